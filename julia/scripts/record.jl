@@ -1,0 +1,57 @@
+# Record one request. Both engines run this file; SNOOPCOLLAPSE_REQUEST names the folder that holds
+# the settings, one to a file, and receives the capture.
+#
+# Whatever is compiled before the log is on can be invalidated and would be counted. So this module
+# is interpreted, and the SnoopCollapse package is loaded only after the log is off.
+module SnoopCollapseDriver
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "src", "hook.jl"))
+include(joinpath(@__DIR__, "load.jl"))
+
+const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
+
+announce(phase) = ccall(:jl_safe_printf, Cvoid, (Cstring, Cstring...), "\x1esnoopcollapse:%s\n", phase::String)
+
+function load(setting)
+    for name in readlines(joinpath(folder, setting))
+        announce("load " * name)
+        Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
+    end
+end
+
+function finish(recording, problem)
+    isempty(recording.ending) || return
+    stop(recording, problem)
+    announce("capture")
+    attempt(() -> call_recorder(:save_request, folder, recording, true))
+end
+
+"Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace."
+function attempt(action)
+    try
+        action()
+    catch problem
+        write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
+        exit(1)
+    end
+end
+
+function main()
+    attempt(() -> load("preload"))
+    code = isfile(joinpath(folder, "code")) ? read(joinpath(folder, "code"), String) : nothing
+    recording = start()
+    atexit(() -> finish(recording, "the recorded code called exit()"))
+    problem = nothing
+    try
+        load("packages")
+        code === nothing || (announce("code"); include_string(Main, code, "code"))
+    catch thrown
+        problem = thrown
+    end
+    finish(recording, problem)
+end
+
+end
+
+SnoopCollapseDriver.main()

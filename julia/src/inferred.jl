@@ -1,0 +1,129 @@
+# Unoptimized, inferred code: the types and the source line of each statement.
+
+struct Inferred
+    instance::MethodInstance
+    method::Method
+    source::Core.CodeInfo
+end
+
+"""
+Infer `instance` again. Code that was valid once is inferred in its last world, where its callees
+are still cached and dispatch is what it was; code rejected at load has only the present one.
+"""
+function infer(instance::MethodInstance, recording::Recording)
+    method = instance.def
+    method isa Method || return nothing
+    dropped = dropped_code(instance, recording)
+    world = dropped === nothing ? Base.get_world_counter() : dropped.max_world
+    source = try
+        Base.invokelatest(infer_source, instance, method, world)
+    catch problem
+        problem isa InterruptException && rethrow()
+        nothing  # a generated function may throw; the report then gives the method's line
+    end
+    return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source) : nothing
+end
+
+function infer_source(instance::MethodInstance, method::Method, world::UInt)
+    compiler = Base.inferencebarrier(Core.Compiler)  # keeps the compiler out of our own image
+    interpreter = compiler.NativeInterpreter(world)
+    @static if VERSION >= v"1.12-"
+        return compiler.typeinf_code(interpreter, instance, false)
+    else
+        return getfield(compiler.typeinf_code(interpreter, method, instance.specTypes, instance.sparam_vals, false), 1)
+    end
+end
+
+"The number of the local variable that `value` is, or 0."
+function slot_number(@nospecialize(value))
+    value isa Core.SlotNumber && return value.id
+    value isa Core.Argument && return value.n
+    return nameof(typeof(value)) === :TypedSlot ? getfield(value, :id)::Int : 0
+end
+
+"What inference knows of a statement's argument: a type, or a refinement such as a constant."
+function knowledge(code::Inferred, @nospecialize(value))
+    value isa Core.SSAValue && return (code.source.ssavaluetypes::Vector{Any})[value.id]
+    slot = slot_number(value)
+    slot > 0 && return isdefined(value, :typ) ? getfield(value, :typ) : (code.source.slottypes::Vector{Any})[slot]
+    value isa QuoteNode && return Core.Const(value.value)
+    if value isa GlobalRef
+        isdefined(value.mod, value.name) && isconst(value.mod, value.name) &&
+            return Core.Const(getglobal(value.mod, value.name))
+        declared = Core.get_binding_type(value.mod, value.name)
+        return declared === nothing ? Any : declared
+    elseif value isa Expr
+        value.head === :static_parameter || return Any
+        parameter = code.instance.sparam_vals[value.args[1]::Int]
+        return parameter isa TypeVar ? UnionAll(parameter, Type{parameter}) : Core.Const(parameter)
+    end
+    return Core.Const(value)
+end
+
+function type_of(code::Inferred, @nospecialize(value))
+    known = knowledge(code, value)
+    known isa Core.Const && return Core.Typeof(known.val)
+    type = known isa Type ? known : Base.invokelatest(Core.Compiler.widenconst, known)
+    return type isa Type && !Base.has_free_typevars(type) ? type : Any
+end
+
+"The value of an argument that inference found constant, or `nothing`."
+function constant(code::Inferred, @nospecialize(value))
+    known = knowledge(code, value)
+    return known isa Core.Const ? known.val : nothing
+end
+
+"A statement without its assignment."
+right_side(@nospecialize(statement)) = statement isa Expr && statement.head === :(=) ? statement.args[2] : statement
+
+"The file and line of statement `i` in the method's own text (a macro's call, not its body)."
+function location(code::Inferred, i::Int)
+    source = code.source
+    @static if hasfield(Core.CodeInfo, :debuginfo)
+        frames = Base.invokelatest(Base.IRShow.buildLineInfoNode, source.debuginfo, code.instance, i)::Vector{Base.IRShow.LineInfoNode}
+        isempty(frames) && return nothing
+        frame = frames[1]
+    else
+        source.codelocs[i] > 0 || return nothing
+        table = Any[frame for frame in source.linetable::Union{Vector{Any},Vector{Core.LineInfoNode}}]
+        frame = table[source.codelocs[i]]::Core.LineInfoNode
+        while frame.inlined_at > 0
+            frame = table[frame.inlined_at]::Core.LineInfoNode
+        end
+    end
+    return frame.line > 0 ? (frame.file::Symbol, Int(frame.line)) : nothing
+end
+
+"A call: the type of the function and of each argument, and the values that they come from."
+struct Call
+    statement::Int
+    types::Vector{Any}
+    values::Vector{Any}
+end
+
+"The call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
+function call_at(code::Inferred, i::Int)
+    expression = right_side(code.source.code[i])
+    (expression isa Expr && expression.head === :call) || return nothing
+    values = copy(expression.args)
+    callee = constant(code, values[1])
+    callee === Core.invoke && length(values) >= 3 && deleteat!(values, (1, 3))
+    (callee === Core._apply_iterate && length(values) >= 3) ||
+        return Call(i, Any[type_of(code, value) for value in values], values)
+    call = Call(i, Any[type_of(code, values[3])], Any[values[3]])
+    for splatted in values[4:end]
+        type = type_of(code, splatted)
+        fixed = type isa DataType && type.name === Tuple.name && !Base.isvatuple(type)
+        items = fixed ? (type::DataType).parameters : Core.svec(Vararg{Any})
+        for j in 1:length(items)
+            push!(call.types, items[j])
+            push!(call.values, splatted)
+        end
+        fixed || break
+    end
+    return call
+end
+
+"Whether a value of this type could be of more than one type at run time."
+is_abstract(@nospecialize(type)) =
+    type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))

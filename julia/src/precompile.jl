@@ -1,0 +1,26 @@
+# Save a small real recording while precompiling, so that saving a user's compiles nothing.
+
+module Rehearsal
+struct Holder
+    items::Vector{Any}
+end
+callee(x) = 1
+direct(x) = callee(x)
+caller(holder::Holder) = direct(holder.items[1]) + callee(holder.items...)
+end
+
+if ccall(:jl_generating_output, Cint, ()) == 1
+    precompile(Rehearsal.caller, (Rehearsal.Holder,))
+    mktempdir() do folder
+        for (name, text) in ("engine" => "julia", "packages" => "", "preload" => "", "bridge" => "", "code" => "using Base", "sites" => "Inf")
+            write(joinpath(folder, name), text)
+        end
+        raw = start()
+        Core.eval(Rehearsal, :(callee(::Int) = 2))
+        stop(raw, nothing)
+        Base.invokelatest(save_request, folder, raw, false)
+        prepare(folder)
+    end
+    precompile(record, (Module, Any))
+    precompile(save, (String, Recording))
+end

@@ -1,0 +1,75 @@
+# What scripts/prepare.jl asks before a recording: which packages are wanted, and are they ready?
+
+"The packages that `code` names in `using` and `import`, in order."
+function packages_in(code::String)
+    names = String[]
+    isempty(code) && return names
+    pending = Any[Base.invokelatest(Meta.parseall, code)]
+    while !isempty(pending)
+        expression = pop!(pending)
+        (expression isa Expr && expression.head !== :quote) || continue
+        if expression.head === :using || expression.head === :import
+            for path in expression.args
+                while path isa Expr && path.head !== :.
+                    path = path.args[1]  # `A: b` and `A as B`
+                end
+                name = path isa Expr ? path.args[1] : nothing
+                name isa Symbol && !(name in (:., :Base, :Core, :Main)) && push!(names, String(name))
+            end
+        else
+            append!(pending, reverse(expression.args))
+        end
+    end
+    return unique!(names)
+end
+
+"Whether loading `id` would use caches that are already there."
+function is_precompiled(id::Base.PkgId, path::String)
+    Base.in_sysimage(id) && return true
+    @static if isdefined(Base, :isprecompiled)
+        return Base.isprecompiled(id)
+    else
+        usable(dependency) = dependency isa Module || let (source, key, build) = dependency::Tuple{String,Base.PkgId,UInt128}
+            any(cache -> Base.stale_cachefile(key, build, source, cache) !== true, Base.find_all_in_cache_path(key))
+        end
+        return any(Base.find_all_in_cache_path(id)) do cache
+            state = Base.stale_cachefile(path, cache)
+            state !== true && all(usable, state[1])
+        end
+    end
+end
+
+"""
+Write to `folder` where each wanted package is, and which the project has. If all are there and
+one needs precompiling, load them all, in order, so that extensions are precompiled too.
+"""
+function prepare(folder::String)
+    code = joinpath(folder, "code")
+    required = vcat(readlines(joinpath(folder, "bridge")), readlines(joinpath(folder, "preload")), readlines(joinpath(folder, "packages")))
+    names = unique!(vcat(required, isfile(code) ? packages_in(read(code, String)) : String[]))
+    found, absent, ready, ids = Pair{String,String}[], String[], true, Base.PkgId[]
+    for name in names
+        id = Base.identify_package(name)
+        id === nothing && (push!(absent, name); continue)
+        path = Base.locate_package(id)
+        push!(ids, id)
+        standard = isdir(joinpath(Sys.STDLIB, name))
+        standard || push!(found, json(name)[2:(end - 1)] => json(path === nothing ? nothing : dirname(dirname(path))))
+        ready = ready && (path === nothing || is_precompiled(id, path))
+    end
+    project = Base.active_project()
+    dependencies = project !== nothing && isfile(project) ? get(Base.parsed_toml(project), "deps", nothing) : nothing
+    known = dependencies isa Dict{String,Any} ? collect(keys(dependencies)) : String[]
+    own = project === nothing ? nothing : project_field(dirname(project), "name")
+    own === nothing || push!(known, own)
+    write(joinpath(folder, "survey"), json_object([
+        "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known))]))
+    (ready || !isempty(absent)) && return nothing
+    announce("precompile")
+    try
+        foreach(id -> Base.invokelatest(Base.require, id), ids)
+    catch problem
+        problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
+    end
+    return nothing
+end

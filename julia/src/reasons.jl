@@ -1,0 +1,113 @@
+# Why a value is abstract: follow it back through the inferred code to where the type was lost.
+
+struct Reason
+    kind::String     # "argument", "nospecialize", "field", "container", "box", "global" or "return"
+    subject::String  # the variable, field or function
+    type::Any
+    statement::Int   # 0 for an argument
+    slot::Int        # the argument's position, the function being 1
+end
+
+"Functions that hand out what a container holds."
+const ACCESSORS = (:getindex, :iterate, :first, :last, :only, :pop!, :popfirst!, :get, :get!, :arrayref)
+
+function why_abstract(code::Inferred, @nospecialize(value), at::Int = 0, seen::BitSet = BitSet())::Union{Nothing,Reason}
+    if value isa Core.SSAValue
+        return why_statement(code, value.id, seen)
+    elseif value isa GlobalRef
+        constant(code, value) === nothing || return nothing
+        return Reason("global", String(value.name), type_of(code, value), at, 0)
+    elseif value isa Expr
+        return value.head === :call ? why_result(code, at, seen) : nothing
+    end
+    slot = slot_number(value)
+    slot == 0 && return nothing
+    for i in (at > 0 ? at - 1 : length(code.source.code)):-1:1  # the nearest assignment first
+        assigns(code, i, slot) && (reason = why_statement(code, i, seen)) !== nothing && return reason
+    end
+    return slot <= code.method.nargs ? why_argument(code, slot) : nothing
+end
+
+function assigns(code::Inferred, i::Int, slot::Int)
+    statement = code.source.code[i]
+    return statement isa Expr && statement.head === :(=) && slot_number(statement.args[1]) == slot
+end
+
+function why_statement(code::Inferred, i::Int, seen::BitSet)
+    (i in seen || !is_abstract(type_of(code, Core.SSAValue(i)))) && return nothing
+    push!(seen, i)
+    return why_abstract(code, right_side(code.source.code[i]), i, seen)
+end
+
+function why_argument(code::Inferred, slot::Int)
+    type = type_of(code, Core.SlotNumber(slot))
+    is_abstract(type) || return nothing
+    marked = 2 <= slot <= 33 && (code.method.nospecialize >> (slot - 2)) & 1 == 1
+    return Reason(marked ? "nospecialize" : "argument", String(code.source.slotnames[slot]), type, 0, slot)
+end
+
+function why_result(code::Inferred, i::Int, seen::BitSet)
+    call = call_at(code, i)::Call
+    result = type_of(code, Core.SSAValue(i))
+    callee = call.types[1]
+    name = callee isa DataType && function_name(callee) !== nothing ? Symbol(String(callee.name.name)[2:end]) : :_
+    holder = length(call.types) >= 2 ? call.types[2] : nothing
+    if (name === :getfield || name === :getproperty) && length(call.values) >= 3
+        holder === Core.Box && return Reason("box", variable_name(code, call.values[2]), result, i, 0)
+        field, mod = constant(code, call.values[3]), constant(code, call.values[2])
+        field isa Symbol && mod isa Module && return Reason("global", String(field), result, i, 0)
+        if field isa Symbol && holder isa DataType && isconcretetype(holder) &&
+           Base.fieldindex(holder, field, false) > 0 && is_abstract(fieldtype(holder, field))
+            return Reason("field", String(holder.name.name) * "." * String(field), fieldtype(holder, field), i, 0)
+        end
+    elseif name in ACCESSORS && holds_abstract(holder)
+        return Reason("container", variable_name(code, call.values[2]), holder, i, 0)
+    end
+    # Abstract input explains abstract output; only with none is the callee itself to blame.
+    inputs = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
+    for j in inputs
+        (reason = why_abstract(code, call.values[j], i, seen)) === nothing || return reason
+    end
+    isempty(inputs) || return nothing
+    for j in 2:length(call.types)
+        holds_abstract(call.types[j]) && return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
+    end
+    signature = tuple_type(call.types)
+    return signature === nothing ? nothing : Reason("return", call_text(signature), result, i, 0)
+end
+
+"Whether `type` is a concrete collection whose elements are not."
+function holds_abstract(@nospecialize(type))
+    (type isa DataType && isconcretetype(type)) || return false
+    while type !== Any
+        name = (type::DataType).name
+        if name.wrapper === AbstractArray || name.wrapper === AbstractSet || name.wrapper === AbstractDict || name.wrapper === Ref
+            element = (type::DataType).parameters[name.wrapper === AbstractDict ? 2 : 1]
+            return element isa Type && is_abstract(element)
+        end
+        type = (type::DataType).super
+    end
+    return false
+end
+
+"The name in the source for `value`: a variable or a field. Empty where it has none."
+function variable_name(code::Inferred, @nospecialize(value))
+    for _ in 1:8
+        value isa GlobalRef && return String(value.name)
+        slot = slot_number(value)
+        if slot > 0
+            name = String(code.source.slotnames[slot])
+            return startswith(name, '#') ? "" : name
+        end
+        value isa Core.SSAValue || break
+        value = right_side(code.source.code[value.id])
+        if value isa Expr && value.head === :call && length(value.args) == 3
+            callee, field = constant(code, value.args[1]), constant(code, value.args[3])
+            return (callee === getfield || callee === getproperty) && field isa Symbol ? String(field) : ""
+        end
+    end
+    return ""
+end
+
+"`Tuple{types...}`, or `nothing` for a call that inference found unreachable."
+tuple_type(types::Vector{Any}) = any(type -> type === Union{}, types) ? nothing : Core.apply_type(Tuple, types...)

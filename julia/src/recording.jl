@@ -1,0 +1,73 @@
+# A finished recording, from our own macro or from SnoopCompileCore's.
+
+struct Recording
+    logmeths::Vector{Any}
+    logedges::Vector{Any}
+    loaded::Union{Nothing,Vector{Module}}  # before the recording; unknown for a foreign log
+    first_world::UInt                      # 0 for a foreign log
+    last_world::UInt
+    started::Float64
+    seconds::Float64
+    problem::Any
+end
+
+"Adopt what `stop`, or SnoopCompileCore's `@snoopr` or `@snoop_invalidations`, returned."
+function Recording(@nospecialize(raw))
+    raw isa Recording && return raw
+    if raw isa NamedTuple && isdefined(raw, :ending)
+        ending, started = getfield(raw, :ending)::Vector{Any}, getfield(raw, :started)::Float64
+        return Recording(
+            getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any},
+            getfield(raw, :loaded)::Vector{Module}, getfield(raw, :world)::UInt, ending[1]::UInt,
+            started, (ending[2]::Float64) - started, ending[3])
+    end
+    foreign(methods::Vector{Any}, edges::Vector{Any}) =
+        Recording(methods, edges, nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing)
+    raw isa Vector{Any} && return foreign(raw, Any[])
+    isdefined(raw, :logmeths) && isdefined(raw, :logedges) &&
+        return foreign(getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any})
+    throw(ArgumentError("this is not an invalidation log: pass what @snoopr or " *
+                        "@snoop_invalidations returned, not the trees made from it"))
+end
+
+function Base.show(io::IO, recording::Recording)
+    entries = length(recording.logmeths) + length(recording.logedges)
+    print(io, "Recording(", entries, " log entries; keep it with SnoopCollapse.save(path, recording))")
+end
+
+"""
+    recording = @snoopr code
+
+Evaluate `code` at the top level of the current module with Julia's invalidation logs on, and
+return a recording for [`save`](@ref). If `code` throws, the error is printed and the recording
+is marked partial.
+"""
+macro snoopr(code)
+    return :(record($__module__, $(QuoteNode(code))))
+end
+
+function record(mod::Module, @nospecialize(code))
+    raw = start()
+    problem = nothing
+    try
+        Core.eval(mod, code)
+    catch thrown
+        problem = thrown
+    finally
+        stop(raw, problem)
+    end
+    problem === nothing || write(stderr, "The recording is partial: " * error_text(problem) * "\n")
+    return Recording(raw)
+end
+
+"Julia's own words for an exception, without the wrappers' stack traces."
+function error_text(@nospecialize(problem))
+    problem isa String && return problem
+    problem isa LoadError && return error_text(problem.error)
+    problem isa InitError && return "in " * String(problem.mod::Symbol) * ".__init__: " * error_text(problem.error)
+    try
+        return Base.invokelatest(sprint, showerror, problem)::String
+    catch
+        return type_text(typeof(problem))
+    end
+end

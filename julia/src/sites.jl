@@ -1,0 +1,159 @@
+# Call sites: the line in a direct dependent that makes the call that broke.
+
+"How many callers to follow an abstract argument through."
+const FARTHEST_ORIGIN = 8
+
+struct SiteFinder
+    tables::Tables
+    calls::Calls
+    inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
+    weights::IdDict{MethodInstance,Int}
+end
+
+inferred!(finder::SiteFinder, instance::MethodInstance) =
+    get!(() -> infer(instance, finder.tables.recording), finder.inferred, instance)
+weight!(finder::SiteFinder, instance::MethodInstance) = get!(() -> weight(finder.calls, instance), finder.weights, instance)
+
+"How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
+function fit(@nospecialize(signature), @nospecialize(edge))
+    target = edge_signature(edge)
+    (family(signature) !== nothing && family(signature) === family(target)) || return 0
+    method = edge isa MethodInstance ? edge.def : nothing
+    reached = method isa Method ? intersection(signature, method.sig) : signature
+    reached === Union{} && return 0
+    wider, narrower = subtype(target, signature), subtype(reached, target)
+    wider && narrower && return 3
+    # A call with concrete types has an edge of its own, unless the callee declines to specialize.
+    specific = Base.isdispatchtuple(signature) && !(method isa Method && method.nospecialize != 0)
+    return wider ? 2 : narrower && !specific ? 1 : 0
+end
+
+"The calls in `code` that fit `edge` best."
+function calls_to(code::Inferred, @nospecialize(edge))
+    best, found = 1, Call[]
+    for i in 1:length(code.source.code)
+        call = call_at(code, i)
+        signature = call === nothing ? nothing : tuple_type(call.types)
+        signature === nothing && continue
+        score = fit(signature, edge)
+        score > best && (best = score; empty!(found))
+        score == best && push!(found, call::Call)
+    end
+    return found
+end
+
+"The abstract argument that lets `cause` in: the first that the cause's signature narrows, or 0."
+function open_argument(call::Call, cause::Union{Nothing,Method})
+    open = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
+    cause === nothing && return isempty(open) ? 0 : open[1]
+    declared = parameters(cause.sig)
+    narrowed = Int[]
+    for j in open
+        type, wanted = call.types[j], declared[min(j, length(declared))]
+        wanted isa Core.TypeofVararg && (wanted = isdefined(wanted, :T) ? wanted.T : Any)
+        (type isa Type && subtype(type, Base.rewrap_unionall(wanted, cause.sig))) || push!(narrowed, j)
+    end
+    return !isempty(narrowed) ? narrowed[1] : !isempty(open) ? open[1] : 0
+end
+
+"""
+Follow a value that came in as an abstract argument up through the lost callers, the heaviest
+first, to the code that lost its type. Gives that code, the reason there, and the call it made.
+"""
+function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
+    origin, visited = nothing, [code.instance]
+    while reason.kind == "argument" && length(visited) <= FARTHEST_ORIGIN
+        heaviest = nothing
+        for caller in get(finder.calls.callers, code.instance, MethodInstance[])
+            any(other -> other === caller, visited) && continue
+            (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
+        end
+        outer = heaviest === nothing ? nothing : inferred!(finder, heaviest)
+        outer === nothing && break
+        push!(visited, outer.instance)
+        found = nothing
+        for call in calls_to(outer, code.instance)
+            last = code.method.isva && reason.slot == code.method.nargs ? length(call.values) : reason.slot
+            for j in reason.slot:min(last, length(call.values))
+                found === nothing && is_abstract(call.types[j]) || continue
+                inner = why_abstract(outer, call.values[j], call.statement)
+                inner === nothing || (found = (outer, inner, call.statement))
+            end
+        end
+        found === nothing && break
+        origin = found
+        code, reason = found[1], found[2]
+    end
+    return origin
+end
+
+"Order by weight, then by text: the log's own order differs from run to run."
+function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
+    weight!(finder, a) == weight!(finder, b) || return weight!(finder, a) > weight!(finder, b)
+    return call_text(a.specTypes) < call_text(b.specTypes)
+end
+
+function line_json(tables::Tables, code::Inferred, statement::Int)
+    place = statement == 0 ? nothing : location(code, statement)
+    place === nothing && return nothing
+    file, line = place
+    return json_object([
+        "instance" => json(instance_row!(tables, code.instance)),
+        "file" => json(relative_path(tables.packages, owner(tables.packages, code.method.module), file)),
+        "line" => json(line), "source" => json(source_line(tables.packages, file, line))])
+end
+
+function reason_json(tables::Tables, code::Inferred, reason::Reason, call::Int)
+    line = line_json(tables, code, reason.statement == 0 ? call : reason.statement)
+    return json_object(["kind" => json(reason.kind), "subject" => json(reason.subject),
+                        "type" => json(type_text(reason.type)), "at" => something(line, "null")])
+end
+
+function site_json(finder::SiteFinder, code::Inferred, call::Call, cause::Union{Nothing,Method})
+    line = line_json(finder.tables, code, call.statement)
+    line === nothing && return nothing
+    fields = ["at" => line]
+    position = open_argument(call, cause)
+    position == 0 && return json_object(fields)
+    push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
+    reason = why_abstract(code, call.values[position], call.statement)
+    reason === nothing && return json_object(fields)
+    push!(fields, "reason" => reason_json(finder.tables, code, reason, call.statement))
+    origin = trace_origin(finder, code, reason)
+    origin === nothing || push!(fields, "origin" => reason_json(finder.tables, origin[1], origin[2], origin[3]))
+    return json_object(fields)
+end
+
+function search_json(finder::SiteFinder, broken::BrokenCall)
+    sites = String[]
+    code = inferred!(finder, broken.dependent)
+    for call in (code === nothing ? Call[] : calls_to(code, broken.edge))
+        site = site_json(finder, code::Inferred, call, broken.cause)
+        site === nothing || site in sites || push!(sites, site)
+    end
+    kind, value = reference!(finder.tables, broken.edge)
+    return json_array([json(string(kind)), json(value), json(instance_row!(finder.tables, broken.dependent)), json_array(sites)])
+end
+
+"Search the direct dependents, the costliest first, for `seconds`. Gives the JSON and whether time ran out."
+function searches_json!(tables::Tables, calls::Calls, seconds::Float64)
+    rows = String[]
+    seconds > 0 || return json_array(rows), false
+    deadline = time() + seconds
+    finder = SiteFinder(tables, calls, IdDict(), IdDict())
+    done = Set{Tuple{UInt,UInt}}()
+    for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
+        broken = calls.broken[i]
+        key = (objectid(broken.edge), objectid(broken.dependent))
+        key in done && continue
+        time() < deadline || return json_array(rows), true
+        push!(done, key)
+        try
+            push!(rows, search_json(finder, broken))
+        catch problem
+            # Inferred code changes between Julia versions: that may cost a line, never the capture.
+            (problem isa InterruptException || haskey(ENV, "SNOOPCOLLAPSE_STRICT")) && rethrow()
+        end
+    end
+    return json_array(rows), false
+end

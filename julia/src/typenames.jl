@@ -1,0 +1,196 @@
+# Printing types. Base's printer searches modules for aliases, which takes about a millisecond a
+# type, depends on what Main has imported, and runs packages' `show` methods. This one does not.
+
+"Types are shared graphs whose text can be exponential in their size: stop at this many bytes."
+const LONGEST_TYPE = 4000
+
+function name_text(name::Symbol)
+    text = String(name)
+    return Base.isidentifier(text) || Base.isoperator(name) ? text : "var\"" * text * "\""
+end
+
+function module_text(mod::Module)
+    parent = parentmodule(mod)
+    name = name_text(nameof(mod))
+    return parent === mod || mod === Base ? name : module_text(parent) * "." * name
+end
+
+function qualified(mod::Module, name::Symbol)
+    root = Base.moduleroot(mod)
+    public = (root === Base || root === Core) && (Base.isexported(Base, name) || Base.isexported(Core, name))
+    return public || mod === Main ? name_text(name) : module_text(mod) * "." * name_text(name)
+end
+
+"The name of the function whose type is `type`, or `nothing` for closures and other types."
+function function_name(type::DataType)
+    (isdefined(type, :instance) && subtype(type, Function)) || return nothing
+    name = String(type.name.name)
+    startswith(name, '#') || return nothing
+    name = name[2:end]
+    return isempty(name) || '#' in name ? nothing : qualified(type.name.module, Symbol(name))
+end
+
+function type_text(@nospecialize(type))
+    io = IOBuffer()
+    print_type(io, type)
+    return String(take!(io))
+end
+
+function print_type(io::IOBuffer, @nospecialize(x))
+    if position(io) > LONGEST_TYPE
+        write(io, "…")
+    elseif x === Union{}
+        write(io, "Union{}")
+    elseif x isa DataType
+        print_datatype(io, x, TypeVar[])
+    elseif x isa UnionAll
+        variables = variables_of(x)
+        body = Base.unwrap_unionall(x)
+        body isa DataType ? print_datatype(io, body, variables) : print_type(io, body)
+        print_where(io, variables)
+    elseif x isa Union
+        print_list(io, "Union{", Base.uniontypes(x), "}")
+    elseif x isa TypeVar
+        write(io, name_text(x.name))
+    elseif x isa Core.TypeofVararg
+        bounds = Any[getfield(x, field) for field in 1:2 if isdefined(x, field)]
+        isempty(bounds) ? write(io, "Vararg") : print_list(io, "Vararg{", bounds, "}")
+    else
+        print_value(io, x)
+    end
+    return nothing
+end
+
+"A value that is a type's parameter."
+function print_value(io::IOBuffer, @nospecialize(x))
+    type = typeof(x)
+    if x isa Int || x isa Bool || x isa Float64
+        write(io, json(x))
+    elseif x isa Symbol
+        write(io, ":", name_text(x))
+    elseif x === nothing
+        write(io, "nothing")
+    elseif x isa Module
+        write(io, module_text(x))
+    elseif x isa Tuple
+        print_list(io, "(", Any[getfield(x, i) for i in 1:nfields(x)], nfields(x) == 1 ? ",)" : ")")
+    elseif (name = function_name(type)) !== nothing
+        write(io, name)
+    elseif isprimitivetype(type)
+        print_type(io, type)
+        bytes = GC.@preserve x UInt8[unsafe_load(Ptr{UInt8}(address(x)), i) for i in Core.sizeof(type):-1:1]
+        write(io, "(0x", bytes2hex(bytes), ")")
+    else
+        print_type(io, type)
+        print_list(io, "(", Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)], ")")
+    end
+    return nothing
+end
+
+function print_list(io::IOBuffer, open::String, items::Vector{Any}, close::String)
+    write(io, open)
+    for i in 1:length(items)
+        i > 1 && write(io, ", ")
+        print_type(io, items[i])
+        position(io) > LONGEST_TYPE && break
+    end
+    write(io, close)
+    return nothing
+end
+
+function variables_of(@nospecialize(type))
+    variables = TypeVar[]
+    while type isa UnionAll
+        push!(variables, type.var)
+        type = type.body
+    end
+    return variables
+end
+
+mentions(@nospecialize(type), variable::TypeVar) = ccall(:jl_has_typevar, Cint, (Any, Any), type, variable) != 0
+
+"Whether `items[position]` is one of `variables` and is used nowhere else, so needs no name."
+function is_anonymous(items::Vector{Any}, position::Int, variables::Vector{TypeVar})
+    variable = items[position]
+    (variable isa TypeVar && variable.lb === Union{} && variable in variables) || return false
+    for i in 1:length(items)
+        i != position && mentions(items[i], variable) && return false
+    end
+    return !any(other -> mentions(other.ub, variable) || mentions(other.lb, variable), variables)
+end
+
+"Print `type`, and remove from `variables` those that then need no `where`."
+function print_datatype(io::IOBuffer, type::DataType, variables::Vector{TypeVar})
+    name = function_name(type)
+    name === nothing || return (write(io, "typeof(", name, ")"); nothing)
+    items = Any[type.parameters[i] for i in 1:length(type.parameters)]
+    if type.name === Tuple.name
+        type === Tuple && return (write(io, "Tuple"); nothing)
+        repeated = length(items) > 3 && all(item -> item === items[1], items)
+        return repeated ? print_list(io, "NTuple{", Any[length(items), items[1]], "}") :
+               print_list(io, "Tuple{", items, "}")
+    end
+    name = qualified(type.name.module, type.name.name)
+    declared = variables_of(type.name.wrapper)
+    if (name == "Array" || name == "AbstractArray" || name == "BitArray") && (items[end] === 1 || items[end] === 2)
+        name = name[1:(end - 5)] * (pop!(items) === 1 ? "Vector" : "Matrix")
+    end
+    while !isempty(items) && is_anonymous(items, length(items), variables)
+        variable, bound = items[end]::TypeVar, declared[length(items)].ub
+        (variable.ub === bound || (Base.has_free_typevars(bound) && variable.name === declared[length(items)].name)) || break
+        pop!(items)
+        filter!(other -> other !== variable, variables)
+    end
+    write(io, name)
+    for i in 1:length(items)
+        write(io, i == 1 ? "{" : ", ")
+        if is_anonymous(items, i, variables)
+            variable = items[i]::TypeVar
+            filter!(other -> other !== variable, variables)
+            write(io, "<:")
+            print_type(io, variable.ub)
+        else
+            print_type(io, items[i])
+        end
+    end
+    isempty(items) || write(io, "}")
+    return nothing
+end
+
+function print_where(io::IOBuffer, variables::Vector{TypeVar})
+    for (i, variable) in enumerate(variables)
+        write(io, i > 1 ? ", " : length(variables) > 1 ? " where {" : " where ")
+        variable.lb === Union{} || (print_type(io, variable.lb); write(io, "<:"))
+        write(io, name_text(variable.name))
+        variable.ub === Any || (write(io, "<:"); print_type(io, variable.ub))
+    end
+    length(variables) > 1 && write(io, "}")
+    return nothing
+end
+
+"A signature as a call: `convert(::Type{T}, ::Real) where T<:Real`."
+function call_text(@nospecialize(signature))
+    items = parameters(signature)
+    isempty(items) && return type_text(signature)
+    io = IOBuffer()
+    callee = items[1]
+    if callee isa DataType && (name = function_name(callee)) !== nothing
+        write(io, name)
+    elseif callee isa DataType && Base.isType(callee) && !(callee.parameters[1] isa TypeVar)
+        text = type_text(callee.parameters[1])
+        write(io, occursin(" where ", text) ? "(" * text * ")" : text)
+    else
+        write(io, "(::", type_text(callee), ")")
+    end
+    write(io, "(")
+    for i in 2:length(items)
+        write(io, i > 2 ? ", ::" : "::")
+        item = items[i]
+        splat = item isa Core.TypeofVararg && isdefined(item, :T) && !isdefined(item, :N)
+        print_type(io, splat ? getfield(item, :T) : item)
+        splat && write(io, "...")
+    end
+    write(io, ")")
+    print_where(io, variables_of(signature))
+    return String(take!(io))
+end

@@ -1,0 +1,1 @@
+workload_json!(tables::Tables, run) = "null"

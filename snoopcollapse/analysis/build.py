@@ -1,0 +1,139 @@
+"""Putting a report together from a trace."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis import blame, fixes, graph
+from snoopcollapse.analysis.collapse import Causes, Collapsed, collapse, costly
+from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
+from snoopcollapse.analysis.tables import Tables
+from snoopcollapse.capture.schema import Capture
+from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
+from snoopcollapse.text import listing
+
+
+def build(trace: Trace) -> Report:
+    capture, kept = trace.capture, costly(trace)
+    collapsed, orphans = collapse(trace, kept)
+    hidden = _also_matching(capture, collapsed)
+    tables = Tables(trace, kept, frozenset().union(*collapsed, *hidden.values()))
+    groups = _ranked([_group(tables, causes, hidden[causes], edges) for causes, edges in collapsed.items()])
+    summary = Summary(
+        lost=sum(trace.lost.values()),
+        causes=len(frozenset().union(*collapsed)),
+        groups=len(groups),
+        unattributed=sum(trace.lost[orphan] for orphan in orphans),
+        without_code=sum(not weight for weight in trace.lost.values()),
+        exact=trace.exact,
+        partial=capture.run.error is not None,
+    )
+    report = Report(
+        schema_version=SCHEMA_VERSION,
+        summary=summary,
+        unfiltered=None,
+        warnings=(*_warnings(capture, summary), *trace.warnings),
+        run=capture.run,
+        workload=None,
+        groups=groups,
+        fixes=(),
+        flows=(),
+        packages=tuple(tables.packages.values()),
+        causes=tables.causes,
+        methods=tables.methods,
+        instances=tables.instances,
+    )
+    return with_totals(_with_workload(report, capture))
+
+
+def with_totals(report: Report) -> Report:
+    """Fill in what follows from the report's groups."""
+    return replace(report, fixes=fixes.rank_fixes(report), flows=fixes.flows(report))
+
+
+def _also_matching(capture: Capture, collapsed: Collapsed) -> dict[Causes, Causes]:
+    """The other methods added during the recording that match a group's edges."""
+    lists = {EdgeRef(row.kind, row.value): row.matching for row in capture.edges}
+    hidden = {}
+    for causes, edges in collapsed.items():
+        methods = set[int]().union(*(capture.lists[row] for row in {lists[e] for e in edges if e in lists}))
+        methods -= {cause.row for cause in causes if cause.kind != "binding"}
+        hidden[causes] = frozenset(CauseRef("insert", method) for method in methods)
+    return hidden
+
+
+def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef, list[int]]) -> Group:
+    indices, also = (tuple(sorted(map(tables.cause_index.__getitem__, found))) for found in (refs, hidden))
+    causes = [tables.causes[index] for index in indices]
+    edges = [tables.edge(ref, rows) for ref, rows in edge_rows.items()]
+    edges.sort(key=lambda edge: (-len(edge.dependents), edge.call, edge.kind, edge.dependents))
+    direct = graph.direct(edges)
+    return Group(
+        id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
+        rank=0,
+        lost=graph.weigh(tables.instances, graph.reach(tables.instances, direct)),
+        title=blame.title(causes),
+        blame=blame.whose(causes, edges),
+        causes=indices,
+        also_matching=also,
+        edges=tuple(edges),
+        victims=blame.victims([tables.instances[index] for index in direct], tables.methods, tables.packages),
+        flood=blame.flood(causes + [tables.causes[index] for index in also]),
+        recompile_seconds=None,
+    )
+
+
+def _ranked(groups: list[Group]) -> tuple[Group, ...]:
+    """Largest first. Groups whose hashes agree are told apart by the order of their causes."""
+    seen: Counter[str] = Counter()
+    named = []
+    for group in sorted(groups, key=lambda group: group.causes):
+        seen[group.id] += 1
+        named.append(group if seen[group.id] == 1 else replace(group, id=f"{group.id}-{seen[group.id]}"))
+    named.sort(key=lambda group: (-group.lost, -len(group.causes), group.id))
+    return tuple(replace(group, rank=rank) for rank, group in enumerate(named, 1))
+
+
+def _with_workload(report: Report, capture: Capture) -> Report:
+    """An instance in several groups shares its time equally among them, so no time counts twice."""
+    if (row := capture.workload) is None:
+        return report
+    seconds = {i: time for i, item in enumerate(report.instances) if (time := item.recompile_seconds) is not None}
+    touched = [sorted(graph.members(report, group) & seconds.keys()) for group in report.groups]
+    sharers = Counter(index for members in touched for index in members)
+    groups = tuple(
+        replace(group, recompile_seconds=float(sum(seconds[index] / sharers[index] for index in members)))
+        for group, members in zip(report.groups, touched, strict=True)
+    )
+    total = float(sum(seconds.values()))
+    workload = Workload(row.code, row.error, len(seconds), total, row.compile_seconds, row.recompile_seconds)
+    return replace(report, groups=groups, workload=workload)
+
+
+def _warnings(capture: Capture, summary: Summary) -> Iterator[str]:
+    run = capture.run
+    clean_run = "For a clean run, use `snoopcollapse analyze` or `snoopcollapse.analyze()`"
+    if run.error is not None:
+        yield f"Partial result: the recorded code failed. {first_line(run.error)}"
+    if capture.workload and capture.workload.error is not None:
+        yield f"The workload failed, so its times are partial. {first_line(capture.workload.error)}"
+    if run.flags:
+        yield (
+            f"Julia ran with {listing(run.flags)}, which changes what it compiles and keeps: "
+            "these counts say nothing about normal use. Record again without it."
+        )
+    if run.already_loaded:
+        fresh = run.engine in ("process", "juliacall")
+        yield (
+            f"{listing(run.already_loaded)} had loaded before the recording began, so there was nothing to record. "
+            + ("It is preloaded, or part of Julia's image or the bridge." if fresh else f"{clean_run}.")
+        )
+    elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost:
+        yield f"No package loaded here: one that was already loaded leaves nothing to record. {clean_run}."
+    if run.precompiled:
+        yield f"{listing(run.precompiled)} precompiled during the recording, which can move the counts. Run again."
+
+
+def first_line(text: str) -> str:
+    return next((line.strip() for line in text.splitlines() if line.strip()), "")[:300]

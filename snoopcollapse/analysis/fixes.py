@@ -1,0 +1,103 @@
+"""Ranking the lines worth changing, and totalling who invalidates whom."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis import advice, graph
+from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Place, Report, Site
+from snoopcollapse.analysis.names import function_label
+
+
+@dataclass
+class _Candidate:
+    fix: Fix
+    dependents: set[int] = field(default_factory=set)
+    groups: dict[str, None] = field(default_factory=dict)
+
+
+def rank_fixes(report: Report) -> tuple[Fix, ...]:
+    """One fix per source line, the one that the most lost code hangs on first.
+
+    A saving is an upper bound: the same code may hang on other lines too, some unknown to the log.
+    """
+    candidates: dict[tuple[str, str, int], _Candidate] = {}
+    for group in report.groups:
+        for fix, dependents in _proposals(report, group):
+            candidate = candidates.setdefault((fix.at.package, fix.at.file, fix.at.line), _Candidate(fix))
+            if _detail(fix) > _detail(candidate.fix):
+                candidate.fix = fix
+            candidate.dependents.update(dependents)
+            candidate.groups[group.id] = None
+    fixes = [
+        replace(
+            candidate.fix,
+            saves_at_most=graph.weigh(report.instances, graph.reach(report.instances, candidate.dependents)),
+            groups=tuple(candidate.groups),
+        )
+        for candidate in candidates.values()
+    ]
+    return tuple(sorted(fixes, key=lambda fix: (-fix.saves_at_most, fix.at.package, fix.at.file, fix.at.line)))
+
+
+def _detail(fix: Fix) -> int:
+    """How much a proposal explains; of several for one line, the fullest is kept."""
+    if fix.site is None:
+        return 0
+    reason = fix.site.origin or fix.site.reason
+    return 1 if reason is None else 2 if reason.kind == "argument" else 3
+
+
+def _proposals(report: Report, group: Group) -> Iterator[tuple[Fix, set[int] | list[int]]]:
+    if group.blame == "inference":
+        for edge in group.edges:
+            yield from _call_fixes(report, edge)
+    elif group.blame in ("piracy", "overwrite"):
+        causes = (report.causes[index] for index in group.causes)
+        cause = next(c for c in causes if (c.piracy if group.blame == "piracy" else c.kind == "overwrite"))
+        at = Place(cause.package, function_label(cause.name), cause.file, cause.line, None)
+        remedy = advice.PIRACY if group.blame == "piracy" else advice.OVERWRITE
+        yield Fix(group.blame, at, cause.signature, 0, (), None, remedy), graph.direct(group.edges)
+
+
+def _call_fixes(report: Report, edge: Edge) -> Iterator[tuple[Fix, list[int]]]:
+    for site in edge.sites:
+        yield Fix("call", site.at, edge.call, 0, (), site, site_advice(site)), [site.dependent]
+    found = {site.dependent for site in edge.sites}
+    by_method: dict[int, list[int]] = {}
+    for dependent in edge.dependents:
+        index = report.instances[dependent].method
+        if dependent not in found and index is not None:
+            by_method.setdefault(index, []).append(dependent)
+    remedy = advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED
+    for index, dependents in by_method.items():
+        method = report.methods[index]
+        at = Place(method.package, function_label(method.name), method.file, method.line, None)
+        yield Fix("method", at, edge.call, 0, (), None, remedy), dependents
+
+
+def site_advice(site: Site) -> str:
+    reason = site.origin or site.reason
+    return reason.advice if reason else advice.NO_REASON
+
+
+def owner(report: Report, instance: Instance) -> str:
+    """Whose compiled code an instance is: the package that precompiled it, else its method's."""
+    return instance.compiled_by or ("?" if instance.method is None else report.methods[instance.method].package)
+
+
+def flows(report: Report) -> tuple[Flow, ...]:
+    starts: dict[str, set[int]] = {}
+    for group in report.groups:
+        for package in {report.causes[cause].package for cause in group.causes}:
+            starts.setdefault(package, set()).update(graph.direct(group.edges))
+    owners = [owner(report, instance) for instance in report.instances]
+    found = []
+    for package, start in starts.items():
+        totals: Counter[str] = Counter()
+        for member in graph.reach(report.instances, start):
+            totals[owners[member]] += report.instances[member].lost
+        found += [Flow(package, victim, lost) for victim, lost in totals.items() if lost]
+    return tuple(sorted(found, key=lambda flow: (-flow.lost, flow.cause, flow.victim)))

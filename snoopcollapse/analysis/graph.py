@@ -1,0 +1,85 @@
+"""The graph of lost instances and their callers.
+
+Walks use the report's own adjacency lists, which cost nothing to build. networkx takes over
+where an algorithm or an export needs it, and is imported only then: it takes longer to import
+than a report takes to make.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from snoopcollapse.analysis.model import Edge, Group, Instance, Report
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def reach(instances: Sequence[Instance], start: Iterable[int]) -> set[int]:
+    """`start` and all their callers, near and far."""
+    seen = set(start)
+    pending = list(seen)
+    for instance in pending:
+        for caller in instances[instance].callers:
+            if caller not in seen:
+                seen.add(caller)
+                pending.append(caller)
+    return seen
+
+
+def weigh(instances: Sequence[Instance], members: Iterable[int]) -> int:
+    return sum([instances[member].lost for member in members])
+
+
+def direct(edges: Iterable[Edge]) -> set[int]:
+    return {dependent for edge in edges for dependent in edge.dependents}
+
+
+def members(report: Report, group: Group) -> set[int]:
+    return reach(report.instances, direct(group.edges))
+
+
+def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:
+    """The fewest of `nodes` from which all the others can be reached."""
+    import networkx as nx
+
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from((node, caller) for node in nodes for caller in callers.get(node, ()) if caller in nodes)
+    cycles = nx.condensation(graph)
+    return [min(cycles.nodes[cycle]["members"]) for cycle in cycles if not cycles.in_degree(cycle)]
+
+
+def triples(report: Report) -> Iterator[tuple[int, Edge, int]]:
+    """Undo the collapse: every (cause, edge, direct dependent), one at a time."""
+    for group in report.groups:
+        for edge in group.edges:
+            for cause in group.causes:
+                for dependent in edge.dependents:
+                    yield cause, edge, dependent
+
+
+Node = tuple[str, str | int] | tuple[str, str, int]
+
+
+def to_networkx(report: Report) -> "nx.DiGraph[Node]":
+    """The collapsed graph: cause → group → edge → direct dependent → caller."""
+    import msgspec
+    import networkx as nx
+
+    graph: nx.DiGraph[Node] = nx.DiGraph()
+    for group in report.groups:
+        node = ("group", group.id)
+        graph.add_node(node, rank=group.rank, lost=group.lost, title=group.title, blame=group.blame)
+        for cause in group.causes:
+            graph.add_node(("cause", cause), **msgspec.structs.asdict(report.causes[cause]))
+            graph.add_edge(("cause", cause), node)
+        for position, edge in enumerate(group.edges):
+            call = ("edge", group.id, position)
+            graph.add_node(call, call=edge.call, kind=edge.kind)
+            graph.add_edge(node, call)
+            graph.add_edges_from((call, ("instance", dependent)) for dependent in edge.dependents)
+    for index in sorted(reach(report.instances, direct(e for g in report.groups for e in g.edges))):
+        instance = report.instances[index]
+        graph.add_node(("instance", index), signature=instance.signature, lost=instance.lost)
+        graph.add_edges_from((("instance", index), ("instance", caller)) for caller in instance.callers)
+    return graph

@@ -1,0 +1,88 @@
+"""Julia's names and signatures, as a package author would write them."""
+
+import re
+from functools import lru_cache
+
+from snoopcollapse.analysis.model import Method
+
+_QUALIFIER = re.compile(r"(?<![\w!.#\"])(?:[^\W\d][\w!]*\.(?!\.))+")
+_VAR = re.compile(r'var"([^"]*)"')
+_BRACE = re.compile(r"([{}])")
+
+
+def function_label(name: str) -> str:
+    """`#plot#12` is the body of `plot`, which has keywords; `#12` and `#plot##0` are closures."""
+    if not name.startswith("#"):
+        return name
+    if closure := re.fullmatch(r"#+([^#]+)##\d+(?:#.*)?", name):
+        return f"closure in {closure[1]}" if not closure[1].isdigit() else "closure"
+    body = re.fullmatch(r"#([^#]+)#\d+", name)
+    return body[1] if body and not body[1].isdigit() else "closure"
+
+
+def unqualified(signature: str) -> str:
+    return _VAR.sub(r"\1", _QUALIFIER.sub("", signature))
+
+
+@lru_cache(maxsize=4096)
+def called_function(call: str) -> str:
+    """The function in a call's text, or the call itself where it is a binding's name."""
+    call = unqualified(call[:300])
+    if keywords := re.match(r"kwcall\(.*?::typeof\(([^()]+)\)", call):
+        return keywords[1]
+    name = re.match(r"\(::([^{)]+)|\(?([^({ ]+)", call)
+    return (name[1] or name[2]) if name else call
+
+
+def shorten(signature: str, width: int) -> str:
+    """Drop module names, then `where` clauses, then the innermost type parameters, until it fits."""
+    text = unqualified(signature)
+    if len(text) <= width:
+        return text
+    pieces = _BRACE.split(text)
+    for depth in (3, 2, 1, 0):
+        text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{…\})?)", "", _to_depth(pieces, depth))
+        if len(text) <= width:
+            return text
+    text = text.replace("{…}", "")
+    while len(text) > width and (last := re.search(r"(?<=[(,]) ?::[^,:]*(?:\)|, …\))$", text)):
+        text = text[: last.start()] + (" …)" if text[last.start() - 1] == "," else "…)")
+    return text if len(text) <= width else text[: max(width - 1, 0)] + "…"
+
+
+def _to_depth(pieces: list[str], deepest: int) -> str:
+    """Join text that was split at its braces, with `{…}` for what lies deeper or follows a `where`."""
+    kept: list[str] = []
+    depth, hidden_from = 0, None
+    for piece in pieces:
+        depth -= piece == "}"
+        if hidden_from is None:
+            hide = piece == "{" and (depth >= deepest or kept[-1].endswith(" where "))
+            kept.append("{…}" if hide else piece)
+            hidden_from = depth if hide else None
+        elif piece == "}" and depth == hidden_from:
+            hidden_from = None
+        depth += piece == "{"
+    return "".join(kept)
+
+
+def instance_label(method: Method | None, signature: str, specializations: int, width: int) -> str:
+    """A short name for one instance, or for several of one method."""
+    if method is None:
+        return shorten(signature, width)
+    name = function_label(method.name)
+    if signature.startswith("Core.kwcall("):
+        return f"{name}(…; keywords)"
+    if name.startswith("closure") and name != method.name:
+        return name
+    if specializations > 1 or name != method.name:
+        return f"{name}(…)"
+    return shorten(signature, width)
+
+
+def place_text(package: str, file: str, line: int) -> str:
+    """`Package/src/file.jl:12`."""
+    if not file:
+        return package
+    path = file[1:] if file.startswith("@") else file if package == "Main" else f"{package}/{file}"
+    return f"{path.replace('Base/../', '')}:{line}"

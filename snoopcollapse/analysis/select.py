@@ -1,0 +1,133 @@
+"""Narrowing a report: filters, one group, and the chain to one function."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis import graph
+from snoopcollapse.analysis.build import with_totals
+from snoopcollapse.analysis.model import UNATTRIBUTED, Cause, Edge, Group, Method, Report
+from snoopcollapse.analysis.names import called_function, function_label
+from snoopcollapse.errors import InputError
+from snoopcollapse.text import near, plural
+
+
+def subset(report: Report, groups: Iterable[Group]) -> Report:
+    """A report of some groups, which keep their numbers. The summary counts only them."""
+    chosen = tuple(groups)
+    lost = graph.reach(report.instances, graph.direct(edge for group in chosen for edge in group.edges))
+    summary = replace(
+        report.summary,
+        lost=graph.weigh(report.instances, lost),
+        causes=len({cause for group in chosen for cause in group.causes}),
+        groups=len(chosen),
+        unattributed=report.summary.unattributed if any(group.id == UNATTRIBUTED for group in chosen) else 0,
+    )
+    return with_totals(replace(report, groups=chosen, summary=summary, unfiltered=report.unfiltered or report.summary))
+
+
+def matching(
+    report: Report,
+    package: str | None = None,
+    module: str | None = None,
+    function: str | None = None,
+    min_lost: int = 0,
+) -> Report:
+    """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
+    if package is None and module is None and function is None:
+        return subset(report, (g for g in report.groups if g.lost >= min_lost)) if min_lost > 0 else report
+    package = package and package.removesuffix(".jl")
+    known = [entry.name for entry in report.packages]
+    if package is not None and package not in known:
+        raise InputError(f"No package {package} was loaded in this recording.", near(package, known) + "Check the name.")
+
+    def fits(item: Cause | Method, compiled_by: str | None = None) -> bool:
+        return (
+            package in (None, item.package, compiled_by)
+            and (module is None or f"{item.module}.".startswith(f"{module}."))
+            and (function is None or _is_named(item, function))
+        )
+
+    causes = {index for index, cause in enumerate(report.causes) if fits(cause)}
+    instances = {
+        index
+        for index, instance in enumerate(report.instances)
+        if instance.method is not None and fits(report.methods[instance.method], instance.compiled_by)
+    }
+    groups = [
+        group
+        for group in report.groups
+        if group.lost >= min_lost
+        and not (causes.isdisjoint(group.causes) and instances.isdisjoint(graph.members(report, group)))
+    ]
+    narrowed = subset(report, groups)
+    if package is None:
+        return narrowed
+    return replace(narrowed, fixes=tuple(sorted(narrowed.fixes, key=lambda fix: fix.at.package != package)))
+
+
+def _is_named(item: Cause | Method, name: str) -> bool:
+    label = function_label(item.name)
+    return name in (item.name, label, f"{item.module}.{label}", f"{item.package}.{label}")
+
+
+def find_group(report: Report, key: str) -> Group:
+    """A group by its number, its id, or the start of its id."""
+    for test in (
+        lambda group: key == group.id or key.lstrip("#") == str(group.rank),
+        lambda group: len(key) >= 4 and group.id.startswith(key),
+    ):
+        found = [group for group in report.groups if test(group)]
+        if len(found) == 1:
+            return found[0]
+    raise InputError(
+        f"There is no group {key}: the report has {plural(len(report.groups), 'group')}.",
+        "Give a number or an id from `snoopcollapse report FILE --all`.",
+    )
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The shortest way from a group's edge to a function: a direct dependent, then its callers."""
+
+    group: Group
+    edge: Edge
+    instances: list[int]
+    specializations: int
+
+
+def why(report: Report, name: str) -> list[Chain]:
+    """One chain for each group that reaches the function `name`, the shortest first."""
+    import networkx as nx
+
+    methods = {index for index, method in enumerate(report.methods) if _is_named(method, name)}
+    targets = {
+        index
+        for index, instance in enumerate(report.instances)
+        if (called_function(instance.signature) == name if instance.method is None else instance.method in methods)
+    }
+    if not targets:
+        known = sorted({function_label(method.name) for method in report.methods})
+        is_cause = any(_is_named(cause, name) for cause in report.causes)
+        raise InputError(
+            f"No function {name} lost code in this recording.",
+            f"It is a cause: see `snoopcollapse report FILE --function {name}`."
+            if is_cause
+            else near(name.rpartition(".")[2], known) + "`snoopcollapse report FILE --by victim` lists those hit.",
+        )
+    callees: nx.DiGraph[int] = nx.DiGraph()
+    callees.add_edges_from((-1, target) for target in sorted(targets))
+    callees.add_edges_from((c, index) for index, item in enumerate(report.instances) for c in item.callers)
+    toward = dict(nx.bfs_predecessors(callees, -1))
+    nearness = {instance: order for order, instance in enumerate(toward)}
+    chains = []
+    for group in report.groups:
+        starts = [(nearness[d], position, d) for position, e in enumerate(group.edges) for d in e.dependents if d in toward]
+        if starts:
+            _, position, step = min(starts)
+            path = [step]
+            while (step := toward[step]) != -1:
+                path.append(step)
+            chains.append(Chain(group, group.edges[position], path, len(targets & graph.members(report, group))))
+    return sorted(chains, key=lambda chain: (len(chain.instances), chain.group.rank))

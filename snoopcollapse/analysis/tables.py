@@ -1,0 +1,94 @@
+"""The report's tables, sorted so that the order of Julia's log leaves no mark on them."""
+
+from collections.abc import Iterable
+
+from snoopcollapse.analysis import advice
+from snoopcollapse.analysis.model import Cause, Edge, Instance, Method, Package, Place, Reason, Site
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.capture import schema
+from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
+
+
+class Tables:
+    """Translates the capture's rows to the report's."""
+
+    def __init__(self, trace: Trace, kept: set[int], causes: Iterable[CauseRef]) -> None:
+        self.capture = capture = trace.capture
+        self.packages = {row.name: Package(row.name, row.kind, row.version) for row in capture.packages}
+        self._names = [row.name for row in capture.packages]
+        self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}
+        self._sites = {(row.kind, row.value, row.dependent): row.sites for row in capture.searches}
+
+        described = {ref: self._cause(ref) for ref in causes}
+        ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
+        self.causes = tuple(described[ref] for ref in ordered)
+        self.cause_index = {ref: index for index, ref in enumerate(ordered)}
+
+        rows = capture.instances
+        methods = {row: self._method(row) for row in {rows[i].method for i in kept} if row is not None}
+        ordered_methods = sorted(methods, key=lambda row: (*_source_order(methods[row]), row))
+        self.methods = tuple(methods[row] for row in ordered_methods)
+        method_index: dict[int | None, int] = {row: index for index, row in enumerate(ordered_methods)}
+
+        order = sorted(kept)
+        order.sort(key=lambda i: rows[i].signature)
+        order.sort(key=lambda i: method_index.get(rows[i].method, -1))
+        self.instance_index = index = {row: position for position, row in enumerate(order)}
+        seconds = dict(capture.workload.costs) if capture.workload else {}
+        self.instances = tuple(
+            Instance(
+                method_index.get(rows[i].method),
+                rows[i].signature,
+                trace.lost[i],
+                None if (compiler := rows[i].compiled_by) is None else self._names[compiler],
+                tuple(sorted({index[c] for c in trace.callers.get(i, ()) if c in index and c != i})),
+                seconds.get(i) if trace.lost[i] else None,
+            )
+            for i in order
+        )
+
+    def _method(self, index: int) -> Method:
+        row = self.capture.methods[index]
+        return Method(row.name, row.module, self._names[row.package], row.file, row.line, row.signature)
+
+    def _cause(self, ref: CauseRef) -> Cause:
+        if ref.kind == "binding":
+            binding = self.capture.bindings[ref.row]
+            package, name = self._names[binding.package], f"{binding.module}.{binding.name}"
+            return Cause(ref.kind, binding.name, binding.module, package, "", 0, name, False)
+        row = self.capture.methods[ref.row]
+        piracy = row.piracy and ref.kind != "delete"
+        return Cause(ref.kind, row.name, row.module, self._names[row.package], row.file, row.line, row.signature, piracy)
+
+    def edge(self, ref: EdgeRef, rows: list[int]) -> Edge:
+        rows = sorted(rows, key=self.instance_index.__getitem__)
+        dependents = tuple(self.instance_index[row] for row in rows)
+        sites = tuple(
+            Site(dependent, self._place(s.at), s.argument, s.inferred, self._reason(s.reason), self._reason(s.origin))
+            for row, dependent in zip(rows, dependents, strict=True)
+            for s in self._sites.get((ref.kind, ref.row, row), ())
+        )
+        concrete = ref in self._concrete
+        if ref.kind == "i":
+            return Edge("instance", self.capture.instances[ref.row].signature, concrete, dependents, sites)
+        if ref.kind == "t":
+            return Edge("signature", self.capture.types[ref.row], concrete, dependents, sites)
+        if ref.kind == "b":
+            return Edge("binding", self._cause(CauseRef("binding", ref.row)).signature, True, dependents, ())
+        return Edge("unknown", "", False, dependents, ())
+
+    def _place(self, line: schema.Line) -> Place:
+        index = self.capture.instances[line.instance].method
+        method = None if index is None else self._method(index)
+        package, function = (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
+        return Place(package, function, line.file, line.line, line.source)
+
+    def _reason(self, reason: schema.Reason | None) -> Reason | None:
+        if reason is None:
+            return None
+        remedy = advice.remedy(reason.kind, reason.subject, reason.type)
+        return Reason(reason.kind, reason.subject, reason.type, reason.at and self._place(reason.at), remedy)
+
+
+def _source_order(item: Cause | Method) -> tuple[str, str, int, str]:
+    return item.package, item.file, item.line, item.signature

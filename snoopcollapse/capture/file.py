@@ -1,0 +1,143 @@
+"""Decoding a capture: within limits, and with every reference checked once, here."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Line
+from snoopcollapse.errors import InputError
+
+MAX_BYTES = 512 * 2**20
+_CHUNK = 2**22
+_KEPT_AT_ONCE = 32 * 2**20
+_RECORD_AGAIN = "Copy the file again, or record a new one with `snoopcollapse analyze --save FILE`."
+
+
+class _Header(msgspec.Struct):
+    format: object = None
+    version: object = None
+    schema_version: object = None
+
+
+def too_large(name: str) -> InputError:
+    return InputError(
+        f"{name} holds more than {MAX_BYTES // 2**20} MiB, the most that snoopcollapse reads.",
+        "Check that it is the right file, or record fewer packages at a time.",
+    )
+
+
+def damaged(name: str, detail: str) -> InputError:
+    return InputError(f"{name} is damaged: {detail}.", _RECORD_AGAIN)
+
+
+def _inflate(content: bytes, name: str) -> Iterator[bytes]:
+    stream, size = zlib.decompressobj(wbits=31), 0
+    try:
+        for start in range(0, len(content), 2**16):
+            pending = content[start : start + 2**16]
+            while not stream.eof and (chunk := stream.decompress(pending, _CHUNK)):
+                pending = stream.unconsumed_tail
+                size += len(chunk)
+                if size > MAX_BYTES:
+                    raise too_large(name)
+                yield chunk
+    except zlib.error as error:
+        raise damaged(name, "its compressed data is corrupt") from error
+    if not stream.eof:
+        raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN)
+
+
+def unpacked(content: bytes, name: str) -> bytes:
+    """Undo gzip, if any. Large data is measured before it is kept, so a refusal takes little memory."""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    chunks: list[bytes] = []
+    size = 0
+    for chunk in _inflate(content, name):
+        size += len(chunk)
+        if size <= _KEPT_AT_ONCE:
+            chunks.append(chunk)
+    return b"".join(chunks if size <= _KEPT_AT_ONCE else _inflate(content, name))
+
+
+def decode(text: bytes, name: str) -> Capture:
+    try:
+        try:
+            capture = msgspec.json.decode(text, type=Capture)
+        except msgspec.ValidationError as error:
+            _check_header(msgspec.json.decode(text, type=_Header), name)
+            raise damaged(name, str(error)) from error
+    except RecursionError as error:
+        raise damaged(name, "it nests far deeper than the 8 levels that a capture has") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        if not re.search(FORMAT.encode(), text[:200]):
+            raise _foreign(name) from error
+        if "truncated" in str(error):
+            raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN) from error
+        raise damaged(name, str(error)) from error
+    _check_header(_Header(capture.format, capture.version), name)
+    _check_references(capture, name)
+    return capture
+
+
+def _foreign(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a snoopcollapse capture.",
+        "Give a file from `snoopcollapse analyze --save`, or the trees that SnoopCompile printed.",
+    )
+
+
+def _check_header(header: _Header, name: str) -> None:
+    if header.schema_version is not None:
+        raise InputError(
+            f"{name} is a JSON report, not a capture.",
+            "Give the file from `snoopcollapse analyze --save FILE`.",
+        )
+    if header.format != FORMAT:
+        raise _foreign(name)
+    if isinstance(header.version, int) and header.version > VERSION:
+        raise InputError(
+            f"{name} has capture format {header.version}; this snoopcollapse reads up to format {VERSION}.",
+            "Upgrade snoopcollapse.",
+        )
+    if header.version != VERSION:
+        raise damaged(name, "its format version is not valid")
+
+
+def _lines(capture: Capture) -> Iterator[Line]:
+    for search in capture.searches:
+        for site in search.sites:
+            yield site.at
+            yield from (reason.at for reason in (site.reason, site.origin) if reason and reason.at)
+
+
+def _check_references(capture: Capture, name: str) -> None:
+    def check(table: str, references: Iterable[int | None]) -> None:
+        size = len(getattr(capture, table))
+        if any(reference is not None and not 0 <= reference < size for reference in references):
+            raise damaged(name, f"it refers to a row that its table of {table} lacks")
+
+    check("packages", (row.package for row in capture.methods))
+    check("packages", (row.package for row in capture.bindings))
+    check("packages", (row.compiled_by for row in capture.instances))
+    check("methods", (row.method for row in capture.instances))
+    check("methods", (max(methods) for methods in capture.lists if methods))
+    check("methods", (method for pair in capture.removed for method in pair))
+    check("methods", (method for method, _ in capture.globals))
+    check("bindings", (binding for _, bindings in capture.globals for binding in bindings))
+    check("instances", (row.instance for row in capture.codes))
+    check("instances", (row.dependent for row in capture.searches))
+    check("instances", (line.instance for line in _lines(capture)))
+    check("instances", (instance for instance, _ in (capture.workload.costs if capture.workload else ())))
+    check("lists", (row.matching for row in capture.edges))
+    tables = {"i": "instances", "c": "codes", "m": "methods", "t": "types", "b": "bindings", "l": "lists"}
+    sizes = {kind: len(getattr(capture, table)) for kind, table in tables.items()}
+    sizes["s"] = sizes["?"] = len(capture.texts)
+    for log in capture.logs:
+        if len(log.kinds) != len(log.values):
+            raise damaged(name, "a log has more kinds than values, or fewer")
+        for kind, value in zip(log.kinds, log.values, strict=True):
+            if kind in sizes and not 0 <= value < sizes[kind]:
+                raise damaged(name, "a log refers to a row that its tables lack")

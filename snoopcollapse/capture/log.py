@@ -1,0 +1,214 @@
+"""Reading Julia's invalidation logs, in every dialect since 1.9. docs/julia-log.md has the grammar.
+
+Records are told apart by their shape, never by Julia's version, so a new Julia that keeps a
+record keeps its meaning, and one that adds a record costs only that record.
+"""
+
+from collections.abc import Iterable
+
+from snoopcollapse.capture.schema import Capture, Log
+from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Hit, Trace
+from snoopcollapse.text import listing, plural
+
+INSERT = "jl_method_table_insert"
+DISABLE = "jl_method_table_disable"
+BINDING = "jl_maybe_log_binding_invalidation"
+CACHE = "invalidate_mt_cache"
+FAILED_EDGE = "insert_backedges_callee"
+REJECTED = "verify_methods"
+GLOBAL = "method_globalref"
+
+_NONE: frozenset[CauseRef] = frozenset()
+
+
+def parse(capture: Capture) -> Trace:
+    reader = _Reader(capture)
+    for log in capture.logs:
+        reader.read(log)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, capture: Capture) -> None:
+        self.capture = capture
+        self.trace = Trace(capture)
+        self.removed = dict(capture.removed)
+        self.globals = dict(capture.globals)
+        self.overwriters = {successor for successor in self.removed.values() if successor is not None}
+        self.cause_sets: dict[tuple[str, int], frozenset[CauseRef]] = {}
+        # Immediate invalidation: dependents come first, then their edge, then the cause.
+        self.path: list[tuple[int, int]] = []
+        self.direct: list[int] = []
+        self.uncaused: list[tuple[EdgeRef, list[int]]] = []
+        self.deletion: tuple[int, list[tuple[EdgeRef, list[int]]]] | None = None
+        # Load time: failed edges by index (to 1.11) or by the code that owns them (from 1.12).
+        self.indexed: dict[int, tuple[EdgeRef, frozenset[CauseRef]]] = {}
+        self.owned: dict[int, list[tuple[EdgeRef, frozenset[CauseRef]]]] = {}
+        self.skipped = 0
+        self.unknown_tags: dict[str, None] = {}
+
+    def read(self, log: Log) -> None:
+        kinds, values = log.kinds + "    ", log.values
+        position = 0
+        while position < len(values):
+            if kinds.startswith("in", position):
+                self._dependent(values[position], values[position + 1])
+                position += 2
+            elif width := self._record(kinds[position : position + 4], values[position : position + 4]):
+                position += width
+            else:
+                self._skip(kinds[position], values[position])
+                position += 1
+        self._abandon()
+
+    def _record(self, shape: str, values: list[int]) -> int:
+        """Take in the record that starts here and give its length, or 0 if there is none."""
+        kind, row = shape[0], values[0]
+        tag = self.capture.texts[values[1]] if shape[1] == "s" else None
+        if kind == "i" and tag in (CACHE, BINDING):
+            return 2
+        if kind == "i" and tag in (INSERT, DISABLE):
+            self._close_edge(EdgeRef(kind, row))
+            return 2
+        if kind == "m" and tag in (INSERT, DISABLE):
+            self._method(row, deleted=tag == DISABLE)
+            return 2
+        if kind == "b" and tag == BINDING:
+            self._close_edge(EdgeRef(kind, row))
+            self._blame(self._take_edges(), CauseRef("binding", row))
+            return 2
+        if kind in "itb" and tag == FAILED_EDGE and shape[2] in "nc" and shape[3] in "lm0":
+            self._failed_edge(EdgeRef(kind, row), shape[2], values[2], shape[3], values[3])
+            return 4
+        if kind in "ic" and tag == REJECTED and shape[2] in "nic0":
+            self._rejected(kind, row, shape[2], values[2])
+            return 3
+        if shape == "msc0" and tag == GLOBAL:
+            for binding in self.globals.get(row, ()):
+                self._failed_edge(EdgeRef("b", binding), "c", values[2], "0", 0)
+            return 4
+        if kind == "t" and tag is None and self.direct:
+            self._close_edge(EdgeRef(kind, row))
+            return 1
+        return int(kind == "s" and self.capture.texts[row] == BINDING)
+
+    def _dependent(self, instance: int, depth: int) -> None:
+        path = self.path
+        while path and path[-1][0] >= depth:
+            path.pop()
+        if path:
+            self.trace.callers.setdefault(path[-1][1], []).append(instance)
+        else:
+            self.direct.append(instance)
+        path.append((depth, instance))
+        self._lose(instance, self.capture.instances[instance].dropped)
+
+    def _lose(self, instance: int, had_code: bool) -> None:
+        if had_code or instance not in self.trace.lost:
+            self.trace.lost[instance] = int(had_code)
+
+    def _close_edge(self, edge: EdgeRef) -> None:
+        if self.direct:
+            self.uncaused.append((edge, self.direct))
+        self.direct, self.path = [], []
+
+    def _take_edges(self) -> list[tuple[EdgeRef, list[int]]]:
+        self._close_edge(NO_EDGE)
+        edges, self.uncaused = self.uncaused, []
+        return edges
+
+    def _blame(self, edges: Iterable[tuple[EdgeRef, list[int]]], cause: CauseRef | None) -> None:
+        causes = frozenset([cause] if cause else [])
+        self.trace.hits.extend(Hit(edge, causes, dependents) for edge, dependents in edges)
+
+    def _method(self, method: int, deleted: bool) -> None:
+        """An overwrite is logged as a deletion, so a deletion waits for the record after it."""
+        edges = self._take_edges()
+        if self.deletion and not deleted and self._replaces(method, self.deletion[0]):
+            self.overwriters.add(method)
+            edges, self.deletion = self.deletion[1] + edges, None
+        self._settle_deletion()
+        if deleted:
+            self.deletion = (method, edges)
+        elif edges:
+            self._blame(edges, self._added(method))
+
+    def _replaces(self, new: int, old: int) -> bool:
+        methods = self.capture.methods
+        successor = self.removed.get(old)
+        return methods[new].signature == methods[old].signature or (
+            successor is not None and successor == self.removed.get(new, new)
+        )
+
+    def _added(self, method: int) -> CauseRef:
+        return CauseRef("overwrite" if method in self.overwriters else "insert", method)
+
+    def _settle_deletion(self) -> None:
+        if self.deletion:
+            self._blame(self.deletion[1], CauseRef("delete", self.deletion[0]))
+        self.deletion = None
+
+    def _abandon(self) -> None:
+        """Whatever still waits for a cause gets none, rather than the next one's."""
+        self._settle_deletion()
+        self._blame(self._take_edges(), None)
+
+    def _failed_edge(self, edge: EdgeRef, key_kind: str, key: int, match_kind: str, match: int) -> None:
+        if edge.kind == "b":
+            # Julia logs sound bindings too, each with the methods of some earlier edge.
+            if not self.capture.bindings[edge.row].redefined:
+                return
+            causes = frozenset([CauseRef("binding", edge.row)])
+        else:
+            causes = self._matches(match_kind, match) or self._deleted_callee(edge)
+        if key_kind == "n":
+            self.indexed[key] = (edge, causes)  # a later package's edge takes over the index
+        else:
+            self.owned.setdefault(key, []).append((edge, causes))
+
+    def _matches(self, kind: str, row: int) -> frozenset[CauseRef]:
+        if (kind, row) not in self.cause_sets:
+            methods = self.capture.lists[row] if kind == "l" else [row] if kind == "m" else []
+            self.cause_sets[kind, row] = frozenset(map(self._added, methods))
+        return self.cause_sets[kind, row]
+
+    def _deleted_callee(self, edge: EdgeRef) -> frozenset[CauseRef]:
+        method = self.capture.instances[edge.row].method if edge.kind == "i" else None
+        if method is None or method not in self.removed:
+            return _NONE
+        successor = self.removed[method]
+        return frozenset([CauseRef("delete", method) if successor is None else self._added(successor)])
+
+    def _rejected(self, kind: str, row: int, cause_kind: str, cause: int) -> None:
+        codes = self.capture.codes
+        instance = codes[row].instance if kind == "c" else row
+        self._lose(instance, codes[row].has_code if kind == "c" else self.capture.instances[row].dropped)
+        failed = self.owned.pop(row, []) if kind == "c" else []
+        if cause_kind == "n" and cause in self.indexed:
+            failed = [self.indexed[cause]]
+        self.trace.hits.extend(Hit(edge, causes, [instance]) for edge, causes in failed)
+        if cause_kind in "ic":
+            callee = codes[cause].instance if cause_kind == "c" else cause
+            if callee != instance:
+                self.trace.callers.setdefault(callee, []).append(instance)
+
+    def _skip(self, kind: str, row: int) -> None:
+        self._abandon()
+        self.skipped += 1
+        if kind in "s?":
+            self.unknown_tags[self.capture.texts[row][:60]] = None
+        elif kind == "i" and self.capture.instances[row].dropped:
+            self._lose(row, had_code=True)
+
+    def finish(self) -> Trace:
+        trace = self.trace
+        # A callee that was dead before the recording is an edge whose cause the log cannot name.
+        for callee in [callee for callee in trace.callers if callee not in trace.lost]:
+            trace.hits.append(Hit(EdgeRef("i", callee), _NONE, trace.callers.pop(callee)))
+        if self.skipped:
+            tags = f" ({listing(list(self.unknown_tags))})" if self.unknown_tags else ""
+            trace.warnings.append(
+                f"Skipped {plural(self.skipped, 'log item')} that Julia {self.capture.run.julia} wrote in "
+                f"an unknown form{tags}. Code lost there is listed as unattributed. Please report this."
+            )
+        return trace

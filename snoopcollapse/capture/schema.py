@@ -1,0 +1,148 @@
+"""What a capture file holds (docs/formats.md). Rows refer to each other by position."""
+
+from typing import Annotated, Final, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT: Final = "snoopcollapse-capture"
+VERSION: Final = 1
+
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+Seconds = Annotated[float, Meta(ge=0, le=1e9)]
+EdgeKind = Literal["i", "t"]
+PackageKind = Literal["base", "stdlib", "package", "main"]
+ReasonKind = Literal["argument", "nospecialize", "field", "container", "box", "global", "return"]
+
+
+class Run(Struct, frozen=True):
+    """How the recording was made."""
+
+    julia: str
+    engine: str
+    project: str | None = None
+    packages: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ()
+    code: str | None = None
+    already_loaded: tuple[str, ...] = ()
+    newly_loaded: int | None = None
+    flags: tuple[str, ...] = ()
+    precompiled: tuple[str, ...] = ()
+    error: str | None = None
+    sites: Literal["off", "complete", "out_of_time"] = "off"
+    timings: dict[str, float] = {}
+
+
+class PackageRow(Struct, frozen=True):
+    name: str
+    kind: PackageKind
+    version: str | None = None
+    digest: str = ""
+    lines: tuple[int, ...] = ()
+
+
+class MethodRow(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    module: str
+    package: Index
+    file: str
+    line: int
+    signature: str
+    piracy: bool = False
+
+
+class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
+    method: Index | None
+    signature: str
+    compiled_by: Index | None = None
+    dropped: bool = True
+
+
+class CodeRow(Struct, frozen=True, array_like=True, gc=False):
+    instance: Index
+    has_code: bool = True
+
+
+class BindingRow(Struct, frozen=True, array_like=True):
+    name: str
+    module: str
+    package: Index
+    redefined: bool
+
+
+class Log(Struct, frozen=True):
+    """One of Julia's logs: a letter in `kinds` says which table each value refers to."""
+
+    kinds: str
+    values: list[int]
+
+
+class EdgeRow(Struct, frozen=True, array_like=True):
+    kind: EdgeKind
+    value: Index
+    concrete: bool
+    matching: Index
+
+
+class Line(Struct, frozen=True):
+    """A line in the source of an instance's method."""
+
+    instance: Index
+    file: str
+    line: int
+    source: str | None
+
+
+class Reason(Struct, frozen=True):
+    """Where the type of a value was lost."""
+
+    kind: ReasonKind
+    subject: str
+    type: str
+    at: Line | None
+
+
+class Site(Struct, frozen=True):
+    """A line that makes a broken call. Argument 0 is the function itself."""
+
+    at: Line
+    argument: int | None = None
+    inferred: str | None = None
+    reason: Reason | None = None
+    origin: Reason | None = None
+
+
+class Search(Struct, frozen=True, array_like=True):
+    """The sites found for one edge in one direct dependent."""
+
+    kind: EdgeKind
+    value: Index
+    dependent: Index
+    sites: tuple[Site, ...]
+
+
+class WorkloadRow(Struct, frozen=True):
+    code: str
+    error: str | None
+    compile_seconds: Seconds
+    recompile_seconds: Seconds
+    costs: list[tuple[Index, Seconds]]
+
+
+class Capture(Struct, frozen=True):
+    format: str
+    version: int
+    run: Run
+    packages: list[PackageRow]
+    methods: list[MethodRow]
+    instances: list[InstanceRow]
+    logs: list[Log]
+    codes: list[CodeRow] = []
+    types: list[str] = []
+    bindings: list[BindingRow] = []
+    lists: list[list[Index]] = []
+    texts: list[str] = []
+    globals: list[tuple[Index, list[Index]]] = []
+    removed: list[tuple[Index, Index | None]] = []
+    edges: list[EdgeRow] = []
+    searches: list[Search] = []
+    workload: WorkloadRow | None = None

@@ -1,0 +1,61 @@
+"""Where our files live, and writing one without ever leaving half of it."""
+
+import os
+from pathlib import Path
+
+from snoopcollapse.errors import InputError
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder under our cache, created if need be. SNOOPCOLLAPSE_CACHE moves the cache."""
+    import platformdirs
+
+    root = os.environ.get("SNOOPCOLLAPSE_CACHE") or platformdirs.user_cache_dir("snoopcollapse", False)
+    folder = Path(root, *parts).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot create the cache folder {folder}: {error.strerror}.",
+            "Set SNOOPCOLLAPSE_CACHE to a folder that you can write to.",
+        ) from error
+    return folder
+
+
+def bundled(name: str) -> Path:
+    """A folder that the wheel ships inside the package and a checkout holds beside it."""
+    package = Path(__file__).parent
+    installed = package / "bundled" / name
+    return installed if installed.is_dir() else package.parent / name
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path now, rather than after a long recording."""
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.", "Give the name of a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it first.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only.", "Choose another place.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave `path` with all of `content`, or as it was."""
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+        try:
+            with draft.open("xb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}.", "Free some space, or choose another place."
+        ) from error

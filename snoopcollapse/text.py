@@ -1,0 +1,41 @@
+"""Small helpers for words, and for keeping text from Julia or users inert."""
+
+import re
+
+# Controls, line separators, the marks that reorder text, and lone surrogates.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_GENERATED_NUMBER = re.compile(r"(?<=#)(s?)\d+")
+
+
+def inert(text: str) -> str:
+    """One line that a terminal only displays: what it would act on is spelled out."""
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_colour(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text)
+
+
+def unnumbered(name: str) -> str:
+    """Drop the numbers that Julia gives closures and generated names, which any edit moves."""
+    return _GENERATED_NUMBER.sub(r"\1", name) if "#" in name else name
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listing(names: list[str] | tuple[str, ...], most: int = 3) -> str:
+    """`A, B and C`, or `A, B and 4 more`."""
+    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def near(word: str, known: list[str]) -> str:
+    """A sentence that suggests the known words close to `word`, ending in a space; or nothing."""
+    import difflib
+
+    by_lower = {name.lower(): name for name in known}
+    close = [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, cutoff=0.65)]
+    return f"Did you mean {' or '.join(close)}? " if close else ""
