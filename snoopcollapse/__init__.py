@@ -1,0 +1,26 @@
+"""See what compiled code loading a Julia package throws away, and what to fix.
+
+Importing this package never starts Julia.
+"""
+
+from snoopcollapse.api.entry import analyze, diff, load
+from snoopcollapse.api.live import Recording, snoop
+from snoopcollapse.api.views import Diff, Group, Groups, Report
+from snoopcollapse.errors import InputError, JuliaError, SnoopCollapseError
+from snoopcollapse.magic import load_ipython_extension
+
+__all__ = [
+    "Diff",
+    "Group",
+    "Groups",
+    "InputError",
+    "JuliaError",
+    "Recording",
+    "Report",
+    "SnoopCollapseError",
+    "analyze",
+    "diff",
+    "load",
+    "load_ipython_extension",
+    "snoop",
+]

@@ -56,6 +56,22 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}.", "Free some space, or choose another place."
-        ) from error
+        raise _unwritable(path, error) from error
+
+
+def version() -> str:
+    import importlib.metadata
+
+    return importlib.metadata.version("snoopcollapse")
+
+
+def append(path: Path, text: str) -> None:
+    try:
+        with path.open("a", encoding="utf-8", newline="\n") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write {path}: {error.strerror}.", "Free some space, or choose another place.")

@@ -26,9 +26,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def listing(names: list[str] | tuple[str, ...], most: int = 3) -> str:
+def listing(names: list[str] | tuple[str, ...], most: int = 3, noun: str | None = None) -> str:
     """`A, B and C`, or `A, B and 4 more`."""
-    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    rest = len(names) - most + 1
+    shown = list(names) if rest <= 1 else [*names[: most - 1], plural(rest, noun) if noun else f"{rest:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
@@ -39,3 +40,9 @@ def near(word: str, known: list[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, cutoff=0.65)]
     return f"Did you mean {' or '.join(close)}? " if close else ""
+
+
+def brief(text: str) -> str:
+    """The start of an error from Julia, without its stack trace."""
+    lines = [line.rstrip() for line in without_colour(text).partition("Stacktrace:")[0].splitlines() if line.strip()]
+    return "\n".join(line[:300] for line in lines[:8])

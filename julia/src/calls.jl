@@ -11,10 +11,11 @@ struct Calls
     broken::Vector{BrokenCall}
     callers::IdDict{MethodInstance,Vector{MethodInstance}}
     deleted::Vector{Method}
+    logged::IdDict{MethodInstance,Nothing}  # every dependent, direct or not
 end
 
 function Calls(recording::Recording)
-    calls = Calls(BrokenCall[], IdDict(), Method[])
+    calls = Calls(BrokenCall[], IdDict(), Method[], IdDict())
     scan!(calls, recording.logmeths)
     scan!(calls, recording.logedges)
     return calls
@@ -39,6 +40,7 @@ function scan!(calls::Calls, log::Vector{Any})
             end
             isempty(path) ? push!(direct, subject) : link!(calls, path[end].second, subject)
             push!(path, tag => subject)
+            calls.logged[subject] = nothing
         elseif tag === "insert_backedges_callee"
             width, matches = 4, entry(log, i + 3)
             cause = matches isa Vector{Any} ? entry(matches, 1) : matches
@@ -47,6 +49,7 @@ function scan!(calls::Calls, log::Vector{Any})
             detail isa MethodInstance && !is_binding(subject) && push!(calls.broken, BrokenCall(subject, detail, cause))
         elseif tag === "verify_methods" && subject isa MethodInstance
             width = 3
+            calls.logged[subject] = nothing
             detail isa MethodInstance && link!(calls, detail, subject)
             detail isa Int32 && haskey(indexed, detail) &&
                 push!(calls.broken, BrokenCall(indexed[detail].first, subject, indexed[detail].second))

@@ -7,13 +7,13 @@ const LOAD_LOG =
     isdefined(Base, :ReinferUtils) ? Base.ReinferUtils :
     isdefined(Base, :StaticData) ? Base.StaticData : nothing
 
+# The switch belongs to the process, and so does this mark: every copy of this file sees it.
+is_recording() = get(ENV, "SNOOPCOLLAPSE_RECORDING_PID", "") == string(getpid())
+
 # Switch the logs on. The fields `logmeths` and `logedges` are named as SnoopCompileCore's are.
 function start()
     VERSION >= v"1.9-" || error("SnoopCollapse needs Julia 1.9 or later")
-    # The switch lives in the process, and so does this mark: copies of this file share it.
-    haskey(ENV, "SNOOPCOLLAPSE_RECORDING_PID") &&
-        ENV["SNOOPCOLLAPSE_RECORDING_PID"] == string(getpid()) &&
-        error("a recording is already running: recordings cannot be nested")
+    is_recording() && error("a recording is already running: recordings cannot be nested")
     ENV["SNOOPCOLLAPSE_RECORDING_PID"] = string(getpid())
     loaded = Base.loaded_modules_array()
     world = Base.get_world_counter()

@@ -50,7 +50,8 @@ function prepare(folder::String)
     found, absent, ready, ids = Pair{String,String}[], String[], true, Base.PkgId[]
     for name in names
         id = Base.identify_package(name)
-        id === nothing && (push!(absent, name); continue)
+        # Code may make a package loadable by itself, so only the named ones must be there.
+        id === nothing && (name in required && push!(absent, name); continue)
         path = Base.locate_package(id)
         push!(ids, id)
         standard = isdir(joinpath(Sys.STDLIB, name))
@@ -62,6 +63,7 @@ function prepare(folder::String)
     known = dependencies isa Dict{String,Any} ? collect(keys(dependencies)) : String[]
     own = project === nothing ? nothing : project_field(dirname(project), "name")
     own === nothing || push!(known, own)
+    write(joinpath(folder, "project"), something(project, ""))
     write(joinpath(folder, "survey"), json_object([
         "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known))]))
     (ready || !isempty(absent)) && return nothing

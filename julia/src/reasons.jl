@@ -18,6 +18,7 @@ function why_abstract(code::Inferred, @nospecialize(value), at::Int = 0, seen::B
         constant(code, value) === nothing || return nothing
         return Reason("global", String(value.name), type_of(code, value), at, 0)
     elseif value isa Expr
+        value.head === :static_parameter && return why_parameter(code, value.args[1]::Int)
         return value.head === :call ? why_result(code, at, seen) : nothing
     end
     slot = slot_number(value)
@@ -44,6 +45,15 @@ function why_argument(code::Inferred, slot::Int)
     is_abstract(type) || return nothing
     marked = 2 <= slot <= 33 && (code.method.nospecialize >> (slot - 2)) & 1 == 1
     return Reason(marked ? "nospecialize" : "argument", String(code.source.slotnames[slot]), type, 0, slot)
+end
+
+"A method's type parameter is unknown because an argument that would fix it is abstract."
+function why_parameter(code::Inferred, number::Int)
+    variable, declared = variables_of(code.method.sig)[number], parameters(code.method.sig)
+    for slot in 1:length(declared)
+        mentions(declared[slot], variable) && (reason = why_argument(code, slot)) !== nothing && return reason
+    end
+    return nothing
 end
 
 function why_result(code::Inferred, i::Int, seen::BitSet)

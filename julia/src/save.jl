@@ -52,7 +52,7 @@ function write_capture(path::String, recording::Recording, request::Request, ver
     if request.workload !== nothing && recording.problem === nothing
         verbose && announce("workload")
         began = time()
-        push!(fields, "workload" => workload_json!(tables, request.workload::String))
+        push!(fields, "workload" => workload_json!(tables, calls, request.workload::String))
         push!(timings, "workload" => json(time() - began))
     end
     verbose && request.site_seconds > 0 && announce("sites")

@@ -145,7 +145,7 @@ function searches_json!(tables::Tables, calls::Calls, seconds::Float64)
     for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
         broken = calls.broken[i]
         key = (objectid(broken.edge), objectid(broken.dependent))
-        key in done && continue
+        (key in done || weight!(finder, broken.dependent) == 1 && !had_code(tables, broken.dependent)) && continue
         time() < deadline || return json_array(rows), true
         push!(done, key)
         try

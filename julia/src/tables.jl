@@ -35,16 +35,31 @@ function Tables(recording::Recording)
     log = recording.logedges
     for i in 2:length(log)
         code = log[i - 1]
-        log[i] === "verify_methods" && code isa CodeInstance && get!(rejected, instance_of(code), code)
+        log[i] === "verify_methods" && code isa CodeInstance && has_code(code) && get!(rejected, instance_of(code), code)
     end
     return Tables(recording, Packages(), Table(), Table(), Table(), Table(), Table(), Table(), Table(), IdDict(), rejected)
+end
+
+"Whether the recording took code from `instance`."
+had_code(tables::Tables, instance::MethodInstance) =
+    haskey(tables.rejected, instance) || dropped_code(instance, tables.recording) !== nothing ||
+    has_rejected_code(instance, tables.recording)
+
+"Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
+function method_name(method::Method)
+    name, items = String(method.name), parameters(method.sig)
+    at = Int(method.nkw) + 2
+    (startswith(name, "_#") || startswith(name, "#_#")) && at <= length(items) || return name
+    callee = Base.unwrap_unionall(items[at])
+    callee isa DataType && Base.isType(callee) && (callee = Base.unwrap_unionall(callee.parameters[1]))
+    return callee isa DataType ? "#" * String(callee.name.name) * name[(findlast('#', name)::Int):end] : name
 end
 
 function method_row!(tables::Tables, method::Method)
     row!(tables.methods, method) do
         package = owner(tables.packages, method.module)
         json_array([
-            json(String(method.name)), json(module_text(method.module)), json(package - 1),
+            json(method_name(method)), json(module_text(method.module)), json(package - 1),
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
             json(call_text(method.sig)), json(is_piracy(tables.packages, method))])
     end
@@ -56,18 +71,16 @@ function instance_row!(tables::Tables, instance::MethodInstance)
         dropped = dropped_code(instance, tables.recording)
         code = dropped === nothing ? get(tables.rejected, instance, nothing) : dropped
         image = image_owner(tables.packages, code === nothing ? instance : code)
+        # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
+        ours = image == owner(tables.packages, SnoopCollapse)
         json_array([
             json(method isa Method ? method_row!(tables, method) : nothing),
             json(method isa Method ? call_text(instance.specTypes) : "top-level scope"),
-            json(image === nothing ? nothing : image - 1), json(dropped !== nothing || has_rejected_code(instance, tables.recording))])
+            json(image === nothing ? nothing : image - 1), json(!ours && had_code(tables, instance))])
     end
 end
 
-function code_row!(tables::Tables, code::CodeInstance)
-    row!(tables.codes, code) do
-        json_array([json(instance_row!(tables, instance_of(code))), json(has_code(code))])
-    end
-end
+code_row!(tables::Tables, code::CodeInstance) = row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
 
 function binding_row!(tables::Tables, @nospecialize(binding))
     if is_partition(binding)

@@ -21,5 +21,5 @@ OVERWRITE = "This replaces an existing method: remove it, or narrow it to a type
 
 
 def remedy(kind: ReasonKind, subject: str, type_: str) -> str:
-    sentence = _REMEDIES[kind].format(subject=shorten(subject, 36), type=shorten(type_, 30))
+    sentence = _REMEDIES[kind].format(subject=shorten(subject, 36) if kind == "return" else subject, type=shorten(type_, 30))
     return sentence.replace("Container  is", "The container is").replace("Variable  is", "A variable is")

@@ -34,8 +34,13 @@ def direct(edges: Iterable[Edge]) -> set[int]:
     return {dependent for edge in edges for dependent in edge.dependents}
 
 
-def members(report: Report, group: Group) -> set[int]:
-    return reach(report.instances, direct(group.edges))
+def members(report: Report, *groups: Group) -> set[int]:
+    return reach(report.instances, direct(edge for group in groups for edge in group.edges))
+
+
+def lost_in(report: Report, groups: Iterable[Group]) -> int:
+    """Each instance once, however many of `groups` hold it."""
+    return weigh(report.instances, members(report, *groups))
 
 
 def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:
@@ -78,7 +83,7 @@ def to_networkx(report: Report) -> "nx.DiGraph[Node]":
             graph.add_node(call, call=edge.call, kind=edge.kind)
             graph.add_edge(node, call)
             graph.add_edges_from((call, ("instance", dependent)) for dependent in edge.dependents)
-    for index in sorted(reach(report.instances, direct(e for g in report.groups for e in g.edges))):
+    for index in sorted(members(report, *report.groups)):
         instance = report.instances[index]
         graph.add_node(("instance", index), signature=instance.signature, lost=instance.lost)
         graph.add_edges_from((("instance", index), ("instance", caller)) for caller in instance.callers)

@@ -16,15 +16,20 @@ from snoopcollapse.text import near, plural
 def subset(report: Report, groups: Iterable[Group]) -> Report:
     """A report of some groups, which keep their numbers. The summary counts only them."""
     chosen = tuple(groups)
-    lost = graph.reach(report.instances, graph.direct(edge for group in chosen for edge in group.edges))
     summary = replace(
         report.summary,
-        lost=graph.weigh(report.instances, lost),
+        lost=graph.lost_in(report, chosen),
         causes=len({cause for group in chosen for cause in group.causes}),
         groups=len(chosen),
         unattributed=report.summary.unattributed if any(group.id == UNATTRIBUTED for group in chosen) else 0,
     )
     return with_totals(replace(report, groups=chosen, summary=summary, unfiltered=report.unfiltered or report.summary))
+
+
+def lost_to_others(report: Report, package: str) -> int:
+    """How many lost instances no cause in `package` reaches."""
+    own = (g for g in report.groups if any(report.causes[cause].package == package for cause in g.causes))
+    return report.summary.lost - graph.lost_in(report, own)
 
 
 def matching(

@@ -10,7 +10,7 @@ from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 
 
-def read(path: Path) -> Trace:
+def read_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > file.MAX_BYTES:
             raise file.too_large(str(path))
@@ -23,14 +23,14 @@ def read(path: Path) -> Trace:
         ) from error
 
 
-def read_stream(stream: BinaryIO, name: str) -> Trace:
+def read_stream(stream: BinaryIO, name: str) -> bytes:
     chunks, size = [], 0
     while chunk := stream.read(2**22):
         size += len(chunk)
         if size > file.MAX_BYTES:
             raise file.too_large(name)
         chunks.append(chunk)
-    return read_bytes(b"".join(chunks), name)
+    return b"".join(chunks)
 
 
 def read_bytes(content: bytes, name: str) -> Trace:

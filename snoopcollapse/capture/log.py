@@ -101,11 +101,10 @@ class _Reader:
         else:
             self.direct.append(instance)
         path.append((depth, instance))
-        self._lose(instance, self.capture.instances[instance].dropped)
+        self._lose(instance)
 
-    def _lose(self, instance: int, had_code: bool) -> None:
-        if had_code or instance not in self.trace.lost:
-            self.trace.lost[instance] = int(had_code)
+    def _lose(self, instance: int) -> None:
+        self.trace.lost[instance] = int(self.capture.instances[instance].had_code)
 
     def _close_edge(self, edge: EdgeRef) -> None:
         if self.direct:
@@ -181,14 +180,14 @@ class _Reader:
 
     def _rejected(self, kind: str, row: int, cause_kind: str, cause: int) -> None:
         codes = self.capture.codes
-        instance = codes[row].instance if kind == "c" else row
-        self._lose(instance, codes[row].has_code if kind == "c" else self.capture.instances[row].dropped)
+        instance = codes[row] if kind == "c" else row
+        self._lose(instance)
         failed = self.owned.pop(row, []) if kind == "c" else []
         if cause_kind == "n" and cause in self.indexed:
             failed = [self.indexed[cause]]
         self.trace.hits.extend(Hit(edge, causes, [instance]) for edge, causes in failed)
         if cause_kind in "ic":
-            callee = codes[cause].instance if cause_kind == "c" else cause
+            callee = codes[cause] if cause_kind == "c" else cause
             if callee != instance:
                 self.trace.callers.setdefault(callee, []).append(instance)
 
@@ -197,8 +196,8 @@ class _Reader:
         self.skipped += 1
         if kind in "s?":
             self.unknown_tags[self.capture.texts[row][:60]] = None
-        elif kind == "i" and self.capture.instances[row].dropped:
-            self._lose(row, had_code=True)
+        elif kind == "i" and self.capture.instances[row].had_code:
+            self._lose(row)
 
     def finish(self) -> Trace:
         trace = self.trace

@@ -54,12 +54,7 @@ class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
     method: Index | None
     signature: str
     compiled_by: Index | None = None
-    dropped: bool = True
-
-
-class CodeRow(Struct, frozen=True, array_like=True, gc=False):
-    instance: Index
-    has_code: bool = True
+    had_code: bool = True
 
 
 class BindingRow(Struct, frozen=True, array_like=True):
@@ -136,7 +131,7 @@ class Capture(Struct, frozen=True):
     methods: list[MethodRow]
     instances: list[InstanceRow]
     logs: list[Log]
-    codes: list[CodeRow] = []
+    codes: list[Index] = []
     types: list[str] = []
     bindings: list[BindingRow] = []
     lists: list[list[Index]] = []

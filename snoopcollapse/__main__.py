@@ -1,0 +1,3 @@
+from snoopcollapse.cli import main
+
+main()

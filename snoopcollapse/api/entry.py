@@ -1,0 +1,101 @@
+"""The ways to get a report, and to compare two."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from snoopcollapse import capture
+from snoopcollapse.analysis.diff import compare
+from snoopcollapse.analysis.policy import Policy, judge, read_policy
+from snoopcollapse.api.views import Diff, Report
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import check_writable
+from snoopcollapse.recording import store
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine, Request, package_names
+from snoopcollapse.text import near
+
+if TYPE_CHECKING:
+    from snoopcollapse.recording.process import Runner
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
+    from snoopcollapse.recording.process import Runner
+    from snoopcollapse.render.progress import StderrProgress
+
+    if not progress:
+        yield Runner(timeout=timeout)
+        return
+    with StderrProgress() as display:
+        yield Runner(display, timeout)
+
+
+def analyze(
+    *packages: str | Sequence[str],
+    code: str | None = None,
+    preload: str | Sequence[str] = (),
+    workload: str | None = None,
+    project: PathLike | None = None,
+    julia: PathLike | None = None,
+    engine: Engine = "process",
+    timeout: float | None = None,
+    sites: float = DEFAULT_SITE_SECONDS,
+    save: PathLike | None = None,
+    progress: bool = True,
+) -> Report:
+    """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
+
+    The arguments are those of `snoopcollapse analyze`. If the recorded code fails, the report
+    holds what was recorded until then: see `report.summary.partial` and `report.run.error`.
+    """
+    from snoopcollapse.recording.engines import record
+
+    request = Request(
+        packages=package_names([name for given in packages for name in ([given] if isinstance(given, str) else given)]),
+        code=code,
+        preload=package_names([preload] if isinstance(preload, str) else list(preload)),
+        workload=workload,
+        project=None if project is None else os.fspath(project),
+        julia=None if julia is None else os.fspath(julia),
+        engine=engine,
+        timeout=timeout,
+        site_seconds=sites,
+    )
+    if save is not None:
+        check_writable(Path(save))
+    with runner(timeout, progress) as job:
+        report = Report.of(*record(request, job))
+    if save is not None:
+        report.save(save)
+    return report
+
+
+def load(path: PathLike) -> Report:
+    """Read a capture or SnoopCompile's printed trees. "last" is the command line's latest run."""
+    file = store.resolve(os.fspath(path))
+    content = capture.read_file(file)
+    return Report.of(content, capture.read_bytes(content, str(file)))
+
+
+def diff(
+    old: Report | PathLike,
+    new: Report | PathLike,
+    package: str | None = None,
+    policy: Policy | PathLike | None = None,
+) -> Diff:
+    """How `new` differs from `old`, and whose change each difference is.
+
+    `package` defaults to the recorded project's own. `policy` is a TOML file of budgets and
+    accepted groups.
+    """
+    before, after = (side if isinstance(side, Report) else load(side) for side in (old, new))
+    package = package.removesuffix(".jl") if package else after.own_package
+    known = sorted({entry.name for side in (before, after) for entry in side.data.packages})
+    if package is not None and package not in known:
+        raise InputError(f"Neither recording loaded a package {package}.", near(package, known) + "Check --package.")
+    rules = policy if isinstance(policy, Policy) else Policy() if policy is None else read_policy(Path(policy))
+    return Diff(judge(compare(before.recorded, after.recorded, package), after.data, rules))

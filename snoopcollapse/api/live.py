@@ -1,0 +1,56 @@
+"""Recording a block of Python in its own embedded Julia."""
+
+from types import TracebackType
+from typing import Self
+
+from snoopcollapse import capture
+from snoopcollapse.api.views import Displayed, Report
+from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.recording import live
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Request
+
+
+class Recording(Displayed):
+    """A `with` block that records. Afterwards `report` holds the result, even if the block raised."""
+
+    def __init__(self, sites: float = DEFAULT_SITE_SECONDS, code: str | None = None) -> None:
+        self._request = Request(engine="live", site_seconds=sites, code=code)
+        self._report: Report | None = None
+        self._problem: str | None = None
+
+    def __enter__(self) -> Self:
+        live.start()
+        self._report = self._problem = None
+        return self
+
+    def evaluate(self, code: str) -> None:
+        """Run Julia code in Main, inside the block."""
+        try:
+            live.evaluate(code)
+        except JuliaError as error:
+            self._problem = error.message
+            raise
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        # Printing a Julia exception runs Julia code, so it waits until the log is off.
+        live.stop()
+        problem = self._problem or (None if error is None else f"{type(error).__name__}: {error}")
+        content = live.save(self._request, problem)
+        self._report = Report.of(content, capture.read_bytes(content, "The new capture"))
+
+    @property
+    def report(self) -> Report:
+        if self._report is None:
+            raise InputError("This recording has not finished.", "Read `report` after its `with` block.")
+        return self._report
+
+    def _summary_text(self) -> str:
+        return repr(self._report) if self._report else "<Recording, not finished>"
+
+    def _repr_html_(self) -> str | None:
+        return self._report._repr_html_() if self._report else None
+
+
+def snoop(sites: float = DEFAULT_SITE_SECONDS) -> Recording:
+    """`with snoop() as recording:` records what the block invalidates in juliacall's Julia."""
+    return Recording(sites)

@@ -1,0 +1,254 @@
+"""Reports, groups and diffs as objects that display themselves. The plain data is in `.data`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, overload
+
+from snoopcollapse.analysis import diff, graph, model, select
+from snoopcollapse.analysis.build import build
+from snoopcollapse.analysis.ownership import Recorded
+from snoopcollapse.capture.schema import Run
+from snoopcollapse.capture.trace import Trace
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import write_atomically
+from snoopcollapse.render import formats, records, terminal, terminal_views
+from snoopcollapse.render.page import Page
+from snoopcollapse.render.terminal import Commands, View
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Displayed:
+    """Shown as HTML in a notebook, and as text anywhere else."""
+
+    def _summary_text(self) -> str:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str | None:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._summary_text().rstrip("\n")
+
+
+class Report(Displayed):
+    """What one recording lost, and why."""
+
+    def __init__(self, recorded: Recorded, content: bytes) -> None:
+        self.recorded = recorded
+        self.content = content
+
+    @classmethod
+    def of(cls, content: bytes, trace: Trace) -> Self:
+        return cls(Recorded(build(trace), {row.name: row for row in trace.capture.packages}), content)
+
+    def _with(self, data: model.Report) -> "Report":
+        return Report(Recorded(data, self.recorded.sources), self.content)
+
+    @property
+    def data(self) -> model.Report:
+        return self.recorded.report
+
+    @property
+    def summary(self) -> model.Summary:
+        return self.data.summary
+
+    @property
+    def run(self) -> Run:
+        return self.data.run
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.data.warnings
+
+    @property
+    def fixes(self) -> tuple[model.Fix, ...]:
+        return self.data.fixes
+
+    @property
+    def groups(self) -> "Groups":
+        return Groups(self, self.data.groups)
+
+    @property
+    def own_package(self) -> str | None:
+        """The recorded project's own package, else the only one that was named."""
+        loaded = {package.name for package in self.data.packages}
+        candidates = [self.run.project, self.run.packages[0] if len(self.run.packages) == 1 else None]
+        return next((name for name in candidates if name in loaded), None)
+
+    def group(self, key: int | str) -> "Group":
+        """A group by its number in the report, from 1, or by its id."""
+        return Group(self, select.find_group(self.data, str(key)))
+
+    def filter(
+        self, package: str | None = None, module: str | None = None, function: str | None = None, min_lost: int = 0
+    ) -> "Report":
+        """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
+        return self._with(select.matching(self.data, package, module, function, min_lost))
+
+    def why(self, name: str, width: int = 100) -> str:
+        """The chains from causes to the function `name`."""
+        page = Page(width)
+        terminal_views.chains(page, self.data, name, select.why(self.data, name))
+        return page.text()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole capture, whatever was filtered."""
+        write_atomically(Path(path), self.content)
+
+    def to_text(self, by: View = "cause", everything: bool = False, width: int = 100) -> str:
+        page = Page(width)
+        formats.lay_out(page, self.data, by, Commands(), everything)
+        return page.text()
+
+    def to_json(self, summary: bool = False) -> str:
+        return formats.document(self.data, "json", formats.Options(summary=summary))
+
+    def to_markdown(self) -> str:
+        return formats.document(self.data, "markdown")
+
+    def to_html(self) -> str:
+        return formats.document(self.data, "html")
+
+    def to_dot(self) -> str:
+        return formats.document(self.data, "dot")
+
+    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
+        return graph.to_networkx(self.data)
+
+    def to_records(self, table: records.Table = "instances") -> list[records.Record]:
+        """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups" or "fixes"."""
+        if table not in records.TABLES:
+            raise InputError(f"There is no table {table}.", f"Choose from {', '.join(records.TABLES)}.")
+        return list(records.TABLES[table](self.data))
+
+    def _summary_text(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_report(self.data)
+
+
+class Group(Displayed):
+    """One node of a report."""
+
+    def __init__(self, report: Report, data: model.Group) -> None:
+        self.report, self.data = report, data
+        self.id, self.rank, self.title, self.lost = data.id, data.rank, data.title, data.lost
+        self.blame, self.edges, self.victims = data.blame, data.edges, data.victims
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Group) and self.data == other.data
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    @property
+    def causes(self) -> list[model.Cause]:
+        return [self.report.data.causes[index] for index in self.data.causes]
+
+    @property
+    def also_matching(self) -> list[model.Cause]:
+        return [self.report.data.causes[index] for index in self.data.also_matching]
+
+    @property
+    def instances(self) -> list[model.Instance]:
+        table = self.report.data.instances
+        return [table[index] for index in sorted(graph.members(self.report.data, self.data)) if table[index].lost]
+
+    def to_text(self, width: int = 100) -> str:
+        """The whole group, as `snoopcollapse show` prints it."""
+        page = Page(width)
+        terminal_views.whole_group(page, self.report.data, self.data)
+        return page.text()
+
+    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
+        return Groups(self.report, (self.data,)).to_networkx()
+
+    def to_records(self, table: records.Table = "instances") -> list[records.Record]:
+        return Groups(self.report, (self.data,)).to_records(table)
+
+    def _summary_text(self) -> str:
+        page = Page()
+        terminal.group_block(page, self.report.data, self.data, Commands(), 30)
+        return page.text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_group(self.report.data, self.data)
+
+
+class Groups(Displayed, Sequence[Group]):
+    """A report's groups, largest first. A slice displays as a report of just those."""
+
+    def __init__(self, report: Report, groups: tuple[model.Group, ...]) -> None:
+        self._report, self._groups = report, groups
+
+    def __len__(self) -> int:
+        return len(self._groups)
+
+    def __iter__(self) -> Iterator[Group]:
+        return (Group(self._report, group) for group in self._groups)
+
+    @overload
+    def __getitem__(self, index: int) -> Group: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Groups": ...
+    def __getitem__(self, index: int | slice) -> "Group | Groups":
+        if isinstance(index, slice):
+            return Groups(self._report, self._groups[index])
+        return Group(self._report, self._groups[index])
+
+    def as_report(self) -> Report:
+        whole = self._groups is self._report.data.groups
+        return self._report if whole else self._report._with(select.subset(self._report.data, self._groups))
+
+    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
+        return self.as_report().to_networkx()
+
+    def to_records(self, table: records.Table = "instances") -> list[records.Record]:
+        return self.as_report().to_records(table)
+
+    def _summary_text(self) -> str:
+        return self.as_report().to_text()
+
+    def _repr_html_(self) -> str:
+        return self.as_report()._repr_html_()
+
+
+class Diff(Displayed):
+    """How two recordings differ."""
+
+    def __init__(self, data: diff.Diff) -> None:
+        self.data = data
+        self.passed, self.failures, self.changes, self.warnings = data.passed, data.failures, data.changes, data.warnings
+
+    def to_text(self, everything: bool = False, width: int = 100) -> str:
+        page = Page(width)
+        terminal_views.diff(page, self.data, everything)
+        return page.text()
+
+    def to_json(self, summary: bool = False) -> str:
+        return formats.document(self.data, "json", formats.Options(summary=summary))
+
+    def to_markdown(self) -> str:
+        return formats.document(self.data, "markdown")
+
+    def to_html(self) -> str:
+        return formats.document(self.data, "html")
+
+    def to_records(self) -> list[records.Record]:
+        return list(records.changes(self.data))
+
+    def _summary_text(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_diff(self.data)

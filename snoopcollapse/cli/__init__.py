@@ -1,0 +1,79 @@
+"""The command line. Results go to stdout; progress, Julia's output and errors go to stderr."""
+
+import gc
+import io
+import re
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from snoopcollapse.cli import analyze, ci, diff, report
+from snoopcollapse.errors import InputError, SnoopCollapseError
+from snoopcollapse.files import version
+from snoopcollapse.text import inert
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+for _command in (analyze.analyze, report.report, report.show, report.why, diff.diff, ci.ci, analyze.demo, report.schema):
+    app.command()(_command)
+
+
+class _Interrupted(SnoopCollapseError):
+    kind = "interrupted"
+    exit_code = 130
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"snoopcollapse {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+) -> None:
+    """See what compiled code loading a Julia package throws away, and what to fix."""
+
+
+def _wants_json() -> bool:
+    """Read from the raw arguments, so that errors in the other arguments are JSON too."""
+    return re.search(r"\0(--format[=\0]|-f\0?)json\0", "\0".join([*sys.argv, ""])) is not None
+
+
+def _fail(error: SnoopCollapseError) -> NoReturn:
+    if _wants_json():
+        from snoopcollapse.render import json
+
+        sys.stdout.buffer.write(json.error(error).encode())
+    print("\n".join(map(inert, f"error: {error}".split("\n"))), file=sys.stderr)
+    sys.exit(error.exit_code)
+
+
+def main() -> NoReturn:
+    gc.disable()  # a short process that builds many small objects and no cycles to speak of
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Being told to stop must end Julia too, as Ctrl-C does.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        status = app(prog_name="snoopcollapse", standalone_mode=False)
+        if status == _Interrupted.exit_code:  # typer's answer to KeyboardInterrupt
+            raise KeyboardInterrupt
+    except (KeyboardInterrupt, typer.Abort):
+        _fail(_Interrupted("Interrupted.", "Nothing is left running."))
+    except SnoopCollapseError as error:
+        _fail(error)
+    except Exception as error:
+        # typer's usage errors: their classes live in click or in typer, depending on its version.
+        if not hasattr(error, "format_message"):
+            raise
+        if len(sys.argv) == 1:
+            sys.exit(2)  # the help is printed already
+        command = getattr(getattr(error, "ctx", None), "command_path", "snoopcollapse")
+        _fail(InputError(error.format_message(), f"See `{command} --help`."))
+    sys.exit(status or 0)

@@ -1,0 +1,100 @@
+"""The commands that record: `analyze` and `demo`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from snoopcollapse.api import entry
+from snoopcollapse.api.views import Report
+from snoopcollapse.cli import options as shared
+from snoopcollapse.cli.options import By, Format
+from snoopcollapse.cli.output import Destination, Filters, kept, warn
+from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.files import bundled, check_writable
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS
+from snoopcollapse.text import brief
+
+
+class Engine(StrEnum):
+    process = "process"
+    juliacall = "juliacall"
+
+
+Save = Annotated[Path | None, Option(metavar="CAPTURE", help="Keep the capture in this file.")]
+
+
+def analyze(
+    packages: Annotated[list[str] | None, Argument(metavar="PKG...", help="Packages to load, in this order.")] = None,
+    code: Annotated[list[str] | None, Option("--eval", "-e", metavar="CODE", help="Julia code to record, after the packages.")] = None,
+    preload: Annotated[list[str] | None, Option(metavar="PKG", help="Load this before recording. Repeatable.")] = None,
+    workload: Annotated[str | None, Option(metavar="CODE", help="Run this afterwards, and time what it compiles again.")] = None,
+    project: Annotated[str | None, Option(metavar="DIR", help="The Julia project. Default: Julia's active one.")] = None,
+    julia: shared.WhichJulia = None,
+    engine: Annotated[Engine, Option(help="A clean julia, or the bridge that Python programs use.")] = Engine.process,
+    sites: Annotated[float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")] = DEFAULT_SITE_SECONDS,
+    timeout: shared.Timeout = None,
+    save: Save = None,
+    quiet: shared.Quiet = False,
+    format: shared.AsFormat = Format.text,
+    output: shared.Output = None,
+    by: shared.ByView = By.cause,
+    everything: shared.Everything = False,
+    summary: shared.SummaryOnly = False,
+    path_prefix: shared.PathPrefix = "",
+    package: shared.InPackage = None,
+    module: shared.InModule = None,
+    function: shared.OfFunction = None,
+    min_lost: shared.MinLost = 0,
+) -> None:
+    """Load packages in a fresh Julia and report what they invalidate."""
+    destination = Destination(format, output, by, everything, summary, path_prefix)
+    destination.spare(save)
+    if save:
+        check_writable(save)
+    report = entry.analyze(
+        *packages or (),
+        code="\n".join(code) if code else None,
+        preload=preload or (),
+        workload=workload,
+        project=project,
+        julia=julia,
+        engine=engine.value,
+        timeout=timeout,
+        sites=sites,
+        progress=not quiet,
+    )
+    _deliver(report, save, destination, Filters(package, module, function, min_lost))
+
+
+def _deliver(report: Report, save: Path | None, destination: Destination, filters: Filters) -> None:
+    """Keep the capture first: whatever fails after that, the recording need not be made again."""
+    source = name = kept(report)
+    try:
+        if save:
+            report.save(save)
+            source = str(save)
+        destination.report(report, source, filters)
+    except InputError as error:
+        raise InputError(error.message, f"{error.hint} The recording is kept: `snoopcollapse report {name}`.") from error
+    workload = report.data.workload
+    if problem := report.run.error or (workload and workload.error):
+        warn("The report is partial. Julia's reason:")
+        for line in brief(problem).splitlines():
+            warn(f"  {line}")
+        raise Exit(JuliaError.exit_code)
+
+
+def demo(
+    julia: shared.WhichJulia = None,
+    timeout: shared.Timeout = None,
+    save: Save = None,
+    quiet: shared.Quiet = False,
+    format: shared.AsFormat = Format.text,
+    output: shared.Output = None,
+) -> None:
+    """Record two small packages that reproduce a flood of 2,000 methods."""
+    project = str(bundled("fixtures") / "demo")
+    packages = ["FloodDiff", "TinyPlots"]
+    analyze(packages, project=project, julia=julia, timeout=timeout, save=save, quiet=quiet, format=format, output=output)

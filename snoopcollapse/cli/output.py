@@ -1,0 +1,132 @@
+"""Getting a result to its reader."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from snoopcollapse import capture
+from snoopcollapse.api.entry import load
+from snoopcollapse.api.views import Diff, Report
+from snoopcollapse.cli.options import By, Format
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import check_writable, write_atomically
+from snoopcollapse.recording import store
+from snoopcollapse.render import formats, terminal_views
+from snoopcollapse.render.page import Page
+from snoopcollapse.render.terminal import Commands
+
+
+def quoted(word: str) -> str:
+    word = f".{os.sep}{word}" if word.startswith("-") else word
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
+
+
+def warn(text: str) -> None:
+    print(Page().clean(f"warning: {text}"), file=sys.stderr)
+
+
+def kept(report: Report) -> str:
+    """A name that later commands can use. A full cache must not cost the user the report."""
+    try:
+        return store.keep(report.content)
+    except InputError as error:
+        warn(f"{error.message} To keep the capture, use --save.")
+        return "FILE"
+
+
+def read(file: str) -> tuple[Report, str]:
+    """A report, and the name under which it can be read again."""
+    if file != "-":
+        return load(file), file
+    content = capture.read_stream(sys.stdin.buffer, "The input")
+    report = Report.of(content, capture.read_bytes(content, "The input"))
+    return report, kept(report)
+
+
+@dataclass(frozen=True)
+class Filters:
+    package: str | None = None
+    module: str | None = None
+    function: str | None = None
+    min_lost: int = 0
+
+    def arguments(self) -> str:
+        given = {"package": self.package, "module": self.module, "function": self.function, "min-lost": self.min_lost}
+        return "".join(f" --{name} {shlex.quote(str(value))}" for name, value in given.items() if value)
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Checked as soon as it is made, which is before any long work."""
+
+    format: Format = Format.text
+    path: Path | None = None
+    by: By = By.cause
+    everything: bool = False
+    summary: bool = False
+    path_prefix: str = ""
+
+    def __post_init__(self) -> None:
+        if self.summary and self.format != Format.json:
+            raise InputError("--summary is a form of the JSON output.", "Add `--format json`.")
+        if self.by != By.cause and self.format != Format.text:
+            raise InputError("--by arranges the text output.", "Leave out --by or --format.")
+        if self.path is not None:
+            check_writable(self.path)
+
+    def spare(self, *files: str | Path | None) -> None:
+        """Never write a report over a capture that it is made from."""
+        if self.path and any(file and self.path.resolve() == Path(file).resolve() for file in files):
+            raise InputError(f"-o would overwrite the capture {self.path}.", "Give the output another name.")
+
+    def report(self, report: Report, source: str, filters: Filters) -> None:
+        data = report.filter(filters.package, filters.module, filters.function, filters.min_lost).data
+        if self.format == Format.text:
+            commands = Commands(quoted(source), filters.arguments())
+            self.text(lambda page: formats.lay_out(page, data, self.by.value, commands, self.everything))
+        else:
+            package = filters.package.removesuffix(".jl") if filters.package else report.own_package
+            self.write(formats.document(data, self.format.value, formats.Options(self.summary, package, self.path_prefix)))
+
+    def diff(self, diff: Diff) -> None:
+        if self.format == Format.text:
+            self.text(lambda page: terminal_views.diff(page, diff.data, self.everything))
+        else:
+            options = formats.Options(self.summary, diff.data.package, self.path_prefix)
+            self.write(formats.document(diff.data, self.format.value, options))
+
+    def text(self, fill: Callable[[Page], None]) -> None:
+        on_screen = self.path is None and sys.stdout.isatty()
+        width = shutil.get_terminal_size((100, 24)).columns if on_screen or "COLUMNS" in os.environ else 100
+        page = Page(min(max(width, 40), 160), self.path is None and not _has_unicode())
+        fill(page)
+        if on_screen and not os.environ.get("NO_COLOR"):
+            from rich.console import Console
+
+            page.print(Console(highlight=False))
+        else:
+            self.write(page.text())
+
+    def write(self, text: str) -> None:
+        content = text.encode(errors="backslashreplace")
+        if self.path is not None:
+            write_atomically(self.path, content)
+            return
+        try:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
+            if not isinstance(error, BrokenPipeError):  # a reader such as `head` may stop early
+                raise InputError(f"Cannot write the output: {error.strerror}.", "Free some space.") from error
+
+
+def _has_unicode() -> bool:
+    """Python speaks UTF-8 in the C locale, but a terminal that is set to it may not."""
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE")
+    return "utf" in sys.stdout.encoding.lower() and locale not in ("C", "POSIX")

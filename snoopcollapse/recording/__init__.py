@@ -1,0 +1,1 @@
+"""Making captures: finding Julia and the packages, and the engines that run the recording."""

@@ -1,0 +1,143 @@
+"""Finding a Julia, or getting one."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import bundled, cache_folder
+from snoopcollapse.recording.process import Outcome, Runner
+
+OLDEST = (1, 9)
+DEFAULT_VERSION = "1.12"
+_VERSION = re.compile(r"\d+(\.\d+){0,2}")
+_EXECUTABLE = "julia.exe" if os.name == "nt" else "julia"
+_NAME_ONE = "Give --julia the path of a julia executable, a version such as 1.10, or a juliaup channel."
+
+
+@dataclass(frozen=True)
+class Julia:
+    executable: Path
+    version: str
+
+    def variables(self) -> dict[str, str]:
+        """conda-forge's Julia expects its environment's certificates to be named."""
+        roots = self.executable.parent.parent / "ssl" / "cacert.pem"
+        named = {"JULIA_SSL_CA_ROOTS_PATH", "SSL_CERT_FILE"} & os.environ.keys()
+        return {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
+
+    def run(self, runner: Runner, script: str, project: str | None, variables: dict[str, str], quiet: bool = False) -> Outcome:
+        """Run one of julia/scripts with nothing of the user's set-up but the project."""
+        options = ["--startup-file=no", "--color=no", *([f"--project={project}"] if project else [])]
+        command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
+        return runner.run(command, self.variables() | variables, quiet)
+
+
+def find_julia(wanted: str | None, runner: Runner) -> Julia:
+    julia = _find(wanted or os.environ.get("SNOOPCOLLAPSE_JULIA") or None, runner)
+    require_supported(julia.version)
+    return julia
+
+
+def require_supported(version: str) -> None:
+    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+    if numbers < OLDEST[: len(numbers)]:
+        raise InputError(
+            f"Julia {version} is too old: snoopcollapse needs 1.9 or later, whose log names each cause.",
+            "Use `--julia 1.10`, which fetches that version if need be.",
+        )
+
+
+def _find(wanted: str | None, runner: Runner) -> Julia:
+    on_path = shutil.which("julia")
+    if wanted is None:
+        return _identify(Path(on_path), runner) if on_path else _managed(DEFAULT_VERSION, runner)
+    channel = wanted.removeprefix("+").removeprefix("v")
+    if _VERSION.fullmatch(channel):
+        require_supported(channel)
+        default = _probe(Path(on_path), runner) if on_path else None
+        if default and f"{default.version}.".startswith(f"{channel}."):
+            return default
+        return _juliaup(channel, runner) or _managed(channel, runner)
+    path = Path(wanted).expanduser()
+    for candidate in (path, path / _EXECUTABLE, path / "bin" / _EXECUTABLE):
+        if candidate.is_file():
+            return _identify(candidate, runner)
+    if named := shutil.which(wanted):
+        return _identify(Path(named), runner)
+    if re.fullmatch(r"\+?[\w.~-]+", wanted) and (found := _juliaup(wanted.removeprefix("+"), runner)):
+        return found
+    raise InputError(f"There is no Julia at {wanted}, and juliaup has no such channel installed.", _NAME_ONE)
+
+
+def _probe(executable: Path, runner: Runner) -> Julia | None:
+    if not os.access(executable, os.X_OK):
+        return None
+    lines = runner.run([str(executable.absolute()), "--version"], {}, quiet=True).last_lines
+    found = re.search(r"^julia version (\d+\.\d+\S*)", "\n".join(lines), re.MULTILINE)
+    return Julia(executable.absolute(), found[1]) if found else None
+
+
+def _identify(executable: Path, runner: Runner) -> Julia:
+    julia = _probe(executable, runner)
+    if julia is None:
+        raise InputError(f"{executable} did not answer `--version` as Julia does.", _NAME_ONE)
+    return julia
+
+
+def _juliaup(channel: str, runner: Runner) -> Julia | None:
+    launcher = shutil.which("julia")
+    if not (launcher and shutil.which("juliaup")):
+        return None
+    outcome = runner.run([launcher, f"+{channel}", "--startup-file=no", "-e", "println(Sys.BINDIR)"], {}, quiet=True)
+    return _probe(Path(outcome.last_lines[-1], _EXECUTABLE), runner) if outcome.last_lines and not outcome.status else None
+
+
+@contextmanager
+def locked(folder: Path, runner: Runner) -> Iterator[None]:
+    """Keep a second run from filling the same folder at the same time."""
+    remaining = runner.remaining()
+    try:
+        with FileLock(f"{folder}.lock", timeout=-1 if remaining is None else remaining):
+            yield
+    except Timeout:
+        raise runner.timed_out() from None
+
+
+def _managed(version: str, runner: Runner) -> Julia:
+    """Our own copy: the official download, or conda-forge's build where that is out of reach."""
+    folder = cache_folder("julia") / version
+    if not (folder / "complete").exists():
+        with locked(folder, runner):
+            _download(version, folder, runner)
+    return _identify(folder / "bin" / _EXECUTABLE, runner)
+
+
+def _download(version: str, folder: Path, runner: Runner) -> None:
+    reasons = []
+    for source, name in (("official", "julialang.org"), ("conda-forge", "conda-forge")):
+        if (folder / "complete").exists():
+            return
+        runner.progress.note(
+            f"That failed ({reasons[0]}). Trying {name}."
+            if reasons
+            else f"Julia {version} is not installed. Getting it from {name}, into {folder}."
+        )
+        runner.begin(f"Getting Julia {version}")
+        shutil.rmtree(folder, ignore_errors=True)
+        command = [sys.executable, "-P", "-m", "snoopcollapse.recording.download", source, version, str(folder)]
+        outcome = runner.run(command, {}, quiet=True)
+        reasons.append(f"{name}: {outcome.last_lines[-1] if outcome.last_lines else 'no answer'}")
+    if not (folder / "complete").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        raise InputError(
+            f"Julia {version} is not installed and could not be fetched.\n" + "\n".join(reasons),
+            "Install it (https://julialang.org/install), then put it on PATH or give its path to --julia.",
+        )

@@ -1,0 +1,44 @@
+"""Recording in this process's own Julia, through juliacall."""
+
+import functools
+from typing import Any
+
+from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.files import bundled
+from snoopcollapse.recording.request import Request
+from snoopcollapse.text import brief
+
+
+@functools.cache
+def _driver() -> Any:
+    try:
+        from juliacall import Main
+    except Exception as error:  # juliacall raises bare Exceptions
+        raise JuliaError(
+            f"juliacall did not start: {brief(str(error))}",
+            "Check that `import juliacall` works, or use snoopcollapse.analyze(), which does not need it.",
+        ) from error
+    return Main.Base.include(Main, str(bundled("julia") / "scripts" / "live.jl"))
+
+
+def start() -> None:
+    if not _driver().begin_recording():
+        raise InputError("A recording is already running in this Julia.", "Recordings cannot be nested: end that one first.")
+
+
+def evaluate(code: str) -> None:
+    """Run Julia code in Main."""
+    if (problem := _driver().evaluate(code)) is not None:
+        raise JuliaError(brief(str(problem)), "Mend the Julia code, and run it again.")
+
+
+def stop() -> None:
+    _driver().end_recording()
+
+
+def save(request: Request, problem: str | None) -> bytes:
+    """The capture of the recording that has just stopped."""
+    with request.folder() as folder:
+        if (failed := _driver().save_recording(str(folder), problem)) is not None:
+            raise JuliaError(f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room.")
+        return (folder / "capture").read_bytes()

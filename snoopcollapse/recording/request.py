@@ -1,0 +1,80 @@
+"""What to record, and how it reaches Julia: as files of data, never as code."""
+
+import math
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from snoopcollapse.errors import InputError
+
+Engine = Literal["process", "juliacall"]
+
+DEFAULT_SITE_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Request:
+    packages: tuple[str, ...] = ()
+    code: str | None = None
+    preload: tuple[str, ...] = ()
+    workload: str | None = None
+    project: str | None = None
+    julia: str | None = None
+    engine: Engine | Literal["live"] = "process"
+    timeout: float | None = None
+    site_seconds: float = DEFAULT_SITE_SECONDS
+
+    def __post_init__(self) -> None:
+        if self.engine not in ("process", "juliacall", "live"):
+            raise InputError(f"There is no engine {self.engine}.", "Use process or juliacall.")
+        if not self.packages and self.code is None and self.engine != "live":
+            raise InputError("Nothing to record.", "Name a package, or give code with -e. To try it: snoopcollapse demo")
+        if self.timeout is not None and not self.timeout > 0:
+            raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
+        if not self.site_seconds >= 0:
+            raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        """A temporary folder with one file per setting, which also receives Julia's answers."""
+        settings = {
+            "engine": self.engine,
+            "packages": "".join(f"{name}\n" for name in self.packages),
+            "preload": "".join(f"{name}\n" for name in self.preload),
+            "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
+            "code": self.code,
+            "workload": self.workload,
+            "sites": "Inf" if math.isinf(self.site_seconds) else repr(float(self.site_seconds)),
+        }
+        with scratch_folder(settings) as folder:
+            yield folder
+
+
+@contextmanager
+def scratch_folder(files: dict[str, str | None]) -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="snoopcollapse-", ignore_cleanup_errors=True) as name:
+            for file, text in files.items():
+                if text is not None:
+                    Path(name, file).write_bytes(text.encode(errors="surrogateescape"))
+            yield Path(name)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
+            "If the disk is full, free some space or set TMPDIR to a folder that has some.",
+        ) from error
+
+
+def package_names(given: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    """Names as people type them: `Plots.jl`, or `A, B` after Julia's `using`."""
+    names = [part.strip().removesuffix(".jl") for word in given for part in word.split(",") if part.strip()]
+    for name in names:
+        if not name.replace("!", "_").isidentifier():
+            raise InputError(
+                f"{name} is not a package name.",
+                "For a package in a folder, give its name and `--project FOLDER`; for code, use -e.",
+            )
+    return tuple(dict.fromkeys(names))

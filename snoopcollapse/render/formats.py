@@ -1,0 +1,57 @@
+"""One way in to every format."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.model import Report
+from snoopcollapse.errors import InputError
+from snoopcollapse.render import terminal, terminal_views
+from snoopcollapse.render.page import Page
+from snoopcollapse.render.terminal import Commands, View
+
+Document = Literal["json", "markdown", "html", "dot", "sarif"]
+
+
+@dataclass(frozen=True)
+class Options:
+    summary: bool = False  # JSON: leave out everything but the totals
+    package: str | None = None  # SARIF: whose source the findings go on
+    path_prefix: str = ""  # SARIF: that package's folder in its repository
+    most: int | None = None  # Markdown: how many groups or changes to list
+
+
+def lay_out(page: Page, report: Report, by: View, commands: Commands, everything: bool) -> None:
+    views = {"cause": terminal.render, "victim": terminal_views.by_victim, "package": terminal_views.by_package}
+    if by not in views:
+        raise InputError(f"There is no view by {by}.", f"Choose from {', '.join(views)}.")
+    views[by](page, report, commands, everything)
+
+
+def document(data: Report | Diff, kind: Document, options: Options | None = None) -> str:
+    options = options or Options()
+    match kind:
+        case "json":
+            from snoopcollapse.render import json
+
+            return json.render(data, options.summary)
+        case "markdown":
+            from snoopcollapse.render import markdown
+
+            return markdown.report(data, options.most) if isinstance(data, Report) else markdown.diff(data, options.most)
+        case "html":
+            from snoopcollapse.render import html
+
+            return html.page(data) if isinstance(data, Report) else html.diff_page(data)
+        case "dot":
+            from snoopcollapse.render import dot
+
+            return dot.report(data) if isinstance(data, Report) else dot.diff(data)
+        case "sarif":
+            from snoopcollapse.render import sarif
+
+            if options.package is None:
+                raise InputError("SARIF puts findings on the source of one package.", "Name it with --package.")
+            if isinstance(data, Report):
+                return sarif.report(data, options.package, options.path_prefix)
+            return sarif.diff(data, options.package, options.path_prefix)

@@ -1,0 +1,118 @@
+"""HTML: one self-contained page, and script-free fragments for notebooks."""
+
+import functools
+from collections import Counter
+from pathlib import Path
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.fixes import site_advice
+from snoopcollapse.analysis.fold import Call, fold, walk
+from snoopcollapse.analysis.model import Group, Report
+from snoopcollapse.analysis.names import function_label, place_text
+from snoopcollapse.render import words
+from snoopcollapse.render.outline import outline
+from snoopcollapse.render.terminal_views import flows_by_cause
+from snoopcollapse.text import inert, plural
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_COLOURS = 5
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: inert(value) if type(value) is str else value,
+    )
+    environment.globals.update(
+        words=words,
+        plural=plural,
+        outline=lambda report, group, most: outline(fold(report, group), most),
+        site_advice=site_advice,
+        asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
+    )
+    environment.tests["call"] = lambda node: isinstance(node, Call)
+    return environment
+
+
+def _render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def notebook_report(report: Report) -> str:
+    return _render("notebook.html", report=report)
+
+
+def notebook_group(report: Report, group: Group) -> str:
+    return _render("notebook.html", report=report, group=group)
+
+
+def notebook_diff(diff: Diff) -> str:
+    return _render("notebook.html", diff=diff)
+
+
+def diff_page(diff: Diff) -> str:
+    return _render("diff.html", diff=diff)
+
+
+def page(report: Report) -> str:
+    totals: Counter[str] = Counter()
+    for flow in report.flows:
+        totals[flow.victim] += flow.lost
+    colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
+    # With no "<" in it, no name can end the script element that holds the data.
+    data = msgspec.json.encode(_page_data(report)).replace(b"<", b"\\u003c").decode()
+    return _render("page.html", report=report, flows=flows_by_cause(report), colours=colours, data=Markup(data))
+
+
+def _page_data(report: Report) -> dict[str, object]:
+    """Flat tables for page.js, which builds only the elements that are open."""
+    return {
+        "exact": report.summary.exact,
+        "causes": [[c.signature, words.place(c), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind] for c in report.causes],
+        "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
+        "signatures": [instance.signature for instance in report.instances],
+        "groups": [_group_data(report, group) for group in report.groups],
+    }
+
+
+def _group_data(report: Report, group: Group) -> dict[str, object]:
+    # A node is [parent, lost, method or null, instances]; a call's label and a site's text go by node.
+    nodes: list[tuple[int, int, int | None, list[int]]] = []
+    labels: dict[int, str] = {}
+    sites: dict[int, list[list[str]]] = {}
+    for call in fold(report, group):
+        path, found = [len(nodes)], call.sites()
+        labels[len(nodes)] = words.call(call, 110)
+        nodes.append((-1, call.lost, None, []))
+        for branch, depth, _ in walk(call.children):
+            del path[depth + 1 :]
+            if depth == 0:
+                by_line = {s.at.line: s for index in branch.instances for s in found.get(index, ())}
+                sites[len(nodes)] = [
+                    [words.place(s.at), s.at.source or ""]
+                    + ([words.argument(call.edges[0].call, s, 200), words.remedy(s, site_advice(s))] if s.inferred else [])
+                    for s in by_line.values()
+                ]
+            nodes.append((path[-1], branch.lost, branch.method, branch.instances))
+            path.append(len(nodes) - 1)
+    return {
+        "id": group.id,
+        "rank": group.rank,
+        "title": group.title,
+        "lost": group.lost,
+        "facts": " · ".join(filter(None, [words.blame(report, group), *words.notes(report, group), words.cause_place(report, group)])),
+        "causes": group.causes,
+        "also": group.also_matching,
+        "nodes": nodes,
+        "labels": labels,
+        "sites": sites,
+    }

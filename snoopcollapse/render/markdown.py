@@ -1,0 +1,116 @@
+"""A comment for a pull request: the verdict first, details folded, within GitHub's size limit."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from snoopcollapse.analysis.diff import Change, Diff
+from snoopcollapse.analysis.fold import Call, fold
+from snoopcollapse.analysis.model import Group, Place, Report, Site
+from snoopcollapse.render import words
+from snoopcollapse.render.outline import Shown, outline
+from snoopcollapse.text import inert, plural
+
+LIMIT = 65_536
+_LONGEST = 400
+_FINDINGS = 10
+
+
+def _clip(text: str, most: int = _LONGEST) -> str:
+    return inert(text if len(text) <= most else text[:most] + "…")
+
+
+def text(words_: str, most: int = _LONGEST) -> str:
+    """Safe in a paragraph, a table or HTML. GitHub links @ and # after decoding, so those are split too."""
+    split = re.sub(r"([@#]|:(?=\S\D)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", _clip(words_, most))
+    return re.sub(r"[\\`*_\[\]<>|~&!$]|^[-+=#]", lambda mark: f"&#{ord(mark[0])};", split)
+
+
+def code(source: str) -> str:
+    """A code span, in which GitHub links nothing. Not for tables."""
+    source = _clip(source)
+    fence = "`" * (max(map(len, re.findall("`+", source)), default=0) + 1)
+    return f"{fence} {source} {fence}" if "`" in source else f"`{source}`" if source.strip() else ""
+
+
+def _within(limit: int, start: list[str], blocks: Iterable[str], count: int, noun: str) -> str:
+    """`start`, then as many blocks as fit, then a count of the rest. Bytes are never fewer than characters."""
+    parts, size = [], 0
+    for block in (*start, *blocks):
+        size += len(block.encode()) + 2
+        if size > limit - 200:
+            break
+        parts.append(block)
+    if left_out := count - max(len(parts) - len(start), 0):
+        parts.append(f"Left out: {plural(left_out, noun)}. `--format html` and `--format json` hold everything.")
+    return "\n\n".join(parts) + "\n"
+
+
+def _warnings(warnings: Iterable[str]) -> list[str]:
+    found = [f"> **Warning:** {text(warning, 2000)}" for warning in warnings]
+    return found if len(found) <= 8 else [*found[:7], f"> Left out: {plural(len(found) - 7, 'more warning')}."]
+
+
+def _item(lead: str, at: Place, tail: str, call: str, site: Site | None, advice: str | None) -> str:
+    lines = [f"{lead}{code(words.place(at))} in {code(at.function)} ({text(tail)})", code(words.source(at))]
+    if advice is not None:
+        lines += [text(words.argument(call, site)), text(words.remedy(site, advice))]
+    return "<br>".join(filter(None, lines))
+
+
+def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
+    return f"<details{' open' * is_open}><summary>{summary}</summary>\n\n" + "\n".join(body) + "\n\n</details>"
+
+
+def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
+    start = [f"### {text(words.headline(data))}", text(words.context(data)), *_warnings(data.warnings)]
+    if sentence := words.workload(data):
+        start.append(text(sentence) + ".")
+    if data.fixes and data.summary.exact:
+        fixes = (_item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in data.fixes[:3])
+        start += ["**Fix these first**", "\n".join(fixes)]
+    # No block is shorter than 200 bytes, so the rest need not be laid out.
+    blocks = (_group(data, group) for group in data.groups[: min(most or limit, limit // 200)])
+    return _within(limit, start, blocks, len(data.groups), "more group")
+
+
+def _group(data: Report, group: Group) -> str:
+    top, hidden = outline(fold(data, group), 10)
+    facts = [words.blame(data, group), *words.notes(data, group), words.cause_place(data, group), f"id {group.id}"]
+    body = [text(" · ".join(filter(None, facts))), "", *_tree(data, top, "", {})]
+    summary = f"{group.rank}. <b>{words.lost(data, group.lost)}</b>: {text(group.title)}"
+    return _details(summary, body + ([f"- … {hidden:,} more lost"] if hidden else []))
+
+
+def _tree(data: Report, nodes: list[Shown], margin: str, sites: dict[int, list[Site]]) -> Iterator[str]:
+    for shown in nodes:
+        node = shown.node
+        if isinstance(node, Call):
+            yield f"{margin}- {code(words.call(node, 100))}"
+        else:
+            at = words.branch_place(data, node, sites)
+            yield f"{margin}- {code(words.branch(data, node, 80))} {text(words.place(at)) if at else ''} ({node.lost:,})"
+        yield from _tree(data, shown.children, margin + "  ", node.sites() if isinstance(node, Call) else {})
+
+
+def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
+    start = [f"### {'✅' if data.passed else '❌'} Invalidations · {text(words.verdict(data))}"]
+    start += [f"**{text(failure)}**" for failure in words.budget_failures(data)[:10]] + _warnings(data.warnings)
+    listed = data.changes[: min(most or limit, limit // 200)]
+    if listed:
+        rows = [
+            f"| {'❌ ' * c.fails}{c.status} | {words.change_counts(c)} | {text(c.title, 150)} | {text(words.change_owner(data, c), 200)} |"
+            for c in listed[:10]
+        ]
+        start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *rows]))
+    return _within(limit, start, (_change(data, change) for change in listed), len(data.changes), "more change")
+
+
+def _change(data: Diff, change: Change) -> str:
+    groups = ", ".join(change.new_groups or change.old_groups)
+    body = [" · ".join(filter(None, [text(words.change_owner(data, change)), f"group {code(groups)}"])), ""]
+    for finding in change.findings[:_FINDINGS]:
+        advice = finding.advice if finding.status == "new" else None
+        body.append(_item(f"- {finding.status}: ", finding.at, f"{finding.lost:,} lost", finding.call, finding.site, advice))
+    if len(change.findings) > _FINDINGS:
+        body.append(f"- … {plural(len(change.findings) - _FINDINGS, 'more line')}")
+    return _details(f"{change.status}, {words.change_counts(change)}: {text(change.title)}", body, change.fails)

@@ -1,0 +1,57 @@
+"""Progress on stderr: a live line in a terminal, one line per phase anywhere else."""
+
+import sys
+import time
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from snoopcollapse.recording.process import Progress
+from snoopcollapse.render.page import Page
+
+
+class StderrProgress(Progress):
+    def __init__(self) -> None:
+        self._stream = sys.stderr
+        self._console = Console(file=self._stream, force_jupyter=False, highlight=False)
+        self._clean = Page(ascii_only=self._console.options.ascii_only).clean
+        self._began = time.monotonic()
+        self._phase = "Starting"
+        self._in_trace = False
+        live = self._stream.isatty() and self._console.is_interactive
+        self._live = Live(self, console=self._console, transient=True, redirect_stdout=False) if live else None
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._live:
+            self._live.stop()
+
+    def __rich__(self) -> Text:
+        return Text(f"[{time.monotonic() - self._began:5.1f} s] {self._clean(self._phase)}", "cyan")
+
+    def _print(self, text: Text) -> None:
+        if self._live:
+            self._console.print(text, soft_wrap=True)
+        else:
+            print(text.plain, file=self._stream, flush=True)
+
+    def phase(self, name: str) -> None:
+        self._phase = name
+        if not self._live:
+            self._print(self.__rich__())
+
+    def note(self, text: str) -> None:
+        self._print(Text(self._clean(text), "yellow"))
+
+    def output(self, line: str) -> None:
+        """Julia's messages pass through; the stack traces under them, mostly of its loader, do not."""
+        self._in_trace = line == "Stacktrace:" or (self._in_trace and line.startswith(" "))
+        if not self._in_trace:
+            self._print(Text(self._clean(line.expandtabs()), "dim"))

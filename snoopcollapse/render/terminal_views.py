@@ -1,0 +1,167 @@
+"""The terminal's other views: by victim, by package, one group whole, a chain, and a diff."""
+
+from snoopcollapse.analysis import advice, graph
+from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.fixes import owner, site_advice
+from snoopcollapse.analysis.fold import Branch, Call, fold, walk
+from snoopcollapse.analysis.model import Fix, Flow, Group, Report, Site
+from snoopcollapse.analysis.names import place_text, shorten
+from snoopcollapse.analysis.select import Chain
+from snoopcollapse.render import words
+from snoopcollapse.render.page import Page
+from snoopcollapse.render.terminal import INDENT, SCREEN, Commands, fix_block, group_title, heading
+from snoopcollapse.text import plural
+
+# Past this depth a tree stops moving right, and its lines give their depth.
+_DEEPEST_INDENT = 16
+
+
+def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
+    """Each package that lost code, with its lines to fix."""
+    heading(page, report)
+    totals: dict[str, int] = {}
+    for index in graph.members(report, *report.groups):
+        name = owner(report, report.instances[index])
+        totals[name] = totals.get(name, 0) + report.instances[index].lost
+    fixes: dict[str, list[Fix]] = {}
+    for fix in report.fixes:
+        fixes.setdefault(fix.at.package, []).append(fix)
+    names = sorted(totals.keys() | fixes.keys(), key=lambda name: (-totals.get(name, 0), name))
+    listed = names if everything else names[:8]
+    each = max((SCREEN - len(page.lines) - 2) // max(len(listed), 1) - 3, 1)
+    for name in listed:
+        page.whole()
+        page.line((name, "bold magenta"), right=(words.lost(report, totals.get(name, 0)), "bold red"))
+        lines = fixes.get(name, [])
+        for fix in lines if everything else lines[:each]:
+            if everything:
+                fix_block(page, report, fix, "  ")
+            else:
+                page.line("  ", (words.short_place(fix.at.file, fix.at.line), "cyan"), f" in {fix.at.function}: ",
+                          (shorten(fix.call, 40), "dim"), right=(f"saves at most {fix.saves_at_most:,}", "green"))  # fmt: skip
+        if not everything and len(lines) > each:
+            page.whole((f"  … {plural(len(lines) - each, 'more line')}", "dim"))
+    if not everything and names:
+        more = f"{plural(len(names) - len(listed), 'more package')}, and " if len(names) > len(listed) else ""
+        page.whole()
+        page.whole((f"… {more}every line with its remedy: {commands.everything('victim')}", "dim"))
+
+
+def flows_by_cause(report: Report) -> list[tuple[str, list[Flow]]]:
+    by_cause: dict[str, list[Flow]] = {}
+    for flow in report.flows:
+        by_cause.setdefault(flow.cause, []).append(flow)
+    return sorted(by_cause.items(), key=lambda item: (-sum(flow.lost for flow in item[1]), item[0]))
+
+
+def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
+    """Who invalidates whom."""
+    heading(page, report)
+    page.whole()
+    page.paragraph("Who invalidates whom. Code that two packages hit counts for both.", "dim")
+    largest = max((flow.lost for flow in report.flows), default=1)
+    hidden = 0
+    for cause, flows in flows_by_cause(report):
+        listed = flows if everything else flows[: max(min(SCREEN - len(page.lines) - 2, 4), 0)]
+        hidden += len(flows) - len(listed)
+        if listed:
+            page.line((cause, "bold magenta"), right=(words.lost(report, sum(flow.lost for flow in flows)), "bold red"))
+        for flow in listed:
+            bar = "█" * round(flow.lost / largest * page.width / 3)
+            page.line(f"  → {flow.victim:<26} ", (bar, "cyan"), right=f"{flow.lost:,}     ")
+    if hidden:
+        page.whole((f"… {plural(hidden, 'more pair')}: {commands.everything('package')}", "dim"))
+
+
+def whole_group(page: Page, report: Report, group: Group) -> None:
+    """Every cause, call, site and instance of one group, with nothing shortened."""
+    group_title(page, report, group)
+    for text in (words.blame(report, group), *words.notes(report, group)):
+        page.paragraph(text, "yellow", INDENT)
+    page.whole((f"{INDENT}id {group.id}", "dim"))
+    for call in fold(report, group, each_edge=True):
+        page.whole()
+        page.whole(("global " if call.edges[0].kind == "binding" else "call ", "bold"), (call.edges[0].call or "not logged", "cyan"))
+        _whole_tree(page, report, call)
+    for title, indices in (("Causes", group.causes), ("Also matching, and as able to break these calls", group.also_matching)):
+        if indices:
+            page.whole()
+            page.whole((f"{title} ({len(indices):,})", "bold"))
+        for cause in (report.causes[index] for index in indices):
+            marks = [cause.kind] * (cause.kind != "insert") + ["piracy"] * cause.piracy
+            page.whole("  ", (words.place(cause), "dim"), f"  {cause.signature}", ("".join(f"  [{m}]" for m in marks), "yellow"))
+
+
+def _whole_tree(page: Page, report: Report, call: Call) -> None:
+    sites = call.sites()
+    guides: list[str] = []
+    for node, depth, last in walk(call.children):
+        del guides[depth:]
+        margin = "".join(guides[:_DEEPEST_INDENT]) + (f"[{depth}] " if depth > _DEEPEST_INDENT else "")
+        guides.append("   " if last else "│  ")
+        at = words.branch_place(report, node, {})
+        note = f"  {node.lost:,} lost" if node.lost else "  counted elsewhere in this group"
+        page.whole((margin + ("└─ " if last else "├─ "), "dim"), (words.branch(report, node, 60), "bold"),
+                   (f"  {words.place(at)}" if at else "", "dim"), (note, "dim"))  # fmt: skip
+        margin += guides[-1] + ("│ " if node.children else "  ")
+        for instance in (report.instances[index] for index in node.instances):
+            time = instance.recompile_seconds
+            tail = "  held no code" if not instance.lost else "" if time is None else f"  compiled again in {words.seconds(time)}"
+            page.whole((margin, "dim"), instance.signature, (tail, "yellow"))
+        if depth == 0 and call.edges[0].kind in ("instance", "signature") and report.summary.exact:
+            _sites(page, report, call, node, sites, margin)
+
+
+def _sites(page: Page, report: Report, call: Call, node: Branch, sites: dict[int, list[Site]], margin: str) -> None:
+    found = {(site.at.line, site.inferred): site for index in node.instances for site in sites.get(index, ())}
+    for site in found.values():
+        page.whole((margin, "dim"), (f"at {words.place(site.at)}  ", "cyan"), (words.source(site.at), "italic"))
+        if site.inferred is not None:
+            page.whole((margin, "dim"), "   " + words.argument(call.edges[0].call, site, 10_000))
+            page.whole((margin, "dim"), ("   " + words.remedy(site, site_advice(site)), "yellow"))
+    if not found:
+        page.whole((margin, "dim"), (advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED, "dim"))
+
+
+def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
+    page.paragraph(f"{name} lost code to {plural(len(found), 'group')}. The shortest chain from each:", "bold")
+    for chain in found:
+        page.whole()
+        group_title(page, report, chain.group)
+        call = Call([chain.edge])
+        page.line((f"{INDENT}breaks the ", "dim"), (words.call(call, page.width - 16), "cyan"))
+        for step, index in enumerate(chain.instances):
+            instance = report.instances[index]
+            at = words.branch_place(report, Branch(instance.method, [index]), {} if step else call.sites())
+            where = f"  {place_text(at.package, at.file, at.line)}" if at else ""
+            label = words.branch(report, Branch(instance.method, [index]), max(page.width - len(where) - 16, 24))
+            page.line((f"{INDENT}{'called by ' if step else 'made in   '} ", "dim"), label, (where, "dim"))
+        if chain.specializations > 1:
+            page.line((f"{INDENT}and so {chain.specializations:,} specializations of {name} in all", "dim"))
+
+
+def diff(page: Page, result: Diff, everything: bool) -> None:
+    page.paragraph(words.verdict(result), "bold green" if result.passed else "bold red")
+    for failure in words.budget_failures(result):
+        page.paragraph(failure, "red")
+    for warning in result.warnings:
+        page.paragraph(f"Warning: {warning}", "yellow")
+    for position, change in enumerate(result.changes):
+        if not everything and not change.fails and len(page.lines) > SCREEN - 16:
+            page.whole()
+            page.whole((f"… {plural(len(result.changes) - position, 'more change')}: add --all", "dim"))
+            return
+        page.whole()
+        status = ("FAIL  " if change.fails else "") + change.status
+        page.line((f"{status}  ", "bold red" if change.fails else "bold"), (change.title, "magenta"), right=words.change_counts(change))
+        ids = f"group {', '.join(change.new_groups or change.old_groups)}"
+        page.paragraph(" · ".join(filter(None, [words.change_owner(result, change), ids])), "yellow", INDENT)
+        listed = change.findings if everything else change.findings[:3]
+        for finding in listed:
+            page.line(INDENT, "+ " if finding.status == "new" else "- ", (words.place(finding.at), "cyan"),
+                      f" in {finding.at.function}  ", (words.source(finding.at), "italic"))  # fmt: skip
+            if finding.status == "new":
+                page.line(INDENT + "  ", words.argument(finding.call, finding.site, page.width - 6))
+                page.paragraph(words.remedy(finding.site, finding.advice), "", INDENT + "  ")
+        if len(listed) < len(change.findings):
+            page.whole((f"{INDENT}… {plural(len(change.findings) - len(listed), 'more line')}: add --all", "dim"))

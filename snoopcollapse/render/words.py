@@ -1,0 +1,204 @@
+"""The wording that every format shares. Everything here is plain text, for the format to escape."""
+
+from snoopcollapse.analysis.blame import commonest
+from snoopcollapse.analysis.diff import Change, Diff
+from snoopcollapse.analysis.fold import Branch, Call
+from snoopcollapse.analysis.model import Cause, Fix, Group, Place, Report, Site, Victim
+from snoopcollapse.analysis.names import called_function, instance_label, place_text, shorten
+from snoopcollapse.analysis.ownership import Owner
+from snoopcollapse.analysis.policy import OWNERS, is_worse
+from snoopcollapse.text import listing, plural
+
+_GAINS: dict[Owner, str] = {
+    "vulnerable": "{package}'s code is less vulnerable",
+    "piracy": "{package} removed piracy or an overwrite",
+    "ordinary": "{package} removed a method that hit weak code elsewhere",
+    "dependency": "from a dependency or Julia",
+}
+
+
+def headline(report: Report) -> str:
+    summary = report.summary
+    parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'compiled instance')} lost"]
+    if summary.groups:
+        parts.append(f"{plural(summary.causes, 'cause')} in {plural(summary.groups, 'group')}")
+    if summary.unattributed:
+        parts.append(f"{summary.unattributed:,} unattributed")
+    if report.run.julia:
+        parts.append(f"Julia {report.run.julia}")
+    return " · ".join(parts + (["PARTIAL"] if summary.partial else []))
+
+
+def context(report: Report) -> str:
+    """What was recorded, and how."""
+    run = report.run
+    if not report.summary.exact:
+        return "read from SnoopCompile's printed trees"
+    parts = [f"using {listing(run.packages, 6).replace(' and ', ', ')}"] if run.packages else []
+    parts += [shorten(" ".join(run.code.split()), 40)] if run.code else []
+    parts += [f"after {listing(run.preload)}"] if run.preload else []
+    parts.append({"julia": "saved from Julia", "live": "live in juliacall"}.get(run.engine, f"{run.engine} engine"))
+    if whole := report.unfiltered:
+        parts.append(f"filtered from {whole.lost:,} lost in {plural(whole.groups, 'group')}")
+    elif report.summary.without_code:
+        parts.append(f"the log names {report.summary.without_code:,} more that held no code")
+    return " · ".join(parts)
+
+
+def lost(report: Report, count: int) -> str:
+    return f"{'' if report.summary.exact else '≤ '}{count:,} lost"
+
+
+def place(at: Place | Cause) -> str:
+    return place_text(at.package, at.file, at.line)
+
+
+def short_place(file: str, line: int) -> str:
+    return f"{file.rpartition('/')[2]}:{line}" if file else ""
+
+
+def cause_place(report: Report, group: Group) -> str:
+    """Where most of a group's causes are written, within their package."""
+    causes = [report.causes[index] for index in group.causes]
+    package = commonest([cause.package for cause in causes])[:1]
+    places = commonest([f"{c.file}:{c.line}" for c in causes if c.file and [c.package] == package])
+    return places[0] if places else ""
+
+
+def victim(entry: Victim) -> str:
+    name = f"the {entry.package} stdlib" if entry.kind == "stdlib" else entry.package
+    return name + (f" (compiled by {entry.compiled_by})" if entry.compiled_by else "")
+
+
+def blame(report: Report, group: Group) -> str:
+    """Whose fix it is."""
+    causes = [report.causes[index] for index in group.causes]
+    victims = listing([victim(entry) for entry in group.victims], 2, "other")
+    pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
+    if not report.summary.exact and group.blame == "inference":
+        return "The text does not show whose fix this is"
+    return {
+        "inference": f"Weak inference in {victims}" + (f"; some methods of {pirates} are piracy" if pirates else ""),
+        "piracy": f"Type piracy by {pirates}, which hits {victims}",
+        "overwrite": f"An overwritten method, which hits {victims}",
+        "redefinition": f"A definition was deleted or changed, which hits {victims}",
+        "late_method": f"The method came after its caller in {victims} was compiled: define it earlier",
+        "unknown": "Its cause came before the recording, or Julia did not log it",
+    }[group.blame]
+
+
+def notes(report: Report, group: Group) -> list[str]:
+    found = []
+    if group.also_matching:
+        packages = listing(commonest([report.causes[index].package for index in group.also_matching]), 2, "other package")
+        count = len(group.also_matching)
+        found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
+    if flood := group.flood:
+        lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
+        found.append(f"a flood: {flood.methods:,} generated from {lines}")
+    if group.recompile_seconds is not None:
+        found.append(f"costs the workload {seconds(group.recompile_seconds) if group.recompile_seconds else 'nothing'}")
+    return found
+
+
+def seconds(value: float) -> str:
+    return f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.0f} ms" if value >= 0.001 else "under 1 ms"
+
+
+def workload(report: Report) -> str | None:
+    if (work := report.workload) is None:
+        return None
+    if not work.recompiled:
+        return "The workload compiled no lost instance again: these losses cost it nothing"
+    return (
+        f"The workload compiled {plural(work.recompiled, 'lost instance')} again: "
+        f"{seconds(work.seconds)} of its {seconds(work.julia_compile_seconds)} of compiling"
+    )
+
+
+def costliest(report: Report) -> list[Group]:
+    return sorted((g for g in report.groups if g.recompile_seconds), key=lambda g: -(g.recompile_seconds or 0))
+
+
+def call(root: Call, width: int) -> str:
+    edge, others = root.edges[0], len({edge.call for edge in root.edges}) - 1
+    if edge.kind == "unknown":
+        return "no call logged"
+    more = f" and {others:,} like it" if others else ""
+    return f"{'global' if edge.kind == 'binding' else 'call'} {shorten(edge.call, width - len(more) - 7)}{more}"
+
+
+def branch(report: Report, node: Branch, width: int) -> str:
+    method = None if node.method is None else report.methods[node.method]
+    count = len(node.instances)
+    times = f" ×{count:,}" if count > 1 and report.summary.exact else ""
+    return instance_label(method, report.instances[node.instances[0]].signature, count, width - len(times)) + times
+
+
+def branch_place(report: Report, node: Branch, sites: dict[int, list[Site]]) -> Place | None:
+    """The line of the broken call where it is known, else the method's."""
+    site = next((sites[index][0] for index in node.instances if index in sites), None)
+    if site or node.method is None:
+        return site.at if site else None
+    method = report.methods[node.method]
+    return Place(method.package, method.name, method.file, method.line, None)
+
+
+def source(at: Place) -> str:
+    return " ".join((at.source or "").splitlines())
+
+
+def argument(call_text: str, site: Site | None, width: int = 90) -> str:
+    """Which argument was inferred as what."""
+    if site is None or site.inferred is None:
+        return shorten(call_text, width)
+    which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
+    start = f"In the call of {called_function(call_text)}, {which} is inferred as "
+    return start + shorten(site.inferred, max(width - len(start), 20))
+
+
+def remedy(site: Site | None, advice: str) -> str:
+    """The advice, led by where it applies if that is not the call's own line."""
+    reason = site and (site.origin or site.reason)
+    if site and reason and reason.at and (reason.at.file, reason.at.line) != (site.at.file, site.at.line):
+        return f"It comes from {place(reason.at)}. {advice}"
+    return advice
+
+
+def saving(report: Report, fix: Fix) -> str:
+    ranks = [str(group.rank) for group in report.groups if group.id in fix.groups]
+    return f"saves at most {fix.saves_at_most:,} · group{'s' if len(ranks) > 1 else ''} {listing(ranks)}"
+
+
+def search_note(report: Report) -> str | None:
+    if report.run.sites == "out_of_time":
+        return "Time ran out before every call site was found. To find the rest, give `--sites inf`."
+    return None
+
+
+def verdict(diff: Diff) -> str:
+    old, new = diff.old.lost, diff.new.lost
+    counts = f"{new:,} lost" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
+    if not diff.passed:
+        return f"Failed: {plural(len(diff.failures), 'problem')} · {counts}"
+    if not diff.changes:
+        return f"No difference · {counts}"
+    gains = sum(not is_worse(change) for change in diff.changes)
+    kinds = [plural(n, noun) for n, noun in ((gains, "gain"), (len(diff.changes) - gains, "other change")) if n]
+    return f"Passed: {listing(kinds).replace('other ', 'other ' if gains else '')} · {counts}"
+
+
+def change_counts(change: Change) -> str:
+    return f"{change.old_lost:,} → {change.new_lost:,} lost"
+
+
+def change_owner(diff: Diff, change: Change) -> str:
+    if diff.package is None:
+        return ""
+    text = (OWNERS if is_worse(change) else _GAINS)[change.owner].format(package=diff.package)
+    return text + (f" · accepted: {change.accepted}" if change.accepted else "")
+
+
+def budget_failures(diff: Diff) -> tuple[str, ...]:
+    """The failures that no change explains; they follow those that one does."""
+    return diff.failures[sum(change.fails for change in diff.changes) :]
