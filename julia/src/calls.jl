@@ -9,13 +9,13 @@ end
 
 struct Calls
     broken::Vector{BrokenCall}
-    callers::IdDict{MethodInstance,Vector{MethodInstance}}
+    callers::IdDict{Any,Any}
     deleted::Vector{Method}
     logged::IdDict{MethodInstance,Nothing}  # every dependent, direct or not
 end
 
 function Calls(recording::Recording)
-    calls = Calls(BrokenCall[], IdDict(), Method[], IdDict())
+    calls = Calls(BrokenCall[], IdDict{Any,Any}(), Method[], IdDict{MethodInstance,Nothing}())
     scan!(calls, recording.logmeths)
     scan!(calls, recording.logedges)
     return calls
@@ -23,8 +23,8 @@ end
 
 entry(log::Vector{Any}, i::Int) = 1 <= i <= length(log) && isassigned(log, i) ? log[i] : nothing
 as_instance(@nospecialize(x)) = x isa CodeInstance ? instance_of(x) : x
-link!(calls::Calls, callee::MethodInstance, caller::MethodInstance) =
-    push!(get!(() -> MethodInstance[], calls.callers, callee), caller)
+callers_of(calls::Calls, callee::MethodInstance) = get!(() -> MethodInstance[], calls.callers, callee)::Vector{MethodInstance}
+link!(calls::Calls, callee::MethodInstance, caller::MethodInstance) = push!(callers_of(calls, callee), caller)
 
 function scan!(calls::Calls, log::Vector{Any})
     path, direct = Pair{Int32,MethodInstance}[], MethodInstance[]
@@ -74,9 +74,7 @@ end
 function weight(calls::Calls, instance::MethodInstance, enough::Int = 2000)
     seen, pending = IdDict{MethodInstance,Nothing}(instance => nothing), [instance]
     while !isempty(pending) && length(seen) < enough
-        callers = get(calls.callers, pop!(pending), nothing)
-        callers === nothing && continue
-        for caller in callers
+        for caller in callers_of(calls, pop!(pending))
             haskey(seen, caller) || (seen[caller] = nothing; push!(pending, caller))
         end
     end

@@ -10,13 +10,13 @@ end
 Infer `instance` again. Code that was valid once is inferred in its last world, where its callees
 are still cached and dispatch is what it was; code rejected at load has only the present one.
 """
-function infer(instance::MethodInstance, recording::Recording)
+function infer(interpreters::Dict{UInt,Any}, instance::MethodInstance, recording::Recording)
     method = instance.def
     method isa Method || return nothing
     dropped = dropped_code(instance, recording)
     world = dropped === nothing ? Base.get_world_counter() : dropped.max_world
     source = try
-        Base.invokelatest(infer_source, instance, method, world)
+        infer_source(interpreters, instance, method, world)
     catch problem
         problem isa InterruptException && rethrow()
         nothing  # a generated function may throw; the report then gives the method's line
@@ -24,13 +24,22 @@ function infer(instance::MethodInstance, recording::Recording)
     return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source) : nothing
 end
 
-function infer_source(instance::MethodInstance, method::Method, world::UInt)
-    compiler = Base.inferencebarrier(Core.Compiler)  # keeps the compiler out of our own image
-    interpreter = compiler.NativeInterpreter(world)
+"Call the compiler in its own world, where the packages that were loaded have not invalidated it."
+function call_compiler(name::Symbol, arguments::Vector{Any})
+    call = pushfirst!(arguments, getglobal(Core.Compiler, name))
+    return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
+end
+
+function infer_source(interpreters::Dict{UInt,Any}, instance::MethodInstance, method::Method, world::UInt)
+    # An interpreter remembers its method lookups, and one that meets a flood is slow.
+    interpreter = get!(() -> call_compiler(:NativeInterpreter, Any[world]), interpreters, world)
+    for field in (:cache, :inf_cache)  # results of constant propagation, which are searched linearly
+        isdefined(interpreter, field) && empty!(getfield(interpreter, field)::Vector{Core.Compiler.InferenceResult})
+    end
     @static if VERSION >= v"1.12-"
-        return compiler.typeinf_code(interpreter, instance, false)
+        return call_compiler(:typeinf_code, Any[interpreter, instance, false])
     else
-        return getfield(compiler.typeinf_code(interpreter, method, instance.specTypes, instance.sparam_vals, false), 1)
+        return getfield(call_compiler(:typeinf_code, Any[interpreter, method, instance.specTypes, instance.sparam_vals, false]), 1)
     end
 end
 
@@ -63,7 +72,7 @@ end
 function type_of(code::Inferred, @nospecialize(value))
     known = knowledge(code, value)
     known isa Core.Const && return Core.Typeof(known.val)
-    type = known isa Type ? known : Base.invokelatest(Core.Compiler.widenconst, known)
+    type = known isa Type ? known : call_compiler(:widenconst, Any[known])
     return type isa Type && !Base.has_free_typevars(type) ? type : Any
 end
 
@@ -99,17 +108,20 @@ struct Call
     statement::Int
     types::Vector{Any}
     values::Vector{Any}
+    Call(statement::Int, types::Vector{Any}, values::Vector{Any}) = new(statement, types, values)
 end
+
+plain_call(code::Inferred, i::Int, values::Vector{Any}) = Call(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
 
 "The call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
 function call_at(code::Inferred, i::Int)
     expression = right_side(code.source.code[i])
     (expression isa Expr && expression.head === :call) || return nothing
-    values = copy(expression.args)
+    values = (expression::Expr).args
     callee = constant(code, values[1])
-    callee === Core.invoke && length(values) >= 3 && deleteat!(values, (1, 3))
+    callee === Core.invoke && length(values) >= 3 && return plain_call(code, i, pushfirst!(values[4:end], values[2]))
     (callee === Core._apply_iterate && length(values) >= 3) ||
-        return Call(i, Any[type_of(code, value) for value in values], values)
+        return plain_call(code, i, values)
     call = Call(i, Any[type_of(code, values[3])], Any[values[3]])
     for splatted in values[4:end]
         type = type_of(code, splatted)

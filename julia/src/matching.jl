@@ -19,10 +19,10 @@ end
 
 "The methods of `table` that arrived during the recording, by family."
 function new_methods(table::Core.MethodTable, recording::Recording)
-    families = IdDict{Any,Vector{Method}}()
+    families = IdDict{Any,Any}()
     Base.visit(table) do method
         method isa Method && recording.first_world < method.primary_world <= recording.last_world &&
-            push!(get!(() -> Method[], families, family(method.sig)), method)
+            push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
     end
     return families
 end
@@ -41,15 +41,15 @@ end
 
 "For each edge: whether its argument types are all concrete, and the new methods that match it."
 function edges_json!(tables::Tables, calls::Calls)
-    rows, by_table = Table(), IdDict{Core.MethodTable,IdDict{Any,Vector{Method}}}()
+    rows, by_table = Table(), IdDict{Any,Any}()
     for call in calls.broken
         row!(rows, call.edge) do
             signature, found = edge_signature(call.edge), Any[]
             table = method_table(signature)
             # A foreign log does not say when it began, so which methods are new is unknown.
             if table isa Core.MethodTable && tables.recording.first_world > 0
-                families = get!(() -> new_methods(table, tables.recording), by_table, table)
-                found = matching_methods(get(families, family(signature), Method[]), call.edge)
+                families = get!(() -> new_methods(table, tables.recording), by_table, table)::IdDict{Any,Any}
+                found = matching_methods(get(families, family(signature), Method[])::Vector{Method}, call.edge)
             end
             kind, value = reference!(tables, call.edge)
             json_array([json(string(kind)), json(value), json(signature isa DataType && Base.isdispatchtuple(signature)),

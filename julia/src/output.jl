@@ -30,7 +30,7 @@ json_array(items::Vector{String}) = "[" * join(items, ",") * "]"
 
 "An object from keys and values that are JSON already."
 json_object(fields::Vector{Pair{String,String}}) =
-    "{" * join(String["\"" * key * "\":" * value for (key, value) in fields], ",") * "}"
+    "{" * join(String[json(key) * ":" * value for (key, value) in fields], ",") * "}"
 
 const ZLIB = Sys.iswindows() ? "libz.dll" : Sys.isapple() ? "libz.1.dylib" : "libz.so.1"
 

@@ -20,7 +20,8 @@ slashes(path::String) = Sys.iswindows() ? replace(path, '\\' => '/') : path
 
 function Packages()
     list = [Package("Base", "base", nothing, ""), Package("Main", "main", nothing, "")]
-    packages = Packages(list, IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN), [], IdDict())
+    packages = Packages(list, IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN),
+                        Pair{UnitRange{UInt},Int}[], IdDict{Symbol,Tuple{Int,String}}())
     loaded = Dict{String,Pair{Base.PkgId,Module}}()
     for (id, mod) in Base.loaded_modules
         haskey(packages.by_module, mod) || (loaded[id.name * " " * string(id.uuid)] = id => mod)

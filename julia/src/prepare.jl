@@ -55,7 +55,7 @@ function prepare(folder::String)
         path = Base.locate_package(id)
         push!(ids, id)
         standard = isdir(joinpath(Sys.STDLIB, name))
-        standard || push!(found, json(name)[2:(end - 1)] => json(path === nothing ? nothing : dirname(dirname(path))))
+        standard || push!(found, name => json(path === nothing ? nothing : dirname(dirname(path))))
         ready = ready && (path === nothing || is_precompiled(id, path))
     end
     project = Base.active_project()

@@ -8,10 +8,11 @@ struct SiteFinder
     calls::Calls
     inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
     weights::IdDict{MethodInstance,Int}
+    interpreters::Dict{UInt,Any}  # by world
 end
 
 inferred!(finder::SiteFinder, instance::MethodInstance) =
-    get!(() -> infer(instance, finder.tables.recording), finder.inferred, instance)
+    get!(() -> infer(finder.interpreters, instance, finder.tables.recording), finder.inferred, instance)
 weight!(finder::SiteFinder, instance::MethodInstance) = get!(() -> weight(finder.calls, instance), finder.weights, instance)
 
 "How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
@@ -64,7 +65,7 @@ function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
     origin, visited = nothing, [code.instance]
     while reason.kind == "argument" && length(visited) <= FARTHEST_ORIGIN
         heaviest = nothing
-        for caller in get(finder.calls.callers, code.instance, MethodInstance[])
+        for caller in callers_of(finder.calls, code.instance)
             any(other -> other === caller, visited) && continue
             (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
         end
@@ -140,7 +141,7 @@ function searches_json!(tables::Tables, calls::Calls, seconds::Float64)
     rows = String[]
     seconds > 0 || return json_array(rows), false
     deadline = time() + seconds
-    finder = SiteFinder(tables, calls, IdDict(), IdDict())
+    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(), Dict{UInt,Any}())
     done = Set{Tuple{UInt,UInt}}()
     for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
         broken = calls.broken[i]

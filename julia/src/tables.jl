@@ -37,7 +37,7 @@ function Tables(recording::Recording)
         code = log[i - 1]
         log[i] === "verify_methods" && code isa CodeInstance && has_code(code) && get!(rejected, instance_of(code), code)
     end
-    return Tables(recording, Packages(), Table(), Table(), Table(), Table(), Table(), Table(), Table(), IdDict(), rejected)
+    return Tables(recording, Packages(), Table(), Table(), Table(), Table(), Table(), Table(), Table(), IdDict{Any,Any}(), rejected)
 end
 
 "Whether the recording took code from `instance`."
@@ -82,6 +82,9 @@ end
 
 code_row!(tables::Tables, code::CodeInstance) = row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
 
+"The type comes boxed: a closure over the type itself would be compiled anew for each one."
+type_row!(tables::Tables, type::Base.RefValue{Any}) = row!(() -> json(call_text(type[])), tables.types, type[])
+
 function binding_row!(tables::Tables, @nospecialize(binding))
     if is_partition(binding)
         isempty(tables.partitions) && index_partitions!(tables.partitions)
@@ -114,7 +117,7 @@ function reference!(tables::Tables, @nospecialize(x))::Tuple{Char,Int}
     x isa String && return ('s', row!(() -> json(x), tables.texts, x))
     x isa Method && return ('m', method_row!(tables, x))
     x isa CodeInstance && return ('c', code_row!(tables, x))
-    x isa Type && return ('t', row!(() -> json(call_text(x)), tables.types, x))
+    x isa Type && return ('t', type_row!(tables, Ref{Any}(x)))
     x isa Vector{Any} && return ('l', list_row!(tables, x))
     (is_binding(x) || is_partition(x)) && return ('b', binding_row!(tables, x))
     x === nothing && return ('0', 0)

@@ -6,7 +6,7 @@ const LONGEST_TYPE = 4000
 
 function name_text(name::Symbol)
     text = String(name)
-    return Base.isidentifier(text) || Base.isoperator(name) ? text : "var\"" * text * "\""
+    return isvalid(text) && (Base.isidentifier(text) || Base.isoperator(name)) ? text : "var\"" * text * "\""
 end
 
 function module_text(mod::Module)
@@ -116,7 +116,10 @@ function is_anonymous(items::Vector{Any}, position::Int, variables::Vector{TypeV
     for i in 1:length(items)
         i != position && mentions(items[i], variable) && return false
     end
-    return !any(other -> mentions(other.ub, variable) || mentions(other.lb, variable), variables)
+    for other in variables
+        (mentions(other.ub, variable) || mentions(other.lb, variable)) && return false
+    end
+    return true
 end
 
 "Print `type`, and remove from `variables` those that then need no `where`."

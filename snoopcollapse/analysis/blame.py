@@ -31,7 +31,7 @@ def title(causes: Sequence[Cause]) -> str:
         what = shorten(causes[0].signature, 48)
     else:
         what = f"{len(causes):,} methods of {functions}"
-    return f"{listing(packages, 2, "other")} {verb} {what}"
+    return f"{listing(packages, 2, 'other')} {verb} {what}"
 
 
 def whose(causes: Sequence[Cause], edges: Sequence[Edge]) -> BlameKind:

@@ -1,0 +1,78 @@
+import functools
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import FIXTURES, VERSIONS, write_project
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.recording.julia import find_julia
+from snoopcollapse.recording.process import Runner
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+USER_ENVIRONMENT = dict(os.environ)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--programs", type=int, default=12, help="how many generated Julia programs the oracle checks")
+
+
+@functools.cache
+def _julia(version):
+    """From the user's own cache, so that it is downloaded once and for all."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
+        try:
+            return find_julia(version, Runner()).executable
+        except InputError as error:
+            return error
+
+
+def get_julia(version):
+    found = _julia(version)
+    if isinstance(found, InputError):
+        # A CI run that recorded nothing must not pass.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Julia {version} cannot be had: {found.message}")
+    return found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared(tmp_path_factory, worker_id):
+    """A folder for all workers. It holds a cache and a Julia depot, so that the user's are left alone."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder if worker_id == "master" else folder.parent
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("JULIA_PROJECT", "JULIA_LOAD_PATH", "SNOOPCOLLAPSE_JULIA", "COLUMNS", "NO_COLOR", "LC_ALL"):
+            patch.delenv(name, raising=False)
+        patch.setenv("SNOOPCOLLAPSE_CACHE", str(folder / f"cache-{worker_id}"))
+        patch.setenv("JULIA_DEPOT_PATH", f"{folder / f'depot-{worker_id}'}{os.pathsep}")
+        patch.setenv("SNOOPCOLLAPSE_STRICT", "1")  # a fault in the search for call sites is an error
+        yield folder
+
+
+@pytest.fixture(scope="session", params=VERSIONS)
+def version(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def julia(version):
+    """Each Julia in turn."""
+    return get_julia(version)
+
+
+@pytest.fixture(scope="session")
+def lts():
+    """One Julia, for tests of what does not depend on its version."""
+    return get_julia("1.10")
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """The fixture packages, in a folder whose name needs care."""
+    folder = tmp_path_factory.mktemp("project") / "mes paquets é $(x) 'q'"
+    shutil.copytree(FIXTURES / "packages", folder)
+    return write_project(folder / "env", sorted(folder.iterdir()))

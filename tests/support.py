@@ -1,0 +1,104 @@
+"""What several test files need: running the command line and Julia, and making Julia projects."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+import uuid
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
+CAPTURES = FIXTURES / "captures"
+VERSIONS = ["1.9", "1.10", "1.12"]
+PAIR = {version: CAPTURES / f"pair-julia-{version}.capture" for version in VERSIONS}
+COMMAND = [sys.executable, "-P", "-m", "snoopcollapse"]
+
+
+def cli(*arguments, env=None, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def run_julia(julia, project, *arguments):
+    """Plain Julia, with SnoopCollapse.jl loadable."""
+    import snoopcollapse.files
+
+    stack = os.pathsep.join(["@", str(snoopcollapse.files.bundled("julia")), "@stdlib"])
+    done = subprocess.run(
+        [str(julia), "--startup-file=no", f"--project={project}", *map(str, arguments)],
+        env={**os.environ, "JULIA_LOAD_PATH": stack},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=1500,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def uuid_of(name):
+    return str(uuid.uuid5(uuid.NAMESPACE_DNS, f"snoopcollapse.{name}"))
+
+
+def write_package(folder, name, source, deps=(), version="0.1.0", compat=""):
+    (folder / "src").mkdir(parents=True, exist_ok=True)
+    listed = "".join(f'{dep} = "{uuid_of(dep)}"\n' for dep in deps)
+    project = f'name = "{name}"\nuuid = "{uuid_of(name)}"\nversion = "{version}"\n[deps]\n{listed}[compat]\n{compat}\n'
+    (folder / "Project.toml").write_text(project, "utf-8")
+    (folder / "src" / f"{name}.jl").write_text(source, "utf-8")
+    return folder
+
+
+def write_project(folder, packages):
+    """A project and manifest for the packages in the given folders, made without Pkg."""
+    project, manifest = ["[deps]"], ['manifest_format = "2.0"']
+    for package in packages:
+        about = tomllib.loads((package / "Project.toml").read_text("utf-8"))
+        name = about["name"]
+        project.append(f'{name} = "{about["uuid"]}"')
+        manifest += [f"[[deps.{name}]]", f'uuid = "{about["uuid"]}"', f'version = "{about["version"]}"']
+        manifest.append(f"path = {json.dumps(str(package), ensure_ascii=False)}")
+        manifest += [f"deps = {json.dumps(list(about['deps']))}"] if about.get("deps") else []
+        for table in ("weakdeps", "extensions"):
+            if table in about:
+                manifest += [f"[deps.{name}.{table}]", *(f'{key} = "{value}"' for key, value in about[table].items())]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "Project.toml").write_text("\n".join(project) + "\n", "utf-8")
+    (folder / "Manifest.toml").write_text("\n".join(manifest) + "\n", "utf-8")
+    return folder
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(folder):
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--allow-empty", "--message", "A change")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def lost_signatures(report):
+    return Counter(instance.signature for instance in report.data.instances if instance.lost)
+
+
+def oracle_signatures(path):
+    return Counter(json.loads(line) for line in path.read_text("utf-8").split("\n") if line)
+
+
+def lost_functions(group):
+    methods = group.report.data.methods
+    return sorted(methods[instance.method].name for instance in group.instances)
