@@ -16,7 +16,9 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         """Record a cell of Julia code. `%%snoopcollapse NAME` also stores the report in NAME."""
         name = line.strip()
         if name and not name.isidentifier():
-            raise InputError(f"{name} is not a variable name.", "Write `%%snoopcollapse` or `%%snoopcollapse NAME`.")
+            raise InputError(
+                f"{name} is not a variable name.", "Write `%%snoopcollapse` or `%%snoopcollapse NAME`."
+            )
         recording = Recording(code=cell)
         # If the cell fails, its report is marked partial and gives Julia's reason.
         with recording, contextlib.suppress(JuliaError):
@@ -25,4 +27,4 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
             shell.user_ns[name] = recording.report
         return recording.report
 
-    shell.register_magic_function(snoopcollapse, magic_kind="cell")  # type: ignore[no-untyped-call]
+    shell.register_magic_function(snoopcollapse, magic_kind="cell")

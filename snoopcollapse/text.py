@@ -29,7 +29,9 @@ def plural(count: int, noun: str) -> str:
 def listing(names: list[str] | tuple[str, ...], most: int = 3, noun: str | None = None) -> str:
     """`A, B and C`, or `A, B and 4 more`."""
     rest = len(names) - most + 1
-    shown = list(names) if rest <= 1 else [*names[: most - 1], plural(rest, noun) if noun else f"{rest:,} more"]
+    shown = (
+        list(names) if rest <= 1 else [*names[: most - 1], plural(rest, noun) if noun else f"{rest:,} more"]
+    )
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
@@ -44,5 +46,9 @@ def near(word: str, known: list[str]) -> str:
 
 def brief(text: str) -> str:
     """The start of an error from Julia, without its stack trace."""
-    lines = [line.rstrip() for line in without_colour(text).partition("Stacktrace:")[0].splitlines() if line.strip()]
+    lines = [
+        line.rstrip()
+        for line in without_colour(text).partition("Stacktrace:")[0].splitlines()
+        if line.strip()
+    ]
     return "\n".join(line[:300] for line in lines[:8])

@@ -1,13 +1,17 @@
 import functools
+import importlib.metadata
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from registry import Registry
 from support import FIXTURES, VERSIONS, write_project
 
-from snoopcollapse.errors import InputError
-from snoopcollapse.recording.julia import find_julia
+from snoopcollapse.errors import InputError, SnoopCollapseError
+from snoopcollapse.recording.environment import install
+from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.process import Runner
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -17,7 +21,9 @@ USER_ENVIRONMENT = dict(os.environ)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--programs", type=int, default=12, help="how many generated Julia programs the oracle checks")
+    parser.addoption(
+        "--programs", type=int, default=12, help="how many generated Julia programs the oracle checks"
+    )
 
 
 @functools.cache
@@ -35,7 +41,9 @@ def get_julia(version):
     found = _julia(version)
     if isinstance(found, InputError):
         # A CI run that recorded nothing must not pass.
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Julia {version} cannot be had: {found.message}")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"Julia {version} cannot be had: {found.message}"
+        )
     return found
 
 
@@ -45,7 +53,14 @@ def shared(tmp_path_factory, worker_id):
     folder = tmp_path_factory.getbasetemp()
     folder = folder if worker_id == "master" else folder.parent
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("JULIA_PROJECT", "JULIA_LOAD_PATH", "SNOOPCOLLAPSE_JULIA", "COLUMNS", "NO_COLOR", "LC_ALL"):
+        for name in (
+            "JULIA_PROJECT",
+            "JULIA_LOAD_PATH",
+            "SNOOPCOLLAPSE_JULIA",
+            "COLUMNS",
+            "NO_COLOR",
+            "LC_ALL",
+        ):
             patch.delenv(name, raising=False)
         patch.setenv("SNOOPCOLLAPSE_CACHE", str(folder / f"cache-{worker_id}"))
         patch.setenv("JULIA_DEPOT_PATH", f"{folder / f'depot-{worker_id}'}{os.pathsep}")
@@ -76,3 +91,52 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project") / "mes paquets é $(x) 'q'"
     shutil.copytree(FIXTURES / "packages", folder)
     return write_project(folder / "env", sorted(folder.iterdir()))
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    """A local registry, in a depot of its own that is stacked on the session's."""
+    return Registry(tmp_path_factory.mktemp("registry"))
+
+
+@pytest.fixture(scope="session")
+def bridge(tmp_path_factory):
+    """Variables under which PythonCall.jl loads, and the Julia for it.
+
+    SNOOPCOLLAPSE_TEST_BRIDGE may name `VERSION=PROJECT` pairs, with commas between, of projects that
+    have the PythonCall.jl that matches the installed juliacall. Otherwise it comes from the registry.
+    """
+    given = dict(
+        pair.split("=", 1)
+        for pair in USER_ENVIRONMENT.get("SNOOPCOLLAPSE_TEST_BRIDGE", "").split(",")
+        if pair
+    )
+
+    @functools.cache
+    def for_version(version):
+        julia = get_julia(version)
+        if version in given:
+            depots = os.environ["JULIA_DEPOT_PATH"] + str(Path.home() / ".julia") + os.pathsep
+            return julia, {
+                "JULIA_LOAD_PATH": os.pathsep.join(["@", given[version], "@stdlib"]),
+                "JULIA_DEPOT_PATH": depots,
+            }
+        folder, wanted = (
+            tmp_path_factory.mktemp("bridge"),
+            f"PythonCall@{importlib.metadata.version('juliacall')}",
+        )
+        try:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("JULIA_CONDAPKG_BACKEND", "Null")
+                install(folder, Julia(julia, version), Runner(timeout=600), "", add=[wanted], develop=[])
+        except SnoopCollapseError as error:
+            return " ".join(error.message.split())[:200]
+        return julia, {"JULIA_LOAD_PATH": os.pathsep.join(["@", str(folder), "@stdlib"])}
+
+    def get(version):
+        found = for_version(version)
+        if isinstance(found, str):
+            pytest.skip(f"PythonCall.jl cannot be had: {found}")
+        return found
+
+    return get

@@ -5,7 +5,17 @@ Precompiling a package costs a second or two, so many programs share three packa
 
 import random
 
-ARGUMENTS = ["xs[1]", "xs[1]", "xs[1]", "xs[1]::Kind", "xs[1]::Real", "xs[1]::Union{Int,Plain}", "n", "Plain()", "1"]
+ARGUMENTS = [
+    "xs[1]",
+    "xs[1]",
+    "xs[1]",
+    "xs[1]::Kind",
+    "xs[1]::Real",
+    "xs[1]::Union{Int,Plain}",
+    "n",
+    "Plain()",
+    "1",
+]
 OWN_SIGNATURES = ["x", "x::Kind", "x::Real", "x::Int", "x::Symbol"]
 NEW_SIGNATURES = ["::Mine", "::Mine", "::MyNumber", "::Plain", "::Signed", "::String"]
 
@@ -37,9 +47,13 @@ def program(seed):
         inlining = rng.choice(["@noinline ", "@noinline ", "@inline ", ""])
         return f"{inlining}{function}(xs, n) = {body(rng, leaves, callable_wrappers, callable_functions)}"
 
-    signatures = {leaf: sorted({rng.choice(OWN_SIGNATURES), rng.choice(["x", "x", "x::Real"])}) for leaf in leaves}
+    signatures = {
+        leaf: sorted({rng.choice(OWN_SIGNATURES), rng.choice(["x", "x", "x::Real"])}) for leaf in leaves
+    }
     shared = ["abstract type Kind end", "struct Plain <: Kind end"]
-    shared += [f"{rng.choice(['@noinline ', ''])}{leaf}({s}) = 1" for leaf in leaves for s in signatures[leaf]]
+    shared += [
+        f"{rng.choice(['@noinline ', ''])}{leaf}({s}) = 1" for leaf in leaves for s in signatures[leaf]
+    ]
     shared += [define(wrapper, wrappers[:i], []) for i, wrapper in enumerate(wrappers)]
     shared += [f"precompile({w}, (Vector{{Any}}, Int))" for w in wrappers if rng.random() < 0.5]
     imports = f"import GenShared.{name}: Kind, Plain, {', '.join(leaves + wrappers)}"

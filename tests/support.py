@@ -72,7 +72,10 @@ def write_project(folder, packages):
         manifest += [f"deps = {json.dumps(list(about['deps']))}"] if about.get("deps") else []
         for table in ("weakdeps", "extensions"):
             if table in about:
-                manifest += [f"[deps.{name}.{table}]", *(f'{key} = "{value}"' for key, value in about[table].items())]
+                manifest += [
+                    f"[deps.{name}.{table}]",
+                    *(f'{key} = "{value}"' for key, value in about[table].items()),
+                ]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "Project.toml").write_text("\n".join(project) + "\n", "utf-8")
     (folder / "Manifest.toml").write_text("\n".join(manifest) + "\n", "utf-8")
@@ -81,7 +84,9 @@ def write_project(folder, packages):
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout.strip()
+    return subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True
+    ).stdout.strip()
 
 
 def commit(folder):

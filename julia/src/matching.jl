@@ -17,43 +17,54 @@ function method_table(@nospecialize(signature))
     end
 end
 
-"The methods of `table` that arrived during the recording, by family."
-function new_methods(table::Core.MethodTable, recording::Recording)
+"Every method that `table` has ever held, by family."
+function methods_by_family(table::Core.MethodTable)
     families = IdDict{Any,Any}()
     Base.visit(table) do method
-        method isa Method && recording.first_world < method.primary_world <= recording.last_world &&
-            push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
+        method isa Method && push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
     end
     return families
 end
 
-function matching_methods(candidates::Vector{Method}, @nospecialize(edge))
-    signature = edge_signature(edge)
+function matches(method::Method, @nospecialize(edge))
     called = edge isa MethodInstance ? edge.def : nothing
-    found = Any[]
-    for method in candidates
-        (method === called || intersection(signature, method.sig) === Union{}) && continue
-        called isa Method && more_specific(called, method) && continue
-        push!(found, method)
-    end
-    return found
+    (method === called || intersection(edge_signature(edge), method.sig) === Union{}) && return false
+    return !(called isa Method && more_specific(called, method))
 end
 
-"For each edge: whether its argument types are all concrete, and the new methods that match it."
+"The last world whose methods are accounted for: the dependent's code knew them, or the log lists them."
+function last_seen_world(tables::Tables, dependent::MethodInstance)
+    code = lost_code(tables, dependent)
+    return code === nothing ? tables.recording.last_world : max(code.min_world, code.max_world)
+end
+
+"""
+For each edge: whether its argument types are all concrete, the later methods that match it, and,
+where the log gives no cause, the deleted ones that did (Julia does not log every deletion).
+"""
 function edges_json!(tables::Tables, calls::Calls)
+    since, causeless = IdDict{Any,Any}(), IdDict{Any,Any}()
+    for call in calls.broken
+        since[call.edge] = min(get(since, call.edge, typemax(UInt))::UInt, last_seen_world(tables, call.dependent))
+        call.cause === nothing && (causeless[call.edge] = nothing)
+    end
     rows, by_table = Table(), IdDict{Any,Any}()
     for call in calls.broken
         row!(rows, call.edge) do
-            signature, found = edge_signature(call.edge), Any[]
+            signature, later, deleted = edge_signature(call.edge), Any[], Any[]
             table = method_table(signature)
-            # A foreign log does not say when it began, so which methods are new is unknown.
-            if table isa Core.MethodTable && tables.recording.first_world > 0
-                families = get!(() -> new_methods(table, tables.recording), by_table, table)::IdDict{Any,Any}
-                found = matching_methods(get(families, family(signature), Method[])::Vector{Method}, call.edge)
+            if table isa Core.MethodTable
+                families = get!(() -> methods_by_family(table), by_table, table)::IdDict{Any,Any}
+                world, look_for_deleted = since[call.edge]::UInt, haskey(causeless, call.edge)
+                for method in get(families, family(signature), Method[])::Vector{Method}
+                    is_later = world < method.primary_world <= tables.recording.last_world
+                    (is_later || look_for_deleted) && matches(method, call.edge) || continue
+                    is_later ? push!(later, method) : current_method(method) === nothing && push!(deleted, method)
+                end
             end
             kind, value = reference!(tables, call.edge)
             json_array([json(string(kind)), json(value), json(signature isa DataType && Base.isdispatchtuple(signature)),
-                        json(list_row!(tables, found))])
+                        json(list_row!(tables, later)), json(list_row!(tables, deleted))])
         end
     end
     return json_array(rows.rows)

@@ -1,7 +1,7 @@
 # Why a value is abstract: follow it back through the inferred code to where the type was lost.
 
 struct Reason
-    kind::String     # "argument", "nospecialize", "field", "container", "box", "global" or "return"
+    kind::String     # "argument", "nospecialize", "field", "container", "box", "global", "value" or "return"
     subject::String  # the variable, field or function
     type::Any
     statement::Int   # 0 for an argument
@@ -79,6 +79,7 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
         (reason = why_abstract(code, call.values[j], i, seen)) === nothing || return reason
     end
     isempty(inputs) || return nothing
+    name === :apply_type && return Reason("value", "", result, i, 0)
     for j in 2:length(call.types)
         holds_abstract(call.types[j]) && return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
     end

@@ -30,11 +30,16 @@ function dropped_code(instance::MethodInstance, recording::Recording)
 end
 
 """
-Whether the instance's cache holds code that its package brought invalid. Up to 1.11 the log names
+Code in the instance's cache that its package brought invalid, or `nothing`. Up to 1.11 the log names
 instances, some of which were inferred in passing and never had code; later it names the code itself.
 """
-has_rejected_code(instance::MethodInstance, recording::Recording) =
-    LOAD_LOG === nothing && any(code -> code.max_world < code.min_world > recording.first_world, cached_code(instance))
+function rejected_code(instance::MethodInstance, recording::Recording)
+    LOAD_LOG === nothing || return nothing
+    for code in cached_code(instance)
+        code.max_world < code.min_world > recording.first_world && return code
+    end
+    return nothing
+end
 
 "From 1.12 on, a `CodeInstance` without debug information holds no code, only edges."
 has_code(code::CodeInstance) = !hasfield(CodeInstance, :debuginfo) || isdefined(code, :debuginfo)

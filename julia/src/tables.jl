@@ -40,10 +40,14 @@ function Tables(recording::Recording)
     return Tables(recording, Packages(), Table(), Table(), Table(), Table(), Table(), Table(), Table(), IdDict{Any,Any}(), rejected)
 end
 
-"Whether the recording took code from `instance`."
-had_code(tables::Tables, instance::MethodInstance) =
-    haskey(tables.rejected, instance) || dropped_code(instance, tables.recording) !== nothing ||
-    has_rejected_code(instance, tables.recording)
+"The code that the recording took from `instance`, or `nothing`."
+function lost_code(tables::Tables, instance::MethodInstance)
+    dropped = dropped_code(instance, tables.recording)
+    dropped === nothing || return dropped
+    return haskey(tables.rejected, instance) ? tables.rejected[instance] : rejected_code(instance, tables.recording)
+end
+
+had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
 
 "Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
 function method_name(method::Method)
@@ -68,15 +72,14 @@ end
 function instance_row!(tables::Tables, instance::MethodInstance)
     row!(tables.instances, instance) do
         method = instance.def
-        dropped = dropped_code(instance, tables.recording)
-        code = dropped === nothing ? get(tables.rejected, instance, nothing) : dropped
+        code = lost_code(tables, instance)
         image = image_owner(tables.packages, code === nothing ? instance : code)
         # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
         ours = image == owner(tables.packages, SnoopCollapse)
         json_array([
             json(method isa Method ? method_row!(tables, method) : nothing),
             json(method isa Method ? call_text(instance.specTypes) : "top-level scope"),
-            json(image === nothing ? nothing : image - 1), json(!ours && had_code(tables, instance))])
+            json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing)])
     end
 end
 

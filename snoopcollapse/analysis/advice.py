@@ -10,6 +10,7 @@ _REMEDIES: dict[ReasonKind, str] = {
     "container": "Container {subject} is a {type}: narrow its element type, or assert what you take out.",
     "box": "Variable {subject} is reassigned and captured, so it is boxed: rebind it with let, or use a Ref.",
     "global": "Global {subject} is not constant: declare it const, or give it a concrete type.",
+    "value": "{type} is built from a value known only at run time: pass that as a Val, or assert a type.",
     "return": "{subject} returns {type}: make it type-stable, or assert its result's type.",
 }
 
@@ -21,5 +22,7 @@ OVERWRITE = "This replaces an existing method: remove it, or narrow it to a type
 
 
 def remedy(kind: ReasonKind, subject: str, type_: str) -> str:
-    sentence = _REMEDIES[kind].format(subject=shorten(subject, 36) if kind == "return" else subject, type=shorten(type_, 30))
+    sentence = _REMEDIES[kind].format(
+        subject=shorten(subject, 36) if kind == "return" else subject, type=shorten(type_, 30)
+    )
     return sentence.replace("Container  is", "The container is").replace("Variable  is", "A variable is")

@@ -51,7 +51,9 @@ def whose(causes: Sequence[Cause], edges: Sequence[Edge]) -> BlameKind:
 
 def flood(causes: Sequence[Cause]) -> Flood | None:
     counts = Counter((cause.package, cause.file, cause.line) for cause in causes if cause.file)
-    busy = sorted((place for place in counts if counts[place] >= _FLOOD), key=lambda place: (-counts[place], place))
+    busy = sorted(
+        (place for place in counts if counts[place] >= _FLOOD), key=lambda place: (-counts[place], place)
+    )
     if not busy:
         return None
     package, file, line = busy[0]

@@ -99,7 +99,9 @@ def _with_workload(report: Report, capture: Capture) -> Report:
     """An instance in several groups shares its time equally among them, so no time counts twice."""
     if (row := capture.workload) is None:
         return report
-    seconds = {i: time for i, item in enumerate(report.instances) if (time := item.recompile_seconds) is not None}
+    seconds = {
+        i: time for i, item in enumerate(report.instances) if (time := item.recompile_seconds) is not None
+    }
     touched = [sorted(graph.members(report, group) & seconds.keys()) for group in report.groups]
     sharers = Counter(index for members in touched for index in members)
     groups = tuple(

@@ -66,7 +66,9 @@ def collapse(trace: Trace, kept: set[int]) -> tuple[Collapsed, set[int]]:
 def _descendants(trace: Trace, seen: set[int]) -> set[int]:
     frontier = seen
     while frontier:
-        frontier = {caller for node in frontier for caller in trace.callers.get(node, ()) if caller not in seen}
+        frontier = {
+            caller for node in frontier for caller in trace.callers.get(node, ()) if caller not in seen
+        }
         seen |= frontier
     return seen
 

@@ -89,7 +89,10 @@ def compare(old: Recorded, new: Recorded, package: str | None) -> Diff:
     changes = []
     for before, after in _related(old.report, new.report):
         lost = graph.lost_in(old.report, before), graph.lost_in(new.report, after)
-        gone, come = ([f for g in side for f in of.get(g.id, ())] for side, of in zip((before, after), found, strict=True))
+        gone, come = (
+            [f for g in side for f in of.get(g.id, ())]
+            for side, of in zip((before, after), found, strict=True)
+        )
         if lost[0] == lost[1] and not come and not gone:
             continue
         worse = lost[1] > lost[0] or (lost[1] == lost[0] and bool(come))
@@ -105,12 +108,18 @@ def compare(old: Recorded, new: Recorded, package: str | None) -> Diff:
                 new_lost=lost[1],
                 old_groups=tuple(group.id for group in before),
                 new_groups=tuple(group.id for group in after),
-                findings=tuple(sorted(come + gone, key=lambda f: (f.status != "new", _GRAVITY.index(f.owner), -f.lost))),
+                findings=tuple(
+                    sorted(come + gone, key=lambda f: (f.status != "new", _GRAVITY.index(f.owner), -f.lost))
+                ),
             )
         )
-    changes.sort(key=lambda c: (_STATUSES.index(c.status), -abs(c.new_lost - c.old_lost), c.new_groups, c.old_groups))
+    changes.sort(
+        key=lambda c: (_STATUSES.index(c.status), -abs(c.new_lost - c.old_lost), c.new_groups, c.old_groups)
+    )
     warnings = tuple(_warnings(old.report, new.report, package))
-    return Diff(SCHEMA_VERSION, package, True, (), warnings, old.report.summary, new.report.summary, tuple(changes))
+    return Diff(
+        SCHEMA_VERSION, package, True, (), warnings, old.report.summary, new.report.summary, tuple(changes)
+    )
 
 
 def _status(before: int, after: int) -> Status:
@@ -141,9 +150,17 @@ def _calls(report: Report, by_line: bool) -> dict[_Key, dict[tuple[str, str], _C
                 method = report.methods[index]
                 of_key = calls.setdefault(_key(report, dependent, edge.call), {})
                 for site in sites.get(dependent, [None]):
-                    at = site.at if site else Place(method.package, function_label(method.name), method.file, method.line, None)
+                    at = (
+                        site.at
+                        if site
+                        else Place(
+                            method.package, function_label(method.name), method.file, method.line, None
+                        )
+                    )
                     identity = unnumbered(method.signature), (at.source or "") if by_line else ""
-                    of_key.setdefault(identity, _Call(group, edge.call, at, site, set())).dependents.add(dependent)
+                    of_key.setdefault(identity, _Call(group, edge.call, at, site, set())).dependents.add(
+                        dependent
+                    )
     return calls
 
 
@@ -165,12 +182,16 @@ def _findings(
             owner = ownership.of_call(call.group, call.dependents, call.site)
             remedy = site_advice(call.site) if call.site else advice.NO_LINE
             if call.group.blame == "inference" or owner != "piracy":
-                found.setdefault(call.group.id, []).append(Finding(status, owner, call.at, call.call, lost, call.site, remedy))
+                found.setdefault(call.group.id, []).append(
+                    Finding(status, owner, call.at, call.call, lost, call.site, remedy)
+                )
     for group in report.groups:
         for cause in ownership.new_piracy(group):
             at = Place(cause.package, function_label(cause.name), cause.file, cause.line, None)
             remedy = advice.OVERWRITE if cause.kind == "overwrite" else advice.PIRACY
-            found.setdefault(group.id, []).append(Finding(status, "piracy", at, cause.signature, group.lost, None, remedy))
+            found.setdefault(group.id, []).append(
+                Finding(status, "piracy", at, cause.signature, group.lost, None, remedy)
+            )
     return found
 
 
@@ -181,13 +202,18 @@ def _related(old: Report, new: Report) -> Iterator[tuple[list[Group], list[Group
     links: nx.Graph[object] = nx.Graph()
     for side, report in enumerate((old, new)):
         for position, group in enumerate(report.groups):
-            causes = frozenset((report.causes[c].package, unnumbered(report.causes[c].name)) for c in group.causes)
+            causes = frozenset(
+                (report.causes[c].package, unnumbered(report.causes[c].name)) for c in group.causes
+            )
             callees = frozenset(unnumbered(called_function(edge.call)) for edge in group.edges)
             keys = {_key(report, d, edge.call) for edge in group.edges for d in edge.dependents}
             links.add_edges_from(((side, position), ("by", key)) for key in (*keys, (causes, callees)))
     for component in nx.connected_components(links):
         nodes = sorted(node for node in component if isinstance(node, tuple) and node[0] != "by")
-        yield [old.groups[p] for side, p in nodes if side == 0], [new.groups[p] for side, p in nodes if side == 1]
+        yield (
+            [old.groups[p] for side, p in nodes if side == 0],
+            [new.groups[p] for side, p in nodes if side == 1],
+        )
 
 
 def _warnings(old: Report, new: Report, package: str | None) -> Iterator[str]:

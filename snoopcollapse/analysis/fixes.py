@@ -39,7 +39,9 @@ def rank_fixes(report: Report) -> tuple[Fix, ...]:
         )
         for candidate in candidates.values()
     ]
-    return tuple(sorted(fixes, key=lambda fix: (-fix.saves_at_most, fix.at.package, fix.at.file, fix.at.line)))
+    return tuple(
+        sorted(fixes, key=lambda fix: (-fix.saves_at_most, fix.at.package, fix.at.file, fix.at.line))
+    )
 
 
 def _detail(fix: Fix) -> int:
@@ -85,7 +87,9 @@ def site_advice(site: Site) -> str:
 
 def owner(report: Report, instance: Instance) -> str:
     """Whose compiled code an instance is: the package that precompiled it, else its method's."""
-    return instance.compiled_by or ("?" if instance.method is None else report.methods[instance.method].package)
+    return instance.compiled_by or (
+        "?" if instance.method is None else report.methods[instance.method].package
+    )
 
 
 def flows(report: Report) -> tuple[Flow, ...]:

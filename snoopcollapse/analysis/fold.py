@@ -63,7 +63,9 @@ def fold(report: Report, group: Group, each_edge: bool = False) -> list[Call]:
     for call in calls.values():
         call.children = branches(dict.fromkeys(d for edge in call.edges for d in edge.dependents))
     for branch, fresh in order:  # grows as it is read
-        callers = {caller: None for index in fresh for caller in instances[index].callers if caller not in seen}
+        callers = {
+            caller: None for index in fresh for caller in instances[index].callers if caller not in seen
+        }
         if callers:
             branch.children = branches(callers)
     parents: list[Branch | Call] = [*(branch for branch, _ in reversed(order)), *calls.values()]
@@ -80,4 +82,6 @@ def walk(branches: list[Branch]) -> Iterator[tuple[Branch, int, bool]]:
     while pending:
         branch, depth, last = pending.pop()
         yield branch, depth, last
-        pending += [(child, depth + 1, position == 0) for position, child in enumerate(reversed(branch.children))]
+        pending += [
+            (child, depth + 1, position == 0) for position, child in enumerate(reversed(branch.children))
+        ]

@@ -49,7 +49,9 @@ def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:
 
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(nodes)
-    graph.add_edges_from((node, caller) for node in nodes for caller in callers.get(node, ()) if caller in nodes)
+    graph.add_edges_from(
+        (node, caller) for node in nodes for caller in callers.get(node, ()) if caller in nodes
+    )
     cycles = nx.condensation(graph)
     return [min(cycles.nodes[cycle]["members"]) for cycle in cycles if not cycles.in_degree(cycle)]
 

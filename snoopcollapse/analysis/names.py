@@ -16,6 +16,8 @@ def function_label(name: str) -> str:
         return name
     if closure := re.fullmatch(r"#+([^#]+)##\d+(?:#.*)?", name):
         return f"closure in {closure[1]}" if not closure[1].isdigit() else "closure"
+    if re.fullmatch(r"#+s\d+#\d+", name):
+        return "generator"
     body = re.fullmatch(r"#([^#]+)#\d+", name)
     return body[1] if body and not body[1].isdigit() else "closure"
 
@@ -84,5 +86,7 @@ def place_text(package: str, file: str, line: int) -> str:
     """`Package/src/file.jl:12`."""
     if not file:
         return package
+    if line <= 0:
+        return f"{package} (no source line)"
     path = file[1:] if file.startswith("@") else file if package == "Main" else f"{package}/{file}"
     return f"{path.replace('Base/../', '')}:{line}"

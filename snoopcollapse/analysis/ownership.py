@@ -43,15 +43,28 @@ class Ownership:
         changed = {
             name
             for name, row in after.sources.items()
-            if row.kind == "package" and (not row.digest or name not in before.sources or before.sources[name].digest != row.digest)
+            if row.kind == "package"
+            and (not row.digest or name not in before.sources or before.sources[name].digest != row.digest)
         }
         self.package_changed = package in changed
         old, new = before.report.run, after.report.run
-        self.others_changed = bool(changed - {package}) or (old.julia, old.engine, old.packages, old.preload, old.code) != (
-            new.julia, new.engine, new.packages, new.preload, new.code,
+        self.others_changed = bool(changed - {package}) or (
+            old.julia,
+            old.engine,
+            old.packages,
+            old.preload,
+            old.code,
+        ) != (
+            new.julia,
+            new.engine,
+            new.packages,
+            new.preload,
+            new.code,
         )
         self.old_causes = {_cause_key(cause) for cause in before.report.causes}
-        self.old_lines = frozenset(before.sources[package].lines) if package in before.sources else frozenset()
+        self.old_lines = (
+            frozenset(before.sources[package].lines) if package in before.sources else frozenset()
+        )
 
     def _new_causes(self, group: Group) -> list[Cause]:
         causes = (self.after.report.causes[index] for index in (*group.causes, *group.also_matching))
@@ -61,7 +74,11 @@ class Ownership:
         """The package's new pirating or overwriting methods, one for each source line."""
         if not self.package_changed:
             return []
-        guilty = (c for c in self._new_causes(group) if c.package == self.package and (c.piracy or c.kind == "overwrite"))
+        guilty = (
+            c
+            for c in self._new_causes(group)
+            if c.package == self.package and (c.piracy or c.kind == "overwrite")
+        )
         return list({(cause.file, cause.line): cause for cause in guilty}.values())
 
     def _is_own(self, dependents: set[int]) -> bool:
@@ -86,11 +103,17 @@ class Ownership:
         if not self._new_causes(group):
             return True
         places = [site.at, *(reason.at for reason in (site.reason, site.origin) if reason)] if site else []
-        lines = [line for p in places if p and p.package == self.package for line in (p.source or "").splitlines()]
+        lines = [
+            line for p in places if p and p.package == self.package for line in (p.source or "").splitlines()
+        ]
         return bool(self.old_lines) and any(crc32c(line) not in self.old_lines for line in lines)
 
     def _of_causes(self, group: Group) -> Owner:
-        return "ordinary" if any(cause.package == self.package for cause in self._new_causes(group)) else "dependency"
+        return (
+            "ordinary"
+            if any(cause.package == self.package for cause in self._new_causes(group))
+            else "dependency"
+        )
 
     def of_growth(self, groups: list[Group]) -> Owner:
         """More is lost at calls that both sides have."""

@@ -87,7 +87,11 @@ def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
         if entry.group is not None and entry.group not in sizes
     ]
     return replace(
-        diff, changes=tuple(changes), passed=not failures, failures=tuple(failures), warnings=(*diff.warnings, *stale)
+        diff,
+        changes=tuple(changes),
+        passed=not failures,
+        failures=tuple(failures),
+        warnings=(*diff.warnings, *stale),
     )
 
 

@@ -23,7 +23,9 @@ def subset(report: Report, groups: Iterable[Group]) -> Report:
         groups=len(chosen),
         unattributed=report.summary.unattributed if any(group.id == UNATTRIBUTED for group in chosen) else 0,
     )
-    return with_totals(replace(report, groups=chosen, summary=summary, unfiltered=report.unfiltered or report.summary))
+    return with_totals(
+        replace(report, groups=chosen, summary=summary, unfiltered=report.unfiltered or report.summary)
+    )
 
 
 def lost_to_others(report: Report, package: str) -> int:
@@ -45,7 +47,9 @@ def matching(
     package = package and package.removesuffix(".jl")
     known = [entry.name for entry in report.packages]
     if package is not None and package not in known:
-        raise InputError(f"No package {package} was loaded in this recording.", near(package, known) + "Check the name.")
+        raise InputError(
+            f"No package {package} was loaded in this recording.", near(package, known) + "Check the name."
+        )
 
     def fits(item: Cause | Method, compiled_by: str | None = None) -> bool:
         return (
@@ -79,13 +83,10 @@ def _is_named(item: Cause | Method, name: str) -> bool:
 
 def find_group(report: Report, key: str) -> Group:
     """A group by its number, its id, or the start of its id."""
-    for test in (
-        lambda group: key == group.id or key.lstrip("#") == str(group.rank),
-        lambda group: len(key) >= 4 and group.id.startswith(key),
-    ):
-        found = [group for group in report.groups if test(group)]
-        if len(found) == 1:
-            return found[0]
+    named = [group for group in report.groups if key == group.id or key.lstrip("#") == str(group.rank)]
+    found = named or [group for group in report.groups if len(key) >= 4 and group.id.startswith(key)]
+    if len(found) == 1:
+        return found[0]
     raise InputError(
         f"There is no group {key}: the report has {plural(len(report.groups), 'group')}.",
         "Give a number or an id from `snoopcollapse report FILE --all`.",
@@ -110,7 +111,11 @@ def why(report: Report, name: str) -> list[Chain]:
     targets = {
         index
         for index, instance in enumerate(report.instances)
-        if (called_function(instance.signature) == name if instance.method is None else instance.method in methods)
+        if (
+            called_function(instance.signature) == name
+            if instance.method is None
+            else instance.method in methods
+        )
     }
     if not targets:
         known = sorted({function_label(method.name) for method in report.methods})
@@ -119,7 +124,8 @@ def why(report: Report, name: str) -> list[Chain]:
             f"No function {name} lost code in this recording.",
             f"It is a cause: see `snoopcollapse report FILE --function {name}`."
             if is_cause
-            else near(name.rpartition(".")[2], known) + "`snoopcollapse report FILE --by victim` lists those hit.",
+            else near(name.rpartition(".")[2], known)
+            + "`snoopcollapse report FILE --by victim` lists those hit.",
         )
     callees: nx.DiGraph[int] = nx.DiGraph()
     callees.add_edges_from((-1, target) for target in sorted(targets))
@@ -128,11 +134,18 @@ def why(report: Report, name: str) -> list[Chain]:
     nearness = {instance: order for order, instance in enumerate(toward)}
     chains = []
     for group in report.groups:
-        starts = [(nearness[d], position, d) for position, e in enumerate(group.edges) for d in e.dependents if d in toward]
+        starts = [
+            (nearness[d], position, d)
+            for position, e in enumerate(group.edges)
+            for d in e.dependents
+            if d in toward
+        ]
         if starts:
             _, position, step = min(starts)
             path = [step]
             while (step := toward[step]) != -1:
                 path.append(step)
-            chains.append(Chain(group, group.edges[position], path, len(targets & graph.members(report, group))))
+            chains.append(
+                Chain(group, group.edges[position], path, len(targets & graph.members(report, group)))
+            )
     return sorted(chains, key=lambda chain: (len(chain.instances), chain.group.rank))

@@ -17,7 +17,7 @@ class Tables:
         self.packages = {row.name: Package(row.name, row.kind, row.version) for row in capture.packages}
         self._names = [row.name for row in capture.packages]
         self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}
-        self._sites = {(row.kind, row.value, row.dependent): row.sites for row in capture.searches}
+        self._sites = {(EdgeRef(row.kind, row.value), row.dependent): row.sites for row in capture.searches}
 
         described = {ref: self._cause(ref) for ref in causes}
         ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
@@ -58,15 +58,31 @@ class Tables:
             return Cause(ref.kind, binding.name, binding.module, package, "", 0, name, False)
         row = self.capture.methods[ref.row]
         piracy = row.piracy and ref.kind != "delete"
-        return Cause(ref.kind, row.name, row.module, self._names[row.package], row.file, row.line, row.signature, piracy)
+        return Cause(
+            ref.kind,
+            row.name,
+            row.module,
+            self._names[row.package],
+            row.file,
+            row.line,
+            row.signature,
+            piracy,
+        )
 
     def edge(self, ref: EdgeRef, rows: list[int]) -> Edge:
         rows = sorted(rows, key=self.instance_index.__getitem__)
         dependents = tuple(self.instance_index[row] for row in rows)
         sites = tuple(
-            Site(dependent, self._place(s.at), s.argument, s.inferred, self._reason(s.reason), self._reason(s.origin))
+            Site(
+                dependent,
+                self._place(s.at),
+                s.argument,
+                s.inferred,
+                self._reason(s.reason),
+                self._reason(s.origin),
+            )
             for row, dependent in zip(rows, dependents, strict=True)
-            for s in self._sites.get((ref.kind, ref.row, row), ())
+            for s in self._sites.get((ref, row), ())
         )
         concrete = ref in self._concrete
         if ref.kind == "i":
@@ -80,14 +96,18 @@ class Tables:
     def _place(self, line: schema.Line) -> Place:
         index = self.capture.instances[line.instance].method
         method = None if index is None else self._method(index)
-        package, function = (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
+        package, function = (
+            (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
+        )
         return Place(package, function, line.file, line.line, line.source)
 
     def _reason(self, reason: schema.Reason | None) -> Reason | None:
         if reason is None:
             return None
         remedy = advice.remedy(reason.kind, reason.subject, reason.type)
-        return Reason(reason.kind, reason.subject, reason.type, reason.at and self._place(reason.at), remedy)
+        return Reason(
+            reason.kind, reason.subject, reason.type, self._place(reason.at) if reason.at else None, remedy
+        )
 
 
 def _source_order(item: Cause | Method) -> tuple[str, str, int, str]:

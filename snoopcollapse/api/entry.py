@@ -55,7 +55,9 @@ def analyze(
     from snoopcollapse.recording.engines import record
 
     request = Request(
-        packages=package_names([name for given in packages for name in ([given] if isinstance(given, str) else given)]),
+        packages=package_names(
+            [name for given in packages for name in ([given] if isinstance(given, str) else given)]
+        ),
         code=code,
         preload=package_names([preload] if isinstance(preload, str) else list(preload)),
         workload=workload,
@@ -96,6 +98,10 @@ def diff(
     package = package.removesuffix(".jl") if package else after.own_package
     known = sorted({entry.name for side in (before, after) for entry in side.data.packages})
     if package is not None and package not in known:
-        raise InputError(f"Neither recording loaded a package {package}.", near(package, known) + "Check --package.")
-    rules = policy if isinstance(policy, Policy) else Policy() if policy is None else read_policy(Path(policy))
+        raise InputError(
+            f"Neither recording loaded a package {package}.", near(package, known) + "Check --package."
+        )
+    rules = (
+        policy if isinstance(policy, Policy) else Policy() if policy is None else read_policy(Path(policy))
+    )
     return Diff(judge(compare(before.recorded, after.recorded, package), after.data, rules))

@@ -31,7 +31,9 @@ class Recording(Displayed):
             self._problem = error.message
             raise
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         # Printing a Julia exception runs Julia code, so it waits until the log is off.
         live.stop()
         problem = self._problem or (None if error is None else f"{type(error).__name__}: {error}")

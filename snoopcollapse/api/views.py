@@ -83,7 +83,11 @@ class Report(Displayed):
         return Group(self, select.find_group(self.data, str(key)))
 
     def filter(
-        self, package: str | None = None, module: str | None = None, function: str | None = None, min_lost: int = 0
+        self,
+        package: str | None = None,
+        module: str | None = None,
+        function: str | None = None,
+        min_lost: int = 0,
     ) -> "Report":
         """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
         return self._with(select.matching(self.data, package, module, function, min_lost))
@@ -158,7 +162,9 @@ class Group(Displayed):
     @property
     def instances(self) -> list[model.Instance]:
         table = self.report.data.instances
-        return [table[index] for index in sorted(graph.members(self.report.data, self.data)) if table[index].lost]
+        return [
+            table[index] for index in sorted(graph.members(self.report.data, self.data)) if table[index].lost
+        ]
 
     def to_text(self, width: int = 100) -> str:
         """The whole group, as `snoopcollapse show` prints it."""
@@ -226,7 +232,12 @@ class Diff(Displayed):
 
     def __init__(self, data: diff.Diff) -> None:
         self.data = data
-        self.passed, self.failures, self.changes, self.warnings = data.passed, data.failures, data.changes, data.warnings
+        self.passed, self.failures, self.changes, self.warnings = (
+            data.passed,
+            data.failures,
+            data.changes,
+            data.warnings,
+        )
 
     def to_text(self, everything: bool = False, width: int = 100) -> str:
         page = Page(width)

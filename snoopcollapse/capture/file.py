@@ -131,7 +131,7 @@ def _check_references(capture: Capture, name: str) -> None:
     check("instances", (row.dependent for row in capture.searches))
     check("instances", (line.instance for line in _lines(capture)))
     check("instances", (instance for instance, _ in (capture.workload.costs if capture.workload else ())))
-    check("lists", (row.matching for row in capture.edges))
+    check("lists", (index for row in capture.edges for index in (row.matching, row.deleted)))
     tables = {"i": "instances", "c": "codes", "m": "methods", "t": "types", "b": "bindings", "l": "lists"}
     sizes = {kind: len(getattr(capture, table)) for kind, table in tables.items()}
     sizes["s"] = sizes["?"] = len(capture.texts)

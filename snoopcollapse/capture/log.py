@@ -33,6 +33,9 @@ class _Reader:
         self.capture = capture
         self.trace = Trace(capture)
         self.removed = dict(capture.removed)
+        self.deleted_matches = {
+            EdgeRef(row.kind, row.value): capture.lists[row.deleted] for row in capture.edges
+        }
         self.globals = dict(capture.globals)
         self.overwriters = {successor for successor in self.removed.values() if successor is not None}
         self.cause_sets: dict[tuple[str, int], frozenset[CauseRef]] = {}
@@ -172,9 +175,10 @@ class _Reader:
         return self.cause_sets[kind, row]
 
     def _deleted_callee(self, edge: EdgeRef) -> frozenset[CauseRef]:
+        """An edge that fails with no new match has lost one of its old ones."""
         method = self.capture.instances[edge.row].method if edge.kind == "i" else None
         if method is None or method not in self.removed:
-            return _NONE
+            return frozenset(CauseRef("delete", deleted) for deleted in self.deleted_matches.get(edge, ()))
         successor = self.removed[method]
         return frozenset([CauseRef("delete", method) if successor is None else self._added(successor)])
 

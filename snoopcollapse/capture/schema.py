@@ -11,7 +11,7 @@ Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 EdgeKind = Literal["i", "t"]
 PackageKind = Literal["base", "stdlib", "package", "main"]
-ReasonKind = Literal["argument", "nospecialize", "field", "container", "box", "global", "return"]
+ReasonKind = Literal["argument", "nospecialize", "field", "container", "box", "global", "value", "return"]
 
 
 class Run(Struct, frozen=True):
@@ -76,6 +76,7 @@ class EdgeRow(Struct, frozen=True, array_like=True):
     value: Index
     concrete: bool
     matching: Index
+    deleted: Index
 
 
 class Line(Struct, frozen=True):

@@ -9,7 +9,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from snoopcollapse.capture.schema import FORMAT, VERSION, BindingRow, Capture, InstanceRow, MethodRow, PackageRow, Run
+from snoopcollapse.capture.schema import (
+    FORMAT,
+    VERSION,
+    BindingRow,
+    Capture,
+    InstanceRow,
+    MethodRow,
+    PackageRow,
+    Run,
+)
 from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Hit, Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import plural, without_colour
@@ -75,6 +84,8 @@ class _Reader:
             self.causes = []  # what follows may belong to a tree whose header is hidden
         elif length := _LENGTH.match(line):
             self.announced = (self.announced or 0) + int(length[1])
+        elif line.endswith("MethodInvalidations[]"):
+            self.announced = self.announced or 0
         elif line.startswith("julia>"):
             self.causes = []
         elif re.match(r"\d{1,9}: ", _SECTION.sub("", line, 1).lstrip()):
@@ -87,7 +98,9 @@ class _Reader:
             for place in _PLACE.finditer(subject):
                 subjects.append(subject[start : place.end()].lstrip(", "))
                 start = place.end()
-            self.causes = [CauseRef("insert", self._method(text)) for text in subjects] or [self._binding(subject)]
+            self.causes = [CauseRef("insert", self._method(text)) for text in subjects] or [
+                self._binding(subject)
+            ]
         elif verb == "rebinding" and complete:
             self.causes = [self._binding(subject)]
         elif complete or re.match(r"\S*\(", subject):
@@ -121,13 +134,25 @@ class _Reader:
         if text not in self.methods:
             self.methods[text] = len(self.capture.methods)
             if place := _PLACE.search(text):
-                signature, module, file, line = text[: place.start()], place[1] or place[2], place[3], int(place[4])
+                signature, module, file, line = (
+                    text[: place.start()],
+                    place[1] or place[2],
+                    place[3],
+                    int(place[4]),
+                )
             else:
                 cut = _MODULE.search(text)
-                signature, module, file, line = text[: cut.start()] if cut else text, cut[1] if cut else "?", "", 0
+                signature, module, file, line = (
+                    text[: cut.start()] if cut else text,
+                    cut[1] if cut else "?",
+                    "",
+                    0,
+                )
             file = file.replace("\\", "/")
             inside = max(file.rfind("/src/"), file.rfind("/ext/"))
-            row = MethodRow(_function(signature), module, self._package(module), file[inside + 1 :], line, signature)
+            row = MethodRow(
+                _function(signature), module, self._package(module), file[inside + 1 :], line, signature
+            )
             self.capture.methods.append(row)
         return self.methods[text]
 

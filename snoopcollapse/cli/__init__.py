@@ -12,10 +12,24 @@ import typer
 from snoopcollapse.cli import analyze, ci, diff, report
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import version
+from snoopcollapse.render import json
 from snoopcollapse.text import inert
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (analyze.analyze, report.report, report.show, report.why, diff.diff, ci.ci, analyze.demo, report.schema):
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    analyze.analyze,
+    report.report,
+    report.show,
+    report.why,
+    diff.diff,
+    ci.ci,
+    analyze.demo,
+    report.schema,
+):
     app.command()(_command)
 
 
@@ -32,7 +46,9 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """See what compiled code loading a Julia package throws away, and what to fix."""
 
@@ -44,8 +60,6 @@ def _wants_json() -> bool:
 
 def _fail(error: SnoopCollapseError) -> NoReturn:
     if _wants_json():
-        from snoopcollapse.render import json
-
         sys.stdout.buffer.write(json.error(error).encode())
     print("\n".join(map(inert, f"error: {error}".split("\n"))), file=sys.stderr)
     sys.exit(error.exit_code)

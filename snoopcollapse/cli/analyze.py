@@ -1,6 +1,5 @@
 """The commands that record: `analyze` and `demo`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,37 +8,45 @@ from typer import Argument, Exit, Option
 from snoopcollapse.api import entry
 from snoopcollapse.api.views import Report
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.options import By, Format
 from snoopcollapse.cli.output import Destination, Filters, kept, warn
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import bundled, check_writable
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine
 from snoopcollapse.text import brief
-
-
-class Engine(StrEnum):
-    process = "process"
-    juliacall = "juliacall"
-
 
 Save = Annotated[Path | None, Option(metavar="CAPTURE", help="Keep the capture in this file.")]
 
 
 def analyze(
-    packages: Annotated[list[str] | None, Argument(metavar="PKG...", help="Packages to load, in this order.")] = None,
-    code: Annotated[list[str] | None, Option("--eval", "-e", metavar="CODE", help="Julia code to record, after the packages.")] = None,
-    preload: Annotated[list[str] | None, Option(metavar="PKG", help="Load this before recording. Repeatable.")] = None,
-    workload: Annotated[str | None, Option(metavar="CODE", help="Run this afterwards, and time what it compiles again.")] = None,
-    project: Annotated[str | None, Option(metavar="DIR", help="The Julia project. Default: Julia's active one.")] = None,
+    packages: Annotated[
+        list[str] | None, Argument(metavar="PKG...", help="Packages to load, in this order.")
+    ] = None,
+    code: Annotated[
+        list[str] | None,
+        Option("--eval", "-e", metavar="CODE", help="Julia code to record, after the packages."),
+    ] = None,
+    preload: Annotated[
+        list[str] | None, Option(metavar="PKG", help="Load this before recording. Repeatable.")
+    ] = None,
+    workload: Annotated[
+        str | None, Option(metavar="CODE", help="Run this afterwards, and time what it compiles again.")
+    ] = None,
+    project: Annotated[
+        str | None, Option(metavar="DIR", help="The Julia project. Default: Julia's active one.")
+    ] = None,
     julia: shared.WhichJulia = None,
-    engine: Annotated[Engine, Option(help="A clean julia, or the bridge that Python programs use.")] = Engine.process,
-    sites: Annotated[float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")] = DEFAULT_SITE_SECONDS,
+    engine: Annotated[
+        Engine, Option(help="A clean julia, or the bridge that Python programs use.")
+    ] = "process",
+    sites: Annotated[
+        float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")
+    ] = DEFAULT_SITE_SECONDS,
     timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
-    format: shared.AsFormat = Format.text,
+    format: shared.AsFormat = "text",
     output: shared.Output = None,
-    by: shared.ByView = By.cause,
+    by: shared.ByView = "cause",
     everything: shared.Everything = False,
     summary: shared.SummaryOnly = False,
     path_prefix: shared.PathPrefix = "",
@@ -60,7 +67,7 @@ def analyze(
         workload=workload,
         project=project,
         julia=julia,
-        engine=engine.value,
+        engine=engine,
         timeout=timeout,
         sites=sites,
         progress=not quiet,
@@ -77,7 +84,9 @@ def _deliver(report: Report, save: Path | None, destination: Destination, filter
             source = str(save)
         destination.report(report, source, filters)
     except InputError as error:
-        raise InputError(error.message, f"{error.hint} The recording is kept: `snoopcollapse report {name}`.") from error
+        raise InputError(
+            error.message, f"{error.hint} The recording is kept: `snoopcollapse report {name}`."
+        ) from error
     workload = report.data.workload
     if problem := report.run.error or (workload and workload.error):
         warn("The report is partial. Julia's reason:")
@@ -91,10 +100,19 @@ def demo(
     timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
-    format: shared.AsFormat = Format.text,
+    format: shared.AsFormat = "text",
     output: shared.Output = None,
 ) -> None:
     """Record two small packages that reproduce a flood of 2,000 methods."""
     project = str(bundled("fixtures") / "demo")
     packages = ["FloodDiff", "TinyPlots"]
-    analyze(packages, project=project, julia=julia, timeout=timeout, save=save, quiet=quiet, format=format, output=output)
+    analyze(
+        packages,
+        project=project,
+        julia=julia,
+        timeout=timeout,
+        save=save,
+        quiet=quiet,
+        format=format,
+        output=output,
+    )

@@ -10,7 +10,6 @@ from typer import Argument, Exit, Option
 from snoopcollapse.analysis.policy import FILE_NAME, Policy, read_policy
 from snoopcollapse.api import entry
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.options import Format
 from snoopcollapse.cli.output import Destination, read
 from snoopcollapse.errors import InputError
 
@@ -22,7 +21,10 @@ class Owner(StrEnum):
     dependency = "dependency"
 
 
-FailOn = Annotated[list[Owner] | None, Option(help="The kinds of change that fail. Repeatable. Default: vulnerable and piracy.")]
+FailOn = Annotated[
+    list[Owner] | None,
+    Option(help="The kinds of change that fail. Repeatable. Default: vulnerable and piracy."),
+]
 
 
 def find_policy(config: Path | None, folder: Path, fail_on: list[Owner] | None) -> Policy:
@@ -34,11 +36,16 @@ def find_policy(config: Path | None, folder: Path, fail_on: list[Owner] | None) 
 def diff(
     old: Annotated[str, Argument(metavar="OLD", help="The capture from before the change.")],
     new: Annotated[str, Argument(metavar="NEW", help="The capture from after it.")],
-    package: Annotated[str | None, Option(metavar="PKG", help="Whose change to judge. Default: the recorded project's own package.")] = None,
-    check: Annotated[bool, Option("--check", help="Exit with 1 if the package's own change made things worse.")] = False,
+    package: Annotated[
+        str | None,
+        Option(metavar="PKG", help="Whose change to judge. Default: the recorded project's own package."),
+    ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Exit with 1 if the package's own change made things worse.")
+    ] = False,
     fail_on: FailOn = None,
     config: shared.Config = None,
-    format: shared.AsFormat = Format.text,
+    format: shared.AsFormat = "text",
     output: shared.Output = None,
     everything: shared.Everything = False,
     summary: shared.SummaryOnly = False,
@@ -58,7 +65,9 @@ def diff(
                     "Record it again with `snoopcollapse analyze --save`, or leave out --check.",
                 )
         if result.data.package is None:
-            raise InputError("--check needs to know whose change to judge.", "Name the package with --package.")
+            raise InputError(
+                "--check needs to know whose change to judge.", "Name the package with --package."
+            )
     destination.diff(result)
     if check and not result.passed:
         raise Exit(1)

@@ -1,46 +1,70 @@
 """The options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from snoopcollapse.render.formats import Document
+from snoopcollapse.render.terminal import View
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-    html = "html"
-    dot = "dot"
-    sarif = "sarif"
-
-
-class By(StrEnum):
-    cause = "cause"
-    victim = "victim"
-    package = "package"
-
+Format = Literal["text", Document]
 
 _OUTPUT = "Output"
 _FILTER = "Filters"
 
-File = Annotated[str, Argument(metavar="FILE", help="A capture, SnoopCompile's printed trees, `last` for the latest run, or - for stdin.")]
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE",
+        help="A capture, SnoopCompile's printed trees, `last` for the latest run, or - for stdin.",
+    ),
+]
 AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", rich_help_panel=_OUTPUT)]
-Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=_OUTPUT)]
-ByView = Annotated[By, Option(help="How to arrange the text.", rich_help_panel=_OUTPUT)]
-Everything = Annotated[bool, Option("--all", help="Let the text run past one screen.", rich_help_panel=_OUTPUT)]
-SummaryOnly = Annotated[bool, Option("--summary", help="With --format json: only the totals.", rich_help_panel=_OUTPUT)]
-PathPrefix = Annotated[str, Option(metavar="DIR", help="With --format sarif: the package's folder in its repository.", rich_help_panel=_OUTPUT)]
-InPackage = Annotated[str | None, Option(metavar="PKG", help="Only groups that involve this package.", rich_help_panel=_FILTER)]
-InModule = Annotated[str | None, Option(metavar="NAME", help="Only groups that involve this module.", rich_help_panel=_FILTER)]
-OfFunction = Annotated[str | None, Option(metavar="NAME", help="Only groups that involve this function.", rich_help_panel=_FILTER)]
-MinLost = Annotated[int, Option(metavar="N", min=0, help="Only groups that lost at least this many.", rich_help_panel=_FILTER)]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=_OUTPUT)
+]
+ByView = Annotated[View, Option(help="How to arrange the text.", rich_help_panel=_OUTPUT)]
+Everything = Annotated[
+    bool, Option("--all", help="Let the text run past one screen.", rich_help_panel=_OUTPUT)
+]
+SummaryOnly = Annotated[
+    bool, Option("--summary", help="With --format json: only the totals.", rich_help_panel=_OUTPUT)
+]
+PathPrefix = Annotated[
+    str,
+    Option(
+        metavar="DIR",
+        help="With --format sarif: the package's folder in its repository.",
+        rich_help_panel=_OUTPUT,
+    ),
+]
+InPackage = Annotated[
+    str | None, Option(metavar="PKG", help="Only groups that involve this package.", rich_help_panel=_FILTER)
+]
+InModule = Annotated[
+    str | None, Option(metavar="NAME", help="Only groups that involve this module.", rich_help_panel=_FILTER)
+]
+OfFunction = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Only groups that involve this function.", rich_help_panel=_FILTER),
+]
+MinLost = Annotated[
+    int, Option(metavar="N", min=0, help="Only groups that lost at least this many.", rich_help_panel=_FILTER)
+]
 
 WhichJulia = Annotated[
     str | None,
-    Option(metavar="EXE|VERSION", help="A path, a version or a juliaup channel. Default: julia on PATH, else one is fetched."),
+    Option(
+        metavar="EXE|VERSION",
+        help="A path, a version or a juliaup channel. Default: julia on PATH, else one is fetched.",
+    ),
 ]
-Timeout = Annotated[float | None, Option(metavar="S", help="Stop after this many seconds, precompiling included.")]
+Timeout = Annotated[
+    float | None, Option(metavar="S", help="Stop after this many seconds, precompiling included.")
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no progress and none of Julia's output.")]
-Config = Annotated[Path | None, Option(metavar="FILE", help="Budgets and accepted groups. Default: snoopcollapse.toml, if there is one.")]
+Config = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Budgets and accepted groups. Default: snoopcollapse.toml, if there is one."),
+]

@@ -12,13 +12,13 @@ from pathlib import Path
 from snoopcollapse import capture
 from snoopcollapse.api.entry import load
 from snoopcollapse.api.views import Diff, Report
-from snoopcollapse.cli.options import By, Format
+from snoopcollapse.cli.options import Format
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import check_writable, write_atomically
 from snoopcollapse.recording import store
 from snoopcollapse.render import formats, terminal_views
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.terminal import Commands
+from snoopcollapse.render.terminal import Commands, View
 
 
 def quoted(word: str) -> str:
@@ -56,7 +56,12 @@ class Filters:
     min_lost: int = 0
 
     def arguments(self) -> str:
-        given = {"package": self.package, "module": self.module, "function": self.function, "min-lost": self.min_lost}
+        given = {
+            "package": self.package,
+            "module": self.module,
+            "function": self.function,
+            "min-lost": self.min_lost,
+        }
         return "".join(f" --{name} {shlex.quote(str(value))}" for name, value in given.items() if value)
 
 
@@ -64,17 +69,17 @@ class Filters:
 class Destination:
     """Checked as soon as it is made, which is before any long work."""
 
-    format: Format = Format.text
+    format: Format = "text"
     path: Path | None = None
-    by: By = By.cause
+    by: View = "cause"
     everything: bool = False
     summary: bool = False
     path_prefix: str = ""
 
     def __post_init__(self) -> None:
-        if self.summary and self.format != Format.json:
+        if self.summary and self.format != "json":
             raise InputError("--summary is a form of the JSON output.", "Add `--format json`.")
-        if self.by != By.cause and self.format != Format.text:
+        if self.by != "cause" and self.format != "text":
             raise InputError("--by arranges the text output.", "Leave out --by or --format.")
         if self.path is not None:
             check_writable(self.path)
@@ -86,19 +91,21 @@ class Destination:
 
     def report(self, report: Report, source: str, filters: Filters) -> None:
         data = report.filter(filters.package, filters.module, filters.function, filters.min_lost).data
-        if self.format == Format.text:
+        if self.format == "text":
             commands = Commands(quoted(source), filters.arguments())
-            self.text(lambda page: formats.lay_out(page, data, self.by.value, commands, self.everything))
+            self.text(lambda page: formats.lay_out(page, data, self.by, commands, self.everything))
         else:
             package = filters.package.removesuffix(".jl") if filters.package else report.own_package
-            self.write(formats.document(data, self.format.value, formats.Options(self.summary, package, self.path_prefix)))
+            self.write(
+                formats.document(data, self.format, formats.Options(self.summary, package, self.path_prefix))
+            )
 
     def diff(self, diff: Diff) -> None:
-        if self.format == Format.text:
+        if self.format == "text":
             self.text(lambda page: terminal_views.diff(page, diff.data, self.everything))
         else:
             options = formats.Options(self.summary, diff.data.package, self.path_prefix)
-            self.write(formats.document(diff.data, self.format.value, options))
+            self.write(formats.document(diff.data, self.format, options))
 
     def text(self, fill: Callable[[Page], None]) -> None:
         on_screen = self.path is None and sys.stdout.isatty()

@@ -1,22 +1,20 @@
 """The commands that read one capture, and `schema`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument
 
 from snoopcollapse.analysis import select
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.options import By, Format
 from snoopcollapse.cli.output import Destination, Filters, read
-from snoopcollapse.render import terminal_views
+from snoopcollapse.render import json, terminal_views
 
 
 def report(
     file: shared.File,
-    format: shared.AsFormat = Format.text,
+    format: shared.AsFormat = "text",
     output: shared.Output = None,
-    by: shared.ByView = By.cause,
+    by: shared.ByView = "cause",
     everything: shared.Everything = False,
     summary: shared.SummaryOnly = False,
     path_prefix: shared.PathPrefix = "",
@@ -34,7 +32,7 @@ def report(
 def show(
     file: shared.File,
     group: Annotated[str, Argument(metavar="GROUP", help="The group's number in the report, or its id.")],
-    format: shared.AsFormat = Format.text,
+    format: shared.AsFormat = "text",
     output: shared.Output = None,
 ) -> None:
     """Print one group whole: every call, call site, lost instance and cause."""
@@ -42,7 +40,7 @@ def show(
     destination.spare(file)
     whole, source = read(file)
     found = whole.group(group)
-    if format == Format.text:
+    if format == "text":
         destination.text(lambda page: terminal_views.whole_group(page, whole.data, found.data))
     else:
         destination.report(whole.groups[found.rank - 1 : found.rank].as_report(), source, Filters())
@@ -50,7 +48,9 @@ def show(
 
 def why(
     file: shared.File,
-    name: Annotated[str, Argument(metavar="NAME", help="A function that lost code: `plot` or `Module.plot`.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="A function that lost code: `plot` or `Module.plot`.")
+    ],
 ) -> None:
     """Print the chain from each cause to a function that lost code."""
     data = read(file)[0].data
@@ -58,16 +58,6 @@ def why(
     Destination().text(lambda page: terminal_views.chains(page, data, name, chains))
 
 
-class Document(StrEnum):
-    report = "report"
-    diff = "diff"
-    summary = "summary"
-    diff_summary = "diff-summary"
-    error = "error"
-
-
-def schema(document: Annotated[Document, Argument(help="Which JSON output.")] = Document.report) -> None:
+def schema(document: Annotated[json.Output, Argument(help="Which JSON output.")] = "report") -> None:
     """Print the JSON Schema of a JSON output."""
-    from snoopcollapse.render import json
-
-    Destination().write(json.schema(document.value))
+    Destination().write(json.schema(document))

@@ -28,7 +28,9 @@ def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
         content, trace = _record_once(request, folder, julia, runner, environment)
         # An extension that only this mix of packages triggers escapes the check beforehand.
         if trace.capture.run.precompiled and request.code is None and request.workload is None:
-            runner.progress.note("Julia precompiled during the recording, which moves the counts. Recording again.")
+            runner.progress.note(
+                "Julia precompiled during the recording, which moves the counts. Recording again."
+            )
             return _record_once(request, folder, julia, runner, environment)
         return content, trace
 
@@ -61,4 +63,6 @@ def _run_bridge(folder: Path, julia: Julia, runner: Runner, variables: dict[str,
         "PYTHON_JULIACALL_HANDLE_SIGNALS": "yes",
     }
     worker, script = Path(__file__).with_name("worker.py"), bundled("julia") / "scripts" / "record.jl"
-    return runner.run([sys.executable, "-P", str(worker), str(script)], julia.variables() | variables | options)
+    return runner.run(
+        [sys.executable, "-P", str(worker), str(script)], julia.variables() | variables | options
+    )

@@ -44,7 +44,9 @@ def checked_project(given: str | None) -> str | None:
         return given
     path = Path(given).expanduser().absolute()
     if not (project_file(path) or (path.is_file() and path.name.endswith("Project.toml"))):
-        raise InputError(f"There is no Project.toml in {given}.", "Give --project the folder of a Julia project.")
+        raise InputError(
+            f"There is no Project.toml in {given}.", "Give --project the folder of a Julia project."
+        )
     return str(path)
 
 
@@ -56,16 +58,23 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
     if absent and environment.project is not None:
         raise InputError(
             f"The project {survey.project} has no package {listing(absent)}.",
-            near(absent[0], survey.known) + "Add it there, or leave out --project to have it added elsewhere.",
+            near(absent[0], survey.known)
+            + "Add it there, or leave out --project to have it added elsewhere.",
         )
     if absent:
         sources = sorted(path for path in survey.found.values() if path)
-        own = _own_environment(absent, sources, julia, runner, near(absent[0], survey.known) + _project_hint())
-        runner.progress.note(f"Added {listing(absent)} to {own}, as the active project lacks it. Delete that to update.")
+        own = _own_environment(
+            absent, sources, julia, runner, near(absent[0], survey.known) + _project_hint()
+        )
+        runner.progress.note(
+            f"Added {listing(absent)} to {own}, as the active project lacks it. Delete that to update."
+        )
         environment = replace(environment, project=str(own))
     if len(absent) < len(survey.absent):
         wanted = f"{_BRIDGE}@{importlib.metadata.version('juliacall')}"
-        bridge = _own_environment([wanted], [], julia, runner, "Add it to the project, or use --engine process.")
+        bridge = _own_environment(
+            [wanted], [], julia, runner, "Add it to the project, or use --engine process."
+        )
         stack = os.pathsep.join([os.environ.get("JULIA_LOAD_PATH", ""), str(bridge)])
         environment = replace(environment, variables=environment.variables | {"JULIA_LOAD_PATH": stack})
     if survey.absent:
@@ -110,7 +119,13 @@ def _own_environment(names: list[str], sources: list[str], julia: Julia, runner:
 
 
 def install(
-    project: Path, julia: Julia, runner: Runner, hint: str, add: list[str], develop: list[str], code: str | None = None
+    project: Path,
+    julia: Julia,
+    runner: Runner,
+    hint: str,
+    add: list[str],
+    develop: list[str],
+    code: str | None = None,
 ) -> None:
     """Have Pkg put packages into a project of ours, and those that `code` loads too."""
     wanted = listing([*add, *(Path(source).name for source in develop)])

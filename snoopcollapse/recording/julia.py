@@ -33,7 +33,9 @@ class Julia:
         named = {"JULIA_SSL_CA_ROOTS_PATH", "SSL_CERT_FILE"} & os.environ.keys()
         return {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
 
-    def run(self, runner: Runner, script: str, project: str | None, variables: dict[str, str], quiet: bool = False) -> Outcome:
+    def run(
+        self, runner: Runner, script: str, project: str | None, variables: dict[str, str], quiet: bool = False
+    ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
         options = ["--startup-file=no", "--color=no", *([f"--project={project}"] if project else [])]
         command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
@@ -96,8 +98,14 @@ def _juliaup(channel: str, runner: Runner) -> Julia | None:
     launcher = shutil.which("julia")
     if not (launcher and shutil.which("juliaup")):
         return None
-    outcome = runner.run([launcher, f"+{channel}", "--startup-file=no", "-e", "println(Sys.BINDIR)"], {}, quiet=True)
-    return _probe(Path(outcome.last_lines[-1], _EXECUTABLE), runner) if outcome.last_lines and not outcome.status else None
+    outcome = runner.run(
+        [launcher, f"+{channel}", "--startup-file=no", "-e", "println(Sys.BINDIR)"], {}, quiet=True
+    )
+    return (
+        _probe(Path(outcome.last_lines[-1], _EXECUTABLE), runner)
+        if outcome.last_lines and not outcome.status
+        else None
+    )
 
 
 @contextmanager
@@ -121,7 +129,7 @@ def _managed(version: str, runner: Runner) -> Julia:
 
 
 def _download(version: str, folder: Path, runner: Runner) -> None:
-    reasons = []
+    reasons: list[str] = []
     for source, name in (("official", "julialang.org"), ("conda-forge", "conda-forge")):
         if (folder / "complete").exists():
             return
@@ -132,7 +140,15 @@ def _download(version: str, folder: Path, runner: Runner) -> None:
         )
         runner.begin(f"Getting Julia {version}")
         shutil.rmtree(folder, ignore_errors=True)
-        command = [sys.executable, "-P", "-m", "snoopcollapse.recording.download", source, version, str(folder)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "snoopcollapse.recording.download",
+            source,
+            version,
+            str(folder),
+        ]
         outcome = runner.run(command, {}, quiet=True)
         reasons.append(f"{name}: {outcome.last_lines[-1] if outcome.last_lines else 'no answer'}")
     if not (folder / "complete").exists():

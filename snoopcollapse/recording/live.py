@@ -23,7 +23,10 @@ def _driver() -> Any:
 
 def start() -> None:
     if not _driver().begin_recording():
-        raise InputError("A recording is already running in this Julia.", "Recordings cannot be nested: end that one first.")
+        raise InputError(
+            "A recording is already running in this Julia.",
+            "Recordings cannot be nested: end that one first.",
+        )
 
 
 def evaluate(code: str) -> None:
@@ -40,5 +43,7 @@ def save(request: Request, problem: str | None) -> bytes:
     """The capture of the recording that has just stopped."""
     with request.folder() as folder:
         if (failed := _driver().save_recording(str(folder), problem)) is not None:
-            raise JuliaError(f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room.")
+            raise JuliaError(
+                f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room."
+            )
         return (folder / "capture").read_bytes()

@@ -79,7 +79,9 @@ class Runner:
                 start_new_session=True,  # Ctrl-C reaches only us, so Julia prints no stack trace
             )
         except OSError as error:
-            raise JuliaError(f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia.") from error
+            raise JuliaError(
+                f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
+            ) from error
         last_lines: deque[str] = deque(maxlen=200)
         reader = threading.Thread(target=self._relay, args=(child.stdout, last_lines, quiet), daemon=True)
         try:

@@ -31,7 +31,9 @@ class Request:
         if self.engine not in ("process", "juliacall", "live"):
             raise InputError(f"There is no engine {self.engine}.", "Use process or juliacall.")
         if not self.packages and self.code is None and self.engine != "live":
-            raise InputError("Nothing to record.", "Name a package, or give code with -e. To try it: snoopcollapse demo")
+            raise InputError(
+                "Nothing to record.", "Name a package, or give code with -e. To try it: snoopcollapse demo"
+            )
         if self.timeout is not None and not self.timeout > 0:
             raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
         if not self.site_seconds >= 0:

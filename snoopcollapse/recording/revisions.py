@@ -30,16 +30,22 @@ def package_name(folder: Path) -> str:
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {file}: {error}.", "Mend that file.") from error
     if not isinstance(name, str):
-        raise InputError(f"{folder} holds no Julia package.", "Give --path the folder with the package's Project.toml.")
+        raise InputError(
+            f"{folder} holds no Julia package.", "Give --path the folder with the package's Project.toml."
+        )
     return name
 
 
 def _git(runner: Runner, folder: Path, *arguments: str, index: Path | None = None) -> str | None:
     """Git's last line, or None if it failed."""
     if not shutil.which("git"):
-        raise InputError("git is not installed.", "Install it, or record each revision yourself and use `diff`.")
+        raise InputError(
+            "git is not installed.", "Install it, or record each revision yourself and use `diff`."
+        )
     variables = {"GIT_TERMINAL_PROMPT": "0"} | ({"GIT_INDEX_FILE": str(index)} if index else {})
-    outcome = runner.run(["git", "-c", "core.quotePath=false", "-C", str(folder), *arguments], variables, quiet=True)
+    outcome = runner.run(
+        ["git", "-c", "core.quotePath=false", "-C", str(folder), *arguments], variables, quiet=True
+    )
     return None if outcome.status else "".join(outcome.last_lines[-1:])
 
 
@@ -52,19 +58,29 @@ def _export(folder: Path, revision: str, scratch: Path, runner: Runner) -> Path:
     """Write out a revision without touching the work tree or the index."""
     root = _git(runner, folder, "rev-parse", "--show-toplevel")
     if root is None:
-        raise InputError(f"{folder} is not in a git repository.", "Run this in a checkout, or leave out --base.")
+        raise InputError(
+            f"{folder} is not in a git repository.", "Run this in a checkout, or leave out --base."
+        )
     commit = _git(runner, folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if commit is None:
         # CI checkouts are shallow as a rule. A full clone must not be made so.
         shallow = _git(runner, folder, "rev-parse", "--is-shallow-repository") == "true"
-        fetch = ["fetch", "--no-tags", *(["--depth=1"] if shallow else []), "--end-of-options", "origin", revision]
+        fetch = [
+            "fetch",
+            "--no-tags",
+            *(["--depth=1"] if shallow else []),
+            "--end-of-options",
+            "origin",
+            revision,
+        ]
         if _git(runner, folder, *fetch) is not None:
             commit = _git(runner, folder, "rev-parse", "--verify", "FETCH_HEAD")
     index, tree = scratch / "index", scratch / "base"
     if (
         commit is None
         or _git(runner, Path(root), "read-tree", commit, index=index) is None
-        or _git(runner, Path(root), "checkout-index", "--all", f"--prefix={tree.as_posix()}/", index=index) is None
+        or _git(runner, Path(root), "checkout-index", "--all", f"--prefix={tree.as_posix()}/", index=index)
+        is None
     ):
         raise InputError(
             f"git has no revision {revision}, and could not fetch it.",
@@ -89,7 +105,9 @@ def record_revisions(folder: Path, base: str | None, request: Request, runner: R
         try:
             package_name(source)
             # Starting from the head's manifest, Pkg moves only the versions that the base's bounds forbid.
-            old = record_in(shutil.copytree(scratch / "head-environment", scratch / "base-environment"), source)
+            old = record_in(
+                shutil.copytree(scratch / "head-environment", scratch / "base-environment"), source
+            )
         except SnoopCollapseError as error:
             if runner.remaining() == 0:
                 raise

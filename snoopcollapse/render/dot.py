@@ -13,13 +13,17 @@ _GROUP = 'style=filled, fillcolor="#f8d7da"'
 
 
 def _label(*lines: str) -> str:
-    escaped = (inert(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines if line)
+    escaped = (
+        inert(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines if line
+    )
     return 'label="' + "\\n".join(escaped) + '"'
 
 
 def _graph(title: str, statements: list[str]) -> str:
     head = ["rankdir=LR", "labelloc=t", _label(title), 'node [shape=box, fontname="Helvetica"]']
-    return "digraph snoopcollapse {\n" + "".join(f"  {statement};\n" for statement in head + statements) + "}\n"
+    return (
+        "digraph snoopcollapse {\n" + "".join(f"  {statement};\n" for statement in head + statements) + "}\n"
+    )
 
 
 def report(data: Report) -> str:
@@ -27,7 +31,8 @@ def report(data: Report) -> str:
         method = data.instances[index].method
         return f"i{index}" if method is None else f"m{method}"
 
-    statements, arrows = [], {}
+    statements = []
+    arrows: dict[str, None] = {}
     for group in data.groups:
         statements.append(f"g{group.rank} [{_label(group.title, words.lost(data, group.lost))}, {_GROUP}]")
         calls: dict[str, str] = {}
@@ -35,7 +40,9 @@ def report(data: Report) -> str:
             function = called_function(edge.call)
             if function not in calls:
                 calls[function] = f"g{group.rank}c{len(calls)}"
-                statements.append(f"{calls[function]} [{_label(shorten(edge.call, 60) or '?')}, shape=ellipse]")
+                statements.append(
+                    f"{calls[function]} [{_label(shorten(edge.call, 60) or '?')}, shape=ellipse]"
+                )
                 arrows[f"g{group.rank} -> {calls[function]}"] = None
             arrows.update({f"{calls[function]} -> {node(dependent)}": None for dependent in edge.dependents})
     members = sorted(graph.members(data, *data.groups))
@@ -60,7 +67,9 @@ def diff(data: Diff) -> str:
     statements = []
     for number, change in enumerate(data.changes):
         style = f", {_GROUP}" if change.fails else ""
-        statements.append(f"c{number} [{_label(change.title, f'{change.status}: {words.change_counts(change)}')}{style}]")
+        statements.append(
+            f"c{number} [{_label(change.title, f'{change.status}: {words.change_counts(change)}')}{style}]"
+        )
         for position, finding in enumerate(change.findings):
             label = _label(f"{finding.status}: {finding.at.function}", words.place(finding.at))
             statements += [f"c{number}f{position} [{label}]", f"c{number} -> c{number}f{position}"]

@@ -22,7 +22,11 @@ class Options:
 
 
 def lay_out(page: Page, report: Report, by: View, commands: Commands, everything: bool) -> None:
-    views = {"cause": terminal.render, "victim": terminal_views.by_victim, "package": terminal_views.by_package}
+    views = {
+        "cause": terminal.render,
+        "victim": terminal_views.by_victim,
+        "package": terminal_views.by_package,
+    }
     if by not in views:
         raise InputError(f"There is no view by {by}.", f"Choose from {', '.join(views)}.")
     views[by](page, report, commands, everything)
@@ -38,7 +42,11 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
         case "markdown":
             from snoopcollapse.render import markdown
 
-            return markdown.report(data, options.most) if isinstance(data, Report) else markdown.diff(data, options.most)
+            return (
+                markdown.report(data, options.most)
+                if isinstance(data, Report)
+                else markdown.diff(data, options.most)
+            )
         case "html":
             from snoopcollapse.render import html
 
@@ -51,7 +59,9 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
             from snoopcollapse.render import sarif
 
             if options.package is None:
-                raise InputError("SARIF puts findings on the source of one package.", "Name it with --package.")
+                raise InputError(
+                    "SARIF puts findings on the source of one package.", "Name it with --package."
+                )
             if isinstance(data, Report):
                 return sarif.report(data, options.package, options.path_prefix)
             return sarif.diff(data, options.package, options.path_prefix)

@@ -70,14 +70,19 @@ def page(report: Report) -> str:
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
     # With no "<" in it, no name can end the script element that holds the data.
     data = msgspec.json.encode(_page_data(report)).replace(b"<", b"\\u003c").decode()
-    return _render("page.html", report=report, flows=flows_by_cause(report), colours=colours, data=Markup(data))
+    return _render(
+        "page.html", report=report, flows=flows_by_cause(report), colours=colours, data=Markup(data)
+    )
 
 
 def _page_data(report: Report) -> dict[str, object]:
     """Flat tables for page.js, which builds only the elements that are open."""
     return {
         "exact": report.summary.exact,
-        "causes": [[c.signature, words.place(c), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind] for c in report.causes],
+        "causes": [
+            [c.signature, words.place(c), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind]
+            for c in report.causes
+        ],
         "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
         "signatures": [instance.signature for instance in report.instances],
         "groups": [_group_data(report, group) for group in report.groups],
@@ -99,7 +104,11 @@ def _group_data(report: Report, group: Group) -> dict[str, object]:
                 by_line = {s.at.line: s for index in branch.instances for s in found.get(index, ())}
                 sites[len(nodes)] = [
                     [words.place(s.at), s.at.source or ""]
-                    + ([words.argument(call.edges[0].call, s, 200), words.remedy(s, site_advice(s))] if s.inferred else [])
+                    + (
+                        [words.argument(call.edges[0].call, s, 200), words.remedy(s, site_advice(s))]
+                        if s.inferred
+                        else []
+                    )
                     for s in by_line.values()
                 ]
             nodes.append((path[-1], branch.lost, branch.method, branch.instances))
@@ -109,7 +118,12 @@ def _group_data(report: Report, group: Group) -> dict[str, object]:
         "rank": group.rank,
         "title": group.title,
         "lost": group.lost,
-        "facts": " · ".join(filter(None, [words.blame(report, group), *words.notes(report, group), words.cause_place(report, group)])),
+        "facts": " · ".join(
+            filter(
+                None,
+                [words.blame(report, group), *words.notes(report, group), words.cause_place(report, group)],
+            )
+        ),
         "causes": group.causes,
         "also": group.also_matching,
         "nodes": nodes,

@@ -9,7 +9,7 @@ from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
 from snoopcollapse.errors import SnoopCollapseError
 from snoopcollapse.text import inert
 
-Document = Literal["report", "diff", "summary", "diff-summary", "error"]
+Output = Literal["report", "diff", "summary", "diff-summary", "error"]
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -38,9 +38,18 @@ def error(problem: SnoopCollapseError) -> str:
     return _encode(Error(SCHEMA_VERSION, Problem(problem.kind, message, hint, problem.exit_code)))
 
 
-def schema(document: Document) -> str:
-    types: dict[Document, type] = {"report": Report, "diff": Diff, "summary": Brief, "diff-summary": BriefDiff, "error": Error}
-    described = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(types[document])}
+def schema(document: Output) -> str:
+    types: dict[Output, type] = {
+        "report": Report,
+        "diff": Diff,
+        "summary": Brief,
+        "diff-summary": BriefDiff,
+        "error": Error,
+    }
+    described = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(types[document]),
+    }
     return msgspec.json.format(_encode(described), indent=1).rstrip() + "\n"
 
 

@@ -41,13 +41,17 @@ def _within(limit: int, start: list[str], blocks: Iterable[str], count: int, nou
             break
         parts.append(block)
     if left_out := count - max(len(parts) - len(start), 0):
-        parts.append(f"Left out: {plural(left_out, noun)}. `--format html` and `--format json` hold everything.")
+        parts.append(
+            f"Left out: {plural(left_out, noun)}. `--format html` and `--format json` hold everything."
+        )
     return "\n\n".join(parts) + "\n"
 
 
 def _warnings(warnings: Iterable[str]) -> list[str]:
     found = [f"> **Warning:** {text(warning, 2000)}" for warning in warnings]
-    return found if len(found) <= 8 else [*found[:7], f"> Left out: {plural(len(found) - 7, 'more warning')}."]
+    return (
+        found if len(found) <= 8 else [*found[:7], f"> Left out: {plural(len(found) - 7, 'more warning')}."]
+    )
 
 
 def _item(lead: str, at: Place, tail: str, call: str, site: Site | None, advice: str | None) -> str:
@@ -58,7 +62,9 @@ def _item(lead: str, at: Place, tail: str, call: str, site: Site | None, advice:
 
 
 def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary>{summary}</summary>\n\n" + "\n".join(body) + "\n\n</details>"
+    return (
+        f"<details{' open' * is_open}><summary>{summary}</summary>\n\n" + "\n".join(body) + "\n\n</details>"
+    )
 
 
 def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
@@ -75,7 +81,12 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
 
 def _group(data: Report, group: Group) -> str:
     top, hidden = outline(fold(data, group), 10)
-    facts = [words.blame(data, group), *words.notes(data, group), words.cause_place(data, group), f"id {group.id}"]
+    facts = [
+        words.blame(data, group),
+        *words.notes(data, group),
+        words.cause_place(data, group),
+        f"id {group.id}",
+    ]
     body = [text(" · ".join(filter(None, facts))), "", *_tree(data, top, "", {})]
     summary = f"{group.rank}. <b>{words.lost(data, group.lost)}</b>: {text(group.title)}"
     return _details(summary, body + ([f"- … {hidden:,} more lost"] if hidden else []))
@@ -94,7 +105,9 @@ def _tree(data: Report, nodes: list[Shown], margin: str, sites: dict[int, list[S
 
 def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
     start = [f"### {'✅' if data.passed else '❌'} Invalidations · {text(words.verdict(data))}"]
-    start += [f"**{text(failure)}**" for failure in words.budget_failures(data)[:10]] + _warnings(data.warnings)
+    start += [f"**{text(failure)}**" for failure in words.budget_failures(data)[:10]] + _warnings(
+        data.warnings
+    )
     listed = data.changes[: min(most or limit, limit // 200)]
     if listed:
         rows = [
@@ -102,7 +115,9 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
             for c in listed[:10]
         ]
         start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *rows]))
-    return _within(limit, start, (_change(data, change) for change in listed), len(data.changes), "more change")
+    return _within(
+        limit, start, (_change(data, change) for change in listed), len(data.changes), "more change"
+    )
 
 
 def _change(data: Diff, change: Change) -> str:
@@ -110,7 +125,18 @@ def _change(data: Diff, change: Change) -> str:
     body = [" · ".join(filter(None, [text(words.change_owner(data, change)), f"group {code(groups)}"])), ""]
     for finding in change.findings[:_FINDINGS]:
         advice = finding.advice if finding.status == "new" else None
-        body.append(_item(f"- {finding.status}: ", finding.at, f"{finding.lost:,} lost", finding.call, finding.site, advice))
+        body.append(
+            _item(
+                f"- {finding.status}: ",
+                finding.at,
+                f"{finding.lost:,} lost",
+                finding.call,
+                finding.site,
+                advice,
+            )
+        )
     if len(change.findings) > _FINDINGS:
         body.append(f"- … {plural(len(change.findings) - _FINDINGS, 'more line')}")
-    return _details(f"{change.status}, {words.change_counts(change)}: {text(change.title)}", body, change.fails)
+    return _details(
+        f"{change.status}, {words.change_counts(change)}: {text(change.title)}", body, change.fails
+    )

@@ -29,7 +29,9 @@ def outline(calls: list[Call], most: int) -> tuple[list[Shown], int]:
     """
     top: list[Shown] = []
     tie = itertools.count()
-    queue: list[tuple[float, int, int, Call | Branch, list[Shown]]] = [(-c.lost, next(tie), 0, c, top) for c in calls]
+    queue: list[tuple[float, int, int, Call | Branch, list[Shown]]] = [
+        (-c.lost, next(tie), 0, c, top) for c in calls
+    ]
     heapq.heapify(queue)
     hidden = sum(call.lost for call in calls)
     for _ in range(most):

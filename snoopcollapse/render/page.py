@@ -12,7 +12,19 @@ from snoopcollapse.text import inert
 Part = str | tuple[str, str]
 
 _ASCII = str.maketrans(
-    {"├": "|", "│": "|", "└": "`", "─": "-", "…": "...", "×": "x", "·": "|", "→": "->", "≤": "<=", "⋮": ":", "█": "#"}
+    {
+        "├": "|",
+        "│": "|",
+        "└": "`",
+        "─": "-",
+        "…": "...",
+        "×": "x",
+        "·": "|",
+        "→": "->",
+        "≤": "<=",
+        "⋮": ":",
+        "█": "#",
+    }
 )
 
 
@@ -27,7 +39,9 @@ class Page:
 
     def clean(self, text: str) -> str:
         text = inert(text)
-        return text.translate(_ASCII).encode("ascii", "backslashreplace").decode() if self.ascii_only else text
+        return (
+            text.translate(_ASCII).encode("ascii", "backslashreplace").decode() if self.ascii_only else text
+        )
 
     def whole(self, *parts: Part) -> None:
         """A line that is never cut: a command to copy, or a full signature."""

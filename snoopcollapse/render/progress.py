@@ -22,14 +22,18 @@ class StderrProgress(Progress):
         self._phase = "Starting"
         self._in_trace = False
         live = self._stream.isatty() and self._console.is_interactive
-        self._live = Live(self, console=self._console, transient=True, redirect_stdout=False) if live else None
+        self._live = (
+            Live(self, console=self._console, transient=True, redirect_stdout=False) if live else None
+        )
 
     def __enter__(self) -> Self:
         if self._live:
             self._live.start()
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         if self._live:
             self._live.stop()
 

@@ -35,18 +35,33 @@ def _instances(report: Report) -> Iterator[Record]:
 def _causes(report: Report) -> Iterator[Record]:
     for group in report.groups:
         for logged, indices in ((True, group.causes), (False, group.also_matching)):
-            yield from ({"group": group.id, **asdict(report.causes[index]), "logged": logged} for index in indices)
+            yield from (
+                {"group": group.id, **asdict(report.causes[index]), "logged": logged} for index in indices
+            )
 
 
 def _groups(report: Report) -> Iterator[Record]:
     for group in report.groups:
-        plain = {name: getattr(group, name) for name in ("rank", "title", "lost", "blame", "recompile_seconds")}
-        yield {"group": group.id, **plain, "causes": len(group.causes), "also_matching": len(group.also_matching)}
+        plain = {
+            name: getattr(group, name) for name in ("rank", "title", "lost", "blame", "recompile_seconds")
+        }
+        yield {
+            "group": group.id,
+            **plain,
+            "causes": len(group.causes),
+            "also_matching": len(group.also_matching),
+        }
 
 
 def _fixes(report: Report) -> Iterator[Record]:
     for fix in report.fixes:
-        yield {"kind": fix.kind, **asdict(fix.at), "call": fix.call, "saves_at_most": fix.saves_at_most, "advice": fix.advice}
+        yield {
+            "kind": fix.kind,
+            **asdict(fix.at),
+            "call": fix.call,
+            "saves_at_most": fix.saves_at_most,
+            "advice": fix.advice,
+        }
 
 
 def changes(diff: Diff) -> Iterator[Record]:

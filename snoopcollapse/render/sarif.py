@@ -20,7 +20,9 @@ def report(data: Report, package: str, prefix: str = "") -> str:
     results: list[dict[str, object]] = []
     for fix in data.fixes:
         rule = "weak-inference" if fix.kind in ("call", "method") else "piracy"
-        message = f"{words.argument(fix.call, fix.site)}. {fix.advice} A fix saves at most {fix.saves_at_most:,}."
+        message = (
+            f"{words.argument(fix.call, fix.site)}. {fix.advice} A fix saves at most {fix.saves_at_most:,}."
+        )
         results += _result(rule, "warning", message, _candidates(fix.at, fix.site), package, prefix)
     return _log(results)
 
@@ -44,19 +46,32 @@ def _candidates(at: Place, site: Site | None) -> list[Place]:
 def _result(
     rule: str, level: str, message: str, places: list[Place], package: str, prefix: str
 ) -> Iterator[dict[str, object]]:
-    at = next((at for at in places if at.package == package and at.file and not at.file.startswith("@")), None)
+    at = next(
+        (at for at in places if at.package == package and at.line > 0 and not at.file.startswith("@")), None
+    )
     if at is None:
         return
     # In a SARIF message, brackets make links and braces make placeholders.
     for mark, escaped in (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")):
         message = message.replace(mark, escaped)
     uri = quote("/".join(filter(None, [prefix.strip("/"), at.file])))
-    location = {"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": max(at.line, 1)}}
-    yield {"ruleId": rule, "level": level, "message": {"text": inert(message)}, "locations": [{"physicalLocation": location}]}
+    location = {
+        "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": at.line},
+    }
+    yield {
+        "ruleId": rule,
+        "level": level,
+        "message": {"text": inert(message)},
+        "locations": [{"physicalLocation": location}],
+    }
 
 
 def _log(results: list[dict[str, object]]) -> str:
     rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
-    run = {"tool": {"driver": {"name": "snoopcollapse", "version": version(), "rules": rules}}, "results": results}
+    run = {
+        "tool": {"driver": {"name": "snoopcollapse", "version": version(), "rules": rules}},
+        "results": results,
+    }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=1) + "\n"

@@ -26,7 +26,11 @@ class Commands:
     options: str = ""
 
     def show(self, group: Group) -> str:
-        return f"snoopcollapse show {self.source} {group.rank}" if self.source else f"report.group({group.rank}).to_text()"
+        return (
+            f"snoopcollapse show {self.source} {group.rank}"
+            if self.source
+            else f"report.group({group.rank}).to_text()"
+        )
 
     def everything(self, view: View = "cause") -> str:
         if self.source is None:
@@ -51,7 +55,13 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
     for group in report.groups:
         block = page.blank()
         block.whole()
-        group_block(block, report, group, commands, 12 if everything or len(report.groups) <= 2 else 5 if shown == 0 else 3)
+        group_block(
+            block,
+            report,
+            group,
+            commands,
+            12 if everything or len(report.groups) <= 2 else 5 if shown == 0 else 3,
+        )
         reserved = min(len(report.groups) - shown - 1, _BRIEF_GROUPS)
         if shown and not everything and len(page.lines) + len(block.lines) + reserved + 1 > room:
             break
@@ -64,7 +74,9 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
         group_title(page, report, rest[0])
         rest = rest[1:]
     if shown < len(report.groups):
-        more = f"{plural(len(rest), 'more group')} of at most {rest[0].lost:,} lost" if rest else "their trees"
+        more = (
+            f"{plural(len(rest), 'more group')} of at most {rest[0].lost:,} lost" if rest else "their trees"
+        )
         page.whole((f"{INDENT}… {more}: {commands.everything()}", "dim"))
     page.lines += ending.lines
 
@@ -74,7 +86,12 @@ def group_title(page: Page, report: Report, group: Group) -> None:
     where = words.cause_place(report, group)
     if len(group.title) + len(where) + len(count) + 8 > page.width:
         where = where.rpartition("/")[2]
-    page.line((f"{group.rank:>2}  ", "bold"), (group.title, "bold magenta"), (f"  {where}", "dim"), right=(count, "bold red"))
+    page.line(
+        (f"{group.rank:>2}  ", "bold"),
+        (group.title, "bold magenta"),
+        (f"  {where}", "dim"),
+        right=(count, "bold red"),
+    )
 
 
 def group_block(page: Page, report: Report, group: Group, commands: Commands, nodes: int) -> None:
@@ -110,7 +127,9 @@ def branch_line(page: Page, report: Report, node: Branch, guide: str, sites: dic
     at = words.branch_place(report, node, sites)
     where = f"  {words.short_place(at.file, at.line)}" if at else ""
     label = words.branch(report, node, max(page.width - len(guide) - len(where) - 10, 24))
-    page.line((guide, "dim"), label, (where, "dim"), right=(f"{node.lost:,}     " if node.lost else "", "dim"))
+    page.line(
+        (guide, "dim"), label, (where, "dim"), right=(f"{node.lost:,}     " if node.lost else "", "dim")
+    )
 
 
 def _workload(page: Page, report: Report, everything: bool) -> None:
@@ -121,9 +140,13 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
     costly = words.costliest(report)
     listed = costly if everything else costly[:4]
     for group in listed:
-        page.line(f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red"))
+        page.line(
+            f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red")
+        )
     rest = [f"{plural(len(costly) - len(listed), 'more group')} cost less"] * (len(costly) > len(listed))
-    rest += [f"{plural(len(report.groups) - len(costly), 'group')} cost it nothing"] * (0 < len(costly) < len(report.groups))
+    rest += [f"{plural(len(report.groups) - len(costly), 'group')} cost it nothing"] * (
+        0 < len(costly) < len(report.groups)
+    )
     if rest:
         page.line(INDENT, ("; ".join(rest), "dim"))
 
@@ -132,7 +155,11 @@ def _fixes(page: Page, report: Report, commands: Commands, most: int) -> None:
     if not (report.fixes and report.summary.exact):
         return
     page.whole()
-    more = f" ({most} of {len(report.fixes):,}; all: {commands.everything('victim')})" if len(report.fixes) > most else ""
+    more = (
+        f" ({most} of {len(report.fixes):,}; all: {commands.everything('victim')})"
+        if len(report.fixes) > most
+        else ""
+    )
     page.whole(("Fix these first", "bold"), (more, "dim"))
     if note := words.search_note(report):
         page.paragraph(note, "dim")
@@ -141,7 +168,12 @@ def _fixes(page: Page, report: Report, commands: Commands, most: int) -> None:
 
 
 def fix_block(page: Page, report: Report, fix: Fix, lead: str) -> None:
-    page.line((lead, "bold"), (words.place(fix.at), "bold cyan"), f" in {fix.at.function}", right=(words.saving(report, fix), "green"))
+    page.line(
+        (lead, "bold"),
+        (words.place(fix.at), "bold cyan"),
+        f" in {fix.at.function}",
+        right=(words.saving(report, fix), "green"),
+    )
     if fix.at.source:
         page.line(INDENT, (words.source(fix.at), "italic"))
     page.line(INDENT, words.argument(fix.call, fix.site, page.width - len(INDENT)))

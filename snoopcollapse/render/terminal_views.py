@@ -65,7 +65,10 @@ def by_package(page: Page, report: Report, commands: Commands, everything: bool)
         listed = flows if everything else flows[: max(min(SCREEN - len(page.lines) - 2, 4), 0)]
         hidden += len(flows) - len(listed)
         if listed:
-            page.line((cause, "bold magenta"), right=(words.lost(report, sum(flow.lost for flow in flows)), "bold red"))
+            page.line(
+                (cause, "bold magenta"),
+                right=(words.lost(report, sum(flow.lost for flow in flows)), "bold red"),
+            )
         for flow in listed:
             bar = "█" * round(flow.lost / largest * page.width / 3)
             page.line(f"  → {flow.victim:<26} ", (bar, "cyan"), right=f"{flow.lost:,}     ")
@@ -81,15 +84,26 @@ def whole_group(page: Page, report: Report, group: Group) -> None:
     page.whole((f"{INDENT}id {group.id}", "dim"))
     for call in fold(report, group, each_edge=True):
         page.whole()
-        page.whole(("global " if call.edges[0].kind == "binding" else "call ", "bold"), (call.edges[0].call or "not logged", "cyan"))
+        page.whole(
+            ("global " if call.edges[0].kind == "binding" else "call ", "bold"),
+            (call.edges[0].call or "not logged", "cyan"),
+        )
         _whole_tree(page, report, call)
-    for title, indices in (("Causes", group.causes), ("Also matching, and as able to break these calls", group.also_matching)):
+    for title, indices in (
+        ("Causes", group.causes),
+        ("Also matching, and as able to break these calls", group.also_matching),
+    ):
         if indices:
             page.whole()
             page.whole((f"{title} ({len(indices):,})", "bold"))
         for cause in (report.causes[index] for index in indices):
             marks = [cause.kind] * (cause.kind != "insert") + ["piracy"] * cause.piracy
-            page.whole("  ", (words.place(cause), "dim"), f"  {cause.signature}", ("".join(f"  [{m}]" for m in marks), "yellow"))
+            page.whole(
+                "  ",
+                (words.place(cause), "dim"),
+                f"  {cause.signature}",
+                ("".join(f"  [{m}]" for m in marks), "yellow"),
+            )
 
 
 def _whole_tree(page: Page, report: Report, call: Call) -> None:
@@ -106,25 +120,40 @@ def _whole_tree(page: Page, report: Report, call: Call) -> None:
         margin += guides[-1] + ("│ " if node.children else "  ")
         for instance in (report.instances[index] for index in node.instances):
             time = instance.recompile_seconds
-            tail = "  held no code" if not instance.lost else "" if time is None else f"  compiled again in {words.seconds(time)}"
+            tail = (
+                "  held no code"
+                if not instance.lost
+                else ""
+                if time is None
+                else f"  compiled again in {words.seconds(time)}"
+            )
             page.whole((margin, "dim"), instance.signature, (tail, "yellow"))
         if depth == 0 and call.edges[0].kind in ("instance", "signature") and report.summary.exact:
             _sites(page, report, call, node, sites, margin)
 
 
-def _sites(page: Page, report: Report, call: Call, node: Branch, sites: dict[int, list[Site]], margin: str) -> None:
+def _sites(
+    page: Page, report: Report, call: Call, node: Branch, sites: dict[int, list[Site]], margin: str
+) -> None:
     found = {(site.at.line, site.inferred): site for index in node.instances for site in sites.get(index, ())}
     for site in found.values():
-        page.whole((margin, "dim"), (f"at {words.place(site.at)}  ", "cyan"), (words.source(site.at), "italic"))
+        page.whole(
+            (margin, "dim"), (f"at {words.place(site.at)}  ", "cyan"), (words.source(site.at), "italic")
+        )
         if site.inferred is not None:
             page.whole((margin, "dim"), "   " + words.argument(call.edges[0].call, site, 10_000))
             page.whole((margin, "dim"), ("   " + words.remedy(site, site_advice(site)), "yellow"))
     if not found:
-        page.whole((margin, "dim"), (advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED, "dim"))
+        page.whole(
+            (margin, "dim"),
+            (advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED, "dim"),
+        )
 
 
 def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
-    page.paragraph(f"{name} lost code to {plural(len(found), 'group')}. The shortest chain from each:", "bold")
+    page.paragraph(
+        f"{name} lost code to {plural(len(found), 'group')}. The shortest chain from each:", "bold"
+    )
     for chain in found:
         page.whole()
         group_title(page, report, chain.group)
@@ -134,7 +163,9 @@ def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
             instance = report.instances[index]
             at = words.branch_place(report, Branch(instance.method, [index]), {} if step else call.sites())
             where = f"  {place_text(at.package, at.file, at.line)}" if at else ""
-            label = words.branch(report, Branch(instance.method, [index]), max(page.width - len(where) - 16, 24))
+            label = words.branch(
+                report, Branch(instance.method, [index]), max(page.width - len(where) - 16, 24)
+            )
             page.line((f"{INDENT}{'called by ' if step else 'made in   '} ", "dim"), label, (where, "dim"))
         if chain.specializations > 1:
             page.line((f"{INDENT}and so {chain.specializations:,} specializations of {name} in all", "dim"))
@@ -153,7 +184,11 @@ def diff(page: Page, result: Diff, everything: bool) -> None:
             return
         page.whole()
         status = ("FAIL  " if change.fails else "") + change.status
-        page.line((f"{status}  ", "bold red" if change.fails else "bold"), (change.title, "magenta"), right=words.change_counts(change))
+        page.line(
+            (f"{status}  ", "bold red" if change.fails else "bold"),
+            (change.title, "magenta"),
+            right=words.change_counts(change),
+        )
         ids = f"group {', '.join(change.new_groups or change.old_groups)}"
         page.paragraph(" · ".join(filter(None, [words.change_owner(result, change), ids])), "yellow", INDENT)
         listed = change.findings if everything else change.findings[:3]
@@ -164,4 +199,6 @@ def diff(page: Page, result: Diff, everything: bool) -> None:
                 page.line(INDENT + "  ", words.argument(finding.call, finding.site, page.width - 6))
                 page.paragraph(words.remedy(finding.site, finding.advice), "", INDENT + "  ")
         if len(listed) < len(change.findings):
-            page.whole((f"{INDENT}… {plural(len(change.findings) - len(listed), 'more line')}: add --all", "dim"))
+            page.whole(
+                (f"{INDENT}… {plural(len(change.findings) - len(listed), 'more line')}: add --all", "dim")
+            )

@@ -1,5 +1,7 @@
 """The wording that every format shares. Everything here is plain text, for the format to escape."""
 
+from collections import Counter
+
 from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.fold import Branch, Call
@@ -37,7 +39,9 @@ def context(report: Report) -> str:
     parts = [f"using {listing(run.packages, 6).replace(' and ', ', ')}"] if run.packages else []
     parts += [shorten(" ".join(run.code.split()), 40)] if run.code else []
     parts += [f"after {listing(run.preload)}"] if run.preload else []
-    parts.append({"julia": "saved from Julia", "live": "live in juliacall"}.get(run.engine, f"{run.engine} engine"))
+    parts.append(
+        {"julia": "saved from Julia", "live": "live in juliacall"}.get(run.engine, f"{run.engine} engine")
+    )
     if whole := report.unfiltered:
         parts.append(f"filtered from {whole.lost:,} lost in {plural(whole.groups, 'group')}")
     elif report.summary.without_code:
@@ -54,15 +58,15 @@ def place(at: Place | Cause) -> str:
 
 
 def short_place(file: str, line: int) -> str:
-    return f"{file.rpartition('/')[2]}:{line}" if file else ""
+    return f"{file.rpartition('/')[2]}:{line}" if file and line > 0 else ""
 
 
 def cause_place(report: Report, group: Group) -> str:
     """Where most of a group's causes are written, within their package."""
     causes = [report.causes[index] for index in group.causes]
     package = commonest([cause.package for cause in causes])[:1]
-    places = commonest([f"{c.file}:{c.line}" for c in causes if c.file and [c.package] == package])
-    return places[0] if places else ""
+    places = Counter(f"{c.file}:{c.line}" for c in causes if c.file and [c.package] == package)
+    return places.most_common(1)[0][0] if places else ""
 
 
 def victim(entry: Victim) -> str:
@@ -78,7 +82,8 @@ def blame(report: Report, group: Group) -> str:
     if not report.summary.exact and group.blame == "inference":
         return "The text does not show whose fix this is"
     return {
-        "inference": f"Weak inference in {victims}" + (f"; some methods of {pirates} are piracy" if pirates else ""),
+        "inference": f"Weak inference in {victims}"
+        + (f"; some methods of {pirates} are piracy" if pirates else ""),
         "piracy": f"Type piracy by {pirates}, which hits {victims}",
         "overwrite": f"An overwritten method, which hits {victims}",
         "redefinition": f"A definition was deleted or changed, which hits {victims}",
@@ -90,14 +95,18 @@ def blame(report: Report, group: Group) -> str:
 def notes(report: Report, group: Group) -> list[str]:
     found = []
     if group.also_matching:
-        packages = listing(commonest([report.causes[index].package for index in group.also_matching]), 2, "other package")
+        packages = listing(
+            commonest([report.causes[index].package for index in group.also_matching]), 2, "other package"
+        )
         count = len(group.also_matching)
         found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
     if flood := group.flood:
         lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
         found.append(f"a flood: {flood.methods:,} generated from {lines}")
     if group.recompile_seconds is not None:
-        found.append(f"costs the workload {seconds(group.recompile_seconds) if group.recompile_seconds else 'nothing'}")
+        found.append(
+            f"costs the workload {seconds(group.recompile_seconds) if group.recompile_seconds else 'nothing'}"
+        )
     return found
 
 
@@ -117,7 +126,9 @@ def workload(report: Report) -> str | None:
 
 
 def costliest(report: Report) -> list[Group]:
-    return sorted((g for g in report.groups if g.recompile_seconds), key=lambda g: -(g.recompile_seconds or 0))
+    return sorted(
+        (g for g in report.groups if g.recompile_seconds), key=lambda g: -(g.recompile_seconds or 0)
+    )
 
 
 def call(root: Call, width: int) -> str:
@@ -125,14 +136,19 @@ def call(root: Call, width: int) -> str:
     if edge.kind == "unknown":
         return "no call logged"
     more = f" and {others:,} like it" if others else ""
-    return f"{'global' if edge.kind == 'binding' else 'call'} {shorten(edge.call, width - len(more) - 7)}{more}"
+    return (
+        f"{'global' if edge.kind == 'binding' else 'call'} {shorten(edge.call, width - len(more) - 7)}{more}"
+    )
 
 
 def branch(report: Report, node: Branch, width: int) -> str:
     method = None if node.method is None else report.methods[node.method]
     count = len(node.instances)
     times = f" ×{count:,}" if count > 1 and report.summary.exact else ""
-    return instance_label(method, report.instances[node.instances[0]].signature, count, width - len(times)) + times
+    return (
+        instance_label(method, report.instances[node.instances[0]].signature, count, width - len(times))
+        + times
+    )
 
 
 def branch_place(report: Report, node: Branch, sites: dict[int, list[Site]]) -> Place | None:
@@ -184,7 +200,9 @@ def verdict(diff: Diff) -> str:
     if not diff.changes:
         return f"No difference · {counts}"
     gains = sum(not is_worse(change) for change in diff.changes)
-    kinds = [plural(n, noun) for n, noun in ((gains, "gain"), (len(diff.changes) - gains, "other change")) if n]
+    kinds = [
+        plural(n, noun) for n, noun in ((gains, "gain"), (len(diff.changes) - gains, "other change")) if n
+    ]
     return f"Passed: {listing(kinds).replace('other ', 'other ' if gains else '')} · {counts}"
 
 

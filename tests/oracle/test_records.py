@@ -21,12 +21,21 @@ EXPECTED = {
     "deep_chain": {("insert", "a"): sorted(f"link{n}" for n in range(1200))},
     "constant": {("binding", "LIMIT"): ["b", "c"]},
     "type": {("binding", "Point"): ["b", "c"]},
-    "reused_index": {("insert", "first_index"): ["calls_first_index"], ("insert", "second_index"): ["calls_second_index"]},
+    "reused_index": {
+        ("insert", "first_index"): ["calls_first_index"],
+        ("insert", "second_index"): ["calls_second_index"],
+    },
     "invoke_at_load": {("insert", "invoked"): ["calls_invoke"]},
-    "removed_before_load": {("delete", "deleted"): ["calls_deleted"], ("overwrite", "overwritten"): ["calls_overwritten"]},
+    "removed_before_load": {
+        ("delete", "deleted"): ["calls_deleted"],
+        ("overwrite", "overwritten"): ["calls_overwritten"],
+    },
     "cause_in_other_log": {("insert", "joined"): ["calls_via_joined", "via_joined"]},
     "extension": {("insert", "extended"): ["calls_extended"]},
-    "constant_at_load": {("binding", "LIMIT"): ["calls_limited", "limited"], ("binding", "WIDTH"): ["reads_width"]},
+    "constant_at_load": {
+        ("binding", "LIMIT"): ["calls_limited", "limited"],
+        ("binding", "WIDTH"): ["reads_width"],
+    },
 }
 
 
@@ -34,7 +43,9 @@ EXPECTED = {
 def recorded(julia, version, project, tmp_path_factory):
     folder = tmp_path_factory.mktemp("records")
     scripts = [script for script in SCRIPTS if version == "1.12" or script.stem not in NEED_BINDINGS]
-    packages = "FirstImage, SecondImage, TwoEdges, Invokes, CallsRemoved, CallsDead, CallsStale, UsesConstants"
+    packages = (
+        "FirstImage, SecondImage, TwoEdges, Invokes, CallsRemoved, CallsDead, CallsStale, UsesConstants"
+    )
     run_julia(julia, project, "-e", f"using {packages}, Extended, Trigger")
     run_julia(julia, project, ROOT / "tests/oracle/run.jl", folder, *scripts)
 
@@ -88,7 +99,11 @@ def test_a_cause_from_before_the_recording_is_named_or_shown_as_unknown(recorded
 
 def test_an_extension_belongs_to_its_parent(recorded):
     (cause,) = recorded("extension")[0].groups[0].causes
-    assert (cause.package, cause.module, cause.file) == ("Extended", "ExtendedTriggerExt", "ext/ExtendedTriggerExt.jl")
+    assert (cause.package, cause.module, cause.file) == (
+        "Extended",
+        "ExtendedTriggerExt",
+        "ext/ExtendedTriggerExt.jl",
+    )
     assert not cause.piracy
 
 

@@ -1,0 +1,58 @@
+using Test
+using SnoopCollapse
+using SnoopCollapse: call_text, type_text, json, packages_in, is_piracy, Packages
+
+is_on() = SnoopCollapse.LOAD_LOG !== nothing && SnoopCollapse.LOAD_LOG._jl_debug_method_invalidation[] !== nothing
+
+@noinline callee(x) = 1
+caller(xs) = callee(xs[1])
+struct Own end
+
+@testset "SnoopCollapse" begin
+    @testset "types read as Julia prints them" begin
+        for type in (Int, Vector{Int}, Vector, Matrix{<:Real}, Dict{String}, Union{Nothing,Int}, Union{}, Tuple, Tuple{},
+                     NTuple{4,Int}, Tuple{Int,Vararg{String}}, Type{<:Real}, Val{:a}, Val{(1, true)}, typeof(sin),
+                     Base.RefValue{Any}, BitVector, Array{Int,3}, Pair{T,T} where T<:Real)
+            @test type_text(type) == repr(type)
+        end
+        @test call_text(Tuple{typeof(convert),Type{T},Vararg{T}} where T) == "convert(::Type{T}, ::T...) where T"
+        @test call_text(Tuple{Type{Vector{Int}},Int}) == "Vector{Int64}(::Int64)"
+        doubling = foldl((type, _) -> Pair{type,type}, 1:14; init = Int)
+        @test sizeof(type_text(doubling)) < 2 * SnoopCollapse.LONGEST_TYPE
+    end
+
+    @test json("a\"\\\n\xffé") == "\"a\\\"\\\\\\u000a\\\\xffé\""
+    @test packages_in("using A, B.C; import D: e; import F as G; using .H, Base; :(using I)") == ["A", "B", "D", "F"]
+
+    @testset "piracy" begin
+        for (definition, expected) in (
+            :(Base.ndigits(::Val{1}) = 0) => true,
+            :(Base.ndigits(::Union{Own,Val{2}}) = 0) => true,
+            :(Base.ndigits(::Vector{Own}) = 0) => false,
+            :(Base.ndigits(::Type{<:Own}) = 0) => false,
+            :(Base.ndigits(::Val{:mine}) = 0) => false,
+            :(Own(::Int) = 0) => false,
+        )
+            Core.eval(@__MODULE__, definition)
+            candidates = Base.invokelatest(methods, Core.eval(@__MODULE__, definition.args[1].args[1]))
+            @test is_piracy(Packages(), argmax(method -> method.primary_world, collect(candidates))) == expected
+        end
+    end
+
+    @testset "the hook is off after a failure, and nesting is refused" begin
+        precompile(caller, (Vector{Any},))
+        recording = @snoopr @snoopr 1
+        @test occursin("cannot be nested", SnoopCollapse.error_text(recording.problem))
+        @eval callee(::Int) = 2
+        @test isempty(recording.logmeths)
+        @test !is_on()
+    end
+
+    @testset "a failed write leaves nothing behind" begin
+        folder = mktempdir()
+        mkdir(joinpath(folder, "taken"))
+        @test_throws Base.IOError SnoopCollapse.save(joinpath(folder, "taken"), @snoopr(1))
+        @test_throws ArgumentError SnoopCollapse.save(joinpath(folder, "trees"), [1, 2])
+        @test readdir(folder) == ["taken"]
+    end
+end

@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from snoopcollapse.analysis.names import called_function, function_label, shorten
+
+
+@pytest.mark.parametrize(
+    ("signature", "width", "expected"),
+    [
+        ("Base.Broadcast.materialize(::Base.Broadcast.Broadcasted)", 80, "materialize(::Broadcasted)"),
+        ("f(::Val{1.5}, ::Int64...)", 80, "f(::Val{1.5}, ::Int64...)"),
+        ("f(::Dict{String, Vector{Vector{Int64}}})", 32, "f(::Dict{String, Vector{…}})"),
+        ("f(::A{T}, ::S) where {T<:Real, S<:Vector{T}}", 20, "f(::A{T}, ::S)"),
+        ("draw(::Canvas, ::Vector{Int64}, ::Symbol)", 20, "draw(::Canvas, …)"),
+    ],
+)
+def test_shorten(signature, width, expected):
+    assert shorten(signature, width) == expected
+
+
+@given(st.text("ab.{}(),: …where", max_size=60), st.integers(1, 40))
+def test_shortened_text_fits(signature, width):
+    assert len(shorten(signature, width)) <= width
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("#plot#12", "plot"),
+        ("#12", "closure"),
+        ("#12#13", "closure"),
+        ("#plot##0", "closure in plot"),
+        ("plot", "plot"),
+    ],
+)
+def test_generated_names(name, label):
+    assert function_label(name) == label
+
+
+@pytest.mark.parametrize(
+    ("call", "function"),
+    [
+        ("Base.Broadcast.materialize(::Any)", "materialize"),
+        ("Core.kwcall(::NamedTuple, ::typeof(Base.sort!), ::Any)", "sort!"),
+        ("UnitRange{Int64}(::Any, ::Any)", "UnitRange"),
+        ("(::Type{T})(::Any) where T", "Type"),
+    ],
+)
+def test_called_function(call, function):
+    assert called_function(call) == function

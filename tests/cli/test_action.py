@@ -1,0 +1,133 @@
+"""The GitHub action's own commands, on pull requests to a small package."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from support import ROOT, commit, git, write_package
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps need bash")
+
+KIT = """module Kit
+abstract type Item end
+struct Plain <: Item end
+@noinline size_of(::Item) = 1
+@noinline weight(::Item) = 1
+@noinline colour(::Item) = 1
+@noinline weigh(items::Vector{Item}) = weight(items[1])
+@noinline paint(item::Plain) = colour(item)
+precompile(weigh, (Vector{Item},))
+precompile(paint, (Plain,))
+end"""
+OTHER = "module Other\nusing Kit\nstruct Big <: Kit.Item end\nKit.size_of(::Big) = 2\nend"
+FLOOD = "module Flood\nusing Kit\nstruct F{N} <: Kit.Item end\nfor n in 1:200\n@eval Kit.weight(::F{$n}) = 2\nend\nend"
+MINE = """module Mine
+using Kit, Flood
+first_size(items::Vector{Kit.Item}) = Kit.size_of(items[1])
+precompile(first_size, (Vector{Kit.Item},))
+end"""
+WEAK_CALL = "last_size(items::Vector{Kit.Item}) = Kit.size_of(items[end])\nprecompile(last_size, (Vector{Kit.Item},))\nend"
+SCRIPT = 'using Other, Mine # "quoted" $(touch injected) `touch injected`'
+
+
+@pytest.fixture(scope="module")
+def pull_request(lts, registry, tmp_path_factory):
+    registry.publish("Kit", KIT)
+    registry.publish("Other", OTHER, ["Kit"])
+    registry.publish("Flood", "module Flood\nend", ["Kit"])
+    registry.publish("Flood", FLOOD, ["Kit"], "0.2.0")
+
+    def run(source, flood="0.1", shallow=False):
+        folder = tmp_path_factory.mktemp("action")
+        repository = folder / "repository"
+        write_package(repository / "lib é", "Mine", MINE, ["Kit", "Flood"], compat='Flood = "0.1"')
+        base = commit(repository)
+        write_package(repository / "lib é", "Mine", source, ["Kit", "Flood"], compat=f'Flood = "{flood}"')
+        commit(repository)
+        if shallow:
+            git(folder, "clone", "--depth=1", repository.as_uri(), "clone")
+            repository = folder / "clone"
+        inputs = {name: about["default"] for name, about in ACTION["inputs"].items()}
+        inputs |= {"base": base, "test_script": SCRIPT, "path": "lib é", "sarif": str(folder / "sarif")}
+        step = ACTION["runs"]["steps"][-1]
+        env = {
+            name: inputs[value.removeprefix("${{ inputs.").removesuffix(" }}")]
+            for name, value in step["env"].items()
+        }
+        env |= {"GITHUB_STEP_SUMMARY": str(folder / "summary"), "GITHUB_OUTPUT": str(folder / "outputs")}
+        env |= {"SNOOPCOLLAPSE_PYTHON": sys.executable, "SNOOPCOLLAPSE_JULIA": str(lts), **registry.variables}
+        done = subprocess.run(
+            ["bash", "-e", "-c", step["run"]],
+            cwd=repository,
+            env=os.environ | env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode in (0, 1), done.stderr
+        assert git(repository, "status", "--porcelain") == ""
+        results = json.loads((folder / "sarif").read_text())["runs"][0]["results"]
+        places = [(r["level"], r["locations"][0]["physicalLocation"]) for r in results]
+        return SimpleNamespace(
+            status=done.returncode,
+            text=" ".join(done.stdout.split()),
+            summary=(folder / "summary").read_text("utf-8"),
+            outputs=dict(line.split("=") for line in (folder / "outputs").read_text().splitlines()),
+            findings=[(level, p["artifactLocation"]["uri"], p["region"]["startLine"]) for level, p in places],
+        )
+
+    return run
+
+
+def test_moved_lines_are_no_difference(pull_request):
+    result = pull_request(
+        MINE.replace("using", "# A comment.\n\nconst twice = x -> 2x\nusing"), flood="0.1", shallow=True
+    )
+    assert (result.status, result.findings) == (0, [])
+    assert result.summary.startswith("### ✅ Invalidations · No difference")
+    assert result.outputs == {"total": "000000001", "deps": "000000001", "passed": "true"}
+
+
+def test_a_new_uninferred_call_fails_at_its_line(pull_request):
+    result = pull_request(MINE.removesuffix("end") + WEAK_CALL)
+    assert (result.status, result.findings) == (1, [("error", "lib%20%C3%A9/src/Mine.jl", 5)])
+    assert "Mine's code became vulnerable" in result.text
+    assert "`Mine/src/Mine.jl:5`" in result.summary
+
+
+def test_new_piracy_fails(pull_request):
+    result = pull_request(MINE.removesuffix("end") + "Kit.colour(::Kit.Plain) = 2\nend")
+    assert (result.status, result.findings) == (1, [("error", "lib%20%C3%A9/src/Mine.jl", 5)])
+    assert "Mine added piracy" in result.text
+    assert result.outputs == {"total": "000000002", "deps": "000000001", "passed": "false"}
+
+
+def test_a_dependencys_new_flood_is_reported_and_passes(pull_request):
+    result = pull_request(MINE + "\n# Adapted to Flood 0.2.", flood="0.2")
+    assert result.status == 0
+    for words in ("Flood 0.1.0 → 0.2.0", "new Flood adds weight", "from a dependency or Julia"):
+        assert words in result.text
+
+
+def test_a_fix_is_a_gain_and_a_wider_bound_changes_no_version(pull_request):
+    result = pull_request(MINE.replace("items[1]", "items[1]::Kit.Plain"), flood="0.1, 0.3")
+    assert result.status == 0
+    assert result.text.startswith("Passed: 1 gain")
+    assert "Mine's code is less vulnerable" in result.text
+    assert "versions differ" not in result.text
+
+
+def test_no_input_is_spliced_into_a_command():
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
+    assert {"test_script", "package_name", "max_invalidations"} <= ACTION["inputs"].keys()
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_actionlint_accepts_the_example_workflow():
+    done = subprocess.run(["actionlint", ROOT / "examples/invalidations.yml"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")

@@ -1,0 +1,139 @@
+import json
+import os
+import shlex
+import subprocess
+
+import jsonschema
+import pytest
+from support import CAPTURES, COMMAND, FIXTURES, PAIR, ROOT, cli
+
+CAPTURE = PAIR["1.10"]
+REVERSED = CAPTURES / "reversed-julia-1.10.capture"
+
+
+def in_a_terminal(*arguments, **env):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stdout=theirs,
+        env=os.environ | {"TERM": "xterm", "COLUMNS": "80", **env},
+    )
+    os.close(theirs)
+    output = b""
+    try:
+        while chunk := os.read(ours, 4096):
+            output += chunk
+    except OSError:  # how Linux says that the other end has closed
+        pass
+    os.close(ours)
+    return output
+
+
+def test_colour_only_in_a_terminal_that_wants_it():
+    assert b"\x1b[1" in in_a_terminal("report", CAPTURE)
+    assert b"\x1b" not in in_a_terminal("report", CAPTURE, NO_COLOR="1")
+    assert "\x1b" not in cli("report", CAPTURE).stdout
+
+
+@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}])
+def test_an_ascii_terminal(env):
+    text = in_a_terminal("report", CAPTURE, **env).decode("ascii")
+    assert "`- " in text
+    assert "\\u" not in text
+
+
+def test_every_suggested_command_works(tmp_path):
+    awkward = tmp_path / "my $(capture) é"
+    awkward.write_bytes(CAPTURE.read_bytes())
+    lines = cli("report", awkward, "--min-lost", "2").stdout.splitlines()
+    commands = {
+        line[line.index("snoopcollapse ") :].removesuffix(")") for line in lines if ": snoopcollapse " in line
+    }
+    assert len(commands) >= 4
+    for command in commands:
+        assert cli(*shlex.split(command)[1:]).returncode == 0
+
+
+def test_trees_from_stdin_can_be_shown_afterwards():
+    text = (FIXTURES / "trees/small.txt").read_text("utf-8")
+    assert cli("report", "-", input=text).stdout.startswith("At most 14")
+    assert "area(::Ellipse)" in cli("show", "last", "1").stdout
+
+
+def test_a_reader_that_stops_early_is_no_error():
+    run = subprocess.Popen([*COMMAND, "show", CAPTURE, "1"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    run.stdout.close()
+    assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("document", "arguments"),
+    [
+        ("report", ["report", CAPTURE]),
+        ("report", ["report", FIXTURES / "trees/small.txt"]),
+        ("report", ["show", CAPTURE, "4"]),
+        ("summary", ["report", CAPTURE, "--summary"]),
+        ("diff", ["diff", CAPTURE, PAIR["1.9"], "--package", "UnicodePlots"]),
+        ("diff-summary", ["diff", CAPTURE, REVERSED, "--summary"]),
+        ("error", ["report", "absent"]),
+        ("error", ["report", "--no-such-option"]),
+    ],
+)
+def test_json_fits_the_published_schema(document, arguments):
+    schema = json.loads((ROOT / "docs" / "schema" / f"{document}.json").read_text())
+    assert schema == json.loads(cli("schema", document).stdout), "write it again with `snoopcollapse schema`"
+    output = json.loads(cli(*arguments, "--format=json").stdout)
+    jsonschema.validate(output, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(output | {"schema_version": "one"}, schema)
+
+
+@pytest.mark.parametrize("kind", ["text", "json", "markdown", "html", "dot", "sarif"])
+def test_a_diff_in_every_format(kind, tmp_path):
+    done = cli("diff", CAPTURES / "hostile-names.capture", CAPTURE, "--package", "UnicodePlots", "-f", kind, "-o", tmp_path / "out")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "materialize" in (tmp_path / "out").read_text("utf-8")
+
+
+def test_only_check_turns_a_failure_into_exit_code_1():
+    arguments = ["diff", PAIR["1.9"], CAPTURE, "--package", "UnicodePlots", "--fail-on", "dependency"]
+    assert (cli(*arguments).returncode, cli(*arguments, "--check").returncode) == (0, 1)
+    assert cli("diff", CAPTURE, CAPTURE, "--package", "UnicodePlots", "--check").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["analyze"], "Nothing to record"),
+        (["analyze", 'A"; run(`id`); "'], "is not a package name"),
+        (["analyze", "A", "--project", "/nowhere"], "There is no Project.toml"),
+        (["analyze", "A", "--timeout", "0"], "above 0"),
+        (["analyze", "A", "--sites", "nan"], "Give seconds"),
+        (["analyze", "A", "--save", "/nowhere/c"], "there is no folder"),
+        (["report", "\x1b[2Jabsent"], "Cannot read \\x1b[2Jabsent"),
+        (["report", ROOT], "Is a directory"),
+        (["report", "run-000000"], "only the last 20 runs are kept"),
+        (["report", CAPTURE, "-o", CAPTURE], "would overwrite the capture"),
+        (["report", CAPTURE, "--summary"], "Add `--format json`"),
+        (["report", CAPTURE, "-f", "sarif"], "Name it with --package"),
+        (["report", CAPTURE, "--format", "pdf"], "See `snoopcollapse report --help`"),
+        (["show", CAPTURE, "0"], "There is no group 0"),
+        (["why", CAPTURE, "barplott"], "Did you mean barplot"),
+        (["diff", CAPTURE, CAPTURE, "--check"], "Name the package with --package"),
+        (["diff", CAPTURE, FIXTURES / "trees/small.txt", "--check"], "printed text"),
+        (["ci", "--path", ROOT], "holds no Julia package"),
+    ],
+)
+def test_bad_input(arguments, message):
+    done = cli(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 2
+
+
+def test_version_help_and_completion():
+    assert cli("--version").stdout.startswith("snoopcollapse 0.")
+    assert "analyze" in cli().stdout
+    words = {"_SNOOPCOLLAPSE_COMPLETE": "complete_bash", "COMP_WORDS": "snoopcollapse ana", "COMP_CWORD": "1"}
+    assert cli(env=words).stdout.split() == ["analyze"]

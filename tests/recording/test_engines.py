@@ -1,0 +1,223 @@
+"""Recording from the command line, with real Julia: the main job, and each way it can go wrong."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from support import COMMAND, cli, write_package, write_project
+
+REDEFINE = "@noinline a(x) = 1; b(xs) = a(xs[1]); precompile(b, (Vector{Any},)); @eval a(::Int) = 2"
+
+
+def without_timings(text):
+    report = json.loads(text)
+    del report["run"]["timings"]
+    return report
+
+
+def test_the_demo_cold_and_warm(julia, version):
+    cold, warm = (cli("demo", "--julia", julia, "--format", "json") for _ in range(2))
+    assert (cold.returncode, warm.returncode) == (0, 0)
+    assert "Loading TinyPlots" in warm.stderr
+    assert "Precompiling" not in warm.stderr
+    assert without_timings(cold.stdout) == without_timings(warm.stdout)
+    report = json.loads(warm.stdout)
+    assert report["run"]["julia"].startswith(version)
+    assert [report["summary"][key] for key in ("lost", "causes", "groups", "unattributed")] == [
+        33,
+        2000,
+        1,
+        0,
+    ]
+    assert [len(edge["dependents"]) for edge in report["groups"][0]["edges"]] == [15]
+    assert cli("show", "last", "1").stdout.count("materialize(::LazyOps.Lazy{FloodDiff.Rule{") == 2000
+
+
+def test_a_cold_run_equals_a_warm_one_when_only_the_mix_triggers_an_extension(julia, project, tmp_path):
+    copy = tmp_path / "packages"
+    shutil.copytree(project.parent, copy, copy_function=shutil.copy)
+    env = {"JULIA_DEPOT_PATH": f"{tmp_path / 'depot'}{os.pathsep}{os.environ['JULIA_DEPOT_PATH']}"}
+    options = [
+        "--julia",
+        julia,
+        "--project",
+        write_project(tmp_path, [copy / n for n in ("Callees", "Extended", "Trigger")]),
+    ]
+    for alone in ("Extended", "Trigger"):
+        assert cli("analyze", alone, *options, env=env).returncode == 0
+    cold, warm = (cli("analyze", "Extended", "Trigger", *options, "-f", "json", env=env) for _ in range(2))
+    assert without_timings(cold.stdout) == without_timings(warm.stdout)
+    assert json.loads(cold.stdout)["summary"]["lost"] == 1
+
+
+def test_preload_and_code(lts, project):
+    done = cli(
+        "analyze",
+        "--preload",
+        "AddsCircle",
+        "AddsCircle",
+        "Weak",
+        "-e",
+        'println("hello")',
+        "--julia",
+        lts,
+        "--project",
+        project,
+    )
+    assert "AddsCircle adds 2 methods of area" in done.stdout
+    assert "AddsCircle had loaded before the recording began" in done.stdout
+    assert "hello" in done.stderr.splitlines()
+
+
+def test_an_unknown_package(lts, project):
+    done = cli("analyze", "Shape", "--julia", lts, "--project", project, "-q")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "has no package Shape.\nDid you mean Shapes?" in done.stderr
+
+
+def test_a_package_that_is_listed_but_not_installed(lts, project, tmp_path):
+    shutil.copy(project / "Project.toml", tmp_path)
+    done = cli("analyze", "Shapes", "--julia", lts, "--project", tmp_path, "-q")
+    assert done.returncode == 2
+    assert "Pkg.instantiate()" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("package", "reason"),
+    [("Throws", "no [red]licence[/red] key"), ("Exits", "called exit()"), ("Broken", "undefined_name")],
+)
+def test_a_failing_package_leaves_a_partial_report(julia, project, package, reason, tmp_path):
+    done = cli(
+        "analyze",
+        "Weak",
+        "AddsCircle",
+        package,
+        "--julia",
+        julia,
+        "--project",
+        project,
+        "--save",
+        tmp_path / "c",
+    )
+    assert done.returncode == 3
+    assert reason in done.stderr
+    assert "Stacktrace" not in done.stderr
+    assert "PARTIAL" in done.stdout
+    summary = json.loads(cli("report", tmp_path / "c", "-f", "json").stdout)["summary"]
+    assert summary["partial"]
+    assert summary["lost"] >= 7
+
+
+def test_a_crash(lts):
+    done = cli("analyze", "-e", "ccall(:raise, Cint, (Cint,), 9)", "--julia", lts, "-f", "json")
+    assert done.returncode == 3
+    assert "ended by a signal" in json.loads(done.stdout)["error"]["message"]
+
+
+def test_a_failing_workload(lts):
+    done = cli("analyze", "-e", REDEFINE, "--workload", 'b(Any[1]); error("oops")', "--julia", lts)
+    assert done.returncode == 3
+    assert "The workload failed" in done.stdout
+    assert "1 lost instance again" in done.stdout
+
+
+def survivors(mark):
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            found += [process] * (process.environ().get("TEST_MARK") == mark)
+    return found
+
+
+@pytest.mark.parametrize("ending", ["timeout", "SIGINT", "SIGTERM"])
+def test_stopping_leaves_no_process(lts, tmp_path, ending):
+    """The package hangs while precompiling, in a worker that Julia has detached."""
+    source = 'module Hangs\ntouch(ENV["TEST_MARK"])\nsleep(600)\nend'
+    project = write_project(tmp_path, [write_package(tmp_path / "Hangs", "Hangs", source)])
+    assert cli("analyze", "-e", "1", "--julia", lts).returncode == 0  # the recorder is precompiled
+    mark = tmp_path / "started"
+    arguments = [
+        "analyze",
+        "Hangs",
+        "--julia",
+        lts,
+        "--project",
+        project,
+        *["--timeout", "12"] * (ending == "timeout"),
+    ]
+    run = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        env=os.environ | {"TEST_MARK": str(mark)},
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not mark.exists() and run.poll() is None:
+        time.sleep(0.1)
+    if ending != "timeout":
+        assert len(survivors(str(mark))) >= 3
+        run.send_signal(getattr(signal, ending))
+    errors = run.communicate(timeout=60)[1]
+    assert run.returncode == (3 if ending == "timeout" else 130)
+    assert ("Stopped after 12 s" if ending == "timeout" else "Interrupted") in errors
+    assert "Traceback" not in errors
+    assert survivors(str(mark)) == []
+
+
+def test_two_runs_at_once_on_a_read_only_project(lts, project):
+    files = [project / "Project.toml", project / "Manifest.toml"]
+    before = [(file.read_bytes(), file.stat().st_mtime_ns) for file in files]
+    project.chmod(0o555)
+    try:
+        with ThreadPoolExecutor() as pool:
+            pairs = (["Weak", "AddsCircle"], ["Painter", "Pirate"])
+            runs = list(
+                pool.map(lambda pair: cli("analyze", *pair, "--julia", lts, "--project", project), pairs)
+            )
+    finally:
+        project.chmod(0o755)
+    assert [(file.read_bytes(), file.stat().st_mtime_ns) for file in files] == before
+    assert sorted(project.iterdir()) == sorted(files)
+    assert "Type piracy by Pirate" in runs[1].stdout
+    command = next(line for line in runs[0].stdout.splitlines() if "snoopcollapse show" in line).partition(
+        ": snoopcollapse "
+    )[2]
+    assert "from_field" in cli(*command.split()).stdout
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
+def test_a_full_disk_does_not_cost_the_recording(lts):
+    done = cli("analyze", "-e", REDEFINE, "--julia", lts, "--save", "/dev/full")
+    assert done.returncode == 2
+    assert "No space left on device" in done.stderr
+    assert cli("report", done.stderr.split("`snoopcollapse report ")[1].split("`")[0]).stdout.startswith(
+        "1 compiled instance lost"
+    )
+
+
+def test_importing_starts_no_julia():
+    code = "import sys, snoopcollapse; print([m for m in ('juliacall', 'juliapkg', 'rattler') if m in sys.modules])"
+    assert subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("version", ["1.10", "1.12"])
+def test_the_juliacall_engine(bridge, version, project):
+    julia, variables = bridge(version)
+    options = ["--engine", "juliacall", "--julia", julia, "--project", project, "-f", "json"]
+    report = json.loads(cli("analyze", "Painter", "Pirate", *options, env=variables).stdout)
+    assert (report["run"]["engine"], report["summary"]["lost"], report["groups"][0]["blame"]) == (
+        "juliacall",
+        1,
+        "piracy",
+    )
+    assert "PythonCall" in {package["name"] for package in report["packages"]}
+    crashed = cli("analyze", "-e", "ccall(:raise, Cint, (Cint,), 9)", *options, env=variables)
+    assert crashed.returncode == 3
