@@ -1,7 +1,7 @@
 # Why a value is abstract: follow it back through the inferred code to where the type was lost.
 
 struct Reason
-    kind::String     # "argument", "nospecialize", "field", "container", "box", "global", "value" or "return"
+    kind::String     # docs/fixing.md lists them
     subject::String  # the variable, field or function
     type::Any
     statement::Int   # 0 for an argument

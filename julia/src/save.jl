@@ -62,12 +62,13 @@ function write_capture(path::String, recording::Recording, request::Request, ver
 
     project = Base.active_project()
     own = project === nothing ? nothing : project_field(dirname(project), "name")
-    studied(package::Package) = package.name === own || package.name in request.packages
+    wanted = vcat(request.packages, packages_in(something(request.code, "")))
+    studied(package::Package) = package.name === own || package.name in wanted
     before = recording.loaded
     run = json_object([
         "julia" => json(string(VERSION)), "engine" => json(request.engine), "project" => json(own),
         "packages" => json(request.packages), "preload" => json(request.preload), "code" => json(request.code),
-        "already_loaded" => json(before === nothing ? String[] : already_loaded(request, before)),
+        "already_loaded" => json(before === nothing ? String[] : already_loaded(wanted, before)),
         "newly_loaded" => json(before === nothing ? nothing : newly_loaded(before)),
         "flags" => json(distorting_flags()), "precompiled" => json(precompiled),
         "error" => json(recording.problem === nothing ? nothing : error_text(recording.problem)),
@@ -83,10 +84,9 @@ function write_capture(path::String, recording::Recording, request::Request, ver
     return write_atomically(path, gzip(text))
 end
 
-function already_loaded(request::Request, before::Vector{Module})
+function already_loaded(wanted::Vector{String}, before::Vector{Module})
     names = String[String(nameof(mod)) for mod in before]
-    wanted = vcat(request.packages, packages_in(something(request.code, "")))
-    return String[name for name in wanted if name in names && name != "Base" && name != "Core"]
+    return String[name for name in wanted if name in names]
 end
 
 newly_loaded(before::Vector{Module}) = count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())

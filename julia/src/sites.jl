@@ -1,7 +1,7 @@
 # Call sites: the line in a direct dependent that makes the call that broke.
 
-"How many callers to follow an abstract argument through."
-const FARTHEST_ORIGIN = 8
+# How many callers deep to follow an abstract argument, and how many to try at each step.
+const FARTHEST_ORIGIN, CALLERS_TRIED = 8, 3
 
 struct SiteFinder
     tables::Tables
@@ -60,32 +60,52 @@ end
 """
 Follow a value that came in as an abstract argument up through the lost callers, the heaviest
 first, to the code that lost its type. Gives that code, the reason there, and the call it made.
+If the trail ends at yet another argument, the first package on it is the place to act.
 """
 function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
-    origin, visited = nothing, [code.instance]
-    while reason.kind == "argument" && length(visited) <= FARTHEST_ORIGIN
-        heaviest = nothing
-        for caller in callers_of(finder.calls, code.instance)
-            any(other -> other === caller, visited) && continue
-            (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
-        end
-        outer = heaviest === nothing ? nothing : inferred!(finder, heaviest)
-        outer === nothing && break
-        push!(visited, outer.instance)
+    origin, in_package, visited = nothing, nothing, IdDict{Any,Any}(code.instance => nothing)
+    for _ in 1:FARTHEST_ORIGIN
+        reason.kind == "argument" || break
         found = nothing
-        for call in calls_to(outer, code.instance)
-            last = code.method.isva && reason.slot == code.method.nargs ? length(call.values) : reason.slot
-            for j in reason.slot:min(last, length(call.values))
-                found === nothing && is_abstract(call.types[j]) || continue
-                inner = why_abstract(outer, call.values[j], call.statement)
-                inner === nothing || (found = (outer, inner, call.statement))
-            end
+        for _ in 1:CALLERS_TRIED
+            caller = heaviest_caller(finder, code.instance, visited)
+            caller === nothing && break
+            visited[caller] = nothing
+            outer = inferred!(finder, caller)
+            outer === nothing || (found = passed_by(outer, code, reason.slot))
+            found === nothing || break
         end
         found === nothing && break
         origin = found
         code, reason = found[1], found[2]
+        packages = finder.tables.packages
+        in_package === nothing && packages.list[owner(packages, code.method.module)].kind == "package" && (in_package = found)
     end
-    return origin
+    return reason.kind == "argument" && in_package !== nothing ? in_package : origin
+end
+
+function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::IdDict{Any,Any})
+    heaviest = nothing
+    for caller in callers_of(finder.calls, callee)
+        !haskey(visited, caller) && (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
+    end
+    return heaviest
+end
+
+"Where `outer` passes an abstract value to `inner` as argument `slot`, and why it is abstract there."
+function passed_by(outer::Inferred, inner::Inferred, slot::Int)
+    unexplained = nothing
+    for call in calls_to(outer, inner.instance)
+        last = inner.method.isva && slot == inner.method.nargs ? length(call.values) : slot
+        for j in slot:min(last, length(call.values))
+            is_abstract(call.types[j]) || continue
+            reason = why_abstract(outer, call.values[j], call.statement)
+            reason === nothing || return (outer, reason, call.statement)
+            unexplained === nothing &&
+                (unexplained = (outer, Reason("passed", String(inner.method.name), call.types[j], call.statement, 0), call.statement))
+        end
+    end
+    return unexplained
 end
 
 "Order by weight, then by text: the log's own order differs from run to run."

@@ -4,13 +4,14 @@ from snoopcollapse.analysis.names import shorten
 from snoopcollapse.capture.schema import ReasonKind
 
 _REMEDIES: dict[ReasonKind, str] = {
-    "argument": "Argument {subject} is inferred as {type}: pass it with a concrete type, or assert one here.",
+    "argument": "Argument {subject} is inferred as {type}: pass a concrete type, or assert one in this call.",
     "nospecialize": "Argument {subject} is @nospecialize: remove that, or make the call with invokelatest.",
     "field": "Field {subject} is declared {type}: give it a concrete type or a type parameter.",
     "container": "Container {subject} is a {type}: narrow its element type, or assert what you take out.",
     "box": "Variable {subject} is reassigned and captured, so it is boxed: rebind it with let, or use a Ref.",
     "global": "Global {subject} is not constant: declare it const, or give it a concrete type.",
     "value": "{type} is built from a value known only at run time: pass that as a Val, or assert a type.",
+    "passed": "That call of {subject} passes a value inferred as {type}: assert a concrete type there.",
     "return": "{subject} returns {type}: make it type-stable, or assert its result's type.",
 }
 

@@ -74,7 +74,7 @@ def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef
         rank=0,
         lost=graph.weigh(tables.instances, graph.reach(tables.instances, direct)),
         title=blame.title(causes),
-        blame=blame.whose(causes, edges),
+        blame=blame.whose(causes, edges) if tables.exact else "unknown",
         causes=indices,
         also_matching=also,
         edges=tuple(edges),
@@ -131,7 +131,7 @@ def _warnings(capture: Capture, summary: Summary) -> Iterator[str]:
             f"{listing(run.already_loaded)} had loaded before the recording began, so there was nothing to record. "
             + ("It is preloaded, or part of Julia's image or the bridge." if fresh else f"{clean_run}.")
         )
-    elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost:
+    elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost and not summary.partial:
         yield f"No package loaded here: one that was already loaded leaves nothing to record. {clean_run}."
     if run.precompiled:
         yield f"{listing(run.precompiled)} precompiled during the recording, which can move the counts. Run again."

@@ -62,6 +62,7 @@ class Ownership:
             new.code,
         )
         self.old_causes = {_cause_key(cause) for cause in before.report.causes}
+        self.package_is_new = package not in before.sources
         self.old_lines = (
             frozenset(before.sources[package].lines) if package in before.sources else frozenset()
         )
@@ -100,7 +101,7 @@ class Ownership:
 
     def _is_new_code(self, group: Group, site: Site | None) -> bool:
         """Both the package and something else changed: did the call appear, or only its cause?"""
-        if not self._new_causes(group):
+        if self.package_is_new or not self._new_causes(group):
             return True
         places = [site.at, *(reason.at for reason in (site.reason, site.origin) if reason)] if site else []
         lines = [

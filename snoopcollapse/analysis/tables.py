@@ -14,6 +14,7 @@ class Tables:
 
     def __init__(self, trace: Trace, kept: set[int], causes: Iterable[CauseRef]) -> None:
         self.capture = capture = trace.capture
+        self.exact = trace.exact
         self.packages = {row.name: Package(row.name, row.kind, row.version) for row in capture.packages}
         self._names = [row.name for row in capture.packages]
         self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}

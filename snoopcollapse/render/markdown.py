@@ -71,8 +71,8 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
     start = [f"### {text(words.headline(data))}", text(words.context(data)), *_warnings(data.warnings)]
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
-    if data.fixes and data.summary.exact:
-        fixes = (_item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in data.fixes[:3])
+    if data.fixes:
+        fixes = (_item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in words.fixes(data)[:3])
         start += ["**Fix these first**", "\n".join(fixes)]
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     blocks = (_group(data, group) for group in data.groups[: min(most or limit, limit // 200)])

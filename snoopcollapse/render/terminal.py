@@ -97,7 +97,7 @@ def group_title(page: Page, report: Report, group: Group) -> None:
 def group_block(page: Page, report: Report, group: Group, commands: Commands, nodes: int) -> None:
     group_title(page, report, group)
     verdict, notes = words.blame(report, group), " · ".join(words.notes(report, group))
-    together = f"{verdict} · {notes}" if notes else verdict
+    together = " · ".join(filter(None, [verdict, notes]))
     for text in [together] if len(together) + len(INDENT) <= page.width else [verdict, notes]:
         if text:
             page.line(INDENT, (text, "yellow"))
@@ -152,7 +152,7 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
 
 
 def _fixes(page: Page, report: Report, commands: Commands, most: int) -> None:
-    if not (report.fixes and report.summary.exact):
+    if not report.fixes:
         return
     page.whole()
     more = (
@@ -163,7 +163,7 @@ def _fixes(page: Page, report: Report, commands: Commands, most: int) -> None:
     page.whole(("Fix these first", "bold"), (more, "dim"))
     if note := words.search_note(report):
         page.paragraph(note, "dim")
-    for number, fix in enumerate(report.fixes[:most], 1):
+    for number, fix in enumerate(words.fixes(report)[:most], 1):
         fix_block(page, report, fix, f"{number:>2}  ")
 
 

@@ -75,12 +75,10 @@ def victim(entry: Victim) -> str:
 
 
 def blame(report: Report, group: Group) -> str:
-    """Whose fix it is."""
+    """Whose fix it is. Printed trees do not show that."""
     causes = [report.causes[index] for index in group.causes]
     victims = listing([victim(entry) for entry in group.victims], 2, "other")
     pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
-    if not report.summary.exact and group.blame == "inference":
-        return "The text does not show whose fix this is"
     return {
         "inference": f"Weak inference in {victims}"
         + (f"; some methods of {pirates} are piracy" if pirates else ""),
@@ -88,7 +86,7 @@ def blame(report: Report, group: Group) -> str:
         "overwrite": f"An overwritten method, which hits {victims}",
         "redefinition": f"A definition was deleted or changed, which hits {victims}",
         "late_method": f"The method came after its caller in {victims} was compiled: define it earlier",
-        "unknown": "Its cause came before the recording, or Julia did not log it",
+        "unknown": "Its cause came before the recording, or Julia did not log it" if report.summary.exact else "",
     }[group.blame]
 
 
@@ -179,6 +177,17 @@ def remedy(site: Site | None, advice: str) -> str:
     if site and reason and reason.at and (reason.at.file, reason.at.line) != (site.at.file, site.at.line):
         return f"It comes from {place(reason.at)}. {advice}"
     return advice
+
+
+def fixes(report: Report) -> list[Fix]:
+    """In order, except that a line whose trouble comes from the same place as an earlier one's goes last."""
+    firsts: dict[tuple[str, str, int], Fix] = {}
+    repeats = []
+    for fix in report.fixes:
+        at = (fix.site and fix.site.origin and fix.site.origin.at) or fix.at
+        if firsts.setdefault((at.package, at.file, at.line), fix) is not fix:
+            repeats.append(fix)
+    return [*firsts.values(), *repeats]
 
 
 def saving(report: Report, fix: Fix) -> str:

@@ -7,7 +7,7 @@ import nbformat
 import networkx as nx
 import pytest
 from nbclient import NotebookClient
-from support import PAIR, ROOT, VERSIONS
+from support import PAIR, ROOT, VERSIONS, run_julia
 
 import snoopcollapse
 
@@ -107,7 +107,7 @@ assert Main.seval("let n = length(ccall(:jl_debug_method_invalidation, Any, (Cin
                   "ccall(:jl_debug_method_invalidation, Any, (Cint,), 0); n end") == 0
 """,
     "%%snoopcollapse report\nusing Painter, Pirate",
-    "assert 'piracy' in [group.blame for group in report.groups]",
+    "assert 'piracy' in [group.blame for group in report.groups], report",
     "%%snoopcollapse\nusing Painter",
     '%%snoopcollapse\nerror("in the cell")',
 ]
@@ -122,6 +122,10 @@ def test_live_recording(bridge, version, project, tmp_path, monkeypatch):
         "JULIA_CONDAPKG_BACKEND": "Null",
         "JULIA_PYTHONCALL_EXE": sys.executable,
     }
+    run_julia(julia, project, "-e", "using Painter, Pirate")  # or Julia 1.10 would have Pkg look for a registry
+    # The kernel loads the system's OpenSSL before Julia starts, and Julia may need a newer one.
+    libraries = [julia.parent.parent / "lib" / name for name in ("libcrypto.so.3", "libssl.so.3")]
+    variables["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library.exists())
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in LIVE])
     outputs = execute(notebook, tmp_path, monkeypatch, **variables)
     texts = [

@@ -20,13 +20,13 @@ def test_a_log_in_the_shape_that_snoopcompilecore_returns(julia, project, tmp_pa
         struct InvalidationLists; logedges; logmeths; end
         two = isdefined(Base, :StaticData)
         edges = two ? Base.StaticData.debug_method_invalidation(true) : nothing
-        methods = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
+        inserts = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
         a(::Int) = 2
         using Pirate, Painter
         ccall(:jl_debug_method_invalidation, Any, (Cint,), 0)
         two && Base.StaticData.debug_method_invalidation(false)
         using SnoopCollapse
-        SnoopCollapse.save(ARGS[1], two ? InvalidationLists(edges, methods) : methods)
+        SnoopCollapse.save(ARGS[1], two ? InvalidationLists(edges, inserts) : inserts)
     """
     run_julia(julia, project, "-e", "using Pirate, Painter")
     run_julia(julia, project, "-e", SETUP + script, tmp_path / "é c")

@@ -20,7 +20,7 @@ function drawCell(group, node, left, width, row) {
   if (pixels < NARROWEST || row >= ROWS) return 0;
   const label = labelOf(group, node);
   const title = `${label} · ${lostText(lostOf(group, node))}`;
-  const cell = element("button", { className: `c${(group.rank - 1) % 5}`, title, ariaLabel: title, tabIndex: -1 }, pixels > 36 ? label : "");
+  const cell = element("button", { className: group.rank % 2 ? "odd" : "even", title, ariaLabel: title, tabIndex: -1 }, pixels > 36 ? label : "");
   Object.assign(cell.style, { left: `${left * 100}%`, width: `${width * 100}%`, top: `${row * ROW}px` });
   cell.place = { row, left, width };
   cell.onclick = () => zoom(zoomed && row === 0 ? above(zoomed) : { group, node });
