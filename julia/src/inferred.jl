@@ -88,7 +88,6 @@ right_side(@nospecialize(statement)) = statement isa Expr && statement.head === 
 "The file and line of statement `i` in the method's own text (a macro's call, not its body)."
 function location(code::Inferred, i::Int)
     source = code.source
-    code.method.line == 0 && return (code.method.file, 0)  # a generator's filter, say: Julia keeps no lines
     @static if hasfield(Core.CodeInfo, :debuginfo)
         frames = Base.invokelatest(Base.IRShow.buildLineInfoNode, source.debuginfo, code.instance, i)::Vector{Base.IRShow.LineInfoNode}
         isempty(frames) && return nothing

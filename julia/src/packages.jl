@@ -119,7 +119,7 @@ function source_line(packages::Packages, file::Symbol, line::Int)
     # Julia gives every part of a statement the line where it starts, so take in a few more.
     text = trimmed(lines[line])
     for next in (line + 1):min(line + 7, length(lines))
-        count(in("(["), text) > count(in(")]"), text) || break
+        count(in("(["), text) > count(in(")]"), text) || endswith(text, " =") || break
         text *= "\n" * trimmed(lines[next])
     end
     return text

@@ -80,6 +80,7 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     end
     isempty(inputs) || return nothing
     name === :apply_type && return Reason("value", "", result, i, 0)
+    callee isa DataType && subtype(callee, Core.Builtin) && return nothing
     for j in 2:length(call.types)
         holds_abstract(call.types[j]) && return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
     end

@@ -116,6 +116,8 @@ end
 
 function line_json(tables::Tables, code::Inferred, statement::Int)
     place = statement == 0 ? nothing : location(code, statement)
+    # Julia keeps no lines at all for some closures. What is abstract in them is still worth knowing.
+    place === nothing && code.method.line == 0 && (place = (code.method.file, 0))
     place === nothing && return nothing
     file, line = place
     return json_object([

@@ -82,8 +82,11 @@ class Ownership:
         )
         return list({(cause.file, cause.line): cause for cause in guilty}.values())
 
-    def _is_own(self, dependents: set[int]) -> bool:
+    def _is_own(self, dependents: set[int], sites: list[Site]) -> bool:
+        """Whether the package makes one of these calls, compiled it, or fed it its abstract value."""
         report = self.after.report
+        if any(site.origin and site.origin.at and site.origin.at.package == self.package for site in sites):
+            return True
         for instance in (report.instances[index] for index in dependents):
             method = None if instance.method is None else report.methods[instance.method]
             if self.package in (instance.compiled_by, method and method.package):
@@ -95,7 +98,7 @@ class Ownership:
             return "dependency"
         if self.new_piracy(group) and group.blame != "inference":
             return "piracy"
-        if self._is_own(dependents) and group.blame == "inference":
+        if self._is_own(dependents, [site] if site else []) and group.blame == "inference":
             return "vulnerable" if not self.others_changed or self._is_new_code(group, site) else "dependency"
         return self._of_causes(group)
 
@@ -122,5 +125,6 @@ class Ownership:
             return "dependency"
         if any(self._of_causes(group) == "ordinary" for group in groups):
             return "ordinary"
-        weak = graph.direct(edge for group in groups if group.blame == "inference" for edge in group.edges)
-        return "vulnerable" if self._is_own(weak) and not self.others_changed else "dependency"
+        weak = [edge for group in groups if group.blame == "inference" for edge in group.edges]
+        is_own = self._is_own(graph.direct(weak), [site for edge in weak for site in edge.sites])
+        return "vulnerable" if is_own and not self.others_changed else "dependency"

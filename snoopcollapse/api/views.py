@@ -108,16 +108,16 @@ class Report(Displayed):
         return page.text()
 
     def to_json(self, summary: bool = False) -> str:
-        return formats.document(self.data, "json", formats.Options(summary=summary))
+        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
 
     def to_markdown(self) -> str:
-        return formats.document(self.data, "markdown")
+        return formats.document(self.data, "markdown").decode()
 
     def to_html(self) -> str:
-        return formats.document(self.data, "html")
+        return formats.document(self.data, "html").decode()
 
     def to_dot(self) -> str:
-        return formats.document(self.data, "dot")
+        return formats.document(self.data, "dot").decode()
 
     def to_networkx(self) -> "nx.DiGraph[graph.Node]":
         return graph.to_networkx(self.data)
@@ -245,13 +245,13 @@ class Diff(Displayed):
         return page.text()
 
     def to_json(self, summary: bool = False) -> str:
-        return formats.document(self.data, "json", formats.Options(summary=summary))
+        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
 
     def to_markdown(self) -> str:
-        return formats.document(self.data, "markdown")
+        return formats.document(self.data, "markdown").decode()
 
     def to_html(self) -> str:
-        return formats.document(self.data, "html")
+        return formats.document(self.data, "html").decode()
 
     def to_records(self) -> list[records.Record]:
         return list(records.changes(self.data))

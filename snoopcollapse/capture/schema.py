@@ -11,7 +11,9 @@ Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 EdgeKind = Literal["i", "t"]
 PackageKind = Literal["base", "stdlib", "package", "main"]
-ReasonKind = Literal["argument", "nospecialize", "field", "container", "box", "global", "value", "return", "passed"]
+ReasonKind = Literal[
+    "argument", "nospecialize", "field", "container", "box", "global", "value", "return", "passed"
+]
 
 
 class Run(Struct, frozen=True):

@@ -60,7 +60,7 @@ def _wants_json() -> bool:
 
 def _fail(error: SnoopCollapseError) -> NoReturn:
     if _wants_json():
-        sys.stdout.buffer.write(json.error(error).encode())
+        sys.stdout.buffer.write(json.error(error))
     print("\n".join(map(inert, f"error: {error}".split("\n"))), file=sys.stderr)
     sys.exit(error.exit_code)
 

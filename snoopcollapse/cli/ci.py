@@ -81,8 +81,11 @@ def ci(
     if markdown:
         from snoopcollapse.render.markdown import text
 
-        parts = [formats.document(data, "markdown", options), f"> {text(notice)}\n" if notice else ""]
-        parts += [formats.document(head.data, "markdown", options)] if data is not head.data else []
+        parts = [
+            formats.document(data, "markdown", options).decode(),
+            f"> {text(notice)}\n" if notice else "",
+        ]
+        parts += [formats.document(head.data, "markdown", options).decode()] if data is not head.data else []
         append(markdown, "\n".join(filter(None, parts)))
     if outputs:
         # Padded as the action that this replaces did it: workflows compare the two as text.
@@ -91,7 +94,7 @@ def ci(
             outputs, f"total={head.summary.lost:09d}\ndeps={deps:09d}\npassed={str(result.passed).lower()}\n"
         )
     if sarif:
-        write_atomically(Path(sarif), formats.document(data, "sarif", options).encode())
+        write_atomically(Path(sarif), formats.document(data, "sarif", options))
     if data is head.data:
         destination.report(head, kept(head), Filters(package=name if format == "sarif" else None))
     else:

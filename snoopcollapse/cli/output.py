@@ -113,14 +113,11 @@ class Destination:
         page = Page(min(max(width, 40), 160), self.path is None and not _has_unicode())
         fill(page)
         if on_screen and not os.environ.get("NO_COLOR"):
-            from rich.console import Console
-
-            page.print(Console(highlight=False))
+            page.print()
         else:
-            self.write(page.text())
+            self.write(page.text().encode())
 
-    def write(self, text: str) -> None:
-        content = text.encode(errors="backslashreplace")
+    def write(self, content: bytes) -> None:
         if self.path is not None:
             write_atomically(self.path, content)
             return

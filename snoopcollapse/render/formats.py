@@ -32,29 +32,30 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
     views[by](page, report, commands, everything)
 
 
-def document(data: Report | Diff, kind: Document, options: Options | None = None) -> str:
+def document(data: Report | Diff, kind: Document, options: Options | None = None) -> bytes:
+    """UTF-8, because JSON and HTML can be large and are then best not copied into a str."""
     options = options or Options()
     match kind:
         case "json":
             from snoopcollapse.render import json
 
             return json.render(data, options.summary)
-        case "markdown":
-            from snoopcollapse.render import markdown
-
-            return (
-                markdown.report(data, options.most)
-                if isinstance(data, Report)
-                else markdown.diff(data, options.most)
-            )
         case "html":
             from snoopcollapse.render import html
 
             return html.page(data) if isinstance(data, Report) else html.diff_page(data)
+        case "markdown":
+            from snoopcollapse.render import markdown
+
+            text = (
+                markdown.report(data, options.most)
+                if isinstance(data, Report)
+                else markdown.diff(data, options.most)
+            )
         case "dot":
             from snoopcollapse.render import dot
 
-            return dot.report(data) if isinstance(data, Report) else dot.diff(data)
+            text = dot.report(data) if isinstance(data, Report) else dot.diff(data)
         case "sarif":
             from snoopcollapse.render import sarif
 
@@ -62,6 +63,6 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
                 raise InputError(
                     "SARIF puts findings on the source of one package.", "Name it with --package."
                 )
-            if isinstance(data, Report):
-                return sarif.report(data, options.package, options.path_prefix)
-            return sarif.diff(data, options.package, options.path_prefix)
+            where = options.package, options.path_prefix
+            text = sarif.report(data, *where) if isinstance(data, Report) else sarif.diff(data, *where)
+    return text.encode()

@@ -59,20 +59,20 @@ def notebook_diff(diff: Diff) -> str:
     return _render("notebook.html", diff=diff)
 
 
-def diff_page(diff: Diff) -> str:
-    return _render("diff.html", diff=diff)
+def diff_page(diff: Diff) -> bytes:
+    return _render("diff.html", diff=diff).encode()
 
 
-def page(report: Report) -> str:
+def page(report: Report) -> bytes:
     totals: Counter[str] = Counter()
     for flow in report.flows:
         totals[flow.victim] += flow.lost
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
+    frame = _render("page.html", report=report, flows=flows_by_cause(report), colours=colours).encode()
+    before, slot, after = frame.partition(b"<!-- data -->")
     # With no "<" in it, no name can end the script element that holds the data.
-    data = msgspec.json.encode(_page_data(report)).replace(b"<", b"\\u003c").decode()
-    return _render(
-        "page.html", report=report, flows=flows_by_cause(report), colours=colours, data=Markup(data)
-    )
+    data = msgspec.json.encode(_page_data(report)).replace(b"<", b"\\u003c") if slot else b""
+    return b"".join([before, data, after])
 
 
 def _page_data(report: Report) -> dict[str, object]:

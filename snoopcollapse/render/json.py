@@ -26,19 +26,19 @@ class Error(msgspec.Struct, frozen=True):
     error: Problem
 
 
-def render(data: Report | Diff, summary: bool = False) -> str:
+def render(data: Report | Diff, summary: bool = False) -> bytes:
     if not summary:
         return _encode(data)
     brief = Brief if isinstance(data, Report) else BriefDiff
     return _encode({name: getattr(data, name) for name in brief.__struct_fields__})
 
 
-def error(problem: SnoopCollapseError) -> str:
+def error(problem: SnoopCollapseError) -> bytes:
     message, hint = ("\n".join(map(inert, text.split("\n"))) for text in (problem.message, problem.hint))
     return _encode(Error(SCHEMA_VERSION, Problem(problem.kind, message, hint, problem.exit_code)))
 
 
-def schema(document: Output) -> str:
+def schema(document: Output) -> bytes:
     types: dict[Output, type] = {
         "report": Report,
         "diff": Diff,
@@ -50,11 +50,8 @@ def schema(document: Output) -> str:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **msgspec.json.schema(types[document]),
     }
-    return msgspec.json.format(_encode(described), indent=1).rstrip() + "\n"
+    return msgspec.json.format(_encode(described), indent=1).rstrip() + b"\n"
 
 
-def _encode(data: object) -> str:
-    buffer = bytearray()
-    msgspec.json.Encoder().encode_into(data, buffer)
-    buffer.extend(b"\n")
-    return buffer.decode()
+def _encode(data: object) -> bytes:
+    return msgspec.json.encode(data) + b"\n"

@@ -72,7 +72,9 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
     if data.fixes:
-        fixes = (_item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in words.fixes(data)[:3])
+        fixes = (
+            _item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in words.fixes(data)[:3]
+        )
         start += ["**Fix these first**", "\n".join(fixes)]
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     blocks = (_group(data, group) for group in data.groups[: min(most or limit, limit // 200)])

@@ -4,8 +4,6 @@ import textwrap
 from dataclasses import dataclass, field
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
-from rich.text import Text
 
 from snoopcollapse.text import inert
 
@@ -73,6 +71,10 @@ class Page:
     def text(self) -> str:
         return "".join("".join(text for text, _ in line).rstrip() + "\n" for line in self.lines)
 
-    def print(self, console: Console) -> None:
+    def print(self) -> None:
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(highlight=False)
         for line in self.lines:
             console.print(Text.assemble(*line), soft_wrap=True)

@@ -86,7 +86,9 @@ def blame(report: Report, group: Group) -> str:
         "overwrite": f"An overwritten method, which hits {victims}",
         "redefinition": f"A definition was deleted or changed, which hits {victims}",
         "late_method": f"The method came after its caller in {victims} was compiled: define it earlier",
-        "unknown": "Its cause came before the recording, or Julia did not log it" if report.summary.exact else "",
+        "unknown": "Its cause came before the recording, or Julia did not log it"
+        if report.summary.exact
+        else "",
     }[group.blame]
 
 

@@ -122,7 +122,9 @@ def test_live_recording(bridge, version, project, tmp_path, monkeypatch):
         "JULIA_CONDAPKG_BACKEND": "Null",
         "JULIA_PYTHONCALL_EXE": sys.executable,
     }
-    run_julia(julia, project, "-e", "using Painter, Pirate")  # or Julia 1.10 would have Pkg look for a registry
+    run_julia(
+        julia, project, "-e", "using Painter, Pirate"
+    )  # or Julia 1.10 would have Pkg look for a registry
     # The kernel loads the system's OpenSSL before Julia starts, and Julia may need a newer one.
     libraries = [julia.parent.parent / "lib" / name for name in ("libcrypto.so.3", "libssl.so.3")]
     variables["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library.exists())

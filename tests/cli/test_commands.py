@@ -91,7 +91,17 @@ def test_json_fits_the_published_schema(document, arguments):
 
 @pytest.mark.parametrize("kind", ["text", "json", "markdown", "html", "dot", "sarif"])
 def test_a_diff_in_every_format(kind, tmp_path):
-    done = cli("diff", CAPTURES / "hostile-names.capture", CAPTURE, "--package", "UnicodePlots", "-f", kind, "-o", tmp_path / "out")
+    done = cli(
+        "diff",
+        CAPTURES / "hostile-names.capture",
+        CAPTURE,
+        "--package",
+        "UnicodePlots",
+        "-f",
+        kind,
+        "-o",
+        tmp_path / "out",
+    )
     assert (done.returncode, done.stdout) == (0, "")
     assert "materialize" in (tmp_path / "out").read_text("utf-8")
 
