@@ -3,16 +3,32 @@
 # How many callers deep to follow an abstract argument, and how many to try at each step.
 const FARTHEST_ORIGIN, CALLERS_TRIED = 8, 3
 
+"Only the costliest specializations of one call are followed to their origin."
+const TRACES_PER_CALL = 2
+
+const GARBAGE_ALLOWED = 24 * 2^20
+
 struct SiteFinder
     tables::Tables
     calls::Calls
     inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
     weights::IdDict{MethodInstance,Int}
     interpreters::Dict{UInt,Any}  # by world
+    traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
+    live_bytes::Base.RefValue{Int64}  # after the last collection
 end
 
-inferred!(finder::SiteFinder, instance::MethodInstance) =
-    get!(() -> infer(finder.interpreters, instance, finder.tables.recording), finder.inferred, instance)
+function inferred!(finder::SiteFinder, instance::MethodInstance)
+    get!(finder.inferred, instance) do
+        # Inference makes garbage fast, and Julia's answer would be to double its heap.
+        if Base.gc_live_bytes() > finder.live_bytes[] + GARBAGE_ALLOWED
+            GC.gc(false)
+            finder.live_bytes[] = Base.gc_live_bytes()
+        end
+        infer(finder.interpreters, instance, finder.tables.recording)
+    end
+end
+
 weight!(finder::SiteFinder, instance::MethodInstance) = get!(() -> weight(finder.calls, instance), finder.weights, instance)
 
 "How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
@@ -142,7 +158,9 @@ function site_json(finder::SiteFinder, code::Inferred, call::Call, cause::Union{
     reason = why_abstract(code, call.values[position], call.statement)
     reason === nothing && return json_object(fields)
     push!(fields, "reason" => reason_json(finder.tables, code, reason, call.statement))
-    origin = trace_origin(finder, code, reason)
+    key = (objectid(code.method), call.statement)
+    traces = finder.traces[key] = get(finder.traces, key, 0) + 1
+    origin = traces <= TRACES_PER_CALL ? trace_origin(finder, code, reason) : nothing
     origin === nothing || push!(fields, "origin" => reason_json(finder.tables, origin[1], origin[2], origin[3]))
     return json_object(fields)
 end
@@ -163,7 +181,8 @@ function searches_json!(tables::Tables, calls::Calls, seconds::Float64)
     rows = String[]
     seconds > 0 || return json_array(rows), false
     deadline = time() + seconds
-    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(), Dict{UInt,Any}())
+    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(), Dict{UInt,Any}(),
+                        Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
     done = Set{Tuple{UInt,UInt}}()
     for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
         broken = calls.broken[i]

@@ -13,6 +13,10 @@ from snoopcollapse.text import unnumbered
 Owner = Literal["vulnerable", "piracy", "ordinary", "dependency"]
 
 
+# Our own package is among the loaded ones, and an upgrade of it is nobody's change.
+_RECORDER = "SnoopCollapse"
+
+
 @dataclass(frozen=True)
 class Recorded:
     """A report, with the fingerprints of its packages' sources."""
@@ -48,7 +52,7 @@ class Ownership:
         }
         self.package_changed = package in changed
         old, new = before.report.run, after.report.run
-        self.others_changed = bool(changed - {package}) or (
+        self.others_changed = bool(changed - {package, _RECORDER}) or (
             old.julia,
             old.engine,
             old.packages,

@@ -25,6 +25,7 @@ def recording(
     b = Builder(**{"project": "Mine", "sites": "complete", **run})
     b.package("Mine", digest=mine, lines=tuple(map(crc32c, lines)))
     b.package("Dep", digest=theirs, version=theirs)
+    b.package("SnoopCollapse", digest=mine)
     edge = b.signature("area(::Any)")
     methods = b.methods([b.method("area", cause, line, f"T{n}", piracy) for n in range(flood)])
     log = [edge, "insert_backedges_callee", 0, methods] if flood else []
@@ -64,6 +65,7 @@ def test_the_real_pair_from_two_folders_shows_no_difference():
         ({"calls": ["draw", "fill"]}, {"mine": "v2"}, ("shrunk", "vulnerable", False)),
         ({}, {"flood": 0, "mine": "v2"}, ("gone", "vulnerable", False)),
         ({}, {"calls": ["fill"], "mine": "v2"}, ("changed", "vulnerable", True)),
+        ({"flood": 0, "lines": ["draw(x) = area(x)"]}, {"mine": "v2"}, ("new", "vulnerable", True)),
         # A dependency's new flood hits a call that was there all along, whether or not the package changed too.
         ({"flood": 0}, {"theirs": "v2"}, ("new", "dependency", False)),
         (
