@@ -17,7 +17,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language, pages=PAGES):
-    return [block for page in pages for block in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))]
+    return [
+        block
+        for page in pages
+        for block in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -43,14 +47,24 @@ def test_shell_commands(page, folder, lts):
         assert program == "snoopcollapse"
         redirected = "<" in words
         text = (folder / words[-1]).read_text("utf-8") if redirected else None
-        done = cli(*words[: -2 if redirected else None], cwd=folder, input=text, env={"SNOOPCOLLAPSE_JULIA": str(lts)})
+        done = cli(
+            *words[: -2 if redirected else None],
+            cwd=folder,
+            input=text,
+            env={"SNOOPCOLLAPSE_JULIA": str(lts)},
+        )
         assert done.returncode == 0, (line, done.stderr)
         assert done.stdout or "-o" in words
 
 
 def test_python_julia_and_toml(folder, lts):
     (python,), (julia,), (toml,) = blocks("python"), blocks("julia"), blocks("toml")
-    subprocess.run([sys.executable, "-c", python], cwd=folder, env=os.environ | {"SNOOPCOLLAPSE_JULIA": str(lts)}, check=True)
+    subprocess.run(
+        [sys.executable, "-c", python],
+        cwd=folder,
+        env=os.environ | {"SNOOPCOLLAPSE_JULIA": str(lts)},
+        check=True,
+    )
     run_julia(lts, folder, "-e", f"cd(ARGS[1])\n{julia}", folder)
     assert "saved from Julia" in cli("report", folder / "dates.capture").stdout
     (folder / "policy.toml").write_text(toml)
@@ -60,7 +74,11 @@ def test_python_julia_and_toml(folder, lts):
 def test_the_readme_shows_the_real_report(tmp_path):
     (tmp_path / "last").write_bytes(PAIR["1.10"].read_bytes())
     real = [re.sub(r"\s+", " ", line) for line in cli("report", "last", cwd=tmp_path).stdout.splitlines()]
-    shown = [re.sub(r"\s+", " ", line) for line in blocks("text", PAGES[:1])[0].splitlines()[1:] if line.strip() != "⋮"]
+    shown = [
+        re.sub(r"\s+", " ", line)
+        for line in blocks("text", PAGES[:1])[0].splitlines()[1:]
+        if line.strip() != "⋮"
+    ]
     assert len(shown) > 12
     assert [line for line in shown if line not in real] == []
 

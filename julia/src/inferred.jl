@@ -7,10 +7,26 @@ struct Inferred
 end
 
 """
+An interpreter for each world: it remembers its method lookups, and one that meets a flood is slow.
+Callees are compiled on the way. Leaving out inlining saves time and memory there, but leaves slow
+code in Julia's cache, so it is only for a process that is about to end.
+"""
+struct Interpreters
+    by_world::Dict{UInt,Any}
+    inlining::Bool
+end
+
+function interpreter!(interpreters::Interpreters, world::UInt)
+    get!(interpreters.by_world, world) do
+        Core.Compiler.NativeInterpreter(world; opt_params = Core.Compiler.OptimizationParams(; interpreters.inlining))
+    end
+end
+
+"""
 Infer `instance` again. Code that was valid once is inferred in its last world, where its callees
 are still cached and dispatch is what it was; code rejected at load has only the present one.
 """
-function infer(interpreters::Dict{UInt,Any}, instance::MethodInstance, recording::Recording)
+function infer(interpreters::Interpreters, instance::MethodInstance, recording::Recording)
     method = instance.def
     method isa Method || return nothing
     dropped = dropped_code(instance, recording)
@@ -30,9 +46,8 @@ function call_compiler(name::Symbol, arguments::Vector{Any})
     return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
 end
 
-function infer_source(interpreters::Dict{UInt,Any}, instance::MethodInstance, method::Method, world::UInt)
-    # An interpreter remembers its method lookups, and one that meets a flood is slow.
-    interpreter = get!(() -> call_compiler(:NativeInterpreter, Any[world]), interpreters, world)
+function infer_source(interpreters::Interpreters, instance::MethodInstance, method::Method, world::UInt)
+    interpreter = interpreter!(interpreters, world)
     for field in (:cache, :inf_cache)  # results of constant propagation, which are searched linearly
         isdefined(interpreter, field) && empty!(getfield(interpreter, field)::Vector{Core.Compiler.InferenceResult})
     end

@@ -57,7 +57,7 @@ function write_capture(path::String, recording::Recording, request::Request, ver
     end
     verbose && request.site_seconds > 0 && announce("sites")
     began = time()
-    searches, out_of_time = searches_json!(tables, calls, request.site_seconds)
+    searches, out_of_time = searches_json!(tables, calls, request.site_seconds, request.engine in ("process", "juliacall"))
     push!(timings, "sites" => json(time() - began))
 
     project = Base.active_project()

@@ -13,7 +13,7 @@ struct SiteFinder
     calls::Calls
     inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
     weights::IdDict{MethodInstance,Int}
-    interpreters::Dict{UInt,Any}  # by world
+    interpreters::Interpreters
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     live_bytes::Base.RefValue{Int64}  # after the last collection
 end
@@ -177,12 +177,12 @@ function search_json(finder::SiteFinder, broken::BrokenCall)
 end
 
 "Search the direct dependents, the costliest first, for `seconds`. Gives the JSON and whether time ran out."
-function searches_json!(tables::Tables, calls::Calls, seconds::Float64)
+function searches_json!(tables::Tables, calls::Calls, seconds::Float64, disposable::Bool)
     rows = String[]
     seconds > 0 || return json_array(rows), false
     deadline = time() + seconds
-    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(), Dict{UInt,Any}(),
-                        Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
+    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(),
+                        Interpreters(Dict{UInt,Any}(), !disposable), Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
     done = Set{Tuple{UInt,UInt}}()
     for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
         broken = calls.broken[i]

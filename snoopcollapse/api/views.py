@@ -33,7 +33,27 @@ class Displayed:
         return self._summary_text().rstrip("\n")
 
 
-class Report(Displayed):
+class Documented(Displayed):
+    """Can be written out in the formats that need no options."""
+
+    @property
+    def data(self) -> model.Report | diff.Diff:
+        raise NotImplementedError
+
+    def to_json(self, summary: bool = False) -> str:
+        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
+
+    def to_markdown(self) -> str:
+        return formats.document(self.data, "markdown").decode()
+
+    def to_html(self) -> str:
+        return formats.document(self.data, "html").decode()
+
+    def to_dot(self) -> str:
+        return formats.document(self.data, "dot").decode()
+
+
+class Report(Documented):
     """What one recording lost, and why."""
 
     def __init__(self, recorded: Recorded, content: bytes) -> None:
@@ -106,18 +126,6 @@ class Report(Displayed):
         page = Page(width)
         formats.lay_out(page, self.data, by, Commands(), everything)
         return page.text()
-
-    def to_json(self, summary: bool = False) -> str:
-        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
-
-    def to_markdown(self) -> str:
-        return formats.document(self.data, "markdown").decode()
-
-    def to_html(self) -> str:
-        return formats.document(self.data, "html").decode()
-
-    def to_dot(self) -> str:
-        return formats.document(self.data, "dot").decode()
 
     def to_networkx(self) -> "nx.DiGraph[graph.Node]":
         return graph.to_networkx(self.data)
@@ -227,11 +235,11 @@ class Groups(Displayed, Sequence[Group]):
         return self.as_report()._repr_html_()
 
 
-class Diff(Displayed):
+class Diff(Documented):
     """How two recordings differ."""
 
     def __init__(self, data: diff.Diff) -> None:
-        self.data = data
+        self._data = data
         self.passed, self.failures, self.changes, self.warnings = (
             data.passed,
             data.failures,
@@ -239,19 +247,14 @@ class Diff(Displayed):
             data.warnings,
         )
 
+    @property
+    def data(self) -> diff.Diff:
+        return self._data
+
     def to_text(self, everything: bool = False, width: int = 100) -> str:
         page = Page(width)
         terminal_views.diff(page, self.data, everything)
         return page.text()
-
-    def to_json(self, summary: bool = False) -> str:
-        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
-
-    def to_markdown(self) -> str:
-        return formats.document(self.data, "markdown").decode()
-
-    def to_html(self) -> str:
-        return formats.document(self.data, "html").decode()
 
     def to_records(self) -> list[records.Record]:
         return list(records.changes(self.data))

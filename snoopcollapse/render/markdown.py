@@ -21,7 +21,7 @@ def _clip(text: str, most: int = _LONGEST) -> str:
 
 def text(words_: str, most: int = _LONGEST) -> str:
     """Safe in a paragraph, a table or HTML. GitHub links @ and # after decoding, so those are split too."""
-    split = re.sub(r"([@#]|:(?=\S\D)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", _clip(words_, most))
+    split = re.sub(r"([@#]|:(?=//)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", _clip(words_, most))
     return re.sub(r"[\\`*_\[\]<>|~&!$]|^[-+=#]", lambda mark: f"&#{ord(mark[0])};", split)
 
 

@@ -14,7 +14,13 @@ def pair():
 def test_nine_in_ten_direct_dependents_of_the_top_groups_have_a_line(version):
     groups = snoopcollapse.load(PAIR[version]).groups[:10]
     direct = {(group.id, d) for group in groups for edge in group.edges for d in edge.dependents}
-    found = {(group.id, site.dependent) for group in groups for edge in group.edges for site in edge.sites if site.at.line}
+    found = {
+        (group.id, site.dependent)
+        for group in groups
+        for edge in group.edges
+        for site in edge.sites
+        if site.at.line
+    }
     assert len(found) >= 0.9 * len(direct)
 
 
