@@ -106,7 +106,8 @@ function workload_json!(tables::Tables, calls::Calls, code::String)
     costs = Costs()
     Base.cumulative_compile_timing(true)
     before = Base.cumulative_compile_time_ns()
-    problem = measure!(costs, lost, code)
+    # On Julia 1.9 the timers stand still in the task that ran the recording script.
+    problem = VERSION < v"1.10-" ? fetch(schedule(Task(() -> measure!(costs, lost, code), 16 * 2^20))) : measure!(costs, lost, code)
     after = Base.cumulative_compile_time_ns()
     Base.cumulative_compile_timing(false)
     rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in costs]

@@ -79,6 +79,7 @@ def test_a_workload_pays_only_for_what_it_runs(julia, project, order):
     work, used, unused = report.data.workload, group_of(report, "area"), group_of(report, "sides")
     assert (work.error, work.recompiled) == (None, 1)
     assert used.data.recompile_seconds == work.seconds > 0
+    assert work.julia_recompile_seconds > 0
     assert unused.data.recompile_seconds == 0
     assert "costs the workload nothing" in report.to_text()
     assert {fix.kind for fix in report.fixes} == {"method"}  # call sites were off
