@@ -41,6 +41,8 @@ def shorten(signature: str, width: int) -> str:
     text = unqualified(signature)
     if len(text) <= width:
         return text
+    if len(text) > 8000:  # only pasted text can be so long, and the loop below is quadratic
+        return text[: max(width - 1, 0)] + "…"
     pieces = _BRACE.split(text)
     for depth in (3, 2, 1, 0):
         text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{…\})?)", "", _to_depth(pieces, depth))

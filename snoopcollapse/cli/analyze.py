@@ -19,7 +19,7 @@ Save = Annotated[Path | None, Option(metavar="CAPTURE", help="Keep the capture i
 
 def analyze(
     packages: Annotated[
-        list[str] | None, Argument(metavar="PKG...", help="Packages to load, in this order.")
+        list[str] | None, Argument(metavar="PKG", help="Packages to load, in this order.")
     ] = None,
     code: Annotated[
         list[str] | None,

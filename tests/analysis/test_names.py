@@ -12,6 +12,7 @@ from snoopcollapse.analysis.names import called_function, function_label, shorte
         ("f(::Val{1.5}, ::Int64...)", 80, "f(::Val{1.5}, ::Int64...)"),
         ("f(::Dict{String, Vector{Vector{Int64}}})", 32, "f(::Dict{String, Vector{…}})"),
         ("f(::A{T}, ::S) where {T<:Real, S<:Vector{T}}", 20, "f(::A{T}, ::S)"),
+        pytest.param("f(" + "::A, " * 200_000 + "::A)", 10, "f(::A, ::…", id="a megabyte"),
         ("draw(::Canvas, ::Vector{Int64}, ::Symbol)", 20, "draw(::Canvas, …)"),
     ],
 )
