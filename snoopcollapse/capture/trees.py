@@ -24,7 +24,10 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.text import plural, without_colour
 
 _LONGEST_LINE = 2**26
-_HEADER = re.compile(r"(inserting|deleting|rebinding|Invalidating methods:) (.*)")
+# `print(trees)` and `@show` put the vector's type before the first tree and a comma before the others.
+_HEADER = re.compile(
+    r"(?:[\w. =]{0,100}Invalidations\[|;?, )?(inserting|deleting|rebinding|Invalidating methods:) (.*)"
+)
 _ENTRY = re.compile(r"(?<!\d)\d{1,9}: +(?=superseding |signature )")
 _SECTION = re.compile(r"(?:mt_backedges|backedges|mt_disable):|\d{1,9} mt_cache|\+\d{1,9} more")
 _LENGTH = re.compile(r"(\d{1,9})-element (?:Vector|Array)\{")

@@ -51,6 +51,9 @@ def test_trees_collapse_into_bounds():
         lambda text: re.sub(r"(?m)^", "> ", text).encode(),
         lambda text: re.sub(r"(?m)^ +", "", text).encode(),
         lambda text: (
+            "trees = SnoopCompile.MethodInvalidations[" + text.replace("\n\n", "\n, ") + "]"
+        ).encode(),
+        lambda text: (
             text.replace("~/.julia/", "C:\\Users\\A B\\.julia\\").replace("/src/", "\\src\\").encode()
         ),
         lambda text: re.sub(r"\n +(\d)", r", \1", text).encode(),
