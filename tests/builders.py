@@ -1,4 +1,4 @@
-"""Captures written by hand, for tests of reading and reporting. Tests of recording run Julia."""
+"""Made-up captures, for tests of reading and reporting. Tests of recording run Julia."""
 
 from dataclasses import dataclass
 

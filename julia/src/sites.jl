@@ -1,11 +1,5 @@
 # Call sites: the line in a direct dependent that makes the call that broke.
 
-# How many callers deep to follow an abstract argument, and how many to try at each step.
-const FARTHEST_ORIGIN, CALLERS_TRIED = 8, 3
-
-"Only the costliest specializations of one call are followed to their origin."
-const TRACES_PER_CALL = 2
-
 const GARBAGE_ALLOWED = 24 * 2^20
 
 struct SiteFinder
@@ -71,63 +65,6 @@ function open_argument(call::Call, cause::Union{Nothing,Method})
         (type isa Type && subtype(type, Base.rewrap_unionall(wanted, cause.sig))) || push!(narrowed, j)
     end
     return !isempty(narrowed) ? narrowed[1] : !isempty(open) ? open[1] : 0
-end
-
-"""
-Follow a value that came in as an abstract argument up through the lost callers, the heaviest
-first, to the code that lost its type. Gives that code, the reason there, and the call it made.
-If the trail ends at yet another argument, the first package on it is the place to act.
-"""
-function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
-    origin, in_package, visited = nothing, nothing, IdDict{Any,Any}(code.instance => nothing)
-    for _ in 1:FARTHEST_ORIGIN
-        reason.kind == "argument" || break
-        found = nothing
-        for _ in 1:CALLERS_TRIED
-            caller = heaviest_caller(finder, code.instance, visited)
-            caller === nothing && break
-            visited[caller] = nothing
-            outer = inferred!(finder, caller)
-            outer === nothing || (found = passed_by(outer, code, reason.slot))
-            found === nothing || break
-        end
-        found === nothing && break
-        origin = found
-        code, reason = found[1], found[2]
-        packages = finder.tables.packages
-        in_package === nothing && packages.list[owner(packages, code.method.module)].kind == "package" && (in_package = found)
-    end
-    return reason.kind == "argument" && in_package !== nothing ? in_package : origin
-end
-
-function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::IdDict{Any,Any})
-    heaviest = nothing
-    for caller in callers_of(finder.calls, callee)
-        !haskey(visited, caller) && (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
-    end
-    return heaviest
-end
-
-"Where `outer` passes an abstract value to `inner` as argument `slot`, and why it is abstract there."
-function passed_by(outer::Inferred, inner::Inferred, slot::Int)
-    unexplained = nothing
-    for call in calls_to(outer, inner.instance)
-        last = inner.method.isva && slot == inner.method.nargs ? length(call.values) : slot
-        for j in slot:min(last, length(call.values))
-            is_abstract(call.types[j]) || continue
-            reason = why_abstract(outer, call.values[j], call.statement)
-            reason === nothing || return (outer, reason, call.statement)
-            unexplained === nothing &&
-                (unexplained = (outer, Reason("passed", String(inner.method.name), call.types[j], call.statement, 0), call.statement))
-        end
-    end
-    return unexplained
-end
-
-"Order by weight, then by text: the log's own order differs from run to run."
-function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
-    weight!(finder, a) == weight!(finder, b) || return weight!(finder, a) > weight!(finder, b)
-    return call_text(a.specTypes) < call_text(b.specTypes)
 end
 
 function line_json(tables::Tables, code::Inferred, statement::Int)

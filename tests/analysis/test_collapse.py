@@ -5,12 +5,14 @@ import pytest
 from builders import INSERT, Builder
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from support import PAIR
 
 import snoopcollapse
 from snoopcollapse import capture
 from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.fold import fold, walk
+from snoopcollapse.capture.schema import WorkloadRow
 
 some = lambda most: st.sets(st.integers(0, most), min_size=1, max_size=4)  # noqa: E731
 hits = st.lists(
@@ -141,3 +143,14 @@ def test_the_real_pair(version, lost, logged, causes, groups):
     assert floods[0].data.flood.package == "ReverseDiff"
     assert PAIR[version].stat().st_size < 1_000_000
     assert len(capture.read_bytes(report.content, "").lost) == logged
+
+
+def test_a_workloads_time_is_shared_between_groups_and_not_counted_twice():
+    b = Builder()
+    left, right, both, idle = (b.instance(name) for name in ("left", "right", "both", "idle"))
+    for name, tree in (("a", [left, 1, both, 2]), ("b", [right, 1, both, 2]), ("c", [idle, 1])):
+        b.log(*tree, b.instance(name), INSERT, b.method(name), INSERT)
+    b.capture = replace(b.capture, workload=WorkloadRow("work()", None, 9, 8, [(left.row, 1), (both.row, 4)]))
+    report = b.report()
+    assert {g.causes[0].name: g.data.recompile_seconds for g in report.groups} == {"a": 3, "b": 2, "c": 0}
+    assert (report.data.workload.recompiled, report.data.workload.seconds) == (2, 5)

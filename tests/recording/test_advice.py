@@ -83,3 +83,11 @@ def test_a_workload_pays_only_for_what_it_runs(julia, project, order):
     assert unused.data.recompile_seconds == 0
     assert "costs the workload nothing" in report.to_text()
     assert {fix.kind for fix in report.fixes} == {"method"}  # call sites were off
+
+
+def test_running_out_of_time_for_call_sites_is_said(lts, project):
+    report = snoopcollapse.analyze(
+        "Weak", "AddsCircle", project=project, julia=lts, sites=1e-9, progress=False
+    )
+    assert report.run.sites == "out_of_time"
+    assert "--sites inf" in report.to_text()
