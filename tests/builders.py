@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import msgspec
 
 import snoopcollapse
-from snoopcollapse import capture
 from snoopcollapse.capture.schema import (
     FORMAT,
     VERSION,
@@ -85,4 +84,4 @@ class Builder:
 
 
 def report_of(content):
-    return snoopcollapse.Report.of(content, capture.read_bytes(content, "the test's input"))
+    return snoopcollapse.Report.read(content, "the test's input")

@@ -1,7 +1,7 @@
 """The remedies, a sentence each."""
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.capture.schema import ReasonKind
+from snoopcollapse.capture.schema import ReasonKind, Run
 
 _REMEDIES: dict[ReasonKind, str] = {
     "argument": "Argument {subject} is inferred as {type}: pass a concrete type, or assert one in this call.",
@@ -20,6 +20,10 @@ NO_LINE = "The call's line was not found, so this is the method's. Inspect it wi
 NOT_SEARCHED = "Call sites were not searched for here, so this is the method's line."
 PIRACY = "The package owns neither this function nor an argument's type: move the method to one that does."
 OVERWRITE = "This replaces an existing method: remove it, or narrow it to a type of your own."
+
+
+def without_line(run: Run) -> str:
+    return NO_LINE if run.sites == "complete" else NOT_SEARCHED
 
 
 def remedy(kind: ReasonKind, subject: str, type_: str) -> str:

@@ -72,7 +72,7 @@ def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef
     return Group(
         id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
         rank=0,
-        lost=graph.weigh(tables.instances, graph.reach(tables.instances, direct)),
+        lost=graph.lost_from(tables.instances, direct),
         title=blame.title(causes),
         blame=blame.whose(causes, edges) if tables.exact else "unknown",
         causes=indices,

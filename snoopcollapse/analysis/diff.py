@@ -13,7 +13,7 @@ from msgspec import Struct
 from snoopcollapse.analysis import advice, graph
 from snoopcollapse.analysis.fixes import site_advice
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Group, Place, Report, Site, Summary
-from snoopcollapse.analysis.names import called_function, function_label
+from snoopcollapse.analysis.names import called_function, definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership, Recorded
 from snoopcollapse.text import listing, unnumbered
 
@@ -150,13 +150,7 @@ def _calls(report: Report, by_line: bool) -> dict[_Key, dict[tuple[str, str], _C
                 method = report.methods[index]
                 of_key = calls.setdefault(_key(report, dependent, edge.call), {})
                 for site in sites.get(dependent, [None]):
-                    at = (
-                        site.at
-                        if site
-                        else Place(
-                            method.package, function_label(method.name), method.file, method.line, None
-                        )
-                    )
+                    at = site.at if site else definition_place(method)
                     identity = unnumbered(method.signature), (at.source or "") if by_line else ""
                     of_key.setdefault(identity, _Call(group, edge.call, at, site, set())).dependents.add(
                         dependent
@@ -178,7 +172,7 @@ def _findings(
         if len(of_key) <= len(known):  # an edited line or signature is the same call still
             continue
         for call in (call for identity, call in of_key.items() if identity not in known):
-            lost = graph.weigh(report.instances, graph.reach(report.instances, call.dependents))
+            lost = graph.lost_from(report.instances, call.dependents)
             owner = ownership.of_call(call.group, call.dependents, call.site)
             remedy = site_advice(call.site) if call.site else advice.NO_LINE
             if call.group.blame == "inference" or owner != "piracy":
@@ -187,7 +181,7 @@ def _findings(
                 )
     for group in report.groups:
         for cause in ownership.new_piracy(group):
-            at = Place(cause.package, function_label(cause.name), cause.file, cause.line, None)
+            at = definition_place(cause)
             remedy = advice.OVERWRITE if cause.kind == "overwrite" else advice.PIRACY
             found.setdefault(group.id, []).append(
                 Finding(status, "piracy", at, cause.signature, group.lost, None, remedy)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Place, Report, Site
-from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Report, Site
+from snoopcollapse.analysis.names import definition_place
 
 
 @dataclass
@@ -34,7 +34,7 @@ def rank_fixes(report: Report) -> tuple[Fix, ...]:
     fixes = [
         replace(
             candidate.fix,
-            saves_at_most=graph.weigh(report.instances, graph.reach(report.instances, candidate.dependents)),
+            saves_at_most=graph.lost_from(report.instances, candidate.dependents),
             groups=tuple(candidate.groups),
         )
         for candidate in candidates.values()
@@ -59,7 +59,7 @@ def _proposals(report: Report, group: Group) -> Iterator[tuple[Fix, set[int] | l
     elif group.blame in ("piracy", "overwrite"):
         causes = (report.causes[index] for index in group.causes)
         cause = next(c for c in causes if (c.piracy if group.blame == "piracy" else c.kind == "overwrite"))
-        at = Place(cause.package, function_label(cause.name), cause.file, cause.line, None)
+        at = definition_place(cause)
         remedy = advice.PIRACY if group.blame == "piracy" else advice.OVERWRITE
         yield Fix(group.blame, at, cause.signature, 0, (), None, remedy), graph.direct(group.edges)
 
@@ -73,10 +73,10 @@ def _call_fixes(report: Report, edge: Edge) -> Iterator[tuple[Fix, list[int]]]:
         index = report.instances[dependent].method
         if dependent not in found and index is not None:
             by_method.setdefault(index, []).append(dependent)
-    remedy = advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED
+    remedy = advice.without_line(report.run)
     for index, dependents in by_method.items():
         method = report.methods[index]
-        at = Place(method.package, function_label(method.name), method.file, method.line, None)
+        at = definition_place(method)
         yield Fix("method", at, edge.call, 0, (), None, remedy), dependents
 
 
@@ -105,3 +105,10 @@ def flows(report: Report) -> tuple[Flow, ...]:
             totals[owners[member]] += report.instances[member].lost
         found += [Flow(package, victim, lost) for victim, lost in totals.items() if lost]
     return tuple(sorted(found, key=lambda flow: (-flow.lost, flow.cause, flow.victim)))
+
+
+def flows_by_cause(report: Report) -> list[tuple[str, list[Flow]]]:
+    by_cause: dict[str, list[Flow]] = {}
+    for flow in report.flows:
+        by_cause.setdefault(flow.cause, []).append(flow)
+    return sorted(by_cause.items(), key=lambda item: (-sum(flow.lost for flow in item[1]), item[0]))

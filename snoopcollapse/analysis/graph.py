@@ -26,8 +26,9 @@ def reach(instances: Sequence[Instance], start: Iterable[int]) -> set[int]:
     return seen
 
 
-def weigh(instances: Sequence[Instance], members: Iterable[int]) -> int:
-    return sum([instances[member].lost for member in members])
+def lost_from(instances: Sequence[Instance], start: Iterable[int]) -> int:
+    """How much is lost in `start` and all their callers."""
+    return sum([instances[member].lost for member in reach(instances, start)])
 
 
 def direct(edges: Iterable[Edge]) -> set[int]:
@@ -40,7 +41,7 @@ def members(report: Report, *groups: Group) -> set[int]:
 
 def lost_in(report: Report, groups: Iterable[Group]) -> int:
     """Each instance once, however many of `groups` hold it."""
-    return weigh(report.instances, members(report, *groups))
+    return lost_from(report.instances, direct(edge for group in groups for edge in group.edges))
 
 
 def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from snoopcollapse.analysis.model import Method
+from snoopcollapse.analysis.model import Cause, Method, Place
 
 _QUALIFIER = re.compile(r"(?<![\w!.#\"])(?:[^\W\d][\w!]*\.(?!\.))+")
 _VAR = re.compile(r'var"([^"]*)"')
@@ -82,6 +82,10 @@ def instance_label(method: Method | None, signature: str, specializations: int, 
     if specializations > 1 or name != method.name:
         return f"{name}(…)"
     return shorten(signature, width)
+
+
+def definition_place(item: Method | Cause) -> Place:
+    return Place(item.package, function_label(item.name), item.file, item.line, None)
 
 
 def place_text(package: str, file: str, line: int) -> str:

@@ -79,8 +79,7 @@ def analyze(
 def load(path: PathLike) -> Report:
     """Read a capture or SnoopCompile's printed trees. "last" is the command line's latest run."""
     file = store.resolve(os.fspath(path))
-    content = capture.read_file(file)
-    return Report.of(content, capture.read_bytes(content, str(file)))
+    return Report.read(capture.read_file(file), str(file))
 
 
 def diff(

@@ -3,7 +3,6 @@
 from types import TracebackType
 from typing import Self
 
-from snoopcollapse import capture
 from snoopcollapse.api.views import Displayed, Report
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording import live
@@ -38,7 +37,7 @@ class Recording(Displayed):
         live.stop()
         problem = self._problem or (None if error is None else f"{type(error).__name__}: {error}")
         content = live.save(self._request, problem)
-        self._report = Report.of(content, capture.read_bytes(content, "The new capture"))
+        self._report = Report.read(content, "The new capture")
 
     @property
     def report(self) -> Report:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
+from snoopcollapse import capture
 from snoopcollapse.analysis import diff, graph, model, select
 from snoopcollapse.analysis.build import build
 from snoopcollapse.analysis.ownership import Recorded
@@ -63,6 +64,11 @@ class Report(Documented):
     @classmethod
     def of(cls, content: bytes, trace: Trace) -> Self:
         return cls(Recorded(build(trace), {row.name: row for row in trace.capture.packages}), content)
+
+    @classmethod
+    def read(cls, content: bytes, name: str) -> Self:
+        """From a capture or printed trees, which errors call `name`."""
+        return cls.of(content, capture.read_bytes(content, name))
 
     def _with(self, data: model.Report) -> "Report":
         return Report(Recorded(data, self.recorded.sources), self.content)

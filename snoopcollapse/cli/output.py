@@ -44,7 +44,7 @@ def read(file: str) -> tuple[Report, str]:
     if file != "-":
         return load(file), file
     content = capture.read_stream(sys.stdin.buffer, "The input")
-    report = Report.of(content, capture.read_bytes(content, "The input"))
+    report = Report.read(content, "The input")
     return report, kept(report)
 
 

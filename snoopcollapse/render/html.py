@@ -9,13 +9,12 @@ import msgspec
 from markupsafe import Markup
 
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.fixes import site_advice
+from snoopcollapse.analysis.fixes import flows_by_cause, site_advice
 from snoopcollapse.analysis.fold import Call, fold, walk
 from snoopcollapse.analysis.model import Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
 from snoopcollapse.render import words
 from snoopcollapse.render.outline import outline
-from snoopcollapse.render.terminal_views import flows_by_cause
 from snoopcollapse.text import inert, plural
 
 _TEMPLATES = Path(__file__).with_name("templates")

@@ -2,10 +2,10 @@
 
 from snoopcollapse.analysis import advice, graph
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.fixes import owner, site_advice
+from snoopcollapse.analysis.fixes import flows_by_cause, owner, site_advice
 from snoopcollapse.analysis.fold import Branch, Call, fold, walk
-from snoopcollapse.analysis.model import Fix, Flow, Group, Report, Site
-from snoopcollapse.analysis.names import place_text, shorten
+from snoopcollapse.analysis.model import Fix, Group, Report, Site
+from snoopcollapse.analysis.names import shorten
 from snoopcollapse.analysis.select import Chain
 from snoopcollapse.render import words
 from snoopcollapse.render.page import Page
@@ -45,13 +45,6 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
         more = f"{plural(len(names) - len(listed), 'more package')}, and " if len(names) > len(listed) else ""
         page.whole()
         page.whole((f"… {more}every line with its remedy: {commands.everything('victim')}", "dim"))
-
-
-def flows_by_cause(report: Report) -> list[tuple[str, list[Flow]]]:
-    by_cause: dict[str, list[Flow]] = {}
-    for flow in report.flows:
-        by_cause.setdefault(flow.cause, []).append(flow)
-    return sorted(by_cause.items(), key=lambda item: (-sum(flow.lost for flow in item[1]), item[0]))
 
 
 def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
@@ -146,7 +139,7 @@ def _sites(
     if not found:
         page.whole(
             (margin, "dim"),
-            (advice.NO_LINE if report.run.sites == "complete" else advice.NOT_SEARCHED, "dim"),
+            (advice.without_line(report.run), "dim"),
         )
 
 
@@ -160,12 +153,10 @@ def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
         call = Call([chain.edge])
         page.line((f"{INDENT}breaks the ", "dim"), (words.call(call, page.width - 16), "cyan"))
         for step, index in enumerate(chain.instances):
-            instance = report.instances[index]
-            at = words.branch_place(report, Branch(instance.method, [index]), {} if step else call.sites())
-            where = f"  {place_text(at.package, at.file, at.line)}" if at else ""
-            label = words.branch(
-                report, Branch(instance.method, [index]), max(page.width - len(where) - 16, 24)
-            )
+            node = Branch(report.instances[index].method, [index])
+            at = words.branch_place(report, node, {} if step else call.sites())
+            where = f"  {words.place(at)}" if at else ""
+            label = words.branch(report, node, max(page.width - len(where) - 16, 24))
             page.line((f"{INDENT}{'called by ' if step else 'made in   '} ", "dim"), label, (where, "dim"))
         if chain.specializations > 1:
             page.line((f"{INDENT}and so {chain.specializations:,} specializations of {name} in all", "dim"))

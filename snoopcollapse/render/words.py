@@ -6,7 +6,13 @@ from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.fold import Branch, Call
 from snoopcollapse.analysis.model import Cause, Fix, Group, Place, Report, Site, Victim
-from snoopcollapse.analysis.names import called_function, instance_label, place_text, shorten
+from snoopcollapse.analysis.names import (
+    called_function,
+    definition_place,
+    instance_label,
+    place_text,
+    shorten,
+)
 from snoopcollapse.analysis.ownership import Owner
 from snoopcollapse.analysis.policy import OWNERS, is_worse
 from snoopcollapse.text import listing, plural
@@ -156,8 +162,7 @@ def branch_place(report: Report, node: Branch, sites: dict[int, list[Site]]) -> 
     site = next((sites[index][0] for index in node.instances if index in sites), None)
     if site or node.method is None:
         return site.at if site else None
-    method = report.methods[node.method]
-    return Place(method.package, method.name, method.file, method.line, None)
+    return definition_place(report.methods[node.method])
 
 
 def source(at: Place) -> str:
