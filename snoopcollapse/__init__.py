@@ -6,7 +6,7 @@ Importing this package never starts Julia.
 from snoopcollapse.api.entry import analyze, diff, load
 from snoopcollapse.api.live import Recording, snoop
 from snoopcollapse.api.views import Diff, Group, Groups, Report
-from snoopcollapse.errors import InputError, JuliaError, SnoopCollapseError
+from snoopcollapse.errors import InputError, Interrupted, JuliaError, SnoopCollapseError
 from snoopcollapse.magic import load_ipython_extension
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Group",
     "Groups",
     "InputError",
+    "Interrupted",
     "JuliaError",
     "Recording",
     "Report",

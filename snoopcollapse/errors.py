@@ -1,6 +1,6 @@
 """The errors that users see. Each names its cause and the next step."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class SnoopCollapseError(Exception):
@@ -8,6 +8,7 @@ class SnoopCollapseError(Exception):
 
     kind: ClassVar[str] = "error"
     exit_code: ClassVar[int] = 2
+    report: Any = None  # the Report, if the recording had been made when this happened
 
     def __init__(self, message: str, hint: str) -> None:
         super().__init__(message, hint)
@@ -29,3 +30,13 @@ class JuliaError(SnoopCollapseError):
 
     kind = "julia"
     exit_code = 3
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C after the load had ended. `report` has what was recorded, and `load("last")` gives it too."""
+
+    report: Any = None
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__('The recording so far is kept: snoopcollapse.load("last")')
+        self.content = content

@@ -1,6 +1,8 @@
 """Where our files live, and writing one without ever leaving half of it."""
 
+import contextlib
 import os
+import sys
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
@@ -57,6 +59,18 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(path, error) from error
+
+
+def tell(line: str) -> None:
+    """Print on stderr. If that is closed, or nobody reads it, the work goes on."""
+    try:
+        if sys.stderr is not None:
+            print(line, file=sys.stderr, flush=True)
+    except ValueError:
+        pass
+    except OSError:
+        with contextlib.suppress(OSError):  # or Python tries again at exit, and fails with code 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def version() -> str:

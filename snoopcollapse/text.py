@@ -52,3 +52,7 @@ def brief(text: str) -> str:
         if line.strip()
     ]
     return "\n".join(line[:300] for line in lines[:8])
+
+
+def first_line(text: str) -> str:
+    return next((line.strip() for line in text.splitlines() if line.strip()), "")[:300]

@@ -7,9 +7,9 @@ include(joinpath(@__DIR__, "load.jl"))
 
 const current = Ref{Any}(nothing)
 
-function begin_recording()
+function begin_recording(log)
     is_recording() && return false
-    current[] = start()
+    current[] = start(log ? "" : nothing)
     return true
 end
 
@@ -29,7 +29,7 @@ evaluate(code) = reason_for_failing(() -> include_string(Main, code, "cell"))
 function save_recording(folder, problem)
     recording, current[] = current[], nothing
     recording.ending[end] = problem === nothing ? nothing : String(problem)
-    return reason_for_failing(() -> call_recorder(:save_request, folder, recording, false))
+    return reason_for_failing(() -> call_recorder(:save_request, folder, recording))
 end
 
 end

@@ -10,11 +10,14 @@ include(joinpath(@__DIR__, "..", "src", "hook.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 
 const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
+const phases = open(joinpath(folder, "phases"), "a")
 
-announce(phase) = ccall(:jl_safe_printf, Cvoid, (Cstring, Cstring...), "\x1esnoopcollapse:%s\n", phase::String)
+announce(phase) = (seekend(phases); write(phases, phase * "\n"); flush(phases))
 
-function load(setting)
-    for name in readlines(joinpath(folder, setting))
+setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
+
+function load(list)
+    for name in readlines(joinpath(folder, list))
         announce("load " * name)
         Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
     end
@@ -24,7 +27,8 @@ function finish(recording, problem)
     isempty(recording.ending) || return
     stop(recording, problem)
     announce("capture")
-    attempt(() -> call_recorder(:save_request, folder, recording, true))
+    attempt(() -> call_recorder(:save_request, folder, recording))
+    announce("done")
 end
 
 "Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace."
@@ -39,8 +43,8 @@ end
 
 function main()
     attempt(() -> load("preload"))
-    code = isfile(joinpath(folder, "code")) ? read(joinpath(folder, "code"), String) : nothing
-    recording = start()
+    code = setting("code")
+    recording = start(setting("log"))
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
     try

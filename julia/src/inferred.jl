@@ -22,21 +22,9 @@ function interpreter!(interpreters::Interpreters, world::UInt)
     end
 end
 
-"""
-Infer `instance` again. Code that was valid once is inferred in its last world, where its callees
-are still cached and dispatch is what it was; code rejected at load has only the present one.
-"""
-function infer(interpreters::Interpreters, instance::MethodInstance, recording::Recording)
+function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method = instance.def
-    method isa Method || return nothing
-    dropped = dropped_code(instance, recording)
-    world = dropped === nothing ? Base.get_world_counter() : dropped.max_world
-    source = try
-        infer_source(interpreters, instance, method, world)
-    catch problem
-        problem isa InterruptException && rethrow()
-        nothing  # a generated function may throw; the report then gives the method's line
-    end
+    source = method isa Method ? infer_source(interpreters, instance, method, world) : nothing
     return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source) : nothing
 end
 
@@ -49,7 +37,8 @@ end
 function infer_source(interpreters::Interpreters, instance::MethodInstance, method::Method, world::UInt)
     interpreter = interpreter!(interpreters, world)
     for field in (:cache, :inf_cache)  # results of constant propagation, which are searched linearly
-        isdefined(interpreter, field) && empty!(getfield(interpreter, field)::Vector{Core.Compiler.InferenceResult})
+        results = isdefined(interpreter, field) ? getfield(interpreter, field) : nothing
+        results isa Vector{Core.Compiler.InferenceResult} && empty!(results)
     end
     @static if VERSION >= v"1.12-"
         return call_compiler(:typeinf_code, Any[interpreter, instance, false])
@@ -119,14 +108,14 @@ function location(code::Inferred, i::Int)
 end
 
 "A call: the type of the function and of each argument, and the values that they come from."
-struct Call
+struct InferredCall
     statement::Int
     types::Vector{Any}
     values::Vector{Any}
-    Call(statement::Int, types::Vector{Any}, values::Vector{Any}) = new(statement, types, values)
+    InferredCall(statement::Int, types::Vector{Any}, values::Vector{Any}) = new(statement, types, values)
 end
 
-plain_call(code::Inferred, i::Int, values::Vector{Any}) = Call(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
+plain_call(code::Inferred, i::Int, values::Vector{Any}) = InferredCall(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
 
 "The call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
 function call_at(code::Inferred, i::Int)
@@ -137,7 +126,7 @@ function call_at(code::Inferred, i::Int)
     callee === Core.invoke && length(values) >= 3 && return plain_call(code, i, pushfirst!(values[4:end], values[2]))
     (callee === Core._apply_iterate && length(values) >= 3) ||
         return plain_call(code, i, values)
-    call = Call(i, Any[type_of(code, values[3])], Any[values[3]])
+    call = InferredCall(i, Any[type_of(code, values[3])], Any[values[3]])
     for splatted in values[4:end]
         type = type_of(code, splatted)
         fixed = type isa DataType && type.name === Tuple.name && !Base.isvatuple(type)
@@ -154,3 +143,14 @@ end
 "Whether a value of this type could be of more than one type at run time."
 is_abstract(@nospecialize(type)) =
     type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))
+
+"The name of the function that a call is written with, or an empty one."
+function called_name(call::InferredCall)
+    callee = call.types[1] === typeof(Core.kwcall) && length(call.types) >= 3 ? call.types[3] : call.types[1]
+    callee = Base.unwrap_unionall(callee)
+    if Base.isType(callee)
+        built = Base.unwrap_unionall(type_parameter(callee))
+        return built isa DataType ? String(built.name.name) : ""
+    end
+    return callee isa DataType && function_name(callee) !== nothing ? String(callee.name.name)[2:end] : ""
+end

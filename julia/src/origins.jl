@@ -28,14 +28,14 @@ function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
         origin = found
         code, reason = found[1], found[2]
         packages = finder.tables.packages
-        in_package === nothing && packages.list[owner(packages, code.method.module)].kind == "package" && (in_package = found)
+        in_package === nothing && packages.list[package_of(packages, code.method.module)].kind == "package" && (in_package = found)
     end
     return reason.kind == "argument" && in_package !== nothing ? in_package : origin
 end
 
 function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::IdDict{Any,Any})
     heaviest = nothing
-    for caller in callers_of(finder.calls, callee)
+    for caller in callers_of(finder.callers, callee)
         !haskey(visited, caller) && (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
     end
     return heaviest
@@ -59,6 +59,6 @@ end
 
 "Order by weight, then by text: the log's own order differs from run to run."
 function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
-    weight!(finder, a) == weight!(finder, b) || return weight!(finder, a) > weight!(finder, b)
+    weight!(finder.callers, a) == weight!(finder.callers, b) || return weight!(finder.callers, a) > weight!(finder.callers, b)
     return call_text(a.specTypes) < call_text(b.specTypes)
 end

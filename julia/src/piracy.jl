@@ -8,8 +8,9 @@ function owns(packages::Packages, package::Int, @nospecialize(x))::Bool
     x isa UnionAll && return owns(packages, package, x.body) || owns(packages, package, x.var)
     x isa Union && return owns(packages, package, x.a) && owns(packages, package, x.b)
     x isa Core.TypeofVararg && return isdefined(x, :T) && owns(packages, package, x.T)
-    x isa DataType || return owner(packages, typeof(x).name.module) == package
-    owner(packages, x.name.module) == package && return true
+    Base.isType(x) && return owns(packages, package, type_parameter(x))
+    x isa DataType || return package_of(packages, typeof(x).name.module) == package
+    package_of(packages, x.name.module) == package && return true
     for i in 1:length(x.parameters)
         owns(packages, package, x.parameters[i]) && return true
     end
@@ -17,12 +18,12 @@ function owns(packages::Packages, package::Int, @nospecialize(x))::Bool
 end
 
 function is_piracy(packages::Packages, method::Method)
-    package = owner(packages, method.module)
+    package = package_of(packages, method.module)
     items = parameters(method.sig)
-    (package == BASE || isempty(items)) && return false
+    (packages.list[package].kind == "base" || isempty(items)) && return false
     first = items[1] === typeof(Core.kwcall) && length(items) >= 3 ? 3 : 1
     callee = items[first]
-    callee isa DataType && Base.isType(callee) && (callee = callee.parameters[1])
+    Base.isType(callee) && (callee = type_parameter(callee))
     # Constructing a union is the package's own business if one member is.
     for member in Base.uniontypes(callee)
         owns(packages, package, member) && return false

@@ -18,9 +18,12 @@ if ccall(:jl_generating_output, Cint, ()) == 1
         raw = start()
         Core.eval(Rehearsal, :(callee(::Int) = 2))
         stop(raw, nothing)
-        Base.invokelatest(save_request, folder, raw, false)
+        Base.invokelatest(save_request, folder, raw)
         prepare(folder)
     end
-    precompile(record, (Module, Any))
+    # What a rehearsal cannot reach: rejected code, and a workload.
+    HAS_EDGES && precompile(revive!, (Interpreters, Graph))
+    precompile(add_workload!, (Draft, Graph, String))
+    precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
 end

@@ -57,7 +57,7 @@ function why_parameter(code::Inferred, number::Int)
 end
 
 function why_result(code::Inferred, i::Int, seen::BitSet)
-    call = call_at(code, i)::Call
+    call = call_at(code, i)::InferredCall
     result = type_of(code, Core.SSAValue(i))
     callee = call.types[1]
     name = callee isa DataType && function_name(callee) !== nothing ? Symbol(String(callee.name.name)[2:end]) : :_

@@ -3,6 +3,7 @@
 struct Recording
     logmeths::Vector{Any}
     logedges::Vector{Any}
+    log::Union{Nothing,String}             # why the load-time log was on, if it was; "" for no need
     loaded::Union{Nothing,Vector{Module}}  # before the recording; unknown for a foreign log
     first_world::UInt                      # 0 for a foreign log
     last_world::UInt
@@ -18,11 +19,11 @@ function Recording(@nospecialize(raw))
         ending, started = getfield(raw, :ending)::Vector{Any}, getfield(raw, :started)::Float64
         return Recording(
             getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any},
-            getfield(raw, :loaded)::Vector{Module}, getfield(raw, :world)::UInt, ending[1]::UInt,
+            getfield(raw, :log)::Union{Nothing,String}, getfield(raw, :loaded)::Vector{Module}, getfield(raw, :world)::UInt, ending[1]::UInt,
             started, (ending[2]::Float64) - started, ending[3])
     end
     foreign(methods::Vector{Any}, edges::Vector{Any}) =
-        Recording(methods, edges, nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing)
+        Recording(methods, edges, LOAD_LOG === nothing ? nothing : "", nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing)
     raw isa Vector{Any} && return foreign(raw, Any[])
     isdefined(raw, :logmeths) && isdefined(raw, :logedges) &&
         return foreign(getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any})
@@ -30,24 +31,37 @@ function Recording(@nospecialize(raw))
                         "@snoop_invalidations returned, not the trees made from it"))
 end
 
+"Whether the rejected code must be read from the package images, since no log names it."
+is_quick(recording::Recording) = LOAD_LOG !== nothing && recording.log === nothing
+
+"A world, counted from the start of the recording."
+moment(recording::Recording, world::UInt) = Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)
+
 function Base.show(io::IO, recording::Recording)
     entries = length(recording.logmeths) + length(recording.logedges)
     print(io, "Recording(", entries, " log entries; keep it with SnoopCollapse.save(path, recording))")
 end
 
 """
-    recording = @snoopr code
+    recording = @snoopr [log=true] code
 
-Evaluate `code` at the top level of the current module with Julia's invalidation logs on, and
-return a recording for [`save`](@ref). If `code` throws, the error is printed and the recording
-is marked partial.
+Evaluate `code` at the top level of the current module, and return a recording of what it
+invalidates, for [`save`](@ref). If `code` throws, the error is printed and the recording is marked
+partial. `log=true` switches on the slow load-time log of Julia 1.12, instead of reading the
+package images.
 """
 macro snoopr(code)
     return :(record($__module__, $(QuoteNode(code))))
 end
 
-function record(mod::Module, @nospecialize(code))
-    raw = start()
+macro snoopr(option, code)
+    option isa Expr && option.head === :(=) && option.args[1] === :log ||
+        throw(ArgumentError("the only option of @snoopr is log=true"))
+    return :(record($__module__, $(QuoteNode(code)), $(esc(option.args[2]))))
+end
+
+function record(mod::Module, @nospecialize(code), log::Bool = false)
+    raw = start(log ? "" : nothing)
     problem = nothing
     try
         Core.eval(mod, code)

@@ -2,6 +2,9 @@
 
 const Libdl = Base.Libc.Libdl
 
+"From 1.12 on, each piece of code lists the calls that it depends on."
+const HAS_EDGES = hasfield(CodeInstance, :edges)
+
 function instance_of(code::CodeInstance)
     def = code.def
     # From 1.12 on, an `ABIOverride` may stand between the two.
@@ -20,11 +23,14 @@ function cached_code(instance::MethodInstance)
     end
 end
 
-"The instance's code whose validity ended during the recording, or `nothing`."
+"Whether the code's validity ended during the recording."
+was_dropped(code::CodeInstance, recording::Recording) =
+    code.min_world <= code.max_world && recording.first_world <= code.max_world < recording.last_world
+
+"The instance's code that was dropped, or `nothing`."
 function dropped_code(instance::MethodInstance, recording::Recording)
     for code in cached_code(instance)
-        code.min_world <= code.max_world &&
-            recording.first_world <= code.max_world < recording.last_world && return code
+        was_dropped(code, recording) && return code
     end
     return nothing
 end
@@ -34,7 +40,7 @@ Code in the instance's cache that its package brought invalid, or `nothing`. Up 
 instances, some of which were inferred in passing and never had code; later it names the code itself.
 """
 function rejected_code(instance::MethodInstance, recording::Recording)
-    LOAD_LOG === nothing || return nothing
+    HAS_EDGES && return nothing
     for code in cached_code(instance)
         code.max_world < code.min_world > recording.first_world && return code
     end
@@ -53,35 +59,56 @@ function parameters(@nospecialize(signature))
     return body isa DataType && body.name === Tuple.name ? body.parameters : Core.svec()
 end
 
+"The `T` of a `Type{T}`, which is not a `DataType` in every Julia."
+type_parameter(@nospecialize(type)) = @static isdefined(Base, :type_parameter) ? Base.type_parameter(type) : (type::DataType).parameters[1]
+
 intersection(@nospecialize(a), @nospecialize(b)) = ccall(:jl_type_intersection, Any, (Any, Any), a, b)
 subtype(@nospecialize(a), @nospecialize(b)) = ccall(:jl_subtype, Cint, (Any, Any), a, b) != 0
 same_type(@nospecialize(a), @nospecialize(b)) = subtype(a, b) && subtype(b, a)
 more_specific(a::Method, b::Method) = ccall(:jl_type_morespecific, Cint, (Any, Any), a.sig, b.sig) != 0
 
+"The method that `invoke` picks for `signature` in `world`, or `nothing`."
+invoked_method(@nospecialize(signature), world::UInt) =
+    ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), signature, nothing, world)::Union{Nothing,Method}
+
+"The methods that a call meets in `world`, or `nothing` if they are more than `limit`."
+function matching_methods(@nospecialize(signature), world::UInt, limit::Int, ambiguous::Bool)
+    found = ccall(:jl_matching_methods, Any, (Any, Any, Cint, Cint, UInt, Ref{UInt}, Ref{UInt}, Ref{Int32}),
+                  signature, nothing, limit, ambiguous, world, UInt(1), typemax(UInt), Int32(0))
+    return found isa Vector{Any} ? Method[(match::Core.MethodMatch).method for match in found] : nothing
+end
+
+among(method::Method, methods::Vector{Method}) = any(other -> other === method, methods)
+
 "The method that now answers to `method`'s signature: itself, its replacement or `nothing`."
 function current_method(method::Method)
     isdefined(method, :external_mt) && method.external_mt !== nothing && return method
-    found = ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), method.sig, nothing, Base.get_world_counter())
+    found = invoked_method(method.sig, Base.get_world_counter())
     return found isa Method && same_type(found.sig, method.sig) ? found : nothing
 end
 
 address(@nospecialize(object)) = UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), object))
 
-"The native half of a loaded package's cache, or `nothing`."
-function image_file(id::Base.PkgId)
-    origin = get(Base.pkgorigins, id, nothing)
-    (origin === nothing || origin.cachepath === nothing) && return nothing
-    file = splitext(origin.cachepath::String)[1] * "." * Libdl.dlext
-    return isfile(file) ? file : nothing
+"Whether `method` had been deleted or overwritten by `world`."
+function was_removed(method::Method, world::UInt)
+    @static if hasfield(Method, :deleted_world)
+        method.deleted_world == typemax(UInt) && return false
+    elseif hasfield(Method, :dispatch_status)
+        method.dispatch_status & 0x1 == 0 || return false
+    end
+    return !(isdefined(method, :external_mt) && method.external_mt !== nothing) && invoked_method(method.sig, world) !== method
 end
 
-"The addresses of the objects that a package's image brought; empty without package images."
-function image_range(id::Base.PkgId)
-    file = image_file(id)
-    handle = file === nothing ? nothing : Libdl.dlopen(file, Libdl.RTLD_LAZY | Libdl.RTLD_NOLOAD; throw_error = false)
-    handle === nothing && return UInt(1):UInt(0)
-    data = Libdl.dlsym(handle, :jl_system_image_data; throw_error = false)
-    size = Libdl.dlsym(handle, :jl_system_image_size; throw_error = false)
-    (data === nothing || size === nothing) && return UInt(1):UInt(0)
-    return UInt(data):(UInt(data) + unsafe_load(Ptr{UInt}(size)))
+"How long the code took to infer and compile, which Julia keeps from 1.12 on, as the bits of a Float16."
+function seconds_spent(code::CodeInstance)
+    hasfield(CodeInstance, :time_infer_self) || return 0.0
+    return Float64(reinterpret(Float16, code.time_infer_self::UInt16)) + Float64(reinterpret(Float16, code.time_compile::UInt16))
+end
+
+"Any object, as Julia's runtime prints it."
+function runtime_text(@nospecialize(object))
+    stream = IOStream("")
+    ccall(:ios_mem, Ptr{Cvoid}, (Ptr{Cvoid}, UInt), stream.ios, 0)
+    ccall(:jl_static_show, Csize_t, (Ptr{Cvoid}, Any), stream.ios, object)
+    return String(take!(stream))
 end

@@ -4,12 +4,30 @@ const GARBAGE_ALLOWED = 24 * 2^20
 
 struct SiteFinder
     tables::Tables
-    calls::Calls
+    sources::Sources
+    parsed::Any
+    callers::Callers
+    worlds::IdDict{MethodInstance,UInt}
     inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
-    weights::IdDict{MethodInstance,Int}
     interpreters::Interpreters
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     live_bytes::Base.RefValue{Int64}  # after the last collection
+end
+
+"""
+Code that was valid once is inferred in its last world, where its callees are still cached and
+dispatch is what it was. Code rejected at load has the world that revival.jl makes, or the present one.
+"""
+function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
+    tables, worlds = draft.tables, IdDict{MethodInstance,UInt}()
+    interpreters = Interpreters(Dict{UInt,Any}(), !is_disposable(draft.request))
+    revived = HAS_EDGES && any(came_loaded, graph.pieces) ? (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::UInt) : nothing
+    for piece in graph.pieces
+        world = came_loaded(piece) ? revived : piece.since
+        world === nothing || get!(worlds, piece.instance, world)
+    end
+    return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds, IdDict{MethodInstance,Union{Nothing,Inferred}}(),
+                      interpreters, Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
 end
 
 function inferred!(finder::SiteFinder, instance::MethodInstance)
@@ -19,11 +37,11 @@ function inferred!(finder::SiteFinder, instance::MethodInstance)
             GC.gc(false)
             finder.live_bytes[] = Base.gc_live_bytes()
         end
-        infer(finder.interpreters, instance, finder.tables.recording)
+        dropped = dropped_code(instance, finder.tables.recording)
+        world = dropped === nothing ? get(finder.worlds, instance, Base.get_world_counter()) : dropped.max_world
+        @guarded finder.tables.gaps "sites" nothing infer(finder.interpreters, instance, world)
     end
 end
-
-weight!(finder::SiteFinder, instance::MethodInstance) = get!(() -> weight(finder.calls, instance), finder.weights, instance)
 
 "How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
 function fit(@nospecialize(signature), @nospecialize(edge))
@@ -41,20 +59,20 @@ end
 
 "The calls in `code` that fit `edge` best."
 function calls_to(code::Inferred, @nospecialize(edge))
-    best, found = 1, Call[]
+    best, found = 1, InferredCall[]
     for i in 1:length(code.source.code)
         call = call_at(code, i)
         signature = call === nothing ? nothing : tuple_type(call.types)
         signature === nothing && continue
         score = fit(signature, edge)
         score > best && (best = score; empty!(found))
-        score == best && push!(found, call::Call)
+        score == best && push!(found, call::InferredCall)
     end
     return found
 end
 
 "The abstract argument that lets `cause` in: the first that the cause's signature narrows, or 0."
-function open_argument(call::Call, cause::Union{Nothing,Method})
+function open_argument(call::InferredCall, cause::Union{Nothing,Method})
     open = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
     cause === nothing && return isempty(open) ? 0 : open[1]
     declared = parameters(cause.sig)
@@ -67,7 +85,8 @@ function open_argument(call::Call, cause::Union{Nothing,Method})
     return !isempty(narrowed) ? narrowed[1] : !isempty(open) ? open[1] : 0
 end
 
-function line_json(tables::Tables, code::Inferred, statement::Int)
+function line_json(finder::SiteFinder, code::Inferred, statement::Int)
+    tables = finder.tables
     place = statement == 0 ? nothing : location(code, statement)
     # Julia keeps no lines at all for some closures. What is abstract in them is still worth knowing.
     place === nothing && code.method.line == 0 && (place = (code.method.file, 0))
@@ -75,18 +94,33 @@ function line_json(tables::Tables, code::Inferred, statement::Int)
     file, line = place
     return json_object([
         "instance" => json(instance_row!(tables, code.instance)),
-        "file" => json(relative_path(tables.packages, owner(tables.packages, code.method.module), file)),
-        "line" => json(line), "source" => json(source_line(tables.packages, file, line))])
+        "file" => json(relative_path(tables.packages, package_of(tables.packages, code.method.module), file)),
+        "line" => json(line), "source" => json(source_line!(finder.sources, file, line)),
+        "range" => @guarded tables.gaps "ranges" "null" statement_range_json!(finder, code, statement, file, line)::String])
 end
 
-function reason_json(tables::Tables, code::Inferred, reason::Reason, call::Int)
-    line = line_json(tables, code, reason.statement == 0 ? call : reason.statement)
+"Compiled code makes a line's calls in the order in which they run, which tells two calls of one function apart."
+function statement_range_json!(finder::SiteFinder, code::Inferred, statement::Int, file::Symbol, line::Int)
+    (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null"
+    call = call_at(code, statement)
+    name = call === nothing ? "" : called_name(call)
+    alike = Int[statement]
+    for i in (isempty(name) ? (1:0) : 1:length(code.source.code))
+        other = i == statement ? nothing : call_at(code, i)
+        other !== nothing && other.types[1] === (call::InferredCall).types[1] && called_name(other) == name &&
+            location(code, i) === (file, line) && push!(alike, i)
+    end
+    return call_range_json!(finder.parsed, file, line, name, count(<=(statement), alike), length(alike))
+end
+
+function reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::Int)
+    line = line_json(finder, code, reason.statement == 0 ? call : reason.statement)
     return json_object(["kind" => json(reason.kind), "subject" => json(reason.subject),
                         "type" => json(type_text(reason.type)), "at" => something(line, "null")])
 end
 
-function site_json(finder::SiteFinder, code::Inferred, call::Call, cause::Union{Nothing,Method})
-    line = line_json(finder.tables, code, call.statement)
+function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method})
+    line = line_json(finder, code, call.statement)
     line === nothing && return nothing
     fields = ["at" => line]
     position = open_argument(call, cause)
@@ -94,45 +128,21 @@ function site_json(finder::SiteFinder, code::Inferred, call::Call, cause::Union{
     push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
     reason = why_abstract(code, call.values[position], call.statement)
     reason === nothing && return json_object(fields)
-    push!(fields, "reason" => reason_json(finder.tables, code, reason, call.statement))
+    push!(fields, "reason" => reason_json(finder, code, reason, call.statement))
     key = (objectid(code.method), call.statement)
     traces = finder.traces[key] = get(finder.traces, key, 0) + 1
     origin = traces <= TRACES_PER_CALL ? trace_origin(finder, code, reason) : nothing
-    origin === nothing || push!(fields, "origin" => reason_json(finder.tables, origin[1], origin[2], origin[3]))
+    origin === nothing || push!(fields, "origin" => reason_json(finder, origin[1], origin[2], origin[3]))
     return json_object(fields)
 end
 
 function search_json(finder::SiteFinder, broken::BrokenCall)
     sites = String[]
     code = inferred!(finder, broken.dependent)
-    for call in (code === nothing ? Call[] : calls_to(code, broken.edge))
-        site = site_json(finder, code::Inferred, call, broken.cause)
+    for call in (code === nothing ? InferredCall[] : calls_to(code, broken.edge))
+        site = site_json(finder, code::Inferred, call, isempty(broken.causes) ? nothing : broken.causes[1])
         site === nothing || site in sites || push!(sites, site)
     end
     kind, value = reference!(finder.tables, broken.edge)
     return json_array([json(string(kind)), json(value), json(instance_row!(finder.tables, broken.dependent)), json_array(sites)])
-end
-
-"Search the direct dependents, the costliest first, for `seconds`. Gives the JSON and whether time ran out."
-function searches_json!(tables::Tables, calls::Calls, seconds::Float64, disposable::Bool)
-    rows = String[]
-    seconds > 0 || return json_array(rows), false
-    deadline = time() + seconds
-    finder = SiteFinder(tables, calls, IdDict{MethodInstance,Union{Nothing,Inferred}}(), IdDict{MethodInstance,Int}(),
-                        Interpreters(Dict{UInt,Any}(), !disposable), Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
-    done = Set{Tuple{UInt,UInt}}()
-    for i in sortperm(Int[-weight!(finder, broken.dependent) for broken in calls.broken])
-        broken = calls.broken[i]
-        key = (objectid(broken.edge), objectid(broken.dependent))
-        (key in done || weight!(finder, broken.dependent) == 1 && !had_code(tables, broken.dependent)) && continue
-        time() < deadline || return json_array(rows), true
-        push!(done, key)
-        try
-            push!(rows, search_json(finder, broken))
-        catch problem
-            # Inferred code changes between Julia versions: that may cost a line, never the capture.
-            (problem isa InterruptException || haskey(ENV, "SNOOPCOLLAPSE_STRICT")) && rethrow()
-        end
-    end
-    return json_array(rows), false
 end

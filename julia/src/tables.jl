@@ -10,14 +10,15 @@ Table() = Table(String[], IdDict{Any,Int}())
 function row!(describe::F, table::Table, @nospecialize(key)) where {F}
     at = get(table.index, key, -1)
     at >= 0 && return at
+    text = describe()::String  # first, so that a failure leaves no empty row
     at = table.index[key] = length(table.rows)
-    push!(table.rows, "")  # taken first: `describe` may add further rows
-    table.rows[at + 1] = describe()::String
+    push!(table.rows, text)
     return at
 end
 
 struct Tables
     recording::Recording
+    gaps::Gaps
     packages::Packages
     methods::Table
     instances::Table
@@ -28,16 +29,16 @@ struct Tables
     texts::Table
     partitions::IdDict{Any,Any}
     rejected::IdDict{MethodInstance,CodeInstance}
+    shared_lists::IdDict{Vector{Method},Int}
 end
 
-function Tables(recording::Recording)
+function Tables(recording::Recording, logs::Logs, gaps::Gaps)
     rejected = IdDict{MethodInstance,CodeInstance}()
-    log = recording.logedges
-    for i in 2:length(log)
-        code = log[i - 1]
-        log[i] === "verify_methods" && code isa CodeInstance && has_code(code) && get!(rejected, instance_of(code), code)
+    for code in logs.rejected
+        code isa CodeInstance && has_code(code) && get!(rejected, instance_of(code), code)
     end
-    return Tables(recording, Packages(), Table(), Table(), Table(), Table(), Table(), Table(), Table(), IdDict{Any,Any}(), rejected)
+    return Tables(recording, gaps, Packages(gaps), Table(), Table(), Table(), Table(), Table(), Table(), Table(),
+                  IdDict{Any,Any}(), rejected, IdDict{Vector{Method},Int}())
 end
 
 "The code that the recording took from `instance`, or `nothing`."
@@ -49,67 +50,82 @@ end
 
 had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
 
+"Count `code` as lost, though no log names it. A row that its instance has already is written again."
+function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
+    had_code(tables, instance) && return nothing
+    tables.rejected[instance] = code
+    at = get(tables.instances.index, instance, -1)
+    at >= 0 && (tables.instances.rows[at + 1] = instance_json!(tables, instance))
+    return nothing
+end
+
+"A signature as a call, or as Julia's runtime prints it if it is of a kind that ours does not know."
+signature_text(tables::Tables, @nospecialize(signature)) = @guarded tables.gaps "names" runtime_text(signature) call_text(signature)
+
 "Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
 function method_name(method::Method)
     name, items = String(method.name), parameters(method.sig)
     at = Int(method.nkw) + 2
     (startswith(name, "_#") || startswith(name, "#_#")) && at <= length(items) || return name
     callee = Base.unwrap_unionall(items[at])
-    callee isa DataType && Base.isType(callee) && (callee = Base.unwrap_unionall(callee.parameters[1]))
+    Base.isType(callee) && (callee = Base.unwrap_unionall(type_parameter(callee)))
     return callee isa DataType ? "#" * String(callee.name.name) * name[(findlast('#', name)::Int):end] : name
 end
 
 function method_row!(tables::Tables, method::Method)
     row!(tables.methods, method) do
-        package = owner(tables.packages, method.module)
+        package = package_of(tables.packages, method.module)
         json_array([
             json(method_name(method)), json(module_text(method.module)), json(package - 1),
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
-            json(call_text(method.sig)), json(is_piracy(tables.packages, method))])
+            json(signature_text(tables, method.sig)), json(@guarded tables.gaps "piracy" false is_piracy(tables.packages, method)::Bool),
+            json(moment(tables.recording, method.primary_world))])
     end
 end
 
-function instance_row!(tables::Tables, instance::MethodInstance)
-    row!(tables.instances, instance) do
-        method = instance.def
-        code = lost_code(tables, instance)
-        image = image_owner(tables.packages, code === nothing ? instance : code)
-        # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
-        ours = image == owner(tables.packages, SnoopCollapse)
-        json_array([
-            json(method isa Method ? method_row!(tables, method) : nothing),
-            json(method isa Method ? call_text(instance.specTypes) : "top-level scope"),
-            json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing)])
-    end
+instance_row!(tables::Tables, instance::MethodInstance) = row!(() -> instance_json!(tables, instance), tables.instances, instance)
+
+function instance_json!(tables::Tables, instance::MethodInstance)
+    method = instance.def
+    code = lost_code(tables, instance)
+    image = image_owner(tables.packages, code === nothing ? instance : code)
+    # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
+    ours = image == package_of(tables.packages, SnoopCollapse)
+    return json_array([
+        json(method isa Method ? method_row!(tables, method) : nothing),
+        json(method isa Method ? signature_text(tables, instance.specTypes) : "top-level scope"),
+        json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing)])
 end
 
 code_row!(tables::Tables, code::CodeInstance) = row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
 
 "The type comes boxed: a closure over the type itself would be compiled anew for each one."
-type_row!(tables::Tables, type::Base.RefValue{Any}) = row!(() -> json(call_text(type[])), tables.types, type[])
+type_row!(tables::Tables, type::Base.RefValue{Any}) = row!(() -> json(signature_text(tables, type[])), tables.types, type[])
 
-function binding_row!(tables::Tables, @nospecialize(binding))
-    if is_partition(binding)
-        isempty(tables.partitions) && index_partitions!(tables.partitions)
-        binding = get(tables.partitions, binding, binding)
-    end
+"The binding that `x` is, or that it is a past partition of."
+function binding_of!(tables::Tables, @nospecialize(x))
+    is_partition(x) || return x
+    isempty(tables.partitions) && @guarded tables.gaps "globals" nothing index_partitions!(tables.partitions)
+    return get(tables.partitions, x, x)
+end
+
+function binding_row!(tables::Tables, @nospecialize(x))
+    binding = binding_of!(tables, x)
     row!(tables.bindings, binding) do
         is_binding(binding) || return json_array([json("(unnamed global)"), json("Main"), json(MAIN - 1), json(true)])
         name = getfield(binding, :globalref)::GlobalRef
         json_array([json(String(name.name)), json(module_text(name.mod)),
-                    json(owner(tables.packages, name.mod) - 1), json(was_redefined(binding)::Bool)])
+                    json(package_of(tables.packages, name.mod) - 1), json(@guarded tables.gaps "globals" true was_redefined(binding)::Bool)])
     end
 end
 
 "Equal lists of methods share a row: Julia 1.12 logs a fresh copy for every caller."
-function list_row!(tables::Tables, items::Vector{Any})
-    rows = Int[]
-    for item in items
-        item isa Core.MethodMatch && (item = item.method)
-        item isa Method && push!(rows, method_row!(tables, item))
+function list_row!(tables::Tables, methods::Vector{Method})
+    function equal_row()
+        text = json(Int[method_row!(tables, method) for method in methods])
+        return row!(() -> text, tables.lists, text)
     end
-    text = json(rows)
-    return row!(() -> text, tables.lists, text)
+    return length(methods) < 16 ? equal_row() : get!(equal_row, tables.shared_lists, methods)
 end
 
 "A log entry as its kind and its value. docs/formats.md lists the kinds."
@@ -121,7 +137,7 @@ function reference!(tables::Tables, @nospecialize(x))::Tuple{Char,Int}
     x isa Method && return ('m', method_row!(tables, x))
     x isa CodeInstance && return ('c', code_row!(tables, x))
     x isa Type && return ('t', type_row!(tables, Ref{Any}(x)))
-    x isa Vector{Any} && return ('l', list_row!(tables, x))
+    x isa Vector{Any} && return ('l', list_row!(tables, methods_in(x)))
     (is_binding(x) || is_partition(x)) && return ('b', binding_row!(tables, x))
     x === nothing && return ('0', 0)
     text = type_text(typeof(x))
@@ -139,13 +155,11 @@ function log_json!(tables::Tables, log::Vector{Any})
 end
 
 "For each method in a `method_globalref` record, the globals that changed."
-function globals_json!(tables::Tables)
-    rows, log = Table(), tables.recording.logedges
-    for i in 2:length(log)
-        method = log[i - 1]
-        log[i] === "method_globalref" && method isa Method && row!(rows, method) do
-            json_array([json(method_row!(tables, method)),
-                        json(Int[binding_row!(tables, binding) for binding in redefined_globals(method)])])
+function globals_json!(tables::Tables, logs::Logs)
+    rows = Table()
+    for method in logs.reading_globals
+        row!(rows, method) do
+            json_array([json(method_row!(tables, method)), json(Int[binding_row!(tables, binding) for binding in redefined_globals(method)])])
         end
     end
     return json_array(rows.rows)

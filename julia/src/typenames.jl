@@ -41,12 +41,12 @@ function print_type(io::IOBuffer, @nospecialize(x))
         write(io, "…")
     elseif x === Union{}
         write(io, "Union{}")
-    elseif x isa DataType
-        print_datatype(io, x, TypeVar[])
+    elseif x isa DataType || Base.isType(x)
+        print_named(io, x, TypeVar[])
     elseif x isa UnionAll
         variables = variables_of(x)
         body = Base.unwrap_unionall(x)
-        body isa DataType ? print_datatype(io, body, variables) : print_type(io, body)
+        body isa DataType || Base.isType(body) ? print_named(io, body, variables) : print_type(io, body)
         print_where(io, variables)
     elseif x isa Union
         print_list(io, "Union{", Base.uniontypes(x), "}")
@@ -123,6 +123,11 @@ function is_anonymous(items::Vector{Any}, position::Int, variables::Vector{TypeV
 end
 
 "Print `type`, and remove from `variables` those that then need no `where`."
+function print_named(io::IOBuffer, @nospecialize(type), variables::Vector{TypeVar})
+    Base.isType(type) || return print_datatype(io, type::DataType, variables)
+    return print_applied(io, "Type", Any[type_parameter(type)], TypeVar[TypeVar(:T)], variables)
+end
+
 function print_datatype(io::IOBuffer, type::DataType, variables::Vector{TypeVar})
     name = function_name(type)
     name === nothing || return (write(io, "typeof(", name, ")"); nothing)
@@ -134,10 +139,13 @@ function print_datatype(io::IOBuffer, type::DataType, variables::Vector{TypeVar}
                print_list(io, "Tuple{", items, "}")
     end
     name = qualified(type.name.module, type.name.name)
-    declared = variables_of(type.name.wrapper)
     if (name == "Array" || name == "AbstractArray" || name == "BitArray") && (items[end] === 1 || items[end] === 2)
         name = name[1:(end - 5)] * (pop!(items) === 1 ? "Vector" : "Matrix")
     end
+    return print_applied(io, name, items, variables_of(type.name.wrapper), variables)
+end
+
+function print_applied(io::IOBuffer, name::String, items::Vector{Any}, declared::Vector{TypeVar}, variables::Vector{TypeVar})
     while !isempty(items) && is_anonymous(items, length(items), variables)
         variable, bound = items[end]::TypeVar, declared[length(items)].ub
         (variable.ub === bound || (Base.has_free_typevars(bound) && variable.name === declared[length(items)].name)) || break
@@ -179,8 +187,8 @@ function call_text(@nospecialize(signature))
     callee = items[1]
     if callee isa DataType && (name = function_name(callee)) !== nothing
         write(io, name)
-    elseif callee isa DataType && Base.isType(callee) && !(callee.parameters[1] isa TypeVar)
-        text = type_text(callee.parameters[1])
+    elseif Base.isType(callee) && !(type_parameter(callee) isa TypeVar)
+        text = type_text(type_parameter(callee))
         write(io, occursin(" where ", text) ? "(" * text * ")" : text)
     else
         write(io, "(::", type_text(callee), ")")

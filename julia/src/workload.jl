@@ -17,30 +17,32 @@ function run_workload(code::String)
 end
 
 @static if hasfield(CodeInstance, :time_infer_self)
-    # From 1.12 on, each piece of code knows how long it took, in seconds, as the bits of a Float16.
-    half(bits::UInt16) = Float64(reinterpret(Float16, bits))
-    seconds_spent(code::CodeInstance) = half(code.time_infer_self) + half(code.time_compile)
+    start_timers(lost::IdDict{MethodInstance,Nothing}) =
+        IdDict{CodeInstance,Float64}(code => seconds_spent(code) for instance in keys(lost) for code in cached_code(instance))
 
-    function measure!(costs::Costs, lost::IdDict{MethodInstance,Nothing}, workload::String)
-        before = IdDict{CodeInstance,Float64}(code => seconds_spent(code) for instance in keys(lost) for code in cached_code(instance))
-        problem = run_workload(workload)
+    function stop_timers(lost::IdDict{MethodInstance,Nothing}, before::IdDict{CodeInstance,Float64})
+        costs = Costs()
         for instance in keys(lost), code in valid_code(instance)
             seconds = seconds_spent(code) - get(before, code, 0.0)
             (seconds > 0 || !haskey(before, code)) && charge!(costs, instance, seconds)
         end
-        return problem
+        return costs
     end
 else
     # Before that, inference times each frame, but native code is timed only per entry into the
     # compiler. That time is shared among the entry's frames as their inference times are.
     const Timings = Core.Compiler.Timings
 
-    function measure!(costs::Costs, lost::IdDict{MethodInstance,Nothing}, workload::String)
+    function start_timers(::IdDict{MethodInstance,Nothing})
         path, dump = mktemp(; cleanup = false)
         Timings.reset_timings()
         ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), dump.handle)
         Core.Compiler.__set_measure_typeinf(true)
-        problem = run_workload(workload)
+        return path, dump
+    end
+
+    function stop_timers(lost::IdDict{MethodInstance,Nothing}, (path, dump)::Tuple{String,IOStream})
+        costs = Costs()
         Core.Compiler.__set_measure_typeinf(false)
         ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), C_NULL)
         close(dump)
@@ -56,7 +58,7 @@ else
             charge!(costs, instance, pop!(native, dumped_name(instance), 0.0))
         end
         Timings.reset_timings()
-        return problem
+        return costs
     end
 
     "The dump's lines are nanoseconds, a tab and the signature in quotes."
@@ -72,12 +74,7 @@ else
         return seconds
     end
 
-    function dumped_name(instance::MethodInstance)
-        stream = IOStream("")
-        ccall(:ios_mem, Ptr{Cvoid}, (Ptr{Cvoid}, UInt), stream.ios, 0)
-        ccall(:jl_static_show, Csize_t, (Ptr{Cvoid}, Any), stream.ios, instance.specTypes)
-        return "\"" * String(take!(stream)) * "\""
-    end
+    dumped_name(instance::MethodInstance) = "\"" * runtime_text(instance.specTypes) * "\""
 
     "A frame that is not lost itself counts for the nearest lost frame that made it necessary."
     function charge_entry!(costs::Costs, lost::IdDict{MethodInstance,Nothing}, entry::Timings.Timing, native::Float64)
@@ -98,21 +95,24 @@ else
     end
 end
 
-function workload_json!(tables::Tables, calls::Calls, code::String)
+"""
+Start timing a workload. The function that this returns stops, and gives the JSON: it takes what the
+workload threw, or `nothing`, and may be called from `atexit`.
+"""
+function time_workload(tables::Tables, code::String)
     lost = IdDict{MethodInstance,Nothing}()
-    for instance in keys(calls.logged)
-        had_code(tables, instance) && (lost[instance] = nothing)
+    for instance in keys(tables.instances.index)
+        had_code(tables, instance::MethodInstance) && (lost[instance] = nothing)
     end
-    costs = Costs()
     Base.cumulative_compile_timing(true)
-    before = Base.cumulative_compile_time_ns()
-    # On Julia 1.9 the timers stand still in the task that ran the recording script.
-    problem = VERSION < v"1.10-" ? fetch(schedule(Task(() -> measure!(costs, lost, code), 16 * 2^20))) : measure!(costs, lost, code)
-    after = Base.cumulative_compile_time_ns()
-    Base.cumulative_compile_timing(false)
-    rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in costs]
-    return json_object([
-        "code" => json(code), "error" => json(problem === nothing ? nothing : error_text(problem)),
-        "compile_seconds" => json((after[1] - before[1]) / 1e9), "recompile_seconds" => json((after[2] - before[2]) / 1e9),
-        "costs" => json_array(sort!(rows))])
+    before, timers = Base.cumulative_compile_time_ns(), start_timers(lost)
+    return function (problem::Base.RefValue{Any})
+        costs, after = stop_timers(lost, timers), Base.cumulative_compile_time_ns()
+        Base.cumulative_compile_timing(false)
+        rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in costs]
+        return json_object([
+            "code" => json(code), "error" => json(problem[] === nothing ? nothing : error_text(problem[])),
+            "compile_seconds" => json((after[1] - before[1]) / 1e9), "recompile_seconds" => json((after[2] - before[2]) / 1e9),
+            "costs" => json_array(sort!(rows))])
+    end
 end

@@ -1,24 +1,26 @@
 """Putting a report together from a trace."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis import blame, fixes, graph
+from snoopcollapse.analysis.caveats import warnings
 from snoopcollapse.analysis.collapse import Causes, Collapsed, collapse, costly
 from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
 from snoopcollapse.analysis.tables import Tables
+from snoopcollapse.analysis.whole import whole_graph
 from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
-from snoopcollapse.text import listing
 
 
 def build(trace: Trace) -> Report:
     capture, kept = trace.capture, costly(trace)
     collapsed, orphans = collapse(trace, kept)
     hidden = _also_matching(capture, collapsed)
-    tables = Tables(trace, kept, frozenset().union(*collapsed, *hidden.values()))
+    tables = Tables(
+        trace, kept, frozenset().union(*collapsed, *hidden.values(), *{b.causes for b in trace.breakages})
+    )
     groups = _ranked([_group(tables, causes, hidden[causes], edges) for causes, edges in collapsed.items()])
     summary = Summary(
         lost=sum(trace.lost.values()),
@@ -27,13 +29,13 @@ def build(trace: Trace) -> Report:
         unattributed=sum(trace.lost[orphan] for orphan in orphans),
         without_code=sum(not weight for weight in trace.lost.values()),
         exact=trace.exact,
-        partial=capture.run.error is not None,
+        partial=capture.run.why_partial is not None,
     )
     report = Report(
         schema_version=SCHEMA_VERSION,
         summary=summary,
         unfiltered=None,
-        warnings=(*_warnings(capture, summary), *trace.warnings),
+        warnings=(*warnings(capture, summary), *trace.warnings),
         run=capture.run,
         workload=None,
         groups=groups,
@@ -43,6 +45,7 @@ def build(trace: Trace) -> Report:
         causes=tables.causes,
         methods=tables.methods,
         instances=tables.instances,
+        graph=whole_graph(trace, tables, groups),
     )
     return with_totals(_with_workload(report, capture))
 
@@ -104,38 +107,13 @@ def _with_workload(report: Report, capture: Capture) -> Report:
     }
     touched = [sorted(graph.members(report, group) & seconds.keys()) for group in report.groups]
     sharers = Counter(index for members in touched for index in members)
+    # What a workload that failed did not reach, it might have.
     groups = tuple(
         replace(group, recompile_seconds=float(sum(seconds[index] / sharers[index] for index in members)))
+        if row.error is None or any(seconds[index] for index in members)
+        else group
         for group, members in zip(report.groups, touched, strict=True)
     )
     total = float(sum(seconds.values()))
     workload = Workload(row.code, row.error, len(seconds), total, row.compile_seconds, row.recompile_seconds)
     return replace(report, groups=groups, workload=workload)
-
-
-def _warnings(capture: Capture, summary: Summary) -> Iterator[str]:
-    run = capture.run
-    clean_run = "For a clean run, use `snoopcollapse analyze` or `snoopcollapse.analyze()`"
-    if run.error is not None:
-        yield f"Partial result: the recorded code failed. {first_line(run.error)}"
-    if capture.workload and capture.workload.error is not None:
-        yield f"The workload failed, so its times are partial. {first_line(capture.workload.error)}"
-    if run.flags:
-        yield (
-            f"Julia ran with {listing(run.flags)}, which changes what it compiles and keeps: "
-            "these counts say nothing about normal use. Record again without it."
-        )
-    if run.already_loaded:
-        fresh = run.engine in ("process", "juliacall")
-        yield (
-            f"{listing(run.already_loaded)} had loaded before the recording began, so there was nothing to record. "
-            + ("It is preloaded, or part of Julia's image or the bridge." if fresh else f"{clean_run}.")
-        )
-    elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost and not summary.partial:
-        yield f"No package loaded here: one that was already loaded leaves nothing to record. {clean_run}."
-    if run.precompiled:
-        yield f"{listing(run.precompiled)} precompiled during the recording, which can move the counts. Run again."
-
-
-def first_line(text: str) -> str:
-    return next((line.strip() for line in text.splitlines() if line.strip()), "")[:300]

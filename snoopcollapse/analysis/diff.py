@@ -174,7 +174,7 @@ def _findings(
         for call in (call for identity, call in of_key.items() if identity not in known):
             lost = graph.lost_from(report.instances, call.dependents)
             owner = ownership.of_call(call.group, call.dependents, call.site)
-            remedy = site_advice(call.site) if call.site else advice.NO_LINE
+            remedy = site_advice(call.site) if call.site else advice.without_line(report.run)
             if call.group.blame == "inference" or owner != "piracy":
                 found.setdefault(call.group.id, []).append(
                     Finding(status, owner, call.at, call.call, lost, call.site, remedy)

@@ -8,12 +8,13 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from snoopcollapse.capture.schema import PackageKind, ReasonKind, Run
+from snoopcollapse.capture.schema import Fate, PackageKind, Range, ReasonKind, Run
 from snoopcollapse.capture.trace import CauseKind
 
 SCHEMA_VERSION: Final = 1
 UNATTRIBUTED: Final = "unattributed"
 
+EdgeKind = Literal["instance", "signature", "binding", "unknown"]
 BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "inference", "unknown"]
 
 
@@ -21,6 +22,7 @@ class Package(Struct, frozen=True):
     name: str
     kind: PackageKind
     version: str | None
+    uuid: str | None = None
 
 
 class Method(Struct, frozen=True, gc=False):
@@ -43,6 +45,8 @@ class Cause(Struct, frozen=True, gc=False):
     line: int
     signature: str
     piracy: bool
+    source: str | None = None
+    range: Range | None = None
 
 
 class Instance(Struct, frozen=True, gc=False):
@@ -64,6 +68,7 @@ class Place(Struct, frozen=True):
     file: str
     line: int
     source: str | None
+    range: Range | None = None
 
 
 class Reason(Struct, frozen=True):
@@ -90,7 +95,7 @@ class Site(Struct, frozen=True):
 class Edge(Struct, frozen=True):
     """The call that stopped being valid, and its direct dependents."""
 
-    kind: Literal["instance", "signature", "binding", "unknown"]
+    kind: EdgeKind
     call: str
     concrete: bool
     dependents: tuple[int, ...]
@@ -152,6 +157,33 @@ class Flow(Struct, frozen=True):
     lost: int
 
 
+class Piece(Struct, frozen=True, gc=False):
+    """One piece of an instance's code. If it is not `lost`, it only carries a loss on to its `callers`."""
+
+    instance: int
+    lost: bool
+    fate: Fate
+    compile_seconds: float | None
+    callers: tuple[int, ...]
+
+
+class BrokenCall(Struct, frozen=True, gc=False):
+    """A call that a piece makes. It stays broken while any cause in `cause_sets[causes]` remains."""
+
+    piece: int
+    call: str
+    causes: int
+
+
+class Graph(Struct, frozen=True):
+    """Every path to every loss if it is `whole`. If not, savings that are computed from it are upper bounds."""
+
+    whole: bool = False
+    pieces: tuple[Piece, ...] = ()
+    calls: tuple[BrokenCall, ...] = ()
+    cause_sets: tuple[tuple[int, ...], ...] = ()
+
+
 class Workload(Struct, frozen=True):
     """`seconds` is the lost instances' share; the two after it are Julia's own timers."""
 
@@ -196,3 +228,4 @@ class Report(Brief, frozen=True):
     causes: tuple[Cause, ...]
     methods: tuple[Method, ...]
     instances: tuple[Instance, ...]
+    graph: Graph = Graph()

@@ -85,7 +85,8 @@ def instance_label(method: Method | None, signature: str, specializations: int, 
 
 
 def definition_place(item: Method | Cause) -> Place:
-    return Place(item.package, function_label(item.name), item.file, item.line, None)
+    written = (item.source, item.range) if isinstance(item, Cause) else (None, None)
+    return Place(item.package, function_label(item.name), item.file, item.line, *written)
 
 
 def place_text(package: str, file: str, line: int) -> str:

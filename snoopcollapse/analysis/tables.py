@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from snoopcollapse.analysis import advice
-from snoopcollapse.analysis.model import Cause, Edge, Instance, Method, Package, Place, Reason, Site
+from snoopcollapse.analysis.model import Cause, Edge, EdgeKind, Instance, Method, Package, Place, Reason, Site
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.capture import schema
 from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
+
+_EDGE_KINDS: dict[str, EdgeKind] = {"i": "instance", "t": "signature", "b": "binding", "": "unknown"}
 
 
 class Tables:
@@ -15,10 +17,14 @@ class Tables:
     def __init__(self, trace: Trace, kept: set[int], causes: Iterable[CauseRef]) -> None:
         self.capture = capture = trace.capture
         self.exact = trace.exact
-        self.packages = {row.name: Package(row.name, row.kind, row.version) for row in capture.packages}
+        self.packages = {
+            row.name: Package(row.name, row.kind, row.version, row.uuid) for row in capture.packages
+        }
         self._names = [row.name for row in capture.packages]
         self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}
         self._sites = {(EdgeRef(row.kind, row.value), row.dependent): row.sites for row in capture.searches}
+
+        self._definitions = {row.method: row for row in capture.definitions}
 
         described = {ref: self._cause(ref) for ref in causes}
         ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
@@ -26,12 +32,13 @@ class Tables:
         self.cause_index = {ref: index for index, ref in enumerate(ordered)}
 
         rows = capture.instances
-        methods = {row: self._method(row) for row in {rows[i].method for i in kept} if row is not None}
+        listed = kept | {piece.instance for piece in capture.graph.pieces} if capture.graph else kept
+        methods = {row: self._method(row) for row in {rows[i].method for i in listed} if row is not None}
         ordered_methods = sorted(methods, key=lambda row: (*_source_order(methods[row]), row))
         self.methods = tuple(methods[row] for row in ordered_methods)
         method_index: dict[int | None, int] = {row: index for index, row in enumerate(ordered_methods)}
 
-        order = sorted(kept)
+        order = sorted(listed)
         order.sort(key=lambda i: rows[i].signature)
         order.sort(key=lambda i: method_index.get(rows[i].method, -1))
         self.instance_index = index = {row: position for position, row in enumerate(order)}
@@ -40,10 +47,12 @@ class Tables:
             Instance(
                 method_index.get(rows[i].method),
                 rows[i].signature,
-                trace.lost[i],
+                trace.lost.get(i, 0),
                 None if (compiler := rows[i].compiled_by) is None else self._names[compiler],
-                tuple(sorted({index[c] for c in trace.callers.get(i, ()) if c in index and c != i})),
-                seconds.get(i) if trace.lost[i] else None,
+                tuple(sorted({index[c] for c in trace.callers.get(i, ()) if c in kept and c != i}))
+                if i in kept
+                else (),
+                seconds.get(i) if trace.lost.get(i) else None,
             )
             for i in order
         )
@@ -68,6 +77,11 @@ class Tables:
             row.line,
             row.signature,
             piracy,
+            *(
+                (written.source, written.range)
+                if (written := self._definitions.get(ref.row))
+                else (None, None)
+            ),
         )
 
     def edge(self, ref: EdgeRef, rows: list[int]) -> Edge:
@@ -85,14 +99,15 @@ class Tables:
             for row, dependent in zip(rows, dependents, strict=True)
             for s in self._sites.get((ref, row), ())
         )
-        concrete = ref in self._concrete
+        concrete = ref in self._concrete or ref.kind == "b"
+        return Edge(_EDGE_KINDS[ref.kind], self.call(ref), concrete, dependents, sites)
+
+    def call(self, ref: EdgeRef) -> str:
         if ref.kind == "i":
-            return Edge("instance", self.capture.instances[ref.row].signature, concrete, dependents, sites)
-        if ref.kind == "t":
-            return Edge("signature", self.capture.types[ref.row], concrete, dependents, sites)
+            return self.capture.instances[ref.row].signature
         if ref.kind == "b":
-            return Edge("binding", self._cause(CauseRef("binding", ref.row)).signature, True, dependents, ())
-        return Edge("unknown", "", False, dependents, ())
+            return self._cause(CauseRef("binding", ref.row)).signature
+        return self.capture.types[ref.row] if ref.kind == "t" else ""
 
     def _place(self, line: schema.Line) -> Place:
         index = self.capture.instances[line.instance].method
@@ -100,7 +115,7 @@ class Tables:
         package, function = (
             (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
         )
-        return Place(package, function, line.file, line.line, line.source)
+        return Place(package, function, line.file, line.line, line.source, line.range)
 
     def _reason(self, reason: schema.Reason | None) -> Reason | None:
         if reason is None:

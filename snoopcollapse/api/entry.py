@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from snoopcollapse import capture
 from snoopcollapse.analysis.diff import compare
 from snoopcollapse.analysis.policy import Policy, judge, read_policy
 from snoopcollapse.api.views import Diff, Report
-from snoopcollapse.errors import InputError
+from snoopcollapse.errors import InputError, Interrupted
 from snoopcollapse.files import check_writable
 from snoopcollapse.recording import store
 from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine, Request, package_names
@@ -46,13 +46,16 @@ def analyze(
     sites: float = DEFAULT_SITE_SECONDS,
     save: PathLike | None = None,
     progress: bool = True,
+    log: bool = False,
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
     The arguments are those of `snoopcollapse analyze`. If the recorded code fails, the report
-    holds what was recorded until then: see `report.summary.partial` and `report.run.error`.
+    holds what was recorded until then: see `report.summary.partial` and `report.run.error`. If a
+    later stage fails, `report.run.missing` says so. An error after the load has the report as `.report`.
     """
     from snoopcollapse.recording.engines import record
+    from snoopcollapse.recording.process import undisturbed
 
     request = Request(
         packages=package_names(
@@ -66,14 +69,40 @@ def analyze(
         engine=engine,
         timeout=timeout,
         site_seconds=sites,
+        log=log,
     )
     if save is not None:
         check_writable(Path(save))
-    with runner(timeout, progress) as job:
-        report = Report.of(*record(request, job))
-    if save is not None:
-        report.save(save)
+    try:
+        with runner(timeout, progress) as job:
+            report = Report.of(*record(request, job))
+    except Interrupted as interrupt:
+        with undisturbed():
+            interrupt.report = Report.read(interrupt.content, "The new capture")
+            _keep(interrupt.report)
+            if save is not None:
+                with suppress(InputError):
+                    interrupt.report.save(save)
+        raise
+    try:
+        if save is not None:
+            report.save(save)
+    except InputError as error:
+        name = _keep(report)
+        where = f'snoopcollapse.load("{name}"), or ' if name else ""
+        failed = InputError(
+            error.message, f"{error.hint} The recording is kept: {where}this error's `report`."
+        )
+        failed.report = report
+        raise failed from error
     return report
+
+
+def _keep(report: Report) -> str | None:
+    try:
+        return store.keep(report.content)
+    except InputError:
+        return None
 
 
 def load(path: PathLike) -> Report:

@@ -12,13 +12,15 @@ from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Request
 class Recording(Displayed):
     """A `with` block that records. Afterwards `report` holds the result, even if the block raised."""
 
-    def __init__(self, sites: float = DEFAULT_SITE_SECONDS, code: str | None = None) -> None:
-        self._request = Request(engine="live", site_seconds=sites, code=code)
+    def __init__(
+        self, sites: float = DEFAULT_SITE_SECONDS, code: str | None = None, log: bool = False
+    ) -> None:
+        self._request = Request(engine="live", site_seconds=sites, code=code, log=log)
         self._report: Report | None = None
         self._problem: str | None = None
 
     def __enter__(self) -> Self:
-        live.start()
+        live.start(self._request.log)
         self._report = self._problem = None
         return self
 
@@ -52,6 +54,6 @@ class Recording(Displayed):
         return self._report._repr_html_() if self._report else None
 
 
-def snoop(sites: float = DEFAULT_SITE_SECONDS) -> Recording:
+def snoop(sites: float = DEFAULT_SITE_SECONDS, log: bool = False) -> Recording:
     """`with snoop() as recording:` records what the block invalidates in juliacall's Julia."""
-    return Recording(sites)
+    return Recording(sites, log=log)

@@ -82,6 +82,14 @@ def decode(text: bytes, name: str) -> Capture:
     return capture
 
 
+def encode(capture: Capture) -> bytes:
+    return packed(msgspec.json.encode(capture))
+
+
+def packed(text: bytes) -> bytes:
+    return zlib.compress(text, wbits=31)
+
+
 def _foreign(name: str) -> InputError:
     return InputError(
         f"{name} is not a snoopcollapse capture.",
@@ -102,7 +110,7 @@ def _check_header(header: _Header, name: str) -> None:
             f"{name} has capture format {header.version}; this snoopcollapse reads up to format {VERSION}.",
             "Upgrade snoopcollapse.",
         )
-    if header.version != VERSION:
+    if header.version not in range(1, VERSION + 1):
         raise damaged(name, "its format version is not valid")
 
 
@@ -135,6 +143,13 @@ def _check_references(capture: Capture, name: str) -> None:
     tables = {"i": "instances", "c": "codes", "m": "methods", "t": "types", "b": "bindings", "l": "lists"}
     sizes = {kind: len(getattr(capture, table)) for kind, table in tables.items()}
     sizes["s"] = sizes["?"] = len(capture.texts)
+    check("methods", (row.method for row in capture.definitions))
+    if graph := capture.graph:
+        check("instances", (row.instance for row in graph.pieces))
+        check("lists", (index for row in graph.calls for index in (row.added, row.deleted, row.named)))
+        pieces = [row.piece for row in graph.calls] + [max(r.callees) for r in graph.pieces if r.callees]
+        if max(pieces, default=-1) >= len(graph.pieces) or any(r.value >= sizes[r.kind] for r in graph.calls):
+            raise damaged(name, "its graph refers to a row that its tables lack")
     for log in capture.logs:
         if len(log.kinds) != len(log.values):
             raise damaged(name, "a log has more kinds than values, or fewer")

@@ -6,6 +6,8 @@ record keeps its meaning, and one that adds a record costs only that record.
 
 from collections.abc import Iterable
 
+from snoopcollapse.capture.blamed import Blamed
+from snoopcollapse.capture.pieces import complete
 from snoopcollapse.capture.schema import Capture, Log
 from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Hit, Trace
 from snoopcollapse.text import listing, plural
@@ -25,6 +27,7 @@ def parse(capture: Capture) -> Trace:
     reader = _Reader(capture)
     for log in capture.logs:
         reader.read(log)
+    complete(reader.trace, reader.blamed)
     return reader.finish()
 
 
@@ -32,13 +35,11 @@ class _Reader:
     def __init__(self, capture: Capture) -> None:
         self.capture = capture
         self.trace = Trace(capture)
-        self.removed = dict(capture.removed)
+        self.blamed = Blamed(capture)
         self.deleted_matches = {
             EdgeRef(row.kind, row.value): capture.lists[row.deleted] for row in capture.edges
         }
         self.globals = dict(capture.globals)
-        self.overwriters = {successor for successor in self.removed.values() if successor is not None}
-        self.cause_sets: dict[tuple[str, int], frozenset[CauseRef]] = {}
         # Immediate invalidation: dependents come first, then their edge, then the cause.
         self.path: list[tuple[int, int]] = []
         self.direct: list[int] = []
@@ -127,23 +128,21 @@ class _Reader:
         """An overwrite is logged as a deletion, so a deletion waits for the record after it."""
         edges = self._take_edges()
         if self.deletion and not deleted and self._replaces(method, self.deletion[0]):
-            self.overwriters.add(method)
+            self.blamed.overwriters.add(method)
             edges, self.deletion = self.deletion[1] + edges, None
         self._settle_deletion()
         if deleted:
             self.deletion = (method, edges)
         elif edges:
-            self._blame(edges, self._added(method))
+            self._blame(edges, self.blamed.added(method))
 
     def _replaces(self, new: int, old: int) -> bool:
         methods = self.capture.methods
-        successor = self.removed.get(old)
+        removed = self.blamed.removed
+        successor = removed.get(old)
         return methods[new].signature == methods[old].signature or (
-            successor is not None and successor == self.removed.get(new, new)
+            successor is not None and successor == removed.get(new, new)
         )
-
-    def _added(self, method: int) -> CauseRef:
-        return CauseRef("overwrite" if method in self.overwriters else "insert", method)
 
     def _settle_deletion(self) -> None:
         if self.deletion:
@@ -169,18 +168,18 @@ class _Reader:
             self.owned.setdefault(key, []).append((edge, causes))
 
     def _matches(self, kind: str, row: int) -> frozenset[CauseRef]:
-        if (kind, row) not in self.cause_sets:
-            methods = self.capture.lists[row] if kind == "l" else [row] if kind == "m" else []
-            self.cause_sets[kind, row] = frozenset(map(self._added, methods))
-        return self.cause_sets[kind, row]
+        return (
+            self.blamed.all_added(row)
+            if kind == "l"
+            else frozenset([self.blamed.added(row)] if kind == "m" else [])
+        )
 
     def _deleted_callee(self, edge: EdgeRef) -> frozenset[CauseRef]:
         """An edge that fails with no new match has lost one of its old ones."""
         method = self.capture.instances[edge.row].method if edge.kind == "i" else None
-        if method is None or method not in self.removed:
+        if method is None or method not in self.blamed.removed:
             return frozenset(CauseRef("delete", deleted) for deleted in self.deleted_matches.get(edge, ()))
-        successor = self.removed[method]
-        return frozenset([CauseRef("delete", method) if successor is None else self._added(successor)])
+        return frozenset([self.blamed.gone(method)])
 
     def _rejected(self, kind: str, row: int, cause_kind: str, cause: int) -> None:
         codes = self.capture.codes

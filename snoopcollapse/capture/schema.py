@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 from msgspec import Meta, Struct
 
 FORMAT: Final = "snoopcollapse-capture"
-VERSION: Final = 1
+VERSION: Final = 2
 
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
@@ -14,10 +14,23 @@ PackageKind = Literal["base", "stdlib", "package", "main"]
 ReasonKind = Literal[
     "argument", "nospecialize", "field", "container", "box", "global", "value", "return", "passed"
 ]
+Fate = Literal["dropped", "rejected", "unseen", "earlier"]
+
+
+class Gap(Struct, frozen=True):
+    """A part that a capture lacks. It failed, or was `cut_short` by the end of Julia's process."""
+
+    part: str
+    reason: str
+    cut_short: bool = False
 
 
 class Run(Struct, frozen=True):
-    """How the recording was made."""
+    """How the recording was made.
+
+    `source` says where the code that was rejected at load was read. `why_log` is there if the log
+    was used on a Julia that has a quicker way, and the user did not ask for it.
+    """
 
     julia: str
     engine: str
@@ -30,8 +43,20 @@ class Run(Struct, frozen=True):
     flags: tuple[str, ...] = ()
     precompiled: tuple[str, ...] = ()
     error: str | None = None
-    sites: Literal["off", "complete", "out_of_time"] = "off"
+    sites: Literal["off", "complete", "out_of_time", "incomplete"] = "off"
     timings: dict[str, float] = {}
+    source: Literal["log", "images"] = "log"
+    why_log: str | None = None
+    missing: tuple[Gap, ...] = ()
+
+    def gap(self, part: str) -> Gap | None:
+        return next((gap for gap in self.missing if gap.part == part), None)
+
+    @property
+    def why_partial(self) -> str | None:
+        """Why some lost code is not counted, if that is so."""
+        gap = self.gap("graph" if self.source == "images" else "rejected")
+        return self.error if self.error is not None else gap.reason if gap else None
 
 
 class PackageRow(Struct, frozen=True):
@@ -40,6 +65,7 @@ class PackageRow(Struct, frozen=True):
     version: str | None = None
     digest: str = ""
     lines: tuple[int, ...] = ()
+    uuid: str | None = None
 
 
 class MethodRow(Struct, frozen=True, array_like=True, gc=False):
@@ -50,6 +76,7 @@ class MethodRow(Struct, frozen=True, array_like=True, gc=False):
     line: int
     signature: str
     piracy: bool = False
+    world: Index = 0
 
 
 class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -81,6 +108,50 @@ class EdgeRow(Struct, frozen=True, array_like=True):
     deleted: Index
 
 
+class Range(Struct, frozen=True, array_like=True, gc=False):
+    """Bytes of a file, from 0 and without `end`. If it is not `exact`, it is the statements around the thing."""
+
+    start: Index
+    end: Index
+    exact: bool
+
+
+class Definition(Struct, frozen=True, array_like=True, gc=False):
+    """Where a cause is written."""
+
+    method: Index
+    source: str | None
+    range: Range | None
+
+
+class PieceRow(Struct, frozen=True, array_like=True, gc=False):
+    """Code that cannot be used. `world` is its last valid one, or the one in which it was loaded."""
+
+    instance: Index
+    fate: Fate
+    holds_code: bool
+    microseconds: Annotated[int, Meta(ge=0, le=10**12)]
+    world: Index
+    callees: list[Index]
+
+
+class CallRow(Struct, frozen=True, array_like=True, gc=False):
+    """A broken call, with the lists of methods that break it. If it failed at load, Julia would log `named`."""
+
+    piece: Index
+    kind: Literal["i", "t", "b"]
+    value: Index
+    added: Index
+    deleted: Index
+    named: Index | None
+
+
+class GraphRows(Struct, frozen=True):
+    whole: bool
+    pieces: list[PieceRow]
+    calls: list[CallRow]
+
+
 class Line(Struct, frozen=True):
     """A line in the source of an instance's method."""
 
@@ -88,6 +159,7 @@ class Line(Struct, frozen=True):
     file: str
     line: int
     source: str | None
+    range: Range | None = None
 
 
 class Reason(Struct, frozen=True):
@@ -144,3 +216,5 @@ class Capture(Struct, frozen=True):
     edges: list[EdgeRow] = []
     searches: list[Search] = []
     workload: WorkloadRow | None = None
+    graph: GraphRows | None = None
+    definitions: list[Definition] = []

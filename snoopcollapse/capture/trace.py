@@ -33,6 +33,14 @@ class Hit(NamedTuple):
     dependents: list[int]
 
 
+class Breakage(NamedTuple):
+    """Any one of `causes` is enough to break `edge` for a piece of the capture's graph."""
+
+    piece: int
+    edge: EdgeRef
+    causes: frozenset[CauseRef]
+
+
 @dataclass
 class Trace:
     capture: Capture
@@ -41,6 +49,7 @@ class Trace:
     callers: dict[int, list[int]] = field(default_factory=dict)
     # Each instance that the log took down, and how many lost instances it stands for: 1 as a rule.
     lost: dict[int, int] = field(default_factory=dict)
+    breakages: list[Breakage] = field(default_factory=list)
     # False where the source names too little for counts to be more than upper bounds.
     exact: bool = True
     warnings: list[str] = field(default_factory=list)

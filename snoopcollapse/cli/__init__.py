@@ -10,10 +10,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from snoopcollapse.cli import analyze, ci, diff, report
+from snoopcollapse.cli.output import complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import version
 from snoopcollapse.render import json
-from snoopcollapse.text import inert
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -61,7 +61,7 @@ def _wants_json() -> bool:
 def _fail(error: SnoopCollapseError) -> NoReturn:
     if _wants_json():
         sys.stdout.buffer.write(json.error(error))
-    print("\n".join(map(inert, f"error: {error}".split("\n"))), file=sys.stderr)
+    complain(error)
     sys.exit(error.exit_code)
 
 

@@ -1,5 +1,6 @@
 """The commands that record: `analyze` and `demo`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +9,8 @@ from typer import Argument, Exit, Option
 from snoopcollapse.api import entry
 from snoopcollapse.api.views import Report
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.output import Destination, Filters, kept, warn
-from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.cli.output import Destination, Filters, complain, kept, warn
+from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, check_writable
 from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine
 from snoopcollapse.text import brief
@@ -41,6 +42,9 @@ def analyze(
     sites: Annotated[
         float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")
     ] = DEFAULT_SITE_SECONDS,
+    log: Annotated[
+        bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
+    ] = False,
     timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
@@ -60,39 +64,54 @@ def analyze(
     destination.spare(save)
     if save:
         check_writable(save)
-    report = entry.analyze(
-        *packages or (),
-        code="\n".join(code) if code else None,
-        preload=preload or (),
-        workload=workload,
-        project=project,
-        julia=julia,
-        engine=engine,
-        timeout=timeout,
-        sites=sites,
-        progress=not quiet,
-    )
-    _deliver(report, save, destination, Filters(package, module, function, min_lost))
+    filters = Filters(package, module, function, min_lost)
+    try:
+        report = entry.analyze(
+            *packages or (),
+            code="\n".join(code) if code else None,
+            preload=preload or (),
+            workload=workload,
+            project=project,
+            julia=julia,
+            engine=engine,
+            timeout=timeout,
+            sites=sites,
+            progress=not quiet,
+            log=log,
+        )
+    except Interrupted as interrupt:
+        _deliver(interrupt.report, save, destination, filters)
+        warn("Interrupted. Nothing is left running, and the report is of what was recorded until then.")
+        sys.exit(130)
+    _deliver(report, save, destination, filters)
+    workload_error = report.data.workload and report.data.workload.error
+    cut_short = next((gap.reason for gap in report.run.missing if gap.cut_short), None)
+    if problem := report.run.why_partial or workload_error or cut_short:
+        warn("The report is partial. The reason:")
+        for line in brief(problem).splitlines():
+            warn(f"  {line}")
+        raise Exit(JuliaError.exit_code)
 
 
 def _deliver(report: Report, save: Path | None, destination: Destination, filters: Filters) -> None:
     """Keep the capture first: whatever fails after that, the recording need not be made again."""
     source = name = kept(report)
+    hint = f"The recording is kept: `snoopcollapse report {name}`."
+    unsaved = None
     try:
         if save:
             report.save(save)
             source = str(save)
+    except InputError as error:
+        unsaved = InputError(error.message, f"{error.hint} {hint}")
+    try:
         destination.report(report, source, filters)
     except InputError as error:
-        raise InputError(
-            error.message, f"{error.hint} The recording is kept: `snoopcollapse report {name}`."
-        ) from error
-    workload = report.data.workload
-    if problem := report.run.error or (workload and workload.error):
-        warn("The report is partial. Julia's reason:")
-        for line in brief(problem).splitlines():
-            warn(f"  {line}")
-        raise Exit(JuliaError.exit_code)
+        raise InputError(error.message, f"{error.hint} {hint}") from error
+    if unsaved:
+        # The report is on stdout already, so this must not add a JSON error to it.
+        complain(unsaved)
+        raise Exit(unsaved.exit_code)
 
 
 def demo(

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Exit, Option
 
 from snoopcollapse.analysis import select
-from snoopcollapse.analysis.build import first_line
 from snoopcollapse.api import entry
 from snoopcollapse.api.views import Report
 from snoopcollapse.cli import options as shared
@@ -16,6 +15,7 @@ from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import append, check_writable, write_atomically
 from snoopcollapse.recording.request import Request, package_names
 from snoopcollapse.render import formats
+from snoopcollapse.text import first_line
 
 
 def ci(
@@ -61,10 +61,8 @@ def ci(
         destination = Destination(format, output, path_prefix=revisions.repository_prefix(path, runner))
         recorded = revisions.record_revisions(path, base or None, request, runner)
     head = Report.of(*recorded.head)
-    if head.run.error is not None:
-        raise JuliaError(
-            f"The script failed: {first_line(head.run.error)}", "Check that it runs in plain `julia`."
-        )
+    if (problem := head.run.why_partial) is not None:
+        raise JuliaError(f"The script failed: {first_line(problem)}", "Check that it runs in plain `julia`.")
     if name not in {loaded.name for loaded in head.data.packages}:
         raise InputError(f"The script did not load {name}.", f"Add `using {name}` to it.")
 

@@ -13,12 +13,13 @@ from snoopcollapse import capture
 from snoopcollapse.api.entry import load
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli.options import Format
-from snoopcollapse.errors import InputError
-from snoopcollapse.files import check_writable, write_atomically
+from snoopcollapse.errors import InputError, SnoopCollapseError
+from snoopcollapse.files import check_writable, tell, write_atomically
 from snoopcollapse.recording import store
 from snoopcollapse.render import formats, terminal_views
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.terminal import Commands, View
+from snoopcollapse.text import inert
 
 
 def quoted(word: str) -> str:
@@ -27,7 +28,11 @@ def quoted(word: str) -> str:
 
 
 def warn(text: str) -> None:
-    print(Page().clean(f"warning: {text}"), file=sys.stderr)
+    tell(Page().clean(f"warning: {text}"))
+
+
+def complain(error: SnoopCollapseError) -> None:
+    tell("\n".join(map(inert, f"error: {error}".split("\n"))))
 
 
 def kept(report: Report) -> str:

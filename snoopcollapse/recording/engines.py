@@ -1,21 +1,26 @@
 """The two engines. Each starts a fresh process that runs julia/scripts/record.jl."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from snoopcollapse import capture
+from msgspec.structs import replace
+
+from snoopcollapse.capture import file, log
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import InputError
+from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled
 from snoopcollapse.recording import failure
 from snoopcollapse.recording.environment import Environment, checked_project, prepare
 from snoopcollapse.recording.julia import Julia, find_julia
-from snoopcollapse.recording.process import Outcome, Runner
+from snoopcollapse.recording.phases import Phases
+from snoopcollapse.recording.process import Outcome, Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request
+from snoopcollapse.text import first_line
 
 
 def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
-    """The capture's bytes and what they say. If the recorded code failed, the capture says so."""
+    """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it."""
     project = checked_project(request.project)
     julia = find_julia(request.julia, runner)
     bridged = request.engine == "juliacall"
@@ -25,14 +30,36 @@ def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
     bridge = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
     with request.folder() as folder:
         environment = prepare(request, folder, julia, runner, Environment(project, bridge))
-        content, trace = _record_once(request, folder, julia, runner, environment)
-        # An extension that only this mix of packages triggers escapes the check beforehand.
-        if trace.capture.run.precompiled and request.code is None and request.workload is None:
-            runner.progress.note(
-                "Julia precompiled during the recording, which moves the counts. Recording again."
-            )
+
+        def once() -> tuple[bytes, Trace]:
             return _record_once(request, folder, julia, runner, environment)
-        return content, trace
+
+        recorded = once()
+        run = recorded[1].capture.run
+        if run.source == "images" and (gap := run.gap("graph")):
+            why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
+            (folder / "log").write_text(why, "utf-8")
+            return _again(recorded, once, runner, f"Recording again with Julia's log, as {why}.")
+        # An extension that only this mix of packages triggers escapes the check beforehand.
+        if run.precompiled and request.code is None and request.workload is None:
+            note = "Julia precompiled during the recording, which moves the counts. Recording again."
+            return _again(recorded, once, runner, note)
+        return recorded
+
+
+def _again(
+    first: tuple[bytes, Trace], once: Callable[[], tuple[bytes, Trace]], runner: Runner, note: str
+) -> tuple[bytes, Trace]:
+    """A second recording, or the first if the second gives nothing."""
+    if runner.remaining() == 0:
+        return first
+    runner.progress.note(note)
+    try:
+        return once()
+    except JuliaError:
+        return first
+    except KeyboardInterrupt as interrupt:
+        raise interrupt if isinstance(interrupt, Interrupted) else Interrupted(first[0]) from None
 
 
 def _record_once(
@@ -43,17 +70,51 @@ def _record_once(
     for earlier in (result, folder / "failure"):
         earlier.unlink(missing_ok=True)
     variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-    if request.engine == "juliacall":
-        outcome = _run_bridge(folder, julia, runner, variables)
+    phases = Phases(folder, runner, request.site_seconds)
+    try:
+        if request.engine == "juliacall":
+            outcome = _run_bridge(folder, julia, runner, variables, phases)
+        else:
+            outcome = julia.run(runner, "record.jl", environment.project, variables, phases.is_overdue)
+        if not result.exists():
+            raise failure.failed(outcome, folder, runner)
+        if outcome.overdue and phases.current == "done":
+            runner.progress.note("An atexit hook did not return, so Julia was ended. The recording is whole.")
+        out_of_time = outcome.overdue and phases.current == "sites"
+        return _take(result, None if out_of_time else failure.reason(outcome, folder))
+    except TimedOut:
+        if not result.exists():
+            raise
+        return _take(result, f"The --timeout of {runner.timeout:g} s ran out.")
+    except KeyboardInterrupt:
+        with undisturbed():
+            if not result.exists():
+                raise
+            raise Interrupted(_take(result, "The run was interrupted.")[0]) from None
+
+
+def _take(result: Path, ending: str | None) -> tuple[bytes, Trace]:
+    """The capture so far. The stages that it lacks get `ending` as their reason: None if the search had its time."""
+    text = result.read_bytes()
+    capture = file.decode(text, "The new capture")
+    run = capture.run
+    if not any(gap.cut_short for gap in run.missing):
+        return file.packed(text), log.parse(capture)
+    if ending is None:
+        run = replace(
+            run, sites="out_of_time", missing=tuple(gap for gap in run.missing if not gap.cut_short)
+        )
     else:
-        outcome = julia.run(runner, "record.jl", environment.project, variables)
-    if not result.exists():
-        raise failure.failed(outcome, folder, runner)
-    content = result.read_bytes()
-    return content, capture.read_bytes(content, "The new capture")
+        run = replace(
+            run, missing=tuple(replace(gap, reason=ending) if gap.cut_short else gap for gap in run.missing)
+        )
+    capture = replace(capture, run=run)
+    return file.encode(capture), log.parse(capture)
 
 
-def _run_bridge(folder: Path, julia: Julia, runner: Runner, variables: dict[str, str]) -> Outcome:
+def _run_bridge(
+    folder: Path, julia: Julia, runner: Runner, variables: dict[str, str], phases: Phases
+) -> Outcome:
     # juliacall wants a project that exists, as a path; prepare.jl has written down the active one.
     active = Path((folder / "project").read_text("utf-8", "surrogateescape"))
     options = {
@@ -64,5 +125,7 @@ def _run_bridge(folder: Path, julia: Julia, runner: Runner, variables: dict[str,
     }
     worker, script = Path(__file__).with_name("worker.py"), bundled("julia") / "scripts" / "record.jl"
     return runner.run(
-        [sys.executable, "-P", str(worker), str(script)], julia.variables() | variables | options
+        [sys.executable, "-P", str(worker), str(script)],
+        julia.variables() | variables | options,
+        is_overdue=phases.is_overdue,
     )

@@ -13,6 +13,7 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder
 from snoopcollapse.recording import failure
 from snoopcollapse.recording.julia import Julia, locked
+from snoopcollapse.recording.phases import Phases
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import listing, near
@@ -97,7 +98,9 @@ def _survey(folder: Path, julia: Julia, runner: Runner, environment: Environment
     answer = folder / "survey"
     answer.unlink(missing_ok=True)
     variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-    outcome = julia.run(runner, "prepare.jl", environment.project, variables)
+    outcome = julia.run(
+        runner, "prepare.jl", environment.project, variables, Phases(folder, runner).is_overdue
+    )
     # If a package ended the process while precompiling, the recording will meet that again.
     try:
         return msgspec.json.decode(answer.read_bytes(), type=_Survey)

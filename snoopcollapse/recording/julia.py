@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,12 +34,17 @@ class Julia:
         return {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
 
     def run(
-        self, runner: Runner, script: str, project: str | None, variables: dict[str, str], quiet: bool = False
+        self,
+        runner: Runner,
+        script: str,
+        project: str | None,
+        variables: dict[str, str],
+        is_overdue: Callable[[], bool] = lambda: False,
     ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
         options = ["--startup-file=no", "--color=no", *([f"--project={project}"] if project else [])]
         command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
-        return runner.run(command, self.variables() | variables, quiet)
+        return runner.run(command, self.variables() | variables, is_overdue=is_overdue)
 
 
 def find_julia(wanted: str | None, runner: Runner) -> Julia:

@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from snoopcollapse.capture.file import packed
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import bundled
 from snoopcollapse.recording.request import Request
@@ -21,8 +22,8 @@ def _driver() -> Any:
     return Main.Base.include(Main, str(bundled("julia") / "scripts" / "live.jl"))
 
 
-def start() -> None:
-    if not _driver().begin_recording():
+def start(log: bool = False) -> None:
+    if not _driver().begin_recording(log):
         raise InputError(
             "A recording is already running in this Julia.",
             "Recordings cannot be nested: end that one first.",
@@ -46,4 +47,4 @@ def save(request: Request, problem: str | None) -> bytes:
             raise JuliaError(
                 f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room."
             )
-        return (folder / "capture").read_bytes()
+        return packed((folder / "capture").read_bytes())

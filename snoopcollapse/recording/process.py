@@ -2,27 +2,24 @@
 
 import contextlib
 import os
+import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO
 
 import psutil
 
 from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording import guard
 from snoopcollapse.text import without_colour
 
-_MARKER = "\x1esnoopcollapse:"
-_PHASES = {
-    "precompile": "Precompiling",
-    "code": "Running the code",
-    "capture": "Writing the capture",
-    "workload": "Running the workload",
-    "sites": "Finding call sites",
-}
+# Seconds between looks at a running child, and at the processes that it has started.
+_GLANCE, _CENSUS = 0.02, 0.5
 
 
 class Progress:
@@ -42,6 +39,65 @@ class Progress:
 class Outcome:
     status: int
     last_lines: list[str]
+    overdue: bool = False
+
+
+class TimedOut(JuliaError):
+    """The job's time limit has passed."""
+
+
+@contextlib.contextmanager
+def undisturbed() -> Iterator[None]:
+    """Ignore further requests to stop, while we are stopping."""
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+    for number in handlers:
+        signal.signal(number, lambda *_: None)
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _start(
+    command: Sequence[str], env: Mapping[str, str], stdin: int, stdout: int
+) -> "subprocess.Popen[bytes]":
+    """Out of the terminal's reach: Ctrl-C is for us alone, so Julia prints no stack trace."""
+    return subprocess.Popen(
+        command,
+        env=env,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.STDOUT,
+        bufsize=0 if stdin == subprocess.PIPE else -1,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # Windows has no sessions
+    )
+
+
+class _Family:
+    """A child and all that it starts. A guard process ends them if we cannot."""
+
+    def __init__(self) -> None:
+        self.mark = os.urandom(8).hex()
+        self.members: set[psutil.Process] = set()
+        command = [sys.executable, "-P", guard.__file__, self.mark]
+        self._guard = _start(command, os.environ, subprocess.PIPE, subprocess.DEVNULL)
+
+    def count(self, child: int) -> None:
+        with contextlib.suppress(psutil.Error, OSError):
+            parent = psutil.Process(child)
+            for process in {parent, *guard.descendants(parent)} - self.members:
+                self.members.add(process)
+                if self._guard.stdin:
+                    self._guard.stdin.write(f"{process.pid} {process.create_time()}\n".encode())
+
+    def end(self) -> None:
+        guard.end_all(self.mark, self.members)
+        with self._guard:
+            self._guard.kill()
 
 
 @dataclass
@@ -60,25 +116,26 @@ class Runner:
     def remaining(self) -> float | None:
         return None if self.timeout is None else max(self._began + self.timeout - time.monotonic(), 0)
 
-    def timed_out(self) -> JuliaError:
-        return JuliaError(
+    def timed_out(self) -> TimedOut:
+        return TimedOut(
             f"Stopped after {self.timeout:g} s, at: {self.phase}.",
             "Give a longer --timeout. What was precompiled is kept, so the next run gets further.",
         )
 
-    def run(self, command: Sequence[str], variables: Mapping[str, str], quiet: bool = False) -> Outcome:
-        # Every descendant inherits the mark, so it is found even after its parent has gone.
-        mark = os.urandom(8).hex()
+    def run(
+        self,
+        command: Sequence[str],
+        variables: Mapping[str, str],
+        quiet: bool = False,
+        is_overdue: Callable[[], bool] = lambda: False,
+    ) -> Outcome:
+        """Run to the end, or until `is_overdue`, which is asked often and once more at the end."""
+        family = _Family()
         try:
-            child = subprocess.Popen(
-                command,
-                env={**os.environ, **variables, "SNOOPCOLLAPSE_JOB": mark},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,  # Ctrl-C reaches only us, so Julia prints no stack trace
-            )
+            env = {**os.environ, **variables, guard.MARK: family.mark}
+            child = _start(command, env, subprocess.DEVNULL, subprocess.PIPE)
         except OSError as error:
+            family.end()
             raise JuliaError(
                 f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
             ) from error
@@ -86,39 +143,37 @@ class Runner:
         reader = threading.Thread(target=self._relay, args=(child.stdout, last_lines, quiet), daemon=True)
         try:
             reader.start()
-            child.wait(self.remaining())
-        except subprocess.TimeoutExpired:
-            raise self.timed_out() from None
+            overdue = self._wait(child, family, is_overdue)
         finally:
-            child.kill()
-            child.wait()
-            _kill_marked(mark)
-            reader.join(2)
-        return Outcome(child.returncode, list(last_lines))
+            with undisturbed():
+                if child.poll() is None:
+                    family.count(child.pid)
+                    child.kill()
+                child.wait()
+                family.end()
+                reader.join(2)
+        return Outcome(child.returncode, list(last_lines), overdue)
+
+    def _wait(
+        self, child: "subprocess.Popen[bytes]", family: _Family, is_overdue: Callable[[], bool]
+    ) -> bool:
+        next_census = 0.0
+        while True:
+            if time.monotonic() > next_census:
+                family.count(child.pid)
+                next_census = time.monotonic() + _CENSUS
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(_GLANCE)
+            has_ended, overdue = child.returncode is not None, is_overdue()
+            if has_ended or overdue:
+                return not has_ended
+            if self.remaining() == 0:
+                raise self.timed_out()
 
     def _relay(self, stream: IO[bytes], last_lines: deque[str], quiet: bool) -> None:
         with stream:
             while raw := stream.readline(2**16):
-                text, marked, phase = raw.decode(errors="replace").rstrip("\r\n").partition(_MARKER)
-                if text := without_colour(text):
+                if text := without_colour(raw.decode(errors="replace").rstrip("\r\n")):
                     last_lines.append(text)
                     if not quiet:
-                        with contextlib.suppress(OSError):  # keep reading, or Julia would block
-                            self.progress.output(text)
-                if marked:
-                    with contextlib.suppress(OSError):
-                        self.begin(_PHASES.get(phase) or phase.replace("load ", "Loading ", 1))
-
-
-def _kill_marked(mark: str) -> None:
-    """Julia detaches its precompile workers, so a process group would miss them."""
-    for _ in range(5):  # one may start another while we look
-        found = []
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error, OSError):
-                if process.environ().get("SNOOPCOLLAPSE_JOB") == mark:
-                    process.kill()
-                    found.append(process)
-        if not found:
-            return
-        psutil.wait_procs(found, timeout=0.3)
+                        self.progress.output(text)

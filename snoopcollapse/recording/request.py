@@ -26,6 +26,7 @@ class Request:
     engine: Engine | Literal["live"] = "process"
     timeout: float | None = None
     site_seconds: float = DEFAULT_SITE_SECONDS
+    log: bool = False
 
     def __post_init__(self) -> None:
         if self.engine not in ("process", "juliacall", "live"):
@@ -49,6 +50,7 @@ class Request:
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
             "code": self.code,
             "workload": self.workload,
+            "log": "" if self.log else None,
             "sites": "Inf" if math.isinf(self.site_seconds) else repr(float(self.site_seconds)),
         }
         with scratch_folder(settings) as folder:

@@ -100,7 +100,7 @@ def record_revisions(folder: Path, base: str | None, request: Request, runner: R
     with scratch_folder({}) as scratch:
         source = _export(folder, base, scratch, runner) if base else None
         head = record_in(scratch / "head-environment", folder)
-        if source is None or head[1].capture.run.error is not None:
+        if source is None or head[1].capture.run.why_partial is not None:
             return Revisions(head)
         try:
             package_name(source)
@@ -112,5 +112,5 @@ def record_revisions(folder: Path, base: str | None, request: Request, runner: R
             if runner.remaining() == 0:
                 raise
             return Revisions(head, no_base=error.message)
-        problem = old[1].capture.run.error
+        problem = old[1].capture.run.why_partial
         return Revisions(head, old) if problem is None else Revisions(head, no_base=problem)

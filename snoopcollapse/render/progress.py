@@ -1,5 +1,7 @@
 """Progress on stderr: a live line in a terminal, one line per phase anywhere else."""
 
+import contextlib
+import io
 import sys
 import time
 from types import TracebackType
@@ -9,13 +11,14 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from snoopcollapse.files import tell
 from snoopcollapse.recording.process import Progress
 from snoopcollapse.render.page import Page
 
 
 class StderrProgress(Progress):
     def __init__(self) -> None:
-        self._stream = sys.stderr
+        self._stream = io.StringIO() if sys.stderr is None or sys.stderr.closed else sys.stderr
         self._console = Console(file=self._stream, force_jupyter=False, highlight=False)
         self._clean = Page(ascii_only=self._console.options.ascii_only).clean
         self._began = time.monotonic()
@@ -35,16 +38,18 @@ class StderrProgress(Progress):
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if self._live:
-            self._live.stop()
+            with contextlib.suppress(OSError):
+                self._live.stop()
 
     def __rich__(self) -> Text:
         return Text(f"[{time.monotonic() - self._began:5.1f} s] {self._clean(self._phase)}", "cyan")
 
     def _print(self, text: Text) -> None:
         if self._live:
-            self._console.print(text, soft_wrap=True)
+            with contextlib.suppress(OSError):  # the terminal has gone
+                self._console.print(text, soft_wrap=True)
         else:
-            print(text.plain, file=self._stream, flush=True)
+            tell(text.plain)
 
     def phase(self, name: str) -> None:
         self._phase = name

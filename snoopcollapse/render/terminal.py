@@ -144,9 +144,8 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
             f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red")
         )
     rest = [f"{plural(len(costly) - len(listed), 'more group')} cost less"] * (len(costly) > len(listed))
-    rest += [f"{plural(len(report.groups) - len(costly), 'group')} cost it nothing"] * (
-        0 < len(costly) < len(report.groups)
-    )
+    free = sum(group.recompile_seconds == 0 for group in report.groups)
+    rest += [f"{plural(free, 'group')} cost it nothing"] * bool(costly and free)
     if rest:
         page.line(INDENT, ("; ".join(rest), "dim"))
 

@@ -51,7 +51,7 @@ def context(report: Report) -> str:
     if whole := report.unfiltered:
         parts.append(f"filtered from {whole.lost:,} lost in {plural(whole.groups, 'group')}")
     elif report.summary.without_code:
-        parts.append(f"the log names {report.summary.without_code:,} more that held no code")
+        parts.append(f"{report.summary.without_code:,} more held no code")
     return " · ".join(parts)
 
 
@@ -123,6 +123,8 @@ def seconds(value: float) -> str:
 def workload(report: Report) -> str | None:
     if (work := report.workload) is None:
         return None
+    if not work.recompiled and work.error is not None:
+        return "The workload failed before it compiled any lost instance again, so their cost is not known"
     if not work.recompiled:
         return "The workload compiled no lost instance again: these losses cost it nothing"
     return (

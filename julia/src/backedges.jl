@@ -1,0 +1,111 @@
+# The graph up to Julia 1.11, where code does not list its calls.
+#
+# For loaded code the log has every call between lost instances, and only the later causes are
+# missing. For precompiled code it has the first failure alone, but the tables that Julia verified
+# are still in the package's image.
+
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
+    images = Pair{Image,UInt}[]
+    found_all = READS_IMAGES
+    for instance in logs.rejected, code in cached_code(instance::MethodInstance)
+        code.max_world < code.min_world > tables.recording.first_world || continue
+        image = image_of(tables.packages.images, code)
+        image === nothing ? (found_all = false) : any(known -> known.first === image, images) || push!(images, image => code.min_world)
+    end
+    loaded = Piece[]
+    for (image, world) in (found_all ? images : Pair{Image,UInt}[])
+        found_all &= add_image_pieces!(loaded, logs, index, image, world)
+    end
+    whole = found_all || isempty(logs.rejected)
+    pieces = logged_pieces(tables, logs, index, !whole)
+    return Graph(whole ? append!(pieces, loaded) : pieces, whole, piece -> piece.code !== nothing)
+end
+
+function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_rejected::Bool)
+    recording, by_instance, pieces = tables.recording, IdDict{MethodInstance,Piece}(), Piece[]
+    function add!(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, world::UInt)
+        haskey(by_instance, instance) && return
+        by_instance[instance] = Piece(instance, code, fate, code === nothing ? world : max(code.min_world, code.max_world))
+        push!(pieces, by_instance[instance])
+    end
+    for (i, instance) in enumerate(logs.dropped)
+        add!(instance, dropped_code(instance, recording), "dropped", get(logs.worlds, i, recording.last_world))
+    end
+    for instance in (with_rejected ? logs.rejected : Any[])
+        add!(instance::MethodInstance, lost_code(tables, instance), "rejected", recording.last_world)
+    end
+    later = IdDict{Any,Any}()
+    function add_later!(piece::Piece, @nospecialize(edge))
+        key = Pair{Any,UInt}(edge, piece.since)
+        haskey(later, key) || (later[key] = later_breakage(index, edge, piece.since))
+        break!(piece, later[key]::Breakage)
+    end
+    for callee in pieces, instance in callers_of(logs, callee.instance)
+        caller = get(by_instance, instance, nothing)
+        caller === nothing || (link!(callee, caller); add_later!(caller, callee.instance))
+    end
+    for call in logs.broken
+        piece = get(by_instance, call.dependent, nothing)
+        (piece === nothing || call.at_load && !came_loaded(piece)) && continue
+        add_later!(piece, call.edge)
+        break!(piece, logged_breakage(call))
+    end
+    return pieces
+end
+
+"Callers, each followed by its numbers: how many targets it has, those targets, and its callees among the callers."
+is_caller_table(table::Vector{Any}) = entry(table, 1) isa MethodInstance && entry(table, 2) isa Vector{Int32}
+
+"Triples: the signature if it is an `invoke`, the callee or a signature, and the methods that it was compiled to meet."
+function is_target_table(table::Vector{Any})
+    (isempty(table) || length(table) % 3 != 0) && return false
+    return all(1:3:length(table)) do i
+        callee, expected = entry(table, i + 1), entry(table, i + 2)
+        isassigned(table, i) ? table[i] isa Type && callee isa MethodInstance && expected isa Method :
+        (callee isa MethodInstance || callee isa Type) && expected isa Vector{Any}
+    end
+end
+
+"Add the pieces that an image brought invalid. Gives whether its tables were found."
+function add_image_pieces!(pieces::Vector{Piece}, logs::Logs, index::MethodIndex, image::Image, world::UInt)
+    vectors = Vector{Any}[object::Vector{Any} for object in objects_in(image, Vector{Any})]
+    callers, targets = filter(is_caller_table, vectors), filter(is_target_table, vectors)
+    length(callers) == length(targets) == 1 || return false
+    table, rejected = callers[1], IdDict{Any,Any}()
+    foreach(instance -> rejected[instance] = nothing, logs.rejected)
+    own = Dict{Int,Piece}()
+    for i in 1:2:length(table)
+        instance = table[i]::MethodInstance
+        haskey(rejected, instance) || continue
+        codes = filter(code -> code.max_world < code.min_world && address(code) in image.addresses, cached_code(instance))
+        own[i ÷ 2] = Piece(instance, isempty(codes) ? nothing : codes[1], "rejected", world)
+        push!(pieces, own[i ÷ 2])
+    end
+    answers = Dict{Int32,Vector{Breakage}}()
+    for i in 1:2:length(table)
+        piece = get(own, i ÷ 2, nothing)
+        piece === nothing && continue
+        numbers = table[i + 1]::Vector{Int32}
+        for number in numbers[2:(numbers[1] + 1)]
+            for breakage in get!(() -> target_breakages(logs, index, targets[1], number, world), answers, number)
+                break!(piece, breakage)
+            end
+        end
+        for number in numbers[(numbers[1] + 2):end]
+            haskey(own, Int(number)) && link!(own[Int(number)], piece)
+        end
+    end
+    return true
+end
+
+function target_breakages(logs::Logs, index::MethodIndex, targets::Vector{Any}, number::Int32, world::UInt)
+    invoked, edge, expected = entry(targets, 3 * number + 1), targets[3 * number + 2], targets[3 * number + 3]
+    invoked === nothing || return invoke_breakages(index, invoked, edge, world, true)
+    named = get(logs.failed, Pair{Any,Int32}(edge, number), nothing)
+    named isa Vector{Method} || return Breakage[later_breakage(index, edge, world)]
+    known = methods_in(expected)
+    deleted = Method[method for method in known if was_removed(method, world)]
+    strangers = with_hidden(index, edge_signature(edge), known, named, isempty(named) && isempty(deleted) ? known : Method[],
+                            index.recording.first_world, world)
+    return Breakage[Breakage(edge, strangers, deleted, named), later_breakage(index, edge, world, strangers)]
+end

@@ -1,0 +1,45 @@
+# The graph by instance, as the search for call sites walks it.
+
+"The calls between lost instances, and how many instances go down with each."
+struct Callers
+    numbers::IdDict{MethodInstance,Int}
+    instances::Vector{MethodInstance}
+    lists::Vector{Vector{Int}}
+    weights::Vector{Int}
+    visited::Vector{Int}  # by whose walk last
+end
+
+function number!(callers::Callers, instance::MethodInstance)
+    get!(callers.numbers, instance) do
+        push!(callers.instances, instance), push!(callers.lists, Int[]), push!(callers.weights, 0), push!(callers.visited, 0)
+        length(callers.instances)
+    end
+end
+
+function Callers(logs::Logs, graph::Graph)
+    callers = Callers(IdDict{MethodInstance,Int}(), MethodInstance[], Vector{Int}[], Int[], Int[])
+    add!(callee, caller) = push!(callers.lists[number!(callers, callee)], number!(callers, caller))
+    for piece in graph.pieces, caller in piece.callers
+        add!(piece.instance, caller.instance)
+    end
+    isempty(graph.pieces) && for (callee, list) in logs.callers, caller in list
+        add!(callee, caller)
+    end
+    return callers
+end
+
+callers_of(callers::Callers, callee::MethodInstance) = callers.instances[callers.lists[number!(callers, callee)]]
+
+"Counted up to `enough`."
+function weight!(callers::Callers, instance::MethodInstance, enough::Int = 2000)
+    start = number!(callers, instance)
+    callers.weights[start] > 0 && return callers.weights[start]
+    reached, at = [start], 0
+    callers.visited[start] = start
+    while (at += 1) <= length(reached) < enough
+        for caller in callers.lists[reached[at]]
+            callers.visited[caller] == start || (callers.visited[caller] = start; push!(reached, caller))
+        end
+    end
+    return callers.weights[start] = min(length(reached), enough)
+end

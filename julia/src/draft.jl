@@ -1,0 +1,80 @@
+# The capture while it is being made. docs/formats.md describes the file.
+#
+# It is written when the load ends, and again as each later stage adds to it. Each writing names the
+# stages that are still to come as missing, so the file is true whenever the process ends.
+
+const FORMAT_VERSION = 2
+
+struct Draft
+    path::String
+    request::Request
+    tables::Tables
+    logs::Logs
+    index::MethodIndex
+    sources::Sources
+    parsed::Any  # the syntax trees, if ranges.jl has loaded
+    edges::Table
+    removed::Table
+    run::Vector{Pair{String,String}}
+    fields::Dict{String,String}    # what the stages have added, as JSON
+    timings::Vector{Pair{String,String}}
+    pending::Vector{String}
+    sites::Base.RefValue{String}
+    studied::Vector{String}
+end
+
+function Draft(path::String, recording::Recording, request::Request)
+    gaps, logs = Gaps(), Logs(recording)
+    HAS_EDGES && LOAD_LOG === nothing && (gaps["rejected"] = "this Julia keeps its load-time log where we do not know")
+    merge!(gaps, UNLOADED)
+    tables = Tables(recording, logs, gaps)
+    own = @guarded gaps "project" nothing own_package()
+    named = @guarded gaps "project" request.packages named_packages(request)
+    studied = own === nothing ? named : vcat(named, own)
+    pending = String["graph"]
+    request.workload !== nothing && recording.problem === nothing && push!(pending, "workload")
+    request.site_seconds > 0 && push!(pending, "sites")
+    sources = Sources(tables.packages)
+    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources, (@guarded gaps "ranges" nothing Parsed(sources, recording)),
+                  Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(), ["load" => json(recording.seconds)],
+                  pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
+    draft.fields["logs"] = json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
+    draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
+    draft.fields["packages"] = json_array(String[package_row(package, package.name in studied, gaps) for package in tables.packages.list])
+    describe_calls!(draft, logs.broken, logs.deleted)
+    return draft
+end
+
+function describe_calls!(draft::Draft, broken::Vector{BrokenCall}, deleted::Vector{Method})
+    @guarded draft.tables.gaps "matching" nothing begin
+        removed_rows!(draft.removed, draft.tables, deleted, broken)
+        edge_rows!(draft.edges, draft.tables, draft.index, broken)
+    end
+    return nothing
+end
+
+function write_draft(draft::Draft)
+    tables, gaps = draft.tables, copy(draft.tables.gaps)
+    foreach(stage -> gaps[stage] = "Julia ended before that was done.", draft.pending)
+    missing = String[json_object(["part" => json(part), "reason" => json(gaps[part]), "cut_short" => json(part in draft.pending)])
+                     for part in sort!(collect(keys(gaps)))]
+    run = json_object(vcat(draft.run, ["sites" => json(draft.sites[]), "missing" => json_array(missing), "timings" => json_object(draft.timings)]))
+    io = IOBuffer(; sizehint = 2^16)
+    write(io, "{\"format\":\"snoopcollapse-capture\",\"version\":", json(FORMAT_VERSION), ",\"run\":", run)
+    for name in sort!(collect(keys(draft.fields)))
+        write(io, ",", json(name), ":", draft.fields[name])
+    end
+    for (name, table) in ["methods" => tables.methods, "instances" => tables.instances, "codes" => tables.codes, "types" => tables.types,
+                          "bindings" => tables.bindings, "lists" => tables.lists, "texts" => tables.texts, "edges" => draft.edges,
+                          "removed" => draft.removed]
+        write(io, ",", json(name), ":[")
+        for (i, row) in enumerate(table.rows)
+            i > 1 && write(io, ',')
+            write(io, row)
+        end
+        write(io, "]")
+    end
+    write(io, "}")
+    # The Python side compresses what it takes over, once.
+    return write_atomically(draft.path, draft.request.engine == "julia" ? gzip(String(take!(io))) : take!(io))
+end

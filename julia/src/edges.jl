@@ -1,0 +1,176 @@
+# The graph on Julia 1.12 and later, where each piece of code lists its own calls.
+# base/staticdata.jl, which comes with Julia, shows how that list is laid out.
+
+"The last world of precompiled code that Julia has not verified."
+const UNSEEN = UInt(1)
+
+struct EdgeReader
+    tables::Tables
+    index::MethodIndex
+    pieces::Vector{Piece}
+    by_code::IdDict{CodeInstance,Piece}
+    by_instance::IdDict{MethodInstance,Vector{Piece}}
+    loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
+    logged::IdDict{Any,Any}              # the instances and bindings that the first log names
+    answers::IdDict{Any,Any}             # by signature or callee: a list of questions asked, with their answers
+    loose::Vector{Pair{MethodInstance,Piece}}  # calls that name an instance, not its code
+end
+
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
+    recording = tables.recording
+    reader = EdgeReader(tables, index, Piece[], IdDict{CodeInstance,Piece}(), IdDict{MethodInstance,Vector{Piece}}(),
+                        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,Piece}[])
+    foreach(instance -> reader.logged[instance] = nothing, logs.dropped)
+    foreach(partition -> reader.logged[binding_of!(tables, partition)] = nothing, logs.redefined)
+    unusable = is_quick(recording) ? unusable_in_images(tables) : CodeInstance[code for code in logs.rejected if code isa CodeInstance]
+    find_load_worlds!(reader, unusable)
+    for instance in logs.dropped, code in cached_code(instance)
+        was_dropped(code, recording) && piece!(reader, code)
+    end
+    foreach(code -> piece!(reader, code), unusable)
+    at = 0
+    while (at += 1) <= length(reader.pieces)
+        read_edges!(reader, reader.pieces[at])
+    end
+    for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, Piece[])
+        # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
+        callee.since >= caller.since && link!(callee, caller)
+    end
+    add_logged_calls!(reader, logs)
+    return Graph(reader.pieces, is_quick(recording), piece -> was_thrown_away(reader, piece))
+end
+
+was_thrown_away(reader::EdgeReader, piece::Piece) =
+    has_code(piece.code::CodeInstance) && (piece.fate == "rejected" || piece.fate == "dropped" && haskey(reader.logged, piece.instance))
+
+"The code that the packages of the recording brought, and that is not valid."
+function unusable_in_images(tables::Tables)
+    recording, found = tables.recording, CodeInstance[]
+    haskey(tables.gaps, "compiled_by") && error(tables.gaps["compiled_by"])
+    for image in tables.packages.images
+        (image.root === SnoopCollapse || any(mod -> mod === image.root, recording.loaded::Vector{Module})) && continue
+        for object in objects_in(image, CodeInstance)
+            code = object::CodeInstance
+            code.max_world < recording.last_world && code.min_world <= recording.last_world && push!(found, code)
+        end
+    end
+    return found
+end
+
+"All of an image's methods arrive in one world, and its code starts there unless it was found valid."
+function find_load_worlds!(reader::EdgeReader, unusable::Vector{CodeInstance})
+    function note!(@nospecialize(object), world::UInt)
+        root = top_module(object)
+        root isa Module && (reader.loaded_in[root] = max(world, get(reader.loaded_in, root, UInt(0))))
+    end
+    for methods in values(families!(reader.index, Tuple)), method in methods::Vector{Method}
+        method.primary_world > reader.tables.recording.first_world && note!(method, method.primary_world)
+    end
+    foreach(code -> code.max_world <= UNSEEN && note!(code, code.min_world), unusable)
+    return nothing
+end
+
+"The piece for `code`, or `nothing` if it is valid, or was already invalid when its package was saved."
+function piece!(reader::EdgeReader, code::CodeInstance)
+    recording = reader.tables.recording
+    code.max_world < recording.last_world || return nothing
+    haskey(reader.by_code, code) && return reader.by_code[code]
+    code.max_world == 0 && code.min_world <= 1 && return nothing
+    root = top_module(code)
+    loaded = code.max_world <= UNSEEN ? code.min_world : root isa Module ? get(reader.loaded_in, root, UInt(0)) : UInt(0)
+    since = max(loaded, code.max_world)
+    fate = code.max_world >= loaded ? "dropped" : code.max_world == UNSEEN ? "unseen" : "rejected"
+    earlier = fate == "dropped" ? since < recording.first_world : since <= recording.first_world
+    piece = reader.by_code[code] = Piece(instance_of(code), code, earlier ? "earlier" : fate, since)
+    push!(reader.pieces, piece)
+    push!(get!(() -> Piece[], reader.by_instance, piece.instance), piece)
+    return piece
+end
+
+"""
+Call `visit(kind, edge, targets, open)` for each of the code's edges. The edge comes boxed, so that
+nothing is compiled for its type.
+
+- `:call`: a callee instance or a signature, what it reached, and whether that left some arguments uncovered.
+- `:uncovered`: a signature that no method covered, if no `:call` says so.
+- `:invoke`: a signature, and the one thing that it reached.
+- `:global`: a binding.
+"""
+function each_edge(visit::F, code::CodeInstance) where {F}
+    edges = isdefined(code, :edges) ? code.edges : Core.svec()
+    uncovered = Any[edges[i - 1] for i in 2:length(edges) if edges[i] isa Core.MethodTable]
+    i = 1
+    while i <= length(edges)
+        item = edges[i]
+        if item isa Int  # the number of matches, the signature, and each match
+            signature = Ref{Any}(edges[i + 1])
+            visit(:call, signature, Any[edges[i + 1 + j] for j in 1:abs(item)], item <= 0)
+            item <= 0 && filter!(other -> other !== signature[], uncovered)
+            i += 1 + abs(item)
+        elseif item isa CodeInstance || item isa MethodInstance
+            visit(:call, Ref{Any}(as_instance(item)), Any[item], false)
+        elseif is_binding(item)
+            visit(:global, Ref{Any}(item), Any[], false)
+        elseif item isa Type
+            i += 1
+            edges[i] isa Core.MethodTable || visit(:invoke, Ref{Any}(item), Any[edges[i]], false)
+        elseif !(item isa Method)
+            error("a piece of code has an edge of an unknown kind: " * type_text(typeof(item)))
+        end
+        i += 1
+    end
+    for i in 1:length(uncovered)
+        visit(:uncovered, Ref{Any}(uncovered[i]), Any[], true)
+    end
+    return nothing
+end
+
+function read_edges!(reader::EdgeReader, piece::Piece)
+    code = piece.code::CodeInstance
+    at_load = piece.since > code.max_world
+    piece.instance.def isa Method && read_globals!(reader, piece, at_load)
+    each_edge(code) do kind, edge, targets, open
+        kind === :global && return read_binding!(reader, piece, edge[]::Core.Binding, at_load)
+        callees = Any[as_instance(targets[i]) for i in 1:length(targets)]
+        breakages = kind === :invoke ? invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load) :
+            call_breakages!(reader.index, reader.answers, edge[], callees, open, piece.since, at_load && kind === :call)
+        foreach(breakage -> break!(piece, breakage), breakages)
+        foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
+    end
+end
+
+function follow!(reader::EdgeReader, piece::Piece, @nospecialize(target))
+    target isa MethodInstance && push!(reader.loose, target => piece)
+    callee = target isa CodeInstance ? piece!(reader, target) : nothing
+    callee === nothing || link!(callee, piece)
+    return nothing
+end
+
+"Not every change to a binding costs loaded code, so there the log is the judge."
+function read_binding!(reader::EdgeReader, piece::Piece, binding::Core.Binding, at_load::Bool)
+    was_redefined(binding) || return nothing
+    early = binding.partitions.min_world <= piece.since
+    (early ? at_load : haskey(reader.logged, binding) || piece.fate == "earlier") &&
+        break!(piece, Breakage(binding, Method[], Method[], early ? Method[] : nothing))
+    return nothing
+end
+
+"A method's own globals are not among its edges. Julia marks a method that names a redefined one."
+function read_globals!(reader::EdgeReader, piece::Piece, at_load::Bool)
+    method = piece.instance.def::Method
+    method.did_scan_source & 0x4 == 0 || foreach(binding -> read_binding!(reader, piece, binding, at_load), redefined_globals(method))
+    return nothing
+end
+
+"Whatever the first log blames is in the graph, even where our reading of Julia's rules falls short."
+function add_logged_calls!(reader::EdgeReader, logs::Logs)
+    for call in logs.broken
+        (call.at_load || call.deleted) && continue
+        pieces, world = get(reader.by_instance, call.dependent, Piece[]), call.causes[1].primary_world
+        any(piece -> any(known -> known.edge === call.edge, piece.broken), pieces) && continue
+        for piece in pieces
+            piece.fate == "dropped" && piece.since == world - 1 && break!(piece, logged_breakage(call))
+        end
+    end
+    return nothing
+end

@@ -1,0 +1,92 @@
+# Source files: whose they are, and what they hold.
+
+"The package whose folder holds `file` (0 for none), and the path inside it."
+function locate(packages::Packages, file::Symbol)
+    get!(packages.paths, file) do
+        path = slashes(String(file))
+        # Standard libraries, the compiler and the parser keep the paths of the machine that built Julia.
+        built = findlast("/stdlib/v", path)
+        if built !== nothing && (slash = findnext('/', path, last(built))) !== nothing
+            path = slashes(Sys.STDLIB) * path[slash:end]
+        elseif (built = findlast("/share/julia/Compiler/", path)) !== nothing
+            path = slashes(julia_file("Compiler")) * path[last(built):end]
+        elseif (built = findlast("/base/JuliaSyntax/", path)) !== nothing
+            return (BASE, "JuliaSyntax" * path[last(built):end])
+        end
+        best, longest = 0, 0
+        for (i, package) in enumerate(packages.list)
+            sizeof(package.folder) > longest && startswith(path, package.folder) &&
+                ((best, longest) = (i, sizeof(package.folder)))
+        end
+        best > 0 && return (best, path[(longest + 1):end])
+        isabspath(path) && return (0, basename(path))
+        return isfile(base_file(path)) ? (BASE, startswith(path, "./") ? path[3:end] : path) : (0, path)
+    end
+end
+
+base_file(path::String) = julia_file("base/" * path)
+
+"`file` relative to `package`, or as `@Other/path` where another package's macro wrote the code."
+function relative_path(packages::Packages, package::Int, file::Symbol)
+    holder, path = locate(packages, file)
+    return holder == 0 || holder == package ? path : "@" * packages.list[holder].name * "/" * path
+end
+
+"The text of source files, each read once. A file that is not there is empty."
+struct Sources
+    packages::Packages
+    texts::IdDict{Symbol,String}
+    lines::IdDict{Symbol,Vector{String}}
+end
+Sources(packages::Packages) = Sources(packages, IdDict{Symbol,String}(), IdDict{Symbol,Vector{String}}())
+
+function source_text!(sources::Sources, file::Symbol)
+    get!(sources.texts, file) do
+        holder, path = locate(sources.packages, file)
+        path = holder == 0 ? String(file) : holder == BASE ? base_file(path) : sources.packages.list[holder].folder * path
+        isfile(path) ? read(path, String) : ""
+    end
+end
+
+function source_line!(sources::Sources, file::Symbol, line::Int)
+    lines = get!(() -> readlines(IOBuffer(source_text!(sources, file))), sources.lines, file)
+    1 <= line <= length(lines) || return nothing
+    # Julia gives every part of a statement the line where it starts, so take in a few more.
+    text = trimmed(lines[line])
+    for next in (line + 1):min(line + 7, length(lines))
+        count(in("(["), text) > count(in(")]"), text) || endswith(text, " =") || break
+        text *= "\n" * trimmed(lines[next])
+    end
+    return text
+end
+
+trimmed(line::String) = String(strip(char -> char == ' ' || char == '\t', line))
+
+function source_files(package::Package)
+    files = String[]
+    package.kind == "package" && !isempty(package.folder) || return files
+    folders = String[package.folder * "ext", package.folder * "src"]
+    while !isempty(folders)
+        folder = pop!(folders)
+        isdir(folder) || continue
+        for path in readdir(folder; join = true)
+            isdir(path) ? (islink(path) || push!(folders, path)) : endswith(path, ".jl") && isfile(path) && push!(files, path)
+        end
+    end
+    return files
+end
+
+"""
+A package's row. `digest` tells a diff whether its source changed; `lines`, the checksums of its
+source lines, tell which lines are new, and are kept only for the packages under study.
+"""
+function package_row(package::Package, studied::Bool, gaps::Gaps)
+    digest, lines = UInt32(0), Set{Int}()
+    @guarded gaps "checksums" nothing for file in source_files(package)
+        digest = Base._crc32c(read(file), digest)
+        studied && foreach(line -> push!(lines, Int(Base._crc32c(trimmed(line)))), readlines(file))
+    end
+    return json_object([
+        "name" => json(package.name), "kind" => json(package.kind), "version" => json(package.version), "uuid" => json(package.uuid),
+        "digest" => json(string(digest; base = 16, pad = 8)), "lines" => json(sort!(collect(lines)))])
+end

@@ -1,0 +1,30 @@
+# What a capture lacks, and why. Most of this package reads Julia's internals, which change: a part
+# that fails costs that part alone, and the capture says so.
+
+"The reason for each part that is missing. docs/formats.md lists the parts."
+const Gaps = Dict{String,String}
+
+"The parts whose code did not load in this Julia."
+const UNLOADED = Gaps()
+
+function note_gap!(gaps::Gaps, part::String, @nospecialize(problem))
+    problem isa InterruptException && throw(problem)
+    haskey(gaps, part) || (gaps[part] = haskey(UNLOADED, part) ? UNLOADED[part] : error_text(problem))
+    return nothing
+end
+
+"The value of `action`; if it throws, `fallback`, with a note in `gaps` that `part` failed."
+macro guarded(gaps, part, fallback, action)
+    return :(try
+        $(esc(action))
+    catch problem
+        note_gap!($(esc(gaps)), $(esc(part)), problem)
+        $(esc(fallback))
+    end)
+end
+
+"Include the files that only `part` needs."
+function include_part(part::String, files::String...)
+    @guarded UNLOADED part nothing foreach(include, files)
+    return nothing
+end

@@ -1,0 +1,115 @@
+# The whole graph: every lost piece of code, the calls between them, and each broken call with all
+# that breaks it. Where the pieces come from depends on Julia: see edges.jl and backedges.jl.
+
+"A broken call. Any one of `added` and `deleted` is enough to break it."
+struct Breakage
+    edge::Any                             # a callee instance, a signature or a binding
+    added::Vector{Method}
+    deleted::Vector{Method}
+    named::Union{Nothing,Vector{Method}}  # if it failed at load: the new matches that Julia's log would name
+end
+
+"""
+Compiled code that cannot be used. Its `fate` is "dropped" while loaded, "rejected" at load, "unseen"
+if Julia never got to look at it, or "earlier" if it was lost before the recording.
+"""
+mutable struct Piece
+    const instance::MethodInstance
+    const code::Union{Nothing,CodeInstance}
+    const fate::String
+    const since::UInt  # the last world in which it was valid, or the one in which it was loaded
+    const broken::Vector{Breakage}
+    const callees::Vector{Piece}
+    const callers::Vector{Piece}
+    number::Int        # its place in the graph, from 1; 0 if it is not lost
+end
+Piece(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, since::UInt) =
+    Piece(instance, code, fate, since, Breakage[], Piece[], Piece[], 0)
+
+struct Graph
+    pieces::Vector{Piece}
+    whole::Bool
+end
+
+came_loaded(piece::Piece) = piece.fate == "rejected" || piece.fate == "unseen"
+
+function link!(callee::Piece, caller::Piece)
+    (callee === caller || any(other -> other === callee, caller.callees)) && return nothing
+    push!(caller.callees, callee)
+    push!(callee.callers, caller)
+    return nothing
+end
+
+"Note a broken call, unless nothing breaks it. Its causes join those that the same edge has already."
+function break!(piece::Piece, new::Breakage)
+    new.named === nothing && isempty(new.added) && isempty(new.deleted) && !is_binding(new.edge) && return nothing
+    at = findfirst(old -> old.edge === new.edge, piece.broken)
+    at === nothing && return (push!(piece.broken, new); nothing)
+    old = piece.broken[at]
+    piece.broken[at] = Breakage(new.edge, joined(old.added, new.added), joined(old.deleted, new.deleted),
+                                old.named === nothing ? new.named : old.named)
+    return nothing
+end
+
+"The methods of both lists, each once. A list that gains nothing is returned itself, so equal lists stay shared."
+function joined(old::Vector{Method}, new::Vector{Method})
+    (old === new || isempty(new)) && return old
+    isempty(old) && return new
+    length(new) == 1 && among(new[1], old) && return old
+    seen = IdDict{Any,Any}(method => nothing for method in old)
+    return append!(copy(old), Method[method for method in new if !haskey(seen, method)])
+end
+
+"""
+Keep the pieces that are lost: those with a broken call, and their callers. Code that Julia threw
+away for no reason that shows is kept too, and the report lists it as unattributed.
+"""
+function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}
+    pieces = Piece[]
+    function keep!(root::Piece)
+        root.number == 0 || return
+        push!(pieces, root)
+        at = root.number = length(pieces)
+        while at <= length(pieces)
+            for caller in pieces[at].callers
+                caller.number == 0 && (push!(pieces, caller); caller.number = length(pieces))
+            end
+            at += 1
+        end
+    end
+    foreach(piece -> isempty(piece.broken) || keep!(piece), candidates)
+    foreach(piece -> thrown_away(piece)::Bool && keep!(piece), candidates)
+    for piece in pieces
+        filter!(callee -> callee.number > 0, piece.callees)
+    end
+    return Graph(pieces, whole)
+end
+
+logged_breakage(call::BrokenCall) =
+    call.deleted ? Breakage(call.edge, Method[], call.causes, nothing) : Breakage(call.edge, call.causes, Method[], call.at_load ? call.causes : nothing)
+
+"The graph's broken calls, in the form that the logs' have."
+function broken_calls(graph::Graph)
+    return BrokenCall[BrokenCall(call.edge, piece.instance, call.named === nothing ? call.added : call.named::Vector{Method}, false, call.named !== nothing)
+                      for piece in graph.pieces for call in piece.broken if !is_binding(call.edge)]
+end
+
+function graph_json!(tables::Tables, graph::Graph)
+    recording, pieces, calls = tables.recording, String[], String[]
+    ours = package_of(tables.packages, SnoopCollapse)
+    for piece in graph.pieces
+        code = piece.code
+        holds_code = code !== nothing && has_code(code) && piece.fate != "earlier" && image_owner(tables.packages, code) !== ours
+        holds_code && is_quick(recording) && adopt!(tables, piece.instance, code::CodeInstance)
+        microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0
+        push!(pieces, json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code), json(microseconds),
+                                  json(moment(recording, piece.since)), json(Int[callee.number - 1 for callee in piece.callees])]))
+        for call in piece.broken
+            kind, value = reference!(tables, call.edge)
+            push!(calls, json_array([
+                json(piece.number - 1), json(string(kind)), json(value), json(list_row!(tables, call.added)),
+                json(list_row!(tables, call.deleted)), json(call.named === nothing ? nothing : list_row!(tables, call.named::Vector{Method}))]))
+        end
+    end
+    return json_object(["whole" => json(graph.whole), "pieces" => json_array(pieces), "calls" => json_array(calls)])
+end

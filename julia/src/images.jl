@@ -1,0 +1,56 @@
+# Package images: the memory in which a package's precompiled objects lie.
+
+struct Image
+    root::Module
+    addresses::UnitRange{UInt}
+end
+
+"The native half of a loaded package's cache, or `nothing`."
+function image_file(id::Base.PkgId)
+    origin = get(Base.pkgorigins, id, nothing)
+    (origin === nothing || origin.cachepath === nothing) && return nothing
+    file = splitext(origin.cachepath::String)[1] * "." * Libdl.dlext
+    return isfile(file) ? file : nothing
+end
+
+"From 1.12 on, Julia itself says which package's image holds an object, wherever it keeps that."
+const NAMES_IMAGES = Libdl.dlsym(
+    Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal"), :jl_object_top_module; throw_error = false) !== nothing
+
+top_module(@nospecialize(object)) = ccall(:jl_object_top_module, Any, (Any,), object)
+
+"The image that brought the root module `mod`, or `nothing`. Its addresses are empty where unknown."
+function package_image(id::Base.PkgId, mod::Module)
+    file = image_file(id)
+    handle = file === nothing ? nothing : Libdl.dlopen(file, Libdl.RTLD_LAZY | Libdl.RTLD_NOLOAD; throw_error = false)
+    data = handle === nothing ? nothing : Libdl.dlsym(handle, :jl_system_image_data; throw_error = false)
+    size = handle === nothing ? nothing : Libdl.dlsym(handle, :jl_system_image_size; throw_error = false)
+    addresses = data === nothing || size === nothing ? (UInt(1):UInt(0)) : (UInt(data):(UInt(data) + unsafe_load(Ptr{UInt}(size)) - 1))
+    address(mod) in addresses && return Image(mod, addresses)
+    NAMES_IMAGES && return top_module(mod) === mod ? Image(mod, UInt(1):UInt(0)) : nothing
+    return handle === nothing ? nothing : error("the image of " * id.name * " does not hold its module")
+end
+
+"The image that holds `object`, or `nothing`: Julia's own image, or made at run time."
+function image_of(images::Vector{Image}, @nospecialize(object))
+    root, at = NAMES_IMAGES ? top_module(object) : nothing, address(object)
+    for image in images
+        (image.root === root || at in image.addresses) && return image
+    end
+    return nothing
+end
+
+"""
+Every object of a mutable `type` in an image. An object follows its header, which is the address
+of its type with the collector's bits set; a mere reference to the type has none set.
+"""
+function objects_in(image::Image, type::DataType)
+    READS_IMAGES || error("the package images of this Julia version are not known to be safe to read")
+    isempty(image.addresses) && error("the image of " * String(nameof(image.root)) * " was not found in memory")
+    found, tag = Any[], address(type)
+    for at in first(image.addresses):UInt(sizeof(UInt)):(last(image.addresses) - 2 * sizeof(UInt))
+        header = unsafe_load(Ptr{UInt}(at))
+        header != tag && header & ~UInt(15) == tag && push!(found, unsafe_pointer_to_objref(Ptr{Cvoid}(at + sizeof(UInt))))
+    end
+    return found
+end

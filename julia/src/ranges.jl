@@ -1,0 +1,137 @@
+# Exact source ranges, from Julia's own parser. Julia's compiled code keeps only lines.
+
+"An expression: its bytes in the file, counted from 1, the line on which it starts, and its parts."
+struct Syntax
+    kind::String
+    bytes::UnitRange{Int}
+    line::Int
+    operator::Int  # for a call, the place among its parts of what it calls
+    parts::Vector{Syntax}
+end
+
+struct Parsed
+    sources::Sources
+    world::UInt  # from before the recording, when the parser's code was still valid
+    trees::IdDict{Symbol,Union{Nothing,Syntax}}
+end
+Parsed(sources::Sources, recording::Recording) =
+    Parsed(sources, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(), IdDict{Symbol,Union{Nothing,Syntax}}())
+
+@static if isdefined(Base, :JuliaSyntax)
+    const JuliaSyntax = Base.JuliaSyntax
+    const Green = JuliaSyntax.GreenNode{JuliaSyntax.SyntaxHead}
+
+    function parse_text(text::String, world::UInt)
+        stream = JuliaSyntax.ParseStream(text)
+        Base.invoke_in_world(world, JuliaSyntax.parse_toplevel, JuliaSyntax.ParseState(stream))
+        line_starts = Int[i + 1 for i in 0:sizeof(text) if i == 0 || codeunit(text, i) == 0x0a]
+        return syntax(JuliaSyntax.build_tree(JuliaSyntax.GreenNode, stream)::Green, 1, line_starts)
+    end
+
+    "`node` without the space and comments around it, or `nothing` if that is all there is."
+    function syntax(node::Green, at::Int, line_starts::Vector{Int})::Union{Nothing,Syntax}
+        kind = JuliaSyntax.kind(node)
+        JuliaSyntax.is_whitespace(kind) && return nothing
+        parts, children, from, to = Syntax[], JuliaSyntax.children(node), at, at + Int(JuliaSyntax.span(node)) - 1
+        if children isa Vector{Green}
+            from, to = 0, -1
+            for child in children
+                part = syntax(child, at, line_starts)
+                at += Int(JuliaSyntax.span(child))
+                part === nothing && continue
+                from, to = from == 0 ? first(part.bytes) : from, last(part.bytes)
+                JuliaSyntax.is_trivia(child) || push!(parts, part)
+            end
+        end
+        from <= to || return nothing
+        operator = JuliaSyntax.is_infix_op_call(node) ? 2 : JuliaSyntax.is_postfix_op_call(node) ? length(parts) : 1
+        return Syntax(string(kind)::String, from:to, searchsortedlast(line_starts, from), operator, parts)
+    end
+else
+    parse_text(::String, ::UInt) = nothing  # Julia 1.9's parser gives no ranges
+end
+
+"The outermost expressions that start on a line of a file that a user could edit."
+function statements!(parsed::Parsed, file::Symbol, line::Int)
+    tree = get!(parsed.trees, file) do
+        packages = parsed.sources.packages
+        holder = locate(packages, file)[1]
+        holder == 0 || packages.list[holder].kind == "package" ? parse_text(source_text!(parsed.sources, file), parsed.world) : nothing
+    end
+    found = Syntax[]
+    function visit(node::Syntax)
+        node.line == line && node.kind != "toplevel" && node.kind != "block" && return push!(found, node)
+        for (i, part) in enumerate(node.parts)
+            part.line <= line && (i == length(node.parts) || node.parts[i + 1].line >= line) && visit(part)
+        end
+    end
+    tree === nothing || visit(tree)
+    return found
+end
+
+text_of(node::Syntax, text::String) = String(codeunits(text)[node.bytes])
+
+"The last name in `Base.:(==)`, `Vector{Int}` or `f`."
+function last_name(node::Syntax, text::String)
+    isempty(node.parts) && return text_of(node, text)
+    node.kind == "curly" && return last_name(node.parts[1], text)
+    return node.kind == "." || node.kind == "quote" || node.kind == "parens" ? last_name(node.parts[end], text) : ""
+end
+
+"The call in a method definition's left side, or `nothing` if `node` defines no method."
+function defined_call(node::Syntax)
+    (node.kind == "function" || node.kind == "=" || node.kind == "macro") && !isempty(node.parts) || return nothing
+    left = node.parts[1]
+    while (left.kind == "where" || left.kind == "::" || left.kind == "parens") && !isempty(left.parts)
+        left = left.parts[1]
+    end
+    return left.kind == "call" ? left : nothing
+end
+
+"The functions that some syntax stands for."
+const IMPLIED = Dict("ref" => ["getindex", "setindex!"], "." => ["getproperty", "setproperty!"], "string" => ["string"],
+                     "vect" => ["vect"], "dotcall" => ["materialize", "broadcasted"])
+
+"Add the calls of `name` that a statement makes on its own line, in the order in which they run."
+function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String, line::Int, text::String)
+    parts = node.parts
+    for (i, part) in enumerate(parts)
+        (i == 1 && defined_call(node) !== nothing || node.kind == "block" && part.line != line) && continue
+        calls_named!(found, part, name, line, text)
+        node.kind == "comparison" && i > 1 && isodd(i) && text_of(parts[i - 1], text) == name &&
+            push!(found, first(parts[i - 2].bytes):last(part.bytes))
+    end
+    isempty(parts) && return found
+    is_call = node.kind == "call" ? last_name(parts[node.operator], text) == name : haskey(IMPLIED, node.kind) && name in IMPLIED[node.kind]
+    return is_call && !(node.kind == "string" && all(part -> part.kind == "String", parts)) ? push!(found, node.bytes) : found
+end
+
+"A range as offsets from 0, the end left out. If it is not `exact`, it is the statements that hold the thing."
+range_json(bytes::UnitRange{Int}, exact::Bool) = json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])
+
+all_json(statements::Vector{Syntax}) = isempty(statements) ? "null" : range_json(first(statements[1].bytes):last(statements[end].bytes), false)
+
+"The range of the `nth` of the `count` calls of `name` that compiled code has on a line."
+function call_range_json!(parsed::Parsed, file::Symbol, line::Int, name::String, nth::Int, count::Int)
+    statements, found = statements!(parsed, file, line), UnitRange{Int}[]
+    foreach(statement -> calls_named!(found, statement, name, line, source_text!(parsed.sources, file)), statements)
+    return length(found) == count ? range_json(found[nth], true) : all_json(statements)
+end
+
+function definitions!(found::Vector{Syntax}, node::Syntax, line::Int)
+    node.line == line || return found
+    defined_call(node) === nothing || return push!(found, node)
+    foreach(part -> definitions!(found, part, line), node.parts)
+    return found
+end
+
+"The range of the expression that defines `method`, which a loop or a macro may have run many times."
+function definition_range_json!(parsed::Parsed, method::Method)
+    statements, found = statements!(parsed, method.file, Int(method.line)), Syntax[]
+    foreach(statement -> definitions!(found, statement, Int(method.line)), statements)
+    length(found) > 1 && filter!(found) do node
+        call = defined_call(node)::Syntax
+        last_name(call.parts[call.operator], source_text!(parsed.sources, method.file)) == String(method.name)
+    end
+    return length(found) == 1 ? range_json(found[1].bytes, true) : all_json(statements)
+end

@@ -1,0 +1,69 @@
+# A world in which the rejected code is valid, for inference alone (Julia 1.12 and later).
+#
+# Code that was rejected has never been valid here, so inferring it again would infer all its lost
+# callees again, among methods that it never knew: slowly, and to other types. Instead its callees'
+# results are copied into a world in which nothing ever runs, and its broken calls are given the
+# answers that they were compiled with.
+
+module Scratch end
+
+"A new world that is already past."
+function unused_world()
+    define() = Core.eval(Scratch, :($(gensym())() = nothing))
+    define()
+    world = Base.get_world_counter()
+    define()
+    return world
+end
+
+"Fill a new world, and give the interpreter for it."
+function revive!(interpreters::Interpreters, graph::Graph)
+    world = unused_world()
+    interpreter = interpreter!(interpreters, world)
+    seen, answered = IdDict{Any,Any}(), IdDict{Any,Any}()
+    pending = CodeInstance[piece.code::CodeInstance for piece in graph.pieces if came_loaded(piece)]
+    foreach(code -> seen[code] = nothing, pending)
+    copied = IdDict{Any,Any}()
+    while !isempty(pending)
+        code = pop!(pending)
+        if has_code(code) && code.owner === nothing && !haskey(copied, code.def)
+            copied[code.def] = nothing
+            insert_copy!(code, world)
+        end
+        for i in 1:length(code.edges)
+            callee = code.edges[i]
+            callee isa CodeInstance && callee.max_world < world && !haskey(seen, callee) && (seen[callee] = nothing; push!(pending, callee))
+        end
+    end
+    for piece in graph.pieces
+        came_loaded(piece) && !isempty(piece.broken) && answer_as_compiled!(interpreter, piece.code::CodeInstance, answered, world)
+    end
+    return world
+end
+
+function insert_copy!(code::CodeInstance, world::UInt)
+    is_constant = isdefined(code, :rettype_const)
+    copy = CodeInstance(instance_of(code), nothing, code.rettype, code.exctype, is_constant ? code.rettype_const : nothing,
+                        isdefined(code, :inferred) ? code.inferred : nothing, Int32(is_constant ? 2 : 0), world, world,
+                        code.ipo_purity_bits, code.analysis_results, code.debuginfo, Core.svec())
+    return ccall(:jl_mi_cache_insert, Cvoid, (Any, Any), instance_of(code), copy)
+end
+
+function answer_as_compiled!(@nospecialize(interpreter), code::CodeInstance, answered::IdDict{Any,Any}, world::UInt)
+    Compiler, cache = Core.Compiler, (interpreter::Core.Compiler.NativeInterpreter).method_table.cache
+    each_edge(code) do kind, edge, targets, open
+        signature = edge_signature(edge[])
+        (kind !== :call || haskey(answered, signature)) && return
+        answered[signature] = nothing
+        matches = Any[]
+        for target in targets
+            method = method_of(as_instance(target))
+            overlap = ccall(:jl_type_intersection_with_env, Any, (Any, Any), signature, method.sig)::Core.SimpleVector
+            push!(matches, Core.MethodMatch(overlap[1], overlap[2]::Core.SimpleVector, method, subtype(signature, method.sig)))
+        end
+        answer = Compiler.MethodLookupResult(matches, Compiler.WorldRange(world, world), false)
+        for limit in max(length(matches), 1):4
+            cache[Compiler.MethodMatchKey(signature, limit)] = answer
+        end
+    end
+end

@@ -1,0 +1,139 @@
+# Which methods break a call, each on its own. Julia has two rules: one for a method that arrives
+# while the code is valid, and one for the methods that precompiled code meets when it loads.
+#
+# Julia's own lookup sorts its answer, in time quadratic in a flood's size, and hides a method behind
+# a more specific one. Intersecting a call with each method of its function does neither.
+
+"Julia's lookup is quick up to this many methods."
+const FEW, MANY = 6, 48
+
+"The type that dispatch on `signature` starts from, or `nothing` where several could."
+function family(@nospecialize(signature))
+    items = parameters(signature)
+    callee = isempty(items) ? nothing : Base.unwrap_unionall(items[1])
+    Base.isType(callee) && return Type
+    return callee isa DataType && !isabstracttype(callee) ? callee.name : nothing
+end
+
+"A method that a call can reach, and the arguments for which it can."
+struct Rival
+    method::Method
+    overlap::Any
+end
+
+"The methods that the recording ended with or deleted, and what has been asked of them."
+struct MethodIndex
+    recording::Recording
+    families::IdDict{Any,Any}  # by method table, and then by family
+    rivals::IdDict{Any,Any}
+    few::IdDict{Any,Any}
+end
+MethodIndex(recording::Recording) = MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
+
+function families!(index::MethodIndex, @nospecialize(signature))
+    table = @static isdefined(Core, :methodtable) ? Core.methodtable : ccall(:jl_method_table_for, Any, (Any,), signature)
+    get!(index.families, table) do
+        families = IdDict{Any,Any}()
+        table isa Core.MethodTable && Base.visit(table) do method
+            method isa Method && method.primary_world <= index.recording.last_world &&
+                push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
+        end
+        families
+    end::IdDict{Any,Any}
+end
+
+function rivals!(index::MethodIndex, @nospecialize(signature))
+    found = get(index.rivals, signature, nothing)
+    found isa Vector{Rival} && return found
+    found, families, own = Rival[], families!(index, signature), family(signature)
+    for key in (own === nothing ? Any[key for key in keys(families)] : Any[own, nothing])
+        for method in get(families, key, Method[])::Vector{Method}
+            overlap = intersection(signature, method.sig)
+            # Intersection errs on the wide side, and Julia too asks both ways round.
+            overlap === Union{} || intersection(method.sig, signature) === Union{} || push!(found, Rival(method, overlap))
+        end
+    end
+    return index.rivals[signature] = found
+end
+
+"What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a few."
+function few_methods!(index::MethodIndex, @nospecialize(signature))
+    haskey(index.few, signature) || (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
+    return index.few[signature]::Union{Nothing,Vector{Method}}
+end
+
+covers(method::Method, rival::Rival) = subtype(rival.overlap, method.sig)
+
+"The methods after `since` that meet a call, and the earlier ones but for `strangers`."
+function split_rivals(index::MethodIndex, @nospecialize(signature), since::UInt, strangers::Vector{Method})
+    later, known, few = Rival[], Method[], few_methods!(index, signature)
+    few === nothing || any(method -> method.primary_world > since, few) || return later, known
+    skipped = IdDict{Any,Any}(method => nothing for method in strangers)
+    for rival in rivals!(index, signature)
+        rival.method.primary_world > since ? push!(later, rival) : haskey(skipped, rival.method) || push!(known, rival.method)
+    end
+    return later, known
+end
+
+"The methods after `since` that take over from `callee` for some of its arguments, as `is_replacing` in gf.c decides."
+function replacing(index::MethodIndex, callee::MethodInstance, since::UInt, strangers::Vector{Method})
+    found, called = Method[], callee.def
+    called isa Method || return found
+    later, known = split_rivals(index, callee.specTypes, since, strangers)
+    for rival in later
+        method = rival.method
+        (method === called || more_specific(called, method)) && continue
+        ambiguous = !more_specific(method, called)
+        any(known) do other
+            other !== called && covers(other, rival) && (more_specific(other, method) || ambiguous && !more_specific(called, other))
+        end || push!(found, method)
+    end
+    return found
+end
+
+"The methods after `since` that answer a call which no method fully covered."
+function filling(index::MethodIndex, @nospecialize(signature), since::UInt, strangers::Vector{Method})
+    later, known = split_rivals(index, signature, since, strangers)
+    return Method[rival.method for rival in later if !is_hidden(rival, known)]
+end
+
+is_hidden(rival::Rival, known::Vector{Method}) = any(other -> covers(other, rival) && !more_specific(rival.method, other), known)
+
+"The methods that `invoke` would pick for `signature` rather than `called`, whenever they came."
+function outranking(index::MethodIndex, @nospecialize(signature), called::Method)
+    signature === called.sig && return Method[]
+    return Method[rival.method for rival in rivals!(index, signature)
+                  if rival.method !== called && subtype(signature, rival.method.sig) && !more_specific(called, rival.method)]
+end
+
+"""
+For a call that was precompiled to meet `expected` and is loaded in `world`: `nothing` if it holds.
+Otherwise the new matches that Julia's log would name, and all the methods that break it.
+"""
+function strangers_at_load(index::MethodIndex, @nospecialize(signature), expected::Vector{Method}, world::UInt)
+    is_expected(found) = found !== nothing && length(found) == length(expected) && all(method -> among(method, expected), found)
+    few = few_methods!(index, signature)
+    few !== nothing && length(few) == 1 && is_expected(few) && return nothing
+    met = matching_methods(signature, world, MANY, false)
+    is_expected(met) && return nothing
+    named = met === nothing ? Method[] : Method[method for method in met if !among(method, expected)]
+    displaced = met === nothing || !isempty(named) ? Method[] : Method[method for method in expected if !among(method, met)]
+    strangers = with_hidden(index, signature, expected, named, displaced, met === nothing ? UInt(0) : index.recording.first_world, world)
+    return (isempty(named) ? strangers : named), strangers
+end
+
+"""
+`named`, and the methods of the worlds after `after` that they hide. Also those that are ambiguous
+with a `displaced` one: that takes it out of a lookup's answer, and puts nothing in its place.
+"""
+function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method}, named::Vector{Method},
+                     displaced::Vector{Method}, after::UInt, world::UInt)
+    hidden = Method[]
+    for rival in rivals!(index, signature)
+        method = rival.method
+        (method.primary_world > world || among(method, expected) || was_removed(method, world)) && continue
+        displaces = any(other -> !more_specific(other, method) && subtype(intersection(signature, other.sig), method.sig), displaced)
+        (displaces || method.primary_world > after && !is_hidden(rival, expected)) && push!(hidden, method)
+    end
+    return joined(named, hidden)
+end

@@ -1,0 +1,62 @@
+# How a recording was made: the capture's `run`.
+
+"What was asked for, to be stored beside what happened."
+struct Request
+    engine::String
+    packages::Vector{String}
+    preload::Vector{String}
+    code::Union{Nothing,String}
+    workload::Union{Nothing,String}
+    site_seconds::Float64
+end
+
+"Whether this process ends with the recording."
+is_disposable(request::Request) = request.engine == "process" || request.engine == "juliacall"
+
+function own_package()
+    project = Base.active_project()
+    return project === nothing ? nothing : project_field(dirname(project), "name")
+end
+
+"The packages that the request names, in its code too."
+named_packages(request::Request) = vcat(request.packages, packages_in(something(request.code, "")))
+
+"The fields of `run` that are settled when the load ends."
+function run_fields(recording::Recording, request::Request, own::Union{Nothing,String}, named::Vector{String})
+    before = recording.loaded
+    return [
+        "julia" => json(string(VERSION)), "engine" => json(request.engine), "project" => json(own),
+        "packages" => json(request.packages), "preload" => json(request.preload), "code" => json(request.code),
+        "already_loaded" => json(before === nothing ? String[] : already_loaded(named, before)),
+        "newly_loaded" => json(before === nothing ? nothing : newly_loaded(before)),
+        "flags" => json(distorting_flags()), "precompiled" => json(precompiled_since(recording.started)),
+        "error" => json(recording.problem === nothing ? nothing : error_text(recording.problem)),
+        "source" => json(is_quick(recording) ? "images" : "log"),
+        "why_log" => json(recording.log === "" ? nothing : recording.log)]
+end
+
+function already_loaded(wanted::Vector{String}, before::Vector{Module})
+    names = String[String(nameof(mod)) for mod in before]
+    return String[name for name in wanted if name in names]
+end
+
+newly_loaded(before::Vector{Module}) = count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())
+
+"The packages precompiled since `started`. Precompiling runs code, and so moves the figures."
+function precompiled_since(started::Float64)
+    names = String[]
+    for id in keys(Base.loaded_modules)
+        file = id.name == "SnoopCollapse" ? nothing : image_file(id)
+        file !== nothing && started < mtime(file) <= time() && push!(names, id.name)
+    end
+    return sort!(names)
+end
+
+"The options of this Julia under which invalidations say little about normal use."
+function distorting_flags()
+    options = Base.JLOptions()
+    return String[flag for (flag, set) in [
+        "--code-coverage" => options.code_coverage != 0, "--track-allocation" => options.malloc_log != 0,
+        "--compiled-modules=no" => options.use_compiled_modules == 0, "--pkgimages=no" => options.use_pkgimages == 0,
+        "--compile" => options.compile_enabled == 0 || options.compile_enabled == 3] if set]
+end

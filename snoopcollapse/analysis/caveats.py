@@ -1,0 +1,67 @@
+"""What a reader must know about a recording before trusting its report."""
+
+import re
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.model import Summary
+from snoopcollapse.capture.schema import Capture, Run
+from snoopcollapse.text import first_line, listing
+
+_TESTED = r"1\.(9|10|12)\.\d+(\+.*)?"
+_PARTS = {
+    "graph": "the whole graph",
+    "rejected": "the precompiled code that was rejected at load",
+    "workload": "the workload's times",
+    "sites": "call sites",
+    "revival": "the quick search for call sites",
+    "ranges": "source ranges",
+    "compiled_by": "who compiled each instance",
+    "piracy": "the check for piracy",
+    "matching": "the other methods that match a call",
+    "globals": "the names of redefined globals",
+    "names": "readable forms of some signatures",
+    "checksums": "the checksums of source files",
+    "project": "the names of the project's packages",
+    "rehearsal": "the recorder's own precompiled code",
+}
+
+
+def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
+    run = capture.run
+    clean_run = "For a clean run, use `snoopcollapse analyze` or `snoopcollapse.analyze()`"
+    if run.error is not None:
+        yield f"Partial result: the recorded code failed. {first_line(run.error)}"
+    if capture.workload and capture.workload.error is not None:
+        yield f"The workload failed, so its times are partial. {first_line(capture.workload.error)}"
+    yield from _gaps(run)
+    if run.why_log is not None:
+        yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
+    if run.julia and not re.fullmatch(_TESTED, run.julia):
+        yield (
+            f"snoopcollapse has been tested on Julia 1.9, 1.10 and 1.12, but not on {run.julia[:40]}. "
+            "If a count looks wrong, compare with `--julia 1.12`."
+        )
+    if run.flags:
+        yield (
+            f"Julia ran with {listing(run.flags)}, which changes what it compiles and keeps: "
+            "these counts say nothing about normal use. Record again without it."
+        )
+    if run.already_loaded:
+        fresh = run.engine in ("process", "juliacall")
+        yield (
+            f"{listing(run.already_loaded)} had loaded before the recording began, so there was nothing to record. "
+            + ("It is preloaded, or part of Julia's image or the bridge." if fresh else f"{clean_run}.")
+        )
+    elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost and not summary.partial:
+        yield f"No package loaded here: one that was already loaded leaves nothing to record. {clean_run}."
+    if run.precompiled:
+        yield f"{listing(run.precompiled)} precompiled during the recording, which can move the counts. Run again."
+
+
+def _gaps(run: Run) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for gap in run.missing:
+        part = "rejected" if gap.part == "graph" and run.source == "images" else gap.part
+        by_reason.setdefault(first_line(gap.reason), []).append(_PARTS.get(part, part[:60]))
+    for reason, parts in by_reason.items():
+        yield f"Missing from this recording: {listing(parts, 20)}. {reason}"

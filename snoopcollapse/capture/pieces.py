@@ -1,0 +1,86 @@
+"""Filling in a trace from the capture's graph.
+
+Groups and `callers` hold the first path to each loss, as Julia's logs give it. Where the load-time
+log was off, this adds what that log would have said. It then finds a path for whatever has none.
+"""
+
+from snoopcollapse.capture.blamed import Blamed
+from snoopcollapse.capture.schema import GraphRows, PieceRow
+from snoopcollapse.capture.trace import Breakage, EdgeRef, Hit, Trace
+
+_LOADED = ("rejected", "unseen")
+
+
+def complete(trace: Trace, blamed: Blamed) -> None:
+    if (graph := trace.capture.graph) is None:
+        return
+    trace.breakages = [
+        Breakage(call.piece, EdgeRef(call.kind, call.value), blamed.of_call(call)) for call in graph.calls
+    ]
+    if trace.capture.run.source == "images":
+        _verify(trace, graph, blamed)
+    _explain(trace, graph)
+
+
+def _verify(trace: Trace, graph: GraphRows, blamed: Blamed) -> None:
+    """Julia logs every call of a piece that fails at load or, if there is none, its first dead callee."""
+    pieces, failed = graph.pieces, set()
+    for call, breakage in zip(graph.calls, trace.breakages, strict=True):
+        if call.named is not None and pieces[call.piece].fate in _LOADED:
+            causes = blamed.all_added(call.named) or breakage.causes
+            trace.hits.append(Hit(breakage.edge, causes, [pieces[call.piece].instance]))
+            failed.add(call.piece)
+    for number, piece in enumerate(pieces):
+        if piece.holds_code or piece.fate in _LOADED:
+            trace.lost[piece.instance] = int(trace.capture.instances[piece.instance].had_code)
+        if piece.fate in _LOADED and number not in failed:
+            callee = next((pieces[c] for c in piece.callees if _was_dead(pieces[c], piece.world)), None)
+            if callee is not None and callee.instance != piece.instance:
+                trace.callers.setdefault(callee.instance, []).append(piece.instance)
+
+
+def _was_dead(piece: PieceRow, world: int) -> bool:
+    return piece.world <= world if piece.fate in _LOADED else piece.world < world
+
+
+def _explain(trace: Trace, graph: GraphRows) -> None:
+    """Give each lost instance that no cause reaches the shortest path that the graph has for it."""
+    pieces, reached = graph.pieces, set[int]()
+
+    def reach(start: list[int]) -> None:
+        pending = [instance for instance in start if instance not in reached]
+        reached.update(pending)
+        for instance in pending:
+            fresh = [caller for caller in trace.callers.get(instance, ()) if caller not in reached]
+            reached.update(fresh)
+            pending += fresh
+
+    reach([dependent for hit in trace.hits if hit.causes for dependent in hit.dependents])
+    if reached >= {instance for instance, weight in trace.lost.items() if weight}:
+        return
+    callers: dict[int, list[int]] = {}
+    for number, piece in enumerate(pieces):
+        for callee in piece.callees:
+            callers.setdefault(callee, []).append(number)
+    own: dict[int, list[Breakage]] = {}
+    for breakage in trace.breakages:
+        if breakage.causes:
+            own.setdefault(breakage.piece, []).append(breakage)
+    toward: dict[int, int | None] = dict.fromkeys(own)
+    order = list(own)
+    for number in order:
+        fresh = [caller for caller in callers.get(number, ()) if caller not in toward]
+        toward.update(dict.fromkeys(fresh, number))
+        order += fresh
+    for number in order:
+        if not trace.lost.get(pieces[number].instance):
+            continue
+        step: int | None = number
+        path = []
+        while step is not None and (instance := pieces[step].instance) not in reached:
+            path.append(instance)
+            trace.lost.setdefault(instance, 0)
+            trace.hits += [Hit(edge, causes, [instance]) for _, edge, causes in own.get(step, ())]
+            if (step := toward[step]) is not None and pieces[step].instance != instance:
+                trace.callers.setdefault(pieces[step].instance, []).append(instance)
+        reach(path)
