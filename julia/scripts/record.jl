@@ -41,7 +41,16 @@ function attempt(action)
     end
 end
 
+"This process may have been started while the packages were still being checked."
+function await_go()
+    while isfile(joinpath(folder, "wait"))
+        Libc.systemsleep(0.005)
+    end
+end
+
 function main()
+    readlines(joinpath(folder, "preload"))  # compiles that function while there is time to spare
+    await_go()
     attempt(() -> load("preload"))
     code = setting("code")
     recording = start(setting("log"))

@@ -1,19 +1,47 @@
-# Where each cause is written.
+# Where each cause is written, and what it is good for.
+
+"Of the methods that one line generates for a function, so many are examined. A longer list of causes is a flood."
+const EXAMINED, LONGEST_LIST = 24, 64
 
 function definitions_json!(draft::Draft, graph::Graph)
-    tables, rows, lists, places = draft.tables, Table(), IdDict{Any,Any}(), Dict{Tuple{Symbol,Int32,Symbol},String}()
+    tables, rows, lists = draft.tables, Table(), IdDict{Any,Any}()
+    places, examined = Dict{Tuple{Symbol,Int32,Symbol},String}(), Dict{Tuple{Symbol,Int32,Symbol},Int}()
     for piece in graph.pieces, call in piece.broken
         haskey(lists, call.added) && continue
         lists[call.added] = nothing
         for method in call.added
             row!(rows, method) do
-                place = get!(places, (method.file, method.line, method.name)) do
+                key = (method.file, method.line, method.name)
+                place = get!(places, key) do
                     json(source_line!(draft.sources, method.file, Int(method.line))) * "," *
                         @guarded tables.gaps "ranges" "null" definition_range_json!(draft.parsed, method)::String
                 end
-                json_array([json(method_row!(tables, method)), place])
+                examined[key] = get(examined, key, 0) + 1
+                verdict = examined[key] > EXAMINED ? "null" : @guarded tables.gaps "standing" "null" standing_json!(draft, method)
+                json_array([json(method_row!(tables, method)), place, verdict])
             end
         end
     end
     return json_array(rows.rows)
+end
+
+function standing_json!(draft::Draft, method::Method)
+    word, detail, other = standing(draft.index, draft.tables.packages, method)
+    return json_array([json(word), json(detail), json(other === nothing ? nothing : method_row!(draft.tables, other))])
+end
+
+"The causes that meet an edge only at `()` or `Union{}`."
+function overlaps_json!(tables::Tables, graph::Graph)
+    rows, asked = String[], IdDict{Any,Any}()
+    for piece in graph.pieces, call in piece.broken, method in (length(call.added) > LONGEST_LIST ? Method[] : call.added)
+        methods = get(asked, call.edge, nothing)
+        methods isa Vector{Method} || (methods = asked[call.edge] = Method[])
+        among(method, methods) && continue
+        push!(methods, method)
+        at = meets_only_at(tables.packages, method, edge_signature(call.edge))::Union{Nothing,String}
+        at === nothing && continue
+        kind, value = reference!(tables, call.edge)
+        push!(rows, json_array([json(string(kind)), json(value), json(method_row!(tables, method)), json(at)]))
+    end
+    return json_array(rows)
 end

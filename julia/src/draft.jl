@@ -30,17 +30,19 @@ function Draft(path::String, recording::Recording, request::Request)
     tables = Tables(recording, logs, gaps)
     own = @guarded gaps "project" nothing own_package()
     named = @guarded gaps "project" request.packages named_packages(request)
-    studied = own === nothing ? named : vcat(named, own)
+    developed = @guarded gaps "project" String[] String[package.name for package in tables.packages.list if is_developed(package)]
+    studied = vcat(named, request.mine, developed, String[something(own, "Main"), "Main"])
     pending = String["graph"]
     request.workload !== nothing && recording.problem === nothing && push!(pending, "workload")
     request.site_seconds > 0 && push!(pending, "sites")
     sources = Sources(tables.packages)
-    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources, (@guarded gaps "ranges" nothing Parsed(sources, recording)),
+    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources, (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
                   Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(), ["load" => json(recording.seconds)],
                   pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
     draft.fields["logs"] = json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
-    draft.fields["packages"] = json_array(String[package_row(package, package.name in studied, gaps) for package in tables.packages.list])
+    draft.fields["packages"] = json_array(
+        String[package_row(package, package.name in studied, package.name in developed, gaps) for package in tables.packages.list])
     describe_calls!(draft, logs.broken, logs.deleted)
     return draft
 end

@@ -131,13 +131,17 @@ function read_edges!(reader::EdgeReader, piece::Piece)
     piece.instance.def isa Method && read_globals!(reader, piece, at_load)
     each_edge(code) do kind, edge, targets, open
         kind === :global && return read_binding!(reader, piece, edge[]::Core.Binding, at_load)
+        foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
+        length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return
         callees = Any[as_instance(targets[i]) for i in 1:length(targets)]
         breakages = kind === :invoke ? invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load) :
             call_breakages!(reader.index, reader.answers, edge[], callees, open, piece.since, at_load && kind === :call)
         foreach(breakage -> break!(piece, breakage), breakages)
-        foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
     end
 end
+
+"Julia marks a method for as long as it is the only one that its own signature meets."
+has_no_rival(@nospecialize(callee)) = hasfield(Method, :dispatch_status) && method_of(callee).dispatch_status & 0x2 != 0
 
 function follow!(reader::EdgeReader, piece::Piece, @nospecialize(target))
     target isa MethodInstance && push!(reader.loose, target => piece)

@@ -80,7 +80,7 @@ end
 A package's row. `digest` tells a diff whether its source changed; `lines`, the checksums of its
 source lines, tell which lines are new, and are kept only for the packages under study.
 """
-function package_row(package::Package, studied::Bool, gaps::Gaps)
+function package_row(package::Package, studied::Bool, developed::Bool, gaps::Gaps)
     digest, lines = UInt32(0), Set{Int}()
     @guarded gaps "checksums" nothing for file in source_files(package)
         digest = Base._crc32c(read(file), digest)
@@ -88,5 +88,5 @@ function package_row(package::Package, studied::Bool, gaps::Gaps)
     end
     return json_object([
         "name" => json(package.name), "kind" => json(package.kind), "version" => json(package.version), "uuid" => json(package.uuid),
-        "digest" => json(string(digest; base = 16, pad = 8)), "lines" => json(sort!(collect(lines)))])
+        "studied" => json(studied), "developed" => json(developed), "digest" => json(string(digest; base = 16, pad = 8)), "lines" => json(sort!(collect(lines)))])
 end

@@ -4,6 +4,7 @@ struct Inferred
     instance::MethodInstance
     method::Method
     source::Core.CodeInfo
+    reached::IdDict{Any,Any}  # from 1.12 on: by callee instance or signature, the statements that call it
 end
 
 """
@@ -23,9 +24,9 @@ function interpreter!(interpreters::Interpreters, world::UInt)
 end
 
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
-    method = instance.def
-    source = method isa Method ? infer_source(interpreters, instance, method, world) : nothing
-    return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source) : nothing
+    method, reached = instance.def, IdDict{Any,Any}()
+    source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing
+    return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source, reached) : nothing
 end
 
 "Call the compiler in its own world, where the packages that were loaded have not invalidated it."
@@ -34,14 +35,28 @@ function call_compiler(name::Symbol, arguments::Vector{Any})
     return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
 end
 
-function infer_source(interpreters::Interpreters, instance::MethodInstance, method::Method, world::UInt)
+function infer_source!(reached::IdDict{Any,Any}, interpreters::Interpreters, instance::MethodInstance, method::Method, world::UInt)
     interpreter = interpreter!(interpreters, world)
     for field in (:cache, :inf_cache)  # results of constant propagation, which are searched linearly
         results = isdefined(interpreter, field) ? getfield(interpreter, field) : nothing
         results isa Vector{Core.Compiler.InferenceResult} && empty!(results)
     end
-    @static if VERSION >= v"1.12-"
-        return call_compiler(:typeinf_code, Any[interpreter, instance, false])
+    @static if HAS_EDGES
+        isdefined(interpreter, :codegen) && empty!(getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo})
+        frame = call_compiler(:typeinf_frame, Any[interpreter, instance, false])
+        frame isa Core.Compiler.InferenceState || return nothing
+        for i in 1:length(frame.stmt_info)
+            frame.stmt_info[i] isa Core.Compiler.NoCallInfo && continue
+            edges = Any[]
+            call_compiler(:add_edges!, Any[edges, frame.stmt_info[i]])
+            for j in 1:length(edges)
+                edge = as_instance(edges[j])
+                edge isa MethodInstance || edge isa Type || continue
+                haskey(reached, edge) || (reached[edge] = Int[])
+                push!(reached[edge]::Vector{Int}, i)
+            end
+        end
+        return frame.src
     else
         return getfield(call_compiler(:typeinf_code, Any[interpreter, method, instance.specTypes, instance.sparam_vals, false]), 1)
     end

@@ -2,6 +2,7 @@
 
 "A JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
 function json(text::String)
+    all(byte -> 0x20 <= byte < 0x80 && byte != UInt8('"') && byte != UInt8('\\'), codeunits(text)) && return "\"" * text * "\""
     io = IOBuffer(; sizehint = sizeof(text) + 2)
     write(io, '"')
     for char in text
@@ -26,7 +27,16 @@ json(values::Vector{Int}) = json_array(String[string(value) for value in values]
 json(values::Vector{String}) = json_array(String[json(value) for value in values])
 
 "An array of values that are JSON already."
-json_array(items::Vector{String}) = "[" * join(items, ",") * "]"
+function json_array(items::Vector{String})
+    bytes, at = Base.StringVector(sum(sizeof, items; init = 0) + max(length(items), 1) + 1), 1
+    for item in items
+        bytes[at] = UInt8(',')
+        copyto!(bytes, at + 1, codeunits(item), 1, sizeof(item))
+        at += sizeof(item) + 1
+    end
+    bytes[1], bytes[end] = UInt8('['), UInt8(']')
+    return String(bytes)
+end
 
 "An object from keys and values that are JSON already."
 json_object(fields::Vector{Pair{String,String}}) =

@@ -12,7 +12,7 @@ end
 if ccall(:jl_generating_output, Cint, ()) == 1
     precompile(Rehearsal.caller, (Rehearsal.Holder,))
     mktempdir() do folder
-        for (name, text) in ("engine" => "julia", "packages" => "", "preload" => "", "bridge" => "", "code" => "using Base", "sites" => "Inf")
+        for (name, text) in ("engine" => "julia", "packages" => "", "preload" => "", "mine" => "", "bridge" => "", "code" => "using Base", "sites" => "Inf")
             write(joinpath(folder, name), text)
         end
         raw = start()
@@ -23,7 +23,9 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     # What a rehearsal cannot reach: rejected code, and a workload.
     HAS_EDGES && precompile(revive!, (Interpreters, Graph))
+    haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
     precompile(add_workload!, (Draft, Graph, String))
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
+    empty!(QUALIFIED)
 end

@@ -67,7 +67,7 @@ function prepare(folder::String)
     write(joinpath(folder, "survey"), json_object([
         "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known))]))
     (ready || !isempty(absent)) && return nothing
-    announce(folder, "precompile")
+    announce(folder, "precompile", "preparing")
     try
         foreach(id -> Base.invokelatest(Base.require, id), ids)
     catch problem

@@ -11,19 +11,27 @@ end
 
 struct Parsed
     sources::Sources
+    studied::Vector{String}
     world::UInt  # from before the recording, when the parser's code was still valid
     trees::IdDict{Symbol,Union{Nothing,Syntax}}
 end
-Parsed(sources::Sources, recording::Recording) =
-    Parsed(sources, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(), IdDict{Symbol,Union{Nothing,Syntax}}())
+Parsed(sources::Sources, studied::Vector{String}, recording::Recording) =
+    Parsed(sources, studied, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(), IdDict{Symbol,Union{Nothing,Syntax}}())
 
 @static if isdefined(Base, :JuliaSyntax)
     const JuliaSyntax = Base.JuliaSyntax
     const Green = JuliaSyntax.GreenNode{JuliaSyntax.SyntaxHead}
+    const KINDS = Dict{JuliaSyntax.Kind,String}()
 
     function parse_text(text::String, world::UInt)
         stream = JuliaSyntax.ParseStream(text)
-        Base.invoke_in_world(world, JuliaSyntax.parse_toplevel, JuliaSyntax.ParseState(stream))
+        # Julia's own image lacks a few parts of its parser. Compiling those takes seconds, so interpret them.
+        interpret!(JuliaSyntax, true)
+        try
+            Base.invoke_in_world(world, JuliaSyntax.parse_toplevel, JuliaSyntax.ParseState(stream))
+        finally
+            interpret!(JuliaSyntax, false)
+        end
         line_starts = Int[i + 1 for i in 0:sizeof(text) if i == 0 || codeunit(text, i) == 0x0a]
         return syntax(JuliaSyntax.build_tree(JuliaSyntax.GreenNode, stream)::Green, 1, line_starts)
     end
@@ -45,20 +53,24 @@ Parsed(sources::Sources, recording::Recording) =
         end
         from <= to || return nothing
         operator = JuliaSyntax.is_infix_op_call(node) ? 2 : JuliaSyntax.is_postfix_op_call(node) ? length(parts) : 1
-        return Syntax(string(kind)::String, from:to, searchsortedlast(line_starts, from), operator, parts)
+        return Syntax(get!(() -> string(kind)::String, KINDS, kind), from:to, searchsortedlast(line_starts, from), operator, parts)
     end
 else
     parse_text(::String, ::UInt) = nothing  # Julia 1.9's parser gives no ranges
 end
 
-"The outermost expressions that start on a line of a file that a user could edit."
-function statements!(parsed::Parsed, file::Symbol, line::Int)
-    tree = get!(parsed.trees, file) do
+"The syntax of a file that is under study, or `nothing`."
+function tree!(parsed::Parsed, file::Symbol)
+    get!(parsed.trees, file) do
         packages = parsed.sources.packages
         holder = locate(packages, file)[1]
-        holder == 0 || packages.list[holder].kind == "package" ? parse_text(source_text!(parsed.sources, file), parsed.world) : nothing
+        holder == 0 || packages.list[holder].name in parsed.studied ? parse_text(source_text!(parsed.sources, file), parsed.world) : nothing
     end
-    found = Syntax[]
+end
+
+"The outermost expressions that start on a line."
+function statements!(parsed::Parsed, file::Symbol, line::Int)
+    tree, found = tree!(parsed, file), Syntax[]
     function visit(node::Syntax)
         node.line == line && node.kind != "toplevel" && node.kind != "block" && return push!(found, node)
         for (i, part) in enumerate(node.parts)

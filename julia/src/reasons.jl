@@ -4,9 +4,12 @@ struct Reason
     kind::String     # docs/fixing.md lists them
     subject::String  # the variable, field or function
     type::Any
-    statement::Int   # 0 for an argument
+    statement::Int   # 0 for an argument, or OWN_LINE
     slot::Int        # the argument's position, the function being 1
 end
+
+"Stands for the method's first line."
+const OWN_LINE = -1
 
 "Functions that hand out what a container holds."
 const ACCESSORS = (:getindex, :iterate, :first, :last, :only, :pop!, :popfirst!, :get, :get!, :arrayref)
@@ -63,12 +66,12 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     name = callee isa DataType && function_name(callee) !== nothing ? Symbol(String(callee.name.name)[2:end]) : :_
     holder = length(call.types) >= 2 ? call.types[2] : nothing
     if (name === :getfield || name === :getproperty) && length(call.values) >= 3
-        holder === Core.Box && return Reason("box", variable_name(code, call.values[2]), result, i, 0)
+        holder === Core.Box && return Reason("box", variable_name(code, call.values[2]), result, capturing(code, call.values[2], i), 0)
         field, mod = constant(code, call.values[3]), constant(code, call.values[2])
         field isa Symbol && mod isa Module && return Reason("global", String(field), result, i, 0)
         if field isa Symbol && holder isa DataType && isconcretetype(holder) &&
            Base.fieldindex(holder, field, false) > 0 && is_abstract(fieldtype(holder, field))
-            return Reason("field", String(holder.name.name) * "." * String(field), fieldtype(holder, field), i, 0)
+            return why_field(holder, field, i)
         end
     elseif name in ACCESSORS && holds_abstract(holder)
         return Reason("container", variable_name(code, call.values[2]), holder, i, 0)
@@ -86,6 +89,27 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     end
     signature = tuple_type(call.types)
     return signature === nothing ? nothing : Reason("return", call_text(signature), result, i, 0)
+end
+
+function why_field(holder::DataType, field::Symbol, i::Int)
+    name, type = String(holder.name.name), fieldtype(holder, field)
+    startswith(name, '#') && return Reason("captured", String(field), type, OWN_LINE, 0)
+    holder.name === Base.unwrap_unionall(NamedTuple).name && return Reason("container", "", holder, i, 0)
+    declared = fieldtype(Base.unwrap_unionall(holder.name.wrapper), field)
+    return declared isa TypeVar ? Reason("parameter", name * "." * String(field), holder, i, 0) : Reason("field", name * "." * String(field), type, i, 0)
+end
+
+"Where a box is captured: the statement that makes a closure of it, or this closure's own line."
+function capturing(code::Inferred, @nospecialize(box), otherwise::Int)
+    statements = code.source.code
+    unwrapped(@nospecialize(value)) = value isa Core.SSAValue && slot_number(statements[value.id]) > 0 ? statements[value.id] : value
+    slot = slot_number(unwrapped(box))
+    slot == 0 && return OWN_LINE
+    for i in 1:length(statements)
+        made = right_side(statements[i])
+        made isa Expr && made.head === :new && any(j -> slot_number(unwrapped(made.args[j])) == slot, 2:length(made.args)) && return i
+    end
+    return otherwise
 end
 
 "Whether `type` is a concrete collection whose elements are not."

@@ -5,7 +5,7 @@
 # a more specific one. Intersecting a call with each method of its function does neither.
 
 "Julia's lookup is quick up to this many methods."
-const FEW, MANY = 6, 48
+const FEW, MANY = 6, 256
 
 "The type that dispatch on `signature` starts from, or `nothing` where several could."
 function family(@nospecialize(signature))
@@ -50,7 +50,7 @@ function rivals!(index::MethodIndex, @nospecialize(signature))
         for method in get(families, key, Method[])::Vector{Method}
             overlap = intersection(signature, method.sig)
             # Intersection errs on the wide side, and Julia too asks both ways round.
-            overlap === Union{} || intersection(method.sig, signature) === Union{} || push!(found, Rival(method, overlap))
+            overlap !== Union{} && (overlap === method.sig || intersection(method.sig, signature) !== Union{}) && push!(found, Rival(method, overlap))
         end
     end
     return index.rivals[signature] = found
@@ -101,9 +101,11 @@ is_hidden(rival::Rival, known::Vector{Method}) = any(other -> covers(other, riva
 
 "The methods that `invoke` would pick for `signature` rather than `called`, whenever they came."
 function outranking(index::MethodIndex, @nospecialize(signature), called::Method)
-    signature === called.sig && return Method[]
-    return Method[rival.method for rival in rivals!(index, signature)
-                  if rival.method !== called && subtype(signature, rival.method.sig) && !more_specific(called, rival.method)]
+    found = Method[]
+    for rival in (signature === called.sig ? Rival[] : rivals!(index, signature))
+        rival.method !== called && subtype(signature, rival.method.sig) && !more_specific(called, rival.method) && push!(found, rival.method)
+    end
+    return found
 end
 
 """
@@ -128,11 +130,12 @@ with a `displaced` one: that takes it out of a lookup's answer, and puts nothing
 """
 function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method}, named::Vector{Method},
                      displaced::Vector{Method}, after::UInt, world::UInt)
-    hidden = Method[]
-    for rival in rivals!(index, signature)
+    hidden, rivals = Method[], rivals!(index, signature)
+    gone = Rival[rival for rival in rivals if among(rival.method, displaced)]
+    for rival in rivals
         method = rival.method
         (method.primary_world > world || among(method, expected) || was_removed(method, world)) && continue
-        displaces = any(other -> !more_specific(other, method) && subtype(intersection(signature, other.sig), method.sig), displaced)
+        displaces = any(other -> !more_specific(other.method, method) && covers(method, other), gone)
         (displaces || method.primary_world > after && !is_hidden(rival, expected)) && push!(hidden, method)
     end
     return joined(named, hidden)

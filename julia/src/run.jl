@@ -5,6 +5,7 @@ struct Request
     engine::String
     packages::Vector{String}
     preload::Vector{String}
+    mine::Vector{String}
     code::Union{Nothing,String}
     workload::Union{Nothing,String}
     site_seconds::Float64
@@ -21,12 +22,20 @@ end
 "The packages that the request names, in its code too."
 named_packages(request::Request) = vcat(request.packages, packages_in(something(request.code, "")))
 
+"Whether a package's folder is one of its user's, and not one that Pkg has installed."
+function is_developed(package::Package)
+    (package.kind == "package" && isdir(package.folder) && package.name != "SnoopCollapse") || return false
+    folder = realpath(package.folder)
+    return !any(depot -> isdir(joinpath(depot, "packages")) && startswith(folder, joinpath(realpath(joinpath(depot, "packages")), "")), DEPOT_PATH)
+end
+
 "The fields of `run` that are settled when the load ends."
 function run_fields(recording::Recording, request::Request, own::Union{Nothing,String}, named::Vector{String})
     before = recording.loaded
     return [
         "julia" => json(string(VERSION)), "engine" => json(request.engine), "project" => json(own),
-        "packages" => json(request.packages), "preload" => json(request.preload), "code" => json(request.code),
+        "packages" => json(request.packages), "preload" => json(request.preload), "mine" => json(request.mine),
+        "named" => json(named), "code" => json(request.code),
         "already_loaded" => json(before === nothing ? String[] : already_loaded(named, before)),
         "newly_loaded" => json(before === nothing ? nothing : newly_loaded(before)),
         "flags" => json(distorting_flags()), "precompiled" => json(precompiled_since(recording.started)),

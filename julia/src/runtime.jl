@@ -112,3 +112,6 @@ function runtime_text(@nospecialize(object))
     ccall(:jl_static_show, Csize_t, (Ptr{Cvoid}, Any), stream.ios, object)
     return String(take!(stream))
 end
+
+"Have Julia interpret what it has not yet compiled of a module, as `--compile=min` does; or stop that."
+interpret!(mod::Module, on::Bool) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)

@@ -15,7 +15,7 @@ The file is written before either begins, so it is there however they end.
 """
 function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFAULT_SITE_SECONDS,
               workload::Union{Nothing,AbstractString} = nothing)
-    request = Request("julia", String[], String[], nothing, workload === nothing ? nothing : String(workload), Float64(sites))
+    request = Request("julia", String[], String[], String[], nothing, workload === nothing ? nothing : String(workload), Float64(sites))
     write_capture(abspath(String(path)), Recording(recording), request, nothing)
     return path
 end
@@ -25,14 +25,14 @@ function save_request(folder::String, @nospecialize(recording))
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
     request = Request(
         setting("engine")::String, readlines(joinpath(folder, "packages")), readlines(joinpath(folder, "preload")),
-        setting("code"), setting("workload"), parse(Float64, setting("sites")::String))
+        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"), parse(Float64, setting("sites")::String))
     return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder)
 end
 
 "Tell the Python side which phase has begun, as scripts/record.jl does. The user's code may have closed stderr."
-function announce(folder::Union{Nothing,String}, phase::String)
+function announce(folder::Union{Nothing,String}, phase::String, file::String = "phases")
     folder === nothing && return nothing
-    io = open(joinpath(folder, "phases"), "a")
+    io = open(joinpath(folder, file), "a")
     write(io, phase * "\n")
     return close(io)
 end
@@ -53,11 +53,14 @@ end
 
 function write_capture(path::String, recording::Recording, request::Request, folder::Union{Nothing,String})
     began = time()
-    draft = Draft(path, recording, request)
-    end_stage!(draft, "capture", began)
-    announce(folder, "graph")
-    graph = Ref(Graph(Piece[], false))
-    stage!(() -> graph[] = add_graph!(draft), draft, "graph")
+    # A collection marks all that the packages brought, which takes longer than these two stages do.
+    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
+    is_last = is_disposable(request) && request.workload === nothing && request.site_seconds <= 0
+    draft = try
+        first_stages!(Draft(path, recording, request), graph, began, folder)
+    finally
+        GC.enable(was_collecting && !is_last)
+    end
     # Python records again, with the log, so the rest would be wasted.
     is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
     # The workload goes before the search for call sites, which compiles lost code again.
@@ -70,12 +73,20 @@ function write_capture(path::String, recording::Recording, request::Request, fol
     return nothing
 end
 
+function first_stages!(draft::Draft, graph::Base.RefValue{Graph}, began::Float64, folder::Union{Nothing,String})
+    end_stage!(draft, "capture", began)
+    announce(folder, "graph")
+    stage!(() -> graph[] = add_graph!(draft), draft, "graph")
+    return draft
+end
+
 function add_graph!(draft::Draft)
     graph = whole_graph(draft.tables, draft.logs, draft.index)::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(draft, broken_calls(graph), Method[method for piece in graph.pieces for call in piece.broken for method in call.deleted])
     draft.fields["graph"] = text
     draft.fields["definitions"] = definitions_json!(draft, graph)
+    @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] = overlaps_json!(draft.tables, graph)
     return graph
 end
 
@@ -99,7 +110,11 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     "sites" in draft.pending || return nothing
     announce(folder, "sites")
     stage!(draft, "sites") do
-        in_time = find_sites!(draft, graph)::Bool
+        @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] = building_json!(draft, graph)::String
+        # Julia collects in full, and marks all that the packages brought, whenever its heap has grown
+        # by a fraction. Memory that is never touched costs nothing, and makes that fraction small.
+        ballast = Vector{UInt8}(undef, is_disposable(draft.request) ? 2^29 : 0)
+        in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
         draft.sites[] = !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"
     end
 end

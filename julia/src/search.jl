@@ -1,28 +1,53 @@
 # The search for call sites: which calls to look into, in what order, and for how long.
 
 "How often the sites found so far are written out, in seconds."
-const CHECKPOINT = 0.5
+const CHECKPOINT = 1.0
 
-"The calls that the report's groups show."
-function wanted_calls(draft::Draft, graph::Graph)
-    calls = copy(draft.logs.broken)
+const MOST_TRACED = 300
+
+"A call to look into. If the report's groups show it, an abstract argument is `traced` to its origin."
+struct Question
+    call::BrokenCall
+    traced::Bool
+end
+
+home(packages::Packages, instance::MethodInstance) = instance.def isa Method ? package_of(packages, (instance.def::Method).module) : BASE
+
+link_question(callee::MethodInstance, caller::MethodInstance) = Question(BrokenCall(callee, caller, Method[], false, false), false)
+
+"""
+The calls that the report's groups show, and those at which a package under study could cut itself
+loose: its broken calls, and its calls of lost code that is another's.
+"""
+function first_questions(draft::Draft, graph::Graph, studied::Vector{Bool})
+    packages, questions = draft.tables.packages, Question[Question(call, true) for call in draft.logs.broken]
+    others = Question[]
     for call in broken_calls(graph)
-        call.at_load && is_quick(draft.tables.recording) && push!(calls, call)
+        shown = call.at_load && is_quick(draft.tables.recording)
+        (shown || studied[home(packages, call.dependent)]) && push!(shown ? questions : others, Question(call, shown))
     end
-    return calls
+    for piece in graph.pieces, callee in (studied[home(packages, piece.instance)] ? piece.callees : Piece[])
+        home(packages, callee.instance) == home(packages, piece.instance) || push!(others, link_question(callee.instance, piece.instance))
+    end
+    return append!(questions, others)
 end
 
 "Search the costliest first, and add the sites to the capture as they are found. Gives whether there was time for all."
 function find_sites!(draft::Draft, graph::Graph)
     deadline, tables = time() + draft.request.site_seconds, draft.tables
-    finder = SiteFinder(draft, graph, Callers(draft.logs, graph))
-    calls, rows, done = wanted_calls(draft, graph), String[], Set{Tuple{UInt,UInt}}()
-    written = time()
+    # Inference runs generators, and parts of the compiler, once each: compiling those would take most of the time.
+    is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(tables.packages.by_module))
+    finder, studied = SiteFinder(draft, graph, Callers(draft.logs, graph)), Bool[package.name in draft.studied for package in tables.packages.list]
+    questions = first_questions(draft, graph, studied)
+    questions = questions[sortperm(Int[-weight!(finder.callers, question.call.dependent) for question in questions])]
+    # Tracing infers many callers for one answer, so in a large recording only the costlier calls get it.
+    least_traced = length(questions) > MOST_TRACED ? weight!(finder.callers, questions[MOST_TRACED].call.dependent) : 0
+    rows, done, written, at = String[], Set{Tuple{UInt,UInt}}(), time(), 0
     try
-        for i in sortperm(Int[-weight!(finder.callers, call.dependent) for call in calls])
-            call = calls[i]
-            key = (objectid(call.edge), objectid(call.dependent))
-            (key in done || weight!(finder.callers, call.dependent) == 1 && !had_code(tables, call.dependent)) && continue
+        while (at += 1) <= length(questions)
+            call = questions[at].call
+            key, weight = (objectid(call.edge), objectid(call.dependent)), weight!(finder.callers, call.dependent)
+            (key in done || weight == 1 && !had_code(tables, call.dependent)) && continue
             time() < deadline || return false
             # One inference can take longer than all the time there is, and Python then ends the process.
             if time() > written + CHECKPOINT
@@ -31,7 +56,15 @@ function find_sites!(draft::Draft, graph::Graph)
                 written = time()
             end
             push!(done, key)
-            @guarded tables.gaps "sites" nothing push!(rows, search_json(finder, call))
+            found = @guarded tables.gaps "sites" nothing sites!(finder, call, questions[at].traced && weight >= least_traced)
+            found === nothing && continue
+            kind, value = reference!(tables, call.edge)
+            push!(rows, json_array([json(string(kind)), json(value), json(instance_row!(tables, call.dependent)), found.json]))
+            # An abstract argument is better stopped where the package first passes it.
+            package = home(tables.packages, call.dependent)
+            for caller in (found.from_argument && studied[package] ? callers_of(finder.callers, call.dependent) : MethodInstance[])
+                home(tables.packages, caller) == package && push!(questions, link_question(call.dependent, caller))
+            end
         end
         return true
     finally

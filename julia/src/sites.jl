@@ -1,6 +1,13 @@
 # Call sites: the line in a direct dependent that makes the call that broke.
 
-const GARBAGE_ALLOWED = 24 * 2^20
+const GARBAGE_ALLOWED = 48 * 2^20
+
+"The sites of one call. `agreeing` counts the method's specializations that had them, where no other line calls the same function."
+struct Sites
+    json::String
+    from_argument::Bool
+    agreeing::Int
+end
 
 struct SiteFinder
     tables::Tables
@@ -11,6 +18,7 @@ struct SiteFinder
     inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
     interpreters::Interpreters
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
+    shared::Dict{Tuple{UInt,UInt},Sites}  # by edge and method
     live_bytes::Base.RefValue{Int64}  # after the last collection
 end
 
@@ -27,7 +35,7 @@ function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
         world === nothing || get!(worlds, piece.instance, world)
     end
     return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds, IdDict{MethodInstance,Union{Nothing,Inferred}}(),
-                      interpreters, Dict{Tuple{UInt,Int},Int}(), Ref(Int64(0)))
+                      interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(), Ref(Int64(0)))
 end
 
 function inferred!(finder::SiteFinder, instance::MethodInstance)
@@ -57,9 +65,14 @@ function fit(@nospecialize(signature), @nospecialize(edge))
     return wider ? 2 : narrower && !specific ? 1 : 0
 end
 
-"The calls in `code` that fit `edge` best."
+"The calls in `code` that make `edge`: those that inference says do, or else those that fit it best."
 function calls_to(code::Inferred, @nospecialize(edge))
     best, found = 1, InferredCall[]
+    for i in unique(get(code.reached, edge, Int[])::Vector{Int})
+        call = call_at(code, i)
+        call === nothing || tuple_type(call.types) === nothing || push!(found, call)
+    end
+    isempty(found) || return found
     for i in 1:length(code.source.code)
         call = call_at(code, i)
         signature = call === nothing ? nothing : tuple_type(call.types)
@@ -87,7 +100,7 @@ end
 
 function line_json(finder::SiteFinder, code::Inferred, statement::Int)
     tables = finder.tables
-    place = statement == 0 ? nothing : location(code, statement)
+    place = statement == OWN_LINE ? (code.method.file, Int(code.method.line)) : location(code, statement)
     # Julia keeps no lines at all for some closures. What is abstract in them is still worth knowing.
     place === nothing && code.method.line == 0 && (place = (code.method.file, 0))
     place === nothing && return nothing
@@ -102,7 +115,7 @@ end
 "Compiled code makes a line's calls in the order in which they run, which tells two calls of one function apart."
 function statement_range_json!(finder::SiteFinder, code::Inferred, statement::Int, file::Symbol, line::Int)
     (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null"
-    call = call_at(code, statement)
+    call = statement == OWN_LINE ? nothing : call_at(code, statement)
     name = call === nothing ? "" : called_name(call)
     alike = Int[statement]
     for i in (isempty(name) ? (1:0) : 1:length(code.source.code))
@@ -119,30 +132,45 @@ function reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::I
                         "type" => json(type_text(reason.type)), "at" => something(line, "null")])
 end
 
-function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method})
+function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method}, traced::Bool,
+                   from_argument::Base.RefValue{Bool})
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
-    fields = ["at" => line]
+    fields = ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
     position = open_argument(call, cause)
+    # A concrete collection of abstract elements lets them into whatever it is handed to.
+    holder = position == 0 && cause === nothing ? findfirst(j -> holds_abstract(call.types[j]), 1:length(call.types)) : nothing
+    holder === nothing || (position = holder)
     position == 0 && return json_object(fields)
     push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
-    reason = why_abstract(code, call.values[position], call.statement)
+    reason = holder === nothing ? why_abstract(code, call.values[position], call.statement) :
+        Reason("container", variable_name(code, call.values[position]), call.types[position], call.statement, 0)
     reason === nothing && return json_object(fields)
     push!(fields, "reason" => reason_json(finder, code, reason, call.statement))
+    from_argument[] |= reason.kind == "argument"
     key = (objectid(code.method), call.statement)
     traces = finder.traces[key] = get(finder.traces, key, 0) + 1
-    origin = traces <= TRACES_PER_CALL ? trace_origin(finder, code, reason) : nothing
+    origin = traced && traces <= TRACES_PER_CALL ? trace_origin(finder, code, reason) : nothing
     origin === nothing || push!(fields, "origin" => reason_json(finder, origin[1], origin[2], origin[3]))
     return json_object(fields)
 end
 
-function search_json(finder::SiteFinder, broken::BrokenCall)
-    sites = String[]
-    code = inferred!(finder, broken.dependent)
-    for call in (code === nothing ? InferredCall[] : calls_to(code, broken.edge))
-        site = site_json(finder, code::Inferred, call, isempty(broken.causes) ? nothing : broken.causes[1])
+"The sites of a call. Where specializations of its method agree, the rest are not inferred."
+function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
+    key = (objectid(broken.edge), objectid(broken.dependent.def))
+    earlier = get(finder.shared, key, Sites("[]", false, 0))
+    earlier.agreeing >= (traced ? TRACES_PER_CALL : 1) && return earlier
+    sites, from_argument, code = String[], Ref(false), inferred!(finder, broken.dependent)
+    code === nothing && return Sites("[]", false, 0)
+    calls = calls_to(code, broken.edge)
+    for call in calls
+        site = site_json(finder, code, call, isempty(broken.causes) ? nothing : broken.causes[1], traced, from_argument)
         site === nothing || site in sites || push!(sites, site)
     end
-    kind, value = reference!(finder.tables, broken.edge)
-    return json_array([json(string(kind)), json(value), json(instance_row!(finder.tables, broken.dependent)), json_array(sites)])
+    is_only = length(calls) == length(sites) == 1 && all(1:length(code.source.code)) do i
+        expression = right_side(code.source.code[i])
+        i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
+            type_of(code, expression.args[1]) !== calls[1].types[1]
+    end
+    return finder.shared[key] = Sites(json_array(sites), from_argument[], is_only ? earlier.agreeing + 1 : 0)
 end

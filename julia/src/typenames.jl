@@ -15,7 +15,11 @@ function module_text(mod::Module)
     return parent === mod || mod === Base ? name : module_text(parent) * "." * name
 end
 
-function qualified(mod::Module, name::Symbol)
+const QUALIFIED = IdDict{Module,IdDict{Symbol,String}}()
+
+qualified(mod::Module, name::Symbol) = get!(() -> qualify(mod, name), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
+
+function qualify(mod::Module, name::Symbol)
     root = Base.moduleroot(mod)
     public = (root === Base || root === Core) && (Base.isexported(Base, name) || Base.isexported(Core, name))
     return public || mod === Main ? name_text(name) : module_text(mod) * "." * name_text(name)

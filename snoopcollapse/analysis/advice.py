@@ -8,6 +8,8 @@ _REMEDIES: dict[ReasonKind, str] = {
     "nospecialize": "Argument {subject} is @nospecialize: remove that, or make the call with invokelatest.",
     "field": "Field {subject} is declared {type}: give it a concrete type or a type parameter.",
     "container": "Container {subject} is a {type}: narrow its element type, or assert what you take out.",
+    "parameter": "Field {subject} has a type parameter, but the value is a {type}: build it with a concrete one.",
+    "captured": "The captured variable {subject} is inferred as {type}: assert a concrete type inside the closure.",
     "box": "Variable {subject} is reassigned and captured, so it is boxed: rebind it with let, or use a Ref.",
     "global": "Global {subject} is not constant: declare it const, or give it a concrete type.",
     "value": "{type} is built from a value known only at run time: pass that as a Val, or assert a type.",

@@ -15,6 +15,7 @@ _PARTS = {
     "sites": "call sites",
     "revival": "the quick search for call sites",
     "ranges": "source ranges",
+    "standing": "what each cause is good for",
     "compiled_by": "who compiled each instance",
     "piracy": "the check for piracy",
     "matching": "the other methods that match a call",

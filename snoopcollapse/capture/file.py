@@ -144,6 +144,7 @@ def _check_references(capture: Capture, name: str) -> None:
     sizes = {kind: len(getattr(capture, table)) for kind, table in tables.items()}
     sizes["s"] = sizes["?"] = len(capture.texts)
     check("methods", (row.method for row in capture.definitions))
+    check("methods", (row.standing.fallback for row in capture.definitions if row.standing))
     if graph := capture.graph:
         check("instances", (row.instance for row in graph.pieces))
         check("lists", (index for row in graph.calls for index in (row.added, row.deleted, row.named)))

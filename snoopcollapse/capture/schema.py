@@ -12,8 +12,20 @@ Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 EdgeKind = Literal["i", "t"]
 PackageKind = Literal["base", "stdlib", "package", "main"]
 ReasonKind = Literal[
-    "argument", "nospecialize", "field", "container", "box", "global", "value", "return", "passed"
+    "argument",
+    "nospecialize",
+    "field",
+    "container",
+    "box",
+    "global",
+    "value",
+    "return",
+    "passed",
+    "parameter",
+    "captured",
 ]
+Use = Literal["repeats", "derived", "broad", "optional", "needed"]
+Nowhere = Literal["()", "Union{}"]
 Fate = Literal["dropped", "rejected", "unseen", "earlier"]
 
 
@@ -48,6 +60,8 @@ class Run(Struct, frozen=True):
     source: Literal["log", "images"] = "log"
     why_log: str | None = None
     missing: tuple[Gap, ...] = ()
+    named: tuple[str, ...] = ()
+    mine: tuple[str, ...] = ()
 
     def gap(self, part: str) -> Gap | None:
         return next((gap for gap in self.missing if gap.part == part), None)
@@ -66,6 +80,8 @@ class PackageRow(Struct, frozen=True):
     digest: str = ""
     lines: tuple[int, ...] = ()
     uuid: str | None = None
+    studied: bool = False
+    developed: bool = False
 
 
 class MethodRow(Struct, frozen=True, array_like=True, gc=False):
@@ -116,12 +132,30 @@ class Range(Struct, frozen=True, array_like=True, gc=False):
     exact: bool
 
 
+class StandingRow(Struct, frozen=True, array_like=True, gc=False):
+    """What a cause is good for, and the method that would take its calls."""
+
+    use: Use
+    detail: str
+    fallback: Index | None
+
+
+class Overlap(Struct, frozen=True, array_like=True, gc=False):
+    """A method that meets an edge with none of the types that it was written for."""
+
+    kind: EdgeKind
+    value: Index
+    method: Index
+    at: Nowhere
+
+
 class Definition(Struct, frozen=True, array_like=True, gc=False):
     """Where a cause is written."""
 
     method: Index
     source: str | None
     range: Range | None
+    standing: StandingRow | None = None
 
 
 class PieceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -179,6 +213,7 @@ class Site(Struct, frozen=True):
     inferred: str | None = None
     reason: Reason | None = None
     origin: Reason | None = None
+    call: str | None = None
 
 
 class Search(Struct, frozen=True, array_like=True):
@@ -218,3 +253,5 @@ class Capture(Struct, frozen=True):
     workload: WorkloadRow | None = None
     graph: GraphRows | None = None
     definitions: list[Definition] = []
+    overlaps: list[Overlap] = []
+    building: list[Index] = []

@@ -1,7 +1,7 @@
 """The two engines. Each starts a fresh process that runs julia/scripts/record.jl."""
 
 import sys
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -29,68 +29,93 @@ def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
     # PythonCall is to use this Python, and to fetch none of its own.
     bridge = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
     with request.folder() as folder:
-        environment = prepare(request, folder, julia, runner, Environment(project, bridge))
-
-        def once() -> tuple[bytes, Trace]:
-            return _record_once(request, folder, julia, runner, environment)
-
-        recorded = once()
+        job = _Job(request, folder, julia, runner, Environment(project, bridge))
+        recorded = job.record()
         run = recorded[1].capture.run
         if run.source == "images" and (gap := run.gap("graph")):
             why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
             (folder / "log").write_text(why, "utf-8")
-            return _again(recorded, once, runner, f"Recording again with Julia's log, as {why}.")
+            return job.again(recorded, f"Recording again with Julia's log, as {why}.")
         # An extension that only this mix of packages triggers escapes the check beforehand.
         if run.precompiled and request.code is None and request.workload is None:
             note = "Julia precompiled during the recording, which moves the counts. Recording again."
-            return _again(recorded, once, runner, note)
+            return job.again(recorded, note)
         return recorded
 
 
-def _again(
-    first: tuple[bytes, Trace], once: Callable[[], tuple[bytes, Trace]], runner: Runner, note: str
-) -> tuple[bytes, Trace]:
-    """A second recording, or the first if the second gives nothing."""
-    if runner.remaining() == 0:
-        return first
-    runner.progress.note(note)
-    try:
-        return once()
-    except JuliaError:
-        return first
-    except KeyboardInterrupt as interrupt:
-        raise interrupt if isinstance(interrupt, Interrupted) else Interrupted(first[0]) from None
+@dataclass
+class _Job:
+    request: Request
+    folder: Path
+    julia: Julia
+    runner: Runner
+    environment: Environment
+    is_prepared: bool = False
 
+    def again(self, first: tuple[bytes, Trace], note: str) -> tuple[bytes, Trace]:
+        """A second recording, or the first if the second gives nothing."""
+        if self.runner.remaining() == 0:
+            return first
+        self.runner.progress.note(note)
+        try:
+            return self.record()
+        except JuliaError:
+            return first
+        except KeyboardInterrupt as interrupt:
+            raise interrupt if isinstance(interrupt, Interrupted) else Interrupted(first[0]) from None
 
-def _record_once(
-    request: Request, folder: Path, julia: Julia, runner: Runner, environment: Environment
-) -> tuple[bytes, Trace]:
-    runner.begin(f"Starting Julia {julia.version}")
-    result = folder / "capture"
-    for earlier in (result, folder / "failure"):
-        earlier.unlink(missing_ok=True)
-    variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-    phases = Phases(folder, runner, request.site_seconds)
-    try:
-        if request.engine == "juliacall":
-            outcome = _run_bridge(folder, julia, runner, variables, phases)
-        else:
-            outcome = julia.run(runner, "record.jl", environment.project, variables, phases.is_overdue)
-        if not result.exists():
-            raise failure.failed(outcome, folder, runner)
-        if outcome.overdue and phases.current == "done":
-            runner.progress.note("An atexit hook did not return, so Julia was ended. The recording is whole.")
-        out_of_time = outcome.overdue and phases.current == "sites"
-        return _take(result, None if out_of_time else failure.reason(outcome, folder))
-    except TimedOut:
-        if not result.exists():
-            raise
-        return _take(result, f"The --timeout of {runner.timeout:g} s ran out.")
-    except KeyboardInterrupt:
-        with undisturbed():
+    def record(self) -> tuple[bytes, Trace]:
+        result, runner = self.folder / "capture", self.runner
+        result.unlink(missing_ok=True)
+        phases = Phases(self.folder / "phases", runner, self.request.site_seconds)
+        try:
+            outcome = self._run(phases)
+            if not result.exists():
+                raise failure.failed(outcome, self.folder, runner)
+            if outcome.overdue and phases.current == "done":
+                runner.progress.note(
+                    "An atexit hook did not return, so Julia was ended. The recording is whole."
+                )
+            out_of_time = outcome.overdue and phases.current == "sites"
+            return _take(result, None if out_of_time else failure.reason(outcome, self.folder))
+        except TimedOut:
             if not result.exists():
                 raise
-            raise Interrupted(_take(result, "The run was interrupted.")[0]) from None
+            return _take(result, f"The --timeout of {runner.timeout:g} s ran out.")
+        except KeyboardInterrupt:
+            with undisturbed():
+                if not result.exists():
+                    raise
+                raise Interrupted(_take(result, "The run was interrupted.")[0]) from None
+
+    def _prepare(self) -> None:
+        if not self.is_prepared:
+            self.environment = prepare(self.request, self.folder, self.julia, self.runner, self.environment)
+            self.is_prepared = True
+        (self.folder / "failure").unlink(missing_ok=True)
+        self.runner.begin(f"Starting Julia {self.julia.version}")
+
+    def _variables(self) -> dict[str, str]:
+        return self.environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(self.folder)}
+
+    def _run(self, phases: Phases) -> Outcome:
+        if self.request.engine == "juliacall":
+            self._prepare()
+            return _run_bridge(self.folder, self.julia, self.runner, self._variables(), phases)
+        # Julia starts while the packages are being checked, and waits for as long as this file is there.
+        gate, started_in = self.folder / "wait", self.environment
+        gate.touch()
+
+        def is_overdue() -> bool:
+            if gate.exists():
+                self._prepare()
+                if self.environment != started_in:
+                    return True
+                gate.unlink()
+            return phases.is_overdue()
+
+        outcome = self.julia.run(self.runner, "record.jl", started_in.project, self._variables(), is_overdue)
+        return outcome if self.environment == started_in else self._run(phases)
 
 
 def _take(result: Path, ending: str | None) -> tuple[bytes, Trace]:

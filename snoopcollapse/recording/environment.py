@@ -99,7 +99,7 @@ def _survey(folder: Path, julia: Julia, runner: Runner, environment: Environment
     answer.unlink(missing_ok=True)
     variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
     outcome = julia.run(
-        runner, "prepare.jl", environment.project, variables, Phases(folder, runner).is_overdue
+        runner, "prepare.jl", environment.project, variables, Phases(folder / "preparing", runner).is_overdue
     )
     # If a package ended the process while precompiling, the recording will meet that again.
     try:

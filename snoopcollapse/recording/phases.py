@@ -21,8 +21,8 @@ _LAST_INFERENCE, _EXIT_HOOKS = 1.0, 3.0
 class Phases:
     """The script adds a line to a file for each phase: the user's code may close or redirect its streams."""
 
-    def __init__(self, folder: Path, runner: Runner, site_seconds: float = 0) -> None:
-        self._file, self._runner = folder / "phases", runner
+    def __init__(self, file: Path, runner: Runner, site_seconds: float = 0) -> None:
+        self._file, self._runner = file, runner
         self._file.write_bytes(b"")
         self._limits = {"sites": site_seconds + _LAST_INFERENCE, "done": _EXIT_HOOKS}
         self._seen, self._began = 0, time.monotonic()

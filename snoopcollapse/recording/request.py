@@ -27,6 +27,7 @@ class Request:
     timeout: float | None = None
     site_seconds: float = DEFAULT_SITE_SECONDS
     log: bool = False
+    mine: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.engine not in ("process", "juliacall", "live"):
@@ -47,6 +48,7 @@ class Request:
             "engine": self.engine,
             "packages": "".join(f"{name}\n" for name in self.packages),
             "preload": "".join(f"{name}\n" for name in self.preload),
+            "mine": "".join(f"{name}\n" for name in self.mine),
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
             "code": self.code,
             "workload": self.workload,

@@ -1,0 +1,75 @@
+# Functions that ran only while their package was being precompiled, as far as its source shows:
+# they are called for a docstring or a constant, and nothing else names them.
+
+struct Mentions
+    building::Set{String}                    # called by a docstring or a constant
+    running::Set{String}                     # named anywhere else outside a function
+    inside::Dict{String,Set{String}}         # by function, the names in its methods
+    places::Vector{Tuple{String,Symbol,UnitRange{Int}}}  # each method's function, file and lines
+end
+
+last_line(node::Syntax) = isempty(node.parts) ? node.line : last_line(node.parts[end])
+
+function names_in!(found::Set{String}, node::Syntax, text::String)
+    node.kind == "Identifier" && push!(found, text_of(node, text))
+    foreach(part -> names_in!(found, part, text), node.parts)
+    return found
+end
+
+function note_mentions!(mentions::Mentions, node::Syntax, file::Symbol, text::String, building::Bool)
+    call = defined_call(node)
+    if call !== nothing && node.kind != "macro" && call.parts[1].kind == "Identifier"
+        name = text_of(call.parts[1], text)
+        names_in!(get!(() -> Set{String}(), mentions.inside, name), node, text)
+        push!(mentions.places, (name, file, node.line:last_line(node)))
+    elseif call !== nothing || node.kind in ("->", "quote", "Identifier")
+        names_in!(mentions.running, node, text)
+    else
+        for (i, part) in enumerate(node.parts)
+            if building && node.kind == "call" && i == node.operator && part.kind == "Identifier"
+                push!(mentions.building, text_of(part, text))
+            else
+                note_mentions!(mentions, part, file, text, building || node.kind == "const" || node.kind == "doc" && i == 1)
+            end
+        end
+    end
+end
+
+function reached_names(mentions::Mentions, start::Set{String})
+    found, pending = copy(start), collect(start)
+    while !isempty(pending)
+        for name in get(mentions.inside, pop!(pending), Set{String}())
+            name in found || (push!(found, name); push!(pending, name))
+        end
+    end
+    return found
+end
+
+"The files and lines of a package's functions that only built it."
+function building_places(parsed::Parsed, package::Package)
+    mentions = Mentions(Set{String}(), Set{String}(["__init__"]), Dict{String,Set{String}}(), Tuple{String,Symbol,UnitRange{Int}}[])
+    for path in source_files(package)
+        file = Symbol(path)
+        tree = tree!(parsed, file)
+        tree === nothing || note_mentions!(mentions, tree, file, source_text!(parsed.sources, file), false)
+    end
+    # A function that nothing names is for users, so what it names runs too.
+    built = reached_names(mentions, mentions.building)
+    run = reached_names(mentions, union(mentions.running, Set{String}(name for name in keys(mentions.inside) if !(name in built))))
+    return Tuple{Symbol,UnitRange{Int}}[(file, lines) for (name, file, lines) in mentions.places if !(name in run)]
+end
+
+"The rows of the lost methods, in the packages under study, that only built their package."
+function building_json!(draft::Draft, graph::Graph)
+    packages, rows, places = draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
+    for piece in graph.pieces
+        method = piece.instance.def
+        method isa Method || continue
+        package = package_of(packages, method.module)
+        packages.list[package].name in draft.studied || continue
+        for (file, lines) in get!(() -> building_places(draft.parsed::Parsed, packages.list[package]), places, package)
+            file === method.file && method.line in lines && push!(rows, method_row!(draft.tables, method))
+        end
+    end
+    return json(sort!(collect(rows)))
+end

@@ -1,0 +1,111 @@
+# What a cause is good for: whether its package could do without it.
+
+"Functions for which a type's own method is the point: those of the manual's interfaces, and of identity, order and arithmetic."
+const INTERFACE = Symbol[
+    :iterate, :length, :size, :axes, :eltype, :getindex, :setindex!, :similar, :strides, :unsafe_convert, :elsize, :keys, :get, :haskey,
+    :push!, :pop!, :delete!, :resize!, :IndexStyle, :IteratorSize, :IteratorEltype, :BroadcastStyle, :broadcastable, :getproperty,
+    :setproperty!, :propertynames, :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
+    :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
+
+"The most specific method that would take all of `method`'s calls if its line did not define it."
+function fallback(index::MethodIndex, method::Method)
+    best, families = nothing, families!(index, method.sig)
+    for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
+        (other.line == method.line && other.file === method.file || !subtype(method.sig, other.sig) || same_type(method.sig, other.sig)) && continue
+        (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) && (best = other)
+    end
+    return best
+end
+
+lowered(method::Method) = isdefined(method, :source) && method.source !== nothing ? (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
+
+resolved(@nospecialize(x)) = x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
+
+"Type parameters mean different things in two methods, so code that uses one is never the same."
+function same_code(@nospecialize(a), @nospecialize(b))::Bool
+    a isa Expr && b isa Expr && return a.head === b.head !== :static_parameter && same_code(a.args, b.args)
+    a isa Core.ReturnNode && b isa Core.ReturnNode && return same_code(a.val, b.val)
+    a isa Core.GotoIfNot && b isa Core.GotoIfNot && return a.dest == b.dest && same_code(a.cond, b.cond)
+    a isa Vector{Any} && b isa Vector{Any} && return length(a) == length(b) && all(i -> same_code(a[i], b[i]), 1:length(a))
+    return resolved(a) === resolved(b)
+end
+
+"The functions that lowered code names."
+function functions_in(code::Vector{Any})
+    found = Any[]
+    for i in 1:length(code)
+        item = code[i]
+        item isa Expr ? append!(found, functions_in(item.args)) : resolved(item) isa Function && push!(found, resolved(item))
+    end
+    return found
+end
+
+"The places of the arguments that involve a type of the package's own, the function being 1."
+function own_arguments(packages::Packages, package::Int, @nospecialize(signature))
+    items, found = parameters(signature), Int[]
+    for i in 1:length(items)
+        (i > 1 || Base.isType(Base.unwrap_unionall(items[i]))) && owns(packages, package, items[i]) && push!(found, i)
+    end
+    return found
+end
+
+"The name of a function that the fallback's short `code` is written with, and that the package defines for the same type."
+function derived_from(index::MethodIndex, packages::Packages, method::Method, code::Vector{Any})
+    package, items = package_of(packages, method.module), parameters(method.sig)
+    own, used = own_arguments(packages, package, method.sig), functions_in(code)
+    is_itself(functions) = any(i -> Core.Typeof(functions[i]) === items[1], 1:length(functions))
+    (length(code) > 12 || is_itself(used)) && return nothing
+    for i in 1:length(used)
+        signature = Core.apply_type(Tuple, Core.Typeof(used[i]), Vararg{Any})
+        for other in get(families!(index, signature), family(signature), Method[])::Vector{Method}
+            package_of(packages, other.module) == package && !is_itself(functions_in(lowered(other))) || continue
+            theirs = parameters(other.sig)
+            for mine in own, j in 2:length(theirs)
+                type_text(items[mine]) == type_text(theirs[j]) && return String(other.name)
+            end
+        end
+    end
+    return nothing
+end
+
+"The first argument, from 1, for which a method that is about a type of the package's own takes anything at all; or 0."
+function open_place(method::Method)
+    items = parameters(method.sig)
+    for i in 2:length(items)
+        item = Base.unwrap_unionall(items[i])
+        item === Any && return i - 1
+        inner = Base.isType(item) ? type_parameter(item) : item
+        inner isa TypeVar && inner.ub === Any || continue
+        variable = inner::TypeVar
+        any(j -> j != i && mentions(items[j], variable), 1:length(items)) || return i - 1
+    end
+    return 0
+end
+
+"Functions whose arguments all take part in dispatch, so that an open one meets calls that have nothing to do with the type."
+const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
+
+"A word that docs/formats.md explains, a detail, and the fallback."
+function standing(index::MethodIndex, packages::Packages, method::Method)::Tuple{String,String,Union{Nothing,Method}}
+    other = fallback(index, method)
+    code = other === nothing ? Any[] : lowered(other)
+    if other !== nothing && !isempty(code)
+        other.nargs == method.nargs && other.isva == method.isva && same_code(code, lowered(method)) && return ("repeats", "", other)
+        source = method.name in INTERFACE ? nothing : derived_from(index, packages, method, code)
+        source === nothing || return ("derived", source, other)
+    end
+    place = method.name in SYMMETRIC ? open_place(method) : 0
+    place > 0 && return ("broad", string(place), other)
+    used = functions_in(code)
+    throws = !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) && any(i -> used[i] === throw || used[i] === error, 1:length(used))
+    return (other === nothing || throws || method.name in INTERFACE ? "needed" : "optional", "", other)
+end
+
+"\"()\" or \"Union{}\" if `method` meets a call only there, with none of the types that it was written for."
+function meets_only_at(packages::Packages, method::Method, @nospecialize(signature))
+    package, overlap = package_of(packages, method.module), intersection(signature, method.sig)
+    (isempty(parameters(overlap)) || isempty(own_arguments(packages, package, method.sig))) && return nothing
+    isempty(own_arguments(packages, package, overlap)) || return nothing
+    text = type_text(overlap)
+    return occursin("Union{}", text) ? "Union{}" : occursin("Tuple{}", text) || length(parameters(overlap)) < length(parameters(method.sig)) ? "()" : nothing
+end
