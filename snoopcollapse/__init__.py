@@ -5,7 +5,7 @@ Importing this package never starts Julia.
 
 from snoopcollapse.api.entry import analyze, diff, load
 from snoopcollapse.api.live import Recording, snoop
-from snoopcollapse.api.views import Diff, Group, Groups, Report
+from snoopcollapse.api.views import Diff, Group, Groups, Plan, Report
 from snoopcollapse.errors import InputError, Interrupted, JuliaError, SnoopCollapseError
 from snoopcollapse.magic import load_ipython_extension
 
@@ -16,6 +16,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "JuliaError",
+    "Plan",
     "Recording",
     "Report",
     "SnoopCollapseError",

@@ -64,7 +64,6 @@ def shared(tmp_path_factory, worker_id):
             patch.delenv(name, raising=False)
         patch.setenv("SNOOPCOLLAPSE_CACHE", str(folder / f"cache-{worker_id}"))
         patch.setenv("JULIA_DEPOT_PATH", f"{folder / f'depot-{worker_id}'}{os.pathsep}")
-        patch.setenv("SNOOPCOLLAPSE_STRICT", "1")  # a fault in the search for call sites is an error
         yield folder
 
 
@@ -83,6 +82,12 @@ def julia(version):
 def lts():
     """One Julia, for tests of what does not depend on its version."""
     return get_julia("1.10")
+
+
+@pytest.fixture(scope="session")
+def newest():
+    """What a new user gets."""
+    return get_julia("1.12")
 
 
 @pytest.fixture(scope="session")

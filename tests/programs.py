@@ -4,6 +4,7 @@ Precompiling a package costs a second or two, so many programs share three packa
 """
 
 import random
+import re
 
 ARGUMENTS = [
     "xs[1]",
@@ -35,7 +36,15 @@ def body(rng, leaves, wrappers, functions):
     return "(" + "".join(f"xs[2] === {i} && push!(xs, {call}); " for i, call in enumerate(calls)) + "n)"
 
 
-def program(seed):
+def cause_key(cause):
+    """A report's cause as `program` names it: the seed, the function, its argument's type and the kind of change."""
+    seed, leaf, argument = re.fullmatch(
+        r"GenShared\.P(\d+)\.(\w+)\(::(?:.*\.)?(\w+)\)", cause.signature
+    ).groups()
+    return int(seed), leaf, argument.replace("Int64", "Int"), cause.kind
+
+
+def program(seed, is_kept):
     """The program's module in each of the three packages, and its changes before and after the second load."""
     rng = random.Random(seed)
     name = f"P{seed}"
@@ -61,22 +70,32 @@ def program(seed):
     victim += [f"precompile({f}, (Vector{{Any}}, Int))" for f in functions if rng.random() < 0.6]
     added = sorted({(rng.choice(leaves), rng.choice(NEW_SIGNATURES)) for _ in range(rng.randint(1, 4))})
     cause = [imports, "struct Mine <: Kind end", "struct MyNumber <: Real end"]
-    cause += [f"{leaf}({signature}) = 2" for leaf, signature in added]
+    cause += [
+        f"{leaf}({signature}) = 2"
+        for leaf, signature in added
+        if is_kept((seed, leaf, signature[2:], "insert"))
+    ]
 
     changes = [[], []]
     for leaf in rng.sample(leaves, rng.randint(0, 2)):
         signature = rng.choice(signatures[leaf])
         argument = signature.partition("::")[2] or "Any"
         deletion = f"Base.delete_method(which({leaf}, Tuple{{{argument}}}))"
-        change = rng.choice([deletion, f"{leaf}({signature}) = 3", f"{leaf}(::Int8) = 4"])
-        rng.choice(changes).append(f"@eval GenShared.{name} {change}")
+        change, *key = rng.choice(
+            [
+                (deletion, argument, "delete"),
+                (f"{leaf}({signature}) = 3", argument, "overwrite"),
+                (f"{leaf}(::Int8) = 4", "Int8", "insert"),
+            ]
+        )
+        rng.choice(changes).extend([f"@eval GenShared.{name} {change}"] * is_kept((seed, leaf, *key)))
     modules = [f"module {name}\n" + "\n".join(lines) + "\nend" for lines in (shared, victim, cause)]
     return modules, changes
 
 
-def batch(seeds):
+def batch(seeds, is_kept=lambda _: True):
     """The sources of the three packages, and a script for each load order."""
-    programs = [program(seed) for seed in seeds]
+    programs = [program(seed, is_kept) for seed in seeds]
     sources = {
         package: f"module {package}\n" + "\n".join(modules[i] for modules, _ in programs) + "\nend\n"
         for i, package in enumerate(["GenShared", "GenVictim", "GenCause"])

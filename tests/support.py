@@ -14,6 +14,7 @@ FIXTURES = ROOT / "fixtures"
 CAPTURES = FIXTURES / "captures"
 VERSIONS = ["1.9", "1.10", "1.12"]
 PAIR = {version: CAPTURES / f"pair-julia-{version}.capture" for version in VERSIONS}
+REDEFINE = "@noinline a(x) = 1; b(xs) = a(xs[1]); precompile(b, (Vector{Any},)); @eval a(::Int) = 2"
 COMMAND = [sys.executable, "-P", "-m", "snoopcollapse"]
 
 

@@ -53,25 +53,32 @@ function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_reje
     return pieces
 end
 
-"Callers, each followed by its numbers: how many targets it has, those targets, and its callees among the callers."
-is_caller_table(table::Vector{Any}) = entry(table, 1) isa MethodInstance && entry(table, 2) isa Vector{Int32}
+"""
+An image's two tables, or `nothing`. Other vectors there may hold stale pointers, so the tables are
+told by the addresses in them, and nothing is followed until then.
 
-"Triples: the signature if it is an `invoke`, the callee or a signature, and the methods that it was compiled to meet."
-function is_target_table(table::Vector{Any})
-    (isempty(table) || length(table) % 3 != 0) && return false
-    return all(1:3:length(table)) do i
-        callee, expected = entry(table, i + 1), entry(table, i + 2)
-        isassigned(table, i) ? table[i] isa Type && callee isa MethodInstance && expected isa Method :
-        (callee isa MethodInstance || callee isa Type) && expected isa Vector{Any}
+- Callers, each with its numbers: how many targets it has, those targets, and its callees among the callers.
+- Targets, in threes: the signature if it is an `invoke`, the callee or a signature, and the methods that it met.
+"""
+function verified_tables(image::Image)
+    vectors = Vector{Any}[object::Vector{Any} for object in objects_in(image, Vector{Any})]
+    lists, numbers = Set{UInt}(address(vector) for vector in vectors), Set{UInt}(address(vector) for vector in objects_in(image, Vector{Int32}))
+    filter!(vector -> length(vector) >= 2 && UInt(pointer(vector)) in image.addresses && UInt(pointer(vector, length(vector))) in image.addresses, vectors)
+    word(vector::Vector{Any}, i::Int) = unsafe_load(Ptr{UInt}(pointer(vector)), i)
+    is_call(vector::Vector{Any}, i::Int) = word(vector, i) == 0 && word(vector, i + 1) != 0 && word(vector, i + 2) in lists
+    callers = filter(vector -> iseven(length(vector)) && all(i -> word(vector, i) in numbers, 2:2:length(vector)), vectors)
+    targets = filter(vectors) do vector
+        starts = 1:3:length(vector)
+        length(vector) % 3 == 0 && any(i -> is_call(vector, i), starts) && all(i -> is_call(vector, i) || word(vector, i) != 0, starts)
     end
+    return length(callers) == length(targets) == 1 ? (callers[1], targets[1]) : nothing
 end
 
 "Add the pieces that an image brought invalid. Gives whether its tables were found."
 function add_image_pieces!(pieces::Vector{Piece}, logs::Logs, index::MethodIndex, image::Image, world::UInt)
-    vectors = Vector{Any}[object::Vector{Any} for object in objects_in(image, Vector{Any})]
-    callers, targets = filter(is_caller_table, vectors), filter(is_target_table, vectors)
-    length(callers) == length(targets) == 1 || return false
-    table, rejected = callers[1], IdDict{Any,Any}()
+    found = verified_tables(image)
+    found === nothing && return false
+    (table, targets), rejected = found, IdDict{Any,Any}()
     foreach(instance -> rejected[instance] = nothing, logs.rejected)
     own = Dict{Int,Piece}()
     for i in 1:2:length(table)
@@ -87,7 +94,7 @@ function add_image_pieces!(pieces::Vector{Piece}, logs::Logs, index::MethodIndex
         piece === nothing && continue
         numbers = table[i + 1]::Vector{Int32}
         for number in numbers[2:(numbers[1] + 1)]
-            for breakage in get!(() -> target_breakages(logs, index, targets[1], number, world), answers, number)
+            for breakage in get!(() -> target_breakages(logs, index, targets, number, world), answers, number)
                 break!(piece, breakage)
             end
         end

@@ -103,7 +103,8 @@ function graph_json!(tables::Tables, graph::Graph)
         holds_code && is_quick(recording) && adopt!(tables, piece.instance, code::CodeInstance)
         microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0
         push!(pieces, json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code), json(microseconds),
-                                  json(moment(recording, piece.since)), json(Int[callee.number - 1 for callee in piece.callees])]))
+                                  json(moment(recording, piece.since)), json(Int[callee.number - 1 for callee in piece.callees]),
+                                  json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance))]))
         for call in piece.broken
             kind, value = reference!(tables, call.edge)
             push!(calls, json_array([

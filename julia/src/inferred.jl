@@ -10,12 +10,30 @@ end
 """
 An interpreter for each world: it remembers its method lookups, and one that meets a flood is slow.
 Callees are compiled on the way. Leaving out inlining saves time and memory there, but leaves slow
-code in Julia's cache, so it is only for a process that is about to end.
+code in Julia's cache. So it is for a process that is about to end, or for a Julia that says what it
+has `compiled`, which is then withdrawn.
 """
 struct Interpreters
     by_world::Dict{UInt,Any}
     inlining::Bool
+    compiled::Vector{CodeInstance}
 end
+
+const LISTS_COMPILED = hasfield(Core.Compiler.NativeInterpreter, :codegen)
+
+Interpreters(disposable::Bool) = Interpreters(Dict{UInt,Any}(), !(disposable || LISTS_COMPILED), CodeInstance[])
+
+function withdraw!(interpreters::Interpreters)
+    isempty(interpreters.compiled) && return nothing
+    for code in interpreters.compiled
+        code.max_world == typemax(UInt) && ccall(:jl_invalidate_code_instance, Cvoid, (Any, UInt), code, Base.get_world_counter())
+    end
+    return next_world()
+end
+
+module Scratch end
+
+next_world() = (Core.eval(Scratch, :($(gensym())() = nothing)); Base.get_world_counter())
 
 function interpreter!(interpreters::Interpreters, world::UInt)
     get!(interpreters.by_world, world) do
@@ -27,6 +45,15 @@ function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing
     return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source, reached) : nothing
+end
+
+"How many methods inference followed a call into, where it says."
+function methods_met(code::Inferred, statement::Int)
+    met = Method[]
+    for (edge, statements) in code.reached
+        edge isa MethodInstance && statement in statements::Vector{Int} && !among(edge.def::Method, met) && push!(met, edge.def::Method)
+    end
+    return length(met)
 end
 
 "Call the compiler in its own world, where the packages that were loaded have not invalidated it."
@@ -42,8 +69,12 @@ function infer_source!(reached::IdDict{Any,Any}, interpreters::Interpreters, ins
         results isa Vector{Core.Compiler.InferenceResult} && empty!(results)
     end
     @static if HAS_EDGES
-        isdefined(interpreter, :codegen) && empty!(getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo})
         frame = call_compiler(:typeinf_frame, Any[interpreter, instance, false])
+        if LISTS_COMPILED
+            compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
+            foreach(code -> push!(interpreters.compiled, code), keys(compiled))
+            empty!(compiled)
+        end
         frame isa Core.Compiler.InferenceState || return nothing
         for i in 1:length(frame.stmt_info)
             frame.stmt_info[i] isa Core.Compiler.NoCallInfo && continue

@@ -5,20 +5,10 @@
 # results are copied into a world in which nothing ever runs, and its broken calls are given the
 # answers that they were compiled with.
 
-module Scratch end
-
-"A new world that is already past."
-function unused_world()
-    define() = Core.eval(Scratch, :($(gensym())() = nothing))
-    define()
-    world = Base.get_world_counter()
-    define()
-    return world
-end
-
 "Fill a new world, and give the interpreter for it."
 function revive!(interpreters::Interpreters, graph::Graph)
-    world = unused_world()
+    world = next_world()
+    next_world()  # so that it is past before anything can run in it
     interpreter = interpreter!(interpreters, world)
     seen, answered = IdDict{Any,Any}(), IdDict{Any,Any}()
     pending = CodeInstance[piece.code::CodeInstance for piece in graph.pieces if came_loaded(piece)]

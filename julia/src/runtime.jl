@@ -115,3 +115,9 @@ end
 
 "Have Julia interpret what it has not yet compiled of a module, as `--compile=min` does; or stop that."
 interpret!(mod::Module, on::Bool) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)
+
+"Whether a call at run time could end in this instance. If not, only inference of a caller makes code for it."
+function is_dispatched_to(instance::MethodInstance)
+    (Base.isdispatchtuple(instance.specTypes) || !(instance.def isa Method)) && return true
+    @static VERSION < v"1.10-" ? false : ccall(:jl_isa_compileable_sig, Cint, (Any, Any, Any), instance.specTypes, instance.sparam_vals, instance.def) != 0
+end

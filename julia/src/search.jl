@@ -69,5 +69,6 @@ function find_sites!(draft::Draft, graph::Graph)
         return true
     finally
         draft.fields["searches"] = json_array(rows)
+        is_disposable(draft.request) || withdraw!(finder.interpreters)
     end
 end

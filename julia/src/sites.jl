@@ -28,7 +28,7 @@ dispatch is what it was. Code rejected at load has the world that revival.jl mak
 """
 function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
     tables, worlds = draft.tables, IdDict{MethodInstance,UInt}()
-    interpreters = Interpreters(Dict{UInt,Any}(), !is_disposable(draft.request))
+    interpreters = Interpreters(is_disposable(draft.request))
     revived = HAS_EDGES && any(came_loaded, graph.pieces) ? (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::UInt) : nothing
     for piece in graph.pieces
         world = came_loaded(piece) ? revived : piece.since
@@ -137,6 +137,8 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
     fields = ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
+    met = methods_met(code, call.statement)
+    met > 0 && push!(fields, "methods" => json(met))
     position = open_argument(call, cause)
     # A concrete collection of abstract elements lets them into whatever it is handed to.
     holder = position == 0 && cause === nothing ? findfirst(j -> holds_abstract(call.types[j]), 1:length(call.types)) : nothing

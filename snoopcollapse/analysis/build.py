@@ -1,20 +1,23 @@
 """Putting a report together from a trace."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis import blame, fixes, graph
 from snoopcollapse.analysis.caveats import warnings
 from snoopcollapse.analysis.collapse import Causes, Collapsed, collapse, costly
+from snoopcollapse.analysis.families import families
 from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
+from snoopcollapse.analysis.plan import with_plan
 from snoopcollapse.analysis.tables import Tables
 from snoopcollapse.analysis.whole import whole_graph
 from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
 
 
-def build(trace: Trace) -> Report:
+def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
     capture, kept = trace.capture, costly(trace)
     collapsed, orphans = collapse(trace, kept)
     hidden = _also_matching(capture, collapsed)
@@ -47,7 +50,8 @@ def build(trace: Trace) -> Report:
         instances=tables.instances,
         graph=whole_graph(trace, tables, groups),
     )
-    return with_totals(_with_workload(report, capture))
+    report = replace(report, families=families(report))
+    return with_plan(with_totals(_with_workload(report, capture)), mine)
 
 
 def with_totals(report: Report) -> Report:

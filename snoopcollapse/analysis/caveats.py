@@ -42,6 +42,8 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
             f"snoopcollapse has been tested on Julia 1.9, 1.10 and 1.12, but not on {run.julia[:40]}. "
             "If a count looks wrong, compare with `--julia 1.12`."
         )
+    if strangers := [name for name in run.mine if name not in {package.name for package in capture.packages}]:
+        yield f"--mine names {listing(strangers)}, which did not load. Check the name."
     if run.flags:
         yield (
             f"Julia ran with {listing(run.flags)}, which changes what it compiles and keeps: "

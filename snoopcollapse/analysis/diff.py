@@ -11,7 +11,6 @@ from typing import Literal
 from msgspec import Struct
 
 from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.fixes import site_advice
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Group, Place, Report, Site, Summary
 from snoopcollapse.analysis.names import called_function, definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership, Recorded
@@ -47,10 +46,15 @@ class Change(Struct, frozen=True):
     findings: tuple[Finding, ...]
     fails: bool = False
     accepted: str | None = None
+    old_seconds: float | None = None
+    new_seconds: float | None = None
 
 
 class BriefDiff(Struct, frozen=True):
-    """The summary-only form of a diff. `failures` says why `passed` is false."""
+    """The summary-only form of a diff. `failures` says why `passed` is false.
+
+    The seconds are those that each side's workload spent on compiling lost code again.
+    """
 
     schema_version: int
     package: str | None
@@ -59,6 +63,8 @@ class BriefDiff(Struct, frozen=True):
     warnings: tuple[str, ...]
     old: Summary
     new: Summary
+    old_seconds: float | None
+    new_seconds: float | None
 
 
 class Diff(BriefDiff, frozen=True):
@@ -108,18 +114,43 @@ def compare(old: Recorded, new: Recorded, package: str | None) -> Diff:
                 new_lost=lost[1],
                 old_groups=tuple(group.id for group in before),
                 new_groups=tuple(group.id for group in after),
+                old_seconds=_seconds(old.report, before),
+                new_seconds=_seconds(new.report, after),
                 findings=tuple(
                     sorted(come + gone, key=lambda f: (f.status != "new", _GRAVITY.index(f.owner), -f.lost))
                 ),
             )
         )
     changes.sort(
-        key=lambda c: (_STATUSES.index(c.status), -abs(c.new_lost - c.old_lost), c.new_groups, c.old_groups)
+        key=lambda c: (
+            _STATUSES.index(c.status),
+            -abs((c.new_seconds or 0) - (c.old_seconds or 0)),
+            -abs(c.new_lost - c.old_lost),
+            c.new_groups,
+            c.old_groups,
+        )
     )
     warnings = tuple(_warnings(old.report, new.report, package))
-    return Diff(
-        SCHEMA_VERSION, package, True, (), warnings, old.report.summary, new.report.summary, tuple(changes)
+    old_seconds, new_seconds = (
+        side.report.workload.seconds if side.report.workload else None for side in (old, new)
     )
+    return Diff(
+        SCHEMA_VERSION,
+        package,
+        True,
+        (),
+        warnings,
+        old.report.summary,
+        new.report.summary,
+        old_seconds,
+        new_seconds,
+        tuple(changes),
+    )
+
+
+def _seconds(report: Report, groups: list[Group]) -> float | None:
+    shares = [group.recompile_seconds for group in groups]
+    return None if report.workload is None or None in shares else float(sum(filter(None, shares)))
 
 
 def _status(before: int, after: int) -> Status:
@@ -174,7 +205,7 @@ def _findings(
         for call in (call for identity, call in of_key.items() if identity not in known):
             lost = graph.lost_from(report.instances, call.dependents)
             owner = ownership.of_call(call.group, call.dependents, call.site)
-            remedy = site_advice(call.site) if call.site else advice.without_line(report.run)
+            remedy = advice.for_site(call.site, call.call) if call.site else advice.without_line(report.run)
             if call.group.blame == "inference" or owner != "piracy":
                 found.setdefault(call.group.id, []).append(
                     Finding(status, owner, call.at, call.call, lost, call.site, remedy)
@@ -182,7 +213,7 @@ def _findings(
     for group in report.groups:
         for cause in ownership.new_piracy(group):
             at = definition_place(cause)
-            remedy = advice.OVERWRITE if cause.kind == "overwrite" else advice.PIRACY
+            remedy = advice.for_cause(cause)
             found.setdefault(group.id, []).append(
                 Finding(status, "piracy", at, cause.signature, group.lost, None, remedy)
             )
@@ -217,6 +248,13 @@ def _warnings(old: Report, new: Report, package: str | None) -> Iterator[str]:
         ("load order", ", ".join(old.run.packages), ", ".join(new.run.packages)),
         ("preload", ", ".join(old.run.preload), ", ".join(new.run.preload)),
         ("recorded code", old.run.code, new.run.code),
+        (
+            "workload",
+            *(
+                side.workload.code if old.workload and new.workload and side.workload else None
+                for side in (old, new)
+            ),
+        ),
     ):
         if before != after:
             yield f"The {name} differs: {(before or 'none')[:200]} before, {(after or 'none')[:200]} now."

@@ -1,4 +1,4 @@
-"""Ranking the lines worth changing, and totalling who invalidates whom."""
+"""The report's `fixes`, which are for programs that read them, and totalling who invalidates whom."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Report, Site
+from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Report
 from snoopcollapse.analysis.names import definition_place
 
 
@@ -60,13 +60,13 @@ def _proposals(report: Report, group: Group) -> Iterator[tuple[Fix, set[int] | l
         causes = (report.causes[index] for index in group.causes)
         cause = next(c for c in causes if (c.piracy if group.blame == "piracy" else c.kind == "overwrite"))
         at = definition_place(cause)
-        remedy = advice.PIRACY if group.blame == "piracy" else advice.OVERWRITE
+        remedy = advice.for_cause(cause)
         yield Fix(group.blame, at, cause.signature, 0, (), None, remedy), graph.direct(group.edges)
 
 
 def _call_fixes(report: Report, edge: Edge) -> Iterator[tuple[Fix, list[int]]]:
     for site in edge.sites:
-        yield Fix("call", site.at, edge.call, 0, (), site, site_advice(site)), [site.dependent]
+        yield Fix("call", site.at, edge.call, 0, (), site, advice.for_site(site, edge.call)), [site.dependent]
     found = {site.dependent for site in edge.sites}
     by_method: dict[int, list[int]] = {}
     for dependent in edge.dependents:
@@ -78,11 +78,6 @@ def _call_fixes(report: Report, edge: Edge) -> Iterator[tuple[Fix, list[int]]]:
         method = report.methods[index]
         at = definition_place(method)
         yield Fix("method", at, edge.call, 0, (), None, remedy), dependents
-
-
-def site_advice(site: Site) -> str:
-    reason = site.origin or site.reason
-    return reason.advice if reason else advice.NO_REASON
 
 
 def owner(report: Report, instance: Instance) -> str:

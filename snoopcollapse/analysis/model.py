@@ -8,7 +8,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from snoopcollapse.capture.schema import Fate, PackageKind, Range, ReasonKind, Run
+from snoopcollapse.capture.schema import Fate, Nowhere, PackageKind, Range, ReasonKind, Run, Use
 from snoopcollapse.capture.trace import CauseKind
 
 SCHEMA_VERSION: Final = 1
@@ -19,19 +19,34 @@ BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "infer
 
 
 class Package(Struct, frozen=True):
+    """If it was `studied`, all the calls at which it could act were searched for. A `developed` one is not Pkg's copy."""
+
     name: str
     kind: PackageKind
     version: str | None
     uuid: str | None = None
+    studied: bool | None = None
+    developed: bool = False
 
 
 class Method(Struct, frozen=True, gc=False):
+    """It is `building` if its package calls it only while precompiling."""
+
     name: str
     module: str
     package: str
     file: str
     line: int
     signature: str
+    building: bool = False
+
+
+class Standing(Struct, frozen=True, gc=False):
+    """What a cause is good for, and the method that would take its calls."""
+
+    use: Use
+    detail: str
+    fallback: Method | None
 
 
 class Cause(Struct, frozen=True, gc=False):
@@ -47,6 +62,8 @@ class Cause(Struct, frozen=True, gc=False):
     piracy: bool
     source: str | None = None
     range: Range | None = None
+    standing: Standing | None = None
+    meets_only: Nowhere | None = None
 
 
 class Instance(Struct, frozen=True, gc=False):
@@ -82,7 +99,10 @@ class Reason(Struct, frozen=True):
 
 
 class Site(Struct, frozen=True):
-    """A line that makes the broken call. `origin` follows an abstract argument into the callers."""
+    """A line that makes the broken call. `origin` follows an abstract argument into the callers.
+
+    `call` is what the line calls, as inferred, and `methods` how many methods that met.
+    """
 
     dependent: int
     at: Place
@@ -90,6 +110,8 @@ class Site(Struct, frozen=True):
     inferred: str | None
     reason: Reason | None
     origin: Reason | None
+    call: str | None = None
+    methods: int | None = None
 
 
 class Edge(Struct, frozen=True):
@@ -158,21 +180,38 @@ class Flow(Struct, frozen=True):
 
 
 class Piece(Struct, frozen=True, gc=False):
-    """One piece of an instance's code. If it is not `lost`, it only carries a loss on to its `callers`."""
+    """One piece of an instance's code. If it is not `lost`, it only carries a loss on to its `callers`.
+
+    No call at run time ends in an `abstract` one: it was compiled only for its callers.
+    """
 
     instance: int
     lost: bool
     fate: Fate
     compile_seconds: float | None
     callers: tuple[int, ...]
+    abstract: bool = False
 
 
 class BrokenCall(Struct, frozen=True, gc=False):
-    """A call that a piece makes. It stays broken while any cause in `cause_sets[causes]` remains."""
+    """A call that a piece makes. It stays broken while any cause in `cause_sets[causes]` remains.
+
+    The `vacuous` ones among them meet it only at `()` or `Union{}`.
+    """
 
     piece: int
     call: str
     causes: int
+    vacuous: tuple[int, ...] = ()
+    sites: tuple[int, ...] = ()
+
+
+class Link(Struct, frozen=True, gc=False):
+    """The lines at which one instance calls another."""
+
+    caller: int
+    callee: int
+    sites: tuple[int, ...]
 
 
 class Graph(Struct, frozen=True):
@@ -182,6 +221,69 @@ class Graph(Struct, frozen=True):
     pieces: tuple[Piece, ...] = ()
     calls: tuple[BrokenCall, ...] = ()
     cause_sets: tuple[tuple[int, ...], ...] = ()
+    links: tuple[Link, ...] = ()
+    sites: tuple[Site, ...] = ()
+
+
+class Edit(Struct, frozen=True):
+    """A change at one place: to the code that was lost, which cuts `calls`, or to a cause. `about` says what is there."""
+
+    at: Place
+    side: Literal["victim", "cause"]
+    remedy: str
+    advice: str
+    about: str
+    calls: tuple[Place, ...]
+
+
+class Cuts(Struct, frozen=True):
+    """What a step takes out of the graph: causes, their vacuous part, broken calls, and (caller, callee) pieces."""
+
+    deleted: tuple[int, ...]
+    narrowed: tuple[int, ...]
+    calls: tuple[int, ...]
+    links: tuple[tuple[int, int], ...]
+
+
+class Step(Edit, frozen=True):
+    """An edit, with those that it pays only together with, and what that adds to the steps before it.
+
+    `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
+    `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
+    """
+
+    saves: int
+    exact: bool
+    seconds: float | None
+    compile_seconds: float | None
+    unused: int
+    why_unused: Literal["precompiling", "compiler"] | None
+    also: tuple[Edit, ...]
+    groups: tuple[str, ...]
+    cuts: Cuts
+
+
+class Outlook(Struct, frozen=True):
+    """Whose plan it is, what it saves in all, and how much no edit in `mine` can save.
+
+    `needed` names the functions whose methods in `mine` are causes, but have to be there.
+    """
+
+    mine: tuple[str, ...] = ()
+    planned: int = 0
+    upstream: int = 0
+    needed: tuple[str, ...] = ()
+    unstudied: tuple[str, ...] = ()
+
+
+class Family(Struct, frozen=True):
+    """Groups whose causes one loop generates. `lost` counts each instance once."""
+
+    id: str
+    lost: int
+    title: str
+    at: Place
+    groups: tuple[str, ...]
 
 
 class Workload(Struct, frozen=True):
@@ -229,3 +331,6 @@ class Report(Brief, frozen=True):
     methods: tuple[Method, ...]
     instances: tuple[Instance, ...]
     graph: Graph = Graph()
+    plan: tuple[Step, ...] = ()
+    outlook: Outlook = Outlook()
+    families: tuple[Family, ...] = ()

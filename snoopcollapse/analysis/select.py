@@ -7,15 +7,21 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.build import with_totals
-from snoopcollapse.analysis.model import UNATTRIBUTED, Cause, Edge, Group, Method, Report
+from snoopcollapse.analysis.model import UNATTRIBUTED, BrokenCall, Cause, Edge, Group, Method, Report
 from snoopcollapse.analysis.names import called_function, function_label
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import near, plural
 
 
 def subset(report: Report, groups: Iterable[Group]) -> Report:
-    """A report of some groups, which keep their numbers. The summary counts only them."""
+    """A report of some groups, which keep their numbers. The summary counts only them.
+
+    The steps that save some of their code stay, in the plan's order and with the plan's savings.
+    """
     chosen = tuple(groups)
+    ids = {group.id for group in chosen}
+    plan = tuple(step for step in report.plan if not ids.isdisjoint(step.groups))
+    families = tuple(family for family in report.families if ids > set(family.groups))
     summary = replace(
         report.summary,
         lost=graph.lost_in(report, chosen),
@@ -24,7 +30,14 @@ def subset(report: Report, groups: Iterable[Group]) -> Report:
         unattributed=report.summary.unattributed if any(group.id == UNATTRIBUTED for group in chosen) else 0,
     )
     return with_totals(
-        replace(report, groups=chosen, summary=summary, unfiltered=report.unfiltered or report.summary)
+        replace(
+            report,
+            groups=chosen,
+            plan=plan,
+            families=families,
+            summary=summary,
+            unfiltered=report.unfiltered or report.summary,
+        )
     )
 
 
@@ -79,6 +92,11 @@ def matching(
 def _is_named(item: Cause | Method, name: str) -> bool:
     label = function_label(item.name)
     return name in (item.name, label, f"{item.module}.{label}", f"{item.package}.{label}")
+
+
+def find_family(report: Report, key: str) -> list[Group] | None:
+    ids = next((family.groups for family in report.families if family.id == key.lower()), None)
+    return None if ids is None else [group for group in report.groups if group.id in ids]
 
 
 def find_group(report: Report, key: str) -> Group:
@@ -149,3 +167,45 @@ def why(report: Report, name: str) -> list[Chain]:
                 Chain(group, group.edges[position], path, len(targets & graph.members(report, group)))
             )
     return sorted(chains, key=lambda chain: (len(chain.instances), chain.group.rank))
+
+
+def causes_named(report: Report, wanted: Iterable[Cause | str]) -> set[int]:
+    """The rows of causes, each given as itself, by its signature, or by its function's name."""
+    rows = {cause: index for index, cause in enumerate(report.causes)}
+    found: set[int] = set()
+    for item in wanted:
+        if isinstance(item, str):
+            named = {i for cause, i in rows.items() if item == cause.signature or _is_named(cause, item)}
+        else:
+            named = {rows[item]} if isinstance(item, Cause) and item in rows else set()
+        if not named:
+            raise InputError(
+                f"{str(item)[:200]} is not a cause in this recording.",
+                "Give items of `group.causes` or `report.data.causes`, their signatures, or a function's name.",
+            )
+        found |= named
+    return found
+
+
+def calls_named(report: Report, wanted: Iterable[Edge | BrokenCall | str]) -> set[int]:
+    """The rows of broken calls: given as themselves, as a group's edge, or by their text, whoever makes them."""
+    found: set[int] = set()
+    for item in wanted:
+        dependents = set(item.dependents) if isinstance(item, Edge) else set()
+        named = {
+            index
+            for index, call in enumerate(report.graph.calls)
+            if item in (call, call.call)
+            or (
+                isinstance(item, Edge)
+                and call.call == item.call
+                and report.graph.pieces[call.piece].instance in dependents
+            )
+        }
+        if not named:
+            raise InputError(
+                f"{str(item)[:200]} is not a broken call in this recording.",
+                "Give items of `group.edges` or `report.data.graph.calls`, or their `call` texts.",
+            )
+        found |= named
+    return found

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
-from snoopcollapse.analysis.model import BrokenCall, Graph, Group, Piece
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import BrokenCall, Graph, Group, Link, Piece, Site
 from snoopcollapse.analysis.tables import Tables
-from snoopcollapse.capture.trace import Trace
+from snoopcollapse.capture import schema
+from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
 
 
 def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
     if (rows := trace.capture.graph) is None:
         return _from_log(tables, groups)
+    sites = _SiteTable()
     instances = [tables.instance_index[row.instance] for row in rows.pieces]
     order = sorted(
         range(len(rows.pieces)),
@@ -28,6 +32,7 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
             row.fate,
             row.microseconds / 1e6 if timed else None,
             tuple(callers[number]),
+            row.abstract,
         )
         for number in order
     )
@@ -36,13 +41,51 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
         for causes in {breakage.causes for breakage in trace.breakages}
     }
     sets = {causes: index for index, causes in enumerate(sorted(numbered, key=numbered.__getitem__))}
-    calls = {(position[piece], tables.call(edge), sets[causes]) for piece, edge, causes in trace.breakages}
-    return Graph(
-        rows.whole,
-        pieces,
-        tuple(BrokenCall(*call) for call in sorted(calls)),
-        tuple(map(numbered.__getitem__, sets)),
+    vacuous: dict[EdgeRef, set[CauseRef]] = {}
+    for overlap in trace.capture.overlaps:
+        vacuous.setdefault(EdgeRef(overlap.kind, overlap.value), set()).add(
+            CauseRef("insert", overlap.method)
+        )
+    calls = []
+    for piece, edge, causes in sorted(
+        trace.breakages, key=lambda b: (position[b.piece], tables.call(b.edge), sets[b.causes])
+    ):
+        only = tuple(sorted(tables.cause_index[cause] for cause in vacuous.get(edge, ()) if cause in causes))
+        found = sites.found(tables, edge, rows.pieces[piece].instance)
+        calls.append(BrokenCall(position[piece], tables.call(edge), sets[causes], only, found))
+    row_of = tables.instance_index
+    pairs = {(row.instance, rows.pieces[callee].instance) for row in rows.pieces for callee in row.callees}
+    links = tuple(
+        Link(row_of[caller], row_of[callee], sites.found(tables, EdgeRef("i", callee), caller))
+        for caller, callee in sorted(
+            (pair for pair in pairs if tables.sites.get((EdgeRef("i", pair[1]), pair[0]))),
+            key=lambda pair: (row_of[pair[0]], row_of[pair[1]]),
+        )
     )
+    return Graph(
+        rows.whole, pieces, tuple(calls), tuple(map(numbered.__getitem__, sets)), links, tuple(sites.rows)
+    )
+
+
+class _SiteTable:
+    """Specializations of a method that have the same site share its row."""
+
+    def __init__(self) -> None:
+        self.rows: list[Site] = []
+        self._numbers: dict[Site, int] = {}
+        self._read: dict[schema.Site, int] = {}
+
+    def number(self, site: Site) -> int:
+        number = self._numbers.setdefault(replace(site, dependent=0), len(self.rows))
+        self.rows += [site] * (number == len(self.rows))
+        return number
+
+    def found(self, tables: Tables, edge: EdgeRef, dependent: int) -> tuple[int, ...]:
+        rows = tables.sites.get((edge, dependent), ())
+        for row in rows:
+            if row not in self._read:
+                self._read[row] = self.number(tables.site(dependent, row))
+        return tuple(self._read[row] for row in rows)
 
 
 def _from_log(tables: Tables, groups: Sequence[Group]) -> Graph:
@@ -50,10 +93,16 @@ def _from_log(tables: Tables, groups: Sequence[Group]) -> Graph:
         Piece(index, instance.lost > 0, "dropped", None, instance.callers)
         for index, instance in enumerate(tables.instances)
     )
-    calls = tuple(
-        BrokenCall(dependent, edge.call, index)
-        for index, group in enumerate(groups)
-        for edge in group.edges
-        for dependent in edge.dependents
-    )
-    return Graph(False, pieces, calls, tuple(tuple(sorted(g.causes + g.also_matching)) for g in groups))
+    sites, calls = _SiteTable(), []
+    for index, group in enumerate(groups):
+        for edge in group.edges:
+            found: dict[int, list[int]] = {}
+            for site in edge.sites:
+                found.setdefault(site.dependent, []).append(sites.number(site))
+            calls += [
+                BrokenCall(d, edge.call, index, (), tuple(found.get(d, ())))
+                for d in edge.dependents
+                if group.causes
+            ]
+    sets = tuple(tuple(sorted(group.causes + group.also_matching)) for group in groups)
+    return Graph(False, pieces, tuple(calls), sets, (), tuple(sites.rows))

@@ -34,6 +34,10 @@ def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
         yield Runner(display, timeout)
 
 
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return package_names([given] if isinstance(given, str) else list(given))
+
+
 def analyze(
     *packages: str | Sequence[str],
     code: str | None = None,
@@ -47,6 +51,7 @@ def analyze(
     save: PathLike | None = None,
     progress: bool = True,
     log: bool = False,
+    mine: str | Sequence[str] = (),
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
@@ -62,7 +67,7 @@ def analyze(
             [name for given in packages for name in ([given] if isinstance(given, str) else given)]
         ),
         code=code,
-        preload=package_names([preload] if isinstance(preload, str) else list(preload)),
+        preload=_names(preload),
         workload=workload,
         project=None if project is None else os.fspath(project),
         julia=None if julia is None else os.fspath(julia),
@@ -70,6 +75,7 @@ def analyze(
         timeout=timeout,
         site_seconds=sites,
         log=log,
+        mine=_names(mine),
     )
     if save is not None:
         check_writable(Path(save))
@@ -105,10 +111,13 @@ def _keep(report: Report) -> str | None:
         return None
 
 
-def load(path: PathLike) -> Report:
-    """Read a capture or SnoopCompile's printed trees. "last" is the command line's latest run."""
+def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
+    """Read a capture or SnoopCompile's printed trees. "last" is the command line's latest run.
+
+    The plan is for the packages in `mine`, if any are given.
+    """
     file = store.resolve(os.fspath(path))
-    return Report.read(capture.read_file(file), str(file))
+    return Report.read(capture.read_file(file), str(file), _names(mine))
 
 
 def diff(

@@ -1,21 +1,21 @@
 """Reports, groups and diffs as objects that display themselves. The plain data is in `.data`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 from snoopcollapse import capture
-from snoopcollapse.analysis import diff, graph, model, select
+from snoopcollapse.analysis import diff, graph, model, savings, select
 from snoopcollapse.analysis.build import build
 from snoopcollapse.analysis.ownership import Recorded
 from snoopcollapse.capture.schema import Run
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
-from snoopcollapse.render import formats, records, terminal, terminal_views
+from snoopcollapse.render import formats, records, terminal, terminal_diff, terminal_views
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.terminal import Commands, View
+from snoopcollapse.render.screen import Commands, View
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -62,13 +62,13 @@ class Report(Documented):
         self.content = content
 
     @classmethod
-    def of(cls, content: bytes, trace: Trace) -> Self:
-        return cls(Recorded(build(trace), {row.name: row for row in trace.capture.packages}), content)
+    def of(cls, content: bytes, trace: Trace, mine: Sequence[str] = ()) -> Self:
+        return cls(Recorded(build(trace, mine), {row.name: row for row in trace.capture.packages}), content)
 
     @classmethod
-    def read(cls, content: bytes, name: str) -> Self:
+    def read(cls, content: bytes, name: str, mine: Sequence[str] = ()) -> Self:
         """From a capture or printed trees, which errors call `name`."""
-        return cls.of(content, capture.read_bytes(content, name))
+        return cls.of(content, capture.read_bytes(content, name), mine)
 
     def _with(self, data: model.Report) -> "Report":
         return Report(Recorded(data, self.recorded.sources), self.content)
@@ -94,6 +94,10 @@ class Report(Documented):
         return self.data.fixes
 
     @property
+    def plan(self) -> "Plan":
+        return Plan(self)
+
+    @property
     def groups(self) -> "Groups":
         return Groups(self, self.data.groups)
 
@@ -108,6 +112,12 @@ class Report(Documented):
         """A group by its number in the report, from 1, or by its id."""
         return Group(self, select.find_group(self.data, str(key)))
 
+    def family(self, key: str) -> "Groups":
+        """The groups of a family, such as "f1"."""
+        if (groups := select.find_family(self.data, key)) is None:
+            raise InputError(f"There is no family {key}.", "Give an id from `report.data.families`.")
+        return Groups(self, tuple(groups))
+
     def filter(
         self,
         package: str | None = None,
@@ -117,6 +127,21 @@ class Report(Documented):
     ) -> "Report":
         """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
         return self._with(select.matching(self.data, package, module, function, min_lost))
+
+    def saves(
+        self,
+        methods: Iterable[model.Cause | str] | str = (),
+        calls: Iterable[model.Edge | model.BrokenCall | str] | str = (),
+    ) -> savings.Saving:
+        """What would no longer be lost without these causes, and with these broken calls mended.
+
+        A cause may be given by its signature, and all of a function's by its name; a call by its text.
+        """
+        return savings.what_if(
+            self.data,
+            select.causes_named(self.data, [methods] if isinstance(methods, str) else methods),
+            select.calls_named(self.data, [calls] if isinstance(calls, str) else calls),
+        )
 
     def why(self, name: str, width: int = 100) -> str:
         """The chains from causes to the function `name`."""
@@ -137,7 +162,7 @@ class Report(Documented):
         return graph.to_networkx(self.data)
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
-        """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups" or "fixes"."""
+        """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups", "plan" or "fixes"."""
         if table not in records.TABLES:
             raise InputError(f"There is no table {table}.", f"Choose from {', '.join(records.TABLES)}.")
         return list(records.TABLES[table](self.data))
@@ -149,6 +174,37 @@ class Report(Documented):
         from snoopcollapse.render import html
 
         return html.notebook_report(self.data)
+
+
+class Plan(Displayed, Sequence[model.Step]):
+    """A report's steps, in order."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def __len__(self) -> int:
+        return len(self._report.data.plan)
+
+    @overload
+    def __getitem__(self, index: int) -> model.Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[model.Step, ...]: ...
+    def __getitem__(self, index: int | slice) -> model.Step | tuple[model.Step, ...]:
+        return self._report.data.plan[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def _summary_text(self) -> str:
+        return self._report.to_text(by="plan")
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_plan(self._report.data)
 
 
 class Group(Displayed):
@@ -259,7 +315,7 @@ class Diff(Documented):
 
     def to_text(self, everything: bool = False, width: int = 100) -> str:
         page = Page(width)
-        terminal_views.diff(page, self.data, everything)
+        terminal_diff.diff(page, self.data, everything)
         return page.text()
 
     def to_records(self) -> list[records.Record]:

@@ -80,7 +80,7 @@ class PackageRow(Struct, frozen=True):
     digest: str = ""
     lines: tuple[int, ...] = ()
     uuid: str | None = None
-    studied: bool = False
+    studied: bool | None = None
     developed: bool = False
 
 
@@ -167,6 +167,7 @@ class PieceRow(Struct, frozen=True, array_like=True, gc=False):
     microseconds: Annotated[int, Meta(ge=0, le=10**12)]
     world: Index
     callees: list[Index]
+    abstract: bool = False
 
 
 class CallRow(Struct, frozen=True, array_like=True, gc=False):
@@ -214,6 +215,7 @@ class Site(Struct, frozen=True):
     reason: Reason | None = None
     origin: Reason | None = None
     call: str | None = None
+    methods: Index | None = None
 
 
 class Search(Struct, frozen=True, array_like=True):

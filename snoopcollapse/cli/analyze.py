@@ -42,9 +42,6 @@ def analyze(
     sites: Annotated[
         float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")
     ] = DEFAULT_SITE_SECONDS,
-    log: Annotated[
-        bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
-    ] = False,
     timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
@@ -58,6 +55,10 @@ def analyze(
     module: shared.InModule = None,
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
+    mine: shared.Mine = None,
+    log: Annotated[
+        bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
+    ] = False,
 ) -> None:
     """Load packages in a fresh Julia and report what they invalidate."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
@@ -78,6 +79,7 @@ def analyze(
             sites=sites,
             progress=not quiet,
             log=log,
+            mine=mine or (),
         )
     except Interrupted as interrupt:
         _deliver(interrupt.report, save, destination, filters)

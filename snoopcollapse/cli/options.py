@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from snoopcollapse.render.formats import Document
-from snoopcollapse.render.terminal import View
+from snoopcollapse.render.screen import View
 
 Format = Literal["text", Document]
 
@@ -51,6 +51,14 @@ OfFunction = Annotated[
 ]
 MinLost = Annotated[
     int, Option(metavar="N", min=0, help="Only groups that lost at least this many.", rich_help_panel=_FILTER)
+]
+
+Mine = Annotated[
+    list[str] | None,
+    Option(
+        metavar="PKG",
+        help="A package that you can edit. Repeatable. Default: the project's own and those in development, else those named.",
+    ),
 ]
 
 WhichJulia = Annotated[

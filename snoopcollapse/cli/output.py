@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,9 +16,10 @@ from snoopcollapse.cli.options import Format
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import check_writable, tell, write_atomically
 from snoopcollapse.recording import store
-from snoopcollapse.render import formats, terminal_views
+from snoopcollapse.recording.request import package_names
+from snoopcollapse.render import formats, terminal_diff
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.terminal import Commands, View
+from snoopcollapse.render.screen import Commands, View
 from snoopcollapse.text import inert
 
 
@@ -44,12 +45,12 @@ def kept(report: Report) -> str:
         return "FILE"
 
 
-def read(file: str) -> tuple[Report, str]:
+def read(file: str, mine: Sequence[str] = ()) -> tuple[Report, str]:
     """A report, and the name under which it can be read again."""
     if file != "-":
-        return load(file), file
+        return load(file, mine), file
     content = capture.read_stream(sys.stdin.buffer, "The input")
-    report = Report.read(content, "The input")
+    report = Report.read(content, "The input", package_names(list(mine)))
     return report, kept(report)
 
 
@@ -59,6 +60,7 @@ class Filters:
     module: str | None = None
     function: str | None = None
     min_lost: int = 0
+    mine: tuple[str, ...] = ()
 
     def arguments(self) -> str:
         given = {
@@ -67,7 +69,8 @@ class Filters:
             "function": self.function,
             "min-lost": self.min_lost,
         }
-        return "".join(f" --{name} {shlex.quote(str(value))}" for name, value in given.items() if value)
+        pairs = [*given.items(), *(("mine", name) for name in self.mine)]
+        return "".join(f" --{name} {shlex.quote(str(value))}" for name, value in pairs if value)
 
 
 @dataclass(frozen=True)
@@ -101,13 +104,14 @@ class Destination:
             self.text(lambda page: formats.lay_out(page, data, self.by, commands, self.everything))
         else:
             package = filters.package.removesuffix(".jl") if filters.package else report.own_package
+            package = package or (data.outlook.mine[0] if len(data.outlook.mine) == 1 else None)
             self.write(
                 formats.document(data, self.format, formats.Options(self.summary, package, self.path_prefix))
             )
 
     def diff(self, diff: Diff) -> None:
         if self.format == "text":
-            self.text(lambda page: terminal_views.diff(page, diff.data, self.everything))
+            self.text(lambda page: terminal_diff.diff(page, diff.data, self.everything))
         else:
             options = formats.Options(self.summary, diff.data.package, self.path_prefix)
             self.write(formats.document(diff.data, self.format, options))

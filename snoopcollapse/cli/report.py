@@ -1,5 +1,6 @@
 """The commands that read one capture, and `schema`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument
@@ -22,16 +23,22 @@ def report(
     module: shared.InModule = None,
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
+    mine: shared.Mine = None,
 ) -> None:
     """Report on a capture, or on the trees that SnoopCompile printed. Needs no Julia."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
     destination.spare(file)
-    destination.report(*read(file), Filters(package, module, function, min_lost))
+    destination.report(
+        *read(file, mine or ()), Filters(package, module, function, min_lost, tuple(mine or ()))
+    )
 
 
 def show(
     file: shared.File,
-    group: Annotated[str, Argument(metavar="GROUP", help="The group's number in the report, or its id.")],
+    group: Annotated[
+        str,
+        Argument(metavar="GROUP", help="The group's number in the report, its id, or a family such as f1."),
+    ],
     format: shared.AsFormat = "text",
     output: shared.Output = None,
 ) -> None:
@@ -39,6 +46,9 @@ def show(
     destination = Destination(format, output)
     destination.spare(file)
     whole, source = read(file)
+    if select.find_family(whole.data, group) is not None:
+        replace(destination, everything=True).report(whole.family(group).as_report(), source, Filters())
+        return
     found = whole.group(group)
     if format == "text":
         destination.text(lambda page: terminal_views.whole_group(page, whole.data, found.data))

@@ -6,9 +6,9 @@ from typing import Literal
 from snoopcollapse.analysis.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import InputError
-from snoopcollapse.render import terminal, terminal_views
+from snoopcollapse.render import terminal, terminal_plan, terminal_views
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.terminal import Commands, View
+from snoopcollapse.render.screen import Commands, View
 
 Document = Literal["json", "markdown", "html", "dot", "sarif"]
 
@@ -26,6 +26,8 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
         "cause": terminal.render,
         "victim": terminal_views.by_victim,
         "package": terminal_views.by_package,
+        "plan": terminal_plan.whole,
+        "upstream": terminal_plan.upstream,
     }
     if by not in views:
         raise InputError(f"There is no view by {by}.", f"Choose from {', '.join(views)}.")

@@ -8,12 +8,14 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
+from snoopcollapse.analysis.advice import about_call, for_site
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.fixes import flows_by_cause, site_advice
+from snoopcollapse.analysis.families import rows
+from snoopcollapse.analysis.fixes import flows_by_cause
 from snoopcollapse.analysis.fold import Call, fold, walk
-from snoopcollapse.analysis.model import Group, Report
+from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
-from snoopcollapse.render import words
+from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.text import inert, plural
 
@@ -35,10 +37,13 @@ def _environment() -> jinja2.Environment:
         words=words,
         plural=plural,
         outline=lambda report, group, most: outline(fold(report, group), most),
-        site_advice=site_advice,
+        about_call=about_call,
+        plan_words=plan_words,
+        rows=rows,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
     )
     environment.tests["call"] = lambda node: isinstance(node, Call)
+    environment.tests["family"] = lambda row: isinstance(row, Family)
     return environment
 
 
@@ -48,6 +53,10 @@ def _render(template: str, **values: object) -> str:
 
 def notebook_report(report: Report) -> str:
     return _render("notebook.html", report=report)
+
+
+def notebook_plan(report: Report) -> str:
+    return _render("notebook.html", report=report, only_plan=True)
 
 
 def notebook_group(report: Report, group: Group) -> str:
@@ -104,7 +113,10 @@ def _group_data(report: Report, group: Group) -> dict[str, object]:
                 sites[len(nodes)] = [
                     [words.place(s.at), s.at.source or ""]
                     + (
-                        [words.argument(call.edges[0].call, s, 200), words.remedy(s, site_advice(s))]
+                        [
+                            about_call(call.edges[0].call, s, 200),
+                            words.remedy(s, for_site(s, call.edges[0].call)),
+                        ]
                         if s.inferred
                         else []
                     )

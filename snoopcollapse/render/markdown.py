@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from snoopcollapse.analysis.advice import about_call
 from snoopcollapse.analysis.diff import Change, Diff
+from snoopcollapse.analysis.families import rows
 from snoopcollapse.analysis.fold import Call, fold
-from snoopcollapse.analysis.model import Group, Place, Report, Site
-from snoopcollapse.render import words
+from snoopcollapse.analysis.model import Edit, Family, Group, Place, Report, Site, Step
+from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.text import inert, plural
 
 LIMIT = 65_536
 _LONGEST = 400
 _FINDINGS = 10
+_STEPS = 3
 
 
 def _clip(text: str, most: int = _LONGEST) -> str:
@@ -57,7 +60,7 @@ def _warnings(warnings: Iterable[str]) -> list[str]:
 def _item(lead: str, at: Place, tail: str, call: str, site: Site | None, advice: str | None) -> str:
     lines = [f"{lead}{code(words.place(at))} in {code(at.function)} ({text(tail)})", code(words.source(at))]
     if advice is not None:
-        lines += [text(words.argument(call, site)), text(words.remedy(site, advice))]
+        lines += [text(about_call(call, site)), text(words.remedy(site, advice))]
     return "<br>".join(filter(None, lines))
 
 
@@ -71,14 +74,46 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
     start = [f"### {text(words.headline(data))}", text(words.context(data)), *_warnings(data.warnings)]
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
-    if data.fixes:
-        fixes = (
-            _item("1. ", f.at, words.saving(data, f), f.call, f.site, f.advice) for f in words.fixes(data)[:3]
-        )
-        start += ["**Fix these first**", "\n".join(fixes)]
+    start += _plan(data) if data.summary.lost else []
+    start += [f"**Where it was lost.** {plan_words.OVERLAP}"] * (len(data.groups) > 1)
     # No block is shorter than 200 bytes, so the rest need not be laid out.
-    blocks = (_group(data, group) for group in data.groups[: min(most or limit, limit // 200)])
-    return _within(limit, start, blocks, len(data.groups), "more group")
+    listed = rows(data)
+    shown = listed[: min(most or limit, limit // 200)]
+    blocks = (_family(data, row) if isinstance(row, Family) else _group(data, row) for row in shown)
+    return _within(limit, start, blocks, len(listed), "more group")
+
+
+def _edit(edit: Edit, lead: str) -> str:
+    lines = [lead, code(words.source(edit.at)), text(plan_words.about(edit)), text(edit.advice)]
+    return "<br>".join(filter(None, lines))
+
+
+def _step(step: Step) -> str:
+    lead = f"1. {code(words.place(step.at))} {text(plan_words.where(step))} ({text(plan_words.saving(step))})"
+    others = (_edit(edit, text(plan_words.together(edit))) for edit in step.also)
+    return "<br>".join(filter(None, [_edit(step, lead), *others, text(plan_words.unused(step))]))
+
+
+def _plan(data: Report) -> list[str]:
+    parts = [f"**{text(plan_words.heading(data))}**", *map(text, plan_words.caveats(data))]
+    parts.append("\n".join(map(_step, data.plan[:_STEPS])))
+    parts += [f"… {plan_words.rest(data, _STEPS)}: `--by plan` lists them."] * (len(data.plan) > _STEPS)
+    parts += [
+        f"{sentence}: `--by upstream` lists it." for sentence in [plan_words.upstream(data)] if sentence
+    ]
+    return list(filter(None, [*parts, text(plan_words.needed(data))]))
+
+
+def _family(data: Report, family: Family) -> str:
+    groups = [group for group in data.groups if group.id in family.groups]
+    body = [
+        f"- {g.rank}. {words.lost(data, g.lost)}: {text(g.title)} (id {g.id})" for g in groups[:_FINDINGS]
+    ]
+    body += [f"- … {plural(len(groups) - _FINDINGS, 'more group')}"] * (len(groups) > _FINDINGS)
+    summary = f"{family.id}. <b>{words.lost(data, family.lost)}</b>: {text(family.title)}"
+    return _details(
+        summary, [f"One piece of code defines these causes: {code(words.place(family.at))}", "", *body]
+    )
 
 
 def _group(data: Report, group: Group) -> str:
@@ -112,11 +147,11 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
     )
     listed = data.changes[: min(most or limit, limit // 200)]
     if listed:
-        rows = [
+        cells = [
             f"| {'❌ ' * c.fails}{c.status} | {words.change_counts(c)} | {text(c.title, 150)} | {text(words.change_owner(data, c), 200)} |"
             for c in listed[:10]
         ]
-        start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *rows]))
+        start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *cells]))
     return _within(
         limit, start, (_change(data, change) for change in listed), len(data.changes), "more change"
     )

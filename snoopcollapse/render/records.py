@@ -3,27 +3,28 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from msgspec.structs import asdict
-
 from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.model import Cause, Place, Report
 
 Record = dict[str, str | int | float | bool | None]
-Table = Literal["instances", "causes", "groups", "fixes"]
+Table = Literal["instances", "causes", "groups", "fixes", "plan"]
 
 
 def _instances(report: Report) -> Iterator[Record]:
-    unknown = dict.fromkeys(("name", "module", "package", "file", "line"))
     for group in report.groups:
         direct = graph.direct(group.edges)
         for index in sorted(graph.members(report, group)):
             instance = report.instances[index]
+            method = None if instance.method is None else report.methods[instance.method]
             if instance.lost:
                 yield {
                     "group": group.id,
                     "instance": index,
-                    **(unknown if instance.method is None else asdict(report.methods[instance.method])),
+                    **{
+                        name: getattr(method, name, None)
+                        for name in ("name", "module", "package", "file", "line")
+                    },
                     "signature": instance.signature,
                     "compiled_by": instance.compiled_by,
                     "direct": index in direct,
@@ -32,11 +33,16 @@ def _instances(report: Report) -> Iterator[Record]:
                 }
 
 
+def _cause(cause: Cause) -> Record:
+    names = ("kind", "name", "module", "package", "file", "line", "signature", "piracy")
+    return {name: getattr(cause, name) for name in names}
+
+
 def _causes(report: Report) -> Iterator[Record]:
     for group in report.groups:
         for logged, indices in ((True, group.causes), (False, group.also_matching)):
             yield from (
-                {"group": group.id, **asdict(report.causes[index]), "logged": logged} for index in indices
+                {"group": group.id, **_cause(report.causes[index]), "logged": logged} for index in indices
             )
 
 
@@ -53,11 +59,25 @@ def _groups(report: Report) -> Iterator[Record]:
         }
 
 
+def _place(at: Place) -> Record:
+    return {name: getattr(at, name) for name in ("package", "function", "file", "line", "source")}
+
+
+def _plan(report: Report) -> Iterator[Record]:
+    names = ("side", "remedy", "advice", "saves", "exact", "seconds", "compile_seconds", "unused")
+    for step in report.plan:
+        yield {
+            **_place(step.at),
+            **{name: getattr(step, name) for name in names},
+            "edits": 1 + len(step.also),
+        }
+
+
 def _fixes(report: Report) -> Iterator[Record]:
     for fix in report.fixes:
         yield {
             "kind": fix.kind,
-            **asdict(fix.at),
+            **_place(fix.at),
             "call": fix.call,
             "saves_at_most": fix.saves_at_most,
             "advice": fix.advice,
@@ -74,4 +94,5 @@ TABLES: dict[Table, Callable[[Report], Iterator[Record]]] = {
     "causes": _causes,
     "groups": _groups,
     "fixes": _fixes,
+    "plan": _plan,
 }

@@ -4,26 +4,34 @@ import json
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from snoopcollapse.analysis import advice, remedies
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.model import Place, Report, Site
+from snoopcollapse.analysis.edits import blamed_line
+from snoopcollapse.analysis.model import Place, Report
+from snoopcollapse.analysis.plan import with_plan
+from snoopcollapse.analysis.remedies.kinds import WeakCall
 from snoopcollapse.files import version
-from snoopcollapse.render import words
-from snoopcollapse.text import inert
+from snoopcollapse.render import plan_words, words
+from snoopcollapse.text import inert, listing
 
 _RULES = {
     "weak-inference": "A poorly inferred call lets another package's methods invalidate compiled code",
+    "costly-method": "A method that its package may not need invalidates compiled code",
     "piracy": "A pirating or overwriting method invalidates compiled code",
 }
 
 
 def report(data: Report, package: str, prefix: str = "") -> str:
     results: list[dict[str, object]] = []
-    for fix in data.fixes:
-        rule = "weak-inference" if fix.kind in ("call", "method") else "piracy"
-        message = (
-            f"{words.argument(fix.call, fix.site)}. {fix.advice} A fix saves at most {fix.saves_at_most:,}."
-        )
-        results += _result(rule, "warning", message, _candidates(fix.at, fix.site), package, prefix)
+    for step in (data if package in data.outlook.mine else with_plan(data, [package])).plan:
+        for edit in (step, *step.also):
+            is_foreign = edit.remedy in ("piracy", "overwrite")
+            rule = "weak-inference" if edit.side == "victim" else "piracy" if is_foreign else "costly-method"
+            others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
+            saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."
+            results += _result(
+                rule, "warning", f"{plan_words.about(edit)}. {edit.advice} {saving}", edit.at, package, prefix
+            )
     return _log(results)
 
 
@@ -32,24 +40,20 @@ def diff(data: Diff, package: str, prefix: str = "") -> str:
     for change in data.changes:
         for found in (finding for finding in change.findings if finding.status == "new"):
             rule = "piracy" if found.owner == "piracy" and found.site is None else "weak-inference"
-            message = f"{change.title}: {found.lost:,} lost. {words.argument(found.call, found.site)}. {found.advice}"
+            at, reason = (found.site and blamed_line(found.site, [package])) or (found.at, None)
+            remedy = remedies.advice(WeakCall(found.call, found.site, reason)) if reason else found.advice
+            message = (
+                f"{change.title}: {found.lost:,} lost. {advice.about_call(found.call, found.site)}. {remedy}"
+            )
             level = "error" if change.fails else "note"
-            results += _result(rule, level, message, _candidates(found.at, found.site), package, prefix)
+            results += _result(rule, level, message, at, package, prefix)
     return _log(results)
 
 
-def _candidates(at: Place, site: Site | None) -> list[Place]:
-    """A call in Base goes on the package's line that fed it the abstract value."""
-    return [at, site.origin.at] if site and site.origin and site.origin.at else [at]
-
-
 def _result(
-    rule: str, level: str, message: str, places: list[Place], package: str, prefix: str
+    rule: str, level: str, message: str, at: Place, package: str, prefix: str
 ) -> Iterator[dict[str, object]]:
-    at = next(
-        (at for at in places if at.package == package and at.line > 0 and not at.file.startswith("@")), None
-    )
-    if at is None:
+    if at.package != package or at.line <= 0 or at.file.startswith("@"):
         return
     # In a SARIF message, brackets make links and braces make placeholders.
     for mark, escaped in (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")):

@@ -1,93 +1,79 @@
-"""The report on one screen: the headline, the largest groups, and what to fix first."""
+"""The report on one screen: the headline, the plan, and the largest groups."""
 
-from dataclasses import dataclass
-from typing import Literal
-
+from snoopcollapse.analysis.families import rows
 from snoopcollapse.analysis.fold import Branch, Call, fold
-from snoopcollapse.analysis.model import Fix, Group, Report, Site
-from snoopcollapse.render import words
+from snoopcollapse.analysis.model import Family, Group, Report, Site
+from snoopcollapse.render import plan_words, terminal_plan, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.page import Page
+from snoopcollapse.render.screen import INDENT, SCREEN, Commands, View, heading
 from snoopcollapse.text import plural
 
-SCREEN = 60
-INDENT = "    "
-_FIXES = 3
+__all__ = ["SCREEN", "Commands", "View", "group_block", "group_title", "render"]
+
 _BRIEF_GROUPS = 4
-
-View = Literal["cause", "victim", "package"]
-
-
-@dataclass(frozen=True)
-class Commands:
-    """How to see what is hidden: in a shell given the capture's quoted name, else in Python."""
-
-    source: str | None = None
-    options: str = ""
-
-    def show(self, group: Group) -> str:
-        return (
-            f"snoopcollapse show {self.source} {group.rank}"
-            if self.source
-            else f"report.group({group.rank}).to_text()"
-        )
-
-    def everything(self, view: View = "cause") -> str:
-        if self.source is None:
-            return "report.to_text(" + ("" if view == "cause" else f'by="{view}", ') + "everything=True)"
-        return f"snoopcollapse report {self.source}{self.options}{'' if view == 'cause' else ' --by ' + view} --all"
-
-
-def heading(page: Page, report: Report) -> None:
-    page.paragraph(words.headline(report), "bold")
-    page.paragraph(words.context(report), "dim")
-    for warning in report.warnings:
-        page.paragraph(f"Warning: {warning}", "yellow")
+# The lines that the plan leaves for the groups.
+_FOR_GROUPS = 16
 
 
 def render(page: Page, report: Report, commands: Commands, everything: bool = False) -> None:
     heading(page, report)
-    ending = page.blank()
-    _workload(ending, report, everything)
-    _fixes(ending, report, commands, len(report.fixes) if everything else _FIXES)
-    room = SCREEN - len(ending.lines) - 1  # the last line counts the groups that do not fit
-    shown = 0
-    for group in report.groups:
+    cost = page.blank()
+    _workload(cost, report, everything)
+    terminal_plan.summary(
+        page, report, commands, None if everything else SCREEN - _FOR_GROUPS - len(cost.lines)
+    )
+    page.lines += cost.lines
+    if len(report.groups) > 1:
+        page.whole()
+        page.line(("Where it was lost", "bold"), (f"  {plan_words.OVERLAP}", "dim"))
+    listed: list[Family | Group] = [*report.groups] if everything else rows(report)
+    room, shown = SCREEN - 1, 0  # the last line counts the rows that do not fit
+    for row in listed:
         block = page.blank()
-        block.whole()
-        group_block(
-            block,
-            report,
-            group,
-            commands,
-            12 if everything or len(report.groups) <= 2 else 5 if shown == 0 else 3,
-        )
-        reserved = min(len(report.groups) - shown - 1, _BRIEF_GROUPS)
-        if shown and not everything and len(page.lines) + len(block.lines) + reserved + 1 > room:
+        if shown or len(report.groups) == 1:
+            block.whole()
+        if isinstance(row, Family):
+            _family_block(block, report, row, commands)
+        else:
+            group_block(
+                block, report, row, commands, 12 if everything or len(listed) <= 2 else 3 if shown else 5
+            )
+        reserved = min(len(listed) - shown - 1, _BRIEF_GROUPS)
+        if not everything and len(page.lines) + len(block.lines) + reserved + bool(reserved) > room:
             break
         page.lines += block.lines
         shown += 1
-    rest = report.groups[shown:]
-    if rest:
+    rest = listed[shown:]
+    if rest and shown:
         page.whole()
     while rest and len(page.lines) < room:
-        group_title(page, report, rest[0])
-        rest = rest[1:]
-    if shown < len(report.groups):
-        more = (
-            f"{plural(len(rest), 'more group')} of at most {rest[0].lost:,} lost" if rest else "their trees"
-        )
+        group_title(page, report, rest.pop(0))
+    if shown < len(listed):
+        count = sum(len(row.groups) if isinstance(row, Family) else 1 for row in rest)
+        more = f"{plural(count, 'more group')} of at most {rest[0].lost:,} lost" if rest else "their trees"
         page.whole((f"{INDENT}… {more}: {commands.everything()}", "dim"))
-    page.lines += ending.lines
 
 
-def group_title(page: Page, report: Report, group: Group) -> None:
+def _family_block(page: Page, report: Report, family: Family, commands: Commands) -> None:
+    group_title(page, report, family)
+    page.line(
+        INDENT,
+        (f"One piece of code defines the causes of {plan_words.group_numbers(report, family)}", "yellow"),
+    )
+    page.whole((f"{INDENT}   … each of them: {commands.family(family)}", "dim"))
+
+
+def group_title(page: Page, report: Report, group: Group | Family) -> None:
     count = words.lost(report, group.lost)
-    where = words.cause_place(report, group)
+    if isinstance(group, Family):
+        number, where = group.id, f"{group.at.file}:{group.at.line}"
+    else:
+        number, where = str(group.rank), words.cause_place(report, group)
     if len(group.title) + len(where) + len(count) + 8 > page.width:
         where = where.rpartition("/")[2]
     page.line(
-        (f"{group.rank:>2}  ", "bold"),
+        (f"{number:>2}  ", "bold"),
         (group.title, "bold magenta"),
         (f"  {where}", "dim"),
         right=(count, "bold red"),
@@ -138,7 +124,7 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
     page.whole()
     page.paragraph(sentence, "bold")
     costly = words.costliest(report)
-    listed = costly if everything else costly[:4]
+    listed = costly if everything else costly[:2]
     for group in listed:
         page.line(
             f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red")
@@ -148,32 +134,3 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
     rest += [f"{plural(free, 'group')} cost it nothing"] * bool(costly and free)
     if rest:
         page.line(INDENT, ("; ".join(rest), "dim"))
-
-
-def _fixes(page: Page, report: Report, commands: Commands, most: int) -> None:
-    if not report.fixes:
-        return
-    page.whole()
-    more = (
-        f" ({most} of {len(report.fixes):,}; all: {commands.everything('victim')})"
-        if len(report.fixes) > most
-        else ""
-    )
-    page.whole(("Fix these first", "bold"), (more, "dim"))
-    if note := words.search_note(report):
-        page.paragraph(note, "dim")
-    for number, fix in enumerate(words.fixes(report)[:most], 1):
-        fix_block(page, report, fix, f"{number:>2}  ")
-
-
-def fix_block(page: Page, report: Report, fix: Fix, lead: str) -> None:
-    page.line(
-        (lead, "bold"),
-        (words.place(fix.at), "bold cyan"),
-        f" in {fix.at.function}",
-        right=(words.saving(report, fix), "green"),
-    )
-    if fix.at.source:
-        page.line(INDENT, (words.source(fix.at), "italic"))
-    page.line(INDENT, words.argument(fix.call, fix.site, page.width - len(INDENT)))
-    page.paragraph(words.remedy(fix.site, fix.advice), "yellow", INDENT)

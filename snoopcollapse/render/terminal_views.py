@@ -1,15 +1,15 @@
-"""The terminal's other views: by victim, by package, one group whole, a chain, and a diff."""
+"""The terminal's other views: by victim, by package, one group whole, and a chain."""
 
 from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.fixes import flows_by_cause, owner, site_advice
+from snoopcollapse.analysis.fixes import flows_by_cause, owner
 from snoopcollapse.analysis.fold import Branch, Call, fold, walk
-from snoopcollapse.analysis.model import Fix, Group, Report, Site
-from snoopcollapse.analysis.names import shorten
+from snoopcollapse.analysis.model import Group, Report, Site, Step
 from snoopcollapse.analysis.select import Chain
-from snoopcollapse.render import words
+from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.terminal import INDENT, SCREEN, Commands, fix_block, group_title, heading
+from snoopcollapse.render.screen import INDENT, SCREEN, Commands, heading
+from snoopcollapse.render.terminal import group_title
+from snoopcollapse.render.terminal_plan import step_block
 from snoopcollapse.text import plural
 
 # Past this depth a tree stops moving right, and its lines give their depth.
@@ -17,34 +17,39 @@ _DEEPEST_INDENT = 16
 
 
 def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
-    """Each package that lost code, with its lines to fix."""
+    """Each package that lost code, with the steps of the plan that are in it."""
     heading(page, report)
     totals: dict[str, int] = {}
     for index in graph.members(report, *report.groups):
         name = owner(report, report.instances[index])
         totals[name] = totals.get(name, 0) + report.instances[index].lost
-    fixes: dict[str, list[Fix]] = {}
-    for fix in report.fixes:
-        fixes.setdefault(fix.at.package, []).append(fix)
-    names = sorted(totals.keys() | fixes.keys(), key=lambda name: (-totals.get(name, 0), name))
+    steps: dict[str, list[Step]] = {}
+    for step in report.plan:
+        steps.setdefault(step.at.package, []).append(step)
+    names = sorted(totals.keys() | steps.keys(), key=lambda name: (-totals.get(name, 0), name))
     listed = names if everything else names[:8]
     each = max((SCREEN - len(page.lines) - 2) // max(len(listed), 1) - 3, 1)
     for name in listed:
         page.whole()
         page.line((name, "bold magenta"), right=(words.lost(report, totals.get(name, 0)), "bold red"))
-        lines = fixes.get(name, [])
-        for fix in lines if everything else lines[:each]:
+        lines = steps.get(name, [])
+        for step in lines if everything else lines[:each]:
             if everything:
-                fix_block(page, report, fix, "  ")
+                step_block(page, step, "  ")
             else:
-                page.line("  ", (words.short_place(fix.at.file, fix.at.line), "cyan"), f" in {fix.at.function}: ",
-                          (shorten(fix.call, 40), "dim"), right=(f"saves at most {fix.saves_at_most:,}", "green"))  # fmt: skip
+                where = words.short_place(step.at.file, step.at.line)
+                page.line(
+                    "  ",
+                    (where, "cyan"),
+                    f" {plan_words.where(step)}",
+                    right=(plan_words.saving(step), "green"),
+                )
         if not everything and len(lines) > each:
-            page.whole((f"  … {plural(len(lines) - each, 'more line')}", "dim"))
+            page.whole((f"  … {plural(len(lines) - each, 'more step')}", "dim"))
     if not everything and names:
         more = f"{plural(len(names) - len(listed), 'more package')}, and " if len(names) > len(listed) else ""
         page.whole()
-        page.whole((f"… {more}every line with its remedy: {commands.everything('victim')}", "dim"))
+        page.whole((f"… {more}every step with its remedy: {commands.everything('victim')}", "dim"))
 
 
 def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
@@ -134,8 +139,11 @@ def _sites(
             (margin, "dim"), (f"at {words.place(site.at)}  ", "cyan"), (words.source(site.at), "italic")
         )
         if site.inferred is not None:
-            page.whole((margin, "dim"), "   " + words.argument(call.edges[0].call, site, 10_000))
-            page.whole((margin, "dim"), ("   " + words.remedy(site, site_advice(site)), "yellow"))
+            page.whole((margin, "dim"), "   " + advice.about_call(call.edges[0].call, site, 10_000))
+            page.whole(
+                (margin, "dim"),
+                ("   " + words.remedy(site, advice.for_site(site, call.edges[0].call)), "yellow"),
+            )
     if not found:
         page.whole(
             (margin, "dim"),
@@ -160,36 +168,3 @@ def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
             page.line((f"{INDENT}{'called by ' if step else 'made in   '} ", "dim"), label, (where, "dim"))
         if chain.specializations > 1:
             page.line((f"{INDENT}and so {chain.specializations:,} specializations of {name} in all", "dim"))
-
-
-def diff(page: Page, result: Diff, everything: bool) -> None:
-    page.paragraph(words.verdict(result), "bold green" if result.passed else "bold red")
-    for failure in words.budget_failures(result):
-        page.paragraph(failure, "red")
-    for warning in result.warnings:
-        page.paragraph(f"Warning: {warning}", "yellow")
-    for position, change in enumerate(result.changes):
-        if not everything and not change.fails and len(page.lines) > SCREEN - 16:
-            page.whole()
-            page.whole((f"… {plural(len(result.changes) - position, 'more change')}: add --all", "dim"))
-            return
-        page.whole()
-        status = ("FAIL  " if change.fails else "") + change.status
-        page.line(
-            (f"{status}  ", "bold red" if change.fails else "bold"),
-            (change.title, "magenta"),
-            right=words.change_counts(change),
-        )
-        ids = f"group {', '.join(change.new_groups or change.old_groups)}"
-        page.paragraph(" · ".join(filter(None, [words.change_owner(result, change), ids])), "yellow", INDENT)
-        listed = change.findings if everything else change.findings[:3]
-        for finding in listed:
-            page.line(INDENT, "+ " if finding.status == "new" else "- ", (words.place(finding.at), "cyan"),
-                      f" in {finding.at.function}  ", (words.source(finding.at), "italic"))  # fmt: skip
-            if finding.status == "new":
-                page.line(INDENT + "  ", words.argument(finding.call, finding.site, page.width - 6))
-                page.paragraph(words.remedy(finding.site, finding.advice), "", INDENT + "  ")
-        if len(listed) < len(change.findings):
-            page.whole(
-                (f"{INDENT}… {plural(len(change.findings) - len(listed), 'more line')}: add --all", "dim")
-            )

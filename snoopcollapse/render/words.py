@@ -5,9 +5,8 @@ from collections import Counter
 from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.fold import Branch, Call
-from snoopcollapse.analysis.model import Cause, Fix, Group, Place, Report, Site, Victim
+from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
 from snoopcollapse.analysis.names import (
-    called_function,
     definition_place,
     instance_label,
     place_text,
@@ -91,7 +90,7 @@ def blame(report: Report, group: Group) -> str:
         "piracy": f"Type piracy by {pirates}, which hits {victims}",
         "overwrite": f"An overwritten method, which hits {victims}",
         "redefinition": f"A definition was deleted or changed, which hits {victims}",
-        "late_method": f"The method came after its caller in {victims} was compiled: define it earlier",
+        "late_method": f"The method came after its caller in {victims} was compiled",
         "unknown": "Its cause came before the recording, or Julia did not log it"
         if report.summary.exact
         else "",
@@ -109,15 +108,20 @@ def notes(report: Report, group: Group) -> list[str]:
     if flood := group.flood:
         lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
         found.append(f"a flood: {flood.methods:,} generated from {lines}")
+    uses = {standing.use for index in group.causes if (standing := report.causes[index].standing)}
+    if group.blame == "inference" and uses == {"needed"}:
+        found.append("the method is needed" if len(group.causes) == 1 else "the methods are needed")
     if group.recompile_seconds is not None:
-        found.append(
-            f"costs the workload {seconds(group.recompile_seconds) if group.recompile_seconds else 'nothing'}"
-        )
+        found.append(f"costs the workload {_cost(group.recompile_seconds)}")
     return found
 
 
 def seconds(value: float) -> str:
     return f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.0f} ms" if value >= 0.001 else "under 1 ms"
+
+
+def _cost(value: float) -> str:
+    return seconds(value) if value else "nothing"
 
 
 def workload(report: Report) -> str | None:
@@ -171,15 +175,6 @@ def source(at: Place) -> str:
     return " ".join((at.source or "").splitlines())
 
 
-def argument(call_text: str, site: Site | None, width: int = 90) -> str:
-    """Which argument was inferred as what."""
-    if site is None or site.inferred is None:
-        return shorten(call_text, width)
-    which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
-    start = f"In the call of {called_function(call_text)}, {which} is inferred as "
-    return start + shorten(site.inferred, max(width - len(start), 20))
-
-
 def remedy(site: Site | None, advice: str) -> str:
     """The advice, led by where it applies if that is not the call's own line."""
     reason = site and (site.origin or site.reason)
@@ -188,31 +183,11 @@ def remedy(site: Site | None, advice: str) -> str:
     return advice
 
 
-def fixes(report: Report) -> list[Fix]:
-    """In order, except that a line whose trouble comes from the same place as an earlier one's goes last."""
-    firsts: dict[tuple[str, str, int], Fix] = {}
-    repeats = []
-    for fix in report.fixes:
-        at = (fix.site and fix.site.origin and fix.site.origin.at) or fix.at
-        if firsts.setdefault((at.package, at.file, at.line), fix) is not fix:
-            repeats.append(fix)
-    return [*firsts.values(), *repeats]
-
-
-def saving(report: Report, fix: Fix) -> str:
-    ranks = [str(group.rank) for group in report.groups if group.id in fix.groups]
-    return f"saves at most {fix.saves_at_most:,} · group{'s' if len(ranks) > 1 else ''} {listing(ranks)}"
-
-
-def search_note(report: Report) -> str | None:
-    if report.run.sites == "out_of_time":
-        return "Time ran out before every call site was found. To find the rest, give `--sites inf`."
-    return None
-
-
 def verdict(diff: Diff) -> str:
     old, new = diff.old.lost, diff.new.lost
     counts = f"{new:,} lost" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
+    if diff.old_seconds is not None and diff.new_seconds is not None:
+        counts += f" · costs the workload {_cost(diff.new_seconds)}, was {_cost(diff.old_seconds)}"
     if not diff.passed:
         return f"Failed: {plural(len(diff.failures), 'problem')} · {counts}"
     if not diff.changes:
@@ -225,7 +200,10 @@ def verdict(diff: Diff) -> str:
 
 
 def change_counts(change: Change) -> str:
-    return f"{change.old_lost:,} → {change.new_lost:,} lost"
+    counts = f"{change.old_lost:,} → {change.new_lost:,} lost"
+    if change.old_seconds is None or change.new_seconds is None:
+        return counts
+    return f"{counts} · {_cost(change.old_seconds)} → {_cost(change.new_seconds)}"
 
 
 def change_owner(diff: Diff, change: Change) -> str:

@@ -49,7 +49,7 @@ def test_the_frozen_file_of_each_format_opens_whole(version):
         (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither a capture nor trees"),
         (lambda: b'{"name": "left-pad"}', "not a snoopcollapse capture"),
         (lambda: snoopcollapse.load(PAIR["1.10"]).to_json().encode(), "a JSON report, not a capture"),
-        (lambda: edited(version=2), "capture format 2.*\nUpgrade"),
+        (lambda: edited(version=VERSION + 1), f"capture format {VERSION + 1}.*\nUpgrade"),
         (lambda: edited(version=7, run="changed beyond recognition"), "capture format 7"),
         (lambda: edited(methods=[]), "table of methods lacks"),
         (lambda: edited(logs=[{"kinds": "i", "values": [-1]}]), "a log refers"),

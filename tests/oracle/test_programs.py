@@ -1,31 +1,65 @@
-"""Generated programs against the oracle. `--programs 300` runs the long version."""
+"""Generated programs against the oracles. `--programs 300` runs the long version."""
 
-from pathlib import Path
+import random
+from collections import Counter
 
 import programs
-from support import lost_signatures, oracle_signatures, run_julia, write_package, write_project
+import pytest
+from oracles import check_recordings, modes, record_scripts
+from support import lost_signatures, run_julia, write_package, write_project
 
 import snoopcollapse
 
-HERE = Path(__file__).parent
+ORDERS = ["GenVictim_first", "GenCause_first"]
 
 
-def test_world_ages_agree_in_both_load_orders(julia, tmp_path, request):
-    count = request.config.getoption("--programs")
-    sources, scripts = programs.batch(range(count))
+def record(julia, folder, count, wanted_modes, is_kept=lambda _: True):
+    sources, scripts = programs.batch(range(count), is_kept)
     folders = [
-        write_package(tmp_path / name, name, source, [] if name == "GenShared" else ["GenShared"])
+        write_package(folder / name, name, source, [] if name == "GenShared" else ["GenShared"])
         for name, source in sources.items()
     ]
-    project = write_project(tmp_path, folders)
+    project = write_project(folder, folders)
     run_julia(julia, project, "-e", "import GenVictim, GenCause")
     for name, script in scripts.items():
-        (tmp_path / f"{name}.jl").write_text(script)
-        run_julia(julia, project, HERE / "run.jl", tmp_path, tmp_path / f"{name}.jl")
-        report = snoopcollapse.load(tmp_path / f"{name}.capture")
-        ours, oracle = lost_signatures(report), oracle_signatures(tmp_path / f"{name}.oracle")
-        print(f"{name}: {report.summary}")
-        assert (ours - oracle, oracle - ours) == ({}, {})
-        assert report.summary.lost > count  # or the programs test too little
-        assert report.summary.unattributed == 0
-        assert report.warnings == ()
+        (folder / f"{name}.jl").write_text(script)
+        for mode in wanted_modes:
+            record_scripts(julia, project, folder, mode, [folder / f"{name}.jl"])
+
+
+@pytest.fixture(scope="module")
+def count(request):
+    return request.config.getoption("--programs")
+
+
+@pytest.fixture(scope="module")
+def folder(julia, version, count, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("programs")
+    record(julia, folder, count, modes(version))
+    return folder
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_oracles_agree(folder, version, count, order):
+    report = check_recordings(folder, order, version)
+    print(f"{order}: {report.summary}")
+    assert report.summary.lost > count  # or the programs test too little
+    assert report.summary.unattributed == 0
+
+
+@pytest.mark.parametrize("share", [0.3, 0.7])
+def test_the_graph_predicts_what_is_lost_without_some_causes(julia, version, folder, count, share, tmp_path):
+    def is_kept(key):
+        return random.Random(f"{key} {share}").random() > share
+
+    record(julia, tmp_path, count, ["quick"], is_kept)
+    for order in ORDERS:
+        before, after = (snoopcollapse.load(f / "quick" / f"{order}.capture") for f in (folder, tmp_path))
+        saving = before.saves(methods=[c for c in before.data.causes if not is_kept(programs.cause_key(c))])
+        predicted = lost_signatures(before) - Counter(instance.signature for instance in saving.instances)
+        measured = lost_signatures(after)
+        wrong = predicted - measured, measured - predicted
+        print(f"{version} {order}: {before.summary.lost} lost, predicted {predicted.total()}, measured {measured.total()}, "
+              f"wrongly lost {wrong[0].total()}, wrongly saved {wrong[1].total()}")  # fmt: skip
+        assert 0 < saving.lost < before.summary.lost
+        assert wrong == ({}, {})

@@ -1,7 +1,8 @@
 """Every record of Julia's log, recorded by real Julia: against known answers, and against the oracle."""
 
 import pytest
-from support import FIXTURES, ROOT, lost_functions, lost_signatures, oracle_signatures, run_julia
+from oracles import check_recordings, modes, record_scripts
+from support import FIXTURES, lost_functions, run_julia
 
 import snoopcollapse
 from snoopcollapse import capture
@@ -47,28 +48,31 @@ def recorded(julia, version, project, tmp_path_factory):
         "FirstImage, SecondImage, TwoEdges, Invokes, CallsRemoved, CallsDead, CallsStale, UsesConstants"
     )
     run_julia(julia, project, "-e", f"using {packages}, Extended, Trigger")
-    run_julia(julia, project, ROOT / "tests/oracle/run.jl", folder, *scripts)
+    for mode in modes(version):
+        record_scripts(julia, project, folder, mode, scripts)
 
-    def load(name):
+    def load(name, mode="quick"):
         if version != "1.12" and name in NEED_BINDINGS:
             pytest.skip("Julia tracks redefined constants and types only from 1.12 on")
-        return snoopcollapse.load(folder / f"{name}.capture"), folder / f"{name}.oracle"
+        return snoopcollapse.load(folder / mode / f"{name}.capture"), folder
 
     return load
 
 
 @pytest.mark.parametrize("name", [script.stem for script in SCRIPTS])
-def test_world_ages_agree(recorded, name):
-    report, oracle = recorded(name)
-    assert lost_signatures(report) == oracle_signatures(oracle)
-    assert report.warnings == ()
+def test_the_oracles_agree(recorded, version, name):
+    check_recordings(recorded(name)[1], name, version)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_known_answer(recorded, name):
-    report, _ = recorded(name)
-    assert report.summary.unattributed == 0
-    assert {(g.causes[0].kind, g.causes[0].name): lost_functions(g) for g in report.groups} == EXPECTED[name]
+def test_known_answer(recorded, version, name):
+    for mode in modes(version):
+        report, _ = recorded(name, mode)
+        assert report.summary.unattributed == 0
+        assert {(g.causes[0].kind, g.causes[0].name): lost_functions(g) for g in report.groups} == EXPECTED[
+            name
+        ]
+        assert report.saves(methods=report.data.causes).lost == report.summary.lost
 
 
 def test_both_images_do_use_one_index(recorded, version):
@@ -86,14 +90,10 @@ def test_an_edge_without_dependents_forms_no_group(recorded, version):
     assert report.summary.groups == (2 if version == "1.12" else 1)
 
 
-def test_a_cause_from_before_the_recording_is_named_or_shown_as_unknown(recorded, version):
-    report, _ = recorded("cause_before_recording")
-    (group,) = report.groups
-    assert "calls_via_stale" in lost_functions(group)
-    if version == "1.12":
-        assert (group.id, report.summary.unattributed) == ("unattributed", 1)
-        assert "via_stale(::Vector{Any})" in group.edges[0].call
-    else:
+def test_a_cause_from_before_the_recording_is_named(recorded, version):
+    for mode in modes(version):
+        (group,) = recorded("cause_before_recording", mode)[0].groups
+        assert "calls_via_stale" in lost_functions(group)
         assert [cause.name for cause in group.causes] == ["stale"]
 
 
@@ -108,7 +108,10 @@ def test_an_extension_belongs_to_its_parent(recorded):
 
 
 def test_a_global_in_a_methods_source_has_its_own_record(recorded):
-    assert "method_globalref" in capture.read_bytes(recorded("constant_at_load")[0].content, "").capture.texts
+    assert (
+        "method_globalref"
+        in capture.read_bytes(recorded("constant_at_load", "log")[0].content, "").capture.texts
+    )
 
 
 def test_names_arrive_whole(recorded):

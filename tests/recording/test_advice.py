@@ -22,7 +22,9 @@ REASONS = {
 def report(request, julia, project):
     causes, victims = ["AddsCircle", "Pirate"], ["Weak", "Fixed", "Painter"]
     packages = causes + victims if request.param == "causes first" else victims + causes
-    return snoopcollapse.analyze(packages, project=project, julia=julia, progress=False)
+    report = snoopcollapse.analyze(packages, project=project, julia=julia, progress=False)
+    assert (report.run.missing, report.run.sites) == ((), "complete")
+    return report
 
 
 def group_of(report, function):

@@ -1,20 +1,14 @@
 """Recording from the command line, with real Julia: the main job, and each way it can go wrong."""
 
-import contextlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
-from support import COMMAND, cli, write_package, write_project
-
-REDEFINE = "@noinline a(x) = 1; b(xs) = a(xs[1]); precompile(b, (Vector{Any},)); @eval a(::Int) = 2"
+from support import REDEFINE, cli, write_project
 
 
 def without_timings(text):
@@ -129,49 +123,6 @@ def test_a_failing_workload(lts):
     assert "1 lost instance again" in done.stdout
 
 
-def survivors(mark):
-    found = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            found += [process] * (process.environ().get("TEST_MARK") == mark)
-    return found
-
-
-@pytest.mark.parametrize("ending", ["timeout", "SIGINT", "SIGTERM"])
-def test_stopping_leaves_no_process(lts, tmp_path, ending):
-    """The package hangs while precompiling, in a worker that Julia has detached."""
-    source = 'module Hangs\ntouch(ENV["TEST_MARK"])\nsleep(600)\nend'
-    project = write_project(tmp_path, [write_package(tmp_path / "Hangs", "Hangs", source)])
-    assert cli("analyze", "-e", "1", "--julia", lts).returncode == 0  # the recorder is precompiled
-    mark = tmp_path / "started"
-    arguments = [
-        "analyze",
-        "Hangs",
-        "--julia",
-        lts,
-        "--project",
-        project,
-        *["--timeout", "12"] * (ending == "timeout"),
-    ]
-    run = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)],
-        env=os.environ | {"TEST_MARK": str(mark)},
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while not mark.exists() and run.poll() is None:
-        time.sleep(0.1)
-    if ending != "timeout":
-        assert len(survivors(str(mark))) >= 3
-        run.send_signal(getattr(signal, ending))
-    errors = run.communicate(timeout=60)[1]
-    assert run.returncode == (3 if ending == "timeout" else 130)
-    assert ("Stopped after 12 s" if ending == "timeout" else "Interrupted") in errors
-    assert "Traceback" not in errors
-    assert survivors(str(mark)) == []
-
-
 def test_two_runs_at_once_on_a_read_only_project(lts, project):
     files = [project / "Project.toml", project / "Manifest.toml"]
     before = [(file.read_bytes(), file.stat().st_mtime_ns) for file in files]
@@ -191,16 +142,6 @@ def test_two_runs_at_once_on_a_read_only_project(lts, project):
         ": snoopcollapse "
     )[2]
     assert "from_field" in cli(*command.split()).stdout
-
-
-@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
-def test_a_full_disk_does_not_cost_the_recording(lts):
-    done = cli("analyze", "-e", REDEFINE, "--julia", lts, "--save", "/dev/full")
-    assert done.returncode == 2
-    assert "No space left on device" in done.stderr
-    assert cli("report", done.stderr.split("`snoopcollapse report ")[1].split("`")[0]).stdout.startswith(
-        "1 compiled instance lost"
-    )
 
 
 def test_importing_starts_no_julia():

@@ -1,0 +1,181 @@
+"""The edits that some packages could make: at their weak calls, and at the methods that they add."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from snoopcollapse.analysis import advice, remedies
+from snoopcollapse.analysis.families import Loop, loops
+from snoopcollapse.analysis.model import Edit, Place, Reason, Report, Site
+from snoopcollapse.analysis.names import definition_place, function_label, shorten
+from snoopcollapse.analysis.remedies.kinds import AddedMethod, WeakCall
+from snoopcollapse.analysis.savings import NONE, Cut, Strand, Web
+from snoopcollapse.text import plural
+
+Line = tuple[str, str, int]
+
+
+@dataclass(frozen=True)
+class Option:
+    """An edit and what it cuts. It is `building` if its calls ran only while their package precompiled."""
+
+    edit: Edit
+    cut: Cut
+    building: bool = False
+
+
+def holder(at: Place) -> str:
+    """The package in whose files a line is: not its method's, if another's macro wrote it."""
+    return at.file[1:].partition("/")[0] if at.file.startswith("@") else at.package
+
+
+def line_of(at: Place) -> Line:
+    return at.package, at.file, at.line
+
+
+def blamed_line(site: Site, mine: Collection[str]) -> tuple[Place, Reason | None] | None:
+    """Where in `mine` the abstract value of a call comes in, and why."""
+    if holder(site.at) in mine:
+        reason = site.reason
+        is_source = (
+            reason
+            and reason.at
+            and reason.kind not in ("argument", "nospecialize")
+            and holder(reason.at) in mine
+        )
+        return (reason.at if reason and reason.at and is_source else site.at), reason
+    return (
+        (site.origin.at, site.origin)
+        if site.origin and site.origin.at and holder(site.origin.at) in mine
+        else None
+    )
+
+
+class Sites:
+    """The lines that make each strand's call."""
+
+    def __init__(self, report: Report) -> None:
+        self._graph = report.graph
+        self._links = {(link.caller, link.callee): link.sites for link in report.graph.links}
+
+    def of(self, strand: Strand) -> tuple[int, ...]:
+        graph = self._graph
+        if strand.call != NONE:
+            return graph.calls[strand.call].sites
+        if strand.callee == NONE or not self._links:
+            return ()
+        return self._links.get(
+            (graph.pieces[strand.piece].instance, graph.pieces[strand.callee].instance), ()
+        )
+
+
+@dataclass
+class _Gathered:
+    at: Place
+    strands: set[int] = field(default_factory=set)
+    cases: dict[int | None, WeakCall] = field(default_factory=dict)
+    weights: Counter[int | None] = field(default_factory=Counter)
+    calls: dict[Line, Place] = field(default_factory=dict)
+    building: bool = True
+
+
+def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
+    """One for each line at which an abstract value comes in, with all the calls that it reaches."""
+    report, graph = web.report, web.report.graph
+    is_mine = [method.package in mine for method in report.methods]
+    gathered: dict[Line, _Gathered] = {}
+    for number, strand in enumerate(web.strands):
+        index = report.instances[graph.pieces[strand.piece].instance].method
+        found = sites.of(strand)
+        if index is None or number in web.gone or not (found or (is_mine[index] and strand.call != NONE)):
+            continue
+        method, key = report.methods[index], found[strand.copy] if found else None
+        site = None if key is None else graph.sites[key]
+        blamed = blamed_line(site, mine) if site else (definition_place(method), None)
+        # With the whole graph, the package's own call is there to be cut, and an origin is only a guess at it.
+        if blamed is None or (not is_mine[index] and graph.links and graph.whole):
+            continue
+        causes = () if strand.call == NONE else graph.cause_sets[graph.calls[strand.call].causes][:1]
+        if (site and site.inferred is None and not causes) or any(
+            report.causes[c].kind != "insert" for c in causes
+        ):
+            continue  # a concrete call of lost code, or a redefinition: the caller does nothing wrong
+        entry = gathered.setdefault(line_of(blamed[0]), _Gathered(blamed[0]))
+        entry.strands.add(number)
+        entry.weights[key] += 1
+        entry.building &= method.building
+        if key not in entry.cases:
+            callee = (
+                graph.calls[strand.call].call
+                if causes
+                else report.instances[graph.pieces[strand.callee].instance].signature
+            )
+            entry.cases[key] = WeakCall(
+                (site and site.call) or callee, site, blamed[1], tuple(report.causes[c] for c in causes)
+            )
+            entry.calls.setdefault(line_of(site.at if site else blamed[0]), site.at if site else blamed[0])
+    for entry in gathered.values():
+        # The call that is best explained, and then the commonest, speaks for the line.
+        case = entry.cases[
+            max(entry.cases, key=lambda key: (_explains(entry.cases[key]), entry.weights[key]))
+        ]
+        remedy, sentence = (case.site and remedies.choose(case)) or (
+            "inspect",
+            advice.without_line(report.run),
+        )
+        calls = tuple(place for _, place in sorted(entry.calls.items()))
+        edit = Edit(entry.at, "victim", remedy, sentence, advice.about_call(case.call, case.site), calls)
+        yield Option(edit, Cut(frozenset(entry.strands)), entry.building)
+
+
+def _explains(case: WeakCall) -> int:
+    return 0 if case.site is None else 1 if case.reason is None else 2 if case.because("argument") else 3
+
+
+def method_options(web: Web, mine: Collection[str]) -> tuple[list[Option], list[int]]:
+    """One for each function that a definition or a loop adds methods to; and the causes that are needed."""
+    report = web.report
+    left = web.all_causes_left()
+    places: dict[tuple[Loop, str], list[int]] = {}
+    for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
+        if (
+            cause.kind in ("insert", "overwrite")
+            and holder(definition_place(cause)) in mine
+            and (index in left or ~index in left)
+        ):
+            places.setdefault((loop, cause.name), []).append(index)
+    options, needed = [], []
+    for indices in places.values():
+        # The least dispensable of them speaks for all, since one edit takes them all.
+        cause = max(
+            (report.causes[index] for index in indices),
+            key=lambda c: _NEED.index(c.standing and c.standing.use),
+        )
+        at, vacuous = (
+            definition_place(report.causes[indices[0]]),
+            [index for index in indices if ~index in left],
+        )
+        cuts = [(AddedMethod(cause, len(indices)), Cut(deleted=frozenset(indices)))]
+        if vacuous and (nowhere := report.causes[vacuous[0]].meets_only):
+            narrowing = AddedMethod(cause, len(indices), nowhere), Cut(narrowed=frozenset(vacuous))
+            cuts = [narrowing] + cuts * any(index in left for index in indices)
+        about = (
+            shorten(cause.signature, 90)
+            if len(indices) == 1
+            else f"{plural(len(indices), 'method')} of {function_label(cause.name)}, such as {shorten(cause.signature, 56)}"
+        )
+        for case, cut in cuts:
+            if (chosen := remedies.choose(case)) is None:
+                needed += indices
+            else:
+                options.append(
+                    Option(
+                        Edit(at, "cause", *chosen, about, ()),
+                        cut if chosen[0] in _NARROWING else Cut(deleted=frozenset(indices)),
+                    )
+                )
+    return options, needed
+
+
+_NEED = (None, "repeats", "derived", "broad", "optional", "needed")
+_NARROWING = ("vararg", "bottom")

@@ -1,0 +1,225 @@
+"""The plan: which edits to make, in what order, and what each adds to those before it."""
+
+import heapq
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import asdict, replace
+
+from snoopcollapse.analysis.blame import commonest
+from snoopcollapse.analysis.edits import Option, Sites, call_options, line_of, method_options
+from snoopcollapse.analysis.model import Cuts, Outlook, Report, Step
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.savings import NONE, Cut, Outcome, Web
+from snoopcollapse.errors import InputError
+from snoopcollapse.text import near
+
+MOST_STEPS = 60
+# The most edits that are tried together, where none pays alone.
+_MOST_TOGETHER = 6
+
+
+def default_mine(report: Report) -> tuple[str, ...]:
+    """The project's own package and those in development; else the packages named; else all that are not Julia's."""
+    run, loaded = (
+        report.run,
+        [p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"],
+    )
+    own = [p.name for p in loaded if p.name == run.project or p.developed]
+    named = [p.name for p in loaded if p.name in (*run.packages, *run.named)]
+    has_main = "Main" in {method.package for method in report.methods} | {
+        cause.package for cause in report.causes
+    }
+    return (*(own or named or [p.name for p in loaded]), *["Main"] * has_main)
+
+
+def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
+    """The report with the plan for the packages in `mine`, or for those that the recording had."""
+    known = [package.name for package in report.packages]
+    if unknown := next((name for name in mine if name not in known), None):
+        raise InputError(
+            f"No package {unknown} was loaded in this recording.", near(unknown, known) + "Check --mine."
+        )
+    mine = tuple(mine) or tuple(name for name in report.run.mine if name in known) or default_mine(report)
+    planner = _Planner(report, mine)
+    steps = planner.steps()
+    possible = planner.make_all()
+    planned = sum(step.saves for step in steps)
+    outlook = Outlook(
+        mine=mine,
+        planned=planned,
+        upstream=report.summary.lost - planned - possible,
+        needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
+        unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
+    )
+    return replace(report, plan=steps, outlook=outlook)
+
+
+def upstream_plan(report: Report) -> tuple[Step, ...]:
+    """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
+    planner = _Planner(report, report.outlook.mine)
+    planner.make_all()
+    planner.offer([package.name for package in report.packages if package.name not in report.outlook.mine])
+    return planner.steps()
+
+
+@dataclass
+class _Trial:
+    """Some options together. The result holds until one of the pieces in `read` changes."""
+
+    options: list[int]
+    worth: float
+    read: set[int]
+
+
+class _Planner:
+    def __init__(self, report: Report, mine: Collection[str]) -> None:
+        self.report, self.sites = report, Sites(report)
+        self.web = Web(report, mine, lambda strand: len(self.sites.of(strand)))
+        self._groups_of: dict[int, list[str]] = {}
+        for group in report.groups:
+            for dependent in {dependent for edge in group.edges for dependent in edge.dependents}:
+                self._groups_of.setdefault(dependent, []).append(group.id)
+        self._callees: dict[int, list[int]] = {}
+        for index, instance in enumerate(report.instances):
+            for caller in instance.callers:
+                self._callees.setdefault(caller, []).append(index)
+        self.offer(mine)
+
+    def offer(self, mine: Collection[str]) -> None:
+        methods, self.needed = method_options(self.web, set(mine))
+        self.options = sorted(
+            [*methods, *call_options(self.web, self.sites, set(mine))],
+            key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy),
+        )
+        self._by_strand = {
+            strand: n for n, option in enumerate(self.options) for strand in option.cut.strands
+        }
+        self._by_cause = {~cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
+        self._by_cause |= {
+            ~cause: n for n, option in enumerate(self.options) for cause in option.cut.narrowed
+        }
+        self._by_cause |= {cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
+
+    def _cut(self, options: Iterable[int]) -> Cut:
+        return Cut.of(self.options[number].cut for number in options)
+
+    def make_all(self) -> int:
+        return self.web.count(self.web.make(Cut.of(option.cut for option in self.options)).instances)
+
+    def _worth(self, outcome: Outcome) -> float:
+        """Seconds come first, where there are any: a microsecond outweighs any count."""
+        return round(self.web.seconds(outcome.instances) * 1e6) * 1e7 + self.web.count(outcome.instances)
+
+    def _try(self, first: int) -> _Trial:
+        """`first`, with whichever others make it worth the most for each edit."""
+        chosen, best = [first], _Trial([first], 0, set())
+        while len(chosen) <= _MOST_TOGETHER:
+            outcome = self.web.try_cut(self._cut(chosen))
+            best.read.update(
+                outcome.freed, outcome.held, (self.web.strands[n].callee for n in outcome.held.values())
+            )
+            best.read.update(
+                self.web.strands[n].piece for n in self.options[chosen[-1]].cut.strands | outcome.strands
+            )
+            if (worth := self._worth(outcome) / len(chosen)) > best.worth:
+                best.options, best.worth = list(chosen), worth
+            if not (more := self._still_holding(outcome, chosen)):
+                break
+            chosen += more
+        return best
+
+    def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
+        """The options that would cut what the most of the held pieces hang on."""
+        web, strands = self.web, self.web.strands
+        roots: dict[int, int] = {}
+        loads: dict[int, int] = {}
+        for piece, strand in outcome.held.items():  # a piece comes after the one that holds it
+            root = roots[piece] = roots.get(strands[strand].callee, strand)
+            loads[root] = loads.get(root, 0) + 1
+        # A method's calls stay broken for as long as its fellows are there, and then nothing is let go of.
+        own = [] if loads else web.strands_broken_by(self.options[chosen[0]].cut)
+        for strand in (
+            heapq.nlargest(3, loads, key=loads.__getitem__)
+            or [n for n in own if n not in outcome.strands][:3]
+        ):
+            while strand not in self._by_strand and (callee := strands[strand].callee) != NONE:
+                strand = outcome.held.get(callee) or web.holder[callee]
+            if strand in self._by_strand and loads:
+                return [self._by_strand[strand]] * (self._by_strand[strand] not in chosen)
+            fellows = {self._by_cause.get(cause, NONE) for cause in web.causes_left(strand)} - set(chosen)
+            if fellows and NONE not in fellows:
+                return sorted(fellows)
+        return []
+
+    def steps(self) -> tuple[Step, ...]:
+        trials = {number: self._try(number) for number in range(len(self.options))}
+        steps: list[Step] = []
+        while trials and len(steps) < MOST_STEPS:
+            first = max(
+                trials, key=lambda n: (trials[n].worth, self.options[n].edit.remedy != "optional", -n)
+            )
+            expected, trial = trials[first].worth, self._try(first)
+            trials[first] = trial
+            if trial.worth < expected:
+                continue
+            if not trial.worth:
+                break
+            chosen = self._necessary(trial.options)
+            outcome = self.web.make(self._cut(chosen))
+            steps.append(self._step([self.options[number] for number in chosen], outcome))
+            changed = {*outcome.freed, *outcome.held, *(self.web.strands[n].piece for n in outcome.strands)}
+            changed.update(self.web.strands[n].callee for n in outcome.held.values())
+            changed.discard(NONE)
+            has_causes = any(self.options[number].edit.side == "cause" for number in chosen)
+            for number in chosen:
+                trials.pop(number, None)
+            for number, other in trials.items():
+                if not other.read.isdisjoint(changed) or (
+                    has_causes and self.options[number].edit.side == "cause"
+                ):
+                    trials[number] = self._try(number)
+        return tuple(steps)
+
+    def _necessary(self, options: list[int]) -> list[int]:
+        worth = self._worth(self.web.try_cut(self._cut(options)))
+        for number in options[:] if len(options) > 1 else ():
+            others = [other for other in options if other != number]
+            if self._worth(self.web.try_cut(self._cut(others))) == worth:
+                options = others
+        return options
+
+    def _step(self, options: list[Option], outcome: Outcome) -> Step:
+        report, web = self.report, self.web
+        saves, seconds = web.count(outcome.instances), web.seconds(outcome.instances)
+        methods = (
+            report.methods[m] for i in outcome.instances if (m := report.instances[i].method) is not None
+        )
+        in_compiler = sum(
+            method.package == "Compiler" or method.module.startswith("Core.Compiler") for method in methods
+        )
+        is_building = all(option.building for option in options)
+        stored = [time for piece in outcome.freed if (time := web.pieces[piece].compile_seconds) is not None]
+        cut = Cut.of(option.cut for option in options)
+        calls, links = web.wholly_cut(cut.strands)
+        return Step(
+            **asdict(options[0].edit),
+            saves=saves,
+            exact=report.graph.whole,
+            seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
+            compile_seconds=round(sum(stored), 6) if stored else None,
+            unused=saves if is_building else in_compiler,
+            why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
+            also=tuple(option.edit for option in options[1:]),
+            groups=self._groups(outcome.instances),
+            cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
+        )
+
+    def _groups(self, instances: list[int]) -> tuple[str, ...]:
+        seen, pending = set(instances), list(instances)
+        for instance in pending:
+            fresh = [callee for callee in self._callees.get(instance, ()) if callee not in seen]
+            seen.update(fresh)
+            pending += fresh
+        found = {group for instance in seen for group in self._groups_of.get(instance, ())}
+        return tuple(group.id for group in self.report.groups if group.id in found)

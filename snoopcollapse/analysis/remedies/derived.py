@@ -1,0 +1,24 @@
+"""The fallback is written with another function, which the package defines too: `>` with `<`."""
+
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, added
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.use != "derived" or not (case.cause.standing and case.cause.standing.fallback):
+        return None
+    name, source = function_label(case.cause.name), case.cause.standing.fallback.package
+    return f"{source} derives {name} from {case.detail}, which you define for this type: if the two agree, {case.delete}."
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    30,
+    _sentence,
+    added(
+        "abstract type Thing end",
+        "x > nothing",
+        "struct Sack <: Thing end; Base.:<(::Nothing, ::Sack) = true",
+        "Base.:>(::Sack, ::Nothing) = true",
+    ),
+)

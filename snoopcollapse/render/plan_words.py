@@ -1,0 +1,102 @@
+"""The plan's wording, which every format shares. It is plain text, for the format to escape."""
+
+from snoopcollapse.analysis.model import Edit, Family, Report, Step
+from snoopcollapse.render.words import place, seconds, short_place
+from snoopcollapse.text import listing, plural
+
+OVERLAP = "Groups overlap: code that is lost for two reasons counts in both."
+
+
+def _bound(report: Report) -> str:
+    return "" if report.graph.whole else "at most "
+
+
+def heading(report: Report) -> str:
+    whose = listing(report.outlook.mine, 3, "other package") or "your code"
+    if not report.plan:
+        return f"No edit in {whose} would save any of this" + " on its own" * (
+            report.outlook.upstream < report.summary.lost
+        )
+    saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
+    verb = "saves" if len(report.plan) == 1 else "save"
+    text = f"Plan for {whose}: {plural(len(report.plan), 'step')} {verb} {_bound(report)}{saved:,}"
+    return text + (f", and {seconds(time)} of the workload" if time else "")
+
+
+def caveats(report: Report) -> list[str]:
+    found = []
+    if report.plan and not report.graph.whole:
+        found.append("This recording lacks some paths to the lost code, so each saving is an upper bound.")
+    if report.run.sites == "out_of_time":
+        found.append("Time ran out before every call site was found. To find the rest, give `--sites inf`.")
+    elif report.run.sites == "off" and report.summary.exact and report.summary.lost:
+        found.append(
+            "Call sites were not searched for, so most edits to calls are missing. Leave out `--sites 0`."
+        )
+    if (unstudied := report.outlook.unstudied) and report.run.sites != "off":
+        found.append(
+            f"Only some calls in {listing(unstudied)} were searched. For all, record with `--mine {unstudied[0]}`."
+        )
+    return found
+
+
+def saving(step: Step) -> str:
+    count = f"saves {'' if step.exact else 'at most '}{step.saves:,}"
+    if step.seconds is not None:
+        return f"{seconds(step.seconds)} back · {count}" if step.seconds else f"no time back · {count}"
+    return count + (f" · {seconds(step.compile_seconds)} to compile" if step.compile_seconds else "")
+
+
+def where(edit: Edit) -> str:
+    """After the place: the method that it is in, or the one that it defines."""
+    return f"in {edit.at.function}" if edit.side == "victim" else f"adds {edit.at.function}"
+
+
+def about(edit: Edit) -> str:
+    """What is there, led by the lines that make the calls if those are elsewhere."""
+    if all((call.file, call.line) == (edit.at.file, edit.at.line) for call in edit.calls):
+        return edit.about
+    lines = [str(c.line) if c.file == edit.at.file else short_place(c.file, c.line) for c in edit.calls]
+    return f"Used at line{'s' * (len(lines) > 1)} {listing(lines, 5)}. {edit.about}"
+
+
+def together(edit: Edit) -> str:
+    return f"together with {place(edit.at)} {where(edit)}"
+
+
+def unused(step: Step) -> str:
+    """Code that is counted, but that a user will not wait for."""
+    if step.seconds is not None or step.why_unused is None:
+        return ""
+    if step.why_unused == "precompiling":
+        return "This runs only while the package precompiles, so users gain no time."
+    share = (
+        "All of it is"
+        if step.unused == step.saves
+        else f"{step.unused:,} of these {'is' if step.unused == 1 else 'are'}"
+    )
+    return f"{share} in Julia's compiler, which keeps running its old code: no time is lost there."
+
+
+def rest(report: Report, shown: int) -> str:
+    steps = report.plan[shown:]
+    return f"{plural(len(steps), 'more step')} save{'s' * (len(steps) == 1)} {_bound(report)}{sum(step.saves for step in steps):,}"
+
+
+def upstream(report: Report) -> str:
+    """Empty if there is nothing to say. A filtered report has no part in these totals."""
+    if not report.outlook.upstream or report.unfiltered:
+        return ""
+    return f"Only Julia or a dependency can mend {'' if report.graph.whole else 'at least '}{report.outlook.upstream:,}"
+
+
+def needed(report: Report) -> str:
+    if not report.outlook.needed or report.unfiltered:
+        return ""
+    return f"Your methods of {listing(report.outlook.needed, 5)} are needed: the weak calls that they meet are at fault."
+
+
+def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:
+    ids = set(item.groups)
+    ranks = [str(group.rank) for group in report.groups if group.id in ids]
+    return f"group{'s' * (len(ranks) > 1)} {listing(ranks, most)}"
