@@ -67,11 +67,14 @@ function verified_tables(image::Image)
     word(vector::Vector{Any}, i::Int) = unsafe_load(Ptr{UInt}(pointer(vector)), i)
     is_call(vector::Vector{Any}, i::Int) = word(vector, i) == 0 && word(vector, i + 1) != 0 && word(vector, i + 2) in lists
     callers = filter(vector -> iseven(length(vector)) && all(i -> word(vector, i) in numbers, 2:2:length(vector)), vectors)
+    length(callers) == 1 || return nothing
+    table = callers[1]
+    count = 1 + maximum(i -> (own = table[i]::Vector{Int32}; Int(maximum(own[2:(own[1] + 1)]; init = Int32(0)))), 2:2:length(table))
     targets = filter(vectors) do vector
         starts = 1:3:length(vector)
-        length(vector) % 3 == 0 && any(i -> is_call(vector, i), starts) && all(i -> is_call(vector, i) || word(vector, i) != 0, starts)
+        length(vector) == 3 * count && any(i -> is_call(vector, i), starts) && all(i -> word(vector, i + 1) != 0 != word(vector, i + 2), starts)
     end
-    return length(callers) == length(targets) == 1 ? (callers[1], targets[1]) : nothing
+    return length(targets) == 1 ? (table, targets[1]) : nothing
 end
 
 "Add the pieces that an image brought invalid. Gives whether its tables were found."

@@ -1,5 +1,5 @@
 # Functions that ran only while their package was being precompiled, as far as its source shows:
-# they are called for a docstring or a constant, and nothing else names them.
+# they are called for a docstring or a constant, or are its precompile workload, and nothing else names them.
 
 struct Mentions
     building::Set{String}                    # called by a docstring or a constant
@@ -26,7 +26,7 @@ function note_mentions!(mentions::Mentions, node::Syntax, file::Symbol, text::St
         names_in!(mentions.running, node, text)
     else
         for (i, part) in enumerate(node.parts)
-            if building && node.kind == "call" && i == node.operator && part.kind == "Identifier"
+            if node.kind == "call" && i == node.operator && part.kind == "Identifier" && (building || occursin("precompile", text_of(part, text)))
                 push!(mentions.building, text_of(part, text))
             else
                 note_mentions!(mentions, part, file, text, building || node.kind == "const" || node.kind == "doc" && i == 1)
@@ -53,9 +53,10 @@ function building_places(parsed::Parsed, package::Package)
         tree = tree!(parsed, file)
         tree === nothing || note_mentions!(mentions, tree, file, source_text!(parsed.sources, file), false)
     end
-    # A function that nothing names is for users, so what it names runs too.
-    built = reached_names(mentions, mentions.building)
-    run = reached_names(mentions, union(mentions.running, Set{String}(name for name in keys(mentions.inside) if !(name in built))))
+    # A function that nothing names is for users, and so is one that a workload names.
+    built = reached_names(mentions, filter(name -> !occursin("precompile", name), mentions.building))
+    for_users = Set{String}(name for name in keys(mentions.inside) if !(name in built || name in mentions.building))
+    run = reached_names(mentions, union(mentions.running, for_users))
     return Tuple{Symbol,UnitRange{Int}}[(file, lines) for (name, file, lines) in mentions.places if !(name in run)]
 end
 

@@ -26,7 +26,8 @@ function definitions_json!(draft::Draft, graph::Graph)
 end
 
 function standing_json!(draft::Draft, method::Method)
-    word, detail, other = standing(draft.index, draft.tables.packages, method)
+    generated = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), ""))
+    word, detail, other = standing(draft.index, draft.tables.packages, method, generated)
     return json_array([json(word), json(detail), json(other === nothing ? nothing : method_row!(draft.tables, other))])
 end
 

@@ -34,7 +34,8 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     end
     for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, Piece[])
         # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
-        callee.since >= caller.since && link!(callee, caller)
+        callee.since >= caller.since && callee !== caller || continue
+        came_loaded(callee) ? push!(caller.unchecked, callee) : link!(callee, caller)
     end
     add_logged_calls!(reader, logs)
     return Graph(reader.pieces, is_quick(recording), piece -> was_thrown_away(reader, piece))

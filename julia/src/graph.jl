@@ -21,10 +21,11 @@ mutable struct Piece
     const broken::Vector{Breakage}
     const callees::Vector{Piece}
     const callers::Vector{Piece}
+    const unchecked::Vector{Piece}  # callees that were rejected, but that Julia does not look at when it verifies this
     number::Int        # its place in the graph, from 1; 0 if it is not lost
 end
 Piece(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, since::UInt) =
-    Piece(instance, code, fate, since, Breakage[], Piece[], Piece[], 0)
+    Piece(instance, code, fate, since, Breakage[], Piece[], Piece[], Piece[], 0)
 
 struct Graph
     pieces::Vector{Piece}
@@ -81,6 +82,7 @@ function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}
     foreach(piece -> thrown_away(piece)::Bool && keep!(piece), candidates)
     for piece in pieces
         filter!(callee -> callee.number > 0, piece.callees)
+        filter!(callee -> callee.number > 0, piece.unchecked)
     end
     return Graph(pieces, whole)
 end
@@ -99,12 +101,14 @@ function graph_json!(tables::Tables, graph::Graph)
     ours = package_of(tables.packages, SnoopCollapse)
     for piece in graph.pieces
         code = piece.code
-        holds_code = code !== nothing && has_code(code) && piece.fate != "earlier" && image_owner(tables.packages, code) !== ours
+        holds_code = code !== nothing && has_code(code) && piece.fate != "earlier" && image_owner(tables.packages, code) !== ours &&
+            (piece.fate != "dropped" || had_code(tables, piece.instance))
         holds_code && is_quick(recording) && adopt!(tables, piece.instance, code::CodeInstance)
         microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0
         push!(pieces, json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code), json(microseconds),
                                   json(moment(recording, piece.since)), json(Int[callee.number - 1 for callee in piece.callees]),
-                                  json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance))]))
+                                  json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance)),
+                                  json(Int[callee.number - 1 for callee in piece.unchecked])]))
         for call in piece.broken
             kind, value = reference!(tables, call.edge)
             push!(calls, json_array([

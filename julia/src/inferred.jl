@@ -48,10 +48,11 @@ function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt
 end
 
 "How many methods inference followed a call into, where it says."
-function methods_met(code::Inferred, statement::Int)
-    met = Method[]
+function methods_met(code::Inferred, statement::Int, @nospecialize(signature))
+    met, own = Method[], family(signature)
     for (edge, statements) in code.reached
-        edge isa MethodInstance && statement in statements::Vector{Int} && !among(edge.def::Method, met) && push!(met, edge.def::Method)
+        edge isa MethodInstance && statement in statements::Vector{Int} && family(edge.specTypes) === own &&
+            !among(edge.def::Method, met) && push!(met, edge.def::Method)
     end
     return length(met)
 end

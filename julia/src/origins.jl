@@ -62,3 +62,25 @@ function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
     weight!(finder.callers, a) == weight!(finder.callers, b) || return weight!(finder.callers, a) > weight!(finder.callers, b)
     return call_text(a.specTypes) < call_text(b.specTypes)
 end
+
+"Julia keeps no lines at all for some closures. The line that makes one is in a method among its callers."
+function where_made(callers::Callers, closure::MethodInstance)
+    method = closure.def::Method
+    type = Base.unwrap_unionall(parameters(method.sig)[1])
+    type isa DataType || return nothing
+    is_type(@nospecialize(x)) = x isa GlobalRef ? x.name === type.name.name : x isa Expr && any(is_type, x.args)
+    order, seen, at = MethodInstance[closure], IdDict{Any,Any}(closure => nothing, method => nothing), 0
+    while (at += 1) <= length(order) < 2000
+        for caller in callers_of(callers, order[at])
+            haskey(seen, caller) || (seen[caller] = nothing; push!(order, caller))
+        end
+        outer = order[at].def
+        (outer isa Method && outer.module === method.module && isdefined(outer, :source) && !haskey(seen, outer)) || continue
+        seen[outer] = nothing
+        source = Base.uncompressed_ir(outer)::Core.CodeInfo
+        statement = findfirst(i -> is_type(source.code[i]), 1:length(source.code))
+        statement === nothing && continue
+        return outer.line == 0 ? where_made(callers, order[at]) : location(Inferred(order[at], outer, source, IdDict{Any,Any}()), statement)
+    end
+    return nothing
+end

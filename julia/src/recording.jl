@@ -37,6 +37,17 @@ is_quick(recording::Recording) = LOAD_LOG !== nothing && recording.log === nothi
 "A world, counted from the start of the recording."
 moment(recording::Recording, world::UInt) = Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)
 
+"The moment at which a method was deleted or overwritten, or `nothing`."
+function removal(recording::Recording, method::Method)
+    was_removed(method, recording.last_world) && method.primary_world <= recording.last_world || return nothing
+    low, high = method.primary_world, recording.last_world
+    while low < high
+        middle = (low + high) ÷ 2
+        was_removed(method, middle) ? (high = middle) : (low = middle + 1)
+    end
+    return moment(recording, low)
+end
+
 function Base.show(io::IO, recording::Recording)
     entries = length(recording.logmeths) + length(recording.logedges)
     print(io, "Recording(", entries, " log entries; keep it with SnoopCollapse.save(path, recording))")

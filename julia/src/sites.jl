@@ -19,6 +19,7 @@ struct SiteFinder
     interpreters::Interpreters
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     shared::Dict{Tuple{UInt,UInt},Sites}  # by edge and method
+    closures::IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}
     live_bytes::Base.RefValue{Int64}  # after the last collection
 end
 
@@ -35,7 +36,8 @@ function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
         world === nothing || get!(worlds, piece.instance, world)
     end
     return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds, IdDict{MethodInstance,Union{Nothing,Inferred}}(),
-                      interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(), Ref(Int64(0)))
+                      interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
+                      IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), Ref(Int64(0)))
 end
 
 function inferred!(finder::SiteFinder, instance::MethodInstance)
@@ -101,8 +103,9 @@ end
 function line_json(finder::SiteFinder, code::Inferred, statement::Int)
     tables = finder.tables
     place = statement == OWN_LINE ? (code.method.file, Int(code.method.line)) : location(code, statement)
-    # Julia keeps no lines at all for some closures. What is abstract in them is still worth knowing.
-    place === nothing && code.method.line == 0 && (place = (code.method.file, 0))
+    if code.method.line == 0 && (place === nothing || place[2] == 0)
+        place, statement = something(get!(() -> where_made(finder.callers, code.instance), finder.closures, code.method), (code.method.file, 0)), OWN_LINE
+    end
     place === nothing && return nothing
     file, line = place
     return json_object([
@@ -137,7 +140,7 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
     fields = ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
-    met = methods_met(code, call.statement)
+    met = methods_met(code, call.statement, tuple_type(call.types))
     met > 0 && push!(fields, "methods" => json(met))
     position = open_argument(call, cause)
     # A concrete collection of abstract elements lets them into whatever it is handed to.

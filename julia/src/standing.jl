@@ -7,11 +7,14 @@ const INTERFACE = Symbol[
     :setproperty!, :propertynames, :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
     :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
 
-"The most specific method that would take all of `method`'s calls if its line did not define it."
-function fallback(index::MethodIndex, method::Method)
+"Whether two methods come from one line, or from neighbouring lines of a loop."
+is_fellow(a::Method, b::Method, generated::Bool) = a.file === b.file && abs(a.line - b.line) <= (generated ? 8 : 0)
+
+"The most specific method that would take all of `method`'s calls without it and its fellows."
+function fallback(index::MethodIndex, method::Method, generated::Bool)
     best, families = nothing, families!(index, method.sig)
     for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
-        (other.line == method.line && other.file === method.file || !subtype(method.sig, other.sig) || same_type(method.sig, other.sig)) && continue
+        (is_fellow(other, method, generated) || !subtype(method.sig, other.sig) || same_type(method.sig, other.sig)) && continue
         (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) && (best = other)
     end
     return best
@@ -86,8 +89,8 @@ end
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
 "A word that docs/formats.md explains, a detail, and the fallback."
-function standing(index::MethodIndex, packages::Packages, method::Method)::Tuple{String,String,Union{Nothing,Method}}
-    other = fallback(index, method)
+function standing(index::MethodIndex, packages::Packages, method::Method, generated::Bool)::Tuple{String,String,Union{Nothing,Method}}
+    other = fallback(index, method, generated)
     code = other === nothing ? Any[] : lowered(other)
     if other !== nothing && !isempty(code)
         other.nargs == method.nargs && other.isva == method.isva && same_code(code, lowered(method)) && return ("repeats", "", other)

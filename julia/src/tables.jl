@@ -79,7 +79,7 @@ function method_row!(tables::Tables, method::Method)
             json(method_name(method)), json(module_text(method.module)), json(package - 1),
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
             json(signature_text(tables, method.sig)), json(@guarded tables.gaps "piracy" false is_piracy(tables.packages, method)::Bool),
-            json(moment(tables.recording, method.primary_world))])
+            json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method))])
     end
 end
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from snoopcollapse.analysis import advice, remedies
 from snoopcollapse.analysis.families import Loop, loops
 from snoopcollapse.analysis.model import Edit, Place, Reason, Report, Site
-from snoopcollapse.analysis.names import definition_place, function_label, shorten
+from snoopcollapse.analysis.names import called_function, definition_place, function_label, shorten
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, WeakCall
-from snoopcollapse.analysis.savings import NONE, Cut, Strand, Web
+from snoopcollapse.analysis.web import NONE, Cut, Strand, Web
 from snoopcollapse.text import plural
 
 Line = tuple[str, str, int]
@@ -71,18 +71,41 @@ class Sites:
 
 @dataclass
 class _Gathered:
+    """The calls that one line's abstract value reaches, by their site's number."""
+
     at: Place
     strands: set[int] = field(default_factory=set)
     cases: dict[int | None, WeakCall] = field(default_factory=dict)
     weights: Counter[int | None] = field(default_factory=Counter)
-    calls: dict[Line, Place] = field(default_factory=dict)
     building: bool = True
+
+
+def _is_generated(report: Report, strand: Strand, site: Site | None) -> bool:
+    """Julia writes the methods that sort keywords and fill in defaults, so there is no call there to edit."""
+    pieces, instances = report.graph.pieces, report.instances
+    caller = instances[pieces[strand.piece].instance]
+    if caller.signature.startswith("Core.kwcall(") and site and site.reason and not site.reason.subject:
+        return True
+    callee = None if strand.callee == NONE else instances[pieces[strand.callee].instance].method
+    if caller.method is None or callee is None or callee == caller.method:
+        return False
+    outer, inner = report.methods[caller.method], report.methods[callee]
+    return (outer.file, outer.line, function_label(outer.name)) == (
+        inner.file,
+        inner.line,
+        function_label(inner.name),
+    )
 
 
 def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
     """One for each line at which an abstract value comes in, with all the calls that it reaches."""
     report, graph = web.report, web.report.graph
     is_mine = [method.package in mine for method in report.methods]
+    has_own_calls = (
+        graph.whole
+        and report.run.sites != "off"
+        and not any(p.studied is False for p in report.packages if p.name in mine and p.kind == "package")
+    )
     gathered: dict[Line, _Gathered] = {}
     for number, strand in enumerate(web.strands):
         index = report.instances[graph.pieces[strand.piece].instance].method
@@ -92,8 +115,8 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
         method, key = report.methods[index], found[strand.copy] if found else None
         site = None if key is None else graph.sites[key]
         blamed = blamed_line(site, mine) if site else (definition_place(method), None)
-        # With the whole graph, the package's own call is there to be cut, and an origin is only a guess at it.
-        if blamed is None or (not is_mine[index] and graph.links and graph.whole):
+        # Where the package's own calls are known they are what is cut: an origin is only a guess at one.
+        if blamed is None or (has_own_calls and not is_mine[index]) or _is_generated(report, strand, site):
             continue
         causes = () if strand.call == NONE else graph.cause_sets[graph.calls[strand.call].causes][:1]
         if (site and site.inferred is None and not causes) or any(
@@ -113,18 +136,30 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
             entry.cases[key] = WeakCall(
                 (site and site.call) or callee, site, blamed[1], tuple(report.causes[c] for c in causes)
             )
-            entry.calls.setdefault(line_of(site.at if site else blamed[0]), site.at if site else blamed[0])
     for entry in gathered.values():
         # The call that is best explained, and then the commonest, speaks for the line.
-        case = entry.cases[
-            max(entry.cases, key=lambda key: (_explains(entry.cases[key]), entry.weights[key]))
+        cases = [
+            entry.cases[key]
+            for key in sorted(
+                entry.cases, key=lambda key: (-_explains(entry.cases[key]), -entry.weights[key])
+            )
         ]
+        case = cases[0]
         remedy, sentence = (case.site and remedies.choose(case)) or (
             "inspect",
             advice.without_line(report.run),
         )
-        calls = tuple(place for _, place in sorted(entry.calls.items()))
-        edit = Edit(entry.at, "victim", remedy, sentence, advice.about_call(case.call, case.site), calls)
+        calls = {
+            (line_of(c.site.at), c.site.at.range, called_function(c.call)): c.site
+            for c in reversed(cases)
+            if c.site
+        }
+        ordered = sorted(
+            calls.values(), key=lambda site: (line_of(site.at), site.at.range.start if site.at.range else 0)
+        )
+        edit = Edit(
+            entry.at, "victim", remedy, sentence, advice.about_call(case.call, case.site), tuple(ordered)
+        )
         yield Option(edit, Cut(frozenset(entry.strands)), entry.building)
 
 

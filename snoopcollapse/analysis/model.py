@@ -64,6 +64,7 @@ class Cause(Struct, frozen=True, gc=False):
     range: Range | None = None
     standing: Standing | None = None
     meets_only: Nowhere | None = None
+    world: int = 0
 
 
 class Instance(Struct, frozen=True, gc=False):
@@ -182,7 +183,9 @@ class Flow(Struct, frozen=True):
 class Piece(Struct, frozen=True, gc=False):
     """One piece of an instance's code. If it is not `lost`, it only carries a loss on to its `callers`.
 
-    No call at run time ends in an `abstract` one: it was compiled only for its callers.
+    No call at run time ends in an `abstract` one: it was compiled only for its callers. `world` is its last
+    valid one, or the one in which it was loaded. Its `unchecked` callers go down with it only if it is
+    valid when it loads and is dropped later: Julia does not follow their calls when it verifies them.
     """
 
     instance: int
@@ -191,6 +194,8 @@ class Piece(Struct, frozen=True, gc=False):
     compile_seconds: float | None
     callers: tuple[int, ...]
     abstract: bool = False
+    world: int = 0
+    unchecked: tuple[int, ...] = ()
 
 
 class BrokenCall(Struct, frozen=True, gc=False):
@@ -233,7 +238,7 @@ class Edit(Struct, frozen=True):
     remedy: str
     advice: str
     about: str
-    calls: tuple[Place, ...]
+    calls: tuple[Site, ...]
 
 
 class Cuts(Struct, frozen=True):

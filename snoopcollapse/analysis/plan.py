@@ -10,7 +10,7 @@ from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.edits import Option, Sites, call_options, line_of, method_options
 from snoopcollapse.analysis.model import Cuts, Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.savings import NONE, Cut, Outcome, Web
+from snoopcollapse.analysis.web import NONE, Cut, Outcome, Web
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import near
 
@@ -27,9 +27,8 @@ def default_mine(report: Report) -> tuple[str, ...]:
     )
     own = [p.name for p in loaded if p.name == run.project or p.developed]
     named = [p.name for p in loaded if p.name in (*run.packages, *run.named)]
-    has_main = "Main" in {method.package for method in report.methods} | {
-        cause.package for cause in report.causes
-    }
+    has_main = bool(run.code) or (run.engine in ("julia", "live") and not own)
+    has_main &= any(package.name == "Main" for package in report.packages)
     return (*(own or named or [p.name for p in loaded]), *["Main"] * has_main)
 
 

@@ -119,6 +119,7 @@ class Tables:
             written.range,
             standing,
             self._meets_only.get(ref.row),
+            (row.removed or 0) if ref.kind == "delete" else row.world,
         )
 
     def site(self, dependent: int, row: schema.Site) -> Site:

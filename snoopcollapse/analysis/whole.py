@@ -21,9 +21,12 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
     )
     position = {number: index for index, number in enumerate(order)}
     callers: list[list[int]] = [[] for _ in order]
+    unchecked: dict[int, list[int]] = {}
     for index, number in enumerate(order):
         for callee in rows.pieces[number].callees:
             callers[callee].append(index)
+        for callee in set(rows.pieces[number].unchecked):
+            unchecked.setdefault(callee, []).append(index)
     timed = any(row.microseconds for row in rows.pieces)
     pieces = tuple(
         Piece(
@@ -33,6 +36,8 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
             row.microseconds / 1e6 if timed else None,
             tuple(callers[number]),
             row.abstract,
+            row.world,
+            tuple(unchecked.get(number, ())),
         )
         for number in order
     )

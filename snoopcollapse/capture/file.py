@@ -148,7 +148,9 @@ def _check_references(capture: Capture, name: str) -> None:
     if graph := capture.graph:
         check("instances", (row.instance for row in graph.pieces))
         check("lists", (index for row in graph.calls for index in (row.added, row.deleted, row.named)))
-        pieces = [row.piece for row in graph.calls] + [max(r.callees) for r in graph.pieces if r.callees]
+        pieces = [row.piece for row in graph.calls] + [
+            n for row in graph.pieces for n in row.callees + row.unchecked
+        ]
         if max(pieces, default=-1) >= len(graph.pieces) or any(r.value >= sizes[r.kind] for r in graph.calls):
             raise damaged(name, "its graph refers to a row that its tables lack")
     for log in capture.logs:

@@ -93,6 +93,7 @@ class MethodRow(Struct, frozen=True, array_like=True, gc=False):
     signature: str
     piracy: bool = False
     world: Index = 0
+    removed: Index | None = None
 
 
 class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -168,6 +169,7 @@ class PieceRow(Struct, frozen=True, array_like=True, gc=False):
     world: Index
     callees: list[Index]
     abstract: bool = False
+    unchecked: list[Index] = []
 
 
 class CallRow(Struct, frozen=True, array_like=True, gc=False):

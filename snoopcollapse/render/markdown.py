@@ -84,7 +84,13 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
 
 
 def _edit(edit: Edit, lead: str) -> str:
-    lines = [lead, code(words.source(edit.at)), text(plan_words.about(edit)), text(edit.advice)]
+    lines = [
+        lead,
+        code(words.source(edit.at)),
+        text(edit.about),
+        text(plan_words.calls(edit)),
+        text(edit.advice),
+    ]
     return "<br>".join(filter(None, lines))
 
 

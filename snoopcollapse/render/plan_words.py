@@ -1,6 +1,10 @@
 """The plan's wording, which every format shares. It is plain text, for the format to escape."""
 
+from collections import Counter
+
+from snoopcollapse.analysis.edits import line_of
 from snoopcollapse.analysis.model import Edit, Family, Report, Step
+from snoopcollapse.analysis.names import called_function, function_label
 from snoopcollapse.render.words import place, seconds, short_place
 from snoopcollapse.text import listing, plural
 
@@ -52,12 +56,20 @@ def where(edit: Edit) -> str:
     return f"in {edit.at.function}" if edit.side == "victim" else f"adds {edit.at.function}"
 
 
-def about(edit: Edit) -> str:
-    """What is there, led by the lines that make the calls if those are elsewhere."""
-    if all((call.file, call.line) == (edit.at.file, edit.at.line) for call in edit.calls):
-        return edit.about
-    lines = [str(c.line) if c.file == edit.at.file else short_place(c.file, c.line) for c in edit.calls]
-    return f"Used at line{'s' * (len(lines) > 1)} {listing(lines, 5)}. {edit.about}"
+def calls(edit: Edit) -> str:
+    """The calls to cut, if that is more than the one which `about` describes."""
+    if len(edit.calls) <= 1 and all(line_of(site.at) == line_of(edit.at) for site in edit.calls):
+        return ""
+    counts: Counter[str] = Counter()
+    for site in edit.calls:
+        at, name = site.at, function_label(called_function(site.call or "")) or "a call"
+        elsewhere = (
+            f"line {at.line}" if at.file == edit.at.file else short_place(at.file, at.line) or place(at)
+        )
+        counts[name if line_of(at) == line_of(edit.at) else f"{name} at {elsewhere}"] += 1
+    return "The weak calls: " + listing(
+        [name + f" ×{count}" * (count > 1) for name, count in counts.items()], 8
+    )
 
 
 def together(edit: Edit) -> str:

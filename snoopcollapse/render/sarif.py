@@ -30,7 +30,7 @@ def report(data: Report, package: str, prefix: str = "") -> str:
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."
             results += _result(
-                rule, "warning", f"{plan_words.about(edit)}. {edit.advice} {saving}", edit.at, package, prefix
+                rule, "warning", f"{edit.about}. {edit.advice} {saving}", edit.at, package, prefix
             )
     return _log(results)
 

@@ -48,7 +48,11 @@ def step_block(page: Page, step: Step, lead: str, whole: bool = True) -> None:
     )
     _details(page, step)
     for edit in step.also:
-        page.line(INDENT, (f"+ {plan_words.together(edit)}", "cyan"), "" if whole else f": {edit.remedy}")
+        page.line(
+            INDENT,
+            (f"+ {plan_words.together(edit)}", "cyan"),
+            "" if whole else (f"  {edit.advice}", "yellow"),
+        )
         if whole:
             _details(page, edit)
     page.paragraph(plan_words.unused(step), "dim", INDENT)
@@ -57,7 +61,8 @@ def step_block(page: Page, step: Step, lead: str, whole: bool = True) -> None:
 def _details(page: Page, edit: Edit) -> None:
     if edit.at.source:
         page.line(INDENT, (words.source(edit.at), "italic"))
-    page.line(INDENT, plan_words.about(edit))
+    page.line(INDENT, edit.about)
+    page.paragraph(plan_words.calls(edit), "", INDENT)
     page.paragraph(edit.advice, "yellow", INDENT)
 
 
