@@ -12,12 +12,16 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
         image = image_of(tables.packages.images, code)
         image === nothing ? (found_all = false) : any(known -> known.first === image, images) || push!(images, image => code.min_world)
     end
-    loaded = Piece[]
+    loaded, valid_callees = Piece[], Pair{MethodInstance,Piece}[]
     for (image, world) in (found_all ? images : Pair{Image,UInt}[])
-        found_all &= add_image_pieces!(loaded, logs, index, image, world)
+        found_all &= add_image_pieces!(loaded, valid_callees, logs, index, image, world)
     end
     whole = found_all || isempty(logs.rejected)
     pieces = logged_pieces(tables, logs, index, !whole)
+    dropped = IdDict{MethodInstance,Piece}(piece.instance => piece for piece in pieces)
+    for (instance, caller) in (whole ? valid_callees : Pair{MethodInstance,Piece}[])
+        haskey(dropped, instance) && dropped[instance].since >= caller.since && link!(dropped[instance], caller)
+    end
     return Graph(whole ? append!(pieces, loaded) : pieces, whole, piece -> piece.code !== nothing)
 end
 
@@ -77,8 +81,9 @@ function verified_tables(image::Image)
     return length(targets) == 1 ? (table, targets[1]) : nothing
 end
 
-"Add the pieces that an image brought invalid. Gives whether its tables were found."
-function add_image_pieces!(pieces::Vector{Piece}, logs::Logs, index::MethodIndex, image::Image, world::UInt)
+"Add the pieces that an image brought invalid, and their calls of valid code. Gives whether its tables were found."
+function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{MethodInstance,Piece}}, logs::Logs,
+                           index::MethodIndex, image::Image, world::UInt)
     found = verified_tables(image)
     found === nothing && return false
     (table, targets), rejected = found, IdDict{Any,Any}()
@@ -102,7 +107,7 @@ function add_image_pieces!(pieces::Vector{Piece}, logs::Logs, index::MethodIndex
             end
         end
         for number in numbers[(numbers[1] + 2):end]
-            haskey(own, Int(number)) && link!(own[Int(number)], piece)
+            haskey(own, Int(number)) ? link!(own[Int(number)], piece) : push!(valid_callees, table[2 * number + 1]::MethodInstance => piece)
         end
     end
     return true
@@ -115,6 +120,7 @@ function target_breakages(logs::Logs, index::MethodIndex, targets::Vector{Any}, 
     named isa Vector{Method} || return Breakage[later_breakage(index, edge, world)]
     known = methods_in(expected)
     deleted = Method[method for method in known if was_removed(method, world)]
+    named = without_uncovered(index, edge_signature(edge), named, deleted)
     strangers = with_hidden(index, edge_signature(edge), known, named, isempty(named) && isempty(deleted) ? known : Method[],
                             index.recording.first_world, world)
     return Breakage[Breakage(edge, strangers, deleted, named), later_breakage(index, edge, world, strangers)]

@@ -53,7 +53,7 @@ function invoke_breakages(index::MethodIndex, @nospecialize(signature), @nospeci
     picked = at_load ? invoked_method(signature, since) : called
     if picked !== called
         push!(found, Breakage(signature, Method[method for method in better if method.primary_world <= since],
-                              was_removed(called, since) ? removed : Method[], picked === nothing ? Method[] : Method[picked]))
+                              was_removed(called, since) ? removed : Method[], picked !== nothing && among(picked, better) ? Method[picked] : Method[]))
     end
     callee isa MethodInstance &&
         push!(found, Breakage(callee, Method[method for method in better if method.primary_world > since], removed, nothing))

@@ -119,9 +119,18 @@ function strangers_at_load(index::MethodIndex, @nospecialize(signature), expecte
     met = matching_methods(signature, world, MANY, false)
     is_expected(met) && return nothing
     named = met === nothing ? Method[] : Method[method for method in met if !among(method, expected)]
-    displaced = met === nothing || !isempty(named) ? Method[] : Method[method for method in expected if !among(method, met)]
+    deleted = Method[method for method in expected if was_removed(method, world)]
+    named = without_uncovered(index, signature, named, deleted)
+    displaced = met === nothing || !isempty(named) || !isempty(deleted) ? Method[] : Method[method for method in expected if !among(method, met)]
     strangers = with_hidden(index, signature, expected, named, displaced, met === nothing ? UInt(0) : index.recording.first_world, world)
     return (isempty(named) ? strangers : named), strangers
+end
+
+"A deletion uncovers the methods that were behind it. They are new to the call, but would not break it alone."
+function without_uncovered(index::MethodIndex, @nospecialize(signature), named::Vector{Method}, deleted::Vector{Method})
+    isempty(deleted) && return named
+    is_behind(rival::Rival) = any(gone -> covers(gone, rival) && more_specific(gone, rival.method), deleted)
+    return Method[rival.method for rival in rivals!(index, signature) if among(rival.method, named) && !is_behind(rival)]
 end
 
 """
