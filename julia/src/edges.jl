@@ -27,7 +27,8 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     for instance in logs.dropped, code in cached_code(instance)
         was_dropped(code, recording) && piece!(reader, code)
     end
-    foreach(code -> piece!(reader, code), unusable)
+    # Julia verifies all that an image offers. Unseen code that none of that calls would never be used anyway.
+    foreach(code -> code.max_world == UNSEEN || piece!(reader, code), unusable)
     at = 0
     while (at += 1) <= length(reader.pieces)
         read_edges!(reader, reader.pieces[at])

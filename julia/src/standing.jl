@@ -59,6 +59,7 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
     is_itself(functions) = any(i -> Core.Typeof(functions[i]) === items[1], 1:length(functions))
     (length(code) > 12 || is_itself(used)) && return nothing
     for i in 1:length(used)
+        (used[i] === iterate || used[i] === convert || used[i] === getproperty) && continue  # syntax calls these, in any code
         signature = Core.apply_type(Tuple, Core.Typeof(used[i]), Vararg{Any})
         for other in get(families!(index, signature), family(signature), Method[])::Vector{Method}
             package_of(packages, other.module) == package && !is_itself(functions_in(lowered(other))) || continue
@@ -101,7 +102,9 @@ function standing(index::MethodIndex, packages::Packages, method::Method, genera
     place > 0 && return ("broad", string(place), other)
     used = functions_in(code)
     throws = !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) && any(i -> used[i] === throw || used[i] === error, 1:length(used))
-    return (other === nothing || throws || method.name in INTERFACE ? "needed" : "optional", "", other)
+    other === nothing || throws || method.name in INTERFACE || return ("optional", "", other)
+    is_implicit = method.name === :convert && own_arguments(packages, package_of(packages, method.module), method.sig) == [3]
+    return (is_implicit ? "conversion" : "needed", "", other)
 end
 
 "\"()\" or \"Union{}\" if `method` meets a call only there, with none of the types that it was written for."

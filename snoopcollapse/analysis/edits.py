@@ -212,5 +212,5 @@ def method_options(web: Web, mine: Collection[str]) -> tuple[list[Option], list[
     return options, needed
 
 
-_NEED = (None, "repeats", "derived", "broad", "optional", "needed")
+_NEED = (None, "repeats", "derived", "broad", "optional", "conversion", "needed")
 _NARROWING = ("vararg", "bottom")

@@ -24,7 +24,7 @@ ReasonKind = Literal[
     "parameter",
     "captured",
 ]
-Use = Literal["repeats", "derived", "broad", "optional", "needed"]
+Use = Literal["repeats", "derived", "broad", "optional", "conversion", "needed"]
 Nowhere = Literal["()", "Union{}"]
 Fate = Literal["dropped", "rejected", "unseen", "earlier"]
 

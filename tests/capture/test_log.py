@@ -18,7 +18,7 @@ def test_an_unknown_record_costs_only_itself():
     ).report()
     assert by_cause(report) == {"a": ["first"], "": ["second"], "c": ["third"]}
     assert report.summary.unattributed == 1
-    (warning,) = report.warnings
+    _, warning = report.warnings  # the first is about the version
     assert "Julia 1.14.0" in warning
     assert "a_new_tag" in warning
     assert "Unattributed" in report.to_text()
@@ -31,7 +31,7 @@ def test_a_log_that_stops_short_keeps_its_dependents():
 
 def test_an_invoke_edge_may_name_one_method_or_none():
     """Up to Julia 1.11 the fourth item is then a method, or undefined."""
-    b = Builder(julia="1.11.0")
+    b = Builder()
     report = b.log(
         *(b.signature("f(::Int)"), "insert_backedges_callee", 0, b.method("f")),
         *(b.signature("g(::Int)"), "insert_backedges_callee", 1, None),
@@ -52,5 +52,5 @@ def test_a_deletion_and_an_unrelated_insertion_are_no_overwrite():
 
 def test_a_binding_tag_may_stand_alone():
     """`jl_maybe_log_binding_invalidation(NULL)` logs the tag with nothing before it."""
-    report = Builder(julia="1.13.0").log("jl_maybe_log_binding_invalidation").report()
+    report = Builder(julia="1.12.5").log("jl_maybe_log_binding_invalidation").report()
     assert (report.summary.lost, report.warnings) == (0, ())

@@ -244,7 +244,10 @@ def test_stopping_leaves_no_process(warm, tmp_path, ending):
 
 @pytest.mark.parametrize("environ", [SystemError, dict], ids=["raises", "is empty"])
 def test_processes_are_found_where_environments_cannot_be_read(monkeypatch, environ):
-    detached = "import subprocess, sys, time; print(subprocess.Popen(sys.argv[1:], start_new_session=True).pid, flush=True); time.sleep(600)"
+    detached = (
+        "import subprocess, sys, time; child = subprocess.Popen(sys.argv[1:], start_new_session=True)\n"
+    )
+    detached += "print(child.pid, flush=True); time.sleep(600)"
     command = [sys.executable, "-c", detached, sys.executable, "-c", "import time; time.sleep(600)"]
     with psutil.Popen(command, stdout=subprocess.PIPE) as child:
         grandchild = psutil.Process(int(child.stdout.readline()))

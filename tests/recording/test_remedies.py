@@ -1,0 +1,101 @@
+"""Each remedy's example, recorded: the plan gives that remedy, and following it saves what the plan said."""
+
+import pytest
+from conftest import get_julia
+from support import write_package, write_project
+
+import snoopcollapse
+from snoopcollapse.analysis import remedies
+from snoopcollapse.analysis.remedies.kinds import WeakCall
+
+REMEDIES = remedies.every()
+# Only from 1.12 on does inference say how many methods a call met.
+NEED_1_12 = {"max_methods"}
+
+
+def record(julia, folder, follow_advice):
+    """Three packages, with a module for each remedy."""
+    sources = {"Host": [], "Caller": [], "Adder": []}
+    for name, remedy in REMEDIES.items():
+        example, edited = remedy.example, "Caller" if remedy.kind is WeakCall else "Adder"
+        imports = f"import Host\nfor name in names(Host.R_{name}; all = true)\n"
+        imports += f"Base.isidentifier(name) && !(name in (:eval, :include, :R_{name})) && @eval import Host.R_{name}: $name\nend\n"
+        for package, code in (("Host", example.host), ("Caller", example.caller), ("Adder", example.adder)):
+            if follow_advice and package == edited:
+                assert code.count(example.edit[0]) == 1, name
+                code = code.replace(*example.edit)
+            sources[package].append(f"module R_{name}\n{imports * (package != 'Host')}{code}\nend\n")
+    folders = [
+        write_package(
+            folder / name, name, f"module {name}\n{''.join(modules)}end\n", ["Host"] * (name != "Host")
+        )
+        for name, modules in sources.items()
+    ]
+    project = write_project(folder, folders)
+    snoopcollapse.analyze(
+        "Caller", "Adder", project=project, julia=julia, progress=False, save=folder / "capture"
+    )
+    return folder / "capture"
+
+
+@pytest.fixture(scope="module", params=["1.10", "1.12"])
+def recorded(request, tmp_path_factory):
+    julia = get_julia(request.param)
+    before, after = (record(julia, tmp_path_factory.mktemp("remedies"), follow) for follow in (False, True))
+    plans = {mine: snoopcollapse.load(before, mine=mine) for mine in ("Caller", "Adder")}
+    assert plans["Caller"].warnings == ()
+    return request.param, before.parent, plans, snoopcollapse.load(after)
+
+
+def module_at(folder, at):
+    lines = (folder / at.package / at.file).read_text("utf-8").splitlines()[: at.line]
+    return next(line for line in reversed(lines) if line.startswith("module ")).split()[1]
+
+
+def lost_in(report, module):
+    data = report.data
+    return sum(i.lost for i in data.instances if data.methods[i.method].module.endswith(f".{module}"))
+
+
+@pytest.mark.parametrize("name", REMEDIES)
+def test_following_the_advice_saves_what_was_promised(recorded, name):
+    version, folder, plans, after = recorded
+    if name in NEED_1_12 and version != "1.12":
+        pytest.skip("Julia 1.10 does not say how many methods a call met")
+    report = plans["Caller" if REMEDIES[name].kind is WeakCall else "Adder"]
+    (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
+    assert (step.remedy, step.exact, step.also) == (name, True, ())
+    assert step.saves >= lost_in(report, f"R_{name}") > 0
+    assert lost_in(after, f"R_{name}") == 0
+    assert not any(word in f"{step.advice} {step.about} {step.at.function}" for word in ("#", "  ", " _ "))
+
+
+def test_the_plans_add_up_to_what_was_saved(recorded):
+    _, folder, plans, after = recorded
+    sides = {
+        f"R_{name}": "Caller" if remedy.kind is WeakCall else "Adder" for name, remedy in REMEDIES.items()
+    }
+    promised = sum(
+        s.saves
+        for mine, report in plans.items()
+        for s in report.plan
+        if sides[module_at(folder, s.at)] == mine
+    )
+    assert plans["Caller"].summary.lost - after.summary.lost == promised
+
+
+def test_ranges_are_those_of_the_call_and_of_the_definition(recorded):
+    _, folder, plans, _ = recorded
+
+    def text(at):
+        assert at.range.exact
+        return (folder / at.package / at.file).read_bytes()[at.range.start : at.range.end].decode()
+
+    calls = {
+        step.remedy: text(step.calls[0].at)
+        for step in plans["Caller"].plan
+        if step.remedy in ("egal", "field", "let")
+    }
+    assert calls == {"egal": "xs[1] == :skip", "field": "area(holder.shape)", "let": "area(shape)"}
+    (repeats,) = (step for step in plans["Adder"].plan if step.remedy == "repeats")
+    assert text(repeats.at) == "mass(x::Sack) = x.kg"

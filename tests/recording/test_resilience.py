@@ -1,0 +1,117 @@
+"""A part of the recorder that fails costs that part, and the report says so."""
+
+import json
+import shutil
+
+import pytest
+from builders import Builder
+from support import REDEFINE, ROOT, cli, run_julia
+
+import snoopcollapse
+
+# Each makes the package images unreadable in its own way, once the packages have loaded.
+SPOILS = {
+    "fails": "foreach(origin -> origin.cachepath = nothing, values(Base.pkgorigins))",
+    "crashes": """
+        slow = Base.StaticData._jl_debug_method_invalidation[] !== nothing
+        @eval Base.Libc.Libdl.dlsym(library::Ptr{Nothing}, name::Symbol; throw_error = true) =
+            $slow ? nothing : name === :jl_system_image_size ? Libc.calloc(1, 8) |> p -> (unsafe_store!(Ptr{UInt}(p), 2^45); p) :
+            ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), library, name)
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def rejected(newest, project):
+    """Weak's code is rejected as it loads, so on Julia 1.12 no log names it by default."""
+    options = ["analyze", "AddsCircle", "Weak", "--julia", newest, "--project", project, "-f", "json"]
+    return options, json.loads(cli(*options).stdout)
+
+
+def test_the_log_is_off_unless_it_is_asked_for(rejected):
+    options, quick = rejected
+    logged = json.loads(cli(*options, "--log").stdout)
+    assert [(r["run"]["source"], r["warnings"], r["graph"]["whole"]) for r in (quick, logged)] == [
+        ("images", [], True),
+        ("log", [], False),
+    ]
+    assert quick["summary"] == logged["summary"]
+    assert quick["summary"]["lost"] >= 9
+    assert [(g["id"], g["lost"]) for g in quick["groups"]] == [(g["id"], g["lost"]) for g in logged["groups"]]
+
+
+@pytest.mark.parametrize("how", SPOILS)
+def test_the_log_takes_over_when_the_images_cannot_be_read(rejected, how):
+    options, quick = rejected
+    done = cli(*options, "-e", SPOILS[how])
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["run"]["source"]) == (0, "log")
+    assert "Recording again with Julia's log" in done.stderr
+    assert ("ended by a signal" in report["run"]["why_log"]) == (how == "crashes")
+    assert any(
+        "load-time log, which is slower, as reading the package images failed" in w
+        for w in report["warnings"]
+    )
+    assert {group["id"] for group in quick["groups"]} <= {group["id"] for group in report["groups"]}
+
+
+def test_the_log_is_used_where_julia_keeps_no_images(newest, project, tmp_path):
+    script = f"using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr(begin {REDEFINE} end); sites = 0)"
+    run_julia(newest, project, f"--code-coverage=@{tmp_path}", "-e", script, tmp_path / "c")
+    assert "under this Julia's options" in snoopcollapse.load(tmp_path / "c").run.why_log
+
+
+def test_parts_that_do_not_load_cost_only_themselves(lts, tmp_path):
+    """As if a newer Julia had dropped what they are written with."""
+    recorder = shutil.copytree(ROOT / "julia", tmp_path / "julia")
+    parts = {
+        "backedges": "graph",
+        "inferred": "sites",
+        "piracy": "piracy",
+        "matching": "matching",
+        "ranges": "ranges",
+        "workload": "workload",
+    }
+    for name in parts:
+        file = recorder / "src" / f"{name}.jl"
+        file.write_text(f"Core.gone_from_{name}\n" + file.read_text("utf-8"), "utf-8")
+    script = (
+        f'using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr(begin {REDEFINE} end); workload = "1")'
+    )
+    run_julia(lts, recorder, "-e", script, tmp_path / "c")
+    report = snoopcollapse.load(tmp_path / "c")
+    assert (report.summary.lost, report.summary.causes, report.run.sites) == (1, 1, "incomplete")
+    for name, part in parts.items():
+        assert f"gone_from_{name}" in report.run.gap(part).reason
+        assert any(f"gone_from_{name}" in warning for warning in report.warnings)
+
+
+@pytest.mark.parametrize(
+    ("version", "is_tested"),
+    [("1.12.9", True), ("1.9.0", True), ("1.11.7", False), ("1.13.0", False), ("1.12.0-rc1", False)],
+)
+def test_an_untested_julia_is_warned_about(version, is_tested):
+    warnings = Builder(julia=version).log().report().warnings
+    assert [f"but not on {version}" in warning for warning in warnings] == [True] * (not is_tested)
+
+
+def test_the_compiler_and_the_parser_are_named_as_they_are(newest):
+    """These two methods hit weak calls in both. Compiling afterwards does not compile the compiler again."""
+    code = """
+        struct Index <: Integer end
+        Base.:>(::Index, ::Integer) = true; Base.:>=(::Index, ::Integer) = true
+        Base.convert(::Type{T}, ::Index) where {T<:Union{Signed,Unsigned}} = T(1)
+    """
+    workload = 'f(x) = sum(sin, x); f([1.0]); Meta.parse("a + b")'
+    report = snoopcollapse.analyze(code=code, workload=workload, julia=newest, sites=0, progress=False)
+    methods = report.data.methods
+    compiler = [method for method in methods if "Compiler" in method.module]
+    parser = [method for method in methods if "JuliaSyntax" in method.module and method.line > 0]
+    assert {method.package for method in compiler} == {"Compiler"}
+    assert any(method.file.startswith("src/ssair/") for method in compiler)
+    assert {(method.package, method.file.rpartition("/")[0]) for method in parser} == {
+        ("Base", "JuliaSyntax/src")
+    }
+    lost = [i for i in report.data.instances if i.lost and methods[i.method].package == "Compiler"]
+    assert len(lost) > 100
+    assert [instance.signature for instance in lost if instance.recompile_seconds] == []
