@@ -136,18 +136,19 @@ end
 "A statement without its assignment."
 right_side(@nospecialize(statement)) = statement isa Expr && statement.head === :(=) ? statement.args[2] : statement
 
-"The file and line of statement `i` in the method's own text (a macro's call, not its body)."
+"The file and line of statement `i` in the method's own text (a macro's call, not its body). A generator has only its body's."
 function location(code::Inferred, i::Int)
     source = code.source
     @static if hasfield(Core.CodeInfo, :debuginfo)
         frames = Base.invokelatest(Base.IRShow.buildLineInfoNode, source.debuginfo, code.instance, i)::Vector{Base.IRShow.LineInfoNode}
-        isempty(frames) && return nothing
-        frame = frames[1]
+        outermost = findfirst(frame -> frame.line > 0, frames)
+        outermost === nothing && return nothing
+        frame = frames[outermost]
     else
         source.codelocs[i] > 0 || return nothing
         table = Any[frame for frame in source.linetable::Union{Vector{Any},Vector{Core.LineInfoNode}}]
         frame = table[source.codelocs[i]]::Core.LineInfoNode
-        while frame.inlined_at > 0
+        while frame.inlined_at > 0 && (table[frame.inlined_at]::Core.LineInfoNode).line > 0
             frame = table[frame.inlined_at]::Core.LineInfoNode
         end
     end

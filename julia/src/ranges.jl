@@ -123,11 +123,13 @@ range_json(bytes::UnitRange{Int}, exact::Bool) = json_array([json(first(bytes) -
 
 all_json(statements::Vector{Syntax}) = isempty(statements) ? "null" : range_json(first(statements[1].bytes):last(statements[end].bytes), false)
 
-"The range of the `nth` of the `count` calls of `name` that compiled code has on a line."
+"The range of the `nth` of the `count` calls of `name` that compiled code has on a line, and the line on which that call starts."
 function call_range_json!(parsed::Parsed, file::Symbol, line::Int, name::String, nth::Int, count::Int)
     statements, found = statements!(parsed, file, line), UnitRange{Int}[]
     foreach(statement -> calls_named!(found, statement, name, line, source_text!(parsed.sources, file)), statements)
-    return length(found) == count ? range_json(found[nth], true) : all_json(statements)
+    length(found) == count || return all_json(statements), line
+    before = view(codeunits(source_text!(parsed.sources, file)), first(statements[1].bytes):first(found[nth]))
+    return range_json(found[nth], true), line + Base.count(==(UInt8('\n')), before)
 end
 
 function definitions!(found::Vector{Syntax}, node::Syntax, line::Int)

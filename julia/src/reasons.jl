@@ -46,6 +46,7 @@ end
 function why_argument(code::Inferred, slot::Int)
     type = type_of(code, Core.SlotNumber(slot))
     is_abstract(type) || return nothing
+    occursin(r"^#+s\d+#", String(code.method.name)) && return nothing  # Julia chooses a generator's arguments
     marked = 2 <= slot <= 33 && (code.method.nospecialize >> (slot - 2)) & 1 == 1
     return Reason(marked ? "nospecialize" : "argument", String(code.source.slotnames[slot]), type, 0, slot)
 end

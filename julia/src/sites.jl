@@ -107,17 +107,17 @@ function line_json(finder::SiteFinder, code::Inferred, statement::Int)
         place, statement = something(get!(() -> where_made(finder.callers, code.instance), finder.closures, code.method), (code.method.file, 0)), OWN_LINE
     end
     place === nothing && return nothing
-    file, line = place
+    file = place[1]
+    range, line = @guarded tables.gaps "ranges" ("null", place[2]) statement_range_json!(finder, code, statement, file, place[2])::Tuple{String,Int}
     return json_object([
         "instance" => json(instance_row!(tables, code.instance)),
         "file" => json(relative_path(tables.packages, package_of(tables.packages, code.method.module), file)),
-        "line" => json(line), "source" => json(source_line!(finder.sources, file, line)),
-        "range" => @guarded tables.gaps "ranges" "null" statement_range_json!(finder, code, statement, file, line)::String])
+        "line" => json(line), "source" => json(source_line!(finder.sources, file, line)), "range" => range])
 end
 
 "Compiled code makes a line's calls in the order in which they run, which tells two calls of one function apart."
 function statement_range_json!(finder::SiteFinder, code::Inferred, statement::Int, file::Symbol, line::Int)
-    (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null"
+    (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null", line
     call = statement == OWN_LINE ? nothing : call_at(code, statement)
     name = call === nothing ? "" : called_name(call)
     alike = Int[statement]

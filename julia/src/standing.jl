@@ -24,12 +24,20 @@ lowered(method::Method) = isdefined(method, :source) && method.source !== nothin
 
 resolved(@nospecialize(x)) = x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
 
+"Annotations such as `@inline` leave empty statements at the start, which move the numbers of the rest."
+function same_code(a::Vector{Any}, b::Vector{Any})
+    start(code::Vector{Any}) = something(findfirst(i -> !(code[i] === nothing || code[i] isa Expr && (code[i]::Expr).head === :meta), 1:length(code)), 1)
+    return same_part(a[start(a):end], b[start(b):end], start(b) - start(a))
+end
+
 "Type parameters mean different things in two methods, so code that uses one is never the same."
-function same_code(@nospecialize(a), @nospecialize(b))::Bool
-    a isa Expr && b isa Expr && return a.head === b.head !== :static_parameter && same_code(a.args, b.args)
-    a isa Core.ReturnNode && b isa Core.ReturnNode && return same_code(a.val, b.val)
-    a isa Core.GotoIfNot && b isa Core.GotoIfNot && return a.dest == b.dest && same_code(a.cond, b.cond)
-    a isa Vector{Any} && b isa Vector{Any} && return length(a) == length(b) && all(i -> same_code(a[i], b[i]), 1:length(a))
+function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
+    a isa Expr && b isa Expr && return a.head === b.head !== :static_parameter && same_part(a.args, b.args, shift)
+    a isa Core.SSAValue && b isa Core.SSAValue && return a.id + shift == b.id
+    a isa Core.ReturnNode && b isa Core.ReturnNode && return same_part(a.val, b.val, shift)
+    a isa Core.GotoNode && b isa Core.GotoNode && return a.label + shift == b.label
+    a isa Core.GotoIfNot && b isa Core.GotoIfNot && return a.dest + shift == b.dest && same_part(a.cond, b.cond, shift)
+    a isa Vector{Any} && b isa Vector{Any} && return length(a) == length(b) && all(i -> same_part(a[i], b[i], shift), 1:length(a))
     return resolved(a) === resolved(b)
 end
 

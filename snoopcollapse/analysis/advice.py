@@ -2,7 +2,7 @@
 
 from snoopcollapse.analysis import remedies
 from snoopcollapse.analysis.model import Cause, Site
-from snoopcollapse.analysis.names import called_function, shorten
+from snoopcollapse.analysis.names import called_function, plain, shorten
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, WeakCall
 from snoopcollapse.capture.schema import Run
 
@@ -25,8 +25,8 @@ def for_cause(cause: Cause) -> str:
 def about_call(call: str, site: Site | None, width: int = 90) -> str:
     """Which argument was inferred as what."""
     if site is None or site.inferred is None:
-        return shorten(call, width)
+        return plain(shorten(call, width))
     which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
     name = called_function(site.call or call)
     start = f"In the call of {'a closure' if name.startswith('#') else name}, {which} is inferred as "
-    return start + shorten(site.inferred, max(width - len(start), 20))
+    return start + plain(shorten(site.inferred, max(width - len(start), 20)))

@@ -1,8 +1,10 @@
 """The edits that some packages could make: at their weak calls, and at the methods that they add."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from snoopcollapse.analysis import advice, remedies
 from snoopcollapse.analysis.families import Loop, loops
@@ -71,13 +73,21 @@ class Sites:
 
 @dataclass
 class _Gathered:
-    """The calls that one line's abstract value reaches, by their site's number."""
+    """The weak calls on one line, each by its site's number, with the line that is blamed for it."""
 
-    at: Place
     strands: set[int] = field(default_factory=set)
-    cases: dict[int | None, WeakCall] = field(default_factory=dict)
+    cases: dict[int | None, tuple[WeakCall, Place]] = field(default_factory=dict)
     weights: Counter[int | None] = field(default_factory=Counter)
     building: bool = True
+
+    def ranked(self) -> list[tuple[WeakCall, Place]]:
+        """The call that is best explained, and then the commonest, speaks for the line."""
+        return [
+            self.cases[key]
+            for key in sorted(
+                self.cases, key=lambda key: (-_explains(self.cases[key][0]), -self.weights[key])
+            )
+        ]
 
 
 def _is_generated(report: Report, strand: Strand, site: Site | None) -> bool:
@@ -97,8 +107,7 @@ def _is_generated(report: Report, strand: Strand, site: Site | None) -> bool:
     )
 
 
-def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
-    """One for each line at which an abstract value comes in, with all the calls that it reaches."""
+def _weak_lines(web: Web, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
     report, graph = web.report, web.report.graph
     is_mine = [method.package in mine for method in report.methods]
     has_own_calls = (
@@ -123,7 +132,7 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
             report.causes[c].kind != "insert" for c in causes
         ):
             continue  # a concrete call of lost code, or a redefinition: the caller does nothing wrong
-        entry = gathered.setdefault(line_of(blamed[0]), _Gathered(blamed[0]))
+        entry = gathered.setdefault(line_of(site.at if site and is_mine[index] else blamed[0]), _Gathered())
         entry.strands.add(number)
         entry.weights[key] += 1
         entry.building &= method.building
@@ -133,34 +142,40 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
                 if causes
                 else report.instances[graph.pieces[strand.callee].instance].signature
             )
-            entry.cases[key] = WeakCall(
+            case = WeakCall(
                 (site and site.call) or callee, site, blamed[1], tuple(report.causes[c] for c in causes)
             )
-    for entry in gathered.values():
-        # The call that is best explained, and then the commonest, speaks for the line.
-        cases = [
-            entry.cases[key]
-            for key in sorted(
-                entry.cases, key=lambda key: (-_explains(entry.cases[key]), -entry.weights[key])
-            )
+            entry.cases[key] = case, blamed[0]
+    return gathered.values()
+
+
+def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
+    """One for each line at which an abstract value comes in, with all the lines that it reaches."""
+    by_source: dict[Line, list[_Gathered]] = {}
+    for entry in _weak_lines(web, sites, mine):
+        by_source.setdefault(line_of(entry.ranked()[0][1]), []).append(entry)
+    for entries in by_source.values():
+        ranked = [
+            found
+            for entry in sorted(entries, key=lambda entry: -len(entry.strands))
+            for found in entry.ranked()
         ]
-        case = cases[0]
+        case, at = ranked[0]
         remedy, sentence = (case.site and remedies.choose(case)) or (
             "inspect",
-            advice.without_line(report.run),
+            advice.without_line(web.report.run),
         )
         calls = {
-            (line_of(c.site.at), c.site.at.range, called_function(c.call)): c.site
-            for c in reversed(cases)
+            (line_of(c.site.at), c.site.at.range, called_function(c.call)): replace(c.site, call=c.call)
+            for c, _ in reversed(ranked)
             if c.site
         }
         ordered = sorted(
             calls.values(), key=lambda site: (line_of(site.at), site.at.range.start if site.at.range else 0)
         )
-        edit = Edit(
-            entry.at, "victim", remedy, sentence, advice.about_call(case.call, case.site), tuple(ordered)
-        )
-        yield Option(edit, Cut(frozenset(entry.strands)), entry.building)
+        edit = Edit(at, "victim", remedy, sentence, advice.about_call(case.call, case.site), tuple(ordered))
+        cut = Cut(frozenset(strand for entry in entries for strand in entry.strands))
+        yield Option(edit, cut, all(entry.building for entry in entries))
 
 
 def _explains(case: WeakCall) -> int:

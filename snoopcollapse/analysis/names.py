@@ -7,6 +7,7 @@ from snoopcollapse.analysis.model import Cause, Method, Place
 
 _QUALIFIER = re.compile(r"(?<![\w!.#\"])(?:[^\W\d][\w!]*\.(?!\.))+")
 _VAR = re.compile(r'var"([^"]*)"')
+_CLOSURE = re.compile(r"#+[\w!]+(?:#+[\w!]+)+")
 _BRACE = re.compile(r"([{}])")
 
 
@@ -22,6 +23,11 @@ def function_label(name: str) -> str:
     return body[1] if body and not body[1].isdigit() else "closure"
 
 
+def plain(text: str) -> str:
+    """Without the names that the compiler gives to closures."""
+    return _CLOSURE.sub("closure", text)
+
+
 def unqualified(signature: str) -> str:
     return _VAR.sub(r"\1", _QUALIFIER.sub("", signature))
 
@@ -29,7 +35,7 @@ def unqualified(signature: str) -> str:
 @lru_cache(maxsize=4096)
 def called_function(call: str) -> str:
     """The function in a call's text, or the call itself where it is a binding's name."""
-    call = unqualified(call[:300])
+    call = unqualified(call[: 4000 if call.startswith("Core.kwcall(") else 300])
     if keywords := re.match(r"kwcall\(.*?::typeof\(([^()]+)\)", call):
         return keywords[1]
     name = re.match(r"\(::([^{)]+)|\(?([^({ ]+)", call)

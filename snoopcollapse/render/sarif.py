@@ -23,7 +23,9 @@ _RULES = {
 
 def report(data: Report, package: str, prefix: str = "") -> str:
     results: list[dict[str, object]] = []
-    for step in (data if package in data.outlook.mine else with_plan(data, [package])).plan:
+    if data.outlook.mine != (package,) and any(package == loaded.name for loaded in data.packages):
+        data = with_plan(data, [package])
+    for step in (step for step in data.plan if step.groups):  # a filter may have left it none
         for edit in (step, *step.also):
             is_foreign = edit.remedy in ("piracy", "overwrite")
             rule = "weak-inference" if edit.side == "victim" else "piracy" if is_foreign else "costly-method"

@@ -9,8 +9,10 @@ from snoopcollapse.analysis import remedies
 from snoopcollapse.analysis.remedies.kinds import WeakCall
 
 REMEDIES = remedies.every()
-# Only from 1.12 on does inference say how many methods a call met.
-NEED_1_12 = {"max_methods"}
+SKIPPED = {
+    ("max_methods", "1.10"): "Julia 1.10 does not say how many methods a call met",
+    ("captured", "1.12"): "Julia 1.12 keeps the exact type of a captured type",
+}
 
 
 def record(julia, folder, follow_advice):
@@ -60,8 +62,8 @@ def lost_in(report, module):
 @pytest.mark.parametrize("name", REMEDIES)
 def test_following_the_advice_saves_what_was_promised(recorded, name):
     version, folder, plans, after = recorded
-    if name in NEED_1_12 and version != "1.12":
-        pytest.skip("Julia 1.10 does not say how many methods a call met")
+    if (name, version) in SKIPPED:
+        pytest.skip(SKIPPED[name, version])
     report = plans["Caller" if REMEDIES[name].kind is WeakCall else "Adder"]
     (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
     assert (step.remedy, step.exact, step.also) == (name, True, ())

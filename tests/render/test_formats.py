@@ -44,17 +44,21 @@ def test_the_real_pair_fits_a_screen(version, view):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_the_default_report_names_the_flood_and_ends_with_three_fixes(version):
-    text = snoopcollapse.load(PAIR[version]).to_text()
-    assert re.search(r"ReverseDiff adds 2,0\d\d methods of materialize", text)
-    assert re.findall(r"(?m)^ (\d)  ", text.partition("Fix these first")[2]) == ["1", "2", "3"]
+def test_the_default_report_has_the_plan_and_then_the_flood(version):
+    plan, _, groups = snoopcollapse.load(PAIR[version]).to_text().partition("Where it was lost")
+    assert re.findall(r"(?m)^ (\d)  ", plan)[:3] == ["1", "2", "3"]
+    assert re.search(r"ReverseDiff adds 2,0\d\d methods of materialize", groups)
 
 
 def test_what_the_report_hides_is_counted():
     report = snoopcollapse.load(PAIR["1.12"])
-    text = report.to_text().partition("Fix these first")[0]
-    shown = len(re.findall(r"(?m)^ ?\d+  .* lost$", text))
+    plan, _, text = report.to_text().partition("Where it was lost")
+    sizes = {family.id: len(family.groups) for family in report.data.families}
+    shown = sum(sizes.get(number, 1) for number in re.findall(r"(?m)^ ?(f?\d+)  .* lost$", text))
     assert shown + int(re.search(r"(\d+) more groups", text)[1]) == report.summary.groups
+    assert len(re.findall(r"(?m)^ ?\d+  ", plan)) + int(re.search(r"(\d+) more steps", plan)[1]) == len(
+        report.plan
+    )
     assert len(re.findall(r"(?m)^ ?\d+  .* lost$", report.to_text(everything=True))) == report.summary.groups
 
 
@@ -139,7 +143,7 @@ def test_sarif_holds_only_the_packages_own_lines():
     (run,) = log["runs"]
     places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
     assert log["version"] == "2.1.0"
-    assert ("src/graphics/bargraphics.jl", 33) in [
+    assert ("src/graphics/bargraphics.jl", 32) in [
         (p["artifactLocation"]["uri"], p["region"]["startLine"]) for p in places
     ]
     assert all(place["artifactLocation"]["uri"].startswith("src/") for place in places)

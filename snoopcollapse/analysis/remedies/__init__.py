@@ -4,6 +4,7 @@ import functools
 import importlib
 import pkgutil
 
+from snoopcollapse.analysis.names import plain
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, WeakCall
 
 
@@ -19,7 +20,7 @@ def choose(case: WeakCall | AddedMethod) -> tuple[str, str] | None:
     """The name and the sentence of the first remedy that is true for `case`."""
     for name, remedy in every().items():
         if (advice := remedy.advise(case)) is not None:
-            return name, advice
+            return name, plain(advice)
     return None
 
 

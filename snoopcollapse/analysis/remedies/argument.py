@@ -16,6 +16,8 @@ REMEDY = Remedy(
     40,
     _sentence,
     weak(
-        "@noinline run(shape) = area(shape)\nprecompile(run, (Shape,))", "area(shape)", "area(shape::Square)"
+        "@noinline run(shape) = area(shape)\nprecompile(on_first, (typeof(run), Vector{Shape}))",
+        "area(shape)",
+        "area(shape::Square)",
     ),
 )

@@ -9,7 +9,8 @@ from snoopcollapse.analysis.model import Cause, Reason, Site
 from snoopcollapse.analysis.names import function_label, place_text, shorten
 from snoopcollapse.capture.schema import Nowhere, ReasonKind
 
-OR_CUT = "If it can be of any type, make the call with invokelatest."
+SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
+OR_CUT = "If it can be of any type, call with invokelatest, and assert the result."
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,7 @@ def weak(
     caller: str, old: str, new: str, adder: str = "struct Circle <: Shape end; area(::Circle) = 2"
 ) -> Example:
     """An example in which `caller` calls `area`."""
-    host = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1"
-    return Example(host, caller, adder, (old, new))
+    return Example(SHAPES, caller, adder, (old, new))
 
 
 def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> Example:

@@ -1,6 +1,6 @@
 """Inference follows an abstract call into each of the few methods that it meets."""
 
-from snoopcollapse.analysis.remedies.kinds import Example, Remedy, WeakCall
+from snoopcollapse.analysis.remedies.kinds import SHAPES, Example, Remedy, WeakCall
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -15,8 +15,8 @@ REMEDY = Remedy(
     30,
     _sentence,
     Example(
-        "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; @noinline area(::Square) = 2",
-        "# top\n@noinline run(shape) = area(shape)\nprecompile(run, (Shape,))",
+        f"{SHAPES}; @noinline area(::Square) = 2",
+        "# top\n@noinline run(shape) = area(shape)\nprecompile(on_first, (typeof(run), Vector{Shape}))",
         "struct Circle <: Shape end; area(::Circle) = 3",
         ("# top", "Base.Experimental.@max_methods 1"),
     ),
