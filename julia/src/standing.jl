@@ -101,18 +101,20 @@ const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :con
 function standing(index::MethodIndex, packages::Packages, method::Method, generated::Bool)::Tuple{String,String,Union{Nothing,Method}}
     other = fallback(index, method, generated)
     code = other === nothing ? Any[] : lowered(other)
+    own = own_arguments(packages, package_of(packages, method.module), method.sig)
+    # A type's constructors are often written with the `convert` to it, and the fallback with them.
+    is_interface = method.name in INTERFACE || method.name === :convert && 2 in own
     if other !== nothing && !isempty(code)
         other.nargs == method.nargs && other.isva == method.isva && same_code(code, lowered(method)) && return ("repeats", "", other)
-        source = method.name in INTERFACE ? nothing : derived_from(index, packages, method, code)
+        source = is_interface ? nothing : derived_from(index, packages, method, code)
         source === nothing || return ("derived", source, other)
     end
     place = method.name in SYMMETRIC ? open_place(method) : 0
     place > 0 && return ("broad", string(place), other)
     used = functions_in(code)
     throws = !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) && any(i -> used[i] === throw || used[i] === error, 1:length(used))
-    other === nothing || throws || method.name in INTERFACE || return ("optional", "", other)
-    is_implicit = method.name === :convert && own_arguments(packages, package_of(packages, method.module), method.sig) == [3]
-    return (is_implicit ? "conversion" : "needed", "", other)
+    other === nothing || throws || is_interface || return ("optional", "", other)
+    return (method.name === :convert && own == [3] ? "conversion" : "needed", "", other)
 end
 
 "\"()\" or \"Union{}\" if `method` meets a call only there, with none of the types that it was written for."

@@ -186,14 +186,15 @@ def method_options(web: Web, mine: Collection[str]) -> tuple[list[Option], list[
     """One for each function that a definition or a loop adds methods to; and the causes that are needed."""
     report = web.report
     left = web.all_causes_left()
-    places: dict[tuple[Loop, str], list[int]] = {}
+    places: dict[tuple[Loop, str, bool], list[int]] = {}
     for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
         if (
             cause.kind in ("insert", "overwrite")
             and holder(definition_place(cause)) in mine
             and (index in left or ~index in left)
         ):
-            places.setdefault((loop, cause.name), []).append(index)
+            is_broad = cause.standing is not None and cause.standing.use == "broad"
+            places.setdefault((loop, cause.name, is_broad), []).append(index)
     options, needed = [], []
     for indices in places.values():
         # The least dispensable of them speaks for all, since one edit takes them all.

@@ -255,10 +255,12 @@ class Step(Edit, frozen=True):
 
     `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
     `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
+    With `or_more`, the edit may also stop Julia from compiling lost code that nothing calls.
     """
 
     saves: int
     exact: bool
+    or_more: bool
     seconds: float | None
     compile_seconds: float | None
     unused: int

@@ -83,6 +83,11 @@ class _Planner:
         for index, instance in enumerate(report.instances):
             for caller in instance.callers:
                 self._callees.setdefault(caller, []).append(index)
+        # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
+        strays = (
+            piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
+        )
+        self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
         self.offer(mine)
 
     def offer(self, mine: Collection[str]) -> None:
@@ -205,6 +210,8 @@ class _Planner:
             **asdict(options[0].edit),
             saves=saves,
             exact=report.graph.whole,
+            or_more=report.graph.whole
+            and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
             seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
             compile_seconds=round(sum(stored), 6) if stored else None,
             unused=saves if is_building else in_compiler,

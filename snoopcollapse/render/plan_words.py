@@ -45,7 +45,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def saving(step: Step) -> str:
-    count = f"saves {'' if step.exact else 'at most '}{step.saves:,}"
+    count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' * step.or_more}"
     if step.seconds is not None:
         return f"{seconds(step.seconds)} back · {count}" if step.seconds else f"no time back · {count}"
     return count + (f" · {seconds(step.compile_seconds)} to compile" if step.compile_seconds else "")

@@ -54,8 +54,9 @@ class AddedMethod:
     @property
     def delete(self) -> str:
         """How to be rid of it."""
-        is_generated = "$" in (self.cause.source or "").partition("(")[0] or "$(" in (self.cause.source or "")
-        if is_generated:
+        if re.search(
+            r"\$(\w+|\([^()]*\))\)?\(", (self.cause.source or "").partition(" = ")[0]
+        ):  # `$f(x) = …`
             return f"drop {function_label(self.cause.name)} from the functions that this code generates"
         return "delete it" if self.count == 1 else f"delete these {self.count:,} methods"
 
