@@ -6,7 +6,8 @@ Record the compiled code that Julia throws away, and save it for `snoopcollapse 
     SnoopCollapse.save("pair.capture", recording)
 
 The code here runs after the user's packages have loaded, so it avoids calls that their
-methods could invalidate: hence the many `isa` tests and type assertions.
+methods could invalidate: hence the many `isa` tests and type assertions. For the same reason a
+closure never captures a type: Julia would compile it anew for each one.
 """
 module SnoopCollapse
 

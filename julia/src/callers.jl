@@ -22,8 +22,8 @@ function Callers(logs::Logs, graph::Graph)
     for piece in graph.pieces, caller in piece.callers
         add!(piece.instance, caller.instance)
     end
-    isempty(graph.pieces) && for (callee, list) in logs.callers, caller in list
-        add!(callee, caller)
+    isempty(graph.pieces) && for (callee, list) in logs.callers, caller in list::Vector{MethodInstance}
+        add!(callee::MethodInstance, caller)
     end
     return callers
 end

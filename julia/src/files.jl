@@ -36,9 +36,9 @@ end
 struct Sources
     packages::Packages
     texts::IdDict{Symbol,String}
-    lines::IdDict{Symbol,Vector{String}}
+    lines::Dict{Symbol,Vector{String}}
 end
-Sources(packages::Packages) = Sources(packages, IdDict{Symbol,String}(), IdDict{Symbol,Vector{String}}())
+Sources(packages::Packages) = Sources(packages, IdDict{Symbol,String}(), Dict{Symbol,Vector{String}}())
 
 function source_text!(sources::Sources, file::Symbol)
     get!(sources.texts, file) do

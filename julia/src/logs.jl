@@ -10,7 +10,7 @@ end
 
 struct Logs
     broken::Vector{BrokenCall}
-    callers::IdDict{MethodInstance,Vector{MethodInstance}}
+    callers::IdDict{Any,Any}             # by callee, a vector of instances
     dropped::Vector{MethodInstance}      # the dependents in loaded code, direct or not
     worlds::Vector{UInt}                 # for each of them, the last world before its cause
     failed::IdDict{Any,Any}              # up to 1.11: by (edge, its number in its package), the new matches
@@ -21,7 +21,7 @@ struct Logs
 end
 
 function Logs(recording::Recording)
-    logs = Logs(BrokenCall[], IdDict{MethodInstance,Vector{MethodInstance}}(), MethodInstance[], UInt[], IdDict{Any,Any}(),
+    logs = Logs(BrokenCall[], IdDict{Any,Any}(), MethodInstance[], UInt[], IdDict{Any,Any}(),
                 Any[], Method[], Any[], Method[])
     read_log!(logs, recording.logmeths)
     read_log!(logs, recording.logedges)
@@ -30,7 +30,7 @@ end
 
 entry(log::Vector{Any}, i::Int) = 1 <= i <= length(log) && isassigned(log, i) ? log[i] : nothing
 as_instance(@nospecialize(x)) = x isa CodeInstance ? instance_of(x) : x
-callers_of(logs::Logs, callee::MethodInstance) = get!(() -> MethodInstance[], logs.callers, callee)
+callers_of(logs::Logs, callee::MethodInstance) = get!(() -> MethodInstance[], logs.callers, callee)::Vector{MethodInstance}
 
 "The methods among a record's new matches."
 function methods_in(@nospecialize(matches))

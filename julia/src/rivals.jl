@@ -58,6 +58,7 @@ end
 
 "What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a few."
 function few_methods!(index::MethodIndex, @nospecialize(signature))
+    VERSION < v"1.10-" && return nothing  # Julia 1.9 sorts a whole flood before it gives up
     haskey(index.few, signature) || (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
     return index.few[signature]::Union{Nothing,Vector{Method}}
 end

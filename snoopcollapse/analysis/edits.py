@@ -166,7 +166,9 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
             advice.without_line(web.report.run),
         )
         calls = {
-            (line_of(c.site.at), c.site.at.range, called_function(c.call)): replace(c.site, call=c.call)
+            (line_of(c.site.at), c.site.at.range, called_function(c.call), "kwcall(" in c.call): replace(
+                c.site, call=c.call
+            )
             for c, _ in reversed(ranked)
             if c.site
         }

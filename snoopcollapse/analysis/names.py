@@ -11,6 +11,7 @@ _CLOSURE = re.compile(r"#+[\w!]+(?:#+[\w!]+)+")
 _BRACE = re.compile(r"([{}])")
 
 
+@lru_cache(maxsize=4096)
 def function_label(name: str) -> str:
     """`#plot#12` is the body of `plot`, which has keywords; `#12` and `#plot##0` are closures."""
     if not name.startswith("#"):

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.edits import Option, Sites, call_options, line_of, method_options
-from snoopcollapse.analysis.model import Cuts, Outlook, Report, Step
+from snoopcollapse.analysis.model import Cuts, Instance, Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.web import NONE, Cut, Outcome, Web
 from snoopcollapse.errors import InputError
@@ -62,12 +62,21 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
     return planner.steps()
 
 
+def _value(instance: Instance) -> int:
+    """Seconds come first, where there are any: a microsecond outweighs any count."""
+    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + instance.lost
+
+
 @dataclass
 class _Trial:
-    """Some options together. The result holds until one of the pieces in `read` changes."""
+    """Options, and what they are worth for each edit. That holds until one of the pieces in `read` changes.
+
+    `hope` is the most that the first could be worth with others, until that has been tried.
+    """
 
     options: list[int]
     worth: float
+    hope: float
     read: set[int]
 
 
@@ -88,6 +97,9 @@ class _Planner:
             piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
         )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
+        self._values = [
+            _value(report.instances[piece.instance]) * piece.lost for piece in report.graph.pieces
+        ]
         self.offer(mine)
 
     def offer(self, mine: Collection[str]) -> None:
@@ -111,22 +123,39 @@ class _Planner:
     def make_all(self) -> int:
         return self.web.count(self.web.make(Cut.of(option.cut for option in self.options)).instances)
 
-    def _worth(self, outcome: Outcome) -> float:
-        """Seconds come first, where there are any: a microsecond outweighs any count."""
-        return round(self.web.seconds(outcome.instances) * 1e6) * 1e7 + self.web.count(outcome.instances)
+    def _worth(self, pieces: Iterable[int]) -> float:
+        return sum(map(self._values.__getitem__, pieces))
 
-    def _try(self, first: int) -> _Trial:
+    def _saved(self, outcome: Outcome) -> float:
+        return sum([_value(self.report.instances[index]) for index in outcome.instances])
+
+    def _read(self, cut: Cut, outcome: Outcome) -> set[int]:
+        strands = self.web.strands
+        holders = (strands[number].callee for number in outcome.held.values())
+        return {
+            *outcome.freed,
+            *outcome.held,
+            *holders,
+            *(strands[n].piece for n in cut.strands | outcome.strands),
+        } - {NONE}
+
+    def _alone(self, number: int) -> _Trial:
+        cut = self.options[number].cut
+        outcome = wider = self.web.try_cut(cut)
+        # A method's calls stay broken for as long as its fellows are there.
+        if shared := set(self.web.strands_broken_by(cut)) - outcome.strands:
+            wider = self.web.try_cut(Cut(frozenset(shared | outcome.strands)))
+        hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
+        return _Trial([number], self._saved(outcome), hope, self._read(cut, wider))
+
+    def _together(self, first: int) -> _Trial:
         """`first`, with whichever others make it worth the most for each edit."""
-        chosen, best = [first], _Trial([first], 0, set())
+        chosen, best = [first], _Trial([first], 0, 0, set())
         while len(chosen) <= _MOST_TOGETHER:
-            outcome = self.web.try_cut(self._cut(chosen))
-            best.read.update(
-                outcome.freed, outcome.held, (self.web.strands[n].callee for n in outcome.held.values())
-            )
-            best.read.update(
-                self.web.strands[n].piece for n in self.options[chosen[-1]].cut.strands | outcome.strands
-            )
-            if (worth := self._worth(outcome) / len(chosen)) > best.worth:
+            cut = self._cut(chosen)
+            outcome = self.web.try_cut(cut)
+            best.read |= self._read(cut, outcome)
+            if (worth := self._saved(outcome) / len(chosen)) > best.worth:
                 best.options, best.worth = list(chosen), worth
             if not (more := self._still_holding(outcome, chosen)):
                 break
@@ -157,39 +186,48 @@ class _Planner:
         return []
 
     def steps(self) -> tuple[Step, ...]:
-        trials = {number: self._try(number) for number in range(len(self.options))}
+        """Always take the best. Options are tried together only when that could be the best."""
+        trials = {number: self._alone(number) for number in range(len(self.options))}
         steps: list[Step] = []
         while trials and len(steps) < MOST_STEPS:
             first = max(
-                trials, key=lambda n: (trials[n].worth, self.options[n].edit.remedy != "optional", -n)
+                trials,
+                key=lambda n: (
+                    max(trials[n].worth, trials[n].hope),
+                    self.options[n].edit.remedy != "optional",
+                    -n,
+                ),
             )
-            expected, trial = trials[first].worth, self._try(first)
-            trials[first] = trial
-            if trial.worth < expected:
+            trial = trials[first]
+            if trial.hope > trial.worth:
+                trials[first] = self._together(first)
+                trials[first].read |= trial.read
                 continue
             if not trial.worth:
                 break
             chosen = self._necessary(trial.options)
-            outcome = self.web.make(self._cut(chosen))
+            cut = self._cut(chosen)
+            if not self.web.try_cut(cut).instances:  # it was tried before a change that it did not see
+                trials[first] = self._alone(first)
+                continue
+            changed = {self.web.strands[n].piece for n in self.web.strands_broken_by(cut)}
+            outcome = self.web.make(cut)
             steps.append(self._step([self.options[number] for number in chosen], outcome))
-            changed = {*outcome.freed, *outcome.held, *(self.web.strands[n].piece for n in outcome.strands)}
-            changed.update(self.web.strands[n].callee for n in outcome.held.values())
-            changed.discard(NONE)
-            has_causes = any(self.options[number].edit.side == "cause" for number in chosen)
-            for number in chosen:
-                trials.pop(number, None)
-            for number, other in trials.items():
-                if not other.read.isdisjoint(changed) or (
-                    has_causes and self.options[number].edit.side == "cause"
-                ):
-                    trials[number] = self._try(number)
+            changed |= self._read(cut, outcome)
+            trials = {
+                number: other if other.read.isdisjoint(changed) else self._alone(number)
+                for number, other in trials.items()
+                if number not in chosen
+            }
         return tuple(steps)
 
     def _necessary(self, options: list[int]) -> list[int]:
-        worth = self._worth(self.web.try_cut(self._cut(options)))
-        for number in options[:] if len(options) > 1 else ():
+        if len(options) == 1:
+            return options
+        worth = self._saved(self.web.try_cut(self._cut(options)))
+        for number in options[:]:
             others = [other for other in options if other != number]
-            if self._worth(self.web.try_cut(self._cut(others))) == worth:
+            if self._saved(self.web.try_cut(self._cut(others))) == worth:
                 options = others
         return options
 

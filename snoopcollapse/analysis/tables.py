@@ -1,6 +1,7 @@
 """The report's tables, sorted so that the order of Julia's log leaves no mark on them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -178,10 +179,15 @@ class Tables:
     def _reason(self, reason: schema.Reason | None) -> Reason | None:
         if reason is None:
             return None
-        bare = Reason(
-            reason.kind, reason.subject, reason.type, self._place(reason.at) if reason.at else None, ""
+        at = self._place(reason.at) if reason.at else None
+        return Reason(
+            reason.kind, reason.subject, reason.type, at, _advice(reason.kind, reason.subject, reason.type)
         )
-        return replace(bare, advice=remedies.advice(WeakCall(reason=bare)))
+
+
+@lru_cache(maxsize=4096)
+def _advice(kind: schema.ReasonKind, subject: str, type_: str) -> str:
+    return remedies.advice(WeakCall(reason=Reason(kind, subject, type_, None, "")))
 
 
 def _source_order(item: Cause | Method) -> tuple[str, str, int, str]:

@@ -105,7 +105,7 @@ def upstream(report: Report) -> str:
 def needed(report: Report) -> str:
     if not report.outlook.needed or report.unfiltered:
         return ""
-    return f"Your methods of {listing(report.outlook.needed, 5)} are needed: the weak calls that they meet are at fault."
+    return f"Your methods of {listing(report.outlook.needed, 5)} are needed: the calls that they meet are at fault."
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:

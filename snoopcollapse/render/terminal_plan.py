@@ -7,7 +7,7 @@ from snoopcollapse.analysis.plan import upstream_plan
 from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import INDENT, Commands, heading
-from snoopcollapse.text import listing
+from snoopcollapse.text import listing, plural
 
 _MOST_SHOWN = 5
 _UPSTREAM_SHOWN = 10
@@ -73,11 +73,12 @@ def whole(page: Page, report: Report, commands: Commands, _: bool) -> None:
 
 def upstream(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     """It names versions and needs no capture to be understood, so it can be pasted into a bug report."""
-    page.paragraph(
-        f"{report.outlook.upstream:,} compiled instances are lost on Julia {report.run.julia} "
-        f"that no edit in {listing(report.outlook.mine, 5) or 'my code'} can save.",
-        "bold",
+    whose, count = (
+        listing(report.outlook.mine, 5) or "my code",
+        plural(report.outlook.upstream, "compiled instance"),
     )
+    julia = f" on Julia {report.run.julia}" * bool(report.run.julia)
+    page.paragraph(f"Lost{julia}, and beyond any edit in {whose}: {count}.", "bold")
     page.paragraph(f"Recorded with snoopcollapse: {words.context(report).partition(' · ')[0]}", "dim")
     steps = upstream_plan(report)
     shown: Sequence[Step] = steps if everything else steps[:_UPSTREAM_SHOWN]
