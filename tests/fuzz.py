@@ -17,6 +17,7 @@ import snoopcollapse
 from snoopcollapse.render import formats
 
 CAPTURE = gzip.decompress((ROOT / "tests" / "frozen" / "v1.capture").read_bytes())
+WITH_GRAPH = gzip.decompress((ROOT / "tests" / "frozen" / "v2.capture").read_bytes())
 TREES = (FIXTURES / "trees" / "small.txt").read_bytes()
 TAGS = [
     *(
@@ -102,9 +103,10 @@ def spliced(rng, content):
 
 
 def capture(rng):
+    content = rng.choice([CAPTURE, WITH_GRAPH])
     if rng.random() < 0.1:
-        return rng.choice([spliced(rng, CAPTURE), spliced(rng, gzip.compress(CAPTURE, mtime=0))])
-    data = json.loads(CAPTURE)
+        return rng.choice([spliced(rng, content), spliced(rng, gzip.compress(content, mtime=0))])
+    data = json.loads(content)
     for _ in range(rng.randint(1, 3)):
         holder = data
         while True:
@@ -163,7 +165,7 @@ def attempt(reader, seed):
         return False
     texts = [
         report.to_text(by, everything)
-        for by in ("cause", "victim", "package")
+        for by in ("cause", "victim", "package", "plan", "upstream")
         for everything in (False, True)
     ]
     texts += [group.to_text() for group in report.groups]
@@ -174,6 +176,7 @@ def attempt(reader, seed):
         for data in (report.data, difference.data):
             formats.document(data, kind, formats.Options(package="Weak"))
     report._repr_html_()
+    report.saves(methods=report.data.causes[:1])
     with contextlib.suppress(snoopcollapse.InputError):
         report.why("from_field")
     return True
