@@ -244,6 +244,7 @@ def _related(old: Report, new: Report) -> Iterator[tuple[list[Group], list[Group
 def _warnings(old: Report, new: Report, package: str | None) -> Iterator[str]:
     for name, before, after in (
         ("Julia version", old.run.julia, new.run.julia),
+        ("source of the counts", old.run.source, new.run.source),
         ("engine", old.run.engine, new.run.engine),
         ("load order", ", ".join(old.run.packages), ", ".join(new.run.packages)),
         ("preload", ", ".join(old.run.preload), ", ".join(new.run.preload)),

@@ -83,17 +83,12 @@ class Tables:
             for i in order
         )
 
-    def _method(self, index: int) -> Method:
+    def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
         row = self.capture.methods[index]
-        return Method(
-            row.name,
-            row.module,
-            self._names[row.package],
-            row.file,
-            row.line,
-            row.signature,
-            index in self._building,
-        )
+        return row.name, row.module, self._names[row.package], row.file, row.line, row.signature
+
+    def _method(self, index: int) -> Method:
+        return Method(*self._described(index), index in self._building)
 
     def _cause(self, ref: CauseRef) -> Cause:
         if ref.kind == "binding":
@@ -109,12 +104,7 @@ class Tables:
             )
         return Cause(
             ref.kind,
-            row.name,
-            row.module,
-            self._names[row.package],
-            row.file,
-            row.line,
-            row.signature,
+            *self._described(ref.row),
             row.piracy and ref.kind != "delete",
             written.source,
             written.range,

@@ -81,7 +81,11 @@ def analyze(
         check_writable(Path(save))
     try:
         with runner(timeout, progress) as job:
-            report = Report.of(*record(request, job))
+            content, trace = record(request, job)
+        try:
+            report = Report.of(content, trace)
+        except KeyboardInterrupt:
+            raise Interrupted(content) from None
     except Interrupted as interrupt:
         with undisturbed():
             interrupt.report = Report.read(interrupt.content, "The new capture")

@@ -8,7 +8,10 @@ def _sentence(case: WeakCall) -> str | None:
         return None
     if case.reason and case.reason.subject == "#self#":
         return f"The function that is called is only known to be a {case.type}. {OR_CUT}"
-    return f"{case.subject('Argument {}', 'An unnamed argument')} is inferred as {case.type}: have the callers pass a concrete type, or convert it here. {OR_CUT}"
+    return (
+        f"{case.subject('Argument {}', 'An unnamed argument')} is inferred as {case.type}: have "
+        f"the callers pass a concrete type, or convert it here. {OR_CUT}"
+    )
 
 
 REMEDY = Remedy(

@@ -6,7 +6,10 @@ from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, added
 def _sentence(case: AddedMethod) -> str | None:
     if case.use != "broad":
         return None
-    return f"Argument {case.detail} may be anything, so this meets calls that have nothing to do with your type: narrow it to the types that you need, or {case.delete}."
+    return (
+        f"Argument {case.detail} may be anything, so this meets calls that have nothing to do "
+        f"with your type: narrow it to the types that you need, or {case.delete}."
+    )
 
 
 REMEDY = Remedy(

@@ -6,7 +6,10 @@ from snoopcollapse.analysis.remedies.kinds import Example, Remedy, WeakCall
 def _sentence(case: WeakCall) -> str | None:
     if not case.because("captured"):
         return None
-    return f"{case.subject('The captured variable {}', 'A captured variable')} is only known to be a {case.type}: pass it as an argument instead, or make the call with invokelatest."
+    return (
+        f"{case.subject('The captured variable {}', 'A captured variable')} is only known to "
+        f"be a {case.type}: pass it as an argument instead, or make the call with invokelatest."
+    )
 
 
 REMEDY = Remedy(

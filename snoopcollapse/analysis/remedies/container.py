@@ -6,7 +6,11 @@ from snoopcollapse.analysis.remedies.kinds import Remedy, WeakCall, weak
 def _sentence(case: WeakCall) -> str | None:
     if not case.because("container"):
         return None
-    return f"{case.subject('Container {}', 'The container')} is a {case.type}: narrow its element type, or assert the type of what you take out. If it can hold anything, make the call with invokelatest."
+    return (
+        f"{case.subject('Container {}', 'The container')} is a {case.type}: narrow its element "
+        "type, or assert the type of what you take out. If it can hold anything, make the call "
+        "with invokelatest."
+    )
 
 
 REMEDY = Remedy(

@@ -6,7 +6,10 @@ from snoopcollapse.analysis.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
 def _sentence(case: WeakCall) -> str | None:
     if not case.because("field"):
         return None
-    return f"{case.subject('Field {}', 'The field')} is declared {case.type}: assert a concrete type where it is read, or give it one or a type parameter. {OR_CUT}"
+    return (
+        f"{case.subject('Field {}', 'The field')} is declared {case.type}: assert a concrete "
+        f"type where it is read, or give it one or a type parameter. {OR_CUT}"
+    )
 
 
 REMEDY = Remedy(

@@ -6,7 +6,10 @@ from snoopcollapse.analysis.remedies.kinds import Remedy, WeakCall, weak
 def _sentence(case: WeakCall) -> str | None:
     if not case.because("box"):
         return None
-    return f"{case.subject('Variable {}', 'A variable')} is captured here and assigned more than once, so it is boxed: rebind it with let around the closure, or use a Ref."
+    return (
+        f"{case.subject('Variable {}', 'A variable')} is captured here and assigned more than "
+        "once, so it is boxed: rebind it with let around the closure, or use a Ref."
+    )
 
 
 REMEDY = Remedy(

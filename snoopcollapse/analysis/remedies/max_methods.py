@@ -7,7 +7,11 @@ def _sentence(case: WeakCall) -> str | None:
     count = (case.site and case.site.methods) or 0
     if count < 2 or not (case.site and case.site.inferred) or case.site.inferred.startswith("Union{"):
         return None
-    return f"Julia compiles this call against all {count} methods that it can meet. Assert a concrete type or call with invokelatest; `Base.Experimental.@max_methods 1` at the top of the module stops it everywhere."
+    return (
+        f"Julia compiles this call against all {count} methods that it can meet. Assert a concrete "
+        "type or call with invokelatest; `Base.Experimental.@max_methods 1` at the top of the "
+        "module stops it everywhere."
+    )
 
 
 REMEDY = Remedy(

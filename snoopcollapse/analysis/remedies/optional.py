@@ -5,7 +5,10 @@ from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, added
 
 def _sentence(case: AddedMethod) -> str | None:
     if case.use == "optional":
-        return f"Without this, calls go to {case.fallback}. If that will do, {case.delete}; if not, it is needed, and the weak call is at fault."
+        return (
+            f"Without this, calls go to {case.fallback}. If that will do, {case.delete}; if not, "
+            "it is needed, and the weak call is at fault."
+        )
     if case.use is None and case.cause.kind == "insert":
         return f"If a more general method will do, {case.delete}; if not, it is needed, and the weak call is at fault."
     return None

@@ -6,7 +6,10 @@ from snoopcollapse.analysis.remedies.kinds import Remedy, WeakCall, weak
 def _sentence(case: WeakCall) -> str | None:
     if not case.because("parameter"):
         return None
-    return f"{case.subject('Field {}', 'The field')} has a type parameter, but the value is a {case.type}: build it with a concrete one, or assert a type where it is read."
+    return (
+        f"{case.subject('Field {}', 'The field')} has a type parameter, but the value is a {case.type}: "
+        "build it with a concrete one, or assert a type where it is read."
+    )
 
 
 REMEDY = Remedy(

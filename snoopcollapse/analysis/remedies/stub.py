@@ -9,9 +9,15 @@ def _sentence(case: WeakCall) -> str | None:
         return None
     cause = case.causes[0]
     if cause.package == case.site.at.package and not cause.file.startswith("ext/") and cause.kind == "insert":
-        return f"{shorten(cause.signature, 40)} is defined after this call is compiled: define it earlier, or make the call with invokelatest."
+        return (
+            f"{shorten(cause.signature, 40)} is defined after this call is compiled: define it earlier, "
+            "or make the call with invokelatest."
+        )
     whose = "An extension" if cause.file.startswith("ext/") else cause.package
-    return f"{whose} defines {shorten(cause.signature, 40)}, and cannot do so before this call is compiled: make the call with invokelatest."
+    return (
+        f"{whose} defines {shorten(cause.signature, 40)}, and cannot do so before this call "
+        "is compiled: make the call with invokelatest."
+    )
 
 
 REMEDY = Remedy(
