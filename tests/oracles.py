@@ -44,5 +44,7 @@ def check_recordings(folder, name, version):
     if version == "1.12":
         check_containment(folder, name)
     report = snoopcollapse.load(folder / "quick" / f"{name}.capture")
-    assert (report.warnings, report.data.graph.whole) == ((), True)
+    # Up to 1.10 an image's table of calls is told by its ordinary calls, and this image has only an `invoke`.
+    whole = version == "1.12" or name != "invoke_at_load"
+    assert (report.warnings, report.data.graph.whole) == ((), whole)
     return report

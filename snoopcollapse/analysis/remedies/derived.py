@@ -16,8 +16,8 @@ REMEDY = Remedy(
     30,
     _sentence,
     added(
-        "abstract type Thing end; above(a, b) = below(b, a)\nfor n in 1:4; @eval (struct $(Symbol(:T, "
-        "n)) <: Thing end; below(::Nothing, ::$(Symbol(:T, n))) = true); end",
+        "abstract type Thing end; above(a, b) = below(b, a)::Bool\n"
+        "for T in (:A, :B, :C, :D); @eval (struct $T <: Thing end; below(::Nothing, ::$T) = true); end",
         "above(x, nothing)",
         "struct Sack <: Thing end; below(::Nothing, ::Sack) = false",
         "above(::Sack, ::Nothing) = false",
