@@ -212,7 +212,7 @@ class _Planner:
                 continue
             changed = {self.web.strands[n].piece for n in self.web.strands_broken_by(cut)}
             outcome = self.web.make(cut)
-            steps.append(self._step([self.options[number] for number in chosen], outcome))
+            steps.append(self._step([self.options[number] for number in chosen], cut, outcome))
             changed |= self._read(cut, outcome)
             trials = {
                 number: other if other.read.isdisjoint(changed) else self._alone(number)
@@ -231,7 +231,7 @@ class _Planner:
                 options = others
         return options
 
-    def _step(self, options: list[Option], outcome: Outcome) -> Step:
+    def _step(self, options: list[Option], cut: Cut, outcome: Outcome) -> Step:
         report, web = self.report, self.web
         saves, seconds = web.count(outcome.instances), web.seconds(outcome.instances)
         methods = (
@@ -242,7 +242,6 @@ class _Planner:
         )
         is_building = all(option.building for option in options)
         stored = [time for piece in outcome.freed if (time := web.pieces[piece].compile_seconds) is not None]
-        cut = Cut.of(option.cut for option in options)
         calls, links = web.wholly_cut(cut.strands)
         return Step(
             **asdict(options[0].edit),

@@ -117,8 +117,11 @@ class Web:
         live = (key for key, numbers in self._strands_of.items() if not self.gone.issuperset(numbers))
         return set[int]().union(*(self._left[key] for key in live))
 
+    def _sets_with(self, causes: Iterable[int]) -> set[tuple[int, tuple[int, ...]]]:
+        return {key for cause in causes for key in self._sets_of.get(cause, ())}
+
     def strands_broken_by(self, cut: Cut) -> list[int]:
-        keys = {key for cause in cut.removed() for key in self._sets_of.get(cause, ())}
+        keys = self._sets_with(cut.removed())
         return [number for key in sorted(keys) for number in self._strands_of[key] if number not in self.gone]
 
     def wholly_cut(self, strands: Iterable[int]) -> tuple[tuple[int, ...], tuple[tuple[int, int], ...]]:
@@ -144,7 +147,7 @@ class Web:
 
     def _mended(self, cut: Cut) -> set[int]:
         removed = cut.removed()
-        keys = {key for cause in removed for key in self._sets_of.get(cause, ())}
+        keys = self._sets_with(removed)
         mended = {n for key in keys if self._left[key] <= removed for n in self._strands_of[key]}
         return (mended | cut.strands) - self.gone
 
