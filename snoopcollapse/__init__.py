@@ -5,6 +5,7 @@ Importing this package never starts Julia.
 
 from snoopcollapse.api.entry import analyze, diff, load
 from snoopcollapse.api.live import Recording, snoop
+from snoopcollapse.api.trials import Patch, Startup, fix, heal
 from snoopcollapse.api.views import Diff, Group, Groups, Plan, Report
 from snoopcollapse.errors import InputError, Interrupted, JuliaError, SnoopCollapseError
 from snoopcollapse.magic import load_ipython_extension
@@ -16,12 +17,16 @@ __all__ = [
     "InputError",
     "Interrupted",
     "JuliaError",
+    "Patch",
     "Plan",
     "Recording",
     "Report",
     "SnoopCollapseError",
+    "Startup",
     "analyze",
     "diff",
+    "fix",
+    "heal",
     "load",
     "load_ipython_extension",
     "snoop",

@@ -1,7 +1,9 @@
 """Where our files live, and writing one without ever leaving half of it."""
 
 import contextlib
+import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -31,6 +33,26 @@ def bundled(name: str) -> Path:
     return installed if installed.is_dir() else package.parent / name
 
 
+def decoded(content: bytes) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark. The standard library tells them apart."""
+    return content.decode(json.detect_encoding(content), "replace")
+
+
+def read_text(path: Path, hint: str) -> str:
+    """A small file that a person wrote."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(2**20 + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", hint) from error
+    if len(content) > 2**20:
+        raise InputError(f"{path} is larger than 1 MiB.", "Check that it is the right file.")
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
+
+
 def check_writable(path: Path) -> None:
     """Refuse an output path now, rather than after a long recording."""
     if path.is_dir():
@@ -54,6 +76,8 @@ def write_atomically(path: Path, content: bytes) -> None:
                 stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

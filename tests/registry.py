@@ -21,6 +21,14 @@ class Registry:
         depots = f"{self.folder / 'depot'}{os.pathsep}{os.environ['JULIA_DEPOT_PATH']}"
         return {"JULIA_DEPOT_PATH": depots, "JULIA_PKG_SERVER": ""}
 
+    def stacked(self):
+        """Behind the session's depot, which then keeps the caches."""
+        depot = os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0]
+        return {
+            "JULIA_DEPOT_PATH": os.pathsep.join([depot, str(self.folder / "depot"), ""]),
+            "JULIA_PKG_SERVER": "",
+        }
+
     def publish(self, name, source, deps=(), version="0.1.0"):
         repository = write_package(self.folder / name, name, source, deps, version)
         commit(repository)

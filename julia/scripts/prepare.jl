@@ -3,13 +3,8 @@ module SnoopCollapsePrepare
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "load.jl"))
+include(joinpath(@__DIR__, "request.jl"))
 
-const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
-try
-    call_recorder(:prepare, folder)
-catch problem
-    write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
-    exit(1)
-end
+attempt(() -> call_recorder(:prepare, folder))
 
 end

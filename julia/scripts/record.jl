@@ -7,19 +7,18 @@ module SnoopCollapseDriver
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "..", "src", "hook.jl"))
+include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
 include(joinpath(@__DIR__, "load.jl"))
+include(joinpath(@__DIR__, "request.jl"))
 
-const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
 const phases = open(joinpath(folder, "phases"), "a")
 
 announce(phase) = (seekend(phases); write(phases, phase * "\n"); flush(phases))
 
-setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
-
-function load(list)
-    for name in readlines(joinpath(folder, list))
+function load_all(list)
+    for name in listed(list)
         announce("load " * name)
-        Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
+        load(name)
     end
 end
 
@@ -31,16 +30,6 @@ function finish(recording, problem)
     announce("done")
 end
 
-"Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace."
-function attempt(action)
-    try
-        action()
-    catch problem
-        write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
-        exit(1)
-    end
-end
-
 "This process may have been started while the packages were still being checked."
 function await_go()
     while isfile(joinpath(folder, "wait"))
@@ -49,16 +38,16 @@ function await_go()
 end
 
 function main()
-    readlines(joinpath(folder, "preload"))  # compiles that function while there is time to spare
+    listed("preload")  # compiles that function while there is time to spare
     await_go()
-    attempt(() -> load("preload"))
+    attempt(() -> load_all("preload"))
     code = setting("code")
     recording = start(setting("log"))
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
     try
-        load("packages")
-        code === nothing || (announce("code"); include_string(Main, code, "code"))
+        load_all("packages")
+        code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
     catch thrown
         problem = thrown
     end

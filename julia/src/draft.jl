@@ -26,7 +26,7 @@ end
 function Draft(path::String, recording::Recording, request::Request)
     gaps, logs = Gaps(), Logs(recording)
     HAS_EDGES && LOAD_LOG === nothing && (gaps["rejected"] = "this Julia keeps its load-time log where we do not know")
-    merge!(gaps, UNLOADED)
+    delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
     own = @guarded gaps "project" nothing own_package()
     named = @guarded gaps "project" request.packages named_packages(request)
@@ -41,8 +41,7 @@ function Draft(path::String, recording::Recording, request::Request)
                   pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
     draft.fields["logs"] = json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
-    draft.fields["packages"] = json_array(
-        String[package_row(package, package.name in studied, package.name in developed, gaps) for package in tables.packages.list])
+    draft.fields["packages"] = packages_json(tables, studied, developed)
     describe_calls!(draft, logs.broken, logs.deleted)
     return draft
 end

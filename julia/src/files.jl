@@ -61,32 +61,3 @@ function source_line!(sources::Sources, file::Symbol, line::Int)
 end
 
 trimmed(line::String) = String(strip(char -> char == ' ' || char == '\t', line))
-
-function source_files(package::Package)
-    files = String[]
-    package.kind == "package" && !isempty(package.folder) || return files
-    folders = String[package.folder * "ext", package.folder * "src"]
-    while !isempty(folders)
-        folder = pop!(folders)
-        isdir(folder) || continue
-        for path in readdir(folder; join = true)
-            isdir(path) ? (islink(path) || push!(folders, path)) : endswith(path, ".jl") && isfile(path) && push!(files, path)
-        end
-    end
-    return files
-end
-
-"""
-A package's row. `digest` tells a diff whether its source changed; `lines`, the checksums of its
-source lines, tell which lines are new, and are kept only for the packages under study.
-"""
-function package_row(package::Package, studied::Bool, developed::Bool, gaps::Gaps)
-    digest, lines = UInt32(0), Set{Int}()
-    @guarded gaps "checksums" nothing for file in source_files(package)
-        digest = Base._crc32c(read(file), digest)
-        studied && foreach(line -> push!(lines, Int(Base._crc32c(trimmed(line)))), readlines(file))
-    end
-    return json_object([
-        "name" => json(package.name), "kind" => json(package.kind), "version" => json(package.version), "uuid" => json(package.uuid),
-        "studied" => json(studied), "developed" => json(developed), "digest" => json(string(digest; base = 16, pad = 8)), "lines" => json(sort!(collect(lines)))])
-end

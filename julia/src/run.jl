@@ -8,6 +8,7 @@ struct Request
     mine::Vector{String}
     code::Union{Nothing,String}
     workload::Union{Nothing,String}
+    workload_file::Union{Nothing,String}
     site_seconds::Float64
 end
 

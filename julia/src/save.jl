@@ -15,7 +15,7 @@ The file is written before either begins, so it is there however they end.
 """
 function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFAULT_SITE_SECONDS,
               workload::Union{Nothing,AbstractString} = nothing)
-    request = Request("julia", String[], String[], String[], nothing, workload === nothing ? nothing : String(workload), Float64(sites))
+    request = Request("julia", String[], String[], String[], nothing, workload === nothing ? nothing : String(workload), nothing, Float64(sites))
     write_capture(abspath(String(path)), Recording(recording), request, nothing)
     return path
 end
@@ -25,7 +25,7 @@ function save_request(folder::String, @nospecialize(recording))
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
     request = Request(
         setting("engine")::String, readlines(joinpath(folder, "packages")), readlines(joinpath(folder, "preload")),
-        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"), parse(Float64, setting("sites")::String))
+        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"), setting("workload_file"), parse(Float64, setting("sites")::String))
     return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder)
 end
 
@@ -87,6 +87,7 @@ function add_graph!(draft::Draft)
     draft.fields["graph"] = text
     draft.fields["definitions"] = definitions_json!(draft, graph)
     @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] = overlaps_json!(draft.tables, graph)
+    @guarded draft.tables.gaps "healed" nothing draft.fields["healed"] = healed_json(draft.tables)::String
     return graph
 end
 
@@ -103,7 +104,7 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         add_sites!(draft, graph, folder)
         announce(folder, "done")
     end
-    return finish(Ref{Any}(stop === nothing ? nothing : run_workload(code)))
+    return finish(Ref{Any}(stop === nothing ? nothing : run_workload(code, draft.request.workload_file)))
 end
 
 function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})

@@ -75,11 +75,12 @@ end
 function method_row!(tables::Tables, method::Method)
     row!(tables.methods, method) do
         package = package_of(tables.packages, method.module)
+        owners = @guarded tables.gaps "piracy" nothing rightful_owners(tables.packages, method)::Union{Nothing,Vector{String}}
         json_array([
             json(method_name(method)), json(module_text(method.module)), json(package - 1),
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
-            json(signature_text(tables, method.sig)), json(@guarded tables.gaps "piracy" false is_piracy(tables.packages, method)::Bool),
-            json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method))])
+            json(signature_text(tables, method.sig)), json(owners !== nothing),
+            json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method)), json(something(owners, String[]))])
     end
 end
 

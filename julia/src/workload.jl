@@ -7,9 +7,9 @@ valid_code(instance::MethodInstance) = filter(code -> code.max_world == typemax(
 
 charge!(costs::Costs, instance::MethodInstance, seconds::Float64) = costs[instance] = get(costs, instance, 0.0) + seconds
 
-function run_workload(code::String)
+function run_workload(code::String, file::Union{Nothing,String})
     try
-        Base.invokelatest(include_string, Main, code, "workload")
+        evaluate(code, "workload", file)
         return nothing
     catch problem
         return problem

@@ -1,6 +1,6 @@
 using Test
 using SnoopCollapse
-using SnoopCollapse: call_text, type_text, json, packages_in, is_piracy, Packages
+using SnoopCollapse: call_text, type_text, json, packages_in, rightful_owners, Packages
 
 is_on() = SnoopCollapse.LOAD_LOG !== nothing && SnoopCollapse.LOAD_LOG._jl_debug_method_invalidation[] !== nothing
 
@@ -35,7 +35,7 @@ struct Own end
         )
             Core.eval(@__MODULE__, definition)
             candidates = Base.invokelatest(methods, Core.eval(@__MODULE__, definition.args[1].args[1]))
-            @test is_piracy(Packages(), argmax(method -> method.primary_world, collect(candidates))) == expected
+            @test (rightful_owners(Packages(), argmax(method -> method.primary_world, collect(candidates))) !== nothing) == expected
         end
     end
 

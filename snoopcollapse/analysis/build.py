@@ -33,6 +33,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         without_code=sum(not weight for weight in trace.lost.values()),
         exact=trace.exact,
         partial=capture.run.why_partial is not None,
+        healed=sum(instance.lost for instance in tables.instances if instance.healed_by),
     )
     report = Report(
         schema_version=SCHEMA_VERSION,
@@ -76,10 +77,15 @@ def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef
     edges = [tables.edge(ref, rows) for ref, rows in edge_rows.items()]
     edges.sort(key=lambda edge: (-len(edge.dependents), edge.call, edge.kind, edge.dependents))
     direct = graph.direct(edges)
+    members = [tables.instances[index] for index in graph.reach(tables.instances, direct)]
+    lost, healers = (
+        sum([member.lost for member in members]),
+        Counter([m.healed_by for m in members if m.healed_by]),
+    )
     return Group(
         id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
         rank=0,
-        lost=graph.lost_from(tables.instances, direct),
+        lost=lost,
         title=blame.title(causes),
         blame=blame.whose(causes, edges) if tables.exact else "unknown",
         causes=indices,
@@ -88,6 +94,8 @@ def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef
         victims=blame.victims([tables.instances[index] for index in direct], tables.methods, tables.packages),
         flood=blame.flood(causes + [tables.causes[index] for index in also]),
         recompile_seconds=None,
+        healed=healers.total(),
+        on_purpose=any(2 * healers[package] > lost for package in {cause.package for cause in causes}),
     )
 
 

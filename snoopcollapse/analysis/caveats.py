@@ -14,6 +14,7 @@ _PARTS = {
     "workload": "the workload's times",
     "sites": "call sites",
     "revival": "the quick search for call sites",
+    "healed": "which lost code is valid again",
     "ranges": "source ranges",
     "standing": "what each cause is good for",
     "compiled_by": "who compiled each instance",

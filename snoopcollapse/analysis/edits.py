@@ -188,12 +188,14 @@ def method_options(web: Web, mine: Collection[str]) -> tuple[list[Option], list[
     """One for each function that a definition or a loop adds methods to; and the causes that are needed."""
     report = web.report
     left = web.all_causes_left()
+    meant = {cause for group in report.groups if group.on_purpose for cause in group.causes}
     places: dict[tuple[Loop, str, bool], list[int]] = {}
     for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
         if (
             cause.kind in ("insert", "overwrite")
             and holder(definition_place(cause)) in mine
             and (index in left or ~index in left)
+            and index not in meant
         ):
             is_broad = cause.standing is not None and cause.standing.use == "broad"
             places.setdefault((loop, cause.name, is_broad), []).append(index)

@@ -19,7 +19,10 @@ BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "infer
 
 
 class Package(Struct, frozen=True):
-    """If it was `studied`, all the calls at which it could act were searched for. A `developed` one is not Pkg's copy."""
+    """If it was `studied`, all the calls at which it could act were searched for. A `developed` one is not Pkg's copy.
+
+    Its `folder` is given from the one in which the recording was made.
+    """
 
     name: str
     kind: PackageKind
@@ -27,6 +30,7 @@ class Package(Struct, frozen=True):
     uuid: str | None = None
     studied: bool | None = None
     developed: bool = False
+    folder: str | None = None
 
 
 class Method(Struct, frozen=True, gc=False):
@@ -50,7 +54,10 @@ class Standing(Struct, frozen=True, gc=False):
 
 
 class Cause(Struct, frozen=True, gc=False):
-    """A method inserted, overwritten or deleted, or a binding changed (which has no file)."""
+    """A method inserted, overwritten or deleted, or a binding changed (which has no file).
+
+    Any one of `owners`, which are packages and their types and functions, would make `piracy` none if it were its own.
+    """
 
     kind: CauseKind
     name: str
@@ -65,10 +72,14 @@ class Cause(Struct, frozen=True, gc=False):
     standing: Standing | None = None
     meets_only: Nowhere | None = None
     world: int = 0
+    owners: tuple[str, ...] = ()
 
 
 class Instance(Struct, frozen=True, gc=False):
-    """A method instance. `lost` is 1, or 0 for a link that held no code, or more for unnamed callers."""
+    """A method instance. `lost` is 1, or 0 for a link that held no code, or more for unnamed callers.
+
+    It is valid again when the load ends if it was `healed_by` a package whose image has a new copy.
+    """
 
     method: int | None
     signature: str
@@ -76,6 +87,7 @@ class Instance(Struct, frozen=True, gc=False):
     compiled_by: str | None
     callers: tuple[int, ...]
     recompile_seconds: float | None
+    healed_by: str | None = None
 
 
 class Place(Struct, frozen=True):
@@ -145,7 +157,10 @@ class Flood(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """Edges with exactly the same causes. `recompile_seconds` is null without a workload."""
+    """Edges with exactly the same causes. `recompile_seconds` is null without a workload.
+
+    It is `on_purpose` if the package of its causes compiles most of the lost code again itself.
+    """
 
     id: str
     rank: int
@@ -158,6 +173,8 @@ class Group(Struct, frozen=True):
     victims: tuple[Victim, ...]
     flood: Flood | None
     recompile_seconds: float | None
+    healed: int = 0
+    on_purpose: bool = False
 
 
 class Fix(Struct, frozen=True):
@@ -305,7 +322,10 @@ class Workload(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """`without_code` counts the further instances that the log names but that held no code."""
+    """`without_code` counts the further instances that the log names but that held no code.
+
+    `healed` of the lost ones are valid again when the load ends.
+    """
 
     lost: int
     causes: int
@@ -314,6 +334,7 @@ class Summary(Struct, frozen=True):
     without_code: int
     exact: bool
     partial: bool
+    healed: int = 0
 
 
 class Brief(Struct, frozen=True):

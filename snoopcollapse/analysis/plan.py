@@ -40,14 +40,14 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
             f"No package {unknown} was loaded in this recording.", near(unknown, known) + "Check --mine."
         )
     mine = tuple(mine) or tuple(name for name in report.run.mine if name in known) or default_mine(report)
-    planner = _Planner(report, mine)
+    planner = Planner(report, mine)
     steps = planner.steps()
     possible = planner.make_all()
     planned = sum(step.saves for step in steps)
     outlook = Outlook(
         mine=mine,
         planned=planned,
-        upstream=report.summary.lost - planned - possible,
+        upstream=report.summary.lost - report.summary.healed - planned - possible,
         needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
         unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
     )
@@ -56,7 +56,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
     """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
-    planner = _Planner(report, report.outlook.mine)
+    planner = Planner(report, report.outlook.mine)
     planner.make_all()
     planner.offer([package.name for package in report.packages if package.name not in report.outlook.mine])
     return planner.steps()
@@ -64,7 +64,9 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
 
 def _value(instance: Instance) -> int:
     """Seconds come first, where there are any: a microsecond outweighs any count."""
-    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + instance.lost
+    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + instance.lost * (
+        instance.healed_by is None
+    )
 
 
 @dataclass
@@ -80,7 +82,9 @@ class _Trial:
     read: set[int]
 
 
-class _Planner:
+class Planner:
+    """Chooses among `options`. `taken` has those of each step."""
+
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
         self.web = Web(report, mine, lambda strand: len(self.sites.of(strand)))
@@ -104,10 +108,11 @@ class _Planner:
 
     def offer(self, mine: Collection[str]) -> None:
         methods, self.needed = method_options(self.web, set(mine))
-        self.options = sorted(
-            [*methods, *call_options(self.web, self.sites, set(mine))],
-            key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy),
-        )
+        self.offer_only([*methods, *call_options(self.web, self.sites, set(mine))])
+
+    def offer_only(self, options: Iterable[Option]) -> None:
+        self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
+        self.taken: list[list[Option]] = []
         self._by_strand = {
             strand: n for n, option in enumerate(self.options) for strand in option.cut.strands
         }
@@ -212,7 +217,8 @@ class _Planner:
                 continue
             changed = {self.web.strands[n].piece for n in self.web.strands_broken_by(cut)}
             outcome = self.web.make(cut)
-            steps.append(self._step([self.options[number] for number in chosen], cut, outcome))
+            self.taken.append([self.options[number] for number in chosen])
+            steps.append(self._step(self.taken[-1], cut, outcome))
             changed |= self._read(cut, outcome)
             trials = {
                 number: other if other.read.isdisjoint(changed) else self._alone(number)
@@ -234,14 +240,18 @@ class _Planner:
     def _step(self, options: list[Option], cut: Cut, outcome: Outcome) -> Step:
         report, web = self.report, self.web
         saves, seconds = web.count(outcome.instances), web.seconds(outcome.instances)
-        methods = (
-            report.methods[m] for i in outcome.instances if (m := report.instances[i].method) is not None
-        )
+        saved = (report.instances[index] for index in outcome.instances)
+        methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
         in_compiler = sum(
             method.package == "Compiler" or method.module.startswith("Core.Compiler") for method in methods
         )
         is_building = all(option.building for option in options)
-        stored = [time for piece in outcome.freed if (time := web.pieces[piece].compile_seconds) is not None]
+        freed = (
+            p
+            for p in map(web.pieces.__getitem__, outcome.freed)
+            if report.instances[p.instance].healed_by is None
+        )
+        stored = [piece.compile_seconds for piece in freed if piece.compile_seconds is not None]
         calls, links = web.wholly_cut(cut.strands)
         return Step(
             **asdict(options[0].edit),

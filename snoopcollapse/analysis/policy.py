@@ -13,6 +13,7 @@ from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.ownership import Owner
 from snoopcollapse.errors import InputError
+from snoopcollapse.files import read_text
 from snoopcollapse.text import plural
 
 FILE_NAME = "snoopcollapse.toml"
@@ -47,17 +48,9 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_policy(path: Path) -> Policy:
     hint = "It may hold `fail_on`, [[accept]] tables (group, reason) and [[budget]] tables (max_lost, reason, group)."
+    text = read_text(path, "Check --config.")
     try:
-        with path.open("rb") as stream:
-            content = stream.read(2**20 + 1)
-        if len(content) > 2**20:
-            raise InputError(f"{path} is larger than 1 MiB.", "Check that it is the right file.")
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
         return msgspec.convert(tomllib.loads(text), Policy)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check --config.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is not valid: {error}.", hint) from error
 

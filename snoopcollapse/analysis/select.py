@@ -27,6 +27,7 @@ def subset(report: Report, groups: Iterable[Group]) -> Report:
         lost=graph.lost_in(report, chosen),
         causes=len({cause for group in chosen for cause in group.causes}),
         groups=len(chosen),
+        healed=sum(report.instances[index].healed_by is not None for index in graph.members(report, *chosen)),
         unattributed=report.summary.unattributed if any(group.id == UNATTRIBUTED for group in chosen) else 0,
     )
     return with_totals(

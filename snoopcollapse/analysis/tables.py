@@ -33,7 +33,9 @@ class Tables:
         self.capture = capture = trace.capture
         self.exact = trace.exact
         self.packages = {
-            row.name: Package(row.name, row.kind, row.version, row.uuid, row.studied, row.developed)
+            row.name: Package(
+                row.name, row.kind, row.version, row.uuid, row.studied, row.developed, row.folder
+            )
             for row in capture.packages
         }
         self._names = [row.name for row in capture.packages]
@@ -69,6 +71,7 @@ class Tables:
         order.sort(key=lambda i: method_index.get(rows[i].method, -1))
         self.instance_index = index = {row: position for position, row in enumerate(order)}
         seconds = dict(capture.workload.costs) if capture.workload else {}
+        healers = {instance: self._names[package] for instance, package in capture.healed}
         self.instances = tuple(
             Instance(
                 method_index.get(rows[i].method),
@@ -79,6 +82,7 @@ class Tables:
                 if i in kept
                 else (),
                 seconds.get(i) if trace.lost.get(i) else None,
+                healers.get(i) if trace.lost.get(i) else None,
             )
             for i in order
         )
@@ -111,6 +115,7 @@ class Tables:
             standing,
             self._meets_only.get(ref.row),
             (row.removed or 0) if ref.kind == "delete" else row.world,
+            row.owners,
         )
 
     def site(self, dependent: int, row: schema.Site) -> Site:

@@ -218,7 +218,10 @@ class Web:
         return outcome
 
     def count(self, instances: Iterable[int]) -> int:
-        return sum([self.report.instances[instance].lost for instance in instances])
+        """Code that a package has compiled again is not there to be saved."""
+        return sum(
+            [row.lost for row in map(self.report.instances.__getitem__, instances) if row.healed_by is None]
+        )
 
     def seconds(self, instances: Iterable[int]) -> float:
         return float(sum([self.report.instances[instance].recompile_seconds or 0 for instance in instances]))

@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING
 from snoopcollapse import capture
 from snoopcollapse.analysis.diff import compare
 from snoopcollapse.analysis.policy import Policy, judge, read_policy
+from snoopcollapse.api.settings import PathLike, Settings, expect, names, request_for
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.errors import InputError, Interrupted
 from snoopcollapse.files import check_writable
 from snoopcollapse.recording import store
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine, Request, package_names
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine
 from snoopcollapse.text import near
 
 if TYPE_CHECKING:
     from snoopcollapse.recording.process import Runner
-
-PathLike = str | os.PathLike[str]
 
 
 @contextmanager
@@ -34,15 +33,11 @@ def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
         yield Runner(display, timeout)
 
 
-def _names(given: str | Sequence[str]) -> tuple[str, ...]:
-    return package_names([given] if isinstance(given, str) else list(given))
-
-
 def analyze(
     *packages: str | Sequence[str],
-    code: str | None = None,
+    code: PathLike | None = None,
     preload: str | Sequence[str] = (),
-    workload: str | None = None,
+    workload: PathLike | None = None,
     project: PathLike | None = None,
     julia: PathLike | None = None,
     engine: Engine = "process",
@@ -62,21 +57,20 @@ def analyze(
     from snoopcollapse.recording.engines import record
     from snoopcollapse.recording.process import undisturbed
 
-    request = Request(
-        packages=package_names(
-            [name for given in packages for name in ([given] if isinstance(given, str) else given)]
-        ),
+    settings = Settings(
         code=code,
-        preload=_names(preload),
+        preload=preload,
         workload=workload,
-        project=None if project is None else os.fspath(project),
-        julia=None if julia is None else os.fspath(julia),
+        project=project,
+        julia=julia,
         engine=engine,
         timeout=timeout,
-        site_seconds=sites,
+        sites=sites,
         log=log,
-        mine=_names(mine),
+        mine=mine,
     )
+    request = request_for(packages, settings)
+    expect(str | os.PathLike | None, "a path", save=save)
     if save is not None:
         check_writable(Path(save))
     try:
@@ -121,7 +115,7 @@ def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
     The plan is for the packages in `mine`, if any are given.
     """
     file = store.resolve(os.fspath(path))
-    return Report.read(capture.read_file(file), str(file), _names(mine))
+    return Report.read(capture.read_file(file), str(file), names(mine, "mine"))
 
 
 def diff(

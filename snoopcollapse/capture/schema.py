@@ -82,6 +82,7 @@ class PackageRow(Struct, frozen=True):
     uuid: str | None = None
     studied: bool | None = None
     developed: bool = False
+    folder: str | None = None
 
 
 class MethodRow(Struct, frozen=True, array_like=True, gc=False):
@@ -94,6 +95,7 @@ class MethodRow(Struct, frozen=True, array_like=True, gc=False):
     piracy: bool = False
     world: Index = 0
     removed: Index | None = None
+    owners: tuple[str, ...] = ()
 
 
 class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -259,3 +261,4 @@ class Capture(Struct, frozen=True):
     definitions: list[Definition] = []
     overlaps: list[Overlap] = []
     building: list[Index] = []
+    healed: list[tuple[Index, Index]] = []

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from snoopcollapse.cli import analyze, ci, diff, report
+from snoopcollapse.cli import analyze, ci, diff, report, trials
 from snoopcollapse.cli.output import complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import version
@@ -25,6 +25,8 @@ for _command in (
     report.report,
     report.show,
     report.why,
+    trials.fix,
+    trials.heal,
     diff.diff,
     ci.ci,
     analyze.demo,

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from snoopcollapse.api import entry
 from snoopcollapse.api.views import Report
@@ -12,36 +12,21 @@ from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, Filters, complain, kept, warn
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, check_writable
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine
+from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS
 from snoopcollapse.text import brief
 
 Save = Annotated[Path | None, Option(metavar="CAPTURE", help="Keep the capture in this file.")]
 
 
 def analyze(
-    packages: Annotated[
-        list[str] | None, Argument(metavar="PKG", help="Packages to load, in this order.")
-    ] = None,
-    code: Annotated[
-        list[str] | None,
-        Option("--eval", "-e", metavar="CODE", help="Julia code to record, after the packages."),
-    ] = None,
-    preload: Annotated[
-        list[str] | None, Option(metavar="PKG", help="Load this before recording. Repeatable.")
-    ] = None,
-    workload: Annotated[
-        str | None, Option(metavar="CODE", help="Run this afterwards, and time what it compiles again.")
-    ] = None,
-    project: Annotated[
-        str | None, Option(metavar="DIR", help="The Julia project. Default: Julia's active one.")
-    ] = None,
+    packages: shared.Packages = None,
+    code: shared.Code = None,
+    preload: shared.Preload = None,
+    workload: shared.Workload = None,
+    project: shared.Project = None,
     julia: shared.WhichJulia = None,
-    engine: Annotated[
-        Engine, Option(help="A clean julia, or the bridge that Python programs use.")
-    ] = "process",
-    sites: Annotated[
-        float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")
-    ] = DEFAULT_SITE_SECONDS,
+    engine: shared.WhichEngine = "process",
+    sites: shared.Sites = DEFAULT_SITE_SECONDS,
     timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
@@ -56,9 +41,7 @@ def analyze(
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
     mine: shared.Mine = None,
-    log: Annotated[
-        bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
-    ] = False,
+    log: shared.Log = False,
 ) -> None:
     """Load packages in a fresh Julia and report what they invalidate."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
@@ -66,21 +49,9 @@ def analyze(
     if save:
         check_writable(save)
     filters = Filters(package, module, function, min_lost)
+    settings = shared.settings(code, preload, workload, project, julia, engine, sites, log, timeout, mine)
     try:
-        report = entry.analyze(
-            *packages or (),
-            code="\n".join(code) if code else None,
-            preload=preload or (),
-            workload=workload,
-            project=project,
-            julia=julia,
-            engine=engine,
-            timeout=timeout,
-            sites=sites,
-            progress=not quiet,
-            log=log,
-            mine=mine or (),
-        )
+        report = entry.analyze(*packages or (), progress=not quiet, **settings)
     except Interrupted as interrupt:
         _deliver(interrupt.report, save, destination, filters)
         warn("Interrupted. Nothing is left running, and the report is of what was recorded until then.")

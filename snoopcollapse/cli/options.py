@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from snoopcollapse.api.settings import Settings
+from snoopcollapse.recording.request import Engine, joined_code
 from snoopcollapse.render.formats import Document
 from snoopcollapse.render.screen import View
 
@@ -76,3 +78,53 @@ Config = Annotated[
     Path | None,
     Option(metavar="FILE", help="Budgets and accepted groups. Default: snoopcollapse.toml, if there is one."),
 ]
+
+Packages = Annotated[list[str] | None, Argument(metavar="PKG", help="Packages to load, in this order.")]
+Code = Annotated[
+    list[str] | None,
+    Option(
+        "--eval", "-e", metavar="CODE|FILE", help="Julia code or a .jl file to record, after the packages."
+    ),
+]
+Preload = Annotated[list[str] | None, Option(metavar="PKG", help="Load this before recording. Repeatable.")]
+Workload = Annotated[
+    str | None,
+    Option(
+        metavar="CODE|FILE", help="Run this code or .jl file afterwards, and time what it compiles again."
+    ),
+]
+Project = Annotated[str | None, Option(metavar="DIR", help="The Julia project. Default: Julia's active one.")]
+WhichEngine = Annotated[Engine, Option(help="A clean julia, or the bridge that Python programs use.")]
+Sites = Annotated[
+    float, Option(metavar="S", help="Seconds for finding call sites: 0 for none, inf for no limit.")
+]
+Log = Annotated[
+    bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
+]
+
+
+def settings(
+    code: list[str] | None,
+    preload: list[str] | None,
+    workload: str | None,
+    project: str | None,
+    julia: str | None,
+    engine: Engine,
+    sites: float,
+    log: bool,
+    timeout: float | None,
+    mine: list[str] | None,
+) -> Settings:
+    """The options of the commands that record, as the Python functions take them."""
+    return Settings(
+        code=joined_code(code) if code else None,
+        preload=preload or (),
+        workload=workload,
+        project=project,
+        julia=julia,
+        engine=engine,
+        sites=sites,
+        log=log,
+        timeout=timeout,
+        mine=mine or (),
+    )

@@ -19,7 +19,7 @@ from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
 
 
-def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
+def record(request: Request, runner: Runner, variables: dict[str, str] | None = None) -> tuple[bytes, Trace]:
     """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it."""
     project = checked_project(request.project)
     julia = find_julia(request.julia, runner)
@@ -29,7 +29,7 @@ def record(request: Request, runner: Runner) -> tuple[bytes, Trace]:
     # PythonCall is to use this Python, and to fetch none of its own.
     bridge = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
     with request.folder() as folder:
-        job = _Job(request, folder, julia, runner, Environment(project, bridge))
+        job = _Job(request, folder, julia, runner, Environment(project, bridge | (variables or {})))
         recorded = job.record()
         run = recorded[1].capture.run
         if run.source == "images" and (gap := run.gap("graph")):

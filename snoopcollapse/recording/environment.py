@@ -129,12 +129,19 @@ def install(
     add: list[str],
     develop: list[str],
     code: str | None = None,
+    precompile: bool = True,
 ) -> None:
     """Have Pkg put packages into a project of ours, and those that `code` loads too."""
     wanted = listing([*add, *(Path(source).name for source in develop)])
     runner.begin(f"Installing {wanted}")
     project.mkdir(parents=True, exist_ok=True)
     with scratch_folder({"add": "\n".join(add), "develop": "\n".join(develop), "code": code or ""}) as folder:
-        outcome = julia.run(runner, "install.jl", str(project), {"SNOOPCOLLAPSE_REQUEST": str(folder)})
+        outcome = julia.run(
+            runner,
+            "install.jl",
+            str(project),
+            {"SNOOPCOLLAPSE_REQUEST": str(folder)}
+            | ({} if precompile else {"JULIA_PKG_PRECOMPILE_AUTO": "0"}),
+        )
         if outcome.status:
             raise InputError(f"Julia could not install {wanted}:\n{failure.reason(outcome, folder)}", hint)

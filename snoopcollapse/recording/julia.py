@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,9 +40,10 @@ class Julia:
         project: str | None,
         variables: dict[str, str],
         is_overdue: Callable[[], bool] = lambda: False,
+        flags: Sequence[str] = (),
     ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
-        options = ["--startup-file=no", "--color=no", *([f"--project={project}"] if project else [])]
+        options = ["--startup-file=no", "--color=no", *flags, *([f"--project={project}"] if project else [])]
         command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
         return runner.run(command, self.variables() | variables, is_overdue=is_overdue)
 

@@ -1,6 +1,8 @@
 """What to record, and how it reaches Julia: as files of data, never as code."""
 
 import math
+import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from snoopcollapse.errors import InputError
+from snoopcollapse.files import read_text
 
 Engine = Literal["process", "juliacall"]
 
@@ -28,6 +31,8 @@ class Request:
     site_seconds: float = DEFAULT_SITE_SECONDS
     log: bool = False
     mine: tuple[str, ...] = ()
+    code_file: str | None = None
+    workload_file: str | None = None
 
     def __post_init__(self) -> None:
         if self.engine not in ("process", "juliacall", "live"):
@@ -42,7 +47,7 @@ class Request:
             raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
 
     @contextmanager
-    def folder(self) -> Iterator[Path]:
+    def folder(self, **more: str | None) -> Iterator[Path]:
         """A temporary folder with one file per setting, which also receives Julia's answers."""
         settings = {
             "engine": self.engine,
@@ -52,10 +57,12 @@ class Request:
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
             "code": self.code,
             "workload": self.workload,
+            "code_file": self.code_file,
+            "workload_file": self.workload_file,
             "log": "" if self.log else None,
             "sites": "Inf" if math.isinf(self.site_seconds) else repr(float(self.site_seconds)),
         }
-        with scratch_folder(settings) as folder:
+        with scratch_folder(settings | more) as folder:
             yield folder
 
 
@@ -72,6 +79,29 @@ def scratch_folder(files: dict[str, str | None]) -> Iterator[Path]:
             f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
             "If the disk is full, free some space or set TMPDIR to a folder that has some.",
         ) from error
+
+
+def julia_code(given: str | None) -> tuple[str | None, str | None]:
+    """The code, and the file that it is from if `given` names one."""
+    if given is None or not given.endswith(".jl"):
+        return given, None
+    if re.search(r'[\n;="(#]', given) and not os.access(given, os.F_OK):  # code that merely ends so
+        return given, None
+    path = Path(given).expanduser().absolute()
+    return read_text(path, "Give Julia code, or the name of a .jl file."), str(path)
+
+
+def string_literal(text: str) -> str:
+    return '"' + re.sub(r'([\\"$])', r"\\\1", text).replace("\r", "\\r") + '"'
+
+
+def joined_code(parts: list[str]) -> str:
+    """Several pieces of code, or files, as one."""
+    if len(parts) == 1:
+        return parts[0]
+    return "\n".join(
+        f"include({string_literal(file)})" if file else code or "" for code, file in map(julia_code, parts)
+    )
 
 
 def package_names(given: tuple[str, ...] | list[str]) -> tuple[str, ...]:

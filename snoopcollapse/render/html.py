@@ -15,9 +15,10 @@ from snoopcollapse.analysis.fixes import flows_by_cause
 from snoopcollapse.analysis.fold import Call, fold, walk
 from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
-from snoopcollapse.render import plan_words, words
+from snoopcollapse.render import plan_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.text import inert, plural
+from snoopcollapse.trials.results import Fixed, Healed
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _COLOURS = 5
@@ -39,6 +40,7 @@ def _environment() -> jinja2.Environment:
         outline=lambda report, group, most: outline(fold(report, group), most),
         about_call=about_call,
         plan_words=plan_words,
+        trial_words=trial_words,
         rows=rows,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
     )
@@ -65,6 +67,10 @@ def notebook_group(report: Report, group: Group) -> str:
 
 def notebook_diff(diff: Diff) -> str:
     return _render("notebook.html", diff=diff)
+
+
+def notebook_trial(**result: Fixed | Healed) -> str:
+    return _render("trial.html", **result)
 
 
 def diff_page(diff: Diff) -> bytes:

@@ -8,8 +8,9 @@ from snoopcollapse.analysis.diff import BriefDiff, Diff
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
 from snoopcollapse.errors import SnoopCollapseError
 from snoopcollapse.text import inert
+from snoopcollapse.trials.results import Fixed, Healed
 
-Output = Literal["report", "diff", "summary", "diff-summary", "error"]
+Output = Literal["report", "diff", "summary", "diff-summary", "fix", "heal", "error"]
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -28,14 +29,14 @@ class Error(msgspec.Struct, frozen=True):
 
 def render(data: Report | Diff, summary: bool = False) -> bytes:
     if not summary:
-        return _encode(data)
+        return encode(data)
     brief = Brief if isinstance(data, Report) else BriefDiff
-    return _encode({name: getattr(data, name) for name in brief.__struct_fields__})
+    return encode({name: getattr(data, name) for name in brief.__struct_fields__})
 
 
 def error(problem: SnoopCollapseError) -> bytes:
     message, hint = ("\n".join(map(inert, text.split("\n"))) for text in (problem.message, problem.hint))
-    return _encode(Error(SCHEMA_VERSION, Problem(problem.kind, message, hint, problem.exit_code)))
+    return encode(Error(SCHEMA_VERSION, Problem(problem.kind, message, hint, problem.exit_code)))
 
 
 def schema(document: Output) -> bytes:
@@ -44,14 +45,16 @@ def schema(document: Output) -> bytes:
         "diff": Diff,
         "summary": Brief,
         "diff-summary": BriefDiff,
+        "fix": Fixed,
+        "heal": Healed,
         "error": Error,
     }
     described = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **msgspec.json.schema(types[document]),
     }
-    return msgspec.json.format(_encode(described), indent=1).rstrip() + b"\n"
+    return msgspec.json.format(encode(described), indent=1).rstrip() + b"\n"
 
 
-def _encode(data: object) -> bytes:
+def encode(data: object) -> bytes:
     return msgspec.json.encode(data) + b"\n"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.edits import line_of
 from snoopcollapse.analysis.model import Edit, Family, Report, Step
 from snoopcollapse.analysis.names import called_function, function_label
@@ -19,7 +20,7 @@ def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
     if not report.plan:
         return f"No edit in {whose} would save any of this" + " on its own" * (
-            report.outlook.upstream < report.summary.lost
+            report.outlook.upstream < report.summary.lost - report.summary.healed
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
     verb = "saves" if len(report.plan) == 1 else "save"
@@ -27,10 +28,26 @@ def heading(report: Report) -> str:
     return text + (f", and {seconds(time)} of the workload" if time else "")
 
 
+def _is_a_user(report: Report) -> bool:
+    run, work = report.run, report.workload
+    owns = run.mine or any(package.developed or package.name == run.project for package in report.packages)
+    return bool(work and work.seconds and run.packages and not owns)
+
+
 def caveats(report: Report) -> list[str]:
     found = []
     if report.plan and not report.graph.whole:
         found.append("This recording lacks some paths to the lost code, so each saving is an upper bound.")
+    if report.summary.healed:
+        healers = commonest([instance.healed_by for instance in report.instances if instance.healed_by])
+        found.append(
+            f"The plan leaves out the {report.summary.healed:,} that came again, compiled, with {listing(healers)}."
+        )
+    if _is_a_user(report):
+        found.append(
+            "You own none of these packages. To get the time back without editing them, run this again "
+            "with `heal` in place of `analyze`, and with `--into Startup`."
+        )
     if report.run.sites == "out_of_time":
         found.append("Time ran out before every call site was found. To find the rest, give `--sites inf`.")
     elif report.run.sites == "off" and report.summary.exact and report.summary.lost:

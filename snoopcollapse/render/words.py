@@ -1,5 +1,6 @@
 """The wording that every format shares. Everything here is plain text, for the format to escape."""
 
+import textwrap
 from collections import Counter
 
 from snoopcollapse.analysis.blame import commonest
@@ -27,6 +28,8 @@ _GAINS: dict[Owner, str] = {
 def headline(report: Report) -> str:
     summary = report.summary
     parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'compiled instance')} lost"]
+    if summary.healed:
+        parts.append(f"{summary.healed:,} valid again")
     if summary.groups:
         parts.append(f"{plural(summary.causes, 'cause')} in {plural(summary.groups, 'group')}")
     if summary.unattributed:
@@ -42,7 +45,7 @@ def context(report: Report) -> str:
     if not report.summary.exact:
         return "read from SnoopCompile's printed trees"
     parts = [f"using {listing(run.packages, 6).replace(' and ', ', ')}"] if run.packages else []
-    parts += [shorten(" ".join(run.code.split()), 40)] if run.code else []
+    parts += [textwrap.shorten(run.code[:1000], 80, placeholder=" …")] if run.code else []
     parts += [f"after {listing(run.preload)}"] if run.preload else []
     parts.append(
         {"julia": "saved from Julia", "live": "live in juliacall"}.get(run.engine, f"{run.engine} engine")
@@ -84,6 +87,9 @@ def blame(report: Report, group: Group) -> str:
     causes = [report.causes[index] for index in group.causes]
     victims = listing([victim(entry) for entry in group.victims], 2, "other")
     pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
+    if group.on_purpose:
+        whose = listing(commonest([cause.package for cause in causes]), 2)
+        return f"On purpose: {whose} invalidates this in order to compile it again"
     return {
         "inference": f"Weak inference in {victims}"
         + (f"; some methods of {pirates} are piracy" if pirates else ""),
@@ -105,6 +111,8 @@ def notes(report: Report, group: Group) -> list[str]:
         )
         count = len(group.also_matching)
         found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
+    if group.healed:
+        found.append(f"{group.healed:,} valid again")
     if flood := group.flood:
         lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
         found.append(f"a flood: {flood.methods:,} generated from {lines}")

@@ -7,6 +7,9 @@ import pkgutil
 from snoopcollapse.analysis.names import plain
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, WeakCall
 
+# Those whose edits `fix` tries at a call, whatever the advice was: the least intrusive first.
+AT_CALLS = ("egal", "let", "assertion", "invokelatest", "max_methods")
+
 
 @functools.cache
 def every() -> dict[str, Remedy[WeakCall] | Remedy[AddedMethod]]:

@@ -1,7 +1,11 @@
 """The fallback is written with another function, which the package defines too: `>` with `<`."""
 
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.deleting import deletion
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.rewriting import MethodTarget, Rewrite
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -9,6 +13,17 @@ def _sentence(case: AddedMethod) -> str | None:
         return None
     name, source = function_label(case.cause.name), case.cause.standing.fallback.package
     return f"{source} derives {name} from {case.detail}, which you define for this type: if the two agree, {case.delete}."
+
+
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    case, name = AddedMethod(target.cause), function_label(target.cause.name)
+    # If the package in turn writes the other function with this one, they would call each other for ever.
+    bodies = (definition.parts[-1] for _, definition in target.code.definitions(case.detail))
+    if not any(node.text == name for body in bodies for node in body.walk() if not node.parts) and (
+        found := deletion(target, case.detail)
+    ):
+        why = f"Its calls go to {case.fallback}, which uses your {case.detail}. Check that the two agree, in results and in speed."
+        yield Rewrite(*found, False, why)
 
 
 REMEDY = Remedy(
@@ -22,4 +37,5 @@ REMEDY = Remedy(
         "struct Sack <: Thing end; below(::Nothing, ::Sack) = false",
         "above(::Sack, ::Nothing) = false",
     ),
+    at_method=_edit,
 )

@@ -1,12 +1,13 @@
 """What a remedy is, and the two kinds of case that one can be for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from snoopcollapse.analysis.model import Cause, Reason, Site
 from snoopcollapse.analysis.names import function_label, place_text, shorten
+from snoopcollapse.analysis.rewriting import CallTarget, MethodTarget, Rewrite
 from snoopcollapse.capture.schema import Nowhere, ReasonKind
 
 SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
@@ -98,12 +99,20 @@ Case = TypeVar("Case", WeakCall, AddedMethod)
 
 @dataclass(frozen=True)
 class Remedy(Generic[Case]):
-    """`sentence` gives the advice, or None where the remedy does not apply. A lower `order` is tried first."""
+    """`sentence` gives the advice, or None where the remedy does not apply. A lower `order` is tried first.
+
+    `at_call` or `at_method` gives the ways in which `fix` can make the edit safely, the best first.
+    """
 
     kind: type[Case]
     order: int
     sentence: Callable[[Case], str | None]
     example: Example
+    at_call: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
+    at_method: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
+
+    def rewrites(self, target: CallTarget | MethodTarget) -> Iterable[Rewrite]:
+        return self.at_call(target) if isinstance(target, CallTarget) else self.at_method(target)
 
     def advise(self, case: WeakCall | AddedMethod) -> str | None:
         return self.sentence(case) if isinstance(case, self.kind) else None

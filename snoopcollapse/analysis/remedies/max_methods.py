@@ -1,6 +1,11 @@
 """Inference follows an abstract call into each of the few methods that it meets."""
 
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.names import called_function
 from snoopcollapse.analysis.remedies.kinds import SHAPES, Example, Remedy, WeakCall
+from snoopcollapse.analysis.rewriting import CallTarget, Code, Rewrite, Splice
+from snoopcollapse.analysis.syntax import Node
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -14,6 +19,80 @@ def _sentence(case: WeakCall) -> str | None:
     )
 
 
+_SLOWER = "Julia no longer infers the result of an abstract call that meets several methods, so code after one may run slower."
+
+
+def _before(code: Code, file: str, statement: Node, line: str, since: tuple[int, int]) -> tuple[Splice, ...]:
+    lines = (
+        [line]
+        if code.oldest_julia >= since
+        else [f'@static if VERSION >= v"{since[0]}.{since[1]}"', f"    {line}", "end"]
+    )
+    start = statement.line_start
+    # A comment belongs to the statement under it.
+    while (above := statement.content.rfind(b"\n", 0, max(start - 1, 0)) + 1) < start and statement.content[
+        above:start
+    ].lstrip().startswith(b"# "):
+        start = above
+    return (
+        Splice(
+            file,
+            start,
+            start,
+            "".join(f"{statement.indent}{text}{statement.newline}" for text in lines) + statement.newline,
+        ),
+    )
+
+
+def _module_body(code: Code, file: str, node: Node) -> tuple[str, Node] | None:
+    """The block of the module that `node` is in, following the `include` of its file."""
+    for _ in code.trees:
+        if module := next((outer for outer in node.ancestors() if outer.kind == "module"), None):
+            return file, module.parts[-1]
+        name = file.rpartition("/")[2]
+        includes = [
+            (other, call)
+            for other, tree in code.trees.items()
+            for call in tree.walk()
+            if call.callee == "include"
+            and any(n.kind == "String" and n.text.rpartition("/")[2] == name for n in call.walk())
+        ]
+        if len(includes) != 1:
+            break
+        file, node = includes[0]
+    return None
+
+
+def _edit(target: CallTarget) -> Iterator[Rewrite]:
+    code, call = target.code, target.site.call or ""
+    name = called_function(call)
+    facts = code.facts(target.file, target.call or target.around, name)
+    if not facts or facts.methods < 2 or (home := _module_body(code, target.file, target.around)) is None:
+        return
+    is_own = call.startswith(f"{code.package}.{name}(") or (
+        f"::typeof({code.package}.{name})" in call and call.startswith("Core.kwcall(")
+    )
+    entry, body = home
+    module = body.parent.parts[0].text if body.parent else ""
+    if is_own and module == code.package and (defined := next(code.definitions(name), None)):
+        file, statement = defined[0], defined[1].statement
+        is_top = statement.parent and (statement.parent.kind == "toplevel" or statement.parent is body)
+        if is_top and statement.starts_line and _module_body(code, file, statement) == home:
+            line = f"Base.Experimental.@max_methods 1 function {name} end"
+            yield Rewrite(
+                _before(code, file, statement, line, (1, 9)), f"Set @max_methods 1 for {name}", False, _SLOWER
+            )
+    is_set = any(
+        node.kind == "macrocall"
+        and node.name.endswith(("max_methods", "compiler_options"))
+        and node.parts[-1].kind != "function"
+        for node in body.walk()
+    )
+    if body.parts and body.parts[0].starts_line and not is_set:
+        splices = _before(code, entry, body.parts[0], "Base.Experimental.@max_methods 1", (1, 8))
+        yield Rewrite(splices, f"Set @max_methods 1 for the module {module}", False, _SLOWER, sweeping=True)
+
+
 REMEDY = Remedy(
     WeakCall,
     30,
@@ -24,4 +103,5 @@ REMEDY = Remedy(
         "struct Circle <: Shape end; area(::Circle) = 3",
         ("# top", "Base.Experimental.@max_methods 1"),
     ),
+    at_call=_edit,
 )

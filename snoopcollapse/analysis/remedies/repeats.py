@@ -1,10 +1,21 @@
 """A method does just what the more general one does."""
 
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.deleting import deletion
 from snoopcollapse.analysis.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.rewriting import MethodTarget, Rewrite
 
 
 def _sentence(case: AddedMethod) -> str | None:
     return f"This repeats the fallback, {case.fallback}: {case.delete}." if case.use == "repeats" else None
+
+
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    if found := deletion(target):
+        yield Rewrite(
+            *found, True, f"Its calls go to {AddedMethod(target.cause).fallback}, which has the same code."
+        )
 
 
 REMEDY = Remedy(
@@ -17,4 +28,5 @@ REMEDY = Remedy(
         "struct Sack <: Thing; kg::Int; end",
         "mass(x::Sack) = x.kg",
     ),
+    at_method=_edit,
 )

@@ -1,0 +1,19 @@
+# Write the facts that `fix` needs about the package `mine`: see src/facts.jl.
+module SnoopCollapseInspect
+
+include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "load.jl"))
+include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
+
+attempt() do
+    root = pkgdir(Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name"))))
+    early = Base.get_world_counter()
+    foreach(load, [listed("preload"); listed("packages")])
+    # The specializations that these make are today's too.
+    for name in ("code", "workload")
+        setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
+    end
+    call_recorder(:write_facts, folder, root, early)
+end
+
+end

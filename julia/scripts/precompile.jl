@@ -1,0 +1,13 @@
+# Precompile the package `name`, and write how long that took and how many bytes its cache has.
+module SnoopCollapsePrecompile
+
+include(joinpath(@__DIR__, "request.jl"))
+
+attempt() do
+    id = Base.identify_package(setting("name"))
+    seconds = @elapsed caches = Base.compilecache(id)
+    caches isa Tuple || error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
+    write(joinpath(folder, "price"), string(seconds, "\n", sum(filesize, filter(!isnothing, caches))))
+end
+
+end

@@ -1,0 +1,15 @@
+# Reading and writing project files. TOML is loaded by its UUID, since a load path need not have the standard library.
+const TOML = let
+    push!(LOAD_PATH, "@stdlib")
+    try
+        Base.require(Base.PkgId(Base.UUID("fa267f1f-6049-4f14-aa54-33bafae1ed76"), "TOML"))
+    finally
+        pop!(LOAD_PATH)
+    end
+end
+
+const Table = Dict{String,Any}
+
+project_files() = String[file for file in map(Base.env_project_file, Base.load_path()) if file isa String]
+
+write_table(path, table) = open(io -> TOML.print(io, table; sorted = true), path, "w")

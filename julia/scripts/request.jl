@@ -1,0 +1,18 @@
+# The request that a script serves: a folder with one file for each setting, which also receives the answers.
+const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
+
+setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
+
+listed(name) = readlines(joinpath(folder, name))
+
+load(name) = Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
+
+# Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace.
+function attempt(action)
+    try
+        action()
+    catch problem
+        write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
+        exit(1)
+    end
+end

@@ -1,0 +1,25 @@
+# Time the load and the workload in this fresh process. Like record.jl it is interpreted, so it compiles nothing for them.
+module SnoopCollapseTime
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
+
+run_setting(name) = setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
+
+function seconds(action)
+    began = time_ns()
+    action()
+    return (time_ns() - began) / 1e9
+end
+
+attempt() do
+    times = [seconds(() -> (foreach(load, [listed("preload"); listed("packages")]); run_setting("code")))]
+    for _ in 1:parse(Int, setting("runs"))
+        push!(times, seconds(() -> run_setting("workload")))
+    end
+    write(joinpath(folder, "times"), join(times, "\n"))
+    setting("trace") === nothing || include(joinpath(@__DIR__, "signatures.jl"))
+end
+
+end

@@ -1,0 +1,122 @@
+# What `fix` must know before it edits a package: the syntax of its files, and how each call in some
+# of its methods is inferred in every specialization that a call at run time can end in.
+
+"The calls of one function in one statement, over all specializations of the methods around it."
+mutable struct CallFacts
+    const mod::Module
+    const signatures::Vector{Any}
+    const results::Vector{Any}
+    is_static::Bool  # whether any of them is resolved when it is compiled
+    methods::Int     # the most methods that inference follows one of them into
+end
+
+const MOST_FOLLOWED, MOST_PROVEN = 3, 32
+
+syntax_json(node::Syntax)::String = json_array([
+    json(node.kind), json(first(node.bytes) - 1), json(last(node.bytes)), json(node.line), json(node.operator - 1),
+    json_array(String[syntax_json(part) for part in node.parts])])
+
+function each_method(action)
+    isdefined(Core, :methodtable) && return Base.visit(action, getglobal(Core, :methodtable))
+    tables, modules = Any[Type.body.name.mt, Symbol.name.mt], Base.loaded_modules_array()
+    for mod in modules, name in names(mod; all = true)
+        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
+        value = getglobal(mod, name)
+        value isa Module && parentmodule(value) === mod && !(value in modules) && push!(modules, value)
+        type = value isa UnionAll ? Base.unwrap_unionall(value) : value
+        type isa DataType && isdefined(type.name, :mt) && push!(tables, type.name.mt)
+    end
+    foreach(table -> Base.visit(action, table), Base.IdSet{Any}(tables))
+end
+
+"Julia splits a small union into its cases, and calls each directly."
+is_resolved(@nospecialize(type)) =
+    !is_abstract(type) || type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))
+
+function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Inferred, world::UInt)
+    for i in 1:length(code.source.code)
+        call, place = call_at(code, i), location(code, i)
+        (call === nothing || place === nothing || isempty(called_name(call))) && continue
+        signature = tuple_type(call.types)
+        signature === nothing && continue
+        facts = get!(() -> CallFacts(code.method.module, Any[], Any[], false, 0), found, (place[1], place[2], called_name(call)))
+        resolved = subtype(call.types[1], Core.Builtin) || all(is_resolved, call.types)
+        met = resolved ? Method[] : something(matching_methods(signature, world, MOST_FOLLOWED, false), Method[])
+        facts.methods = max(facts.methods, length(met))
+        is_dispatched_to(code.instance) || continue
+        facts.is_static |= resolved || length(met) == 1 && met[1].nospecialize != 0
+        any(other -> other === signature, facts.signatures) || push!(facts.signatures, signature)
+        result = type_of(code, Core.SSAValue(i))
+        for type in (resolved || result === Any ? Any[result] : Any[result; later_results(signature, world)])
+            type === Union{} || any(other -> other === type, facts.results) || push!(facts.results, type)
+        end
+    end
+end
+
+inferred_results(@nospecialize(signature)) = Any[last(pair) for pair in Base.invokelatest(Base.code_typed_by_type, signature; optimize = false)]
+
+"What a call returns once the other packages have added their methods, if they have."
+function later_results(@nospecialize(signature), world::UInt)
+    met = matching_methods(signature, Base.get_world_counter(), MOST_PROVEN, false)
+    return met === nothing ? Any[Any] : any(method -> method.primary_world > world, met) ? inferred_results(signature) : Any[]
+end
+
+"`type` as code in `mod` can write it, or `nothing`."
+function spelling(@nospecialize(type), mod::Module)
+    text = Base.invokelatest(sprint, show, type; context = :module => mod)::String
+    (length(text) > 40 || occursin(r"#| where |typeof", text)) && return nothing
+    return try Core.eval(mod, Meta.parse(text)) == type catch; false end ? text : nothing
+end
+
+"The assertion that keeps all that inference knows of a result today: empty if that is nothing, `nothing` if there is none."
+function result_text(facts::CallFacts)
+    type = reduce(typejoin, facts.results; init = Union{})
+    length(facts.results) == 1 && is_resolved(facts.results[1]) && return spelling(facts.results[1], facts.mod)
+    any(is_resolved, facts.results) && return nothing
+    (type === Any || type === Union{}) && return ""
+    body = Base.unwrap_unionall(type)
+    text = spelling(type, facts.mod)
+    return text === nothing && body isa DataType ? spelling(body.name.wrapper, facts.mod) : text
+end
+
+"The one concrete type that every method which these calls can meet returns, if all are the package's own."
+function proven_text(facts::CallFacts, world::UInt)
+    any(is_abstract, facts.results) || return nothing
+    types = Any[]
+    for signature in facts.signatures
+        met, name = matching_methods(signature, world, MOST_PROVEN, false), family(signature)
+        (met !== nothing && name isa Core.TypeName && all(Base.moduleroot(mod) === Base.moduleroot(facts.mod) for mod in [name.module; [m.module for m in met]])) ||
+            return nothing
+        append!(types, inferred_results(signature))
+    end
+    filter!(type -> type !== Union{}, types)
+    return !isempty(types) && isconcretetype(types[1]) && all(type -> type === types[1], types) ? spelling(types[1], facts.mod) : nothing
+end
+
+"""
+Answer the request in `folder`: `files` has paths inside `root`, and `methods` a line's number, a space
+and such a path. Code that was valid in `early`, before other packages loaded, is inferred in that world.
+"""
+function write_facts(folder::String, root::String, early::UInt)
+    files = readlines(joinpath(folder, "files"))
+    trees = Pair{String,String}[]
+    for file in files
+        tree = try parse_text(read(joinpath(root, file), String), early) catch; nothing end
+        tree === nothing || push!(trees, file => syntax_json(tree))
+    end
+    wanted, names = Set(readlines(joinpath(folder, "methods"))), Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
+    found, interpreters, methods = Dict{Tuple{Symbol,Int,String},CallFacts}(), Interpreters(true), Method[]
+    each_method(method -> haskey(names, method.file) && string(method.line, " ", names[method.file]) in wanted && push!(methods, method))
+    for method in methods, instance in collect(Base.specializations(method))
+        world = any(code -> code.min_world <= early <= code.max_world, cached_code(instance)) && method.primary_world <= early ? early : Base.get_world_counter()
+        code = isdefined(method, :generator) || isempty(cached_code(instance)) ? nothing : infer(interpreters, instance, world)
+        code === nothing || note_calls!(found, code, world)
+    end
+    calls = String[json_object([
+        "file" => json(names[file]), "line" => json(line), "name" => json(name), "signatures" => json(length(facts.signatures)),
+        "static" => json(facts.is_static), "methods" => json(facts.methods),
+        "result" => json(facts.is_static ? nothing : result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
+        for ((file, line, name), facts) in found if haskey(names, file)]
+    write(joinpath(folder, "facts"), json_object(["trees" => json_object(trees), "calls" => json_array(calls)]))
+    return nothing
+end

@@ -1,0 +1,104 @@
+"""`fix` and `heal`, and their results as objects that display themselves. The plain data is in `.data`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from snoopcollapse.api.entry import runner
+from snoopcollapse.api.settings import PathLike, Settings, request_for
+from snoopcollapse.api.views import Displayed
+from snoopcollapse.render import json, terminal_trials
+from snoopcollapse.render.page import Page
+from snoopcollapse.trials.results import Fixed, Healed
+
+
+class Patch(Displayed):
+    """What `fix` found. `patch` is a unified diff, and empty if nothing paid."""
+
+    def __init__(self, data: Fixed) -> None:
+        self.data = data
+        self.patch, self.before, self.after, self.edits = data.patch, data.before, data.after, data.edits
+
+    def to_json(self) -> str:
+        return json.encode(self.data).decode()
+
+    def to_text(self, width: int = 100) -> str:
+        """The summary and then the patch, which `patch -p1` and `git apply` take as it is."""
+        page = Page(width)
+        terminal_trials.fixed(page, self.data)
+        return page.text() + self.patch
+
+    def _summary_text(self) -> str:
+        page = Page()
+        terminal_trials.fixed(page, self.data)
+        terminal_trials.patch(page, self.patch)
+        return page.text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_trial(fixed=self.data)
+
+
+class Startup(Displayed):
+    """The package that `heal` made, and what it gives."""
+
+    def __init__(self, data: Healed) -> None:
+        self.data, self.before, self.after, self.paid = data, data.before, data.after, data.paid
+
+    def to_json(self) -> str:
+        return json.encode(self.data).decode()
+
+    def to_text(self, width: int = 100) -> str:
+        page = Page(width)
+        terminal_trials.healed(page, self.data)
+        return page.text()
+
+    def _summary_text(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.notebook_trial(healed=self.data)
+
+
+def fix(
+    *packages: str | Sequence[str],
+    test: bool = False,
+    apply: bool = False,
+    progress: bool = True,
+    **settings: Unpack[Settings],
+) -> Patch:
+    """Edit a scratch copy of one package, record again, and keep what paid. The settings are those of `analyze`.
+
+    A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
+    error has it as `.report`.
+    """
+    from snoopcollapse.trials import fix as fixing
+
+    request = request_for(packages, settings)
+    with runner(request.timeout, progress) as job:
+        result, unapplied = fixing.fix(request, job, test, apply)
+    if unapplied:
+        unapplied.report = Patch(result)
+        raise unapplied
+    return Patch(result)
+
+
+def heal(
+    *packages: str | Sequence[str],
+    into: PathLike,
+    run_workload: bool = False,
+    progress: bool = True,
+    **settings: Unpack[Settings],
+) -> Startup:
+    """Make a startup package in the folder `into` that precompiles what `workload` needs, and measure it.
+
+    The settings are those of `analyze`. With `run_workload`, the package runs the workload whenever it precompiles.
+    """
+    from snoopcollapse.trials import heal as healing
+
+    request = request_for(packages, settings)
+    with runner(request.timeout, progress) as job:
+        return Startup(healing.heal(request, job, Path(into), run_workload))

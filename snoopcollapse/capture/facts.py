@@ -1,0 +1,37 @@
+"""What julia/src/facts.jl says of a package that is to be edited."""
+
+from msgspec import Struct
+
+
+class Syntax(Struct, frozen=True, array_like=True):
+    """An expression: its bytes, its first line, and for a call the place among its parts of what it calls."""
+
+    kind: str
+    start: int
+    end: int
+    line: int
+    operator: int
+    parts: list["Syntax"]
+
+
+class CallFacts(Struct, frozen=True):
+    """The calls of one function in one statement, over every specialization that can be dispatched to.
+
+    They are `static` if any is resolved when it is compiled. `result` is the type that keeps all that
+    Julia infers of them: empty if that is nothing, and null if no type will do. `proven` is the type
+    that all the methods which they meet return, though Julia does not see it.
+    """
+
+    file: str
+    line: int
+    name: str
+    signatures: int
+    static: bool
+    methods: int
+    result: str | None
+    proven: str | None
+
+
+class Facts(Struct, frozen=True):
+    trees: dict[str, Syntax]
+    calls: list[CallFacts]

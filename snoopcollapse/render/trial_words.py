@@ -1,0 +1,135 @@
+"""The wording of what `fix` and `heal` found. It is plain text, for the format to escape."""
+
+import shlex
+
+from snoopcollapse.render.words import seconds
+from snoopcollapse.text import listing, plural
+from snoopcollapse.trials.results import Attempt, Fixed, Healed, Made, Times
+
+
+def _change(old: float, new: float) -> str:
+    return f" ({(new - old) / old:+.0%})" if old else ""
+
+
+def fix_headline(result: Fixed) -> str:
+    old, new = result.before.lost, result.after.lost
+    if not result.edits:
+        return f"Nothing paid{' so far' * bool(result.stopped)} in {result.package}: {old:,} lost · Julia {result.julia}"
+    return f"{plural(len(result.edits), 'edit')} in {result.package}: {old:,} → {new:,} lost{_change(old, new)} · Julia {result.julia}"
+
+
+def times(before: Times, after: Times) -> list[str]:
+    rows = (
+        ("Load", before.load_seconds, after.load_seconds),
+        ("Workload", before.workload_seconds, after.workload_seconds),
+        ("Its second run", before.second_run_seconds, after.second_run_seconds),
+    )
+    return [
+        f"{name}: {seconds(old)} → {seconds(new)}{_change(old, new)}"
+        for name, old, new in rows
+        if old is not None and new is not None
+    ]
+
+
+def fix_facts(result: Fixed) -> list[str]:
+    found = [f"{result.stopped} This is the best patch so far."] * bool(result.stopped)
+    if not result.edits:
+        tried = "No edit that was tried saved anything and kept the package working."
+        return [
+            *found,
+            tried
+            if result.dropped
+            else "No edit could be made safely."
+            if result.before.lost
+            else "There is nothing to save.",
+        ]
+    if result.before.healed != result.after.healed:
+        found.append(
+            f"Of those, valid again when the load ends: {result.before.healed:,} → {result.after.healed:,}"
+        )
+    found += times(result.before, result.after)
+    if result.after.second_run_seconds is None and any(edit.remedy == "max_methods" for edit in result.edits):
+        found.append("What @max_methods does to run time was not measured. For that, give --workload.")
+    found.append(
+        {
+            "not run": "The package's tests were not run. To run them, give --test.",
+            "passed": "The package's tests pass with the patch.",
+            "already failing": f"The patch adds no test failure, but these fail without it too: {listing(result.test_failures, 5)}",
+            "unfinished": "The package's tests did not finish, so the patch is untested.",
+        }[result.tests]
+    )
+    return [
+        *found,
+        "The patch has been applied."
+        if result.applied
+        else "Your files are unchanged. Use the patch with `patch -p1` in the package's folder.",
+    ]
+
+
+def verdict(edit: Made) -> str:
+    return "keeps behaviour" if edit.keeps_behaviour else "review"
+
+
+def advice_heading(result: Fixed) -> str:
+    return "Left for you to edit" + ", at the lines of the patched files" * bool(result.edits)
+
+
+def heal_headline(result: Healed) -> str:
+    gain = _gain(result)
+    if result.paid:
+        return f"{result.name} gives {seconds(gain)} back at each start · Julia {result.julia}"
+    return f"{result.name} does not pay: it gives back too little to tell from noise · Julia {result.julia}"
+
+
+def _gain(result: Healed) -> float:
+    old, new = (
+        (side.load_seconds or 0) + (side.workload_seconds or 0) for side in (result.before, result.after)
+    )
+    return old - new
+
+
+def _passed_over(attempt: Attempt) -> str:
+    way = "With" if attempt.strategy.endswith("invalidations") else "Without"
+    if attempt.error:
+        return f"{way} @recompile_invalidations it did not work: {attempt.error}"
+    took, price = seconds(attempt.times.workload_seconds or 0), seconds(attempt.precompile_seconds)
+    return f"{way} @recompile_invalidations the workload took {took}, for {price} of precompiling."
+
+
+def heal_facts(result: Healed) -> list[str]:
+    how = (
+        "runs your workload each time that it precompiles"
+        if result.strategy.startswith("workload")
+        else f"precompiles the {plural(result.signatures, 'signature')} that the workload compiled"
+    )
+    saved = max((result.before.workload_seconds or 0) - (result.after.workload_seconds or 0), 0)
+    share = min(result.invalidation_seconds, saved)
+    return [
+        *times(result.before, result.after),
+        f"It {how}{', and all lost code' * result.strategy.endswith('invalidations')}.",
+        *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
+        f"The price: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
+        *[
+            f"Of the workload's gain, {seconds(share) if share else 'nothing'} was due to invalidation. "
+            "The rest is code that no package had precompiled."
+        ]
+        * result.paid,
+    ]
+
+
+def heal_command(result: Healed) -> str:
+    return shlex.join(
+        [
+            "julia",
+            f"--project={result.folder}",
+            "-i",
+            "-e",
+            f"using {', '.join([result.name, *result.packages])}",
+        ]
+    )
+
+
+def heal_again(result: Healed) -> str:
+    if not result.paid:
+        return f"You can delete {result.folder}."
+    return f"{result.name} keeps today's versions. Run `heal` again when you update a package or Julia, or when your work changes."

@@ -1,0 +1,91 @@
+"""A place to run Julia for a trial: one project, and the scripts that look into it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from snoopcollapse.analysis.build import build
+from snoopcollapse.analysis.model import Report
+from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording import failure
+from snoopcollapse.recording.engines import record
+from snoopcollapse.recording.environment import Environment, checked_project, prepare
+from snoopcollapse.recording.julia import Julia, find_julia
+from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.request import Request
+from snoopcollapse.text import brief
+from snoopcollapse.trials.results import Times
+
+# For a script that only handles a few small files: compiling it would take longer than running it.
+QUICK_START = ("--compile=min",)
+
+
+class Failed(JuliaError):
+    """The code under trial did not precompile, load or run."""
+
+    def __init__(self, reason: str, step: str) -> None:
+        super().__init__(
+            f"Julia failed at: {step}.\n{reason}", "Check that the same step works in plain `julia`."
+        )
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Bench:
+    request: Request
+    julia: Julia
+    runner: Runner
+    environment: Environment
+
+    @staticmethod
+    def for_user(request: Request, runner: Runner) -> "Bench":
+        """Where the request's packages are, precompiled."""
+        julia = find_julia(request.julia, runner)
+        with request.folder() as folder:
+            environment = prepare(
+                request, folder, julia, runner, Environment(checked_project(request.project))
+            )
+        return Bench(replace(request, julia=str(julia.executable)), julia, runner, environment)
+
+    def moved(self, project: Path, **variables: str) -> "Bench":
+        return replace(self, environment=Environment(str(project), self.environment.variables | variables))
+
+    @contextmanager
+    def script(
+        self, script: str, step: str, flags: Sequence[str] = (), /, **settings: str | None
+    ) -> Iterator[Path]:
+        """Run one of julia/scripts, and give the folder with its answers."""
+        self.runner.begin(step)
+        with self.request.folder(**settings) as folder:
+            variables = self.environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
+            outcome = self.julia.run(self.runner, script, self.environment.project, variables, flags=flags)
+            if outcome.status:
+                raise Failed(failure.reason(outcome, folder), step)
+            yield folder
+
+    def record(self, mine: Sequence[str] = ()) -> Report:
+        """A whole recording, with a workload that ran to its end."""
+        request = replace(self.request, project=self.environment.project, mine=tuple(mine))
+        report = build(record(request, self.runner, self.environment.variables)[1])
+        cut_short = next(
+            (gap.reason for gap in report.run.missing if gap.cut_short and gap.part != "sites"), None
+        )
+        if problem := report.run.why_partial or (report.workload and report.workload.error) or cut_short:
+            if self.runner.remaining() == 0:
+                raise self.runner.timed_out()
+            raise Failed(brief(problem), "Recording")
+        return report
+
+    def time(self, step: str, runs: int = 1, trace: Path | None = None) -> tuple[Times, list[str]]:
+        """The load and so many runs of the workload; and the signatures that they compiled, if there is a file to `trace` to."""
+        flags = [f"--trace-compile={trace}"] if trace else []
+        with self.script(
+            "time.jl", step, flags, runs=str(runs), trace=str(trace) if trace else None
+        ) as folder:
+            if not (folder / "times").exists():
+                raise Failed("The workload called exit(), so it cannot be timed.", step)
+            signatures = (folder / "signatures").read_text("utf-8", "replace").split("\n") if trace else []
+            return Times(*(round(float(line), 4) for line in (folder / "times").read_text().split())), list(
+                filter(None, signatures)
+            )

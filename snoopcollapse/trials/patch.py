@@ -1,0 +1,94 @@
+"""Splices on a package's files: combining them, printing them as a diff, and writing them to the user's files."""
+
+import difflib
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from snoopcollapse.analysis.rewriting import Splice
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import check_writable, write_atomically
+from snoopcollapse.recording.process import undisturbed
+
+
+def edited(files: Mapping[str, bytes], splices: Iterable[Splice]) -> dict[str, bytes]:
+    """The files that change. Deletions may overlap."""
+    parts: dict[str, list[bytes]] = {}
+    done: dict[str, int] = {}
+    for file, start, end, text in sorted(splices):
+        parts.setdefault(file, []).extend([files[file][done.get(file, 0) : start], text.encode()])
+        done[file] = max(done.get(file, 0), end)
+    return {file: b"".join(pieces) + files[file][done[file] :] for file, pieces in parts.items()}
+
+
+def collide(ones: Iterable[Splice], others: Sequence[Splice]) -> bool:
+    """Whether the result would depend on which is made first."""
+    return any(
+        a.file == b.file
+        and (a.text or b.text)
+        and (a.start == b.start or (a.start < b.end and b.start < a.end))
+        for a in ones
+        for b in others
+    )
+
+
+def original_offset(made: Iterable[Splice], file: str, offset: int, latest: bool = False) -> int | None:
+    """Where a byte of the edited file was before; None if a splice brought it. The `latest` place is after what was deleted there."""
+    shift = done = 0
+    for _, start, end, text in sorted(splice for splice in made if splice.file == file):
+        start = max(start, done)
+        if offset < start + shift or (offset == start + shift and (text or not latest)):
+            break
+        if offset < start + shift + len(text.encode()):
+            return None
+        shift += len(text.encode()) - max(end - start, 0)
+        done = max(done, end)
+    return offset - shift
+
+
+def rebased(splices: Iterable[Splice], made: Sequence[Splice]) -> tuple[Splice, ...] | None:
+    """Splices on the edited files, as splices on the original ones; None if they touch what was made."""
+    found = []
+    for splice in splices:
+        start = original_offset(made, splice.file, splice.start, splice.start < splice.end)
+        end = original_offset(made, splice.file, splice.end)
+        if start is None or end is None:
+            return None
+        found.append(splice._replace(start=start, end=end))
+    return None if collide(found, made) else tuple(found)
+
+
+def unified(files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> str:
+    return "".join(line for file in sorted(changed) for line in _hunks(file, files[file], changed[file]))
+
+
+def _hunks(file: str, old: bytes, new: bytes) -> Iterator[str]:
+    # Only a line feed ends a line for `patch`, and a tab ends a name that has spaces.
+    sides = [[line.decode() for line in io.BytesIO(content)] for content in (old, new)]
+    name = file + "\t" * (" " in file)
+    for line in difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}"):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> None:
+    """Write all of `changed` or none, and only over files that still hold what `files` says."""
+    for file in changed:
+        path = folder / file
+        if not path.is_file() or path.read_bytes() != files[file]:
+            raise InputError(
+                f"{path} has changed since it was read, so nothing was applied.",
+                "Apply the patch yourself, or run this again.",
+            )
+        check_writable(path)
+    written: list[str] = []
+    with undisturbed():
+        try:
+            for file, content in changed.items():
+                write_atomically(folder / file, content)
+                written.append(file)
+        except InputError:
+            for file in written:
+                with suppress(InputError):
+                    write_atomically(folder / file, files[file])
+            raise

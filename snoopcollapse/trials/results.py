@@ -1,0 +1,97 @@
+"""What `fix` and `heal` answer. Like the report, this is the JSON output as it stands."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from snoopcollapse.analysis.model import Place, Step
+
+Tests = Literal["not run", "passed", "already failing", "unfinished"]
+Strategy = Literal["signatures", "workload", "signatures and invalidations", "workload and invalidations"]
+
+
+class Times(Struct, frozen=True):
+    """Seconds in a fresh process. The second run of the workload compiles little, so shows its speed."""
+
+    load_seconds: float | None = None
+    workload_seconds: float | None = None
+    second_run_seconds: float | None = None
+
+
+class Measured(Times, frozen=True, kw_only=True):
+    """`healed` of the lost instances are valid again when the load ends."""
+
+    lost: int
+    healed: int
+
+
+class Made(Struct, frozen=True):
+    """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review."""
+
+    at: Place
+    remedy: str
+    what: str
+    keeps_behaviour: bool
+    why: str
+
+
+class Dropped(Struct, frozen=True):
+    """An edit that was tried and is not in the patch."""
+
+    at: Place
+    remedy: str
+    what: str
+    why: str
+
+
+class Fixed(Struct, frozen=True):
+    """`patch` is for `patch -p1` in the package's folder, and empty if nothing paid.
+
+    `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short.
+    """
+
+    schema_version: int
+    package: str
+    julia: str
+    before: Measured
+    after: Measured
+    patch: str
+    edits: tuple[Made, ...]
+    dropped: tuple[Dropped, ...]
+    advice: tuple[Step, ...]
+    tests: Tests
+    test_failures: tuple[str, ...]
+    applied: bool
+    stopped: str | None
+    precompiles: int
+    warnings: tuple[str, ...]
+
+
+class Attempt(Struct, frozen=True):
+    """One kind of startup package: what it gave, and its price. It has an `error` if it did not work."""
+
+    strategy: Strategy
+    times: Times
+    precompile_seconds: float
+    disk_bytes: int
+    error: str | None = None
+
+
+class Healed(Struct, frozen=True):
+    """`invalidation_seconds` of the workload's time before went on compiling lost code again."""
+
+    schema_version: int
+    name: str
+    folder: str
+    packages: tuple[str, ...]
+    julia: str
+    before: Times
+    after: Times
+    paid: bool
+    strategy: Strategy
+    signatures: int
+    precompile_seconds: float
+    disk_bytes: int
+    invalidation_seconds: float
+    attempts: tuple[Attempt, ...]
+    warnings: tuple[str, ...]

@@ -1,0 +1,186 @@
+"""`fix` on real Julia: each kind of edit, the tempting ones that are wrong, and what it does to the user's files."""
+
+import json
+import shutil
+import signal
+import subprocess
+
+import pytest
+from conftest import get_julia
+from registry import Registry
+from support import COMMAND, FIXTURES, cli, run_julia, write_package, write_project
+
+import snoopcollapse
+
+HOST = """module Host
+abstract type Thing end
+for f in (:a, :b, :c)
+    @eval @noinline $f(x::Thing) = x.kg
+    @eval @noinline $(Symbol(f, :s))(xs) = $f(xs[1])
+    @eval precompile($(Symbol(f, :s)), (Vector{Thing},))
+end
+end
+"""
+METHODS = "Host.a(x::Sack) = x.kg\nHost.b(x::Sack) = x.kg\nHost.c(x::Sack) = x.kg\n"
+SMALL = f"module Small\nimport Host\nstruct Sack <: Host.Thing; kg::Int; end\n{METHODS}# last\nend"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def small(folder, source=SMALL):
+    packages = [
+        write_package(folder / "Host", "Host", HOST),
+        write_package(folder / "é Small", "Small", source, ["Host"]),
+    ]
+    return write_project(folder / "env", packages), packages[1] / "src" / "Small.jl"
+
+
+@pytest.fixture(scope="module")
+def offline(tmp_path_factory):
+    """Pkg.test wants a registry, though it needs nothing from it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in Registry(tmp_path_factory.mktemp("registry")).stacked().items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="module", params=["1.10", "1.12"])
+def fixed(request, offline, tmp_path_factory):
+    """On 1.10 the file has Windows line endings."""
+    julia, folder = get_julia(request.param), tmp_path_factory.mktemp("fix") / "editable"
+    shutil.copytree(FIXTURES / "editable", folder)
+    source = folder / "Editable" / "src" / "Editable.jl"
+    if request.param == "1.10":
+        source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
+    settings = {
+        "project": write_project(folder / "env", sorted(folder.iterdir())),
+        "julia": julia,
+        "progress": False,
+    }
+    before = contents(folder)
+    result = snoopcollapse.fix(
+        "Editable", "Adder", mine="Editable", test=True, workload="Editable.seen()", **settings
+    )
+    assert contents(folder) == before
+    subprocess.run(
+        ["patch", "-p1", "--binary"], cwd=folder / "Editable", input=result.to_text().encode(), check=True
+    )
+    return result, source, settings
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "@noinline is_skip(xs) = xs[1] === :skip  # a comment stays",
+        "@noinline is_set(xs) = xs[1] !== nothing",
+        "    return (let shape = shape; () -> Host.boxed(shape) end)()",
+        "@noinline dynamic(xs) = Base.invokelatest(Host.dynamic, xs[1])::Int + 1",
+        "    n = code(xs[1])::Int",
+        "@noinline seen() = Host.seen(setting(:size)::Int)",
+        "    Base.Experimental.@max_methods 1 function corners end",
+        "    Base.Experimental.@max_methods 1",
+        "for f in (:below,)",
+        "Host.span(::Tuple{Nut, Vararg{Nut}}) = 1",
+    ],
+)
+def test_each_kind_of_edit_is_made(fixed, line):
+    assert line in fixed[1].read_text().splitlines()
+
+
+def test_the_tempting_edits_that_are_wrong_are_not_made(fixed):
+    text = fixed[1].read_text()
+    assert "Host.mass(" not in text
+    assert "let last" not in text and "setting(name)::" not in text
+    for kept in (
+        "= Host.shared(xs[1])\n",
+        "= Host.widened(xs[1]) + 1\n",
+        "Host.weight(x::Sack) =",
+        "Host.after(::Sack, ::Nothing) =",
+    ):
+        assert kept in text
+
+
+def test_the_patch_delivers_its_figure_and_passes_the_tests(fixed):
+    result, source, settings = fixed
+    again = snoopcollapse.analyze("Editable", "Adder", sites=0, **settings)
+    assert again.summary.lost == result.after.lost <= result.before.lost - len(result.edits)
+    assert result.data.tests == "passed"
+    run_julia(settings["julia"], settings["project"], source.parent.parent / "test" / "runtests.jl")
+    assert source.read_bytes().count(b"\r\n") in (0, source.read_bytes().count(b"\n"))
+
+
+def test_an_edit_that_breaks_a_test_is_dropped(fixed):
+    (dropped,) = fixed[0].data.dropped
+    assert (dropped.remedy, dropped.why) == ("assertion", "It breaks the tests: test/runtests.jl:13")
+    assert "Host.tested(setting(:mode))\n" in fixed[1].read_text()
+
+
+def test_each_edit_says_whether_it_keeps_behaviour(fixed):
+    result = fixed[0]
+    safe = {edit.remedy for edit in result.edits if edit.keeps_behaviour}
+    assert safe == {"let", "assertion", "repeats"}
+    assert result.before.second_run_seconds > 0 < result.after.second_run_seconds
+    assert "Its second run: " in repr(result) and "keeps behaviour" in result._repr_html_()
+
+
+def test_an_edit_that_does_not_precompile_costs_only_itself(lts, offline, tmp_path):
+    project, source = small(
+        tmp_path, SMALL.replace("# last", '@assert which(Host.b, (Sack,)).module === Small "b is needed"')
+    )
+    (source.parent.parent / "test").mkdir()
+    (source.parent.parent / "test" / "runtests.jl").write_text('error("broken before")')
+    source.chmod(0o755)
+    done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply", "--test", "-f", "json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["before"]["lost"], result["after"]["lost"], result["applied"]) == (
+        0,
+        3,
+        1,
+        True,
+    )
+    assert [(d["at"]["line"], "did not precompile" in d["why"]) for d in result["dropped"]] == [(5, True)]
+    assert (result["tests"], "broken before" in result["test_failures"]) == ("already failing", True)
+    assert [name in source.read_text() for name in ("Host.a(", "Host.b(", "Host.c(")] == [False, True, False]
+    assert source.stat().st_mode & 0o777 == 0o755
+
+
+def test_nothing_paid_is_an_answer(lts, tmp_path):
+    project, _ = small(tmp_path, SMALL.replace("= x.kg", "= x.kg + rand()"))
+    done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply")
+    assert (done.returncode, done.stdout.startswith("Nothing paid in Small: 3 lost")) == (0, True)
+    assert "Left for you to edit" in done.stdout
+
+
+def test_a_file_that_changed_meanwhile_is_not_written(lts, tmp_path):
+    project, source = small(tmp_path)
+    workload = f'occursin("é", pathof(Small)) || open(io -> write(io, " "), "{source}", "a")'
+    done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply", "--workload", workload)
+    assert done.returncode == 2 and "has changed since it was read" in done.stderr
+    assert "-Host.a(x::Sack) = x.kg" in done.stdout and METHODS in source.read_text()
+
+
+def test_ctrl_c_gives_the_best_patch_so_far(lts, offline, tmp_path):
+    project, source = small(tmp_path)
+    (source.parent.parent / "test").mkdir()
+    (source.parent.parent / "test" / "runtests.jl").write_text("sleep(600)")
+    command = [*COMMAND, "fix", "Small", "--project", project, "--julia", lts, "--test", "--apply"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stderr if "Running the tests" in line)
+        child.send_signal(signal.SIGINT)
+        printed = child.communicate(timeout=60)[0]
+    assert child.returncode == 130 and "3 → 0 lost" in printed and "the patch is untested" in printed
+    assert source.read_text() == SMALL
+
+
+def test_an_installed_package_is_never_written(lts, tmp_path):
+    registry = Registry(tmp_path)
+    registry.publish("Host", HOST)
+    registry.publish("Small", SMALL, ["Host"])
+    refused = cli("fix", "Small", "--julia", lts, "--apply", env=registry.variables)
+    assert refused.returncode == 2 and "never written to" in refused.stderr
+    before = contents(tmp_path / "depot" / "packages")
+    done = cli("fix", "Small", "--julia", lts, env=registry.variables)
+    assert "3 → 0 lost" in done.stdout and "tests were not run" in done.stdout
+    assert contents(tmp_path / "depot" / "packages") == before
