@@ -3,7 +3,7 @@ description: Check a Julia package's pull request for new invalidations, and say
 
 inputs:
   test_script:
-    description: The Julia code to record. Defaults to `import Package`.
+    description: The Julia code or .jl file to record. Defaults to `import Package`.
     default: ""
   package_name:
     description: Whose change to judge. Defaults to the package in `path`.
@@ -15,11 +15,20 @@ inputs:
     description: The package's folder in the repository.
     default: .
   base:
-    description: The revision to compare with. Defaults to the pull request's base; empty means only report.
+    description: The revision to compare with. Defaults to what the pull request was merged onto; empty means only report.
     default: ${{ github.event.pull_request.base.sha }}
   sarif:
     description: A file to write the findings to, as SARIF.
     default: ""
+  fail_on:
+    description: The kinds of change that fail, with commas between. Defaults to snoopcollapse.toml's, or `vulnerable, piracy`.
+    default: ""
+  max_growth:
+    description: Fail if more than this many more instances are lost, whatever the reason.
+    default: ""
+  require_base:
+    description: Whether to fail if the base cannot be recorded, `true` or `false`.
+    default: "false"
 
 outputs:
   total:
@@ -31,6 +40,24 @@ outputs:
   passed:
     description: Whether the check passed, `true` or `false`.
     value: ${{ steps.check.outputs.passed }}
+  lost:
+    description: Method instances lost, as a plain number.
+    value: ${{ steps.check.outputs.lost }}
+  deps_lost:
+    description: Those among them that no method of the package caused, as a plain number.
+    value: ${{ steps.check.outputs.deps_lost }}
+  base_lost:
+    description: Method instances lost at the base; empty if nothing was compared.
+    value: ${{ steps.check.outputs.base_lost }}
+  compared:
+    description: Whether a base was recorded and compared, `true` or `false`.
+    value: ${{ steps.check.outputs.compared }}
+  trend:
+    description: Whether the result is `better`, `worse` or the `same`; empty if nothing was compared.
+    value: ${{ steps.check.outputs.trend }}
+  reason:
+    description: Why the base could not be recorded, if that is so.
+    value: ${{ steps.check.outputs.reason }}
 
 runs:
   using: composite
@@ -60,8 +87,24 @@ runs:
         PACKAGE_PATH: ${{ inputs.path }}
         BASE: ${{ inputs.base }}
         SARIF: ${{ inputs.sarif }}
+        FAIL_ON: ${{ inputs.fail_on }}
+        MAX_GROWTH: ${{ inputs.max_growth }}
+        REQUIRE_BASE: ${{ inputs.require_base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha }}
+        EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
-        "$SNOOPCOLLAPSE_PYTHON" -P -m snoopcollapse ci \
+        more=()
+        # The event's base can lag the commit onto which GitHub merged the pull request.
+        if [ -n "$BASE" ] && [ "$BASE" = "$EVENT_BASE" ]; then more+=(--merge-of="$EVENT_HEAD"); fi
+        if [ -n "$MAX_GROWTH" ]; then more+=(--max-growth="$MAX_GROWTH"); fi
+        case "$REQUIRE_BASE" in
+          true) more+=(--require-base) ;;
+          false | "") ;;
+          *) echo "error: require_base must be true or false." >&2; exit 2 ;;
+        esac
+        set -f
+        for kind in ${FAIL_ON//,/ }; do more+=(--fail-on="$kind"); done
+        "$SNOOPCOLLAPSE_PYTHON" -P -m snoopcollapse ci "${more[@]}" \
           --base="$BASE" --path="$PACKAGE_PATH" --package="$PACKAGE_NAME" --script="$TEST_SCRIPT" \
           --max-groups="$MAX_INVALIDATIONS" --sarif="$SARIF" \
           --markdown="$GITHUB_STEP_SUMMARY" --outputs="$GITHUB_OUTPUT"

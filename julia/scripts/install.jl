@@ -1,9 +1,7 @@
 # Fill the active project, which is one of ours, as the files in SNOOPCOLLAPSE_REQUEST say.
-using Pkg, TOML
+using Pkg
 
-include(joinpath(@__DIR__, "load.jl"))
-
-const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
+foreach(file -> include(joinpath(@__DIR__, file)), ("request.jl", "load.jl", "projects.jl", "clone.jl"))
 
 function specification(wanted)
     name, version = [split(wanted, '@'); nothing]
@@ -11,29 +9,45 @@ function specification(wanted)
 end
 
 "Let code load `names`. One that is here as a dependency may be in no registry, so is only listed."
-function expose(names)
+function expose(names, uuids = Table())
     installed = Dict(info.name => string(uuid) for (uuid, info) in Pkg.dependencies())
-    project = TOML.parsefile(Base.active_project())
-    merge!(project["deps"], filter(entry -> entry.first in names, installed))
-    open(io -> TOML.print(io, project), Base.active_project(), "w")
-    absent = [name for name in names if !haskey(installed, name) && Base.identify_package(name) === nothing]
-    isempty(absent) || Pkg.add(absent)
+    project = isfile(Base.active_project()) ? TOML.parsefile(Base.active_project()) : Table()
+    merge!(get!(project, "deps", Table()), filter(entry -> entry.first in names, installed))
+    write_table(Base.active_project(), project)
+    absent = [name for name in names if !haskey(installed, name) && (haskey(uuids, name) || Base.identify_package(name) === nothing)]
+    isempty(absent) || Pkg.add([haskey(uuids, name) ? PackageSpec(; name, uuid = uuids[name]) : PackageSpec(; name) for name in absent])
 end
 
-try
+"The manifest may come from another checkout, whose folders this one must not load from."
+function leave(root, sources)
+    for (uuid, info) in Pkg.dependencies()
+        info.is_tracking_path && startswith(joinpath(realpath(info.source), ""), joinpath(realpath(root), "")) || continue
+        any(path -> samefile(path, info.source), sources) || (expose([info.name]); Pkg.free(info.name))
+    end
+end
+
+attempt() do
     automatic = get(ENV, "JULIA_PKG_PRECOMPILE_AUTO", "1")
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
-    sources, names = readlines(joinpath(folder, "develop")), readlines(joinpath(folder, "add"))
+    sources, names, home = listed("develop"), listed("add"), setting("home")
+    sources, repositories, deps = home === nothing ? (sources, [], Table()) : start_from(home, sources, setting("tests") !== nothing)
+    asked(name) = any(wanted -> startswith(wanted, name * "@"), names)
+    filter!(path -> !asked(read_project(path)["name"]), sources)
+    isempty(repositories) || Pkg.add(repositories)
     isempty(sources) || Pkg.develop([PackageSpec(; path) for path in sources])
-    isempty(names) || Pkg.add(specification.(names))
-    code = read(joinpath(folder, "code"), String)
-    isempty(code) || expose(call_recorder(:packages_in, code))
+    home === nothing || expose(collect(keys(deps)), deps)
+    setting("foreign") === nothing || leave(setting("foreign"), sources)
+    present = home === nothing ? String[] : [info.name for info in values(Pkg.dependencies())]
+    isempty(intersect(names, present)) || expose(intersect(names, present))
+    isempty(setdiff(names, present)) || Pkg.add(specification.(setdiff(names, present)))
+    isempty(setting("code")) || expose(call_recorder(:packages_in, setting("code")))
+    home === nothing || (list_preferred(); Pkg.instantiate())
+    # Only a copy of ours is built: building writes into the package's folder.
+    built = [read_project(path)["name"] for path in sources if isfile(joinpath(path, "deps", "build.jl"))]
+    setting("build") === nothing || isempty(built) || Pkg.build(built)
     try
         automatic == "0" || Pkg.precompile()  # in parallel, and with every extension
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
     end
-catch problem
-    write(joinpath(folder, "failure"), sprint(showerror, problem))
-    exit(1)
 end

@@ -1,42 +1,39 @@
-# From what --trace-compile has written, the signatures that a package could precompile.
+# The signatures that this process has compiled, and that a package could precompile.
 #
-# The trace names only where the compiler was entered. A function of the workload's own does not
-# exist in another process, so it stands for what it calls.
+# --trace-compile names only where a call entered the compiler. That leaves out what a top-level loop
+# calls, and what a function of the workload's own calls, which no other process has. So all code that
+# the workload made is added.
 module Signatures
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-module Names end
+include(joinpath(@__DIR__, "..", "src", "methods.jl"))
 
-for mod in Base.loaded_modules_array()
-    isdefined(Names, nameof(mod)) || Core.eval(Names, :(const $(nameof(mod)) = $mod))
+function note_native!(found, @nospecialize(instance))
+    code = instance isa Core.MethodInstance && isdefined(instance, :cache) ? instance.cache : nothing
+    while code !== nothing
+        code.specptr != C_NULL && code.max_world == typemax(UInt) && push!(found, instance)
+        code = isdefined(code, :next) ? code.next : nothing
+    end
 end
 
-is_local(text) = occursin(r"(?<![\w.])Main\.", text)
-
-function callees(signature)
+"The instances that have valid machine code."
+function native()
     found = Any[]
-    for (code, _) in Base.code_typed_by_type(signature), statement in (code isa Core.CodeInfo ? code.code : ())
-        Meta.isexpr(statement, :invoke) || continue
-        callee = statement.args[1]
-        push!(found, (callee isa Core.CodeInstance ? callee.def : callee).specTypes)
+    each_method() do method
+        instances = method.specializations
+        for i in 1:(instances isa Core.SimpleVector ? length(instances) : 1)
+            note_native!(found, instances isa Core.SimpleVector ? instances[i] : instances)
+        end
     end
     return found
 end
 
-function portable(trace)
-    texts, pending = String[], Any[]
-    for line in readlines(trace)
-        found = match(r"precompile\((.*)\)(?: # \w+)?$", line)
-        (found === nothing || occursin("Main.SnoopCollapse", line)) && continue
-        is_local(line) ? try push!(pending, Core.eval(Names, Meta.parse(found[1]))) catch end : push!(texts, found[1])
-    end
-    for signature in pending, callee in try callees(signature) catch; () end
-        text = sprint(show, callee; context = :module => nothing)
-        is_local(text) ? any(other -> other === callee, pending) || push!(pending, callee) : push!(texts, text)
-    end
-    return filter(text -> !occursin('\n', text), unique(texts))
+function portable(trace, before)
+    after, old = native(), Base.IdSet{Any}(before)
+    made = Any[instance.specTypes for instance in after if !(instance in old)]
+    texts = [found[1] for found in eachmatch(r"precompile\((.*)\)(?: # \w+)?\r?$"m, trace)]
+    append!(texts, [sprint(show, signature; context = :module => nothing) for signature in made])
+    return filter(text -> !occursin(r"\n|(?<![\w.])(Main\.|SnoopCollapse)", text), unique(texts))
 end
-
-const request = parentmodule(@__MODULE__)
-write(joinpath(request.folder, "signatures"), join(portable(request.setting("trace")), "\n"))
 
 end

@@ -13,13 +13,20 @@ function seconds(action)
     return (time_ns() - began) / 1e9
 end
 
+include(joinpath(@__DIR__, "signatures.jl"))
+
 attempt() do
+    trace = setting("trace")
     times = [seconds(() -> (foreach(load, [listed("preload"); listed("packages")]); run_setting("code")))]
+    before = trace === nothing ? nothing : Base.invokelatest(Signatures.native)
     for _ in 1:parse(Int, setting("runs"))
         push!(times, seconds(() -> run_setting("workload")))
     end
+    if trace !== nothing
+        signatures = Base.invokelatest(Signatures.portable, isfile(trace) ? read(trace, String) : "", before)
+        write(joinpath(folder, "signatures"), join(signatures, "\n"))
+    end
     write(joinpath(folder, "times"), join(times, "\n"))
-    setting("trace") === nothing || include(joinpath(@__DIR__, "signatures.jl"))
 end
 
 end

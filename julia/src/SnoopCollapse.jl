@@ -45,7 +45,7 @@ include_part("workload", "workload.jl")
 include_part("standing", "standing.jl")
 include_part("ranges", "ranges.jl", "buildtime.jl")
 include_part("sites", "inferred.jl", "reasons.jl", "callers.jl", "sites.jl", "origins.jl", "search.jl")
-include_part("facts", "facts.jl")
+include_part("facts", "methods.jl", "facts.jl")
 HAS_EDGES && include_part("revival", "revival.jl")
 include_part("rehearsal", "precompile.jl")
 

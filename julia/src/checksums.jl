@@ -38,7 +38,7 @@ end
 `digest` tells a diff whether a package's source changed; `lines`, the checksums of its source
 lines, tell which lines are new, and are kept only for the packages under study.
 """
-function package_row(package::Package, included::Vector{String}, studied::Bool, developed::Bool, recording::Recording, gaps::Gaps)
+function package_row(package::Package, included::Vector{String}, studied::Bool, developed::Bool, bare::Bool, recording::Recording, gaps::Gaps)
     digest, lines = UInt32(0), Set{Int}()
     @guarded gaps "checksums" nothing for file in unique!(vcat(String[slashes(file) for file in source_files(package)], sort!(included)))
         text = read(file, String)
@@ -48,13 +48,25 @@ function package_row(package::Package, included::Vector{String}, studied::Bool, 
     folder = developed ? (@guarded gaps "project" nothing slashes(as_before(recording, relpath, package.folder, pwd())::String)) : nothing
     return json_object([
         "name" => json(package.name), "kind" => json(package.kind), "version" => json(package.version), "uuid" => json(package.uuid),
-        "studied" => json(studied), "developed" => json(developed), "folder" => json(folder),
+        "studied" => json(studied), "developed" => json(developed), "folder" => json(folder), "bare" => json(bare),
         "digest" => json(string(digest; base = 16, pad = 8)), "lines" => json(sort!(collect(lines)))])
+end
+
+"Whether a package exports nothing and has no function of its own, so that loading it can only be for its effect."
+function offers_nothing(mod::Module)
+    return length(names(mod)) == 1 && !any(names(mod; all = true)) do name
+        value = isdefined(mod, name) && isconst(mod, name) && name !== :eval && name !== :include ? getglobal(mod, name) : nothing
+        value isa Function && typeof(value).name.module === mod || value isa Module && value !== mod && parentmodule(value) === mod
+    end
 end
 
 function packages_json(tables::Tables, studied::Vector{String}, developed::Vector{String})
     list, gaps = tables.packages.list, tables.gaps
     included = @guarded gaps "checksums" Vector{String}[String[] for _ in list] included_files(tables.packages, tables.recording)
-    return json_array(String[package_row(list[i], included[i], list[i].name in studied, list[i].name in developed, tables.recording, gaps)
+    bare = Bool[package.kind == "package" for package in list]
+    for (mod, i) in tables.packages.by_module
+        bare[i] = bare[i] && @guarded gaps "healed" false offers_nothing(mod)
+    end
+    return json_array(String[package_row(list[i], included[i], list[i].name in studied, list[i].name in developed, bare[i], tables.recording, gaps)
                              for i in 1:length(list)])
 end

@@ -16,19 +16,6 @@ syntax_json(node::Syntax)::String = json_array([
     json(node.kind), json(first(node.bytes) - 1), json(last(node.bytes)), json(node.line), json(node.operator - 1),
     json_array(String[syntax_json(part) for part in node.parts])])
 
-function each_method(action)
-    isdefined(Core, :methodtable) && return Base.visit(action, getglobal(Core, :methodtable))
-    tables, modules = Any[Type.body.name.mt, Symbol.name.mt], Base.loaded_modules_array()
-    for mod in modules, name in names(mod; all = true)
-        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
-        value = getglobal(mod, name)
-        value isa Module && parentmodule(value) === mod && !(value in modules) && push!(modules, value)
-        type = value isa UnionAll ? Base.unwrap_unionall(value) : value
-        type isa DataType && isdefined(type.name, :mt) && push!(tables, type.name.mt)
-    end
-    foreach(table -> Base.visit(action, table), Base.IdSet{Any}(tables))
-end
-
 "Julia splits a small union into its cases, and calls each directly."
 is_resolved(@nospecialize(type)) =
     !is_abstract(type) || type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))

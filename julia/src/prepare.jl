@@ -39,6 +39,18 @@ function is_precompiled(id::Base.PkgId, path::String)
     end
 end
 
+"Whether a project can be used as it is. Only for a clone is the manifest looked into."
+function project_state(project::String, @nospecialize(dependencies), is_clone::Bool)
+    manifest, deps = Base.project_file_manifest_path(project), dependencies isa Dict{String,Any} ? dependencies : Dict{String,Any}()
+    manifest === nothing && return all(name -> isdir(joinpath(Sys.STDLIB, name)), keys(deps)) ? "ready" : "no manifest"
+    is_clone || return "ready"
+    content = Base.parsed_toml(manifest)
+    entries, made_by = Base.get_deps(content), get(content, "julia_version", string(VERSION))::String
+    is_there(name::String, entry::Dict{String,Any}) = Base.locate_package(Base.PkgId(Base.UUID(entry["uuid"]::String), name)) !== nothing
+    return startswith(made_by, string(VERSION.major, ".", VERSION.minor, ".")) && all(name -> haskey(entries, name), keys(deps)) &&
+        all(is_there(name, entry) for (name, versions) in entries for entry in versions) ? "ready" : "stale"
+end
+
 """
 Write to `folder` where each wanted package is, and which the project has. If all are there and
 one needs precompiling, load them all, in order, so that extensions are precompiled too.
@@ -63,10 +75,13 @@ function prepare(folder::String)
     known = dependencies isa Dict{String,Any} ? collect(keys(dependencies)) : String[]
     own = project === nothing ? nothing : project_field(dirname(project), "name")
     own === nothing || push!(known, own)
+    state = project !== nothing && isfile(project) ? project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
+    bridge = "PythonCall" in required ? Base.find_package("PythonCall") : nothing
     write(joinpath(folder, "project"), something(project, ""))
     write(joinpath(folder, "survey"), json_object([
-        "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known))]))
-    (ready || !isempty(absent)) && return nothing
+        "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known)),
+        "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
+    (ready || !isempty(absent) || state == "no manifest" || state == "stale" && isfile(joinpath(folder, "clone"))) && return nothing
     announce(folder, "precompile", "preparing")
     try
         foreach(id -> Base.invokelatest(Base.require, id), ids)

@@ -1,5 +1,7 @@
 """Sentences about a call that every view shares. The remedies' own are in `remedies`."""
 
+from msgspec.structs import replace
+
 from snoopcollapse.analysis import remedies
 from snoopcollapse.analysis.model import Cause, Site
 from snoopcollapse.analysis.names import called_function, plain, shorten
@@ -20,6 +22,20 @@ def for_site(site: Site, call: str = "") -> str:
 
 def for_cause(cause: Cause) -> str:
     return remedies.advice(AddedMethod(cause))
+
+
+def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
+    """For `count` such methods that a change has added."""
+    sentence = remedies.advice(
+        AddedMethod(replace(cause, piracy=cause.piracy and is_piracy), count, cause.meets_only)
+    )
+    if (
+        cause.piracy
+        and is_piracy
+        and (family := next((name for name in cause.owners if "." not in name), "Base")) != "Base"
+    ):
+        return f'{sentence} If {family} is part of your package\'s family, add `treat_as_own = ["{family}"]` to snoopcollapse.toml.'
+    return sentence or "The method is needed: the calls that it meets are at fault."
 
 
 def about_call(call: str, site: Site | None, width: int = 90) -> str:

@@ -95,7 +95,11 @@ def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef
         flood=blame.flood(causes + [tables.causes[index] for index in also]),
         recompile_seconds=None,
         healed=healers.total(),
-        on_purpose=any(2 * healers[package] > lost for package in {cause.package for cause in causes}),
+        on_purpose=bool(causes)
+        and all(
+            2 * (healers.total() if name in tables.bare else healers[name]) > lost
+            for name in {c.package for c in causes}
+        ),
     )
 
 

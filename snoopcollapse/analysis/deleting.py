@@ -35,19 +35,39 @@ def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tu
     ranges = (
         n for n in loop.parts[0].walk() if n.kind in ("=", "in") and n.parts and n.parts[0].text == callee[1:]
     )
-    listed = next((n.parts[-1] for n in ranges if n.parts[-1].kind in ("tuple", "vect")), None)
-    names = [item.name for item in listed.parts] if listed else []
-    if listed is None or len(names) < 2 or names.count(function_label(target.cause.name)) != 1:
+    if (source := next((node.parts[-1] for node in ranges), None)) is None:
+        return None
+    listed, name = _constant(target, source) or source, function_label(target.cause.name)
+    items = (
+        listed.parts[1:] if listed.kind == "ref" else listed.parts if listed.kind in ("tuple", "vect") else []
+    )
+    names = [item.name for item in items]
+    if len(names) < 2 or names.count(name) != 1:
         return None
     defined = [node for node in loop.parts[-1].walk() if node.signature and node.function is node]
     if any(node.signature and node.signature.callee != callee for node in defined):
         return None
-    if twin not in names and (
-        target.count < len(defined) or len(list(loop.parts[0].walk())) > len(list(listed.walk())) + 3
-    ):
+    is_nested = (
+        source.parent is None
+        or loop.parts[0].text != source.parent.text
+        or any(n.kind == "for" for n in loop.parts[-1].walk())
+    )
+    if twin not in names and (target.count < len(defined) or is_nested):
         return None
-    items, at, file = listed.parts, names.index(function_label(target.cause.name)), target.cause.file
+    at, file = names.index(name), target.cause.file
     item, is_pair = items[at], len(items) == 2 and listed.kind == "tuple"
+    if listed is not source:  # other code may use the list too
+        first = loop.parts[-1].parts[0]
+        line = (
+            f"{first.indent}{callee[1:]} === :({name}) && continue  # derived from {twin}{first.newline}"
+            if twin
+            else ""
+        )
+        return (
+            (Splice(file, first.line_start, first.line_start, line),)
+            if line and first.starts_line and item.kind == "quote"
+            else None
+        )
     if item.starts_line and item.content[item.end : item.line_end].strip() == b",":
         return (Splice(file, item.line_start, item.line_end, ""),)
     start, end = (item.start, items[at + 1].start) if item is not items[-1] else (items[at - 1].end, item.end)
@@ -57,3 +77,14 @@ def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tu
     has_comma = item.content[items[-1].end : listed.end].lstrip().startswith(b",")
     comma = [Splice(file, kept.end, kept.end, ",")] * (is_pair and not has_comma)
     return tuple(sorted([Splice(file, start, end, ""), *comma]))
+
+
+def _constant(target: MethodTarget, name: Node) -> Node | None:
+    """What the package's constant of this name is set to."""
+    nodes = (node for tree in target.code.trees.values() for node in tree.walk() if node.kind == "const")
+    settings = [
+        n.parts[0].parts[-1]
+        for n in nodes
+        if n.parts[0].kind == "=" and n.parts[0].parts[0].text == name.text
+    ]
+    return settings[0] if len(settings) == 1 else None

@@ -4,37 +4,32 @@ Groups are not compared one to one, since one more method in a flood can split a
 Instead, the groups on either side that share a broken call or a set of causes form one change.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.model import SCHEMA_VERSION, Group, Place, Report, Site, Summary
+from snoopcollapse.analysis import blame, graph
+from snoopcollapse.analysis.findings import Finding, findings
+from snoopcollapse.analysis.inventory import unmatched, weak_lines
+from snoopcollapse.analysis.model import SCHEMA_VERSION, Edge, Group, Place, Report, Summary
 from snoopcollapse.analysis.names import called_function, definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership, Recorded
 from snoopcollapse.text import listing, unnumbered
 
+__all__ = ["BriefDiff", "Change", "Diff", "Finding", "compare"]
+
 Status = Literal["new", "grown", "changed", "shrunk", "gone"]
+Trend = Literal["better", "worse", "same"]
 _STATUSES: tuple[Status, ...] = ("new", "grown", "changed", "shrunk", "gone")
 _GRAVITY: tuple[Owner, ...] = ("piracy", "vulnerable", "ordinary", "dependency")
 
 
-class Finding(Struct, frozen=True):
-    """A call that only one side lost code at, or a pirating method that only one side has."""
-
-    status: Literal["new", "gone"]
-    owner: Owner
-    at: Place
-    call: str
-    lost: int
-    site: Site | None
-    advice: str
-
-
 class Change(Struct, frozen=True):
-    """Groups that differ. "changed": as much is lost as before, but for other reasons."""
+    """Groups that differ. "changed": as much is lost as before, but for other reasons.
+
+    `grown_groups` are the new ones that lose more than before, and `at` is the line to look at first.
+    """
 
     status: Status
     owner: Owner
@@ -48,12 +43,15 @@ class Change(Struct, frozen=True):
     accepted: str | None = None
     old_seconds: float | None = None
     new_seconds: float | None = None
+    grown_groups: tuple[str, ...] = ()
+    at: Place | None = None
 
 
 class BriefDiff(Struct, frozen=True):
     """The summary-only form of a diff. `failures` says why `passed` is false.
 
-    The seconds are those that each side's workload spent on compiling lost code again.
+    The seconds are those that each side's workload spent on compiling lost code again. `trend` goes by
+    the code that is lost and not valid again. `not_compared` says why there is no old side, if that is so.
     """
 
     schema_version: int
@@ -65,6 +63,8 @@ class BriefDiff(Struct, frozen=True):
     new: Summary
     old_seconds: float | None
     new_seconds: float | None
+    trend: Trend
+    not_compared: str | None
 
 
 class Diff(BriefDiff, frozen=True):
@@ -77,48 +77,64 @@ class Diff(BriefDiff, frozen=True):
 _Key = tuple[str, str, str]
 
 
-@dataclass
-class _Call:
-    group: Group
-    call: str
-    at: Place
-    site: Site | None
-    dependents: set[int]
-
-
-def compare(old: Recorded, new: Recorded, package: str | None) -> Diff:
+def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Collection[str] = ()) -> Diff:
     """The differences, before any policy has judged them."""
-    by_line = old.report.run.sites == new.report.run.sites == "complete"
-    calls = _calls(old.report, by_line), _calls(new.report, by_line)
-    forward, backward = Ownership(old, new, package), Ownership(new, old, package)
-    found = _findings("gone", backward, calls[0], calls[1]), _findings("new", forward, calls[1], calls[0])
+    forward, backward = Ownership(old, new, package, treat_as_own), Ownership(new, old, package, treat_as_own)
+    lines = unmatched(weak_lines(old.report, package), weak_lines(new.report, package), new.left <= old.left)
+    found: dict[tuple[str, str], list[Finding]] = {}
+    for finding in (*findings("gone", backward, lines[0]), *findings("new", forward, lines[1])):
+        found.setdefault((finding.status, finding.groups[0]), []).append(finding)
     changes = []
     for before, after in _related(old.report, new.report):
         lost = graph.lost_in(old.report, before), graph.lost_in(new.report, after)
         gone, come = (
-            [f for g in side for f in of.get(g.id, ())]
-            for side, of in zip((before, after), found, strict=True)
+            [f for g in groups for f in found.get((side, g.id), ())]
+            for side, groups in (("gone", before), ("new", after))
         )
         if lost[0] == lost[1] and not come and not gone:
             continue
         worse = lost[1] > lost[0] or (lost[1] == lost[0] and bool(come))
         # A new weak call is not excused by a larger gain in the same group.
-        deciding = come or ([] if worse else gone)
-        fallback = forward.of_growth(after) if worse else backward.of_growth(before)
+        deciding = [finding.owner for finding in come if finding.own] or [
+            f.owner for f in gone if f.own and not worse
+        ]
+        listed = sorted(
+            come + gone,
+            key=lambda f: (
+                f.status != "new",
+                not f.own,
+                _GRAVITY.index(f.owner),
+                -f.lost,
+                f.at.file,
+                f.at.line,
+            ),
+        )
+        sizes, (report, groups) = (
+            {group.id: group.lost for group in before},
+            (new.report, after) if after else (old.report, before),
+        )
+        causes = sorted({cause for group in groups for cause in group.causes})
         changes.append(
             Change(
                 status=_status(*lost),
-                owner=min((finding.owner for finding in deciding), key=_GRAVITY.index, default=fallback),
-                title=(after or before)[0].title,
+                owner=min(deciding, key=_GRAVITY.index)
+                if deciding
+                else forward.of_growth(after)
+                if worse
+                else backward.of_growth(before),
+                title=blame.title([report.causes[cause] for cause in causes])
+                + f", in {len(groups):,} groups" * (len(groups) > 1),
                 old_lost=lost[0],
                 new_lost=lost[1],
                 old_groups=tuple(group.id for group in before),
                 new_groups=tuple(group.id for group in after),
                 old_seconds=_seconds(old.report, before),
                 new_seconds=_seconds(new.report, after),
-                findings=tuple(
-                    sorted(come + gone, key=lambda f: (f.status != "new", _GRAVITY.index(f.owner), -f.lost))
-                ),
+                findings=tuple(listed),
+                grown_groups=tuple(group.id for group in after if group.lost > sizes.get(group.id, 0)),
+                at=listed[0].at
+                if come or (gone and not worse)
+                else _busiest(report, max(groups, key=lambda g: g.lost - sizes.get(g.id, 0))),
             )
         )
     changes.sort(
@@ -144,6 +160,8 @@ def compare(old: Recorded, new: Recorded, package: str | None) -> Diff:
         new.report.summary,
         old_seconds,
         new_seconds,
+        "same" if new.left == old.left else "worse" if new.left > old.left else "better",
+        None,
         tuple(changes),
     )
 
@@ -167,57 +185,14 @@ def _key(report: Report, dependent: int, call: str) -> _Key:
     return method.module, unnumbered(method.name), callee
 
 
-def _calls(report: Report, by_line: bool) -> dict[_Key, dict[tuple[str, str], _Call]]:
-    """Each caller's calls of a function, told apart by its method's signature and the line's text."""
-    calls: dict[_Key, dict[tuple[str, str], _Call]] = {}
-    for group in report.groups:
-        for edge in group.edges:
-            sites: dict[int, list[Site | None]] = {}
-            for found in edge.sites:
-                sites.setdefault(found.dependent, []).append(found)
-            for dependent in edge.dependents:
-                if (index := report.instances[dependent].method) is None:
-                    continue
-                method = report.methods[index]
-                of_key = calls.setdefault(_key(report, dependent, edge.call), {})
-                for site in sites.get(dependent, [None]):
-                    at = site.at if site else definition_place(method)
-                    identity = unnumbered(method.signature), (at.source or "") if by_line else ""
-                    of_key.setdefault(identity, _Call(group, edge.call, at, site, set())).dependents.add(
-                        dependent
-                    )
-    return calls
-
-
-def _findings(
-    status: Literal["new", "gone"],
-    ownership: Ownership,
-    calls: dict[_Key, dict[tuple[str, str], _Call]],
-    other: dict[_Key, dict[tuple[str, str], _Call]],
-) -> dict[str, list[Finding]]:
-    """What `calls` has and `other` lacks, by group."""
-    report = ownership.after.report
-    found: dict[str, list[Finding]] = {}
-    for key, of_key in calls.items():
-        known = other.get(key, {})
-        if len(of_key) <= len(known):  # an edited line or signature is the same call still
-            continue
-        for call in (call for identity, call in of_key.items() if identity not in known):
-            lost = graph.lost_from(report.instances, call.dependents)
-            owner = ownership.of_call(call.group, call.dependents, call.site)
-            remedy = advice.for_site(call.site, call.call) if call.site else advice.without_line(report.run)
-            if call.group.blame == "inference" or owner != "piracy":
-                found.setdefault(call.group.id, []).append(
-                    Finding(status, owner, call.at, call.call, lost, call.site, remedy)
-                )
-    for group in report.groups:
-        for cause in ownership.new_piracy(group):
-            at = definition_place(cause)
-            remedy = advice.for_cause(cause)
-            found.setdefault(group.id, []).append(
-                Finding(status, "piracy", at, cause.signature, group.lost, None, remedy)
-            )
-    return found
+def _busiest(report: Report, group: Group) -> Place | None:
+    """The line of the group's commonest call, else that of a cause."""
+    edge: Edge | None = next(iter(group.edges), None)
+    if edge and edge.sites:
+        return edge.sites[0].at
+    if edge and edge.dependents and (method := report.instances[edge.dependents[0]].method) is not None:
+        return definition_place(report.methods[method])
+    return definition_place(report.causes[group.causes[0]]) if group.causes else None
 
 
 def _related(old: Report, new: Report) -> Iterator[tuple[list[Group], list[Group]]]:

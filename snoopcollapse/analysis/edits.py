@@ -90,13 +90,12 @@ class _Gathered:
         ]
 
 
-def _is_generated(report: Report, strand: Strand, site: Site | None) -> bool:
+def is_generated(report: Report, calling: int, called: int | None, site: Site | None) -> bool:
     """Julia writes the methods that sort keywords and fill in defaults, so there is no call there to edit."""
-    pieces, instances = report.graph.pieces, report.instances
-    caller = instances[pieces[strand.piece].instance]
+    caller = report.instances[calling]
     if caller.signature.startswith("Core.kwcall(") and site and site.reason and not site.reason.subject:
         return True
-    callee = None if strand.callee == NONE else instances[pieces[strand.callee].instance].method
+    callee = None if called is None else report.instances[called].method
     if caller.method is None or callee is None or callee == caller.method:
         return False
     outer, inner = report.methods[caller.method], report.methods[callee]
@@ -125,7 +124,10 @@ def _weak_lines(web: Web, sites: Sites, mine: Collection[str]) -> Iterable[_Gath
         site = None if key is None else graph.sites[key]
         blamed = blamed_line(site, mine) if site else (definition_place(method), None)
         # Where the package's own calls are known they are what is cut: an origin is only a guess at one.
-        if blamed is None or (has_own_calls and not is_mine[index]) or _is_generated(report, strand, site):
+        if blamed is None or (has_own_calls and not is_mine[index]):
+            continue
+        called = None if strand.callee == NONE else graph.pieces[strand.callee].instance
+        if is_generated(report, graph.pieces[strand.piece].instance, called, site):
             continue
         causes = () if strand.call == NONE else graph.cause_sets[graph.calls[strand.call].causes][:1]
         if (site and site.inferred is None and not causes) or any(

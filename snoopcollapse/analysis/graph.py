@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from snoopcollapse.analysis.model import Edge, Group, Instance, Report
+from snoopcollapse.analysis.names import called_function
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -42,6 +43,42 @@ def members(report: Report, *groups: Group) -> set[int]:
 def lost_in(report: Report, groups: Iterable[Group]) -> int:
     """Each instance once, however many of `groups` hold it."""
     return lost_from(report.instances, direct(edge for group in groups for edge in group.edges))
+
+
+class GroupIndex:
+    """From instances back to their groups, which come largest first."""
+
+    def __init__(self, report: Report) -> None:
+        self._groups = report.groups
+        self._direct: dict[int, list[tuple[int, str]]] = {}
+        for position, group in enumerate(report.groups):
+            for edge in group.edges:
+                for dependent in edge.dependents:
+                    self._direct.setdefault(dependent, []).append((position, edge.call))
+        self._callees: dict[int, list[int]] = {}
+        for index, instance in enumerate(report.instances):
+            for caller in instance.callers:
+                self._callees.setdefault(caller, []).append(index)
+
+    def breaking(self, instances: Iterable[int], call: str | None = None) -> list[Group]:
+        """Those that break a call of one of these, or the `call` of that function."""
+        name = call and called_function(call)
+        found = {
+            n
+            for i in instances
+            for n, broken in self._direct.get(i, ())
+            if call is None or called_function(broken) == name
+        }
+        return [self._groups[position] for position in sorted(found)]
+
+    def reaching(self, instances: Iterable[int]) -> list[Group]:
+        seen = set(instances)
+        pending = list(seen)
+        for instance in pending:
+            fresh = [callee for callee in self._callees.get(instance, ()) if callee not in seen]
+            seen.update(fresh)
+            pending += fresh
+        return self.breaking(seen)
 
 
 def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:

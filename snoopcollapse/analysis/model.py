@@ -159,7 +159,8 @@ class Flood(Struct, frozen=True):
 class Group(Struct, frozen=True):
     """Edges with exactly the same causes. `recompile_seconds` is null without a workload.
 
-    It is `on_purpose` if the package of its causes compiles most of the lost code again itself.
+    It is `on_purpose` if most of the lost code is valid again, and the package of its causes either
+    compiled that itself or offers nothing else.
     """
 
     id: str
@@ -349,7 +350,7 @@ class Brief(Struct, frozen=True):
 
 
 class Report(Brief, frozen=True):
-    """What a recording lost, and why."""
+    """What a recording lost, and why. `not_compared` says why `ci` gives this in place of a diff."""
 
     groups: tuple[Group, ...]
     fixes: tuple[Fix, ...]
@@ -362,3 +363,4 @@ class Report(Brief, frozen=True):
     plan: tuple[Step, ...] = ()
     outlook: Outlook = Outlook()
     families: tuple[Family, ...] = ()
+    not_compared: str | None = None

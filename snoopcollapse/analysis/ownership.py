@@ -1,11 +1,16 @@
-"""Whose change a difference is, judged by which packages' sources changed between two recordings."""
+"""Whose change a difference is, judged by which packages and which lines changed between two recordings."""
 
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from snoopcollapse.analysis import graph
-from snoopcollapse.analysis.model import Cause, Group, Report, Site
-from snoopcollapse.capture.schema import PackageRow
+from snoopcollapse.analysis.edits import holder
+from snoopcollapse.analysis.inventory import WeakLine
+from snoopcollapse.analysis.model import Cause, Group, Place, Report
+from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.capture.schema import PackageRow, Run
 from snoopcollapse.text import unnumbered
 
 # This package's code became vulnerable; it added piracy or an overwrite; it added an ordinary
@@ -24,6 +29,11 @@ class Recorded:
     report: Report
     sources: dict[str, PackageRow]
 
+    @property
+    def left(self) -> int:
+        """What is lost and not valid again."""
+        return self.report.summary.lost - self.report.summary.healed
+
 
 def crc32c(text: str) -> int:
     """The checksum that Julia gives each source line; Python's zlib has only the other CRC."""
@@ -39,96 +49,87 @@ def _cause_key(cause: Cause) -> tuple[str, str]:
     return cause.package, unnumbered(cause.signature)
 
 
+def _conditions(run: Run) -> tuple[object, ...]:
+    return run.julia, run.engine, run.packages, run.preload, run.code
+
+
 class Ownership:
     """Judges what `after` has and `before` lacks. Swap them to judge gains."""
 
-    def __init__(self, before: Recorded, after: Recorded, package: str | None) -> None:
-        self.after, self.package = after, package
+    def __init__(
+        self, before: Recorded, after: Recorded, package: str | None, treat_as_own: Collection[str] = ()
+    ) -> None:
+        self.after, self.package, self._treat_as_own = after, package, treat_as_own
         changed = {
             name
             for name, row in after.sources.items()
             if row.kind == "package"
             and (not row.digest or name not in before.sources or before.sources[name].digest != row.digest)
         }
-        self.package_changed = package in changed
         old, new = before.report.run, after.report.run
-        self.others_changed = bool(changed - {package, _RECORDER}) or (
-            old.julia,
-            old.engine,
-            old.packages,
-            old.preload,
-            old.code,
-        ) != (
-            new.julia,
-            new.engine,
-            new.packages,
-            new.preload,
-            new.code,
+        self.package_changed = package in changed
+        self._others_changed = bool(changed - {package, _RECORDER}) or _conditions(old) != _conditions(new)
+        self._is_comparable = (
+            old.sites == new.sites in ("complete", "off")
+            and before.report.graph.whole == after.report.graph.whole
         )
-        self.old_causes = {_cause_key(cause) for cause in before.report.causes}
-        self.package_is_new = package not in before.sources
-        self.old_lines = (
-            frozenset(before.sources[package].lines) if package in before.sources else frozenset()
+        self._has_grown = after.left > before.left
+        self._is_new_package = package not in before.sources
+        self._old_lines = frozenset(before.sources[package].lines if package in before.sources else ())
+        known = set(map(_cause_key, before.report.causes))
+        self.added = {
+            n
+            for n, cause in enumerate(after.report.causes)
+            if _cause_key(cause) not in known and self._was_brought(cause)
+        }
+
+    def is_new_line(self, places: Iterable[Place]) -> bool:
+        lines = (
+            line for at in places if holder(at) == self.package for line in (at.source or "").splitlines()
+        )
+        return self._is_new_package or (
+            bool(self._old_lines) and any(crc32c(line) not in self._old_lines for line in lines)
         )
 
-    def _new_causes(self, group: Group) -> list[Cause]:
-        causes = (self.after.report.causes[index] for index in (*group.causes, *group.also_matching))
-        return [cause for cause in causes if _cause_key(cause) not in self.old_causes]
+    def _was_brought(self, cause: Cause) -> bool:
+        """A method that cost nothing before may have been there all along, until another package's change made it hurt."""
+        is_edited = cause.package == self.package and self.package_changed
+        return is_edited and (not self._others_changed or self.is_new_line([definition_place(cause)]))
 
-    def new_piracy(self, group: Group) -> list[Cause]:
-        """The package's new pirating or overwriting methods, one for each source line."""
-        if not self.package_changed:
-            return []
-        guilty = (
-            c
-            for c in self._new_causes(group)
-            if c.package == self.package and (c.piracy or c.kind == "overwrite")
-        )
-        return list({(cause.file, cause.line): cause for cause in guilty}.values())
+    def of_method(self, cause: Cause) -> Owner:
+        def is_own(name: str) -> bool:  # a capture that does not list the owners has them in the signature
+            return (
+                name in cause.owners
+                if cause.owners
+                else bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", cause.signature))
+            )
 
-    def _is_own(self, dependents: set[int], sites: list[Site]) -> bool:
-        """Whether the package makes one of these calls, compiled it, or fed it its abstract value."""
-        report = self.after.report
-        if any(site.origin and site.origin.at and site.origin.at.package == self.package for site in sites):
+        is_piracy = cause.piracy and not any(map(is_own, self._treat_as_own))
+        return "piracy" if is_piracy or cause.kind == "overwrite" else "ordinary"
+
+    def brought(self, line: WeakLine) -> bool:
+        """Whether the package's edit is why this call of its own is weak and lost now."""
+        if not (line.is_own and self.package_changed):
+            return False
+        if self.is_new_line(line.places):
             return True
-        for instance in (report.instances[index] for index in dependents):
-            method = None if instance.method is None else report.methods[instance.method]
-            if self.package in (instance.compiled_by, method and method.package):
-                return True
-        return False
+        # An edit elsewhere, as to a field's type, makes an old line weak. So does a dependency's.
+        return not self._others_changed and (
+            line.broken or (self._is_comparable and self._has_grown and not line.inner)
+        )
 
-    def of_call(self, group: Group, dependents: set[int], site: Site | None) -> Owner:
+    def of_growth(self, groups: Iterable[Group]) -> Owner:
+        """More is lost, though at no weak call that the package brought."""
+        report, groups = self.after.report, list(groups)
         if not self.package_changed:
             return "dependency"
-        if self.new_piracy(group) and group.blame != "inference":
-            return "piracy"
-        if self._is_own(dependents, [site] if site else []) and group.blame == "inference":
-            return "vulnerable" if not self.others_changed or self._is_new_code(group, site) else "dependency"
-        return self._of_causes(group)
-
-    def _is_new_code(self, group: Group, site: Site | None) -> bool:
-        """Both the package and something else changed: did the call appear, or only its cause?"""
-        if self.package_is_new or not self._new_causes(group):
-            return True
-        places = [site.at, *(reason.at for reason in (site.reason, site.origin) if reason)] if site else []
-        lines = [
-            line for p in places if p and p.package == self.package for line in (p.source or "").splitlines()
-        ]
-        return bool(self.old_lines) and any(crc32c(line) not in self.old_lines for line in lines)
-
-    def _of_causes(self, group: Group) -> Owner:
-        return (
-            "ordinary"
-            if any(cause.package == self.package for cause in self._new_causes(group))
-            else "dependency"
+        if added := [c for group in groups for c in (*group.causes, *group.also_matching) if c in self.added]:
+            return (
+                "piracy" if all(self.of_method(report.causes[c]) == "piracy" for c in added) else "ordinary"
+            )
+        members = (report.instances[index] for index in graph.members(report, *groups))
+        is_own = any(
+            self.package in (i.compiled_by, i.method is not None and report.methods[i.method].package)
+            for i in members
         )
-
-    def of_growth(self, groups: list[Group]) -> Owner:
-        """More is lost at calls that both sides have."""
-        if not self.package_changed:
-            return "dependency"
-        if any(self._of_causes(group) == "ordinary" for group in groups):
-            return "ordinary"
-        weak = [edge for group in groups if group.blame == "inference" for edge in group.edges]
-        is_own = self._is_own(graph.direct(weak), [site for edge in weak for site in edge.sites])
-        return "vulnerable" if is_own and not self.others_changed else "dependency"
+        return "vulnerable" if is_own and not self._others_changed else "dependency"

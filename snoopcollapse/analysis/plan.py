@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.edits import Option, Sites, call_options, line_of, method_options
+from snoopcollapse.analysis.graph import GroupIndex
 from snoopcollapse.analysis.model import Cuts, Instance, Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.web import NONE, Cut, Outcome, Web
@@ -88,14 +89,7 @@ class Planner:
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
         self.web = Web(report, mine, lambda strand: len(self.sites.of(strand)))
-        self._groups_of: dict[int, list[str]] = {}
-        for group in report.groups:
-            for dependent in {dependent for edge in group.edges for dependent in edge.dependents}:
-                self._groups_of.setdefault(dependent, []).append(group.id)
-        self._callees: dict[int, list[int]] = {}
-        for index, instance in enumerate(report.instances):
-            for caller in instance.callers:
-                self._callees.setdefault(caller, []).append(index)
+        self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         strays = (
             piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
@@ -264,15 +258,6 @@ class Planner:
             unused=saves if is_building else in_compiler,
             why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
             also=tuple(option.edit for option in options[1:]),
-            groups=self._groups(outcome.instances),
+            groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
             cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
         )
-
-    def _groups(self, instances: list[int]) -> tuple[str, ...]:
-        seen, pending = set(instances), list(instances)
-        for instance in pending:
-            fresh = [callee for callee in self._callees.get(instance, ()) if callee not in seen]
-            seen.update(fresh)
-            pending += fresh
-        found = {group for instance in seen for group in self._groups_of.get(instance, ())}
-        return tuple(group.id for group in self.report.groups if group.id in found)

@@ -1,5 +1,6 @@
 """Narrowing a report: filters, one group, and the chain to one function."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -141,7 +142,7 @@ def why(report: Report, name: str) -> list[Chain]:
         is_cause = any(_is_named(cause, name) for cause in report.causes)
         raise InputError(
             f"No function {name} lost code in this recording.",
-            f"It is a cause: see `snoopcollapse report FILE --function {name}`."
+            f"It is a cause: see `snoopcollapse report FILE --function {shlex.quote(name)}`."
             if is_cause
             else near(name.rpartition(".")[2], known)
             + "`snoopcollapse report FILE --by victim` lists those hit.",

@@ -38,6 +38,7 @@ class Tables:
             )
             for row in capture.packages
         }
+        self.bare = {row.name for row in capture.packages if row.bare}
         self._names = [row.name for row in capture.packages]
         self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}
         self.sites = {(EdgeRef(row.kind, row.value), row.dependent): row.sites for row in capture.searches}

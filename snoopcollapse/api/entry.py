@@ -47,6 +47,8 @@ def analyze(
     progress: bool = True,
     log: bool = False,
     mine: str | Sequence[str] = (),
+    test_env: bool = False,
+    julia_flags: str | Sequence[str] = (),
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
@@ -68,6 +70,8 @@ def analyze(
         sites=sites,
         log=log,
         mine=mine,
+        test_env=test_env,
+        julia_flags=julia_flags,
     )
     request = request_for(packages, settings)
     expect(str | os.PathLike | None, "a path", save=save)
@@ -114,6 +118,7 @@ def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
 
     The plan is for the packages in `mine`, if any are given.
     """
+    expect(str | os.PathLike, "a path", path=path)
     file = store.resolve(os.fspath(path))
     return Report.read(capture.read_file(file), str(file), names(mine, "mine"))
 
@@ -129,6 +134,8 @@ def diff(
     `package` defaults to the recorded project's own. `policy` is a TOML file of budgets and
     accepted groups.
     """
+    expect(str | None, "a string", package=package)
+    expect(Policy | str | os.PathLike | None, "a path", policy=policy)
     before, after = (side if isinstance(side, Report) else load(side) for side in (old, new))
     package = package.removesuffix(".jl") if package else after.own_package
     known = sorted({entry.name for side in (before, after) for entry in side.data.packages})
@@ -139,4 +146,7 @@ def diff(
     rules = (
         policy if isinstance(policy, Policy) else Policy() if policy is None else read_policy(Path(policy))
     )
-    return Diff(judge(compare(before.recorded, after.recorded, package), after.data, rules))
+    return Diff(
+        judge(compare(before.recorded, after.recorded, package, rules.treat_as_own), after.data, rules),
+        after.data,
+    )

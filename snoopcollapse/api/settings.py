@@ -7,6 +7,7 @@ from types import UnionType
 from typing import TypedDict
 
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.projects import wanted
 from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine, Request, julia_code, package_names
 
 PathLike = str | os.PathLike[str]
@@ -23,6 +24,8 @@ class Settings(TypedDict, total=False):
     sites: float
     log: bool
     mine: str | Sequence[str]
+    test_env: bool
+    julia_flags: str | Sequence[str]
 
 
 def expect(kind: type | UnionType, words: str, **values: object) -> None:
@@ -58,14 +61,22 @@ def request_for(packages: Iterable[str | Sequence[str]], settings: Settings) -> 
     expect(Real, "a number of seconds", timeout=1 if timeout is None else timeout, sites=sites)
     code, code_file = julia_code(text("code", settings.get("code")))
     workload, workload_file = julia_code(text("workload", settings.get("workload")))
+    project = text("project", settings.get("project"))
+    named = wanted(
+        [word for given in packages for word in words(given, "packages")], code is not None, project
+    )
     return Request(
-        packages=package_names([word for given in packages for word in words(given, "packages")]),
+        packages=named.names,
+        folders=named.folders,
+        versions=named.versions,
+        test_env=settings.get("test_env", False),
+        julia_flags=tuple(words(settings.get("julia_flags", ()), "julia_flags")),
         code=code,
         code_file=code_file,
         preload=names(settings.get("preload", ()), "preload"),
         workload=workload,
         workload_file=workload_file,
-        project=text("project", settings.get("project")),
+        project=project,
         julia=text("julia", settings.get("julia")),
         engine=settings.get("engine", "process"),
         timeout=timeout,

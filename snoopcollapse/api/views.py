@@ -70,7 +70,7 @@ class Report(Documented):
         """From a capture or printed trees, which errors call `name`."""
         return cls.of(content, capture.read_bytes(content, name), mine)
 
-    def _with(self, data: model.Report) -> "Report":
+    def with_data(self, data: model.Report) -> "Report":
         return Report(Recorded(data, self.recorded.sources), self.content)
 
     @property
@@ -103,9 +103,13 @@ class Report(Documented):
 
     @property
     def own_package(self) -> str | None:
-        """The recorded project's own package, else the only one that was named."""
+        """The recorded project's own package, else the only one that was named, or the only clone among those."""
         loaded = {package.name for package in self.data.packages}
-        candidates = [self.run.project, self.run.packages[0] if len(self.run.packages) == 1 else None]
+        named = self.run.packages
+        clones = [
+            package.name for package in self.data.packages if package.developed and package.name in named
+        ]
+        candidates = [self.run.project, *(names[0] for names in (named, clones) if len(names) == 1)]
         return next((name for name in candidates if name in loaded), None)
 
     def group(self, key: int | str) -> "Group":
@@ -126,7 +130,7 @@ class Report(Documented):
         min_lost: int = 0,
     ) -> "Report":
         """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
-        return self._with(select.matching(self.data, package, module, function, min_lost))
+        return self.with_data(select.matching(self.data, package, module, function, min_lost))
 
     def saves(
         self,
@@ -282,7 +286,9 @@ class Groups(Displayed, Sequence[Group]):
 
     def as_report(self) -> Report:
         whole = self._groups is self._report.data.groups
-        return self._report if whole else self._report._with(select.subset(self._report.data, self._groups))
+        return (
+            self._report if whole else self._report.with_data(select.subset(self._report.data, self._groups))
+        )
 
     def to_networkx(self) -> "nx.DiGraph[graph.Node]":
         return self.as_report().to_networkx()
@@ -300,8 +306,8 @@ class Groups(Displayed, Sequence[Group]):
 class Diff(Documented):
     """How two recordings differ."""
 
-    def __init__(self, data: diff.Diff) -> None:
-        self._data = data
+    def __init__(self, data: diff.Diff, new: model.Report | None = None) -> None:
+        self._data, self.new = data, new
         self.passed, self.failures, self.changes, self.warnings = (
             data.passed,
             data.failures,
@@ -315,7 +321,7 @@ class Diff(Documented):
 
     def to_text(self, everything: bool = False, width: int = 100) -> str:
         page = Page(width)
-        terminal_diff.diff(page, self.data, everything)
+        terminal_diff.diff(page, self.data, everything, "diff.to_text(everything=True)")
         return page.text()
 
     def to_records(self) -> list[records.Record]:
@@ -327,4 +333,7 @@ class Diff(Documented):
     def _repr_html_(self) -> str:
         from snoopcollapse.render import html
 
-        return html.notebook_diff(self.data)
+        return html.notebook_diff(self.data, self.new)
+
+    def to_html(self) -> str:
+        return formats.document(self.data, "html", formats.Options(new=self.new)).decode()

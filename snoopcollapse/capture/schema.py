@@ -83,6 +83,7 @@ class PackageRow(Struct, frozen=True):
     studied: bool | None = None
     developed: bool = False
     folder: str | None = None
+    bare: bool = False
 
 
 class MethodRow(Struct, frozen=True, array_like=True, gc=False):

@@ -42,6 +42,8 @@ def analyze(
     min_lost: shared.MinLost = 0,
     mine: shared.Mine = None,
     log: shared.Log = False,
+    test_env: shared.TestEnv = False,
+    julia_flags: shared.JuliaFlags = None,
 ) -> None:
     """Load packages in a fresh Julia and report what they invalidate."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
@@ -49,7 +51,9 @@ def analyze(
     if save:
         check_writable(save)
     filters = Filters(package, module, function, min_lost)
-    settings = shared.settings(code, preload, workload, project, julia, engine, sites, log, timeout, mine)
+    settings = shared.settings(
+        code, preload, workload, project, julia, engine, sites, log, timeout, mine, test_env, julia_flags
+    )
     try:
         report = entry.analyze(*packages or (), progress=not quiet, **settings)
     except Interrupted as interrupt:

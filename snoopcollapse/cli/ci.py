@@ -1,33 +1,44 @@
 """The `ci` command: all that the GitHub action does, for any CI."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from typer import Exit, Option
 
 from snoopcollapse.analysis import select
+from snoopcollapse.analysis.policy import Policy
 from snoopcollapse.api import entry
-from snoopcollapse.api.views import Report
+from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.diff import FailOn, find_policy
+from snoopcollapse.cli.diff import FailOn, MaxGrowth, find_policy
 from snoopcollapse.cli.output import Destination, Filters, kept, warn
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import append, check_writable, write_atomically
-from snoopcollapse.recording.request import Request, package_names
+from snoopcollapse.recording.projects import package_name
+from snoopcollapse.recording.request import Request, julia_code, package_names
 from snoopcollapse.render import formats
-from snoopcollapse.text import first_line
+from snoopcollapse.text import inert
 
 
 def ci(
     base: Annotated[
         str, Option(metavar="REVISION", help="The git revision to compare with. Without it, only report.")
     ] = "",
+    merge_of: Annotated[
+        str,
+        Option(
+            metavar="COMMIT",
+            help="If the checkout is a merge of this commit, compare with its first parent instead.",
+        ),
+    ] = "",
     path: Annotated[Path, Option(metavar="DIR", help="The package's folder.")] = Path(),
     package: Annotated[
         str, Option(metavar="PKG", help="Whose change to judge. Default: the package in --path.")
     ] = "",
     script: Annotated[
-        str, Option(metavar="CODE", help="The Julia code to record. Default: `import PKG`.")
+        str, Option(metavar="CODE|FILE", help="The Julia code or .jl file to record. Default: `import PKG`.")
     ] = "",
     max_groups: Annotated[
         int, Option(metavar="N", min=0, help="How many groups the Markdown lists; 0 for as many as fit.")
@@ -36,66 +47,104 @@ def ci(
         Path | None, Option(metavar="FILE", help="Append the result to this file, as Markdown.")
     ] = None,
     outputs: Annotated[
-        Path | None, Option(metavar="FILE", help="Append `total=`, `deps=` and `passed=` lines to this file.")
+        Path | None,
+        Option(metavar="FILE", help="Append the action's outputs to this file, as `name=value` lines."),
     ] = None,
     sarif: Annotated[str, Option(metavar="FILE", help="Write the findings to this file, as SARIF.")] = "",
     fail_on: FailOn = None,
+    max_growth: MaxGrowth = None,
+    require_base: Annotated[
+        bool, Option("--require-base", help="Fail if the base cannot be recorded.")
+    ] = False,
     config: shared.Config = None,
     julia: shared.WhichJulia = None,
     timeout: shared.Timeout = None,
     quiet: shared.Quiet = False,
     format: shared.AsFormat = "text",
     output: shared.Output = None,
+    everything: shared.Everything = False,
 ) -> None:
     """Record a package's work tree and a base revision, compare them, and exit with 1 if the check fails."""
-    from snoopcollapse.recording import revisions
+    from snoopcollapse.recording.checkout import Git
+    from snoopcollapse.recording.revisions import record_revisions
 
-    policy = find_policy(config, path, fail_on)
-    own = revisions.package_name(path)
+    policy, own = find_policy(config, path, fail_on, max_growth), package_name(path)
     name = next(iter(package_names([package])), own)
-    for file in (markdown, outputs, Path(sarif) if sarif else None):
-        if file:
-            check_writable(file)
-    request = Request(code=script if script.strip() else f"import {name}", julia=julia, timeout=timeout)
+    for file in filter(None, (markdown, outputs, Path(sarif) if sarif else None)):
+        check_writable(file)
+    code, code_file = julia_code(script.strip() or f"import {name}")
+    request = Request(code=code, code_file=code_file, julia=julia, timeout=timeout, mine=(name,))
     with entry.runner(timeout, not quiet) as runner:
-        destination = Destination(format, output, path_prefix=revisions.repository_prefix(path, runner))
-        recorded = revisions.record_revisions(path, base or None, request, runner)
+        git = Git(path, runner)
+        destination = Destination(
+            format, output, everything=everything, path_prefix=git.prefix(), root=git.root()
+        )
+        recorded = record_revisions(
+            path, base and ((merge_of and git.merged_onto(merge_of)) or base), request, runner
+        )
     head = Report.of(*recorded.head)
     if (problem := head.run.why_partial) is not None:
-        raise JuliaError(f"The script failed: {first_line(problem)}", "Check that it runs in plain `julia`.")
+        raise JuliaError(
+            f"The script failed: {runner.with_cause(problem)}", "Check that it runs in plain `julia`."
+        )
     if name not in {loaded.name for loaded in head.data.packages}:
         raise InputError(f"The script did not load {name}.", f"Add `using {name}` to it.")
 
-    # With no base there are no changes to judge, but budgets still hold.
-    result = entry.diff(Report.of(*recorded.base) if recorded.base else head, head, name, policy)
-    data = result.data if recorded.base or not result.passed else head.data
-    options = formats.Options(package=name, path_prefix=destination.path_prefix, most=max_groups or None)
-    notice = (
-        recorded.no_base
-        and f"The base could not be recorded, so nothing was compared: {first_line(recorded.no_base)}"
-    )
-    if notice:
-        warn(notice)
-    if markdown:
-        from snoopcollapse.render.markdown import text
-
-        parts = [
-            formats.document(data, "markdown", options).decode(),
-            f"> {text(notice)}\n" if notice else "",
-        ]
-        parts += [formats.document(head.data, "markdown", options).decode()] if data is not head.data else []
-        append(markdown, "\n".join(filter(None, parts)))
-    if outputs:
-        # Padded as the action that this replaces did it: workflows compare the two as text.
-        deps = select.lost_to_others(head.data, name)
-        append(
-            outputs, f"total={head.summary.lost:09d}\ndeps={deps:09d}\npassed={str(result.passed).lower()}\n"
+    if recorded.base:
+        result = entry.diff(Report.of(*recorded.base), head, name, policy)
+    else:
+        reason = recorded.no_base and f"The base could not be recorded: {recorded.no_base}"
+        head, result = _alone(
+            head, name, policy, reason or ("No base was given." if require_base else None), require_base
         )
+    shown = result.data if recorded.base or not result.passed else head.data
+    options = replace(destination.options(name), most=max_groups or None)
+    if markdown:
+        documents = [shown] + [head.data] * (shown is not head.data)
+        append(
+            markdown, "\n".join(formats.document(data, "markdown", options).decode() for data in documents)
+        )
+    if outputs:
+        append(outputs, _outputs(head, result, name, recorded.base is not None))
     if sarif:
-        write_atomically(Path(sarif), formats.document(data, "sarif", options))
-    if data is head.data:
+        write_atomically(Path(sarif), formats.document(shown, "sarif", options))
+    if shown is head.data:
         destination.report(head, kept(head), Filters(package=name if format == "sarif" else None))
     else:
         destination.diff(result)
     if not result.passed:
         raise Exit(1)
+
+
+def _alone(
+    head: Report, name: str, policy: Policy, reason: str | None, required: bool
+) -> tuple[Report, Diff]:
+    """With no base there are no changes to judge, but budgets still hold."""
+    data = entry.diff(head, head, name, policy).data
+    if reason is None:
+        return head, Diff(data)
+    warn(reason)
+    failures = (*data.failures, *["A base is required, and there is none to compare with."] * required)
+    data = msgspec.structs.replace(
+        data, not_compared=reason, warnings=(reason, *data.warnings), failures=failures, passed=not failures
+    )
+    return head.with_data(
+        msgspec.structs.replace(head.data, not_compared=reason, warnings=(reason, *head.warnings))
+    ), Diff(data)
+
+
+def _outputs(head: Report, result: Diff, name: str, compared: bool) -> str:
+    total, deps, old = head.summary.lost, select.lost_to_others(head.data, name), result.data.old.lost
+    values = {
+        # Padded as the action that this replaces did it: workflows compare the two as text.
+        "total": f"{total:09d}",
+        "deps": f"{deps:09d}",
+        "passed": str(result.passed).lower(),
+        "lost": total,
+        "deps_lost": deps,
+        "base_lost": old if compared else "",
+        "compared": str(compared).lower(),
+        "trend": result.data.trend if compared else "",
+        "reason": inert(result.data.not_compared or ""),
+    }
+    return "".join(f"{key}={value}\n" for key, value in values.items())

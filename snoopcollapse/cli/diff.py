@@ -27,9 +27,20 @@ FailOn = Annotated[
 ]
 
 
-def find_policy(config: Path | None, folder: Path, fail_on: list[Owner] | None) -> Policy:
+MaxGrowth = Annotated[
+    int | None,
+    Option(
+        metavar="N", min=0, help="Fail if more than this many more instances are lost, whatever the reason."
+    ),
+]
+
+
+def find_policy(
+    config: Path | None, folder: Path, fail_on: list[Owner] | None, max_growth: int | None
+) -> Policy:
     file = config or folder / FILE_NAME
     policy = read_policy(file) if config or file.exists() else Policy()
+    policy = policy if max_growth is None else replace(policy, max_growth=max_growth)
     return replace(policy, fail_on=tuple(owner.value for owner in fail_on)) if fail_on else policy
 
 
@@ -44,6 +55,7 @@ def diff(
         bool, Option("--check", help="Exit with 1 if the package's own change made things worse.")
     ] = False,
     fail_on: FailOn = None,
+    max_growth: MaxGrowth = None,
     config: shared.Config = None,
     format: shared.AsFormat = "text",
     output: shared.Output = None,
@@ -54,8 +66,12 @@ def diff(
     """Compare two captures, and say whose change each difference is."""
     destination = Destination(format, output, everything=everything, summary=summary, path_prefix=path_prefix)
     destination.spare(old, new, config)
-    policy = find_policy(config, Path(), fail_on)
-    before, after = read(old)[0], read(new)[0]
+    policy = find_policy(config, Path(), fail_on, max_growth)
+    if old == new == "-":
+        raise InputError("Only one of the two captures can come from stdin.", "Give the other as a file.")
+    # Reading stdin keeps it as the latest run, so `last` must be read first.
+    sides = {name: read(name)[0] for name in sorted({old, new}, key=lambda name: name == "-")}
+    before, after = sides[old], sides[new]
     result = entry.diff(before, after, package, policy)
     if check:
         for name, side in ((old, before), (new, after)):

@@ -79,7 +79,13 @@ Config = Annotated[
     Option(metavar="FILE", help="Budgets and accepted groups. Default: snoopcollapse.toml, if there is one."),
 ]
 
-Packages = Annotated[list[str] | None, Argument(metavar="PKG", help="Packages to load, in this order.")]
+Packages = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="PKG",
+        help="What to load, in this order: Name, Name@1.2 or a folder. Default: the package in this folder.",
+    ),
+]
 Code = Annotated[
     list[str] | None,
     Option(
@@ -101,6 +107,13 @@ Sites = Annotated[
 Log = Annotated[
     bool, Option("--log", help="On Julia 1.12: use its slow load-time log, not the package images.")
 ]
+TestEnv = Annotated[bool, Option("--test-env", help="Let the packages that the tests use be loaded too.")]
+JuliaFlags = Annotated[
+    list[str] | None,
+    Option(
+        "--julia-flag", metavar="FLAG", help="A flag for Julia, as in --julia-flag=--threads=4. Repeatable."
+    ),
+]
 
 
 def settings(
@@ -114,6 +127,8 @@ def settings(
     log: bool,
     timeout: float | None,
     mine: list[str] | None,
+    test_env: bool,
+    julia_flags: list[str] | None,
 ) -> Settings:
     """The options of the commands that record, as the Python functions take them."""
     return Settings(
@@ -127,4 +142,6 @@ def settings(
         log=log,
         timeout=timeout,
         mine=mine or (),
+        test_env=test_env,
+        julia_flags=julia_flags or (),
     )

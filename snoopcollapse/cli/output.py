@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from snoopcollapse import capture
@@ -83,6 +83,7 @@ class Destination:
     everything: bool = False
     summary: bool = False
     path_prefix: str = ""
+    root: Path | None = None
 
     def __post_init__(self) -> None:
         if self.summary and self.format != "json":
@@ -105,16 +106,20 @@ class Destination:
         else:
             package = filters.package.removesuffix(".jl") if filters.package else report.own_package
             package = package or (data.outlook.mine[0] if len(data.outlook.mine) == 1 else None)
-            self.write(
-                formats.document(data, self.format, formats.Options(self.summary, package, self.path_prefix))
-            )
+            self.write(formats.document(data, self.format, self.options(package)))
+
+    def options(self, package: str | None) -> formats.Options:
+        return formats.Options(self.summary, package, self.path_prefix, root=self.root or Path.cwd())
 
     def diff(self, diff: Diff) -> None:
         if self.format == "text":
             self.text(lambda page: terminal_diff.diff(page, diff.data, self.everything))
         else:
-            options = formats.Options(self.summary, diff.data.package, self.path_prefix)
-            self.write(formats.document(diff.data, self.format, options))
+            self.write(
+                formats.document(
+                    diff.data, self.format, replace(self.options(diff.data.package), new=diff.new)
+                )
+            )
 
     def text(self, fill: Callable[[Page], None]) -> None:
         on_screen = self.path is None and sys.stdout.isatty()

@@ -38,6 +38,8 @@ def fix(
     engine: shared.WhichEngine = "process",
     sites: shared.Sites = DEFAULT_SITE_SECONDS,
     log: shared.Log = False,
+    test_env: shared.TestEnv = False,
+    julia_flags: shared.JuliaFlags = None,
     timeout: shared.Timeout = None,
     quiet: shared.Quiet = False,
     format: Format = "text",
@@ -47,7 +49,9 @@ def fix(
     from snoopcollapse.trials.fix import INTERRUPTED
 
     destination, unapplied = Destination(format, output), None
-    settings = shared.settings(code, preload, workload, project, julia, engine, sites, log, timeout, mine)
+    settings = shared.settings(
+        code, preload, workload, project, julia, engine, sites, log, timeout, mine, test_env, julia_flags
+    )
     try:
         result = trials.fix(*packages or (), test=test, apply=apply, progress=not quiet, **settings)
     except InputError as error:
@@ -86,6 +90,8 @@ def heal(
     engine: shared.WhichEngine = "process",
     sites: Annotated[float, Option(hidden=True)] = 0,
     log: shared.Log = False,
+    test_env: shared.TestEnv = False,
+    julia_flags: shared.JuliaFlags = None,
     timeout: shared.Timeout = None,
     quiet: shared.Quiet = False,
     format: Format = "text",
@@ -93,7 +99,9 @@ def heal(
 ) -> None:
     """Write a startup package that gives you the seconds back, for packages that you cannot edit."""
     destination = Destination(format, output)
-    settings = shared.settings(code, preload, workload, project, julia, engine, sites, log, timeout, None)
+    settings = shared.settings(
+        code, preload, workload, project, julia, engine, sites, log, timeout, None, test_env, julia_flags
+    )
     result = trials.heal(
         *packages or (), into=into, run_workload=run_workload, progress=not quiet, **settings
     )

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from snoopcollapse.capture import file, log
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import InputError, Interrupted, JuliaError
+from snoopcollapse.errors import Interrupted, JuliaError
 from snoopcollapse.files import bundled
-from snoopcollapse.recording import failure
-from snoopcollapse.recording.environment import Environment, checked_project, prepare
+from snoopcollapse.recording import bridge, failure
+from snoopcollapse.recording.environment import Environment, prepare, starting_project
 from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.phases import Phases
 from snoopcollapse.recording.process import Outcome, Runner, TimedOut, undisturbed
@@ -21,15 +21,16 @@ from snoopcollapse.text import first_line
 
 def record(request: Request, runner: Runner, variables: dict[str, str] | None = None) -> tuple[bytes, Trace]:
     """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it."""
-    project = checked_project(request.project)
-    julia = find_julia(request.julia, runner)
+    project = starting_project(request)
+    julia = find_julia(request.julia, runner, request.julia_flags)
     bridged = request.engine == "juliacall"
-    if bridged and julia.version.startswith("1.9."):
-        raise InputError("juliacall needs Julia 1.10 or later.", "Use --engine process, or `--julia 1.10`.")
+    if bridged:
+        bridge.require_julia(julia.version)
+        bridge.variables(julia.flags)
     # PythonCall is to use this Python, and to fetch none of its own.
-    bridge = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
+    python = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
     with request.folder() as folder:
-        job = _Job(request, folder, julia, runner, Environment(project, bridge | (variables or {})))
+        job = _Job(request, folder, julia, runner, Environment(project, python | (variables or {})))
         recorded = job.record()
         run = recorded[1].capture.run
         if run.source == "images" and (gap := run.gap("graph")):
@@ -147,6 +148,7 @@ def _run_bridge(
         "PYTHON_JULIACALL_PROJECT": str(active if active.is_file() else folder),
         "PYTHON_JULIACALL_STARTUP_FILE": "no",
         "PYTHON_JULIACALL_HANDLE_SIGNALS": "yes",
+        **bridge.variables(julia.flags),
     }
     worker, script = Path(__file__).with_name("worker.py"), bundled("julia") / "scripts" / "record.jl"
     return runner.run(

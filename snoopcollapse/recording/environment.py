@@ -1,24 +1,23 @@
 """Finding the packages and precompiling them. The user's project is read, never written."""
 
 import hashlib
-import importlib.metadata
 import os
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder
-from snoopcollapse.recording import failure
+from snoopcollapse.recording import bridge, failure
 from snoopcollapse.recording.julia import Julia, locked
 from snoopcollapse.recording.phases import Phases
 from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.projects import name_in, project_file
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import listing, near
-
-_BRIDGE = "PythonCall"
 
 
 @dataclass(frozen=True)
@@ -28,16 +27,17 @@ class Environment:
 
 
 class _Survey(msgspec.Struct):
-    """What scripts/prepare.jl found: each package's folder (null if not downloaded), and the absent ones."""
+    """What scripts/prepare.jl found: each package's folder (null if not downloaded), and the absent ones.
+
+    `state` is the project's, and `bridge` is the version of PythonCall.
+    """
 
     project: str | None
     found: dict[str, str | None]
     absent: list[str]
     known: list[str]
-
-
-def project_file(folder: Path) -> Path | None:
-    return next((folder / n for n in ("JuliaProject.toml", "Project.toml") if (folder / n).is_file()), None)
+    state: Literal["ready", "no manifest", "stale"]
+    bridge: str | None
 
 
 def checked_project(given: str | None) -> str | None:
@@ -53,12 +53,19 @@ def checked_project(given: str | None) -> str | None:
 
 def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start: Environment) -> Environment:
     """An environment in which the request's packages load without precompiling."""
-    environment = start
-    survey = _survey(folder, julia, runner, environment)
-    absent = [name for name in survey.absent if not (name == _BRIDGE and request.engine == "juliacall")]
+    environment, home = start, _home(start)
+    # What a project cannot have as it stands is resolved in a scratch environment.
+    is_more = bool(
+        request.versions or request.test_env or any(Path(path) != home for path in request.folders)
+    )
+    survey = None if is_more else _survey(folder, julia, runner, environment)
+    if survey is None or (home and _needs_resolving(survey, request)):
+        environment = replace(environment, project=str(_resolved(request, home, survey, julia, runner)))
+        survey = _survey(folder, julia, runner, environment)
+    absent = _absent(survey, request)
     if absent and environment.project is not None:
         raise InputError(
-            f"The project {survey.project} has no package {listing(absent)}.",
+            f"The project {start.project or survey.project} has no package {listing(absent)}.",
             near(absent[0], survey.known)
             + "Add it there, or leave out --project to have it added elsewhere.",
         )
@@ -72,11 +79,14 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
         )
         environment = replace(environment, project=str(own))
     if len(absent) < len(survey.absent):
-        wanted = f"{_BRIDGE}@{importlib.metadata.version('juliacall')}"
-        bridge = _own_environment(
-            [wanted], [], julia, runner, "Add it to the project, or use --engine process."
+        own = _own_environment(
+            [f"{bridge.PACKAGE}@{bridge.version()}"],
+            [],
+            julia,
+            runner,
+            "Add it to the project, or use --engine process.",
         )
-        stack = os.pathsep.join([os.environ.get("JULIA_LOAD_PATH", ""), str(bridge)])
+        stack = os.pathsep.join([os.environ.get("JULIA_LOAD_PATH", ""), str(own)])
         environment = replace(environment, variables=environment.variables | {"JULIA_LOAD_PATH": stack})
     if survey.absent:
         survey = _survey(folder, julia, runner, environment)
@@ -85,7 +95,73 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
             f"The project {survey.project} lists {listing(missing)}, but it is not installed.",
             "Run `using Pkg; Pkg.instantiate()` in that project.",
         )
+    if request.engine == "juliacall":
+        bridge.require_match(survey.bridge, survey.project, "Or use --engine process, which needs neither.")
     return environment
+
+
+def starting_project(request: Request) -> str | None:
+    """The project that was given, else the first folder that was named as a package."""
+    return checked_project(request.project) or next(iter(request.folders), None)
+
+
+def _home(environment: Environment) -> Path | None:
+    if environment.project is None or environment.project.startswith("@"):
+        return None
+    path = Path(environment.project).resolve()
+    return path.parent if path.is_file() else path
+
+
+def _absent(survey: _Survey, request: Request) -> list[str]:
+    return [name for name in survey.absent if not (name == bridge.PACKAGE and request.engine == "juliacall")]
+
+
+def _needs_resolving(survey: _Survey, request: Request) -> bool:
+    """A project that was given is taken as it stands if it has a manifest. A clone is only a package."""
+    if request.project is not None:
+        return survey.state == "no manifest"
+    return survey.state != "ready" or bool(_absent(survey, request))
+
+
+def _resolved(
+    request: Request, home: Path | None, survey: _Survey | None, julia: Julia, runner: Runner
+) -> Path:
+    """Its folder is kept, so the versions stay from run to run, and so does what was precompiled."""
+    if request.test_env and not (home and name_in(home)):
+        raise InputError(
+            "--test-env is for a package's own folder.", "Run it there, or name the folder as a package."
+        )
+    placed = {
+        *map(name_in, map(Path, request.folders)),
+        *(version.partition("@")[0] for version in request.versions),
+    }
+    free = (
+        []
+        if request.project
+        else [name for name in (*request.preload, *request.packages) if name not in placed]
+    )
+    add, others = [*request.versions, *free], [path for path in request.folders if Path(path) != home]
+    folder = _cached(julia, [str(home), str(request.test_env), *sorted(add), *others])
+    hint = near(free[0], survey.known) if free and survey else ""
+    with locked(folder, runner):
+        install(
+            folder,
+            julia,
+            runner,
+            hint + "Check the names, that the dependencies are registered, and that their bounds can be met.",
+            add=add,
+            develop=others,
+            precompile=False,
+            home=str(home) if home else None,
+            tests="" if request.test_env else None,
+        )
+    runner.progress.note(f"Resolved in {folder}. Delete that to update.")
+    return folder
+
+
+def _cached(julia: Julia, parts: list[str]) -> Path:
+    text = "\n".join([julia.version, os.environ.get("JULIA_DEPOT_PATH", ""), *parts])
+    return cache_folder("environments") / hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
 
 
 def _project_hint() -> str:
@@ -110,9 +186,7 @@ def _survey(folder: Path, julia: Julia, runner: Runner, environment: Environment
 
 def _own_environment(names: list[str], sources: list[str], julia: Julia, runner: Runner, hint: str) -> Path:
     """A cached environment with `names` from the registry and `sources` as they are on disk."""
-    depot = os.environ.get("JULIA_DEPOT_PATH", "")
-    key = hashlib.sha256(os.fsencode("\n".join([julia.version, depot, *sorted(names), *sources]))).hexdigest()
-    folder = cache_folder("environments") / key[:12]
+    folder = _cached(julia, [*sorted(names), *sources])
     with locked(folder, runner):
         if not (folder / "complete").exists():
             shutil.rmtree(folder, ignore_errors=True)
@@ -130,18 +204,19 @@ def install(
     develop: list[str],
     code: str | None = None,
     precompile: bool = True,
+    **more: str | None,
 ) -> None:
-    """Have Pkg put packages into a project of ours, and those that `code` loads too."""
-    wanted = listing([*add, *(Path(source).name for source in develop)])
+    """Have Pkg put packages into a project of ours, and those that `code` loads too. `more` is for scripts/install.jl."""
+    sources = [*filter(None, [more.get("home")]), *develop]
+    wanted = listing([*(name_in(Path(source)) or "the project's packages" for source in sources), *add])
     runner.begin(f"Installing {wanted}")
     project.mkdir(parents=True, exist_ok=True)
-    with scratch_folder({"add": "\n".join(add), "develop": "\n".join(develop), "code": code or ""}) as folder:
-        outcome = julia.run(
-            runner,
-            "install.jl",
-            str(project),
-            {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-            | ({} if precompile else {"JULIA_PKG_PRECOMPILE_AUTO": "0"}),
+    with scratch_folder(
+        {"add": "\n".join(add), "develop": "\n".join(develop), "code": code or "", **more}
+    ) as folder:
+        variables = {"SNOOPCOLLAPSE_REQUEST": str(folder)} | (
+            {} if precompile else {"JULIA_PKG_PRECOMPILE_AUTO": "0"}
         )
+        outcome = julia.run(runner, "install.jl", str(project), variables)
         if outcome.status:
             raise InputError(f"Julia could not install {wanted}:\n{failure.reason(outcome, folder)}", hint)

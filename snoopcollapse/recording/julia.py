@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,6 +26,7 @@ _NAME_ONE = "Give --julia the path of a julia executable, a version such as 1.10
 class Julia:
     executable: Path
     version: str
+    flags: tuple[str, ...] = ()
 
     def variables(self) -> dict[str, str]:
         """conda-forge's Julia expects its environment's certificates to be named."""
@@ -43,15 +44,31 @@ class Julia:
         flags: Sequence[str] = (),
     ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
-        options = ["--startup-file=no", "--color=no", *flags, *([f"--project={project}"] if project else [])]
+        options = [
+            "--startup-file=no",
+            "--color=no",
+            *self.flags,
+            *flags,
+            *([f"--project={project}"] if project else []),
+        ]
         command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
         return runner.run(command, self.variables() | variables, is_overdue=is_overdue)
 
 
-def find_julia(wanted: str | None, runner: Runner) -> Julia:
+def find_julia(wanted: str | None, runner: Runner, flags: tuple[str, ...] = ()) -> Julia:
     julia = _find(wanted or os.environ.get("SNOOPCOLLAPSE_JULIA") or None, runner)
     require_supported(julia.version)
-    return julia
+    if (
+        flags
+        and (
+            outcome := runner.run(
+                [str(julia.executable), "--startup-file=no", *flags, "-e", "0"], {}, quiet=True
+            )
+        ).status
+    ):
+        said = next(iter(outcome.last_lines), "")[:300]
+        raise InputError(f"Julia does not start with {' '.join(flags)}: {said}", "Check --julia-flag.")
+    return replace(julia, flags=flags)
 
 
 def require_supported(version: str) -> None:
@@ -88,6 +105,8 @@ def _find(wanted: str | None, runner: Runner) -> Julia:
 def _probe(executable: Path, runner: Runner) -> Julia | None:
     if not os.access(executable, os.X_OK):
         return None
+    if _is_launcher(executable):
+        return _launched(str(executable.absolute()), [], runner)
     lines = runner.run([str(executable.absolute()), "--version"], {}, quiet=True).last_lines
     found = re.search(r"^julia version (\d+\.\d+\S*)", "\n".join(lines), re.MULTILINE)
     return Julia(executable.absolute(), found[1]) if found else None
@@ -104,14 +123,22 @@ def _juliaup(channel: str, runner: Runner) -> Julia | None:
     launcher = shutil.which("julia")
     if not (launcher and shutil.which("juliaup")):
         return None
+    return _launched(launcher, [f"+{channel}"], runner)
+
+
+def _is_launcher(executable: Path) -> bool:
+    return executable.resolve().stem == "julialauncher" or bool(
+        shutil.which("juliaup", path=executable.parent)
+    )
+
+
+def _launched(launcher: str, channel: list[str], runner: Runner) -> Julia | None:
+    """The Julia itself. juliaup's launcher chooses anew each time, by the folder and the project, and juliacall cannot use it."""
     outcome = runner.run(
-        [launcher, f"+{channel}", "--startup-file=no", "-e", "println(Sys.BINDIR)"], {}, quiet=True
+        [launcher, *channel, "--startup-file=no", "-e", "println(VERSION, ' ', Sys.BINDIR)"], {}, quiet=True
     )
-    return (
-        _probe(Path(outcome.last_lines[-1], _EXECUTABLE), runner)
-        if outcome.last_lines and not outcome.status
-        else None
-    )
+    found = None if outcome.status else re.fullmatch(r"(\d+\.\d+\S*) (.+)", "".join(outcome.last_lines[-1:]))
+    return Julia(Path(found[2], _EXECUTABLE), found[1]) if found else None
 
 
 @contextmanager

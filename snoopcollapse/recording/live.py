@@ -1,11 +1,16 @@
 """Recording in this process's own Julia, through juliacall."""
 
+import contextlib
 import functools
+import os
+import tomllib
+from pathlib import Path
 from typing import Any
 
 from snoopcollapse.capture.file import packed
 from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.files import bundled
+from snoopcollapse.files import bundled, read_text
+from snoopcollapse.recording import bridge
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import brief
 
@@ -15,11 +20,23 @@ def _driver() -> Any:
     try:
         from juliacall import Main
     except Exception as error:  # juliacall raises bare Exceptions
+        _check_versions()
         raise JuliaError(
             f"juliacall did not start: {brief(str(error))}",
             "Check that `import juliacall` works, or use snoopcollapse.analyze(), which does not need it.",
         ) from error
     return Main.Base.include(Main, str(bundled("julia") / "scripts" / "live.jl"))
+
+
+def _check_versions() -> None:
+    project = Path(os.environ.get("PYTHON_JULIACALL_PROJECT") or os.devnull)
+    project = project.parent if project.is_file() else project
+    for manifest in sorted(project.glob("*Manifest*.toml")):
+        with contextlib.suppress(ValueError, LookupError):
+            found = tomllib.loads(read_text(manifest, "Mend that file."))["deps"][bridge.PACKAGE][0][
+                "version"
+            ]
+            bridge.require_match(found, str(project), "Or use snoopcollapse.analyze(), which needs neither.")
 
 
 def start(log: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -107,7 +108,16 @@ class Runner:
     progress: Progress = field(default_factory=Progress)
     timeout: float | None = None
     phase: str = "Starting"
+    errors: deque[str] = field(default_factory=lambda: deque(maxlen=20))
     _began: float = field(default_factory=time.monotonic)
+
+    def with_cause(self, reason: str) -> str:
+        """`reason` on one line. Where a package fails to precompile, Julia prints why and throws only that it did."""
+        text = " ".join(reason.split())
+        printed = [line for line in self.errors if "precompile" not in line]
+        return (
+            f"{printed[-1]} ({text[:60].partition(' [')[0]})" if printed and "to precompile" in text else text
+        )[:400]
 
     def begin(self, phase: str) -> None:
         self.phase = phase
@@ -175,5 +185,7 @@ class Runner:
             while raw := stream.readline(2**16):
                 if text := without_colour(raw.decode(errors="replace").rstrip("\r\n")):
                     last_lines.append(text)
+                    if error := re.match(r"ERROR: (?:LoadError: )*(.+)", text):
+                        self.errors.append(error[1])
                     if not quiet:
                         self.progress.output(text)

@@ -33,16 +33,33 @@ class Request:
     mine: tuple[str, ...] = ()
     code_file: str | None = None
     workload_file: str | None = None
+    folders: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()
+    test_env: bool = False
+    julia_flags: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.engine not in ("process", "juliacall", "live"):
             raise InputError(f"There is no engine {self.engine}.", "Use process or juliacall.")
         if not self.packages and self.code is None and self.engine != "live":
             raise InputError(
-                "Nothing to record.", "Name a package, or give code with -e. To try it: snoopcollapse demo"
+                "Nothing to record.",
+                "Run this in a package's folder, name a package, or give code with -e. To try it: snoopcollapse demo",
             )
         if self.timeout is not None and not self.timeout > 0:
             raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
+        if flag := next(
+            (
+                f
+                for f in self.julia_flags
+                if not re.match(r"-\S", f) or re.match(r"--$|--project|-[eEi]|--eval|--print", f)
+            ),
+            None,
+        ):
+            raise InputError(
+                f"{flag} cannot be a flag for Julia here.",
+                "Give each as one word, as in --julia-flag=--threads=4.",
+            )
         if not self.site_seconds >= 0:
             raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
 
@@ -59,6 +76,7 @@ class Request:
             "workload": self.workload,
             "code_file": self.code_file,
             "workload_file": self.workload_file,
+            "clone": "" if self.folders and self.project is None else None,
             "log": "" if self.log else None,
             "sites": "Inf" if math.isinf(self.site_seconds) else repr(float(self.site_seconds)),
         }
@@ -111,6 +129,6 @@ def package_names(given: tuple[str, ...] | list[str]) -> tuple[str, ...]:
         if not name.replace("!", "_").isidentifier():
             raise InputError(
                 f"{name} is not a package name.",
-                "For a package in a folder, give its name and `--project FOLDER`; for code, use -e.",
+                "For a package in a folder, give a path such as ./Name; for code, use -e.",
             )
     return tuple(dict.fromkeys(names))

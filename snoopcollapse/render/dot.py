@@ -6,7 +6,7 @@ from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.names import called_function, function_label, shorten
-from snoopcollapse.render import words
+from snoopcollapse.render import diff_words, words
 from snoopcollapse.text import inert
 
 _GROUP = 'style=filled, fillcolor="#f8d7da"'
@@ -68,9 +68,9 @@ def diff(data: Diff) -> str:
     for number, change in enumerate(data.changes):
         style = f", {_GROUP}" if change.fails else ""
         statements.append(
-            f"c{number} [{_label(change.title, f'{change.status}: {words.change_counts(change)}')}{style}]"
+            f"c{number} [{_label(change.title, f'{change.status}: {diff_words.counts(change)}')}{style}]"
         )
         for position, finding in enumerate(change.findings):
             label = _label(f"{finding.status}: {finding.at.function}", words.place(finding.at))
             statements += [f"c{number}f{position} [{label}]", f"c{number} -> c{number}f{position}"]
-    return _graph(words.verdict(data), statements)
+    return _graph(diff_words.verdict(data), statements)

@@ -1,6 +1,7 @@
 """One way in to every format."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from snoopcollapse.analysis.diff import Diff
@@ -19,6 +20,8 @@ class Options:
     package: str | None = None  # SARIF: whose source the findings go on
     path_prefix: str = ""  # SARIF: that package's folder in its repository
     most: int | None = None  # Markdown: how many groups or changes to list
+    root: Path | None = None  # SARIF: the repository, in which links are followed
+    new: Report | None = None  # HTML: the report whose groups a diff links to
 
 
 def lay_out(page: Page, report: Report, by: View, commands: Commands, everything: bool) -> None:
@@ -45,7 +48,7 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
         case "html":
             from snoopcollapse.render import html
 
-            return html.page(data) if isinstance(data, Report) else html.diff_page(data)
+            return html.page(data) if isinstance(data, Report) else html.diff_page(data, options.new)
         case "markdown":
             from snoopcollapse.render import markdown
 
@@ -65,6 +68,6 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
                 raise InputError(
                     "SARIF puts findings on the source of one package.", "Name it with --package."
                 )
-            where = options.package, options.path_prefix
+            where = options.package, options.path_prefix, options.root
             text = sarif.report(data, *where) if isinstance(data, Report) else sarif.diff(data, *where)
     return text.encode()

@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -9,13 +10,14 @@ import msgspec
 from markupsafe import Markup
 
 from snoopcollapse.analysis.advice import about_call, for_site
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.families import rows
 from snoopcollapse.analysis.fixes import flows_by_cause
 from snoopcollapse.analysis.fold import Call, fold, walk
 from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
-from snoopcollapse.render import plan_words, trial_words, words
+from snoopcollapse.analysis.policy import is_worse
+from snoopcollapse.render import diff_words, plan_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.text import inert, plural
 from snoopcollapse.trials.results import Fixed, Healed
@@ -38,8 +40,9 @@ def _environment() -> jinja2.Environment:
         words=words,
         plural=plural,
         outline=lambda report, group, most: outline(fold(report, group), most),
-        about_call=about_call,
+        linked_groups=_linked_groups,
         plan_words=plan_words,
+        diff_words=diff_words,
         trial_words=trial_words,
         rows=rows,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
@@ -47,6 +50,11 @@ def _environment() -> jinja2.Environment:
     environment.tests["call"] = lambda node: isinstance(node, Call)
     environment.tests["family"] = lambda row: isinstance(row, Family)
     return environment
+
+
+def _linked_groups(changes: Sequence[Change], new: Report | None) -> dict[str, Group]:
+    ids = {id_ for change in changes if is_worse(change) for id_ in change.new_groups}
+    return {group.id: group for group in new.groups if group.id in ids} if new else {}
 
 
 def _render(template: str, **values: object) -> str:
@@ -65,16 +73,16 @@ def notebook_group(report: Report, group: Group) -> str:
     return _render("notebook.html", report=report, group=group)
 
 
-def notebook_diff(diff: Diff) -> str:
-    return _render("notebook.html", diff=diff)
+def notebook_diff(diff: Diff, new: Report | None) -> str:
+    return _render("notebook.html", diff=diff, new=new)
 
 
 def notebook_trial(**result: Fixed | Healed) -> str:
     return _render("trial.html", **result)
 
 
-def diff_page(diff: Diff) -> bytes:
-    return _render("diff.html", diff=diff).encode()
+def diff_page(diff: Diff, new: Report | None) -> bytes:
+    return _render("diff.html", diff=diff, new=new).encode()
 
 
 def page(report: Report) -> bytes:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from snoopcollapse.analysis.advice import about_call
-from snoopcollapse.analysis.diff import Change, Diff
+from snoopcollapse.analysis.diff import Change, Diff, Finding
 from snoopcollapse.analysis.families import rows
 from snoopcollapse.analysis.fold import Call, fold
-from snoopcollapse.analysis.model import Edit, Family, Group, Place, Report, Site, Step
-from snoopcollapse.render import plan_words, words
+from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
+from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.text import inert, plural
 
@@ -57,11 +56,12 @@ def _warnings(warnings: Iterable[str]) -> list[str]:
     )
 
 
-def _item(lead: str, at: Place, tail: str, call: str, site: Site | None, advice: str | None) -> str:
-    lines = [f"{lead}{code(words.place(at))} in {code(at.function)} ({text(tail)})", code(words.source(at))]
-    if advice is not None:
-        lines += [text(about_call(call, site)), text(words.remedy(site, advice))]
-    return "<br>".join(filter(None, lines))
+def _finding(data: Diff, finding: Finding) -> str:
+    at, remedy = finding.at, diff_words.remedy(data, finding)
+    lead = f"- {finding.status}: {code(words.place(at))} {text(diff_words.where(finding))} ({finding.lost:,} lost)"
+    return "<br>".join(
+        filter(None, [lead, code(words.source(at)), remedy and text(diff_words.about(finding)), text(remedy)])
+    )
 
 
 def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
@@ -147,14 +147,16 @@ def _tree(data: Report, nodes: list[Shown], margin: str, sites: dict[int, list[S
 
 
 def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
-    start = [f"### {'✅' if data.passed else '❌'} Invalidations · {text(words.verdict(data))}"]
-    start += [f"**{text(failure)}**" for failure in words.budget_failures(data)[:10]] + _warnings(
+    start = [
+        f"### {'❌' if not data.passed else '⚠️' if data.trend == 'worse' else '✅'} Invalidations · {text(diff_words.verdict(data))}"
+    ]
+    start += [f"**{text(failure)}**" for failure in diff_words.other_failures(data)[:10]] + _warnings(
         data.warnings
     )
     listed = data.changes[: min(most or limit, limit // 200)]
     if listed:
         cells = [
-            f"| {'❌ ' * c.fails}{c.status} | {words.change_counts(c)} | {text(c.title, 150)} | {text(words.change_owner(data, c), 200)} |"
+            f"| {'❌ ' * c.fails}{c.status} | {diff_words.counts(c)} | {text(c.title, 150)} | {text(diff_words.whose(data, c), 200)} |"
             for c in listed[:10]
         ]
         start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *cells]))
@@ -165,21 +167,9 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
 
 def _change(data: Diff, change: Change) -> str:
     groups = ", ".join(change.new_groups or change.old_groups)
-    body = [" · ".join(filter(None, [text(words.change_owner(data, change)), f"group {code(groups)}"])), ""]
-    for finding in change.findings[:_FINDINGS]:
-        advice = finding.advice if finding.status == "new" else None
-        body.append(
-            _item(
-                f"- {finding.status}: ",
-                finding.at,
-                f"{finding.lost:,} lost",
-                finding.call,
-                finding.site,
-                advice,
-            )
-        )
+    body = [" · ".join(filter(None, [text(diff_words.whose(data, change)), f"group {code(groups)}"])), ""]
+    body += [f"- {text(line)}" for line in [diff_words.old_line(change)] if line]
+    body += [_finding(data, finding) for finding in change.findings[:_FINDINGS]]
     if len(change.findings) > _FINDINGS:
         body.append(f"- … {plural(len(change.findings) - _FINDINGS, 'more line')}")
-    return _details(
-        f"{change.status}, {words.change_counts(change)}: {text(change.title)}", body, change.fails
-    )
+    return _details(f"{change.status}, {diff_words.counts(change)}: {text(change.title)}", body, change.fails)

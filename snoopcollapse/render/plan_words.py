@@ -43,6 +43,12 @@ def caveats(report: Report) -> list[str]:
         found.append(
             f"The plan leaves out the {report.summary.healed:,} that came again, compiled, with {listing(healers)}."
         )
+    if meant := commonest(
+        [report.causes[group.causes[0]].package for group in report.groups if group.on_purpose]
+    ):
+        found.append(
+            f"Code is invalidated on purpose, so that it can be compiled again, by {listing(meant)}."
+        )
     if _is_a_user(report):
         found.append(
             "You own none of these packages. To get the time back without editing them, run this again "

@@ -1,27 +1,45 @@
 """SARIF 2.1.0: findings on the lines of one package's own source."""
 
 import json
+import os
+import posixpath
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import quote
 
-from snoopcollapse.analysis import advice, remedies
 from snoopcollapse.analysis.diff import Diff
-from snoopcollapse.analysis.edits import blamed_line
 from snoopcollapse.analysis.model import Place, Report
 from snoopcollapse.analysis.plan import with_plan
-from snoopcollapse.analysis.remedies.kinds import WeakCall
 from snoopcollapse.files import version
-from snoopcollapse.render import plan_words, words
+from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.text import inert, listing
 
+# A rule's summary, its description and its help.
 _RULES = {
-    "weak-inference": "A poorly inferred call lets another package's methods invalidate compiled code",
-    "costly-method": "A method that its package may not need invalidates compiled code",
-    "piracy": "A pirating or overwriting method invalidates compiled code",
+    "weak-inference": (
+        "A poorly inferred call lets another package's methods invalidate compiled code",
+        "Julia compiled this call for an abstract argument. When a package that loads later adds a method which the call "
+        "could meet, Julia throws away this code and all that calls it, and users wait while it compiles again.",
+        "Give the argument a concrete type, with an assertion or where the value is stored. If it can be of any type, "
+        "make the call with Base.invokelatest and assert its result. `snoopcollapse fix` tries such edits and measures them.",
+    ),
+    "costly-method": (
+        "A method that its package may not need invalidates compiled code",
+        "This method meets poorly inferred calls in code that is compiled already, so loading the package throws that code away.",
+        "If a more general method gives the same result, delete this one; otherwise narrow its signature. "
+        "If it is needed as it is, the weak calls are at fault, and `snoopcollapse report last --by upstream` lists them.",
+    ),
+    "piracy": (
+        "A pirating or overwriting method invalidates compiled code",
+        "The package owns neither this function nor any of its argument types, or replaces an existing method. "
+        "That changes what other packages' code does, and throws their compiled code away.",
+        "Move the method to a package that owns the function or a type, or narrow it to a type of your own. "
+        "For a family of packages, list the others under treat_as_own in snoopcollapse.toml.",
+    ),
 }
 
 
-def report(data: Report, package: str, prefix: str = "") -> str:
+def report(data: Report, package: str, prefix: str = "", root: Path | None = None) -> str:
     results: list[dict[str, object]] = []
     if data.outlook.mine != (package,) and any(package == loaded.name for loaded in data.packages):
         data = with_plan(data, [package])
@@ -32,35 +50,44 @@ def report(data: Report, package: str, prefix: str = "") -> str:
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."
             results += _result(
-                rule, "warning", f"{edit.about}. {edit.advice} {saving}", edit.at, package, prefix
+                rule, "warning", f"{edit.about}. {edit.advice} {saving}", edit.at, package, prefix, root
             )
     return _log(results)
 
 
-def diff(data: Diff, package: str, prefix: str = "") -> str:
+def diff(data: Diff, package: str, prefix: str = "", root: Path | None = None) -> str:
     results: list[dict[str, object]] = []
     for change in data.changes:
         for found in (finding for finding in change.findings if finding.status == "new"):
-            rule = "piracy" if found.owner == "piracy" and found.site is None else "weak-inference"
-            at, reason = (found.site and blamed_line(found.site, [package])) or (found.at, None)
-            remedy = remedies.advice(WeakCall(found.call, found.site, reason)) if reason else found.advice
-            message = (
-                f"{change.title}: {found.lost:,} lost. {advice.about_call(found.call, found.site)}. {remedy}"
+            rule = (
+                "weak-inference"
+                if found.kind == "call"
+                else "piracy"
+                if found.owner == "piracy"
+                else "costly-method"
             )
-            level = "error" if change.fails else "note"
-            results += _result(rule, level, message, at, package, prefix)
+            at, level = found.at, "error" if found.fails else "note"
+            message = f"{change.title}: {found.lost:,} lost. {diff_words.about(found)}. {words.remedy(found.site, found.advice)}"
+            results += _result(rule, level, message, at, package, prefix, root)
     return _log(results)
 
 
+def _in_repository(path: str, root: Path | None) -> str:
+    """GitHub knows a file only by its real path, and not through a link."""
+    if root is not None and (real := Path(os.path.realpath(root / path))).is_relative_to(root):
+        return real.relative_to(root).as_posix()
+    return posixpath.normpath(path)
+
+
 def _result(
-    rule: str, level: str, message: str, at: Place, package: str, prefix: str
+    rule: str, level: str, message: str, at: Place, package: str, prefix: str, root: Path | None
 ) -> Iterator[dict[str, object]]:
     if at.package != package or at.line <= 0 or at.file.startswith("@"):
         return
     # In a SARIF message, brackets make links and braces make placeholders.
     for mark, escaped in (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")):
         message = message.replace(mark, escaped)
-    uri = quote("/".join(filter(None, [prefix.strip("/"), at.file])))
+    uri = quote(_in_repository(posixpath.join(prefix.replace("\\", "/").strip("/"), at.file), root))
     location = {
         "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": at.line},
@@ -74,7 +101,15 @@ def _result(
 
 
 def _log(results: list[dict[str, object]]) -> str:
-    rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
+    rules = [
+        {
+            "id": rule,
+            "shortDescription": {"text": short},
+            "fullDescription": {"text": full},
+            "help": {"text": help_},
+        }
+        for rule, (short, full, help_) in _RULES.items()
+    ]
     run = {
         "tool": {"driver": {"name": "snoopcollapse", "version": version(), "rules": rules}},
         "results": results,

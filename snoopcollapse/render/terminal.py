@@ -57,9 +57,14 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
 
 def _family_block(page: Page, report: Report, family: Family, commands: Commands) -> None:
     group_title(page, report, family)
+    groups = [group for group in report.groups if group.id in family.groups]
+    purpose = ", on purpose" * all(group.on_purpose for group in groups)
     page.line(
         INDENT,
-        (f"One piece of code defines the causes of {plan_words.group_numbers(report, family)}", "yellow"),
+        (
+            f"One piece of code defines the causes of {plan_words.group_numbers(report, family)}{purpose}",
+            "yellow",
+        ),
     )
     page.whole((f"{INDENT}   … each of them: {commands.family(family)}", "dim"))
 

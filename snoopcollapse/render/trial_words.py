@@ -54,7 +54,7 @@ def fix_facts(result: Fixed) -> list[str]:
         {
             "not run": "The package's tests were not run. To run them, give --test.",
             "passed": "The package's tests pass with the patch.",
-            "already failing": f"The patch adds no test failure, but these fail without it too: {listing(result.test_failures, 5)}",
+            "already failing": f"The patch adds no failure, but these tests fail without it too: {listing(result.test_failures, 5)}",
             "unfinished": "The package's tests did not finish, so the patch is untested.",
         }[result.tests]
     )
@@ -106,7 +106,7 @@ def heal_facts(result: Healed) -> list[str]:
     share = min(result.invalidation_seconds, saved)
     return [
         *times(result.before, result.after),
-        f"It {how}{', and all lost code' * result.strategy.endswith('invalidations')}.",
+        f"It {how}{', and uses @recompile_invalidations' * result.strategy.endswith('invalidations')}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
         f"The price: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
         *[

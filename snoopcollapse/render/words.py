@@ -4,7 +4,6 @@ import textwrap
 from collections import Counter
 
 from snoopcollapse.analysis.blame import commonest
-from snoopcollapse.analysis.diff import Change, Diff
 from snoopcollapse.analysis.fold import Branch, Call
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
 from snoopcollapse.analysis.names import (
@@ -13,16 +12,7 @@ from snoopcollapse.analysis.names import (
     place_text,
     shorten,
 )
-from snoopcollapse.analysis.ownership import Owner
-from snoopcollapse.analysis.policy import OWNERS, is_worse
 from snoopcollapse.text import listing, plural
-
-_GAINS: dict[Owner, str] = {
-    "vulnerable": "{package}'s code is less vulnerable",
-    "piracy": "{package} removed piracy or an overwrite",
-    "ordinary": "{package} removed a method that hit weak code elsewhere",
-    "dependency": "from a dependency or Julia",
-}
 
 
 def headline(report: Report) -> str:
@@ -36,6 +26,7 @@ def headline(report: Report) -> str:
         parts.append(f"{summary.unattributed:,} unattributed")
     if report.run.julia:
         parts.append(f"Julia {report.run.julia}")
+    parts = ["Nothing was compared"] * (report.not_compared is not None) + parts
     return " · ".join(parts + (["PARTIAL"] if summary.partial else []))
 
 
@@ -44,7 +35,18 @@ def context(report: Report) -> str:
     run = report.run
     if not report.summary.exact:
         return "read from SnoopCompile's printed trees"
-    parts = [f"using {listing(run.packages, 6).replace(' and ', ', ')}"] if run.packages else []
+    origins = {
+        p.name: " ".join(filter(None, [p.version, p.folder and f"from {p.folder}"])) for p in report.packages
+    }
+    named = [f"{name} ({origins[name]})" if origins.get(name) else name for name in run.packages]
+    parts = (
+        [
+            f"using {', '.join(named[:5] if named[6:] else named)}"
+            + f", {len(named) - 5} more" * bool(named[6:])
+        ]
+        if named
+        else []
+    )
     parts += [textwrap.shorten(run.code[:1000], 80, placeholder=" …")] if run.code else []
     parts += [f"after {listing(run.preload)}"] if run.preload else []
     parts.append(
@@ -89,7 +91,7 @@ def blame(report: Report, group: Group) -> str:
     pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
     if group.on_purpose:
         whose = listing(commonest([cause.package for cause in causes]), 2)
-        return f"On purpose: {whose} invalidates this in order to compile it again"
+        return f"On purpose: {whose} invalidates this so that it is compiled again, and then stays valid"
     return {
         "inference": f"Weak inference in {victims}"
         + (f"; some methods of {pirates} are piracy" if pirates else ""),
@@ -120,7 +122,7 @@ def notes(report: Report, group: Group) -> list[str]:
     if group.blame == "inference" and uses == {"needed"}:
         found.append("the method is needed" if len(group.causes) == 1 else "the methods are needed")
     if group.recompile_seconds is not None:
-        found.append(f"costs the workload {_cost(group.recompile_seconds)}")
+        found.append(f"costs the workload {cost(group.recompile_seconds)}")
     return found
 
 
@@ -128,7 +130,7 @@ def seconds(value: float) -> str:
     return f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.0f} ms" if value >= 0.001 else "under 1 ms"
 
 
-def _cost(value: float) -> str:
+def cost(value: float) -> str:
     return seconds(value) if value else "nothing"
 
 
@@ -189,38 +191,3 @@ def remedy(site: Site | None, advice: str) -> str:
     if site and reason and reason.at and (reason.at.file, reason.at.line) != (site.at.file, site.at.line):
         return f"It comes from {place(reason.at)}. {advice}"
     return advice
-
-
-def verdict(diff: Diff) -> str:
-    old, new = diff.old.lost, diff.new.lost
-    counts = f"{new:,} lost" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
-    if diff.old_seconds is not None and diff.new_seconds is not None:
-        counts += f" · costs the workload {_cost(diff.new_seconds)}, was {_cost(diff.old_seconds)}"
-    if not diff.passed:
-        return f"Failed: {plural(len(diff.failures), 'problem')} · {counts}"
-    if not diff.changes:
-        return f"No difference · {counts}"
-    gains = sum(not is_worse(change) for change in diff.changes)
-    kinds = [
-        plural(n, noun) for n, noun in ((gains, "gain"), (len(diff.changes) - gains, "other change")) if n
-    ]
-    return f"Passed: {listing(kinds).replace('other ', 'other ' if gains else '')} · {counts}"
-
-
-def change_counts(change: Change) -> str:
-    counts = f"{change.old_lost:,} → {change.new_lost:,} lost"
-    if change.old_seconds is None or change.new_seconds is None:
-        return counts
-    return f"{counts} · {_cost(change.old_seconds)} → {_cost(change.new_seconds)}"
-
-
-def change_owner(diff: Diff, change: Change) -> str:
-    if diff.package is None:
-        return ""
-    text = (OWNERS if is_worse(change) else _GAINS)[change.owner].format(package=diff.package)
-    return text + (f" · accepted: {change.accepted}" if change.accepted else "")
-
-
-def budget_failures(diff: Diff) -> tuple[str, ...]:
-    """The failures that no change explains; they follow those that one does."""
-    return diff.failures[sum(change.fails for change in diff.changes) :]

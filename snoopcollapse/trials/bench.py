@@ -10,7 +10,7 @@ from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import failure
 from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.environment import Environment, checked_project, prepare
+from snoopcollapse.recording.environment import Environment, prepare, starting_project
 from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
@@ -41,12 +41,15 @@ class Bench:
     @staticmethod
     def for_user(request: Request, runner: Runner) -> "Bench":
         """Where the request's packages are, precompiled."""
-        julia = find_julia(request.julia, runner)
+        julia = find_julia(request.julia, runner, request.julia_flags)
         with request.folder() as folder:
-            environment = prepare(
-                request, folder, julia, runner, Environment(checked_project(request.project))
-            )
-        return Bench(replace(request, julia=str(julia.executable)), julia, runner, environment)
+            environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
+        return Bench(
+            replace(request, julia=str(julia.executable), folders=(), versions=(), test_env=False),
+            julia,
+            runner,
+            environment,
+        )
 
     def moved(self, project: Path, **variables: str) -> "Bench":
         return replace(self, environment=Environment(str(project), self.environment.variables | variables))
@@ -66,6 +69,7 @@ class Bench:
 
     def record(self, mine: Sequence[str] = ()) -> Report:
         """A whole recording, with a workload that ran to its end."""
+        self.runner.errors.clear()
         request = replace(self.request, project=self.environment.project, mine=tuple(mine))
         report = build(record(request, self.runner, self.environment.variables)[1])
         cut_short = next(
@@ -74,7 +78,7 @@ class Bench:
         if problem := report.run.why_partial or (report.workload and report.workload.error) or cut_short:
             if self.runner.remaining() == 0:
                 raise self.runner.timed_out()
-            raise Failed(brief(problem), "Recording")
+            raise Failed(self.runner.with_cause(brief(problem)), "Recording")
         return report
 
     def time(self, step: str, runs: int = 1, trace: Path | None = None) -> tuple[Times, list[str]]:

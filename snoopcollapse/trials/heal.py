@@ -37,9 +37,15 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         raise InputError(
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
         )
-    lost_seconds = report.workload.seconds if report.workload else 0.0
     with scratch_folder({}) as scratch:
         before, signatures = _times(user, "before", scratch / "trace")
+    # The recording's timers and the clock ran in different processes, so only the share carries over.
+    work = report.workload
+    lost_seconds = (
+        min(work.seconds / work.julia_compile_seconds, 1) * (before.workload_seconds or 0)
+        if work and work.julia_compile_seconds
+        else 0
+    )
     with startup.made_anew():
         more = _fill(user, startup)
         healed = dataclasses.replace(

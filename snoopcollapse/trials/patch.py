@@ -23,10 +23,15 @@ def edited(files: Mapping[str, bytes], splices: Iterable[Splice]) -> dict[str, b
 
 
 def collide(ones: Iterable[Splice], others: Sequence[Splice]) -> bool:
-    """Whether the result would depend on which is made first."""
+    """Whether the result would depend on which is made first. Whole new lines may come in any order."""
+
+    def is_lines(splice: Splice) -> bool:
+        return splice.start == splice.end and splice.text.endswith("\n")
+
     return any(
         a.file == b.file
         and (a.text or b.text)
+        and not (is_lines(a) and is_lines(b))
         and (a.start == b.start or (a.start < b.end and b.start < a.end))
         for a in ones
         for b in others

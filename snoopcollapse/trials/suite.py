@@ -8,6 +8,7 @@ from snoopcollapse.analysis.candidates import Candidate
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording import failure
 from snoopcollapse.text import first_line, plural, without_colour
+from snoopcollapse.trials.bench import Failed
 from snoopcollapse.trials.search import splices_of
 from snoopcollapse.trials.workshop import Workshop
 
@@ -34,6 +35,8 @@ class Suite:
                 return frozenset()
             output = folder / "output"
             text = without_colour(output.read_text("utf-8", "replace")) if output.exists() else ""
+            if "Running tests" not in text:
+                raise Failed(failure.reason(outcome, folder), "Setting up the tests")
             lines = re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", text).splitlines()
             found = {hit[1][:200] for line in lines if (hit := _FAILURE.search(line) or _ERROR.match(line))}
             return frozenset(found or [first_line(failure.reason(outcome, folder))])

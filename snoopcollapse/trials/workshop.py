@@ -16,7 +16,7 @@ from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.rewriting import Code, Splice
 from snoopcollapse.capture.facts import Facts
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import project_file
+from snoopcollapse.recording.projects import project_file
 from snoopcollapse.trials import patch
 from snoopcollapse.trials.bench import QUICK_START, Bench
 

@@ -19,6 +19,7 @@ def recording(
     victim="Mine",
     piracy=False,
     lines=(),
+    callee="area(::Any)",
     **run,
 ):
     """`victim`'s functions `calls` each make a weak call that `flood` methods of `cause` hit."""
@@ -26,7 +27,7 @@ def recording(
     b.package("Mine", digest=mine, lines=tuple(map(crc32c, lines)))
     b.package("Dep", digest=theirs, version=theirs)
     b.package("SnoopCollapse", digest=mine)
-    edge = b.signature("area(::Any)")
+    edge = b.signature(callee)
     methods = b.methods([b.method("area", cause, line, f"T{n}", piracy) for n in range(flood)])
     log = [edge, "insert_backedges_callee", 0, methods] if flood else []
     for name in calls if flood else ():
@@ -48,6 +49,10 @@ def test_moved_lines_renumbered_closures_and_a_resized_flood_are_no_difference()
     assert old.groups[0].id == new.groups[0].id
 
 
+def test_a_renamed_function_makes_the_same_call():
+    assert verdicts(recording(), recording(["fill"], mine="v2")) == []
+
+
 def test_the_real_pair_from_two_folders_shows_no_difference():
     other = CAPTURES / "pair-elsewhere-julia-1.10.capture"
     result = snoopcollapse.diff(PAIR["1.10"], other, "UnicodePlots")
@@ -64,7 +69,7 @@ def test_the_real_pair_from_two_folders_shows_no_difference():
         ({"flood": 0}, {"mine": "v2"}, ("new", "vulnerable", True)),
         ({"calls": ["draw", "fill"]}, {"mine": "v2"}, ("shrunk", "vulnerable", False)),
         ({}, {"flood": 0, "mine": "v2"}, ("gone", "vulnerable", False)),
-        ({}, {"calls": ["fill"], "mine": "v2"}, ("changed", "vulnerable", True)),
+        ({}, {"calls": ["fill"], "mine": "v2", "callee": "area(::Real)"}, ("changed", "vulnerable", True)),
         ({"flood": 0, "lines": ["draw(x) = area(x)"]}, {"mine": "v2"}, ("new", "vulnerable", True)),
         # A dependency's new flood hits a call that was there all along, whether or not the package changed too.
         ({"flood": 0}, {"theirs": "v2"}, ("new", "dependency", False)),
@@ -121,7 +126,7 @@ def test_other_conditions_are_named(new, named):
             False,
             "2 instances lost in all, at most 1",
         ),
-        ('fail_on = ["piracy"]', True, "Passed"),
+        ('fail_on = ["piracy"]', True, "Worse for Mine"),
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

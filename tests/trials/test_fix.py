@@ -97,7 +97,7 @@ def test_the_tempting_edits_that_are_wrong_are_not_made(fixed):
         "= Host.shared(xs[1])\n",
         "= Host.widened(xs[1]) + 1\n",
         "Host.weight(x::Sack) =",
-        "Host.after(::Sack, ::Nothing) =",
+        "Host.after(x::Sack, ::Nothing) =",
     ):
         assert kept in text
 

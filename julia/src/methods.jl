@@ -1,0 +1,14 @@
+# Every method that Julia has. scripts/signatures.jl includes this file alone.
+
+function each_method(action)
+    isdefined(Core, :methodtable) && return Base.visit(action, getglobal(Core, :methodtable))
+    tables, modules = Any[Type.body.name.mt, Symbol.name.mt], Base.loaded_modules_array()
+    for mod in modules, name in names(mod; all = true)
+        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
+        value = getglobal(mod, name)
+        value isa Module && parentmodule(value) === mod && !(value in modules) && push!(modules, value)
+        type = value isa UnionAll ? Base.unwrap_unionall(value) : value
+        type isa DataType && isdefined(type.name, :mt) && push!(tables, type.name.mt)
+    end
+    foreach(table -> Base.visit(action, table), Base.IdSet{Any}(tables))
+end

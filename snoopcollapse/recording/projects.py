@@ -1,0 +1,83 @@
+"""What the user's words mean: a package's name, a version of it, or its folder."""
+
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import read_text
+from snoopcollapse.recording.request import package_names
+
+
+def project_file(folder: Path) -> Path | None:
+    files = (folder / name for name in ("JuliaProject.toml", "Project.toml"))
+    return next((file for file in files if os.access(file, os.F_OK)), None)
+
+
+def name_in(folder: Path) -> str | None:
+    """The name of the package in `folder`, if it holds one."""
+    if (file := project_file(folder)) is None:
+        return None
+    try:
+        name = tomllib.loads(read_text(file, "Mend that file.")).get("name")
+    except ValueError as error:
+        raise InputError(f"Cannot read {file}: {error}.", "Mend that file.") from error
+    return name if isinstance(name, str) else None
+
+
+def package_name(folder: Path, called: str | None = None) -> str:
+    if (name := name_in(folder)) is None:
+        raise InputError(
+            f"{called or folder} holds no Julia package.", "Give the folder with the package's Project.toml."
+        )
+    return name
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Packages in the order in which they load. Some come from `folders`, and some have `versions`, as in `Plots@1.2`."""
+
+    names: tuple[str, ...]
+    folders: tuple[str, ...]
+    versions: tuple[str, ...]
+
+
+def wanted(words: Sequence[str], has_code: bool, project: str | None) -> Wanted:
+    """With no project given, the package in the working folder is meant by its name, and by nothing at all."""
+    here = Path() if project is None else Path(project).expanduser()
+    own = name_in(here)
+    if not words and not has_code and own:
+        words = [own]
+    names, folders, versions = [], [], []
+    for word in words:
+        is_path = (
+            word in (".", "..")
+            or re.search(r"[/\\]|^~", word)
+            or (word.endswith(".jl") and project_file(Path(word)))
+        )
+        if is_path:
+            folder = Path(os.path.expanduser(word))  # noqa: PTH111
+            folder = folder.parent if folder.name.endswith("Project.toml") else folder
+            names.append(package_name(folder))
+            folders.append(str(folder.resolve()))
+            continue
+        for part in filter(None, map(str.strip, word.split(","))):
+            given, at, version = part.partition("@")
+            names += package_names([given or part])
+            if at and not re.fullmatch(r"v?\d+(\.\d+){0,2}", version):
+                raise InputError(f"{part} names no version.", "Write it as in Plots@1.40 or Plots@1.40.5.")
+            if at:
+                versions.append(f"{names[-1]}@{version.removeprefix('v')}")
+            elif project is None and names[-1] == own:
+                folders.append(str(here.resolve()))
+    if len({Path(folder) for folder in folders}) + len(set(versions)) > len(
+        {*map(name_in, map(Path, folders)), *(v.partition("@")[0] for v in versions)}
+    ):
+        raise InputError(
+            "A package is named twice, from different places.",
+            "Record each by itself, and compare them with `diff`.",
+        )
+    return Wanted(tuple(dict.fromkeys(names)), tuple(dict.fromkeys(folders)), tuple(dict.fromkeys(versions)))

@@ -1,0 +1,94 @@
+"""A diff's wording, which every format shares. It is plain text, for the format to escape."""
+
+from snoopcollapse.analysis.advice import about_call
+from snoopcollapse.analysis.diff import Change, Diff, Finding
+from snoopcollapse.analysis.names import shorten
+from snoopcollapse.analysis.ownership import Owner
+from snoopcollapse.analysis.policy import OWNERS, is_worse
+from snoopcollapse.render import words
+from snoopcollapse.render.words import cost, place
+from snoopcollapse.text import plural
+
+_GAINS: dict[Owner, str] = {
+    "vulnerable": "{package}'s code is less vulnerable",
+    "piracy": "{package} removed piracy or an overwrite",
+    "ordinary": "{package} removed a method that hit weak code elsewhere",
+    "dependency": "from a dependency or Julia",
+}
+
+
+def verdict(diff: Diff) -> str:
+    old, new, name = diff.old.lost, diff.new.lost, diff.package or "this load"
+    if diff.not_compared is not None:
+        return f"{'Passed' if diff.passed else 'Failed'}: nothing was compared for {name} · {new:,} lost"
+    counts = f"{new:,} lost" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
+    if diff.old.healed != diff.new.healed:
+        counts += f" · {diff.new.healed:,} valid again, was {diff.old.healed:,}"
+    if diff.old_seconds is not None and diff.new_seconds is not None:
+        counts += f" · costs the workload {cost(diff.new_seconds)}, was {cost(diff.old_seconds)}"
+    trend = {"better": "better", "worse": "worse", "same": "no better and no worse"}[diff.trend]
+    if not diff.passed:
+        return f"Failed: {plural(len(diff.failures), 'problem')}, and {name} is {trend} in all · {counts}"
+    if diff.trend == "worse":
+        is_others = diff.package and all(
+            change.owner == "dependency" for change in diff.changes if is_worse(change)
+        )
+        return f"Worse for {name}, {'through no change of its own' if is_others else 'though nothing fails the check'} · {counts}"
+    if diff.changes or diff.trend == "better":
+        return f"Passed: {name} is {trend} · {counts}"
+    return f"No difference{f' for {name}' * bool(diff.package)} · {counts}"
+
+
+def counts(change: Change) -> str:
+    lost = f"{change.old_lost:,} → {change.new_lost:,} lost"
+    if change.old_seconds is None or change.new_seconds is None:
+        return lost
+    return f"{lost} · {cost(change.old_seconds)} → {cost(change.new_seconds)}"
+
+
+def whose(diff: Diff, change: Change) -> str:
+    if diff.package is None:
+        return ""
+    worse = is_worse(change)
+    text = (OWNERS if worse else _GAINS)[change.owner]
+    if change.owner == "vulnerable" and not any(
+        f.own and f.status == ("new" if worse else "gone") for f in change.findings
+    ):
+        text = f"{'more' if worse else 'less'} of {{package}}'s code hangs on calls that its change did not {'bring' if worse else 'touch'}"
+    return text.format(package=diff.package) + (f" · accepted: {change.accepted}" if change.accepted else "")
+
+
+def old_line(change: Change) -> str:
+    """Where a worse change has no new line, the one behind which it has grown."""
+    has_new = any(finding.status == "new" for finding in change.findings)
+    return (
+        f"It has grown behind {place(change.at)} in {change.at.function}."
+        if is_worse(change) and change.at and not has_new
+        else ""
+    )
+
+
+def where(finding: Finding) -> str:
+    return f"{'adds' if finding.kind == 'method' else 'in'} {finding.at.function}"
+
+
+def about(finding: Finding, width: int = 140) -> str:
+    return (
+        shorten(finding.call, width)
+        if finding.kind == "method"
+        else about_call(finding.call, finding.site, width)
+    )
+
+
+def remedy(diff: Diff, finding: Finding) -> str:
+    """Only the package's own lines get advice: its author cannot edit the others."""
+    return (
+        words.remedy(finding.site, finding.advice)
+        if finding.status == "new" and (finding.own or diff.package is None)
+        else ""
+    )
+
+
+def other_failures(diff: Diff) -> tuple[str, ...]:
+    """The failures that no change explains; they follow those that one does."""
+    return diff.failures[sum(change.fails for change in diff.changes) :]
