@@ -1,7 +1,8 @@
-"""Scale a real capture up, and time every format on it. Needs no Julia: python -m benchmarks.synthetic --help"""
+"""Scale captures up, and time every format on it. Needs no Julia: python -m benchmarks.synthetic --help"""
 
 import argparse
 import gzip
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from benchmarks.measure import SNOOPCOLLAPSE, Measured, fastest, mebibytes
+from benchmarks.shapes import SHAPES, shared
 from snoopcollapse import capture
 from snoopcollapse.capture.log import FAILED_EDGE, REJECTED
 from snoopcollapse.capture.schema import Capture, Log
@@ -16,7 +18,9 @@ from snoopcollapse.capture.trace import Trace
 
 REAL = Path(__file__).parent.parent / "fixtures" / "captures" / "pair-julia-1.12.capture"
 DIMENSIONS = ["causes", "dependents", "depth"]
-FORMATS = ["text", "json", "markdown", "html", "dot", "sarif"]
+FORMATS = ["text", "json", "markdown", "html", "dot", "sarif", "all", "plan", "diff", "notebook"]
+# The number of weak calls in a made-up shape at 1×.
+_SMALLEST = 60
 
 
 def scaled(trace: Trace, dimension: str, factor: int) -> Capture:
@@ -68,10 +72,23 @@ def scaled(trace: Trace, dimension: str, factor: int) -> Capture:
     )
 
 
+def _commands(path: Path, before: Path, owner: str) -> dict[str, list[object]]:
+    report: list[object] = [*SNOOPCOLLAPSE, "report", path]
+    notebook = "import sys, snoopcollapse; print(snoopcollapse.load(sys.argv[1])._repr_html_())"
+    return {
+        **{kind: [*report, "--format", kind] for kind in ("text", "json", "markdown", "html", "dot")},
+        "sarif": [*report, "--format", "sarif", "--package", owner],
+        "all": [*report, "--all"],
+        "plan": [*report, "--by", "plan"],
+        "diff": [*SNOOPCOLLAPSE, "diff", before, path, "--package", owner, "--format", "html"],
+        "notebook": [sys.executable, "-c", notebook, path],
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--factors", type=int, nargs="+", default=[1, 10, 100])
-    parser.add_argument("--dimensions", nargs="+", choices=DIMENSIONS, default=DIMENSIONS)
+    parser.add_argument("--dimensions", nargs="+", choices=DIMENSIONS + SHAPES, default=DIMENSIONS + SHAPES)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     parser.add_argument("--runs", type=int, default=1, help="runs of each; the fastest counts")
     parser.add_argument("--keep", type=Path, help="a folder to leave the captures in")
@@ -81,12 +98,19 @@ def main() -> None:
         for dimension in options.dimensions:
             before: dict[str, Measured] = {}
             for factor in options.factors:
-                path = Path(options.keep or folder, f"{dimension}-{factor}.capture")
-                path.write_bytes(gzip.compress(msgspec.json.encode(scaled(trace, dimension, factor)), 1))
+                path = old = Path(options.keep or folder, f"{dimension}-{factor}.capture")
+                size = factor * _SMALLEST
+                made = shared(dimension, size) if dimension in SHAPES else scaled(trace, dimension, factor)
+                path.write_bytes(gzip.compress(msgspec.json.encode(made), 1))
+                if dimension in SHAPES:  # a change that brought half of the calls
+                    (old := path.with_suffix(".old")).write_bytes(
+                        msgspec.json.encode(shared(dimension, size, size // 2))
+                    )
+                commands = _commands(path, old, "Mine" if dimension in SHAPES else "UnicodePlots")
                 for kind in options.formats:
-                    owner = ["--package", "UnicodePlots"] * (kind == "sarif")
-                    now = fastest([*SNOOPCOLLAPSE, "report", path, "--format", kind, *owner], options.runs)
+                    now = fastest(commands[kind], options.runs)
                     line = f"{dimension:<11}{factor:>4}× {kind:<9}{now.seconds:7.2f} s {mebibytes(now.peak_bytes):>10}"
+                    line += f" {now.output_bytes / 1e6:8.2f} MB out"
                     if last := before.get(kind):
                         line += f"   step: {now.seconds / last.seconds:4.1f}× time, {now.peak_bytes / last.peak_bytes:4.1f}× memory"
                     print(line, flush=True)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import stat
 import sys
 from pathlib import Path
 
@@ -33,9 +34,14 @@ def bundled(name: str) -> Path:
     return installed if installed.is_dir() else package.parent / name
 
 
-def decoded(content: bytes) -> str:
+def why(error: OSError | ValueError) -> str:
+    """The system's words for a path that it will not take."""
+    return getattr(error, "strerror", None) or str(error)
+
+
+def decoded(content: bytes, errors: str = "strict") -> str:
     """UTF-8 or UTF-16, with or without a byte-order mark. The standard library tells them apart."""
-    return content.decode(json.detect_encoding(content), "replace")
+    return content.decode(json.detect_encoding(content), errors)
 
 
 def read_text(path: Path, hint: str) -> str:
@@ -43,34 +49,41 @@ def read_text(path: Path, hint: str) -> str:
     try:
         with path.open("rb") as stream:
             content = stream.read(2**20 + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", hint) from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {why(error)}.", hint) from error
     if len(content) > 2**20:
         raise InputError(f"{path} is larger than 1 MiB.", "Check that it is the right file.")
     try:
-        return content.decode(json.detect_encoding(content))
+        return decoded(content)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
 
 
 def check_writable(path: Path) -> None:
     """Refuse an output path now, rather than after a long recording."""
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.", "Give the name of a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it first.")
+    try:
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise InputError(f"Cannot write {path}: it is a folder.", "Give the name of a file.")
+    except (FileNotFoundError, NotADirectoryError):
+        if not path.parent.is_dir():
+            raise InputError(
+                f"Cannot write {path}: there is no folder {path.parent}.", "Create it first."
+            ) from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot write {str(path)[:300]}: {why(error)}.", "Choose another place.") from error
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: it is read-only.", "Choose another place.")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave `path` with all of `content`, or as it was."""
+    check_writable(path)
     try:
         if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
             path.write_bytes(content)
             return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
         try:
             with draft.open("xb") as stream:
                 stream.write(content)

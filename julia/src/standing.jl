@@ -60,6 +60,19 @@ function own_arguments(packages::Packages, package::Int, @nospecialize(signature
     return found
 end
 
+"Whether `code` calls `callee` with so many arguments, or passes it on."
+function is_called_with(code::Vector{Any}, @nospecialize(callee), count::Int)
+    counts = Int[]
+    for i in 1:length(code)
+        call = code[i]
+        call isa Expr && call.head === :(=) && (call = call.args[2])
+        (call isa Expr && call.head === :call) || continue
+        named = call.args[1]
+        resolved(named isa Core.SSAValue ? code[named.id] : named) === callee && push!(counts, length(call.args) - 1)
+    end
+    return isempty(counts) || count in counts
+end
+
 "The name of a function that the fallback's short `code` is written with, and that the package defines for the same type."
 function derived_from(index::MethodIndex, packages::Packages, method::Method, code::Vector{Any})
     package, items = package_of(packages, method.module), parameters(method.sig)
@@ -72,6 +85,7 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
         for other in get(families!(index, signature), family(signature), Method[])::Vector{Method}
             package_of(packages, other.module) == package && !is_itself(functions_in(lowered(other))) || continue
             theirs = parameters(other.sig)
+            other.isva || is_called_with(code, used[i], length(theirs) - 1) || continue
             for mine in own, j in 2:length(theirs)
                 type_text(items[mine]) == type_text(theirs[j]) && return String(other.name)
             end

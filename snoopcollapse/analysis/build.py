@@ -11,6 +11,7 @@ from snoopcollapse.analysis.collapse import Causes, Collapsed, collapse, costly
 from snoopcollapse.analysis.families import families
 from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
 from snoopcollapse.analysis.plan import with_plan
+from snoopcollapse.analysis.reach import Reach, dependents
 from snoopcollapse.analysis.tables import Tables
 from snoopcollapse.analysis.whole import whole_graph
 from snoopcollapse.capture.schema import Capture
@@ -24,7 +25,23 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
     tables = Tables(
         trace, kept, frozenset().union(*collapsed, *hidden.values(), *{b.causes for b in trace.breakages})
     )
-    groups = _ranked([_group(tables, causes, hidden[causes], edges) for causes, edges in collapsed.items()])
+    reach = Reach(
+        tables.instances,
+        {
+            tables.instance_index[row]
+            for edges in collapsed.values()
+            for rows in edges.values()
+            for row in rows
+        },
+    )
+    healers = (
+        [Counter(filter(None, (tables.instances[i].healed_by for i in members))) for members in reach.members]
+        if capture.healed
+        else []
+    )
+    groups = _ranked(
+        [_group(tables, reach, healers, causes, hidden[causes], edges) for causes, edges in collapsed.items()]
+    )
     summary = Summary(
         lost=sum(trace.lost.values()),
         causes=len(frozenset().union(*collapsed)),
@@ -51,13 +68,13 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         instances=tables.instances,
         graph=whole_graph(trace, tables, groups),
     )
-    report = replace(report, families=families(report))
-    return with_plan(with_totals(_with_workload(report, capture)), mine)
+    report = replace(report, families=families(report, reach))
+    return with_plan(with_totals(_with_workload(report, capture, reach), reach), mine)
 
 
-def with_totals(report: Report) -> Report:
+def with_totals(report: Report, reach: Reach) -> Report:
     """Fill in what follows from the report's groups."""
-    return replace(report, fixes=fixes.rank_fixes(report), flows=fixes.flows(report))
+    return replace(report, fixes=fixes.rank_fixes(report, reach), flows=fixes.flows(report, reach))
 
 
 def _also_matching(capture: Capture, collapsed: Collapsed) -> dict[Causes, Causes]:
@@ -71,17 +88,22 @@ def _also_matching(capture: Capture, collapsed: Collapsed) -> dict[Causes, Cause
     return hidden
 
 
-def _group(tables: Tables, refs: Causes, hidden: Causes, edge_rows: dict[EdgeRef, list[int]]) -> Group:
+def _group(
+    tables: Tables,
+    reach: Reach,
+    healed: list[Counter[str]],
+    refs: Causes,
+    hidden: Causes,
+    edge_rows: dict[EdgeRef, list[int]],
+) -> Group:
     indices, also = (tuple(sorted(map(tables.cause_index.__getitem__, found))) for found in (refs, hidden))
     causes = [tables.causes[index] for index in indices]
     edges = [tables.edge(ref, rows) for ref, rows in edge_rows.items()]
     edges.sort(key=lambda edge: (-len(edge.dependents), edge.call, edge.kind, edge.dependents))
     direct = graph.direct(edges)
-    members = [tables.instances[index] for index in graph.reach(tables.instances, direct)]
-    lost, healers = (
-        sum([member.lost for member in members]),
-        Counter([m.healed_by for m in members if m.healed_by]),
-    )
+    lost, healers = reach.lost(direct), Counter[str]()
+    for block in reach.blocks(direct) if healed else ():
+        healers.update(healed[block])
     return Group(
         id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
         rank=0,
@@ -114,22 +136,27 @@ def _ranked(groups: list[Group]) -> tuple[Group, ...]:
     return tuple(replace(group, rank=rank) for rank, group in enumerate(named, 1))
 
 
-def _with_workload(report: Report, capture: Capture) -> Report:
+def _with_workload(report: Report, capture: Capture, reach: Reach) -> Report:
     """An instance in several groups shares its time equally among them, so no time counts twice."""
     if (row := capture.workload) is None:
         return report
-    seconds = {
-        i: time for i, item in enumerate(report.instances) if (time := item.recompile_seconds) is not None
-    }
-    touched = [sorted(graph.members(report, group) & seconds.keys()) for group in report.groups]
+    seconds = reach.weights(lambda instance: instance.recompile_seconds or 0)
+    touched = [
+        sorted(block for block in reach.blocks(dependents([group])) if seconds[block])
+        for group in report.groups
+    ]
     sharers = Counter(index for members in touched for index in members)
     # What a workload that failed did not reach, it might have.
     groups = tuple(
         replace(group, recompile_seconds=float(sum(seconds[index] / sharers[index] for index in members)))
-        if row.error is None or any(seconds[index] for index in members)
+        if row.error is None or members
         else group
         for group, members in zip(report.groups, touched, strict=True)
     )
-    total = float(sum(seconds.values()))
-    workload = Workload(row.code, row.error, len(seconds), total, row.compile_seconds, row.recompile_seconds)
+    times = [
+        instance.recompile_seconds for instance in report.instances if instance.recompile_seconds is not None
+    ]
+    workload = Workload(
+        row.code, row.error, len(times), float(sum(times)), row.compile_seconds, row.recompile_seconds
+    )
     return replace(report, groups=groups, workload=workload)

@@ -12,8 +12,8 @@ from snoopcollapse.analysis.plan import Planner
 from snoopcollapse.analysis.rewriting import CallTarget, Code, MethodTarget, Rewrite
 from snoopcollapse.analysis.web import Cut
 
-# A step is worth a maintainer's attention from this share of what the plan saves, or of the seconds that are lost.
-_LEAST_SHARE, _LEAST_TIME_SHARE = 0.01, 0.02
+# A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are lost.
+_LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
     return {(method.file, method.line) for method in methods if method.package == package}
 
 
-def proposals(report: Report, code: Code, is_open: Callable[[Rewrite], bool]) -> list[Proposal]:
+def proposals(
+    report: Report, original: Report, code: Code, is_open: Callable[[Rewrite], bool]
+) -> list[Proposal]:
     """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
     planner = Planner(report, [code.package])
     found: dict[Rewrite, list[tuple[Candidate, Option]]] = {}
@@ -55,8 +57,8 @@ def proposals(report: Report, code: Code, is_open: Callable[[Rewrite], bool]) ->
         )
         candidates[options[-1]] = candidate
     planner.offer_only(options)
-    least = max(_LEAST_SHARE * report.outlook.planned, 1)
-    least_time = _LEAST_TIME_SHARE * report.workload.seconds if report.workload else 0
+    least = max(_LEAST_SHARE * original.outlook.planned, 1)
+    least_time = _LEAST_TIME_SHARE * original.workload.seconds if original.workload else 0
     return [
         Proposal(tuple(candidates[option] for option in chosen), step.saves)
         for step, chosen in zip(planner.steps(), planner.taken, strict=True)

@@ -57,6 +57,8 @@ def collapse(trace: Trace, kept: set[int]) -> tuple[Collapsed, set[int]]:
                 edges_by_key[key] = groups.setdefault(union, {})
             edges_by_key[key].setdefault(edge, []).append(dependent)
 
+    if trace.bare_causes:
+        groups.setdefault(trace.bare_causes, {})
     orphans = kept - _descendants(trace, {dependent for of_edge in blamed.values() for dependent in of_edge})
     if orphans:
         groups[NO_CAUSE] = _unattributed_edges(trace, orphans)

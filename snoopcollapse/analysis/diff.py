@@ -9,12 +9,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from snoopcollapse.analysis import blame, graph
+from snoopcollapse.analysis import blame
 from snoopcollapse.analysis.findings import Finding, findings
 from snoopcollapse.analysis.inventory import unmatched, weak_lines
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Edge, Group, Place, Report, Summary
 from snoopcollapse.analysis.names import called_function, definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership, Recorded
+from snoopcollapse.analysis.reach import Reach, dependents
 from snoopcollapse.text import listing, unnumbered
 
 __all__ = ["BriefDiff", "Change", "Diff", "Finding", "compare"]
@@ -79,14 +80,23 @@ _Key = tuple[str, str, str]
 
 def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Collection[str] = ()) -> Diff:
     """The differences, before any policy has judged them."""
-    forward, backward = Ownership(old, new, package, treat_as_own), Ownership(new, old, package, treat_as_own)
     lines = unmatched(weak_lines(old.report, package), weak_lines(new.report, package), new.left <= old.left)
+    backward, forward = (
+        Ownership(
+            other,
+            side,
+            package,
+            Reach.of(side.report, (d for line in own for d in line.dependents)),
+            treat_as_own,
+        )
+        for side, other, own in ((old, new, lines[0]), (new, old, lines[1]))
+    )
     found: dict[tuple[str, str], list[Finding]] = {}
     for finding in (*findings("gone", backward, lines[0]), *findings("new", forward, lines[1])):
         found.setdefault((finding.status, finding.groups[0]), []).append(finding)
     changes = []
     for before, after in _related(old.report, new.report):
-        lost = graph.lost_in(old.report, before), graph.lost_in(new.report, after)
+        lost = backward.reach.lost(dependents(before)), forward.reach.lost(dependents(after))
         gone, come = (
             [f for g in groups for f in found.get((side, g.id), ())]
             for side, groups in (("gone", before), ("new", after))

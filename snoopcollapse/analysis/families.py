@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from snoopcollapse.analysis import blame, graph
-from snoopcollapse.analysis.model import Cause, Family, Group, Report
+from snoopcollapse.analysis import blame
+from snoopcollapse.analysis.model import Cause, Family, Group, Report, Step
 from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.analysis.reach import Reach, dependents
 
 # Lines that each generate methods, and are no further apart than this, are taken for one loop.
 _NEAR = 4
@@ -27,7 +28,7 @@ def loops(causes: Sequence[Cause]) -> list[Loop]:
     ]
 
 
-def families(report: Report) -> tuple[Family, ...]:
+def families(report: Report, reach: Reach) -> tuple[Family, ...]:
     loop_of = loops(report.causes)
     by_loop: dict[Loop, list[Group]] = {}
     for group in report.groups:
@@ -35,7 +36,7 @@ def families(report: Report) -> tuple[Family, ...]:
         if len(found) == 1 and report.causes[group.causes[0]].file:
             by_loop.setdefault(found.pop(), []).append(group)
     sized = [
-        (graph.lost_in(report, groups), groups)
+        (reach.lost(dependents(groups)), groups)
         for groups in by_loop.values()
         if 1 < len(groups) < len(report.groups)
     ]
@@ -65,3 +66,8 @@ def rows(report: Report) -> list[Family | Group]:
         *(group for group in report.groups if group.id not in inside),
     ]
     return sorted(found, key=lambda row: -row.lost)
+
+
+def members(report: Report, item: Family | Step) -> list[Group]:
+    ids = set(item.groups)
+    return [group for group in report.groups if group.id in ids]

@@ -10,6 +10,7 @@ from snoopcollapse.analysis.inventory import WeakLine
 from snoopcollapse.analysis.model import Group, Place, Site
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership
+from snoopcollapse.analysis.reach import dependents
 
 Side = Literal["new", "gone"]
 
@@ -47,13 +48,17 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
         for line in own
         if not ownership.is_new_line(line.places) and any(r.kind == "argument" for r in line.reasons)
     }
-    new_callers = {d for line in own if ownership.is_new_line(line.places) for d in line.dependents}
+    reach = ownership.reach
+    new_callers = {
+        reach.block_of(d) for line in own if ownership.is_new_line(line.places) for d in line.dependents
+    }
     for line in lines:
-        members = graph.reach(report.instances, line.dependents)
+        if not (line in own or line.broken):
+            continue
         groups = index.breaking(line.dependents, line.call if line.broken else "") or index.reaching(
             line.dependents
         )
-        if not groups or (line in fed and members & new_callers) or not (line in own or line.broken):
+        if not groups or (line in fed and not new_callers.isdisjoint(reach.blocks(line.dependents))):
             continue
         if line not in own and groups[0].id not in owners:
             owners[groups[0].id] = ownership.of_growth(groups[:1])
@@ -61,7 +66,7 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
             continue  # the method is listed, and its callers did nothing wrong
         remedy = advice.for_site(line.site, line.call) if line.site else advice.without_line(report.run)
         lost, ids = (
-            sum(report.instances[member].lost for member in members),
+            reach.lost(line.dependents),
             tuple(group.id for group in groups),
         )
         yield Finding(status, owner, line.at, line.call, lost, line.site, remedy, "call", line in own, ids)
@@ -81,7 +86,7 @@ def _of_methods(status: Side, ownership: Ownership) -> Iterator[Finding]:
     for key, numbers in places.items():
         cause, owner = report.causes[min(numbers)], key[-1]
         remedy = advice.for_added(cause, len(numbers), owner == "piracy")
-        lost = graph.lost_in(report, groups[key].values())
+        lost = ownership.reach.lost(dependents(groups[key].values()))
         yield Finding(
             status,
             owner,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from snoopcollapse.analysis import advice, graph
 from snoopcollapse.analysis.model import Edge, Fix, Flow, Group, Instance, Report
 from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.analysis.reach import Reach
 
 
 @dataclass
@@ -18,7 +19,7 @@ class _Candidate:
     groups: dict[str, None] = field(default_factory=dict)
 
 
-def rank_fixes(report: Report) -> tuple[Fix, ...]:
+def rank_fixes(report: Report, reach: Reach) -> tuple[Fix, ...]:
     """One fix per source line, the one that the most lost code hangs on first.
 
     A saving is an upper bound: the same code may hang on other lines too, some unknown to the log.
@@ -34,7 +35,7 @@ def rank_fixes(report: Report) -> tuple[Fix, ...]:
     fixes = [
         replace(
             candidate.fix,
-            saves_at_most=graph.lost_from(report.instances, candidate.dependents),
+            saves_at_most=reach.lost(candidate.dependents),
             groups=tuple(candidate.groups),
         )
         for candidate in candidates.values()
@@ -87,17 +88,22 @@ def owner(report: Report, instance: Instance) -> str:
     )
 
 
-def flows(report: Report) -> tuple[Flow, ...]:
+def flows(report: Report, reach: Reach) -> tuple[Flow, ...]:
     starts: dict[str, set[int]] = {}
     for group in report.groups:
         for package in {report.causes[cause].package for cause in group.causes}:
             starts.setdefault(package, set()).update(graph.direct(group.edges))
-    owners = [owner(report, instance) for instance in report.instances]
+    shares: list[dict[str, int]] = [{} for _ in reach.members]
+    for share, members in zip(shares, reach.members, strict=True):
+        for instance in map(report.instances.__getitem__, members):
+            name = owner(report, instance)
+            share[name] = share.get(name, 0) + instance.lost
     found = []
     for package, start in starts.items():
         totals: Counter[str] = Counter()
-        for member in graph.reach(report.instances, start):
-            totals[owners[member]] += report.instances[member].lost
+        for block in reach.blocks(start):
+            for name, lost in shares[block].items():
+                totals[name] += lost
         found += [Flow(package, victim, lost) for victim, lost in totals.items() if lost]
     return tuple(sorted(found, key=lambda flow: (-flow.lost, flow.cause, flow.victim)))
 

@@ -5,6 +5,7 @@ where an algorithm or an export needs it, and is imported only then: it takes lo
 than a report takes to make.
 """
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -50,11 +51,11 @@ class GroupIndex:
 
     def __init__(self, report: Report) -> None:
         self._groups = report.groups
-        self._direct: dict[int, list[tuple[int, str]]] = {}
+        self._direct: dict[tuple[int, str | None], list[int]] = {}
         for position, group in enumerate(report.groups):
             for edge in group.edges:
-                for dependent in edge.dependents:
-                    self._direct.setdefault(dependent, []).append((position, edge.call))
+                for key in itertools.product(edge.dependents, (None, called_function(edge.call))):
+                    self._direct.setdefault(key, []).append(position)
         self._callees: dict[int, list[int]] = {}
         for index, instance in enumerate(report.instances):
             for caller in instance.callers:
@@ -63,12 +64,7 @@ class GroupIndex:
     def breaking(self, instances: Iterable[int], call: str | None = None) -> list[Group]:
         """Those that break a call of one of these, or the `call` of that function."""
         name = call and called_function(call)
-        found = {
-            n
-            for i in instances
-            for n, broken in self._direct.get(i, ())
-            if call is None or called_function(broken) == name
-        }
+        found = {position for index in instances for position in self._direct.get((index, name), ())}
         return [self._groups[position] for position in sorted(found)]
 
     def reaching(self, instances: Iterable[int]) -> list[Group]:

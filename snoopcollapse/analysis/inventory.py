@@ -21,6 +21,7 @@ class WeakLine:
 
     at: Place
     caller: tuple[str, str]
+    signature: str
     callee: str
     call: str
     site: Site | None
@@ -61,7 +62,8 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
             at = definition_place(method)
         caller = method.module, unnumbered(function_label(method.name))
         line = lines.setdefault(
-            (at.package, at.file, at.line, caller, name), WeakLine(at, caller, name, call, site, is_own)
+            (at.package, at.file, at.line, caller, name),
+            WeakLine(at, caller, unnumbered(method.signature), name, call, site, is_own),
         )
         line.dependents.add(dependent)
         line.is_own |= is_own
@@ -127,6 +129,8 @@ def unmatched(
         return "".join((line.at.source or "").split())
 
     keys: list[Callable[[WeakLine], Hashable]] = [
+        lambda line: (line.caller, line.signature, unnumbered(line.call), text(line)),
+        lambda line: (line.caller, line.signature, line.callee, text(line)),
         lambda line: (line.caller, line.callee, text(line)),
         lambda line: (line.at.package, line.callee, text(line) or line.caller),
         lambda line: (line.caller, line.callee),

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.edits import holder
 from snoopcollapse.analysis.inventory import WeakLine
 from snoopcollapse.analysis.model import Cause, Group, Place, Report
 from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.analysis.reach import Reach, dependents
 from snoopcollapse.capture.schema import PackageRow, Run
 from snoopcollapse.text import unnumbered
 
@@ -57,9 +57,18 @@ class Ownership:
     """Judges what `after` has and `before` lacks. Swap them to judge gains."""
 
     def __init__(
-        self, before: Recorded, after: Recorded, package: str | None, treat_as_own: Collection[str] = ()
+        self,
+        before: Recorded,
+        after: Recorded,
+        package: str | None,
+        reach: Reach,
+        treat_as_own: Collection[str] = (),
     ) -> None:
         self.after, self.package, self._treat_as_own = after, package, treat_as_own
+        self.reach, methods = reach, after.report.methods
+        self._own_code = reach.weights(
+            lambda i: package in (i.compiled_by, i.method is not None and methods[i.method].package)
+        )
         changed = {
             name
             for name, row in after.sources.items()
@@ -127,9 +136,5 @@ class Ownership:
             return (
                 "piracy" if all(self.of_method(report.causes[c]) == "piracy" for c in added) else "ordinary"
             )
-        members = (report.instances[index] for index in graph.members(report, *groups))
-        is_own = any(
-            self.package in (i.compiled_by, i.method is not None and report.methods[i.method].package)
-            for i in members
-        )
+        is_own = any(self._own_code[block] for block in self.reach.blocks(dependents(groups)))
         return "vulnerable" if is_own and not self._others_changed else "dependency"

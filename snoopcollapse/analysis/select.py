@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.build import with_totals
+from snoopcollapse.analysis.families import members
 from snoopcollapse.analysis.model import UNATTRIBUTED, BrokenCall, Cause, Edge, Group, Method, Report
 from snoopcollapse.analysis.names import called_function, function_label
+from snoopcollapse.analysis.reach import Reach, dependents
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import near, plural
 
 
-def subset(report: Report, groups: Iterable[Group]) -> Report:
+def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) -> Report:
     """A report of some groups, which keep their numbers. The summary counts only them.
 
     The steps that save some of their code stay, in the plan's order and with the plan's savings.
@@ -39,7 +41,8 @@ def subset(report: Report, groups: Iterable[Group]) -> Report:
             families=families,
             summary=summary,
             unfiltered=report.unfiltered or report.summary,
-        )
+        ),
+        reach or Reach.of(report),
     )
 
 
@@ -79,13 +82,15 @@ def matching(
         for index, instance in enumerate(report.instances)
         if instance.method is not None and fits(report.methods[instance.method], instance.compiled_by)
     }
+    reach = Reach.of(report)
+    blocks = {block for block, held in enumerate(reach.members) if not instances.isdisjoint(held)}
     groups = [
         group
         for group in report.groups
         if group.lost >= min_lost
-        and not (causes.isdisjoint(group.causes) and instances.isdisjoint(graph.members(report, group)))
+        and not (causes.isdisjoint(group.causes) and blocks.isdisjoint(reach.blocks(dependents([group]))))
     ]
-    narrowed = subset(report, groups)
+    narrowed = subset(report, groups, reach)
     if package is None:
         return narrowed
     return replace(narrowed, fixes=tuple(sorted(narrowed.fixes, key=lambda fix: fix.at.package != package)))
@@ -97,8 +102,7 @@ def _is_named(item: Cause | Method, name: str) -> bool:
 
 
 def find_family(report: Report, key: str) -> list[Group] | None:
-    ids = next((family.groups for family in report.families if family.id == key.lower()), None)
-    return None if ids is None else [group for group in report.groups if group.id in ids]
+    return next((members(report, family) for family in report.families if family.id == key.lower()), None)
 
 
 def find_group(report: Report, key: str) -> Group:
@@ -152,7 +156,8 @@ def why(report: Report, name: str) -> list[Chain]:
     callees.add_edges_from((c, index) for index, item in enumerate(report.instances) for c in item.callers)
     toward = dict(nx.bfs_predecessors(callees, -1))
     nearness = {instance: order for order, instance in enumerate(toward)}
-    chains = []
+    chains, reach = [], Reach.of(report)
+    hits = [len(targets.intersection(held)) for held in reach.members]
     for group in report.groups:
         starts = [
             (nearness[d], position, d)
@@ -166,7 +171,12 @@ def why(report: Report, name: str) -> list[Chain]:
             while (step := toward[step]) != -1:
                 path.append(step)
             chains.append(
-                Chain(group, group.edges[position], path, len(targets & graph.members(report, group)))
+                Chain(
+                    group,
+                    group.edges[position],
+                    path,
+                    sum(hits[block] for block in reach.blocks(dependents([group]))),
+                )
             )
     return sorted(chains, key=lambda chain: (len(chain.instances), chain.group.rank))
 

@@ -8,11 +8,14 @@ pieces that the edit lets go of, not all that it touches.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from snoopcollapse.analysis.model import Report
 
 NONE = -1
+# A piece with so many strands is seldom freed, so another hold is sought for it before its callers are walked.
+_MANY = 64
 
 
 class Strand(NamedTuple):
@@ -155,13 +158,22 @@ class Web:
         strands, holder, gone = self.strands, self.holder, self.gone
         outcome = Outcome(self._mended(cut))
         loose = [strands[number][0] for number in outcome.strands if holder.get(strands[number][0]) == number]
+        anchored: dict[int, int] = {}
         for piece in loose:
+            if (
+                len(self.down[piece]) >= _MANY
+                and (anchor := self._anchor(piece, outcome.strands)) is not None
+            ):
+                anchored[piece] = anchor
+                continue
             loose += [
                 strands[n][0]
                 for n in self.up[piece]
                 if holder.get(strands[n][0]) == n and n not in outcome.strands
             ]
+        loose = [piece for piece in loose if piece not in anchored] if anchored else loose
         among = set(loose)
+        outcome.held |= anchored
         others = [
             number
             for piece in loose
@@ -177,6 +189,18 @@ class Web:
             instance for instance, count in counts.items() if count == self._counted[instance]
         ]
         return outcome
+
+    def _anchor(self, piece: int, cut: set[int]) -> int | None:
+        """A strand of `piece` that the cut leaves hanging on a broken call, if one of its last few does."""
+        for number in islice(
+            (n for n in reversed(self.down[piece]) if n not in self.gone and n not in cut), 3
+        ):
+            strand: int | None = number
+            while strand is not None and strand not in cut:
+                if (callee := self.strands[strand].callee) == NONE:
+                    return number
+                strand = self.holder.get(callee)
+        return None
 
     def _uncalled(self, cut: set[int]) -> set[int]:
         """Code for abstract arguments is compiled only for its callers, so it goes when their calls do."""

@@ -1,12 +1,13 @@
 """`fix` and `heal`, and their results as objects that display themselves. The plain data is in `.data`."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
 from snoopcollapse.api.entry import runner
-from snoopcollapse.api.settings import PathLike, Settings, request_for
-from snoopcollapse.api.views import Displayed
+from snoopcollapse.api.settings import PathLike, Settings, expect, request_for
+from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.render import json, terminal_trials
 from snoopcollapse.render.page import Page
 from snoopcollapse.trials.results import Fixed, Healed
@@ -24,7 +25,7 @@ class Patch(Displayed):
 
     def to_text(self, width: int = 100) -> str:
         """The summary and then the patch, which `patch -p1` and `git apply` take as it is."""
-        page = Page(width)
+        page = page_of(width)
         terminal_trials.fixed(page, self.data)
         return page.text() + self.patch
 
@@ -50,7 +51,7 @@ class Startup(Displayed):
         return json.encode(self.data).decode()
 
     def to_text(self, width: int = 100) -> str:
-        page = Page(width)
+        page = page_of(width)
         terminal_trials.healed(page, self.data)
         return page.text()
 
@@ -99,6 +100,7 @@ def heal(
     """
     from snoopcollapse.trials import heal as healing
 
+    expect(str | os.PathLike, "a path", into=into)
     request = request_for(packages, settings)
     with runner(request.timeout, progress) as job:
         return Startup(healing.heal(request, job, Path(into), run_workload))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
@@ -9,6 +10,7 @@ from snoopcollapse import capture
 from snoopcollapse.analysis import diff, graph, model, savings, select
 from snoopcollapse.analysis.build import build
 from snoopcollapse.analysis.ownership import Recorded
+from snoopcollapse.api.settings import expect
 from snoopcollapse.capture.schema import Run
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
@@ -19,6 +21,11 @@ from snoopcollapse.render.screen import Commands, View
 
 if TYPE_CHECKING:
     import networkx as nx
+
+
+def page_of(width: int) -> Page:
+    expect(Integral, "a whole number", width=width)
+    return Page(width)
 
 
 class Displayed:
@@ -114,10 +121,12 @@ class Report(Documented):
 
     def group(self, key: int | str) -> "Group":
         """A group by its number in the report, from 1, or by its id."""
+        expect(Integral | str, "a number or an id", key=key)
         return Group(self, select.find_group(self.data, str(key)))
 
     def family(self, key: str) -> "Groups":
         """The groups of a family, such as "f1"."""
+        expect(str, "a string", key=key)
         if (groups := select.find_family(self.data, key)) is None:
             raise InputError(f"There is no family {key}.", "Give an id from `report.data.families`.")
         return Groups(self, tuple(groups))
@@ -130,6 +139,8 @@ class Report(Documented):
         min_lost: int = 0,
     ) -> "Report":
         """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
+        expect(str | None, "a string", package=package, module=module, function=function)
+        expect(Real, "a number", min_lost=min_lost)
         return self.with_data(select.matching(self.data, package, module, function, min_lost))
 
     def saves(
@@ -141,6 +152,7 @@ class Report(Documented):
 
         A cause may be given by its signature, and all of a function's by its name; a call by its text.
         """
+        expect(Iterable, "a string or a list", methods=methods, calls=calls)
         return savings.what_if(
             self.data,
             select.causes_named(self.data, [methods] if isinstance(methods, str) else methods),
@@ -149,16 +161,19 @@ class Report(Documented):
 
     def why(self, name: str, width: int = 100) -> str:
         """The chains from causes to the function `name`."""
-        page = Page(width)
+        expect(str, "a string", name=name)
+        page = page_of(width)
         terminal_views.chains(page, self.data, name, select.why(self.data, name))
         return page.text()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole capture, whatever was filtered."""
+        expect(str | os.PathLike, "a path", path=path)
         write_atomically(Path(path), self.content)
 
     def to_text(self, by: View = "cause", everything: bool = False, width: int = 100) -> str:
-        page = Page(width)
+        expect(str, "a string", by=by)
+        page = page_of(width)
         formats.lay_out(page, self.data, by, Commands(), everything)
         return page.text()
 
@@ -167,6 +182,7 @@ class Report(Documented):
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
         """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups", "plan" or "fixes"."""
+        expect(str, "a string", table=table)
         if table not in records.TABLES:
             raise InputError(f"There is no table {table}.", f"Choose from {', '.join(records.TABLES)}.")
         return list(records.TABLES[table](self.data))
@@ -242,7 +258,7 @@ class Group(Displayed):
 
     def to_text(self, width: int = 100) -> str:
         """The whole group, as `snoopcollapse show` prints it."""
-        page = Page(width)
+        page = page_of(width)
         terminal_views.whole_group(page, self.report.data, self.data)
         return page.text()
 
@@ -320,7 +336,7 @@ class Diff(Documented):
         return self._data
 
     def to_text(self, everything: bool = False, width: int = 100) -> str:
-        page = Page(width)
+        page = page_of(width)
         terminal_diff.diff(page, self.data, everything, "diff.to_text(everything=True)")
         return page.text()
 

@@ -1,6 +1,5 @@
 """From a file to a trace: the capture format, Julia's log dialects and SnoopCompile's text."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import BinaryIO
@@ -8,6 +7,7 @@ from typing import BinaryIO
 from snoopcollapse.capture import file, log, trees
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
+from snoopcollapse.files import decoded, why
 
 
 def read_file(path: Path) -> bytes:
@@ -16,9 +16,9 @@ def read_file(path: Path) -> bytes:
             raise file.too_large(str(path))
         with path.open("rb") as stream:
             return read_stream(stream, str(path))
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise InputError(
-            f"Cannot read {path}: {error.strerror}.",
+            f"Cannot read {str(path)[:300]}: {why(error)}.",
             "Give a capture from `snoopcollapse analyze --save FILE`, or SnoopCompile's printed trees.",
         ) from error
 
@@ -35,21 +35,11 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 
 def read_bytes(content: bytes, name: str) -> Trace:
     """Read a capture or printed trees, told apart by their content."""
-    content = _as_utf8(file.unpacked(content, name))
-    if re.match(rb'\s*\{\s*("|$)', content):
-        return log.parse(file.decode(content, name))
-    return trees.parse(content, name)
-
-
-def _as_utf8(content: bytes) -> bytes:
-    """PowerShell's `>` writes UTF-16, and Windows editors add a byte-order mark."""
-    head = content[:400]
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif head[1::2].count(0) > len(head) // 3 and not head[::2].count(0):
-        encoding = "utf-16-le"
-    elif head[::2].count(0) > len(head) // 3 and not head[1::2].count(0):
-        encoding = "utf-16-be"
-    else:
-        return content.removeprefix(codecs.BOM_UTF8)
-    return content.decode(encoding, "replace").encode()
+    content = file.unpacked(content, name)
+    if not re.match(r'\s*\{\s*("|$)', decoded(content[:4000], "replace")):
+        return trees.parse(decoded(content, "replace"), name)
+    try:
+        content = decoded(content).encode()
+    except UnicodeDecodeError as error:
+        raise file.damaged(name, "it is truncated, or has bytes that are not text") from error
+    return log.parse(file.decode(content, name))

@@ -1,5 +1,7 @@
 """Decoding a capture: within limits, and with every reference checked once, here."""
 
+import gzip
+import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -33,20 +35,20 @@ def damaged(name: str, detail: str) -> InputError:
 
 
 def _inflate(content: bytes, name: str) -> Iterator[bytes]:
-    stream, size = zlib.decompressobj(wbits=31), 0
+    size = 0
     try:
-        for start in range(0, len(content), 2**16):
-            pending = content[start : start + 2**16]
-            while not stream.eof and (chunk := stream.decompress(pending, _CHUNK)):
-                pending = stream.unconsumed_tail
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+            while chunk := stream.read1(_CHUNK):
                 size += len(chunk)
                 if size > MAX_BYTES:
                     raise too_large(name)
                 yield chunk
-    except zlib.error as error:
-        raise damaged(name, "its compressed data is corrupt") from error
-    if not stream.eof:
-        raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN)
+    except EOFError as error:
+        raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN) from error
+    except (OSError, zlib.error) as error:
+        # An editor may have added a line ending after the data, which is then whole.
+        if not re.fullmatch(r"Not a gzipped file \(b'(\\[rn]| )+'\)", str(error)):
+            raise damaged(name, "its compressed data is corrupt, or is followed by something else") from error
 
 
 def unpacked(content: bytes, name: str) -> bytes:

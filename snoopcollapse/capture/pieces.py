@@ -48,7 +48,7 @@ def _explain(trace: Trace, graph: GraphRows) -> None:
     pieces, reached = graph.pieces, set[int]()
 
     def reach(start: list[int]) -> None:
-        pending = [instance for instance in start if instance not in reached]
+        pending = [instance for instance in dict.fromkeys(start) if instance not in reached]
         reached.update(pending)
         for instance in pending:
             fresh = [caller for caller in trace.callers.get(instance, ()) if caller not in reached]

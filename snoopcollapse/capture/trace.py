@@ -50,6 +50,8 @@ class Trace:
     # Each instance that the log took down, and how many lost instances it stands for: 1 as a rule.
     lost: dict[int, int] = field(default_factory=dict)
     breakages: list[Breakage] = field(default_factory=list)
+    # Causes of which the source does not say what they broke.
+    bare_causes: frozenset[CauseRef] = frozenset()
     # False where the source names too little for counts to be more than upper bounds.
     exact: bool = True
     warnings: list[str] = field(default_factory=list)

@@ -4,11 +4,12 @@ The text names an edge's callers only by a count. Each count becomes one stand-i
 weighs that many, and since two counts may cover the same callers, totals are upper bounds.
 """
 
-import io
 import re
 from collections import Counter
 from dataclasses import dataclass
 
+from snoopcollapse.capture import pasted
+from snoopcollapse.capture.pasted import Item
 from snoopcollapse.capture.schema import (
     FORMAT,
     VERSION,
@@ -21,30 +22,30 @@ from snoopcollapse.capture.schema import (
 )
 from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Hit, Trace
 from snoopcollapse.errors import InputError
-from snoopcollapse.text import plural, without_colour
+from snoopcollapse.text import listing, plural
 
-_LONGEST_LINE = 2**26
-# `print(trees)` and `@show` put the vector's type before the first tree and a comma before the others.
-_HEADER = re.compile(
-    r"(?:[\w. =]{0,100}Invalidations\[|;?, )?(inserting|deleting|rebinding|Invalidating methods:) (.*)"
+_PASTE_TREES = (
+    "Paste what `foreach(println, invalidation_trees(invalidations))` prints, or run `snoopcollapse analyze`."
 )
-_ENTRY = re.compile(r"(?<!\d)\d{1,9}: +(?=superseding |signature )")
-_SECTION = re.compile(r"(?:mt_backedges|backedges|mt_disable):|\d{1,9} mt_cache|\+\d{1,9} more")
-_LENGTH = re.compile(r"(\d{1,9})-element (?:Vector|Array)\{")
-_CHILDREN = re.compile(r" \((\d{1,9}) children\)")
+_OTHER_FORMS = {
+    "table": "the table of `report_invalidations`, which names no calls",
+    "root": "the callers under one root, which name no cause",
+    "log": "Julia's raw log, whose printed form says too little",
+}
 _PLACE = re.compile(r" (?:@ (\S{1,200}) |in (\S{1,200}) at )([^\n]{1,400}?):(\d{1,9})(?![\w./])")
 _MODULE = re.compile(r" (?:@|in) ([\w.]+)")
-_MARGIN = " \t\r\n>`\ufeff"  # indentation, and Markdown's quotes and code marks
 
 
-def parse(content: bytes, name: str) -> Trace:
-    reader = _Reader()
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="replace")
-    while line := lines.readline(_LONGEST_LINE):
-        reader.line(line)
+def parse(text: str, name: str) -> Trace:
+    reader, kinds = _Reader(), set[str]()
+    for item in pasted.items(line[0] for line in re.finditer(r"[^\r\n]+", text)):
+        reader.read(item)
+        kinds.add(item.kind)
     if not reader.trees and reader.announced != 0:
+        if form := next((words for kind, words in _OTHER_FORMS.items() if kind in kinds), None):
+            raise InputError(f"{name} holds {form}.", _PASTE_TREES)
         raise InputError(
-            f"{name} is {'neither a capture nor trees from SnoopCompile' if content.strip() else 'empty'}.",
+            f"{name} is {'neither a capture nor trees from SnoopCompile' if text and not text.isspace() else 'empty'}.",
             "Give a file from `snoopcollapse analyze --save`, or text with lines such as "
             "`inserting f(x) @ Module file.jl:1 invalidated:`.",
         )
@@ -68,35 +69,47 @@ class _Reader:
         self.methods: dict[str, int] = {}
         self.types: dict[str, int] = {}
         self.named: dict[str, int] = {}
-        self.parsed: dict[str, _Entry | None] = {}
+        self.parsed: dict[tuple[str, str], _Entry | None] = {}
         self.causes_of: dict[tuple[_Entry, int], set[CauseRef]] = {}
         self.causes: list[CauseRef] = []
         self.repeats: Counter[_Entry] = Counter()
-        self.trees = self.cut = self.elisions = 0
+        self.trees = self.cut = self.elisions = self.skipped = 0
         self.announced: int | None = None
+        # The tree that is being read: its last entry's section and number, and whether anything is under its header.
+        self.place, self.is_bare = ("", 0), False
+        self.bare: set[CauseRef] = set()
+        self.named_causes: set[CauseRef] = set()
+        # A line that is not understood is reported if it has a count, or if entries follow it.
+        self.strange: list[str] = []
+        self.doubtful: str | None = None
 
-    def line(self, line: str) -> None:
-        line = (without_colour(line) if "\x1b" in line else line).replace("\xa0", " ").strip(_MARGIN)
-        if header := _HEADER.match(line.removeprefix("julia> ")):
-            self._header(header[1], header[2])
-        elif len(entries := _ENTRY.split(line)) > 1:
-            for text in entries[1:]:
-                self._entry(text)
-        elif line.startswith(("⋮", "…")):
-            self.elisions += 1
-            self.causes = []  # what follows may belong to a tree whose header is hidden
-        elif length := _LENGTH.match(line):
-            self.announced = (self.announced or 0) + int(length[1])
-        elif line.endswith("MethodInvalidations[]"):
-            self.announced = self.announced or 0
-        elif line.startswith("julia>"):
-            self.causes = []
-        elif re.match(r"\d{1,9}: ", _SECTION.sub("", line, 1).lstrip()):
-            self.cut += 1
+    def read(self, item: Item) -> None:
+        if item.kind == "entry":
+            self._entry(item)
+        elif item.kind == "section":
+            self.is_bare &= not item.text or bool(item.word)
+            self._enter(item.word)
+        else:
+            # Whatever follows may belong to a tree whose header is hidden.
+            self._end_tree()
+            self.elisions += item.kind == "elision"
+            if item.kind == "header":
+                self._header(item)
+            elif item.kind == "length":
+                self.announced = (self.announced or 0) + item.number
+            elif item.kind == "other" and re.search(r"\d children|invalidated:|^(\w+: +)?\d+: ", item.text):
+                self.strange.append(item.text[:200])
+            elif item.kind == "other":
+                self.doubtful = self.doubtful or item.text[:200]
 
-    def _header(self, verb: str, rest: str) -> None:
-        subject, complete, tail = rest.partition(" invalidated:")
-        if verb == "Invalidating methods:":
+    def _end_tree(self) -> None:
+        self.bare.update(self.causes if self.is_bare else ())
+        self.causes, self.place, self.is_bare = [], ("", 0), False
+        self.repeats.clear()
+
+    def _header(self, item: Item) -> None:
+        subject = item.text.removesuffix("invalidated:").rstrip()
+        if item.word == "Invalidating methods:":
             subjects, start = [], 0
             for place in _PLACE.finditer(subject):
                 subjects.append(subject[start : place.end()].lstrip(", "))
@@ -104,24 +117,36 @@ class _Reader:
             self.causes = [CauseRef("insert", self._method(text)) for text in subjects] or [
                 self._binding(subject)
             ]
-        elif verb == "rebinding" and complete:
+        elif item.word == "rebinding":
             self.causes = [self._binding(subject)]
-        elif complete or re.match(r"\S*\(", subject):
-            self.cut += not complete
-            self.causes = [CauseRef("delete" if verb == "deleting" else "insert", self._method(subject))]
-        else:
-            return  # a sentence that starts with the same word
-        self.trees += 1
-        self.repeats.clear()
-        for text in _ENTRY.split(tail)[1:]:
-            self._entry(text)
+        elif item.word != "unknown" and subject != "nothing":
+            self.causes = [CauseRef("delete" if item.word == "deleting" else "insert", self._method(subject))]
+        self.cut += not pasted.is_whole(item)
+        self.trees, self.is_bare, self.doubtful = self.trees + 1, True, None
+        self.named_causes.update(self.causes)
 
-    def _entry(self, text: str) -> None:
-        if text not in self.parsed:
-            self.parsed[text] = _parse_entry(text)
-        entry = self.parsed[text]
-        self.cut += "children)" not in text and " blocked " not in text
-        if entry:
+    def _enter(self, section: str) -> None:
+        """A tree has `mt_backedges` and then `backedges`, each once. Any other order is another tree's."""
+        if section and self.place[0] and (self.place[0], section) != ("mt_backedges", "backedges"):
+            self._lose_header()
+        self.place = (section, 0) if section else self.place
+
+    def _lose_header(self) -> None:
+        self.skipped += bool(self.causes)
+        self._end_tree()
+
+    def _entry(self, item: Item) -> None:
+        self._enter(item.word)
+        section = self.place[0]
+        if item.number <= self.place[1]:
+            self._lose_header()
+        self.skipped += bool(self.causes) and item.number > self.place[1] + 1
+        self.strange += [self.doubtful] if self.doubtful else []
+        self.place, self.is_bare, self.doubtful = (section, item.number), False, None
+        if (key := (item.text, section)) not in self.parsed:
+            self.parsed[key] = _parse_entry(*key)
+        self.cut += not pasted.COUNT.search(item.text)
+        if entry := self.parsed[key]:
             # Lines that read the same within one tree are different callers.
             self.repeats[entry] += 1
             self.causes_of.setdefault((entry, self.repeats[entry]), set()).update(self.causes)
@@ -160,7 +185,9 @@ class _Reader:
         return self.methods[text]
 
     def _binding(self, text: str) -> CauseRef:
-        module, _, name = text.partition(" ")[0].rpartition(".")
+        # Julia 1.12 prints a binding as its fields, of which the first is its name.
+        inner = re.match(r"(?:Core\.)?Binding\(:\((.{1,400}?)\),", text)
+        module, _, name = (inner[1] if inner else text.partition(" ")[0]).rpartition(".")
         row = BindingRow(name, module or "?", self._package(module or "?"), True)
         self.capture.bindings.append(row)
         return CauseRef("binding", len(self.capture.bindings) - 1)
@@ -184,17 +211,37 @@ class _Reader:
         return Hit(edge, frozenset(causes), dependents)
 
     def finish(self) -> Trace:
+        self._end_tree()
         trace = self.trace
         trace.hits = [self._hit(entry, causes) for (entry, _), causes in self.causes_of.items()]
         trace.warnings.append(
             "SnoopCompile's text does not name callers, so every lost count is an upper bound. "
             "For exact counts and call sites, run `snoopcollapse analyze`."
         )
+        costly = set[CauseRef]().union(*self.causes_of.values())
+        trace.bare_causes = frozenset(self.bare - costly)
+        if free := sorted(self.named_causes - costly - self.bare):
+            rows = (
+                self.capture.bindings[c.row].name
+                if c.kind == "binding"
+                else self.capture.methods[c.row].signature
+                for c in free
+            )
+            trace.warnings.append(
+                f"Left out, as no caller lost code to them: {listing([text[:60] for text in rows])}."
+            )
+        if self.strange:
+            trace.warnings.append(
+                f"{plural(len(self.strange), 'line')} could not be read, such as: {self.strange[0].strip()} "
+                "· Counts after such a line, up to the next cause, are unattributed."
+            )
         hidden = (self.announced or 0) - self.trees
         gaps = [
             f"{plural(hidden, 'tree')} not shown" if hidden > 0 else "",
             "lines hidden behind ⋮" if self.elisions and hidden <= 0 else "",
             f"{plural(self.cut, 'line')} cut off" if self.cut else "",
+            f"lines missing in {plural(self.skipped, 'place')}" if self.skipped else "",
+            f"{plural(len(self.bare), 'tree')} cut off after the first line" if self.bare else "",
         ]
         if any(gaps):
             trace.warnings.append(
@@ -204,18 +251,29 @@ class _Reader:
         return trace
 
 
-def _parse_entry(text: str) -> _Entry | None:
-    children = _CHILDREN.search(text)
-    count = int(children[1]) if children else 0
+def _parse_entry(text: str, section: str) -> _Entry | None:
+    children = pasted.COUNT.search(text)
+    count = int(children[1] or children[2]) if children else 0
     text = text[: children.start()] if children else text.rstrip(" ,;…⋯")
+    if text.startswith("MethodInstance for "):  # from `precompile_blockers`: a caller, or a superseded callee
+        instance = text.removeprefix("MethodInstance for ")
+        if section == "mt_backedges":
+            return _Entry("", instance, count)
+        return _Entry(instance, None, count or 1) if count or not children else None
     if text.startswith("superseding "):
-        method, _, callee = text.removeprefix("superseding ").partition(" with MethodInstance for ")
+        method, callee = _around(text.removeprefix("superseding "), "with")
         # The superseded callee keeps its code: only its children are lost.
         if children and not count:
             return None
         return _Entry(callee or _before_place(method), None, count or 1)
-    signature, _, dependent = text.removeprefix("signature ").partition(" triggered MethodInstance for ")
+    signature, dependent = _around(text.removeprefix("signature "), "triggered")
     return _Entry(_as_call(_before_place(signature)), dependent or None, count if dependent else 1)
+
+
+def _around(text: str, word: str) -> tuple[str, str]:
+    """A line that was wrapped at a space may have lost it."""
+    found = re.search(rf" ?{word} ?MethodInstance ?for ?", text)
+    return (text[: found.start()], text[found.end() :]) if found else (text, "")
 
 
 def _before_place(text: str) -> str:

@@ -1,5 +1,6 @@
 """The command line. Results go to stdout; progress, Julia's output and errors go to stderr."""
 
+import contextlib
 import gc
 import io
 import re
@@ -10,9 +11,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from snoopcollapse.cli import analyze, ci, diff, report, trials
-from snoopcollapse.cli.output import complain
+from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
-from snoopcollapse.files import version
+from snoopcollapse.files import version, why
 from snoopcollapse.render import json
 
 app = typer.Typer(
@@ -62,7 +63,8 @@ def _wants_json() -> bool:
 
 def _fail(error: SnoopCollapseError) -> NoReturn:
     if _wants_json():
-        sys.stdout.buffer.write(json.error(error))
+        with contextlib.suppress(InputError):  # the output may be what failed
+            Destination().write(json.error(error))
     complain(error)
     sys.exit(error.exit_code)
 
@@ -84,6 +86,21 @@ def main() -> NoReturn:
         _fail(_Interrupted("Interrupted.", "Nothing is left running."))
     except SnoopCollapseError as error:
         _fail(error)
+    except OSError as error:
+        where = f" {str(error.filename)[:300]}" if error.filename else ""
+        _fail(
+            InputError(
+                f"Cannot use{where or ' a file or stream'}: {why(error)}.",
+                "Check it, and that the disk has room.",
+            )
+        )
+    except MemoryError:
+        _fail(
+            InputError(
+                "There is not enough memory for this input.",
+                "Use a machine with more, or record fewer packages at a time.",
+            )
+        )
     except Exception as error:
         # typer's usage errors: their classes live in click or in typer, depending on its version.
         if not hasattr(error, "format_message"):

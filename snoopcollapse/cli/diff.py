@@ -1,5 +1,6 @@
 """The `diff` command."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -39,7 +40,7 @@ def find_policy(
     config: Path | None, folder: Path, fail_on: list[Owner] | None, max_growth: int | None
 ) -> Policy:
     file = config or folder / FILE_NAME
-    policy = read_policy(file) if config or file.exists() else Policy()
+    policy = read_policy(file) if config or os.path.lexists(file) else Policy()
     policy = policy if max_growth is None else replace(policy, max_growth=max_growth)
     return replace(policy, fail_on=tuple(owner.value for owner in fail_on)) if fail_on else policy
 

@@ -49,6 +49,8 @@ def read(file: str, mine: Sequence[str] = ()) -> tuple[Report, str]:
     """A report, and the name under which it can be read again."""
     if file != "-":
         return load(file, mine), file
+    if sys.stdin is None:
+        raise InputError("The input is closed.", "Pipe a capture in, or give the name of a file.")
     content = capture.read_stream(sys.stdin.buffer, "The input")
     report = Report.read(content, "The input", package_names(list(mine)))
     return report, kept(report)
@@ -92,10 +94,14 @@ class Destination:
             raise InputError("--by arranges the text output.", "Leave out --by or --format.")
         if self.path is not None:
             check_writable(self.path)
+        elif sys.stdout is None:
+            raise InputError("The output is closed.", "Leave it open, or give -o a file.")
 
     def spare(self, *files: str | Path | None) -> None:
         """Never write a report over a capture that it is made from."""
-        if self.path and any(file and self.path.resolve() == Path(file).resolve() for file in files):
+        if self.path and any(
+            file and os.path.realpath(self.path) == os.path.realpath(file) for file in files
+        ):
             raise InputError(f"-o would overwrite the capture {self.path}.", "Give the output another name.")
 
     def report(self, report: Report, source: str, filters: Filters) -> None:
@@ -141,7 +147,9 @@ class Destination:
         except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
             if not isinstance(error, BrokenPipeError):  # a reader such as `head` may stop early
-                raise InputError(f"Cannot write the output: {error.strerror}.", "Free some space.") from error
+                raise InputError(
+                    f"Cannot write the output: {error.strerror}.", "Free some space, or give -o a file."
+                ) from error
 
 
 def _has_unicode() -> bool:

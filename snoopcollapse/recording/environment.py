@@ -43,8 +43,8 @@ class _Survey(msgspec.Struct):
 def checked_project(given: str | None) -> str | None:
     if given is None or given.startswith("@"):
         return given
-    path = Path(given).expanduser().absolute()
-    if not (project_file(path) or (path.is_file() and path.name.endswith("Project.toml"))):
+    path = Path(os.path.expanduser(given)).absolute()  # noqa: PTH111
+    if not (project_file(path) or (path.name.endswith("Project.toml") and os.access(path, os.F_OK))):
         raise InputError(
             f"There is no Project.toml in {given}.", "Give --project the folder of a Julia project."
         )

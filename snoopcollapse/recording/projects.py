@@ -47,7 +47,7 @@ class Wanted:
 
 def wanted(words: Sequence[str], has_code: bool, project: str | None) -> Wanted:
     """With no project given, the package in the working folder is meant by its name, and by nothing at all."""
-    here = Path() if project is None else Path(project).expanduser()
+    here = Path() if project is None else Path(os.path.expanduser(project))  # noqa: PTH111
     own = name_in(here)
     if not words and not has_code and own:
         words = [own]

@@ -105,7 +105,7 @@ def julia_code(given: str | None) -> tuple[str | None, str | None]:
         return given, None
     if re.search(r'[\n;="(#]', given) and not os.access(given, os.F_OK):  # code that merely ends so
         return given, None
-    path = Path(given).expanduser().absolute()
+    path = Path(os.path.expanduser(given)).absolute()  # noqa: PTH111
     return read_text(path, "Give Julia code, or the name of a .jl file."), str(path)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import re
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def keep(content: bytes) -> str:
 def resolve(name: str) -> Path:
     """A file if there is one; else `last` or a name that `keep` gave."""
     path = Path(name)
-    if not re.fullmatch(r"last|run-[0-9a-f]{6}", name) or path.exists():
+    if not re.fullmatch(r"last|run-[0-9a-f]{6}", name) or os.access(path, os.F_OK):
         return path
     for kept in _newest_first():
         if name in ("last", kept.name):

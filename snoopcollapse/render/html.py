@@ -9,16 +9,15 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from snoopcollapse.analysis.advice import about_call, for_site
 from snoopcollapse.analysis.diff import Change, Diff
-from snoopcollapse.analysis.families import rows
+from snoopcollapse.analysis.families import members, rows
 from snoopcollapse.analysis.fixes import flows_by_cause
-from snoopcollapse.analysis.fold import Call, fold, walk
+from snoopcollapse.analysis.fold import Call, Folder
 from snoopcollapse.analysis.model import Family, Group, Report
-from snoopcollapse.analysis.names import function_label, place_text
 from snoopcollapse.analysis.policy import is_worse
 from snoopcollapse.render import diff_words, plan_words, trial_words, words
 from snoopcollapse.render.outline import outline
+from snoopcollapse.render.page_data import page_data
 from snoopcollapse.text import inert, plural
 from snoopcollapse.trials.results import Fixed, Healed
 
@@ -39,7 +38,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         words=words,
         plural=plural,
-        outline=lambda report, group, most: outline(fold(report, group), most),
+        members=members,
         linked_groups=_linked_groups,
         plan_words=plan_words,
         diff_words=diff_words,
@@ -58,7 +57,13 @@ def _linked_groups(changes: Sequence[Change], new: Report | None) -> dict[str, G
 
 
 def _render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+    report = values.get("report") or values.get("new")
+    folder = Folder(report) if isinstance(report, Report) else None
+    return (
+        _environment()
+        .get_template(template)
+        .render(values, outline=lambda group, most: folder and outline(folder.fold(group), most))
+    )
 
 
 def notebook_report(report: Report) -> str:
@@ -93,65 +98,5 @@ def page(report: Report) -> bytes:
     frame = _render("page.html", report=report, flows=flows_by_cause(report), colours=colours).encode()
     before, slot, after = frame.partition(b"<!-- data -->")
     # With no "<" in it, no name can end the script element that holds the data.
-    data = msgspec.json.encode(_page_data(report)).replace(b"<", b"\\u003c") if slot else b""
+    data = msgspec.json.encode(page_data(report)).replace(b"<", b"\\u003c") if slot else b""
     return b"".join([before, data, after])
-
-
-def _page_data(report: Report) -> dict[str, object]:
-    """Flat tables for page.js, which builds only the elements that are open."""
-    return {
-        "exact": report.summary.exact,
-        "causes": [
-            [c.signature, words.place(c), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind]
-            for c in report.causes
-        ],
-        "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
-        "signatures": [instance.signature for instance in report.instances],
-        "groups": [_group_data(report, group) for group in report.groups],
-    }
-
-
-def _group_data(report: Report, group: Group) -> dict[str, object]:
-    # A node is [parent, lost, method or null, instances]; a call's label and a site's text go by node.
-    nodes: list[tuple[int, int, int | None, list[int]]] = []
-    labels: dict[int, str] = {}
-    sites: dict[int, list[list[str]]] = {}
-    for call in fold(report, group):
-        path, found = [len(nodes)], call.sites()
-        labels[len(nodes)] = words.call(call, 110)
-        nodes.append((-1, call.lost, None, []))
-        for branch, depth, _ in walk(call.children):
-            del path[depth + 1 :]
-            if depth == 0:
-                by_line = {s.at.line: s for index in branch.instances for s in found.get(index, ())}
-                sites[len(nodes)] = [
-                    [words.place(s.at), s.at.source or ""]
-                    + (
-                        [
-                            about_call(call.edges[0].call, s, 200),
-                            words.remedy(s, for_site(s, call.edges[0].call)),
-                        ]
-                        if s.inferred
-                        else []
-                    )
-                    for s in by_line.values()
-                ]
-            nodes.append((path[-1], branch.lost, branch.method, branch.instances))
-            path.append(len(nodes) - 1)
-    return {
-        "id": group.id,
-        "rank": group.rank,
-        "title": group.title,
-        "lost": group.lost,
-        "facts": " · ".join(
-            filter(
-                None,
-                [words.blame(report, group), *words.notes(report, group), words.cause_place(report, group)],
-            )
-        ),
-        "causes": group.causes,
-        "also": group.also_matching,
-        "nodes": nodes,
-        "labels": labels,
-        "sites": sites,
-    }

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from snoopcollapse.analysis.diff import Change, Diff, Finding
-from snoopcollapse.analysis.families import rows
-from snoopcollapse.analysis.fold import Call, fold
+from snoopcollapse.analysis.families import members, rows
+from snoopcollapse.analysis.fold import Call, Folder
 from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
 from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.render.outline import Shown, outline
@@ -77,9 +77,9 @@ def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
     start += _plan(data) if data.summary.lost else []
     start += [f"**Where it was lost.** {plan_words.OVERLAP}"] * (len(data.groups) > 1)
     # No block is shorter than 200 bytes, so the rest need not be laid out.
-    listed = rows(data)
+    listed, folder = rows(data), Folder(data)
     shown = listed[: min(most or limit, limit // 200)]
-    blocks = (_family(data, row) if isinstance(row, Family) else _group(data, row) for row in shown)
+    blocks = (_family(data, row) if isinstance(row, Family) else _group(data, row, folder) for row in shown)
     return _within(limit, start, blocks, len(listed), "more group")
 
 
@@ -111,7 +111,7 @@ def _plan(data: Report) -> list[str]:
 
 
 def _family(data: Report, family: Family) -> str:
-    groups = [group for group in data.groups if group.id in family.groups]
+    groups = members(data, family)
     body = [
         f"- {g.rank}. {words.lost(data, g.lost)}: {text(g.title)} (id {g.id})" for g in groups[:_FINDINGS]
     ]
@@ -122,8 +122,8 @@ def _family(data: Report, family: Family) -> str:
     )
 
 
-def _group(data: Report, group: Group) -> str:
-    top, hidden = outline(fold(data, group), 10)
+def _group(data: Report, group: Group, folder: Folder) -> str:
+    top, hidden = outline(folder.fold(group), 10)
     facts = [
         words.blame(data, group),
         *words.notes(data, group),

@@ -18,8 +18,7 @@ class Shown:
 
     @property
     def hidden(self) -> int:
-        visible = {id(child.node) for child in self.children}
-        return sum(child.lost for child in self.node.children if id(child) not in visible)
+        return self.node.lost - self.node.own - sum(child.node.lost for child in self.children)
 
 
 def outline(calls: list[Call], most: int) -> tuple[list[Shown], int]:
@@ -39,7 +38,7 @@ def outline(calls: list[Call], most: int) -> tuple[list[Shown], int]:
             break
         _, _, depth, node, siblings = heapq.heappop(queue)
         siblings.append(Shown(node))
-        hidden -= node.lost - sum(child.lost for child in node.children)
+        hidden -= node.own
         for child in node.children[: most if depth < _DEEPEST else 0]:
             weight = child.lost / 16**depth
             heapq.heappush(queue, (-weight, next(tie), depth + 1, child, siblings[-1].children))

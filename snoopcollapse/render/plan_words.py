@@ -4,6 +4,7 @@ from collections import Counter
 
 from snoopcollapse.analysis.blame import commonest
 from snoopcollapse.analysis.edits import line_of
+from snoopcollapse.analysis.families import members
 from snoopcollapse.analysis.model import Edit, Family, Report, Step
 from snoopcollapse.analysis.names import called_function, function_label
 from snoopcollapse.render.words import place, seconds, short_place
@@ -132,6 +133,5 @@ def needed(report: Report) -> str:
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:
-    ids = set(item.groups)
-    ranks = [str(group.rank) for group in report.groups if group.id in ids]
+    ranks = [str(group.rank) for group in members(report, item)]
     return f"group{'s' * (len(ranks) > 1)} {listing(ranks, most)}"

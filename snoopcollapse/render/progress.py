@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 import sys
 import time
 from types import TracebackType
@@ -15,6 +16,12 @@ from snoopcollapse.files import tell
 from snoopcollapse.recording.process import Progress
 from snoopcollapse.render.page import Page
 
+# What Pkg says as it goes. Its errors and warnings are not among these.
+_CHATTER = re.compile(
+    r" *(?:[⌃⌅→ ]*\[[0-9a-f]{8}\] |(?:[\d.]+ ms +)?✓ |\d+ dependenc(?:y|ies) successfully|Info Packages marked|Precompiling (?:packages|project)"
+    r"|(?:Updating|Resolving|Installed|Installing|Downloading|Downloaded|Cloning|Activating|Added|Compat|Building|No Changes to|Project|Manifest) )"
+)
+
 
 class StderrProgress(Progress):
     def __init__(self) -> None:
@@ -22,7 +29,7 @@ class StderrProgress(Progress):
         self._console = Console(file=self._stream, force_jupyter=False, highlight=False)
         self._clean = Page(ascii_only=self._console.options.ascii_only).clean
         self._began = time.monotonic()
-        self._phase = "Starting"
+        self._phase, self._chatter = "Starting", ""
         self._in_trace = False
         live = self._stream.isatty() and self._console.is_interactive
         self._live = (
@@ -42,7 +49,10 @@ class StderrProgress(Progress):
                 self._live.stop()
 
     def __rich__(self) -> Text:
-        return Text(f"[{time.monotonic() - self._began:5.1f} s] {self._clean(self._phase)}", "cyan")
+        line = f"[{time.monotonic() - self._began:5.1f} s] {self._clean(self._phase)}"
+        return Text.assemble(
+            (line, "cyan"), (self._clean(self._chatter), "dim"), no_wrap=True, overflow="ellipsis"
+        )
 
     def _print(self, text: Text) -> None:
         if self._live:
@@ -52,7 +62,7 @@ class StderrProgress(Progress):
             tell(text.plain)
 
     def phase(self, name: str) -> None:
-        self._phase = name
+        self._phase, self._chatter = name, ""
         if not self._live:
             self._print(self.__rich__())
 
@@ -60,7 +70,15 @@ class StderrProgress(Progress):
         self._print(Text(self._clean(text), "yellow"))
 
     def output(self, line: str) -> None:
-        """Julia's messages pass through; the stack traces under them, mostly of its loader, do not."""
+        """Julia's messages pass through; the stack traces under them, mostly of its loader, do not.
+
+        Pkg's chatter shows only beside the live line, so that it pushes nothing off the screen.
+        """
+        if _CHATTER.match(line) and self._phase.startswith(
+            ("Installing", "Precompiling", "Checking", "Looking", "Observing")
+        ):
+            self._chatter = f"  {line.strip()}"
+            return
         self._in_trace = line == "Stacktrace:" or (self._in_trace and line.startswith(" "))
         if not self._in_trace:
             self._print(Text(self._clean(line.expandtabs()), "dim"))

@@ -1,7 +1,7 @@
 """The report on one screen: the headline, the plan, and the largest groups."""
 
-from snoopcollapse.analysis.families import rows
-from snoopcollapse.analysis.fold import Branch, Call, fold
+from snoopcollapse.analysis.families import members, rows
+from snoopcollapse.analysis.fold import Branch, Call, Folder
 from snoopcollapse.analysis.model import Family, Group, Report, Site
 from snoopcollapse.render import plan_words, terminal_plan, words
 from snoopcollapse.render.outline import Shown, outline
@@ -28,6 +28,7 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
         page.whole()
         page.line(("Where it was lost", "bold"), (f"  {plan_words.OVERLAP}", "dim"))
     listed: list[Family | Group] = [*report.groups] if everything else rows(report)
+    folder = Folder(report)
     room, shown = SCREEN - 1, 0  # the last line counts the rows that do not fit
     for row in listed:
         block = page.blank()
@@ -37,7 +38,12 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
             _family_block(block, report, row, commands)
         else:
             group_block(
-                block, report, row, commands, 12 if everything or len(listed) <= 2 else 3 if shown else 5
+                block,
+                report,
+                row,
+                commands,
+                12 if everything or len(listed) <= 2 else 3 if shown else 5,
+                folder,
             )
         reserved = min(len(listed) - shown - 1, _BRIEF_GROUPS)
         if not everything and len(page.lines) + len(block.lines) + reserved + bool(reserved) > room:
@@ -57,7 +63,7 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
 
 def _family_block(page: Page, report: Report, family: Family, commands: Commands) -> None:
     group_title(page, report, family)
-    groups = [group for group in report.groups if group.id in family.groups]
+    groups = members(report, family)
     purpose = ", on purpose" * all(group.on_purpose for group in groups)
     page.line(
         INDENT,
@@ -85,14 +91,16 @@ def group_title(page: Page, report: Report, group: Group | Family) -> None:
     )
 
 
-def group_block(page: Page, report: Report, group: Group, commands: Commands, nodes: int) -> None:
+def group_block(
+    page: Page, report: Report, group: Group, commands: Commands, nodes: int, folder: Folder | None = None
+) -> None:
     group_title(page, report, group)
     verdict, notes = words.blame(report, group), " · ".join(words.notes(report, group))
     together = " · ".join(filter(None, [verdict, notes]))
     for text in [together] if len(together) + len(INDENT) <= page.width else [verdict, notes]:
         if text:
             page.line(INDENT, (text, "yellow"))
-    top, hidden = outline(fold(report, group), nodes)
+    top, hidden = outline((folder or Folder(report)).fold(group), nodes)
     _tree(page, report, top, INDENT, {})
     unseen = [f"{hidden:,} more lost"] if hidden else []
     unseen += [f"all {plural(len(group.causes) + len(group.also_matching), 'method')}"] * (

@@ -2,7 +2,7 @@
 
 from snoopcollapse.analysis import advice, graph
 from snoopcollapse.analysis.fixes import flows_by_cause, owner
-from snoopcollapse.analysis.fold import Branch, Call, fold, walk
+from snoopcollapse.analysis.fold import Branch, Call, Folder, walk
 from snoopcollapse.analysis.model import Group, Report, Site, Step
 from snoopcollapse.analysis.select import Chain
 from snoopcollapse.render import plan_words, words
@@ -80,7 +80,7 @@ def whole_group(page: Page, report: Report, group: Group) -> None:
     for text in (words.blame(report, group), *words.notes(report, group)):
         page.paragraph(text, "yellow", INDENT)
     page.whole((f"{INDENT}id {group.id}", "dim"))
-    for call in fold(report, group, each_edge=True):
+    for call in Folder(report).fold(group, each_edge=True):
         page.whole()
         page.whole(
             ("global " if call.edges[0].kind == "binding" else "call ", "bold"),

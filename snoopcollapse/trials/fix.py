@@ -1,5 +1,6 @@
 """`fix`: from a recording to a patch with a measured gain."""
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -107,7 +108,7 @@ class _Job:
         except JuliaError as error:
             if not self.search.best.edits:
                 raise
-            self.stopped = " ".join(error.message.split())
+            self.stopped = textwrap.shorten(error.message, 300, placeholder=" …")
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits

@@ -89,7 +89,9 @@ class Search:
             )
 
         batch, taken = [], list[Splice]()
-        for proposal in proposals(self.best.report, code, lambda rewrite: moved(rewrite) is not None):
+        for proposal in proposals(
+            self.best.report, self.original.report, code, lambda rewrite: moved(rewrite) is not None
+        ):
             kept = []
             for candidate in proposal.candidates:
                 if (rewrite := moved(candidate.rewrite)) and not patch.collide(rewrite.splices, taken):

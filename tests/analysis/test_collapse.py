@@ -11,7 +11,7 @@ from support import PAIR
 import snoopcollapse
 from snoopcollapse import capture
 from snoopcollapse.analysis import graph
-from snoopcollapse.analysis.fold import fold, walk
+from snoopcollapse.analysis.fold import Folder, walk
 from snoopcollapse.capture.schema import WorkloadRow
 
 some = lambda most: st.sets(st.integers(0, most), min_size=1, max_size=4)  # noqa: E731
@@ -80,7 +80,7 @@ def test_the_order_of_the_log_leaves_no_mark(hits, links):
 def test_a_folded_tree_counts_each_instance_once(hits, links, each_edge):
     data = written(hits, links)[0].data
     for group in data.groups:
-        calls = fold(data, group, each_edge)
+        calls = Folder(data).fold(group, each_edge)
         assert sum(call.lost for call in calls) == group.lost
         assert {
             i for call in calls for node, _, _ in walk(call.children) for i in node.instances
@@ -154,3 +154,31 @@ def test_a_workloads_time_is_shared_between_groups_and_not_counted_twice():
     report = b.report()
     assert {g.causes[0].name: g.data.recompile_seconds for g in report.groups} == {"a": 3, "b": 2, "c": 0}
     assert (report.data.workload.recompiled, report.data.workload.seconds) == (2, 5)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_shared_callers_are_counted_and_folded_as_if_each_group_were_alone(seed):
+    """Hubs with trees, diamonds and cycles above them, which some groups enter from the side."""
+    chance, b = random.Random(seed), Builder()
+    methods = [b.method(f"f{n}", "Victim") for n in range(12)]
+    nodes = [b.instance("f", method=chance.choice(methods), argument=f"T{n}") for n in range(120)]
+    calls = {(chance.randrange(max(n // 40 * 40, n - 6), n), n) for n in range(120) if n % 40}
+    calls |= {(chance.randrange(120), chance.randrange(120)) for _ in range(seed % 5)}
+    calls |= {(n, n + 2) for n in chance.sample(range(110), seed % 7)}
+    log = [entry for callee, caller in calls for entry in (nodes[caller], "verify_methods", nodes[callee])]
+    for n in range(12):
+        log += [b.signature(f"g{n}(::Any)"), "insert_backedges_callee", 0, b.methods([b.method(f"g{n}")])]
+        for dependent in {chance.choice([0, 40, 80]), chance.choice([0, 40, 80, chance.randrange(120)])}:
+            log += [nodes[dependent], "verify_methods", 0]
+    data = b.log(*log).report().data
+
+    def tree(roots):
+        return [
+            (root.lost, [(node.instances, node.lost, depth) for node, depth, _ in walk(root.children)])
+            for root in roots
+        ]
+
+    together = Folder(data)
+    for group in data.groups * 2:
+        assert group.lost == sum(data.instances[index].lost for index in graph.members(data, group))
+        assert tree(together.fold(group)) == tree(Folder(data).fold(group))

@@ -1,9 +1,12 @@
 import gzip
 import re
+import textwrap
 
 import pytest
 from builders import report_of
 from support import FIXTURES
+
+from snoopcollapse import InputError
 
 TEXT = (FIXTURES / "trees" / "small.txt").read_text("utf-8")
 
@@ -106,3 +109,106 @@ def test_snoopcompiles_text_for_the_real_pair():
     assert max(len(group.causes) for group in report.groups) == 2001
     assert report.summary.causes == 2031
     assert len(report.to_text().splitlines()) <= 60
+
+
+WEIGH = "inserting weigh(x::Crate) @ Cargo ~/Cargo/src/crate.jl:12 invalidated:\n"
+TOTAL = "   mt_backedges: 1: signature Tuple{typeof(Dock.weigh), Any} triggered MethodInstance for Dock.total(::Vector{Any}) (4 children)\n"
+LABEL = "superseding label(x) @ Dock ~/Dock/src/Dock.jl:7 with MethodInstance for Dock.label(::Any) (30 children)\n"
+
+
+def counts(text):
+    report = report_of(text.encode())
+    return {g.causes[0].name if g.causes else None: g.lost for g in report.groups}, " ".join(
+        report.warnings[1:]
+    )
+
+
+@pytest.mark.parametrize(
+    ("between", "warning"),
+    [
+        ("unknown nothing invalidated:\n   backedges: 1: ", ""),
+        ("...\n 9: ", "lines hidden"),
+        ("[...]\n 2: ", "lines hidden"),
+        ("<snip>\n 2: ", "could not be read, such as: <snip>"),
+        ("shadowing label(x) @ Cargo a.jl:1 invalidated:\n   backedges: 1: ", "could not be read"),
+        (" 1: ", "lines missing"),
+        ("   mt_backedges: 1: ", "lines missing"),
+    ],
+)
+def test_counts_never_move_onto_the_cause_above(between, warning):
+    found, said = counts(WEIGH + TOTAL + between + LABEL)
+    assert found == {"weigh": 5, None: 30}
+    assert warning in said and bool(said) == bool(warning)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        lambda text: "trees[end] = " + text,
+        lambda text: re.sub(r"(?m)^", "2031-01-02T03:04:05.1234567Z ", text),
+        lambda text: re.sub(r"(?m)^", "test\tRun julia\t2031-01-02T03:04:05.1234567Z ", text),
+        lambda text: re.sub(r"(?m)^", "# ", text),
+        lambda text: text.replace("\n", "\n\n"),
+        lambda text: (
+            "julia> invs\n140-element Vector{Any}:\n  MethodInstance for f(::Int64)\n 1\n\njulia> trees\n"
+            + text
+        ),
+        lambda text: (
+            text
+            + "\njulia> show(root)\nMethodInstance for f(::Any) (1 children)\n MethodInstance for g() (0 children)\n"
+        ),
+        *(
+            lambda text, width=width: re.sub(rf"(.{{{width}}})(?=.)", "\\1\n", text)
+            for width in (60, 80, 97, 120, 131)
+        ),
+        lambda text: "\n".join(textwrap.fill(line, 90, subsequent_indent=" ") for line in text.splitlines()),
+    ],
+)
+def test_logs_and_terminals_change_no_count(variant):
+    assert counts(variant(TEXT)) == counts(TEXT)
+
+
+def test_the_other_forms_that_snoopcompile_prints():
+    blocked = "   backedges: 1: MethodInstance for f(::Any) at depth 0 with 6 children blocked InferenceTimingNode: 0.1/0.4 on g()\n"
+    blocked += " 2: MethodInstance for f(::Real) (3 children)\n blocked 0.0123 inclusive time for 2 nodes\n"
+    assert counts("1-element Vector{SnoopCompile.StaleTree}:\n " + WEIGH + blocked) == ({"weigh": 9}, "")
+    assert counts("rebinding Core.Binding(:(Dock.LIMIT), #undef, nothing, 0x00) invalidated:\n" + TOTAL) == (
+        {"LIMIT": 5},
+        "",
+    )
+    assert counts(WEIGH + TOTAL + "   mt_disable: MethodInstance for f()\n  +2 more\n   3 mt_cache\n") == (
+        {"weigh": 5},
+        "",
+    )
+    found, said = counts(WEIGH)
+    assert found == {"weigh": 0} and "cut off" in said
+    found, said = counts(WEIGH + "   backedges: 1: " + LABEL.replace("30", "0"))
+    assert found == {} and "weigh(x::Crate)" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        (
+            "MethodInstance for f(::Any) (1 children)\n MethodInstance for g() (0 children)",
+            "callers under one root",
+        ),
+        (
+            "│ <file name>:<line number> │ Function Name │ Invalidations │ Invalidations % │",
+            "report_invalidations",
+        ),
+        ('2-element Vector{Any}:\n MethodInstance for f(::Any)\n "jl_method_table_insert"', "raw log"),
+    ],
+)
+def test_a_form_without_causes_is_named(text, form):
+    with pytest.raises(InputError, match=f"(?s){form}.*invalidation_trees"):
+        report_of(text.encode())
+
+
+def test_every_member_of_a_gzip_is_read():
+    first, rest = TEXT.encode().split(b"\n\n", 1)
+    joined = gzip.compress(first + b"\n\n") + gzip.compress(rest)
+    for content in (joined, joined + b"\r\n"):
+        assert essence(report_of(content)) == essence(report_of(TEXT.encode()))
+    with pytest.raises(InputError, match="truncated"):
+        report_of(joined[:-20])

@@ -3,11 +3,15 @@
 import os
 import shutil
 
+import msgspec
 import pytest
+from builders import INSERT, Builder, report_of
 from playwright.sync_api import expect, sync_playwright
-from support import CAPTURES, PAIR
+from support import CAPTURES, PAIR, REDEFINE
 
 import snoopcollapse
+from benchmarks.shapes import shared
+from snoopcollapse.render import words
 
 NAMES = [os.environ.get("SNOOPCOLLAPSE_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
 BROWSER = next(filter(None, map(shutil.which, NAMES)), None)
@@ -67,7 +71,7 @@ def test_search_from_the_keyboard(visit, pair):
     page = visit(pair.to_html())
     page.keyboard.press("/")
     page.keyboard.type("fixup_KEYMAPS")
-    expect(page.locator("#status")).to_have_text("1 of 27 groups match")
+    expect(page.locator("#status")).to_contain_text("1 of 27 groups match")
     expect(page.locator(".match > summary").first).to_be_visible()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -88,7 +92,7 @@ def test_zoom_and_follow_a_link(visit, pair):
     expect(cells.first).to_contain_text("call convert")
     page.keyboard.press("Escape")
     page.get_by_text("open its tree").click()
-    expect(page.locator(f"#group-{pair.groups[1].id} .sc-call")).to_be_in_viewport()
+    expect(page.locator(f"#group-{pair.groups[1].id} > summary")).to_be_in_viewport()
 
 
 def test_a_link_points_at_a_group(visit, pair):
@@ -118,3 +122,140 @@ def test_two_notebook_outputs_fold_apart_with_no_scripts(visit, pair):
     first.locator("summary").first.click()
     expect(first.locator(".sc-call")).to_be_visible()
     expect(second.locator(".sc-call")).to_be_hidden()
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return snoopcollapse.load(CAPTURES / "pair-whole-julia-1.12.capture")
+
+
+def searched(page, words):
+    page.locator("#search").fill(words)
+    page.wait_for_function(
+        "words => new URLSearchParams(location.hash.split('?')[1]).get('q') === words", arg=words
+    )
+    return {
+        view.get_attribute("id").removeprefix("group-") for view in page.locator("#groups > details").all()
+    }
+
+
+def test_search_finds_all_that_the_page_shows(visit, whole):
+    page, flood = visit(whole.to_html()), max(whole.groups, key=lambda group: len(group.causes))
+    compiled = {
+        group.id
+        for group in whole.groups
+        if "compiled by UnicodePlots" in words.blame(whole.data, group.data)
+    }
+    assert compiled and compiled <= searched(page, "UnicodePlots")
+    assert searched(page, flood.id) == {flood.id}
+    assert searched(page, "ntuple.jl:73")
+    expect(page.locator(".site mark", has_text="ntuple.jl:73").first).to_be_visible()
+    both = searched(page, "materialize") & searched(page, "bargraphics")
+    assert both and searched(page, "bargraphics  materialize") == both
+    assert flood.id in searched(page, "BigFloat")
+    causes = page.locator(
+        f"#group-{flood.id} details", has=page.locator("> summary", has_text="Causes (2,001)")
+    )
+    count = sum("BigFloat" in cause.signature for cause in flood.causes)
+    expect(causes.locator("> summary")).to_contain_text(f"{count} matches")
+    expect(causes.locator(".cause:has(mark)")).to_have_count(count)
+    expect(causes.locator(".cause").first).to_be_visible()
+
+
+def test_a_deep_chain_stays_readable_on_a_phone(visit, whole):
+    b = Builder()
+    log = [
+        entry for depth in range(60) for entry in (b.instance(f"link_with_a_long_name_{depth}"), depth + 1)
+    ]
+    chain = b.log(*log, b.instance("callee"), INSERT, b.method("callee"), INSERT).report()
+    for report, fragment in ((chain, "#group-1" + "/0" * 60), (whole, "#?q=show")):
+        page = visit(report.to_html(), fragment, viewport={"width": 390, "height": 740})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        widths = page.evaluate(
+            "[...document.querySelectorAll('#groups summary')].map(each => each.clientWidth).filter(Boolean)"
+        )
+        assert len(widths) > 60 and min(widths) > 300
+
+
+def test_every_step_is_reached_and_links_to_each_of_its_groups(visit, whole):
+    last = len(whole.plan)
+    page = visit(whole.to_html(), f"#step-{last}")
+    expect(page.locator(f"#step-{last}")).to_be_in_viewport()
+    for number, step in enumerate(whole.plan, 1):
+        links = page.locator(f"#step-{number} a").evaluate_all("links => links.map(link => link.hash)")
+        assert links == [f"#group-{group}" for group in step.groups]
+    page.locator(f"#step-{last} a").last.click()
+    expect(page.locator(f"#group-{whole.plan[-1].groups[-1]} > summary")).to_be_focused()
+
+
+def test_the_chart_says_what_it_leaves_out_and_opens_the_node(visit, whole):
+    page = visit(whole.to_html())
+    drawn = page.locator("#icicle button").evaluate_all(
+        "cells => cells.filter(cell => cell.place.row === 0).length"
+    )
+    expect(page.locator("#left-out")).to_contain_text(f"{len(whole.groups) - drawn} groups too narrow")
+    for position in (0, 1, 1, 1):
+        page.locator("#icicle button").nth(position).click()
+    label = page.locator("#icicle button").first.get_attribute("title").split(" · ")
+    page.get_by_text("open its tree").focus()
+    page.keyboard.press("Enter")
+    for part in label:
+        expect(page.locator(".target > summary")).to_contain_text(part)
+    expect(page.locator(".target > summary")).to_be_in_viewport()
+    page.get_by_text("open its tree").focus()
+    page.keyboard.press("Escape")
+    expect(page.locator("#icicle button:focus")).to_have_attribute("title", " · ".join(label))
+
+
+def test_a_link_keeps_the_search_and_back_works(visit, whole):
+    page = visit(whole.to_html())
+    found = searched(page, "BigFloat")
+    other = next(group for group in whole.plan[0].groups if group not in found)
+    page.locator(f'#step-1 a[href="#group-{other}"]').click()
+    expect(page.locator(f"#group-{other} > summary")).to_be_focused()
+    expect(page.locator("#search")).to_have_value("BigFloat")
+    page.reload()
+    expect(page.locator("#status")).to_contain_text(f"{len(found)} of")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("BigFloat")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    expect(page.locator("#groups > details")).to_have_count(len(whole.groups))
+
+
+@pytest.mark.parametrize("fragment", ["#group-0123456789", "#group-1/999", "#step-999", "#<b>"])
+def test_an_unknown_link_says_so(visit, pair, fragment):
+    page = visit(pair.to_html(), fragment)
+    expect(page.locator("#lost-link")).to_contain_text("This report has no")
+    expect(page.locator("#lost-link")).to_be_in_viewport()
+
+
+def test_the_focus_survives_show_more(visit, pair):
+    page = visit(pair.to_html(), "#group-1")
+    page.get_by_text("Causes (2,001)").click()
+    page.get_by_text("Show more").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator(".cause").nth(100)).to_be_focused()
+
+
+def test_a_failing_diff_links_to_its_groups(visit):
+    old, new = (report_of(msgspec.json.encode(shared("hub", 4, left_out))) for left_out in (1, 0))
+    new.recorded.sources.pop("Adds0")
+    page = visit(snoopcollapse.diff(old, new).to_html(), viewport={"width": 390, "height": 300})
+    expect(page.locator("h1")).to_contain_text("Failed: 1 problem, and Mine is worse")
+    expect(page.get_by_text("area0(items[1])")).to_be_visible()
+    page.locator("details[open] a").first.click()
+    expect(page.locator(":target")).to_contain_text("Adds0 adds area0")
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_an_empty_report_and_a_workload(visit, newest):
+    empty = snoopcollapse.analyze(code="1", julia=newest, progress=False)
+    page = visit(empty.to_html())
+    expect(page.locator("h1")).to_contain_text("0 compiled instances lost")
+    expect(page.locator("h2, #search")).to_have_count(0)
+    page = visit(
+        snoopcollapse.analyze(code=REDEFINE, workload="b(Any[1])", julia=newest, progress=False).to_html()
+    )
+    expect(page.get_by_text("The workload compiled 1 lost instance again")).to_be_visible()
+    expect(page.locator("#step-1")).to_contain_text(" back · saves 1")

@@ -44,10 +44,14 @@ def _before(code: Code, file: str, statement: Node, line: str, since: tuple[int,
     )
 
 
+def _module_of(node: Node) -> Node | None:
+    return next((outer for outer in node.ancestors() if outer.kind == "module"), None)
+
+
 def _module_body(code: Code, file: str, node: Node) -> tuple[str, Node] | None:
     """The block of the module that `node` is in, following the `include` of its file."""
     for _ in code.trees:
-        if module := next((outer for outer in node.ancestors() if outer.kind == "module"), None):
+        if module := _module_of(node):
             return file, module.parts[-1]
         name = file.rpartition("/")[2]
         includes = [
@@ -73,6 +77,18 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         f"::typeof({code.package}.{name})" in call and call.startswith("Core.kwcall(")
     )
     entry, body = home
+    macros = (node for tree in code.trees.values() for node in tree.walk() if node.kind == "macrocall")
+    limits = [
+        node.parts[-1]
+        for node in macros
+        if "max_methods" in node.text and node.name.endswith(("max_methods", "compiler_options"))
+    ]
+    # The author's limit, or ours, is there already.
+    if any(
+        limit.parts[0].name == name if limit.kind == "function" else _module_of(limit) is body.parent
+        for limit in limits
+    ):
+        return
     module = body.parent.parts[0].text if body.parent else ""
     if is_own and module == code.package and (defined := next(code.definitions(name), None)):
         file, statement = defined[0], defined[1].statement
@@ -82,13 +98,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
             yield Rewrite(
                 _before(code, file, statement, line, (1, 9)), f"Set @max_methods 1 for {name}", False, _SLOWER
             )
-    is_set = any(
-        node.kind == "macrocall"
-        and node.name.endswith(("max_methods", "compiler_options"))
-        and node.parts[-1].kind != "function"
-        for node in body.walk()
-    )
-    if body.parts and body.parts[0].starts_line and not is_set:
+    if body.parts and body.parts[0].starts_line:
         splices = _before(code, entry, body.parts[0], "Base.Experimental.@max_methods 1", (1, 8))
         yield Rewrite(splices, f"Set @max_methods 1 for the module {module}", False, _SLOWER, sweeping=True)
 

@@ -3,32 +3,37 @@ const ROW = 26;
 const ROWS = 8;
 const NARROWEST = 3;
 const icicle = document.getElementById("icicle");
-let zoomed = null; // { group, node }, or null for all groups
+let zoomed = null; // { group, path }, or null for all groups
+let drawn = null; // what the chart leaves out
 
-function above({ group, node }) {
-  return node === TOP ? null : { group, node: group.nodes[node][PARENT] };
-}
+const above = ({ group, path }) => (path.length ? { group, path: path.slice(0, -1) } : null);
 
+// After zooming out, the cell that was left keeps the focus.
 function zoom(target) {
+  const from = zoomed;
   zoomed = target;
   draw();
-  icicle.firstChild?.focus({ preventScroll: true });
+  const isLeft = ({ place }) => from && place.row === (target ? 1 : 0) && place.group === from.group && String(place.path) === String(from.path);
+  ([...icicle.children].find(isLeft) ?? icicle.firstChild)?.focus({ preventScroll: true });
 }
 
-function drawCell(group, node, left, width, row) {
+function drawCell(group, node, path, left, width, row) {
   const pixels = width * icicle.span;
-  if (pixels < NARROWEST || row >= ROWS) return 0;
+  if (!(pixels >= NARROWEST) || row >= ROWS) {
+    if (lostOf(group, node) || node === TOP) drawn[node === TOP ? "groups" : row >= ROWS ? "deep" : "narrow"]++;
+    return 0;
+  }
   const label = labelOf(group, node);
   const title = `${label} · ${lostText(lostOf(group, node))}`;
   const cell = element("button", { className: group.rank % 2 ? "odd" : "even", title, ariaLabel: title, tabIndex: -1 }, pixels > 36 ? label : "");
   Object.assign(cell.style, { left: `${left * 100}%`, width: `${width * 100}%`, top: `${row * ROW}px` });
-  cell.place = { row, left, width };
-  cell.onclick = () => zoom(zoomed && row === 0 ? above(zoomed) : { group, node });
+  cell.place = { row, left, width, group, path };
+  cell.onclick = () => zoom(zoomed && row === 0 ? above(zoomed) : { group, path });
   icicle.append(cell);
   let rows = row + 1;
-  for (const child of childrenOf(group, node)) {
+  for (const [position, child] of nodesIn(listOf(group, node)).entries()) {
     const share = (width * lostOf(group, child)) / lostOf(group, node);
-    rows = Math.max(rows, drawCell(group, child, left, share || 0, row + 1));
+    rows = Math.max(rows, drawCell(group, child, [...path, position], left, share || 0, row + 1));
     left += share || 0;
   }
   return rows;
@@ -40,29 +45,36 @@ function drawTrail() {
   const trail = document.getElementById("trail");
   trail.replaceChildren(zoomed ? linkButton("All groups", () => zoom(null)) : "All groups");
   const shown = steps.length > 6 ? [steps[0], ...steps.slice(-5)] : steps;
-  for (const step of shown) trail.append(" › ", linkButton(labelOf(step.group, step.node), () => zoom(step)));
-  if (zoomed) trail.append(" · ", element("a", { href: `#group-${zoomed.group.id}` }, "open its tree"));
+  for (const step of shown) trail.append(" › ", linkButton(labelOf(step.group, nodeAt(step.group, step.path)), () => zoom(step)));
+  if (zoomed) trail.append(" · ", element("a", { href: [`#group-${zoomed.group.id}`, ...zoomed.path].join("/") }, "open its tree"));
 }
 
 function draw() {
   icicle.replaceChildren();
   icicle.span = icicle.clientWidth;
-  const tops = zoomed ? [zoomed] : data.groups.map((group) => ({ group, node: TOP }));
-  const total = tops.reduce((sum, { group, node }) => sum + lostOf(group, node), 0);
+  const tops = zoomed ? [zoomed] : data.groups.map((group) => ({ group, path: [] }));
+  const total = tops.reduce((sum, { group, path }) => sum + lostOf(group, nodeAt(group, path)), 0);
   let [left, rows] = [0, 0];
-  for (const { group, node } of tops) {
+  drawn = { groups: 0, narrow: 0, deep: 0 };
+  for (const { group, path } of tops) {
+    const node = nodeAt(group, path);
     const width = lostOf(group, node) / total;
-    rows = Math.max(rows, drawCell(group, node, left, width, 0));
+    rows = Math.max(rows, drawCell(group, node, path, left, width, 0));
     left += width;
   }
   icicle.style.height = `${rows * ROW}px`;
   if (icicle.firstChild) icicle.firstChild.tabIndex = 0;
   drawTrail();
+  const missing = [
+    drawn.groups && `${counted(drawn.groups, "group")} too narrow to draw, which the list below has`,
+    drawn.narrow && `${counted(drawn.narrow, "narrow branch", "narrow branches")}`,
+    drawn.deep && `${counted(drawn.deep, "branch", "branches")} below the last row`,
+  ].filter(Boolean);
+  document.getElementById("left-out").textContent = missing.length ? `Not drawn: ${missing.join("; ")}. Zoom in to see more.` : "";
 }
 
 // The chart is one tab stop; arrow keys move inside it.
 icicle.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && zoomed) return zoom(above(zoomed));
   const { row, left, width } = event.target.place;
   const inRow = (wanted) => [...icicle.children].filter((cell) => cell.place.row === wanted);
   const nudge = 1e-9;
@@ -76,5 +88,8 @@ icicle.addEventListener("keydown", (event) => {
   event.preventDefault();
   next()?.focus();
 });
+for (const part of [icicle, document.getElementById("trail")]) {
+  part.addEventListener("keydown", (event) => event.key === "Escape" && zoomed && zoom(above(zoomed)));
+}
 window.addEventListener("resize", () => icicle.clientWidth !== icicle.span && draw());
 draw();

@@ -1,7 +1,9 @@
-// The report's data, and the helpers that trees.js and icicle.js share.
+// The report's data, and the helpers that the other scripts share. render/page_data.py writes the data.
 // Text from Julia only ever reaches the page as text nodes and attribute values.
+//
+// Groups can share nodes, so a place in a tree is a group and a `path`: the positions taken on the way down.
 const data = JSON.parse(document.getElementById("data").textContent);
-const [PARENT, LOST, METHOD, INSTANCES] = [0, 1, 2, 3];
+const [LOST, METHOD, INSTANCES, CALLERS] = [0, 1, 2, 3];
 const TOP = -1;
 
 function element(tag, properties, ...children) {
@@ -11,27 +13,30 @@ function element(tag, properties, ...children) {
 }
 
 const count = (number) => number.toLocaleString("en-US");
+const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 const lostText = (number) => `${data.exact ? "" : "≤ "}${count(number)} lost`;
-const dim = (text) => element("span", { className: "sc-dim" }, ` ${text}`);
+const dim = (...parts) => element("span", { className: "sc-dim" }, " ", ...parts);
 const linkButton = (text, onclick) => element("button", { className: "link", onclick }, text);
 
-function childrenOf(group, node) {
-  if (!group.children) {
-    group.children = new Map();
-    group.nodes.forEach(([parent], index) => {
-      if (!group.children.has(parent)) group.children.set(parent, []);
-      group.children.get(parent).push(index);
-    });
+const listOf = (group, node) => (node === TOP ? group.calls : data.nodes[node][CALLERS]);
+const nodesIn = (list) => Array.from({ length: data.lists[list][1] - data.lists[list][0] }, (_, position) => data.lists[list][0] + position);
+const lostOf = (group, node) => (node === TOP ? group.lost : data.nodes[node][LOST]);
+
+// The node at the end of a path, or undefined if there is none.
+function nodeAt(group, path) {
+  let node = TOP;
+  for (const position of path) {
+    const [first, end] = data.lists[listOf(group, node)];
+    if (!(first + position < end)) return undefined;
+    node = first + position;
   }
-  return group.children.get(node) ?? [];
+  return node;
 }
 
 function labelOf(group, node) {
   if (node === TOP) return `${group.rank}. ${group.title}`;
-  if (node in group.labels) return group.labels[node];
-  const { [METHOD]: method, [INSTANCES]: instances } = group.nodes[node];
+  if (node in data.labels) return data.labels[node];
+  const { [METHOD]: method, [INSTANCES]: instances } = data.nodes[node];
   if (method === null) return data.signatures[instances[0]];
   return data.methods[method][0] + (instances.length > 1 ? ` ×${count(instances.length)}` : "");
 }
-
-const lostOf = (group, node) => (node === TOP ? group.lost : group.nodes[node][LOST]);

@@ -1,0 +1,103 @@
+"""Splitting pasted text into what SnoopCompile printed, whatever a terminal, a log or an editor did to it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from snoopcollapse.text import without_colour
+
+Kind = Literal["header", "entry", "section", "length", "elision", "end", "root", "table", "log", "other"]
+
+# What stands before a line: a CI log's job and time, indentation, and the marks of quotes, comments and `@info`.
+_MARGIN = re.compile(
+    r"(?:(?:[^\t]{0,200}\t){0,2}\ufeff?\d{4}-\d\d-\d\d[T ][\d:.]{8,20}Z? ?|\[[\d:.TZ-]{8,30}\] ?)?([ \t>`\ufeff#│┌└]*)"
+)
+# `@show` puts an expression before a tree, and `print(trees)` the vector's type before the first and a comma before the others.
+_HEADER = re.compile(
+    r"(?:julia> )?(?:[^=]{1,200} = )?(?:[\w.]{0,60}(?:Invalidations|StaleTree)\[|;?, )?"
+    r"(inserting|deleting|rebinding|unknown|Invalidating methods:) (.*)"
+)
+_ITEM = re.compile(
+    r"(?:((?:mt_)?backedges): *)?(?<!\d)(\d{1,9}): +(?=superseding |signature |MethodInstance for )"
+)
+_SECTION = re.compile(r"[;\]]*$|((?:mt_)?backedges):$|mt_disable:|\d{1,9} mt_cache|\+\d{1,9} more|blocked ")
+_LENGTH = re.compile(r"(\d{1,9})-element (?:Vector|Array)\{[\w.]*(?:Invalidations|StaleTree)\b")
+COUNT = re.compile(r" ?\((\d{1,9}) ?children\)| at depth \d{1,9} with (\d{1,9}) children")
+_MOST_WRAPPED = 500
+
+
+class Item(NamedTuple):
+    """`word` is a header's verb or an entry's section, and `number` an entry's or a vector's."""
+
+    kind: Kind
+    text: str = ""
+    word: str = ""
+    number: int = 0
+
+
+def items(lines: Iterable[str]) -> Iterator[Item]:
+    """A header or an entry that goes on in the next lines is joined to them. If it never ends, it was cut off."""
+    waiting, rest = None, list[str]()
+    for raw in lines:
+        raw = (without_colour(raw) if "\x1b" in raw else raw).replace("\xa0", " ").rstrip("\r\n")
+        margin = _MARGIN.match(raw)
+        line = raw[margin.end() if margin else 0 :]
+        found = _classified(line.rstrip(" \t`"))
+        if waiting and found[0].kind in ("other", "root", "log") and len(rest) < _MOST_WRAPPED:
+            rest.append(" " * bool(margin and margin[1]) + line)
+            ending = (waiting.text[-60:] + "".join(rest[-3:]))[-len(line) - 60 :]
+            if not (
+                COUNT.search(ending) if waiting.kind == "entry" else re.search(r"invalidated: *$", ending)
+            ):
+                continue
+            found, waiting, rest = [waiting._replace(text=waiting.text + "".join(rest).rstrip())], None, []
+        elif waiting:
+            yield from (waiting, *(Item("other", text) for text in rest))
+            waiting, rest = None, []
+        last = found[-1]
+        if (last.kind == "entry" and not COUNT.search(last.text)) or (
+            last.kind == "header" and not is_whole(last)
+        ):
+            waiting = found.pop()._replace(text=last.text + " " * line.endswith(" "))
+        yield from found
+    if waiting:
+        yield from (waiting, *(Item("other", text) for text in rest))
+
+
+def is_whole(header: Item) -> bool:
+    return header.word == "Invalidating methods:" or header.text.endswith("invalidated:")
+
+
+def _classified(line: str) -> list[Item]:
+    header = _HEADER.match(line)
+    # Not a sentence that starts with the same word.
+    if header and (
+        header[1] == "Invalidating methods:" or "invalidated:" in line or re.match(r"\S*\(", header[2])
+    ):
+        subject, mark, tail = header[2].partition("invalidated:")
+        return [Item("header", subject + mark, header[1]), *_entries(tail)]
+    if entries := _entries(line):
+        lead = _ITEM.split(line, 1)[0].strip(" ,")
+        return [Item("other", lead)] * bool(lead) + entries
+    if line.startswith(("⋮", "…", "...", ". . .", "[...]", "(...)", "[…]")):
+        return [Item("elision")]
+    if section := _SECTION.match(line):
+        return [Item("section", line.strip(";]"), section[1] or "")]
+    if length := _LENGTH.match(line):
+        return [Item("length", number=int(length[1]))]
+    if line.endswith(("Invalidations[]", "StaleTree[]")):
+        return [Item("length")]
+    if line.startswith("julia>"):
+        return [Item("end")]
+    if "Function Name" in line and "Invalidations" in line:
+        return [Item("table")]
+    if re.match(r"(?:[├─]+ )?MethodInstance for ", line):
+        return [Item("root" if COUNT.search(line) else "log", line)]
+    return [Item("other", line)]
+
+
+def _entries(line: str) -> list[Item]:
+    parts = _ITEM.split(line)
+    return [
+        Item("entry", parts[at + 2], parts[at] or "", int(parts[at + 1])) for at in range(1, len(parts), 3)
+    ]
