@@ -31,6 +31,8 @@ struct Own end
             :(Base.ndigits(::Vector{Own}) = 0) => false,
             :(Base.ndigits(::Type{<:Own}) = 0) => false,
             :(Base.ndigits(::Val{:mine}) = 0) => false,
+            :(Base.ndigits(::Val{(Own(),)}) = 0) => false,
+            :(Base.ndigits(::Val{(1, 2)}) = 0) => true,
             :(Own(::Int) = 0) => false,
         )
             Core.eval(@__MODULE__, definition)

@@ -11,7 +11,9 @@ import msgspec
 from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Line
 from snoopcollapse.errors import InputError
 
-MAX_BYTES = 512 * 2**20
+MAX_BYTES = 256 * 2**20
+# Memory goes by what a file holds more than by its size.
+MAX_ROWS, _MAX_VALUES, _MAX_LISTS = 750_000, 16_000_000, 3_000_000
 _CHUNK = 2**22
 _KEPT_AT_ONCE = 32 * 2**20
 _RECORD_AGAIN = "Copy the file again, or record a new one with `snoopcollapse analyze --save FILE`."
@@ -23,9 +25,9 @@ class _Header(msgspec.Struct):
     schema_version: object = None
 
 
-def too_large(name: str) -> InputError:
+def too_large(name: str, limit: str = f"{MAX_BYTES // 2**20} MiB") -> InputError:
     return InputError(
-        f"{name} holds more than {MAX_BYTES // 2**20} MiB, the most that snoopcollapse reads.",
+        f"{name} holds more than {limit}, the most that snoopcollapse reads.",
         "Check that it is the right file, or record fewer packages at a time.",
     )
 
@@ -65,6 +67,11 @@ def unpacked(content: bytes, name: str) -> bytes:
 
 
 def decode(text: bytes, name: str) -> Capture:
+    if (
+        text.count(b",") > _MAX_VALUES
+        or text.count(b"[") + text.count(b'{"') + text.count(b"{}") > _MAX_LISTS
+    ):
+        raise too_large(name, f"{_MAX_VALUES:,} values or {_MAX_LISTS:,} lists")
     try:
         try:
             capture = msgspec.json.decode(text, type=Capture)
@@ -80,6 +87,15 @@ def decode(text: bytes, name: str) -> Capture:
             raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN) from error
         raise damaged(name, str(error)) from error
     _check_header(_Header(capture.format, capture.version), name)
+    tables = (
+        capture.instances,
+        capture.methods,
+        capture.packages,
+        capture.bindings,
+        capture.graph.calls if capture.graph else (),
+    )
+    if max(map(len, tables)) > MAX_ROWS:
+        raise too_large(name, f"{MAX_ROWS:,} rows in one table")
     _check_references(capture, name)
     return capture
 

@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from snoopcollapse.capture import pasted
+from snoopcollapse.capture.file import MAX_ROWS, too_large
 from snoopcollapse.capture.pasted import Item
 from snoopcollapse.capture.schema import (
     FORMAT,
@@ -41,6 +42,8 @@ def parse(text: str, name: str) -> Trace:
     for item in pasted.items(line[0] for line in re.finditer(r"[^\r\n]+", text)):
         reader.read(item)
         kinds.add(item.kind)
+        if reader.trees + len(reader.causes_of) > MAX_ROWS // 3:
+            raise too_large(name, f"{MAX_ROWS // 3:,} different lines")
     if not reader.trees and reader.announced != 0:
         if form := next((words for kind, words in _OTHER_FORMS.items() if kind in kinds), None):
             raise InputError(f"{name} holds {form}.", _PASTE_TREES)
@@ -80,7 +83,7 @@ class _Reader:
         self.bare: set[CauseRef] = set()
         self.named_causes: set[CauseRef] = set()
         # A line that is not understood is reported if it has a count, or if entries follow it.
-        self.strange: list[str] = []
+        self.strange, self.first_strange = 0, ""
         self.doubtful: str | None = None
 
     def read(self, item: Item) -> None:
@@ -98,9 +101,12 @@ class _Reader:
             elif item.kind == "length":
                 self.announced = (self.announced or 0) + item.number
             elif item.kind == "other" and re.search(r"\d children|invalidated:|^(\w+: +)?\d+: ", item.text):
-                self.strange.append(item.text[:200])
+                self._report(item.text[:200])
             elif item.kind == "other":
                 self.doubtful = self.doubtful or item.text[:200]
+
+    def _report(self, line: str) -> None:
+        self.strange, self.first_strange = self.strange + 1, self.first_strange or line
 
     def _end_tree(self) -> None:
         self.bare.update(self.causes if self.is_bare else ())
@@ -141,7 +147,8 @@ class _Reader:
         if item.number <= self.place[1]:
             self._lose_header()
         self.skipped += bool(self.causes) and item.number > self.place[1] + 1
-        self.strange += [self.doubtful] if self.doubtful else []
+        if self.doubtful:
+            self._report(self.doubtful)
         self.place, self.is_bare, self.doubtful = (section, item.number), False, None
         if (key := (item.text, section)) not in self.parsed:
             self.parsed[key] = _parse_entry(*key)
@@ -232,7 +239,7 @@ class _Reader:
             )
         if self.strange:
             trace.warnings.append(
-                f"{plural(len(self.strange), 'line')} could not be read, such as: {self.strange[0].strip()} "
+                f"{plural(self.strange, 'line')} could not be read, such as: {self.first_strange.strip()} "
                 "· Counts after such a line, up to the next cause, are unattributed."
             )
         hidden = (self.announced or 0) - self.trees

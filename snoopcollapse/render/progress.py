@@ -18,8 +18,9 @@ from snoopcollapse.render.page import Page
 
 # What Pkg says as it goes. Its errors and warnings are not among these.
 _CHATTER = re.compile(
-    r" *(?:[⌃⌅→ ]*\[[0-9a-f]{8}\] |(?:[\d.]+ ms +)?✓ |\d+ dependenc(?:y|ies) successfully|Info Packages marked|Precompiling (?:packages|project)"
-    r"|(?:Updating|Resolving|Installed|Installing|Downloading|Downloaded|Cloning|Activating|Added|Compat|Building|No Changes to|Project|Manifest) )"
+    r" *(?:[⌃⌅→ ]*\[[0-9a-f]{8}\] |(?:[\d.]+ ms +)?✓ |\d+ dependenc(?:y|ies) successfully"
+    r"|Info Packages marked|Precompiling (?:packages|project)|No Changes to|(?:Project|Manifest) No packages"
+    r"|(?:Updating|Resolving|Install(?:ed|ing)|Download(?:ed|ing)|Cloning|Activating|Compat|Building) )"
 )
 
 

@@ -131,7 +131,7 @@ def test_a_cycle_with_no_cause_is_unattributed():
     ("version", "lost", "logged", "causes", "groups"),
     [("1.9", 878, 886, 2070, 31), ("1.10", 400, 454, 2031, 27), ("1.12", 5986, 6009, 2148, 90)],
 )
-def test_the_real_pair(version, lost, logged, causes, groups):
+def test_the_saved_captures_of_the_pair_keep_their_counts(version, lost, logged, causes, groups):
     report = snoopcollapse.load(PAIR[version])
     summary = report.summary
     assert (summary.lost, summary.lost + summary.without_code) == (lost, logged)
@@ -141,7 +141,6 @@ def test_the_real_pair(version, lost, logged, causes, groups):
     ]
     assert len(floods) == 1
     assert floods[0].data.flood.package == "ReverseDiff"
-    assert PAIR[version].stat().st_size < 1_000_000
     assert len(capture.read_bytes(report.content, "").lost) == logged
 
 

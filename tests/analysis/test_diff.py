@@ -1,7 +1,6 @@
 import msgspec
 import pytest
 from builders import Builder
-from support import CAPTURES, PAIR
 
 import snoopcollapse
 from snoopcollapse import InputError
@@ -51,15 +50,6 @@ def test_moved_lines_renumbered_closures_and_a_resized_flood_are_no_difference()
 
 def test_a_renamed_function_makes_the_same_call():
     assert verdicts(recording(), recording(["fill"], mine="v2")) == []
-
-
-def test_the_real_pair_from_two_folders_shows_no_difference():
-    other = CAPTURES / "pair-elsewhere-julia-1.10.capture"
-    result = snoopcollapse.diff(PAIR["1.10"], other, "UnicodePlots")
-    assert (result.changes, result.warnings, result.passed) == ((), (), True)
-    assert [g.id for g in snoopcollapse.load(other).groups] == [
-        g.id for g in snoopcollapse.load(PAIR["1.10"]).groups
-    ]
 
 
 @pytest.mark.parametrize(

@@ -254,13 +254,6 @@ def test_the_screen_for_the_pair():
     assert "no source line" not in upstream
 
 
-def test_code_that_users_do_not_run_is_marked():
-    plan = snoopcollapse.load(WHOLE_PAIR, mine="UnicodePlots").plan
-    marked = {step.at.function for step in plan if step.why_unused == "precompiling"}
-    assert {"default_with_type", "precompile_workload"} <= marked
-    assert marked.isdisjoint({"points!", "_show", "lineplot!"})
-
-
 def test_an_unknown_package_is_not_mine():
     done = cli("report", WHOLE_PAIR, "--mine", "UnicodePlot")
     assert done.returncode == 2

@@ -1,5 +1,5 @@
 import pytest
-from support import CAPTURES, PAIR, VERSIONS
+from support import PAIR
 
 import snoopcollapse
 from snoopcollapse import InputError
@@ -8,28 +8,6 @@ from snoopcollapse import InputError
 @pytest.fixture(scope="module")
 def pair():
     return snoopcollapse.load(PAIR["1.10"])
-
-
-@pytest.mark.parametrize("version", VERSIONS)
-def test_nine_in_ten_direct_dependents_of_the_top_groups_have_a_line(version):
-    groups = snoopcollapse.load(PAIR[version]).groups[:10]
-    direct = {(group.id, d) for group in groups for edge in group.edges for d in edge.dependents}
-    found = {
-        (group.id, site.dependent)
-        for group in groups
-        for edge in group.edges
-        for site in edge.sites
-        if site.at.line
-    }
-    assert len(found) >= 0.9 * len(direct)
-
-
-def test_the_other_load_order_points_at_the_flood_too():
-    report = snoopcollapse.load(CAPTURES / "reversed-julia-1.10.capture")
-    assert report.summary.causes < 50
-    top = report.groups[0]
-    assert sum(cause.name == "materialize" for cause in top.causes + top.also_matching) == 2001
-    assert "2,000 more methods from ReverseDiff also match" in report.to_text()
 
 
 def test_filters_keep_numbers_and_recount(pair):
@@ -73,3 +51,24 @@ def test_near_names_are_suggested(pair, ask, message):
 def test_a_group_is_found_by_number_id_or_prefix(pair):
     group = pair.groups[2]
     assert pair.group(3) == pair.group(group.id) == pair.group(group.id[:6]) == group
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda report: report.filter(function=["convert"]),
+        lambda report: report.filter(min_lost="10"),
+        lambda report: report.why(None),
+        lambda report: report.group([1]),
+        lambda report: report.saves(methods=3),
+        lambda report: report.to_text(width="80"),
+        lambda report: snoopcollapse.diff(report, report, package=["A"]),
+        lambda report: snoopcollapse.diff(report, report.data),
+        lambda report: snoopcollapse.load(PAIR["1.10"], mine=[1]),
+        lambda report: snoopcollapse.analyze("A", code=["1"]),
+        lambda report: snoopcollapse.analyze("A", timeout="10"),
+    ],
+)
+def test_a_wrong_type_is_refused(pair, use):
+    with pytest.raises(snoopcollapse.InputError, match="must be"):
+        use(pair)

@@ -74,7 +74,7 @@ def test_a_bomb_is_refused_in_little_memory():
         b"".join(packer.compress(bytes(2**24)) for _ in range(file.MAX_BYTES // 2**24 + 1)) + packer.flush()
     )
     tracemalloc.start()
-    with pytest.raises(InputError, match="more than 512 MiB"):
+    with pytest.raises(InputError, match="more than 256 MiB"):
         report_of(bomb)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -84,10 +84,20 @@ def test_a_bomb_is_refused_in_little_memory():
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge").open("wb") as stream:
         stream.truncate(file.MAX_BYTES + 1)
-    with pytest.raises(InputError, match="more than 512 MiB"):
+    with pytest.raises(InputError, match="more than 256 MiB"):
         snoopcollapse.load(tmp_path / "huge")
 
 
 def test_data_past_the_first_measure_is_read_whole():
     text = b"x" * (40 * 2**20)
     assert file.unpacked(gzip.compress(text, 1), "") == text
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "count"),
+    [("lists", "[]", 3_000_000), ("codes", "0", 16_000_001), ("instances", '[null,""]', 750_001)],
+)
+def test_a_small_file_that_would_take_much_memory_is_refused(table, row, count):
+    content = edited(**{table: "ROWS"}).replace(b'"ROWS"', f"[{','.join([row] * count)}]".encode())
+    with pytest.raises(InputError, match="the most that snoopcollapse reads"):
+        report_of(content)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,32 @@ WEAK_CALL = "last_size(items::Vector{Kit.Item}) = Kit.size_of(items[end])\npreco
 SCRIPT = 'using Other, Mine # "quoted" $(touch injected) `touch injected`'
 
 
+def run_step(repository, folder, julia, registry, event=None, **given):
+    """The action's last step, with its expressions filled in as the runner does it."""
+    values = {
+        f"github.event.pull_request.{side}.sha": (event or {}).get(side, "") for side in ("base", "head")
+    }
+
+    def filled(text):
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda name: values[name[1]], text)
+
+    inputs = {name: filled(about["default"]) for name, about in ACTION["inputs"].items()}
+    values |= {
+        f"inputs.{name}": value for name, value in (inputs | {"sarif": str(folder / "sarif")} | given).items()
+    }
+    step = ACTION["runs"]["steps"][-1]
+    env = {name: filled(value) for name, value in step["env"].items()}
+    env |= {"GITHUB_STEP_SUMMARY": str(folder / "summary"), "GITHUB_OUTPUT": str(folder / "outputs")}
+    env |= {"SNOOPCOLLAPSE_PYTHON": sys.executable, "SNOOPCOLLAPSE_JULIA": str(julia), **registry.variables}
+    return subprocess.run(
+        ["bash", "-e", "-c", step["run"]],
+        cwd=repository,
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+    )
+
+
 @pytest.fixture(scope="module")
 def pull_request(lts, registry, tmp_path_factory):
     registry.publish("Kit", KIT)
@@ -53,22 +80,7 @@ def pull_request(lts, registry, tmp_path_factory):
         if shallow:
             git(folder, "clone", "--depth=1", repository.as_uri(), "clone")
             repository = folder / "clone"
-        inputs = {name: about["default"] for name, about in ACTION["inputs"].items()}
-        inputs |= {"base": base, "test_script": SCRIPT, "path": "lib é", "sarif": str(folder / "sarif")}
-        step = ACTION["runs"]["steps"][-1]
-        env = {
-            name: inputs[value.removeprefix("${{ inputs.").removesuffix(" }}")]
-            for name, value in step["env"].items()
-        }
-        env |= {"GITHUB_STEP_SUMMARY": str(folder / "summary"), "GITHUB_OUTPUT": str(folder / "outputs")}
-        env |= {"SNOOPCOLLAPSE_PYTHON": sys.executable, "SNOOPCOLLAPSE_JULIA": str(lts), **registry.variables}
-        done = subprocess.run(
-            ["bash", "-e", "-c", step["run"]],
-            cwd=repository,
-            env=os.environ | env,
-            capture_output=True,
-            text=True,
-        )
+        done = run_step(repository, folder, lts, registry, base=base, test_script=SCRIPT, path="lib é")
         assert done.returncode in (0, 1), done.stderr
         assert git(repository, "status", "--porcelain") == ""
         results = json.loads((folder / "sarif").read_text())["runs"][0]["results"]
@@ -90,7 +102,18 @@ def test_moved_lines_are_no_difference(pull_request):
     )
     assert (result.status, result.findings) == (0, [])
     assert result.summary.startswith("### ✅ Invalidations · No difference")
-    assert result.outputs == {"total": "000000001", "deps": "000000001", "passed": "true"}
+    assert result.outputs == {
+        **{"total": "000000001", "deps": "000000001", "passed": "true"},
+        **{
+            "lost": "1",
+            "deps_lost": "1",
+            "base_lost": "1",
+            "compared": "true",
+            "trend": "same",
+            "reason": "",
+        },
+    }
+    assert result.outputs.keys() == ACTION["outputs"].keys()
 
 
 def test_a_new_uninferred_call_fails_at_its_line(pull_request):
@@ -104,7 +127,7 @@ def test_new_piracy_fails(pull_request):
     result = pull_request(MINE.removesuffix("end") + "Kit.colour(::Kit.Plain) = 2\nend")
     assert (result.status, result.findings) == (1, [("error", "lib%20%C3%A9/src/Mine.jl", 5)])
     assert "Mine added piracy" in result.text
-    assert result.outputs == {"total": "000000002", "deps": "000000001", "passed": "false"}
+    assert result.outputs.items() >= {"total": "000000002", "deps": "000000001", "passed": "false"}.items()
 
 
 def test_a_dependencys_new_flood_is_reported_and_passes(pull_request):
@@ -117,9 +140,33 @@ def test_a_dependencys_new_flood_is_reported_and_passes(pull_request):
 def test_a_fix_is_a_gain_and_a_wider_bound_changes_no_version(pull_request):
     result = pull_request(MINE.replace("items[1]", "items[1]::Kit.Plain"), flood="0.1, 0.3")
     assert result.status == 0
-    assert result.text.startswith("Passed: 1 gain")
+    assert result.text.startswith("Passed: Mine is better")
     assert "Mine's code is less vulnerable" in result.text
     assert "versions differ" not in result.text
+
+
+def test_the_base_is_what_the_pull_request_was_merged_onto(pull_request, lts, registry, tmp_path):
+    """Main gained a weak call after the event's base, and the pull request changes only the README."""
+    origin = write_package(tmp_path / "origin", "Mine", MINE, ["Kit", "Flood"], compat='Flood = "0.1"')
+    event = {"base": commit(origin)}
+    (origin / "README.md").write_text("Words")
+    event["head"] = commit(origin)
+    git(origin, "checkout", "-b", "trunk", event["base"])
+    (origin / "src" / "Mine.jl").write_text(MINE.removesuffix("end") + WEAK_CALL)
+    commit(origin)
+    git(origin, "checkout", "-b", "merge")
+    git(origin, "merge", "--no-ff", "-m", "Merge", event["head"])
+    git(tmp_path, "clone", "--depth=1", origin.as_uri(), "clone")
+    done = run_step(tmp_path / "clone", tmp_path, lts, registry, event, test_script=SCRIPT, max_growth="0")
+    assert (done.returncode, done.stdout.startswith("No difference for Mine")) == (0, True), done.stderr
+    # A base that the workflow names is taken as it is, and so are the inputs of the check.
+    given = {"base": event["head"], "test_script": SCRIPT, "fail_on": "piracy, ordinary", "max_growth": "0"}
+    done = run_step(tmp_path / "clone", tmp_path, lts, registry, event, **given)
+    assert (
+        done.returncode == 1
+        and "Failed: 1 problem" in done.stdout
+        and "Too much growth: 1 more" in done.stdout
+    )
 
 
 def test_no_input_is_spliced_into_a_command():

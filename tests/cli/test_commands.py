@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 
@@ -8,6 +9,7 @@ import pytest
 from support import CAPTURES, COMMAND, FIXTURES, PAIR, ROOT, cli
 
 CAPTURE = PAIR["1.10"]
+WHOLE = CAPTURES / "pair-whole-julia-1.12.capture"
 REVERSED = CAPTURES / "reversed-julia-1.10.capture"
 
 
@@ -147,3 +149,46 @@ def test_version_help_and_completion():
     assert "analyze" in cli().stdout
     words = {"_SNOOPCOLLAPSE_COMPLETE": "complete_bash", "COMP_WORDS": "snoopcollapse ana", "COMP_CWORD": "1"}
     assert cli(env=words).stdout.split() == ["analyze"]
+
+
+def test_stdin_is_not_compared_with_itself(tmp_path):
+    env = {"SNOOPCOLLAPSE_CACHE": str(tmp_path)}
+    with CAPTURE.open("rb") as first, PAIR["1.9"].open("rb") as second:
+        cli("report", "-", stdin=first, env=env)
+        assert "400 lost, was 878" in cli("diff", "-", "last", stdin=second, env=env).stdout
+    assert "Only one" in cli("diff", "-", "-", input="").stderr
+
+
+def test_a_suggested_command_runs_as_printed():
+    hint = cli("why", WHOLE, ">=").stderr or cli("why", WHOLE, "materialize").stderr
+    shown = cli("report", WHOLE, "--function", ">").stdout + hint.replace("FILE", str(WHOLE)).replace(
+        "`.", ""
+    )
+    commands = set(re.findall(r"snoopcollapse ((?:report|show) .*)", shown))
+    assert any("--function '>'" in command for command in commands)
+    for command in commands:
+        done = subprocess.run(f"{shlex.join(COMMAND)} {command}", shell=True, capture_output=True)
+        assert (done.returncode, bool(done.stdout)) == (0, True), command
+
+
+@pytest.mark.parametrize("name", ["loop", "loop/inside", "x" * 5000, "x" * 300, "/proc/nowhere", "/dev/full"])
+def test_a_path_that_cannot_be_used_gets_a_message(name, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    uses = [
+        ["report", CAPTURE, "-o", name],
+        ["report", name],
+        ["diff", CAPTURE, CAPTURE, "--config", name],
+        ["analyze", "A", "--project", name],
+    ]
+    for arguments in uses[:1] if name == "/dev/full" else uses:
+        done = cli(*arguments, cwd=tmp_path)
+        assert (done.returncode, done.stderr.startswith("error: ")) == (2, True), arguments
+
+
+@pytest.mark.parametrize(
+    ("arguments", "closed"),
+    [(["report", "-"], 0), (["report", CAPTURE], 1), (["report", "absent", "-f", "json"], 1)],
+)
+def test_a_closed_stream_gets_a_message(arguments, closed):
+    done = cli(*arguments, preexec_fn=lambda: os.close(closed))
+    assert (done.returncode, done.stderr.startswith("error: ")) == (2, True)

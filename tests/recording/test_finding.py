@@ -7,6 +7,7 @@ import pytest
 from support import FIXTURES, cli, write_package, write_project
 
 from snoopcollapse import InputError
+from snoopcollapse.recording import bridge
 from snoopcollapse.recording.julia import find_julia
 from snoopcollapse.recording.process import Runner
 
@@ -44,6 +45,32 @@ def test_a_juliaup_channel(lts, tmp_path, monkeypatch):
     assert find_julia("lts", Runner()).version.startswith("1.10.")
     with pytest.raises(InputError, match="juliaup has no such channel"):
         find_julia("nightly", Runner())
+
+
+@posix
+def test_the_julia_that_juliaup_chose_is_the_one_that_runs(lts, tmp_path, monkeypatch):
+    """This launcher, like juliaup's, chooses anew at each start."""
+    script(tmp_path / "juliaup", "")
+    script(tmp_path / "julia", f'case "$*" in *--project*) exit 9;; esac\nexec "{lts}" "$@"')
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_julia(None, Runner()).executable == lts
+
+
+def test_a_project_whose_pythoncall_does_not_match(lts, tmp_path):
+    project = write_project(
+        tmp_path, [write_package(tmp_path / "P", "PythonCall", "module PythonCall end", version="0.9.1")]
+    )
+    done = cli("analyze", "-e", "1", "--engine", "juliacall", "--project", project, "--julia", lts)
+    assert done.returncode == 2
+    for words in (
+        "PythonCall 0.9.1",
+        f"juliacall {bridge.version()}",
+        "pip install juliacall==0.9.1",
+        "--engine process",
+    ):
+        assert words in done.stderr
+    with pytest.raises(InputError, match=r"1\.10\.3"):
+        bridge.require_julia("1.10.2")
 
 
 @posix
