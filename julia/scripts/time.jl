@@ -17,7 +17,8 @@ include(joinpath(@__DIR__, "signatures.jl"))
 
 attempt() do
     trace = setting("trace")
-    times = [seconds(() -> (foreach(load, [listed("preload"); listed("packages")]); run_setting("code")))]
+    names = [listed("preload"); listed("packages")]
+    times = [seconds(() -> (foreach(load, names); run_setting("code")))]
     before = trace === nothing ? nothing : Base.invokelatest(Signatures.native)
     for _ in 1:parse(Int, setting("runs"))
         push!(times, seconds(() -> run_setting("workload")))

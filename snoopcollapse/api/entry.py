@@ -136,6 +136,7 @@ def diff(
     """
     expect(str | None, "a string", package=package)
     expect(Policy | str | os.PathLike | None, "a path", policy=policy)
+    expect(Report | str | os.PathLike, "a report or a path", old=old, new=new)
     before, after = (side if isinstance(side, Report) else load(side) for side in (old, new))
     package = package.removesuffix(".jl") if package else after.own_package
     known = sorted({entry.name for side in (before, after) for entry in side.data.packages})

@@ -19,6 +19,7 @@ from snoopcollapse.files import append, check_writable, write_atomically
 from snoopcollapse.recording.projects import package_name
 from snoopcollapse.recording.request import Request, julia_code, package_names
 from snoopcollapse.render import formats
+from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert
 
 
@@ -98,7 +99,8 @@ def ci(
             head, name, policy, reason or ("No base was given." if require_base else None), require_base
         )
     shown = result.data if recorded.base or not result.passed else head.data
-    options = replace(destination.options(name), most=max_groups or None)
+    source = kept(head)
+    options = replace(destination.options(name), most=max_groups or None, commands=Commands(source))
     if markdown:
         documents = [shown] + [head.data] * (shown is not head.data)
         append(
@@ -109,9 +111,9 @@ def ci(
     if sarif:
         write_atomically(Path(sarif), formats.document(shown, "sarif", options))
     if shown is head.data:
-        destination.report(head, kept(head), Filters(package=name if format == "sarif" else None))
+        destination.report(head, source, Filters(package=name if format == "sarif" else None))
     else:
-        destination.diff(result)
+        destination.diff(result, source)
     if not result.passed:
         raise Exit(1)
 

@@ -71,8 +71,8 @@ def diff(
     if old == new == "-":
         raise InputError("Only one of the two captures can come from stdin.", "Give the other as a file.")
     # Reading stdin keeps it as the latest run, so `last` must be read first.
-    sides = {name: read(name)[0] for name in sorted({old, new}, key=lambda name: name == "-")}
-    before, after = sides[old], sides[new]
+    sides = {name: read(name) for name in sorted({old, new}, key=lambda name: name == "-")}
+    (before, _), (after, source) = sides[old], sides[new]
     result = entry.diff(before, after, package, policy)
     if check:
         for name, side in ((old, before), (new, after)):
@@ -85,6 +85,6 @@ def diff(
             raise InputError(
                 "--check needs to know whose change to judge.", "Name the package with --package."
             )
-    destination.diff(result)
+    destination.diff(result, source)
     if check and not result.passed:
         raise Exit(1)

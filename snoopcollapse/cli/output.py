@@ -5,7 +5,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -43,6 +44,17 @@ def kept(report: Report) -> str:
     except InputError as error:
         warn(f"{error.message} To keep the capture, use --save.")
         return "FILE"
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """A command that an error suggests is to run as it is printed."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            error.message, error.hint.replace("report FILE", f"report {quoted(source)}")
+        ) from error
 
 
 def read(file: str, mine: Sequence[str] = ()) -> tuple[Report, str]:
@@ -106,24 +118,26 @@ class Destination:
 
     def report(self, report: Report, source: str, filters: Filters) -> None:
         data = report.filter(filters.package, filters.module, filters.function, filters.min_lost).data
+        commands = Commands(quoted(source), filters.arguments())
         if self.format == "text":
-            commands = Commands(quoted(source), filters.arguments())
             self.text(lambda page: formats.lay_out(page, data, self.by, commands, self.everything))
         else:
             package = filters.package.removesuffix(".jl") if filters.package else report.own_package
             package = package or (data.outlook.mine[0] if len(data.outlook.mine) == 1 else None)
-            self.write(formats.document(data, self.format, self.options(package)))
+            self.write(formats.document(data, self.format, replace(self.options(package), commands=commands)))
 
     def options(self, package: str | None) -> formats.Options:
         return formats.Options(self.summary, package, self.path_prefix, root=self.root or Path.cwd())
 
-    def diff(self, diff: Diff) -> None:
+    def diff(self, diff: Diff, source: str) -> None:
         if self.format == "text":
             self.text(lambda page: terminal_diff.diff(page, diff.data, self.everything))
         else:
             self.write(
                 formats.document(
-                    diff.data, self.format, replace(self.options(diff.data.package), new=diff.new)
+                    diff.data,
+                    self.format,
+                    replace(self.options(diff.data.package), new=diff.new, commands=Commands(quoted(source))),
                 )
             )
 

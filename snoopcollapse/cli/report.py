@@ -7,7 +7,7 @@ from typer import Argument
 
 from snoopcollapse.analysis import select
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.output import Destination, Filters, read
+from snoopcollapse.cli.output import Destination, Filters, naming, read
 from snoopcollapse.render import json, terminal_views
 
 
@@ -49,7 +49,8 @@ def show(
     if select.find_family(whole.data, group) is not None:
         replace(destination, everything=True).report(whole.family(group).as_report(), source, Filters())
         return
-    found = whole.group(group)
+    with naming(source):
+        found = whole.group(group)
     if format == "text":
         destination.text(lambda page: terminal_views.whole_group(page, whole.data, found.data))
     else:
@@ -63,8 +64,9 @@ def why(
     ],
 ) -> None:
     """Print the chain from each cause to a function that lost code."""
-    data = read(file)[0].data
-    chains = select.why(data, name)
+    whole, source = read(file)
+    with naming(source):
+        data, chains = whole.data, select.why(whole.data, name)
     Destination().text(lambda page: terminal_views.chains(page, data, name, chains))
 
 

@@ -1,6 +1,6 @@
 """One way in to every format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +21,7 @@ class Options:
     path_prefix: str = ""  # SARIF: that package's folder in its repository
     most: int | None = None  # Markdown: how many groups or changes to list
     root: Path | None = None  # SARIF: the repository, in which links are followed
+    commands: Commands = field(default_factory=Commands)  # how to see what is left out
     new: Report | None = None  # HTML: the report whose groups a diff links to
 
 
@@ -48,12 +49,16 @@ def document(data: Report | Diff, kind: Document, options: Options | None = None
         case "html":
             from snoopcollapse.render import html
 
-            return html.page(data) if isinstance(data, Report) else html.diff_page(data, options.new)
+            return (
+                html.page(data, options.commands)
+                if isinstance(data, Report)
+                else html.diff_page(data, options.new, options.commands)
+            )
         case "markdown":
             from snoopcollapse.render import markdown
 
             text = (
-                markdown.report(data, options.most)
+                markdown.report(data, options.most, commands=options.commands)
                 if isinstance(data, Report)
                 else markdown.diff(data, options.most)
             )

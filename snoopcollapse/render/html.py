@@ -18,6 +18,7 @@ from snoopcollapse.analysis.policy import is_worse
 from snoopcollapse.render import diff_words, plan_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.render.page_data import page_data
+from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert, plural
 from snoopcollapse.trials.results import Fixed, Healed
 
@@ -39,6 +40,7 @@ def _environment() -> jinja2.Environment:
         words=words,
         plural=plural,
         members=members,
+        commands=Commands(),
         linked_groups=_linked_groups,
         plan_words=plan_words,
         diff_words=diff_words,
@@ -86,16 +88,18 @@ def notebook_trial(**result: Fixed | Healed) -> str:
     return _render("trial.html", **result)
 
 
-def diff_page(diff: Diff, new: Report | None) -> bytes:
-    return _render("diff.html", diff=diff, new=new).encode()
+def diff_page(diff: Diff, new: Report | None, commands: Commands) -> bytes:
+    return _render("diff.html", diff=diff, new=new, commands=commands).encode()
 
 
-def page(report: Report) -> bytes:
+def page(report: Report, commands: Commands) -> bytes:
     totals: Counter[str] = Counter()
     for flow in report.flows:
         totals[flow.victim] += flow.lost
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
-    frame = _render("page.html", report=report, flows=flows_by_cause(report), colours=colours).encode()
+    frame = _render(
+        "page.html", report=report, flows=flows_by_cause(report), colours=colours, commands=commands
+    ).encode()
     before, slot, after = frame.partition(b"<!-- data -->")
     # With no "<" in it, no name can end the script element that holds the data.
     data = msgspec.json.encode(page_data(report)).replace(b"<", b"\\u003c") if slot else b""

@@ -9,6 +9,7 @@ from snoopcollapse.analysis.fold import Call, Folder
 from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
 from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.render.outline import Shown, outline
+from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert, plural
 
 LIMIT = 65_536
@@ -70,11 +71,13 @@ def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
     )
 
 
-def report(data: Report, most: int | None = None, limit: int = LIMIT) -> str:
+def report(
+    data: Report, most: int | None = None, limit: int = LIMIT, commands: Commands | None = None
+) -> str:
     start = [f"### {text(words.headline(data))}", text(words.context(data)), *_warnings(data.warnings)]
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
-    start += _plan(data) if data.summary.lost else []
+    start += _plan(data, commands or Commands()) if data.summary.lost else []
     start += [f"**Where it was lost.** {plan_words.OVERLAP}"] * (len(data.groups) > 1)
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     listed, folder = rows(data), Folder(data)
@@ -100,12 +103,14 @@ def _step(step: Step) -> str:
     return "<br>".join(filter(None, [_edit(step, lead), *others, text(plan_words.unused(step))]))
 
 
-def _plan(data: Report) -> list[str]:
+def _plan(data: Report, commands: Commands) -> list[str]:
     parts = [f"**{text(plan_words.heading(data))}**", *map(text, plan_words.caveats(data))]
     parts.append("\n".join(map(_step, data.plan[:_STEPS])))
-    parts += [f"… {plan_words.rest(data, _STEPS)}: `--by plan` lists them."] * (len(data.plan) > _STEPS)
+    parts += [f"… {plan_words.rest(data, _STEPS)}: {code(commands.view('plan'))}"] * (len(data.plan) > _STEPS)
     parts += [
-        f"{sentence}: `--by upstream` lists it." for sentence in [plan_words.upstream(data)] if sentence
+        f"{sentence}: {code(commands.view('upstream'))}"
+        for sentence in [plan_words.upstream(data)]
+        if sentence
     ]
     return list(filter(None, [*parts, text(plan_words.needed(data))]))
 

@@ -32,7 +32,8 @@ def heading(report: Report) -> str:
 def _is_a_user(report: Report) -> bool:
     run, work = report.run, report.workload
     owns = run.mine or any(package.developed or package.name == run.project for package in report.packages)
-    return bool(work and work.seconds and run.packages and not owns)
+    is_known = any(package.studied for package in report.packages)  # format 1 does not say what is developed
+    return bool(work and work.seconds and run.packages and is_known and not owns)
 
 
 def caveats(report: Report) -> list[str]:

@@ -27,6 +27,9 @@ class Commands:
             else f"report.group({group.rank}).to_text()"
         )
 
+    def printing(self, command: str) -> str:
+        return command if self.source else f"print({command})"
+
     def family(self, family: Family) -> str:
         if self.source is None:
             return f'report.family("{family.id}")'

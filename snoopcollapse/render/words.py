@@ -40,10 +40,7 @@ def context(report: Report) -> str:
     }
     named = [f"{name} ({origins[name]})" if origins.get(name) else name for name in run.packages]
     parts = (
-        [
-            f"using {', '.join(named[:5] if named[6:] else named)}"
-            + f", {len(named) - 5} more" * bool(named[6:])
-        ]
+        [f"using {', '.join(named[:20])}" + f" and {len(named) - 20:,} more" * bool(named[20:])]
         if named
         else []
     )

@@ -3,6 +3,7 @@
 import dataclasses
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,7 +20,8 @@ from snoopcollapse.trials.startup import Startup
 
 # A gain counts from this share of the workload's time, and from so many seconds: less is noise.
 _WORTHWHILE, _NOTICEABLE = 0.1, 0.1
-_LOADS = 3
+# Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
+_FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 
 
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
@@ -38,7 +40,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
         )
     with scratch_folder({}) as scratch:
-        before, signatures = _times(user, "before", scratch / "trace")
+        before, signatures = user.time("Timing the load and the workload before", trace=scratch / "trace")
     # The recording's timers and the clock ran in different processes, so only the share carries over.
     work = report.workload
     lost_seconds = (
@@ -60,7 +62,12 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
                 "precompile.jl", f"Precompiling {startup.name}, with the {strategy}", name=startup.name
             ) as answers:
                 seconds, size = (answers / "price").read_text().split()
-            return Attempt(strategy, _times(healed, "after")[0], round(float(seconds), 2), int(size))
+            return Attempt(
+                strategy,
+                healed.time("Timing the load and the workload after")[0],
+                round(float(seconds), 2),
+                int(size),
+            )
 
         attempts = [best := attempt("workload" if run_workload else "signatures")]
         # Compiling all lost code again costs far more, and can give back no more than the lost code took.
@@ -86,6 +93,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
                         "precompile.jl", f"Precompiling {startup.name} again", name=startup.name
                     ):
                         pass
+        before, best = _with_loads_in_turns(user, before, healed, best)
     return Healed(
         schema_version=SCHEMA_VERSION,
         name=startup.name,
@@ -109,11 +117,16 @@ def _total(times: Times) -> float:
     return (times.load_seconds or 0) + (times.workload_seconds or 0)
 
 
-def _times(bench: Bench, when: str, trace: Path | None = None) -> tuple[Times, list[str]]:
-    """The workload runs once, as it may do real work. The load is the quickest of a few."""
-    times, signatures = bench.time(f"Timing the load and the workload {when}", trace=trace)
-    loads = [times, *(bench.time(f"Timing the load {when}", 0)[0] for _ in range(_LOADS - 1))]
-    return replace(times, load_seconds=min(load.load_seconds or 0 for load in loads)), signatures
+def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attempt) -> tuple[Times, Attempt]:
+    """The quickest load of each side. They differ by less than a machine drifts, so they are timed in turns."""
+    old, new = [before.load_seconds or 0], [best.times.load_seconds or 0]
+    with suppress(TimedOut):
+        while len(new) <= _FEWEST_LOADS or (len(new) <= _MOST_LOADS and sum(old + new) < _LOAD_SECONDS):
+            for bench, loads in ((user, old), (healed, new)):
+                loads.append(bench.time("Timing the load again", 0)[0].load_seconds or 0)
+    return replace(before, load_seconds=min(old)), replace(
+        best, times=replace(best.times, load_seconds=min(new))
+    )
 
 
 def _still_recompiles(healed: Bench) -> float:

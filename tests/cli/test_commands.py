@@ -161,9 +161,7 @@ def test_stdin_is_not_compared_with_itself(tmp_path):
 
 def test_a_suggested_command_runs_as_printed():
     hint = cli("why", WHOLE, ">=").stderr or cli("why", WHOLE, "materialize").stderr
-    shown = cli("report", WHOLE, "--function", ">").stdout + hint.replace("FILE", str(WHOLE)).replace(
-        "`.", ""
-    )
+    shown = cli("report", WHOLE, "--function", ">").stdout + hint.replace("`.", "")
     commands = set(re.findall(r"snoopcollapse ((?:report|show) .*)", shown))
     assert any("--function '>'" in command for command in commands)
     for command in commands:

@@ -21,7 +21,15 @@ end
 precompile(paint, (Vector{Any},))
 make() = Plain()
 end"""
-OTHER = "module Other\nimport Kit\nstruct Big <: Kit.Item end\nfor n in 1:9\n@eval Kit.$(Symbol(:f, n))(::Big) = 2\nend\nend"
+OTHER = """module Other
+import Kit
+struct Big <: Kit.Item end
+for n in 1:9
+    @eval Kit.$(Symbol(:f, n))(::Big) = 2
+end
+struct Loose end
+Kit.f1(::Loose) = 3
+end"""
 
 
 def weak(name, n):
@@ -119,18 +127,7 @@ def test_an_added_method_passes_and_is_listed_with_its_remedy(record):
 def test_an_entry_excuses_only_its_own_group(record):
     one = "@noinline a(xs::Vector{Kit.Item}) = Kit.f1(xs[1]); precompile(a, (Vector{Kit.Item},))"
     other = "@noinline a(xs::Vector{Any}) = Kit.f1(xs[1]); precompile(a, (Vector{Any},))"
-    kit = KIT + "\n"
-    old, new = (
-        record([one], kit),
-        record(
-            [
-                one,
-                other,
-                "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval Kit.f1(::Val{:mine}) = 3",
-            ],
-            kit,
-        ),
-    )
+    old, new = record([one]), record([one, other])
     (change,) = snoopcollapse.diff(old, new, "Mine").changes
     kept, added = sorted(change.new_groups, key=lambda group: group != old.groups[0].id)
     assert "in 2 groups" in change.title

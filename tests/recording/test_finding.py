@@ -94,7 +94,7 @@ def test_a_missing_julia(wanted, message):
     assert message in done.stderr
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def published(registry):
     for name, deps in (("Shapes", []), ("AddsCircle", ["Shapes"]), ("Weak", ["Shapes"])):
         registry.publish(name, (FIXTURES / "packages" / name / "src" / f"{name}.jl").read_text(), deps)
