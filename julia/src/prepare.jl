@@ -60,10 +60,11 @@ function prepare(folder::String)
     required = vcat(readlines(joinpath(folder, "bridge")), readlines(joinpath(folder, "preload")), readlines(joinpath(folder, "packages")))
     names = unique!(vcat(required, isfile(code) ? packages_in(read(code, String)) : String[]))
     found, absent, ready, ids = Pair{String,String}[], String[], true, Base.PkgId[]
+    unknown = String[]
     for name in names
         id = Base.identify_package(name)
         # Code may make a package loadable by itself, so only the named ones must be there.
-        id === nothing && (name in required && push!(absent, name); continue)
+        id === nothing && (push!(name in required ? absent : unknown, name); continue)
         path = Base.locate_package(id)
         push!(ids, id)
         standard = isdir(joinpath(Sys.STDLIB, name))
@@ -80,8 +81,8 @@ function prepare(folder::String)
     write(joinpath(folder, "project"), something(project, ""))
     write(joinpath(folder, "survey"), json_object([
         "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known)),
-        "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
-    (ready || !isempty(absent) || state == "no manifest" || state == "stale" && isfile(joinpath(folder, "clone"))) && return nothing
+        "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
+    (ready || !isempty(absent) || state != "ready" || get(ENV, "SNOOPCOLLAPSE_ONLY_LOOK", "") != "") && return nothing
     announce(folder, "precompile", "preparing")
     try
         foreach(id -> Base.invokelatest(Base.require, id), ids)

@@ -9,7 +9,10 @@ from snoopcollapse.analysis.model import Instance, Report
 
 
 class Saving(Struct, frozen=True):
-    """What would no longer be lost: at most, unless it is `exact`. `seconds` needs a workload."""
+    """What would no longer be lost: at most, unless it is `exact`. `seconds` needs a workload.
+
+    As in the plan, code that is valid again is left out.
+    """
 
     lost: int
     exact: bool
@@ -50,5 +53,6 @@ def what_if(report: Report, causes: Collection[int], calls: Collection[int]) -> 
         report.instances[index]
         for index in sorted({pieces[n].instance for n in freed if pieces[n].lost} - staying)
     ]
+    saved = [instance for instance in saved if instance.healed_by is None]
     seconds = float(sum(instance.recompile_seconds or 0 for instance in saved)) if report.workload else None
     return Saving(sum(instance.lost for instance in saved), report.graph.whole, seconds, tuple(saved))

@@ -62,9 +62,7 @@ def request_for(packages: Iterable[str | Sequence[str]], settings: Settings) -> 
     code, code_file = julia_code(text("code", settings.get("code")))
     workload, workload_file = julia_code(text("workload", settings.get("workload")))
     project = text("project", settings.get("project"))
-    named = wanted(
-        [word for given in packages for word in words(given, "packages")], code is not None, project
-    )
+    named = wanted([word for given in packages for word in words(given, "packages")], code, project)
     return Request(
         packages=named.names,
         folders=named.folders,

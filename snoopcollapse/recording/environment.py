@@ -29,7 +29,7 @@ class Environment:
 class _Survey(msgspec.Struct):
     """What scripts/prepare.jl found: each package's folder (null if not downloaded), and the absent ones.
 
-    `state` is the project's, and `bridge` is the version of PythonCall.
+    `state` is the project's, `bridge` is the version of PythonCall, and `unknown` has the absent ones that only code names.
     """
 
     project: str | None
@@ -38,6 +38,7 @@ class _Survey(msgspec.Struct):
     known: list[str]
     state: Literal["ready", "no manifest", "stale"]
     bridge: str | None
+    unknown: list[str]
 
 
 def checked_project(given: str | None) -> str | None:
@@ -58,8 +59,8 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
     is_more = bool(
         request.versions or request.test_env or any(Path(path) != home for path in request.folders)
     )
-    survey = None if is_more else _survey(folder, julia, runner, environment)
-    if survey is None or (home and _needs_resolving(survey, request)):
+    survey = _survey(folder, julia, runner, environment, only_look=is_more)
+    if is_more or (home and _needs_resolving(survey, request)):
         environment = replace(environment, project=str(_resolved(request, home, survey, julia, runner)))
         survey = _survey(folder, julia, runner, environment)
     absent = _absent(survey, request)
@@ -120,12 +121,10 @@ def _needs_resolving(survey: _Survey, request: Request) -> bool:
     """A project that was given is taken as it stands if it has a manifest. A clone is only a package."""
     if request.project is not None:
         return survey.state == "no manifest"
-    return survey.state != "ready" or bool(_absent(survey, request))
+    return survey.state != "ready" or bool(_absent(survey, request) or survey.unknown)
 
 
-def _resolved(
-    request: Request, home: Path | None, survey: _Survey | None, julia: Julia, runner: Runner
-) -> Path:
+def _resolved(request: Request, home: Path | None, survey: _Survey, julia: Julia, runner: Runner) -> Path:
     """Its folder is kept, so the versions stay from run to run, and so does what was precompiled."""
     if request.test_env and not (home and name_in(home)):
         raise InputError(
@@ -140,9 +139,19 @@ def _resolved(
         if request.project
         else [name for name in (*request.preload, *request.packages) if name not in placed]
     )
-    add, others = [*request.versions, *free], [path for path in request.folders if Path(path) != home]
+    # What the user's other environments have is taken as it is on disk, unless a clone's bounds are to choose.
+    had = {
+        name: path
+        for name in free
+        if (path := survey.found.get(name)) and (home is None or "packages" not in Path(path).parts)
+    }
+    free = [name for name in free if name not in had]
+    add, others = (
+        [*request.versions, *free],
+        [path for path in (*request.folders, *had.values()) if Path(path) != home],
+    )
     folder = _cached(julia, [str(home), str(request.test_env), *sorted(add), *others])
-    hint = near(free[0], survey.known) if free and survey else ""
+    hint = near(free[0], survey.known) if free else ""
     with locked(folder, runner):
         install(
             folder,
@@ -151,6 +160,7 @@ def _resolved(
             hint + "Check the names, that the dependencies are registered, and that their bounds can be met.",
             add=add,
             develop=others,
+            code=request.code if request.project is None else None,
             precompile=False,
             home=str(home) if home else None,
             tests="" if request.test_env else None,
@@ -169,11 +179,16 @@ def _project_hint() -> str:
     return "Check the name, or give --project a project that has it." + here
 
 
-def _survey(folder: Path, julia: Julia, runner: Runner, environment: Environment) -> _Survey:
+def _survey(
+    folder: Path, julia: Julia, runner: Runner, environment: Environment, only_look: bool = False
+) -> _Survey:
     runner.begin("Checking the packages")
     answer = folder / "survey"
     answer.unlink(missing_ok=True)
-    variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
+    variables = environment.variables | {
+        "SNOOPCOLLAPSE_REQUEST": str(folder),
+        "SNOOPCOLLAPSE_ONLY_LOOK": "1" * only_look,
+    }
     outcome = julia.run(
         runner, "prepare.jl", environment.project, variables, Phases(folder / "preparing", runner).is_overdue
     )

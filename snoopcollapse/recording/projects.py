@@ -45,11 +45,11 @@ class Wanted:
     versions: tuple[str, ...]
 
 
-def wanted(words: Sequence[str], has_code: bool, project: str | None) -> Wanted:
-    """With no project given, the package in the working folder is meant by its name, and by nothing at all."""
+def wanted(words: Sequence[str], code: str | None, project: str | None) -> Wanted:
+    """With no project given, the package in the working folder is meant by its name, in code too, and by nothing at all."""
     here = Path() if project is None else Path(os.path.expanduser(project))  # noqa: PTH111
     own = name_in(here)
-    if not words and not has_code and own:
+    if not words and code is None and own:
         words = [own]
     names, folders, versions = [], [], []
     for word in words:
@@ -73,6 +73,13 @@ def wanted(words: Sequence[str], has_code: bool, project: str | None) -> Wanted:
                 versions.append(f"{names[-1]}@{version.removeprefix('v')}")
             elif project is None and names[-1] == own:
                 folders.append(str(here.resolve()))
+    if (
+        own
+        and project is None
+        and own not in names
+        and re.search(rf"\b(using|import)\b[^;\n]*\b{re.escape(own)}\b", code or "")
+    ):
+        folders.append(str(here.resolve()))
     if len({Path(folder) for folder in folders}) + len(set(versions)) > len(
         {*map(name_in, map(Path, folders)), *(v.partition("@")[0] for v in versions)}
     ):

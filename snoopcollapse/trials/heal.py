@@ -1,6 +1,7 @@
 """`heal`: a startup package that gives the seconds back, chosen by measuring."""
 
 import dataclasses
+import os
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,6 +33,11 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         )
     startup = Startup(into.expanduser().absolute(), request)
     startup.check()
+    if request.project and os.path.realpath(request.project) == os.path.realpath(into):
+        raise InputError(
+            "The startup package is made from your project, so it cannot be that project.",
+            "Give --project the one that it was made from.",
+        )
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
     report = user.record()
     startup.check([package.name for package in report.packages])

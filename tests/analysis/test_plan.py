@@ -102,7 +102,8 @@ def still_lost(data, steps):
             callees[caller] += [number] * (caller in callers[number])
     doubtful = closure([callee for _, callee in links if callee in passing], all_callees)
     lost &= closure(set(range(len(callers))) - doubtful, callees)
-    return len({graph.pieces[n].instance for n in lost if graph.pieces[n].lost})
+    left = {graph.pieces[n].instance for n in lost if graph.pieces[n].lost}
+    return len(left | {index for index, instance in enumerate(data.instances) if instance.healed_by})
 
 
 def check_sums(report):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from registry import Registry
-from support import cli, uuid_of, write_package
+from support import cli, commit, uuid_of, write_package
 
 KIT = "module Kit\n@noinline size_of(x) = 1\nend"
 MINE = """module Mine
@@ -57,6 +57,10 @@ def test_the_clone_is_meant_and_not_the_release(clone, lts, env, arguments):
     assert (report["run"]["packages"], report["versions"]["Mine"]) == (["Mine"], "0.1.0")
 
 
+def test_code_that_loads_the_clone_gets_the_clone(clone, lts, env):
+    assert analyze(clone, lts, env, "-e", "using Other, Mine")["versions"]["Mine"] == "0.1.0"
+
+
 def test_the_header_says_where_each_package_came_from(clone, lts, env):
     code = 'isfile("my clone/src/Mine.jl")'
     done = cli("analyze", "./my clone", "Kit@0.1", "-e", code, "--julia", lts, cwd=clone.parent, env=env)
@@ -76,6 +80,14 @@ def test_a_subpackage_that_no_registry_has(tmp_path, newest, lts, env, way):
         )
     for julia in (newest, lts) if way == "sources" else (newest,):
         assert analyze(folder, julia, env)["versions"]["Sub"] == "3.0.0"
+
+
+def test_a_source_in_a_repository(tmp_path, lts, env):
+    commit(write_package(tmp_path / "Sub", "Sub", "module Sub end", version="3.0.0"))
+    folder = write_package(tmp_path / "Mine", "Mine", "module Mine\nimport Sub\nend", ["Sub"])
+    with (folder / "Project.toml").open("a") as project:
+        project.write(f'[sources]\nSub = {{url = "{(tmp_path / "Sub").as_uri()}"}}\n')
+    assert analyze(folder, lts, env)["versions"]["Sub"] == "3.0.0"
 
 
 @pytest.mark.parametrize("way", ["targets", "project"])
