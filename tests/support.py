@@ -49,6 +49,8 @@ def run_julia(julia, project, *arguments):
 
 
 def uuid_of(name):
+    if name == "PrecompileTools":  # so that a stand-in does not clash with a registry that has the real one
+        return "aea7be01-6a6a-4083-8856-8a6e6704d82a"
     return str(uuid.uuid5(uuid.NAMESPACE_DNS, f"snoopcollapse.{name}"))
 
 

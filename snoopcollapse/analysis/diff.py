@@ -113,6 +113,7 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
             key=lambda f: (
                 f.status != "new",
                 not f.own,
+                not f.edited,
                 _GRAVITY.index(f.owner),
                 -f.lost,
                 f.at.file,

@@ -18,7 +18,8 @@ Side = Literal["new", "gone"]
 class Finding(Struct, frozen=True):
     """A call that only one side lost code at, or a method of the package that only one side has.
 
-    It is `own` if the package's edit brought it, or took it away. Its code is lost to `groups`.
+    It is `own` if the package's edit brought it, or took it away, and `edited` if the line itself is new.
+    Its code is lost to `groups`.
     """
 
     status: Side
@@ -31,6 +32,7 @@ class Finding(Struct, frozen=True):
     kind: Literal["call", "method"] = "call"
     own: bool = False
     groups: tuple[str, ...] = ()
+    edited: bool = False
     fails: bool = False
 
 
@@ -42,16 +44,10 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
     report = ownership.after.report
     index, owners = graph.GroupIndex(report), dict[str, Owner]()
     own = {line for line in lines if ownership.brought(line)}
+    edited, reach = {line for line in own if ownership.is_new_line(line.places)}, ownership.reach
     # What a new line hands to the package's old code is that line's doing.
-    fed = {
-        line
-        for line in own
-        if not ownership.is_new_line(line.places) and any(r.kind == "argument" for r in line.reasons)
-    }
-    reach = ownership.reach
-    new_callers = {
-        reach.block_of(d) for line in own if ownership.is_new_line(line.places) for d in line.dependents
-    }
+    fed = {line for line in own - edited if any(reason.kind == "argument" for reason in line.reasons)}
+    new_callers = {reach.block_of(dependent) for line in edited if line.site for dependent in line.dependents}
     for line in lines:
         if not (line in own or line.broken):
             continue
@@ -69,7 +65,19 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
             reach.lost(line.dependents),
             tuple(group.id for group in groups),
         )
-        yield Finding(status, owner, line.at, line.call, lost, line.site, remedy, "call", line in own, ids)
+        yield Finding(
+            status,
+            owner,
+            line.at,
+            line.call,
+            lost,
+            line.site,
+            remedy,
+            "call",
+            line in own,
+            ids,
+            line in edited,
+        )
 
 
 def _of_methods(status: Side, ownership: Ownership) -> Iterator[Finding]:

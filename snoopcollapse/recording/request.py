@@ -101,7 +101,7 @@ def scratch_folder(files: dict[str, str | None]) -> Iterator[Path]:
 
 def julia_code(given: str | None) -> tuple[str | None, str | None]:
     """The code, and the file that it is from if `given` names one."""
-    if given is None or not given.endswith(".jl"):
+    if given is None or not given.lower().endswith(".jl"):
         return given, None
     if re.search(r'[\n;="(#]', given) and not os.access(given, os.F_OK):  # code that merely ends so
         return given, None

@@ -60,11 +60,12 @@ class Bench:
     ) -> Iterator[Path]:
         """Run one of julia/scripts, and give the folder with its answers."""
         self.runner.begin(step)
+        self.runner.errors.clear()
         with self.request.folder(**settings) as folder:
             variables = self.environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
             outcome = self.julia.run(self.runner, script, self.environment.project, variables, flags=flags)
             if outcome.status:
-                raise Failed(failure.reason(outcome, folder), step)
+                raise Failed(self.runner.with_cause(failure.reason(outcome, folder)), step)
             yield folder
 
     def record(self, mine: Sequence[str] = ()) -> Report:

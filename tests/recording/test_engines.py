@@ -79,6 +79,7 @@ def test_an_unknown_package(lts, project):
 
 def test_a_package_that_is_listed_but_not_installed(lts, project, tmp_path):
     shutil.copy(project / "Project.toml", tmp_path)
+    (tmp_path / "Manifest.toml").write_text('manifest_format = "2.0"\n[deps]\n')
     done = cli("analyze", "Shapes", "--julia", lts, "--project", tmp_path, "-q")
     assert done.returncode == 2
     assert "Pkg.instantiate()" in done.stderr

@@ -44,7 +44,7 @@ job(Slow.Thing[Slow.Sack()])
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     registry = Registry(tmp_path_factory.mktemp("registry"))
-    registry.publish("PrecompileTools", TOOLS)
+    registry.publish("PrecompileTools", TOOLS, version="99.0.0")  # later than any other registry's
     registry.publish("Slow", SLOW)
     registry.publish("Adds", ADDS.format(""), ["Slow"])
     return registry
