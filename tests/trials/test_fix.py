@@ -92,6 +92,8 @@ def test_each_kind_of_edit_is_made(fixed, line):
 def test_the_tempting_edits_that_are_wrong_are_not_made(fixed):
     text = fixed[1].read_text()
     assert "Host.mass(" not in text
+    assert "Host.counted(::Tuple{Vararg{Nut,N}})" in text
+    assert "function two end" not in text  # which would set a limit on another package's function
     assert "let last" not in text and "setting(name)::" not in text
     for kept in (
         "= Host.shared(xs[1])\n",
