@@ -9,9 +9,10 @@ from snoopcollapse.analysis import blame, fixes, graph
 from snoopcollapse.analysis.caveats import warnings
 from snoopcollapse.analysis.collapse import Causes, Collapsed, collapse, costly
 from snoopcollapse.analysis.families import families
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
 from snoopcollapse.analysis.plan import with_plan
-from snoopcollapse.analysis.reach import Reach, dependents
+from snoopcollapse.analysis.reach import Reach
 from snoopcollapse.analysis.tables import Tables
 from snoopcollapse.analysis.whole import whole_graph
 from snoopcollapse.capture.schema import Capture

@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from snoopcollapse.analysis import blame
 from snoopcollapse.analysis.findings import Finding, findings
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.inventory import unmatched, weak_lines
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Edge, Group, Place, Report, Summary
 from snoopcollapse.analysis.names import called_function, definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership, Recorded
-from snoopcollapse.analysis.reach import Reach, dependents
+from snoopcollapse.analysis.reach import Reach
 from snoopcollapse.text import listing, unnumbered
 
 __all__ = ["BriefDiff", "Change", "Diff", "Finding", "compare"]
@@ -80,7 +81,8 @@ _Key = tuple[str, str, str]
 
 def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Collection[str] = ()) -> Diff:
     """The differences, before any policy has judged them."""
-    lines = unmatched(weak_lines(old.report, package), weak_lines(new.report, package), new.left <= old.left)
+    was, now = old.report.summary.left, new.report.summary.left
+    lines = unmatched(weak_lines(old.report, package), weak_lines(new.report, package), now <= was)
     backward, forward = (
         Ownership(
             other,
@@ -171,7 +173,7 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         new.report.summary,
         old_seconds,
         new_seconds,
-        "same" if new.left == old.left else "worse" if new.left > old.left else "better",
+        "same" if now == was else "worse" if now > was else "better",
         None,
         tuple(changes),
     )

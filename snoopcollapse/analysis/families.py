@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from snoopcollapse.analysis import blame
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.model import Cause, Family, Group, Report, Step
 from snoopcollapse.analysis.names import definition_place
-from snoopcollapse.analysis.reach import Reach, dependents
+from snoopcollapse.analysis.reach import Reach
 
 # Lines that each generate methods, and are no further apart than this, are taken for one loop.
 _NEAR = 4

@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from snoopcollapse.analysis import advice, graph
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.inventory import WeakLine
 from snoopcollapse.analysis.model import Group, Place, Site
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.ownership import Owner, Ownership
-from snoopcollapse.analysis.reach import dependents
 
 Side = Literal["new", "gone"]
 

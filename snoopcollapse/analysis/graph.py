@@ -28,22 +28,21 @@ def reach(instances: Sequence[Instance], start: Iterable[int]) -> set[int]:
     return seen
 
 
-def lost_from(instances: Sequence[Instance], start: Iterable[int]) -> int:
-    """How much is lost in `start` and all their callers."""
-    return sum([instances[member].lost for member in reach(instances, start)])
-
-
 def direct(edges: Iterable[Edge]) -> set[int]:
     return {dependent for edge in edges for dependent in edge.dependents}
 
 
+def dependents(groups: Iterable[Group]) -> set[int]:
+    return direct(edge for group in groups for edge in group.edges)
+
+
 def members(report: Report, *groups: Group) -> set[int]:
-    return reach(report.instances, direct(edge for group in groups for edge in group.edges))
+    return reach(report.instances, dependents(groups))
 
 
 def lost_in(report: Report, groups: Iterable[Group]) -> int:
     """Each instance once, however many of `groups` hold it."""
-    return lost_from(report.instances, direct(edge for group in groups for edge in group.edges))
+    return sum([report.instances[member].lost for member in members(report, *groups)])
 
 
 class GroupIndex:

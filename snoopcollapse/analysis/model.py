@@ -337,6 +337,11 @@ class Summary(Struct, frozen=True):
     partial: bool
     healed: int = 0
 
+    @property
+    def left(self) -> int:
+        """What is lost and not valid again."""
+        return self.lost - self.healed
+
 
 class Brief(Struct, frozen=True):
     """The summary-only form of a report. `unfiltered` is the whole run's summary, after a filter."""

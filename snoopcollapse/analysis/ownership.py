@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from snoopcollapse.analysis.edits import holder
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.inventory import WeakLine
 from snoopcollapse.analysis.model import Cause, Group, Place, Report
 from snoopcollapse.analysis.names import definition_place
-from snoopcollapse.analysis.reach import Reach, dependents
+from snoopcollapse.analysis.reach import Reach
 from snoopcollapse.capture.schema import PackageRow, Run
 from snoopcollapse.text import unnumbered
 
@@ -28,11 +29,6 @@ class Recorded:
 
     report: Report
     sources: dict[str, PackageRow]
-
-    @property
-    def left(self) -> int:
-        """What is lost and not valid again."""
-        return self.report.summary.lost - self.report.summary.healed
 
 
 def crc32c(text: str) -> int:
@@ -82,7 +78,7 @@ class Ownership:
             old.sites == new.sites in ("complete", "off")
             and before.report.graph.whole == after.report.graph.whole
         )
-        self._has_grown = after.left > before.left
+        self._has_grown = after.report.summary.left > before.report.summary.left
         self._is_new_package = package not in before.sources
         self._old_lines = frozenset(before.sources[package].lines if package in before.sources else ())
         known = set(map(_cause_key, before.report.causes))

@@ -48,7 +48,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     outlook = Outlook(
         mine=mine,
         planned=planned,
-        upstream=report.summary.lost - report.summary.healed - planned - possible,
+        upstream=report.summary.left - planned - possible,
         needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
         unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
     )

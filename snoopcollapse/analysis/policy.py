@@ -76,7 +76,7 @@ def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
         *(_failure(diff, change) for change in changes if change.fails),
         *_over_budget(policy, new.summary.lost, sizes),
     ]
-    growth = diff.new.lost - diff.new.healed - (diff.old.lost - diff.old.healed)
+    growth = diff.new.left - diff.old.left
     if policy.max_growth is not None and growth > policy.max_growth:
         failures.append(
             f"Too much growth: {plural(growth, 'more instance')} lost, at most {policy.max_growth:,}"

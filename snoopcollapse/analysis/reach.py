@@ -6,7 +6,8 @@ Instances that can only be reached together are one block, and walks go from blo
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
-from snoopcollapse.analysis.model import Group, Instance, Report
+from snoopcollapse.analysis.graph import dependents
+from snoopcollapse.analysis.model import Instance, Report
 
 _UNSET = -1
 # A shared part is worth keeping from so many instances, and is looked for among so few blocks.
@@ -111,7 +112,3 @@ class Reach:
             self._below[block] <= inside and self.members[block][0] not in seen for block in others
         )
         return is_closed and sum(len(self.members[block]) for block in inside) >= len(start) + _LARGE
-
-
-def dependents(groups: Iterable[Group]) -> set[int]:
-    return {dependent for group in groups for edge in group.edges for dependent in edge.dependents}

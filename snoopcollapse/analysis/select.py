@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from snoopcollapse.analysis import graph
 from snoopcollapse.analysis.build import with_totals
 from snoopcollapse.analysis.families import members
+from snoopcollapse.analysis.graph import dependents
 from snoopcollapse.analysis.model import UNATTRIBUTED, BrokenCall, Cause, Edge, Group, Method, Report
 from snoopcollapse.analysis.names import called_function, function_label
-from snoopcollapse.analysis.reach import Reach, dependents
+from snoopcollapse.analysis.reach import Reach
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import near, plural
 

@@ -21,7 +21,7 @@ def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
     if not report.plan:
         return f"No edit in {whose} would save any of this" + " on its own" * (
-            report.outlook.upstream < report.summary.lost - report.summary.healed
+            report.outlook.upstream < report.summary.left
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
     verb = "saves" if len(report.plan) == 1 else "save"

@@ -75,17 +75,10 @@ def advice_heading(result: Fixed) -> str:
 
 
 def heal_headline(result: Healed) -> str:
-    gain = _gain(result)
+    gain = result.before.total - result.after.total
     if result.paid:
         return f"{result.name} gives {seconds(gain)} back at each start · Julia {result.julia}"
     return f"{result.name} does not pay: it gives back too little to tell from noise · Julia {result.julia}"
-
-
-def _gain(result: Healed) -> float:
-    old, new = (
-        (side.load_seconds or 0) + (side.workload_seconds or 0) for side in (result.before, result.after)
-    )
-    return old - new
 
 
 def _passed_over(attempt: Attempt) -> str:

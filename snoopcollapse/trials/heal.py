@@ -86,7 +86,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
                 attempts.append(attempt(thorough))
             except (Failed, TimedOut) as error:
                 attempts.append(Attempt(thorough, Times(), 0, 0, " ".join(error.message.split())))
-            if attempts[-1].error is None and _total(attempts[-1].times) < _total(best.times) - least:
+            if attempts[-1].error is None and attempts[-1].times.total < best.times.total - least:
                 best = attempts[-1]
             else:
                 startup.write(best.strategy, signatures, more)
@@ -108,7 +108,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         julia=report.run.julia,
         before=before,
         after=best.times,
-        paid=_total(best.times) < _total(before) - least,
+        paid=best.times.total < before.total - least,
         strategy=best.strategy,
         signatures=len(signatures),
         precompile_seconds=best.precompile_seconds,
@@ -117,10 +117,6 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         attempts=tuple(attempts),
         warnings=tuple(warnings),
     )
-
-
-def _total(times: Times) -> float:
-    return (times.load_seconds or 0) + (times.workload_seconds or 0)
 
 
 def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attempt) -> tuple[Times, Attempt]:

@@ -17,6 +17,11 @@ class Times(Struct, frozen=True):
     workload_seconds: float | None = None
     second_run_seconds: float | None = None
 
+    @property
+    def total(self) -> float:
+        """From the start to the end of the first run."""
+        return (self.load_seconds or 0) + (self.workload_seconds or 0)
+
 
 class Measured(Times, frozen=True, kw_only=True):
     """`healed` of the lost instances are valid again when the load ends."""

@@ -32,7 +32,7 @@ class Variant:
 
     @property
     def left(self) -> int:
-        return self.report.summary.lost - self.report.summary.healed
+        return self.report.summary.left
 
 
 def splices_of(edits: Iterable[Candidate]) -> list[Splice]:
