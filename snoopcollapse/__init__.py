@@ -3,6 +3,7 @@
 Importing this package never starts Julia.
 """
 
+from snoopcollapse import moved
 from snoopcollapse.api.entry import analyze, diff, load
 from snoopcollapse.api.live import Recording, snoop
 from snoopcollapse.api.trials import Patch, Startup, fix, heal
@@ -31,3 +32,5 @@ __all__ = [
     "load_ipython_extension",
     "snoop",
 ]
+
+moved.install()

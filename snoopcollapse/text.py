@@ -1,6 +1,7 @@
 """Small helpers for words, and for keeping text from Julia or users inert."""
 
 import re
+from collections import Counter
 
 # Controls, line separators, the marks that reorder text, and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -56,3 +57,8 @@ def brief(text: str) -> str:
 
 def first_line(text: str) -> str:
     return next((line.strip() for line in text.splitlines() if line.strip()), "")[:300]
+
+
+def commonest(names: list[str]) -> list[str]:
+    counts = Counter(names)
+    return sorted(counts, key=lambda name: (-counts[name], name))

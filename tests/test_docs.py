@@ -11,7 +11,7 @@ import jq
 import pytest
 from support import CAPTURES, FIXTURES, ROOT, cli, run_julia
 
-from snoopcollapse.analysis.policy import read_policy
+from snoopcollapse.analysis.compare.policy import read_policy
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from snoopcollapse import capture
-from snoopcollapse.analysis.diff import compare
-from snoopcollapse.analysis.policy import Policy, judge, read_policy
+from snoopcollapse.analysis.compare.diff import compare
+from snoopcollapse.analysis.compare.policy import Policy, judge, read_policy
 from snoopcollapse.api.settings import PathLike, Settings, expect, names, request_for
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.errors import InputError, Interrupted

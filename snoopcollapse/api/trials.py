@@ -76,7 +76,7 @@ def fix(
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
-    from snoopcollapse.trials import fix as fixing
+    from snoopcollapse.trials.fix import job as fixing
 
     request = request_for(packages, settings)
     with runner(request.timeout, progress) as job:
@@ -98,7 +98,7 @@ def heal(
 
     The settings are those of `analyze`. With `run_workload`, the package runs the workload whenever it precompiles.
     """
-    from snoopcollapse.trials import heal as healing
+    from snoopcollapse.trials.heal import job as healing
 
     expect(str | os.PathLike, "a path", into=into)
     request = request_for(packages, settings)

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 from snoopcollapse import capture
-from snoopcollapse.analysis import diff, graph, model, savings, select
-from snoopcollapse.analysis.build import build
-from snoopcollapse.analysis.ownership import Recorded
+from snoopcollapse.analysis import model
+from snoopcollapse.analysis.compare import diff
+from snoopcollapse.analysis.compare.attribution import Recorded
+from snoopcollapse.analysis.graph import savings
+from snoopcollapse.analysis.report import select
+from snoopcollapse.analysis.report.build import build
+from snoopcollapse.analysis.trees import callers, export
 from snoopcollapse.api.settings import expect
 from snoopcollapse.capture.schema import Run
 from snoopcollapse.capture.trace import Trace
@@ -177,8 +181,8 @@ class Report(Documented):
         formats.lay_out(page, self.data, by, Commands(), everything)
         return page.text()
 
-    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
-        return graph.to_networkx(self.data)
+    def to_networkx(self) -> "nx.DiGraph[export.Node]":
+        return export.to_networkx(self.data)
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
         """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups", "plan" or "fixes"."""
@@ -253,7 +257,9 @@ class Group(Displayed):
     def instances(self) -> list[model.Instance]:
         table = self.report.data.instances
         return [
-            table[index] for index in sorted(graph.members(self.report.data, self.data)) if table[index].lost
+            table[index]
+            for index in sorted(callers.members(self.report.data, self.data))
+            if table[index].lost
         ]
 
     def to_text(self, width: int = 100) -> str:
@@ -262,7 +268,7 @@ class Group(Displayed):
         terminal_views.whole_group(page, self.report.data, self.data)
         return page.text()
 
-    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
+    def to_networkx(self) -> "nx.DiGraph[export.Node]":
         return Groups(self.report, (self.data,)).to_networkx()
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
@@ -306,7 +312,7 @@ class Groups(Displayed, Sequence[Group]):
             self._report if whole else self._report.with_data(select.subset(self._report.data, self._groups))
         )
 
-    def to_networkx(self) -> "nx.DiGraph[graph.Node]":
+    def to_networkx(self) -> "nx.DiGraph[export.Node]":
         return self.as_report().to_networkx()
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:

@@ -7,8 +7,8 @@ from typing import Annotated
 import msgspec
 from typer import Exit, Option
 
-from snoopcollapse.analysis import select
-from snoopcollapse.analysis.policy import Policy
+from snoopcollapse.analysis.compare.policy import Policy
+from snoopcollapse.analysis.report import select
 from snoopcollapse.api import entry
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli import options as shared

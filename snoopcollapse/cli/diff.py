@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec.structs import replace
 from typer import Argument, Exit, Option
 
-from snoopcollapse.analysis.policy import FILE_NAME, Policy, read_policy
+from snoopcollapse.analysis.compare.policy import FILE_NAME, Policy, read_policy
 from snoopcollapse.api import entry
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, read

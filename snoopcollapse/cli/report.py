@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from snoopcollapse.analysis import select
+from snoopcollapse.analysis.report import select
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, Filters, naming, read
 from snoopcollapse.render import json, terminal_views

@@ -46,7 +46,7 @@ def fix(
     output: shared.Output = None,
 ) -> None:
     """Edit a copy of your package, keep what pays, and print the patch with its measured gain."""
-    from snoopcollapse.trials.fix import INTERRUPTED
+    from snoopcollapse.trials.fix.job import INTERRUPTED
 
     destination, unapplied = Destination(format, output), None
     settings = shared.settings(

@@ -1,10 +1,10 @@
 """A diff's wording, which every format shares. It is plain text, for the format to escape."""
 
-from snoopcollapse.analysis.advice import about_call
-from snoopcollapse.analysis.diff import Change, Diff, Finding
+from snoopcollapse.analysis.compare.attribution import Owner
+from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
+from snoopcollapse.analysis.compare.policy import OWNERS, is_worse
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.ownership import Owner
-from snoopcollapse.analysis.policy import OWNERS, is_worse
+from snoopcollapse.analysis.plan.advice import about_call
 from snoopcollapse.render import words
 from snoopcollapse.render.words import cost, place
 from snoopcollapse.text import plural

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from snoopcollapse.analysis import graph
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.names import called_function, function_label, shorten
+from snoopcollapse.analysis.trees import callers
 from snoopcollapse.render import diff_words, words
 from snoopcollapse.text import inert
 
@@ -45,7 +45,7 @@ def report(data: Report) -> str:
                 )
                 arrows[f"g{group.rank} -> {calls[function]}"] = None
             arrows.update({f"{calls[function]} -> {node(dependent)}": None for dependent in edge.dependents})
-    members = sorted(graph.members(data, *data.groups))
+    members = sorted(callers.members(data, *data.groups))
     counts: Counter[str] = Counter()
     first: dict[str, int] = {}
     for index in members:

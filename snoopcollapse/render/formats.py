@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import InputError
 from snoopcollapse.render import terminal, terminal_plan, terminal_views

@@ -9,12 +9,12 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from snoopcollapse.analysis.diff import Change, Diff
-from snoopcollapse.analysis.families import members, rows
-from snoopcollapse.analysis.fixes import flows_by_cause
-from snoopcollapse.analysis.fold import Call, Folder
+from snoopcollapse.analysis.compare.diff import Change, Diff
+from snoopcollapse.analysis.compare.policy import is_worse
 from snoopcollapse.analysis.model import Family, Group, Report
-from snoopcollapse.analysis.policy import is_worse
+from snoopcollapse.analysis.report.families import members, rows
+from snoopcollapse.analysis.report.flows import flows_by_cause
+from snoopcollapse.analysis.trees.fold import Call, Folder
 from snoopcollapse.render import diff_words, plan_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.render.page_data import page_data

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from snoopcollapse.analysis.diff import BriefDiff, Diff
+from snoopcollapse.analysis.compare.diff import BriefDiff, Diff
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
 from snoopcollapse.errors import SnoopCollapseError
 from snoopcollapse.text import inert

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from snoopcollapse.analysis.diff import Change, Diff, Finding
-from snoopcollapse.analysis.families import members, rows
-from snoopcollapse.analysis.fold import Call, Folder
+from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
 from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
+from snoopcollapse.analysis.report.families import members, rows
+from snoopcollapse.analysis.trees.fold import Call, Folder
 from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.screen import Commands

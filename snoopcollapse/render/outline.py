@@ -4,7 +4,7 @@ import heapq
 import itertools
 from dataclasses import dataclass, field
 
-from snoopcollapse.analysis.fold import Branch, Call
+from snoopcollapse.analysis.trees.fold import Branch, Call
 
 _DEEPEST = 24
 

@@ -1,9 +1,9 @@
 """The tables from which the HTML page's scripts build the elements that are open."""
 
-from snoopcollapse.analysis.advice import about_call, for_site
-from snoopcollapse.analysis.fold import Branch, Call, Folder
 from snoopcollapse.analysis.model import Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
+from snoopcollapse.analysis.plan.advice import about_call, for_site
+from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
 from snoopcollapse.render import words
 
 # What is lost, the method or null, the instances, and the number of the list of its callers.

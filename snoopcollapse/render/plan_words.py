@@ -2,13 +2,12 @@
 
 from collections import Counter
 
-from snoopcollapse.analysis.blame import commonest
-from snoopcollapse.analysis.edits import line_of
-from snoopcollapse.analysis.families import members
+from snoopcollapse.analysis.graph.calls import line_of
 from snoopcollapse.analysis.model import Edit, Family, Report, Step
 from snoopcollapse.analysis.names import called_function, function_label
+from snoopcollapse.analysis.report.families import members
 from snoopcollapse.render.words import place, seconds, short_place
-from snoopcollapse.text import listing, plural
+from snoopcollapse.text import commonest, listing, plural
 
 OVERLAP = "Groups overlap: code that is lost for two reasons counts in both."
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from snoopcollapse.analysis import graph
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Cause, Place, Report
+from snoopcollapse.analysis.trees import callers
 
 Record = dict[str, str | int | float | bool | None]
 Table = Literal["instances", "causes", "groups", "fixes", "plan"]
@@ -13,8 +13,8 @@ Table = Literal["instances", "causes", "groups", "fixes", "plan"]
 
 def _instances(report: Report) -> Iterator[Record]:
     for group in report.groups:
-        direct = graph.direct(group.edges)
-        for index in sorted(graph.members(report, group)):
+        direct = callers.direct(group.edges)
+        for index in sorted(callers.members(report, group)):
             instance = report.instances[index]
             method = None if instance.method is None else report.methods[instance.method]
             if instance.lost:

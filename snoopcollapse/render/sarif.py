@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Place, Report
-from snoopcollapse.analysis.plan import with_plan
+from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.files import version
 from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.text import inert, listing

@@ -1,8 +1,8 @@
 """The report on one screen: the headline, the plan, and the largest groups."""
 
-from snoopcollapse.analysis.families import members, rows
-from snoopcollapse.analysis.fold import Branch, Call, Folder
 from snoopcollapse.analysis.model import Family, Group, Report, Site
+from snoopcollapse.analysis.report.families import members, rows
+from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
 from snoopcollapse.render import plan_words, terminal_plan, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.page import Page

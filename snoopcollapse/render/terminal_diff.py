@@ -1,6 +1,6 @@
 """A diff in a terminal."""
 
-from snoopcollapse.analysis.diff import Diff
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.render import diff_words, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import INDENT, SCREEN

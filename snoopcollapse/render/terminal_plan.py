@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from snoopcollapse.analysis.model import Edit, Report, Step
-from snoopcollapse.analysis.plan import upstream_plan
+from snoopcollapse.analysis.plan.planner import upstream_plan
 from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import INDENT, Commands, heading

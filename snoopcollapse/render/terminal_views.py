@@ -1,10 +1,11 @@
 """The terminal's other views: by victim, by package, one group whole, and a chain."""
 
-from snoopcollapse.analysis import advice, graph
-from snoopcollapse.analysis.fixes import flows_by_cause, owner
-from snoopcollapse.analysis.fold import Branch, Call, Folder, walk
 from snoopcollapse.analysis.model import Group, Report, Site, Step
-from snoopcollapse.analysis.select import Chain
+from snoopcollapse.analysis.plan import advice
+from snoopcollapse.analysis.report.flows import flows_by_cause, owner
+from snoopcollapse.analysis.report.select import Chain
+from snoopcollapse.analysis.trees import callers
+from snoopcollapse.analysis.trees.fold import Branch, Call, Folder, walk
 from snoopcollapse.render import plan_words, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import INDENT, SCREEN, Commands, heading
@@ -20,7 +21,7 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
     """Each package that lost code, with the steps of the plan that are in it."""
     heading(page, report)
     totals: dict[str, int] = {}
-    for index in graph.members(report, *report.groups):
+    for index in callers.members(report, *report.groups):
         name = owner(report, report.instances[index])
         totals[name] = totals.get(name, 0) + report.instances[index].lost
     steps: dict[str, list[Step]] = {}

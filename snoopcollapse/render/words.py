@@ -3,16 +3,10 @@
 import textwrap
 from collections import Counter
 
-from snoopcollapse.analysis.blame import commonest
-from snoopcollapse.analysis.fold import Branch, Call
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
-from snoopcollapse.analysis.names import (
-    definition_place,
-    instance_label,
-    place_text,
-    shorten,
-)
-from snoopcollapse.text import listing, plural
+from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
+from snoopcollapse.analysis.trees.fold import Branch, Call
+from snoopcollapse.text import commonest, listing, plural
 
 
 def headline(report: Report) -> str:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from snoopcollapse.analysis.build import build
 from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import failure
 from snoopcollapse.recording.engines import record

@@ -10,8 +10,8 @@ from support import PAIR
 
 import snoopcollapse
 from snoopcollapse import capture
-from snoopcollapse.analysis import graph
-from snoopcollapse.analysis.fold import Folder, walk
+from snoopcollapse.analysis.trees import callers
+from snoopcollapse.analysis.trees.fold import Folder, walk
 from snoopcollapse.capture.schema import WorkloadRow
 
 some = lambda most: st.sets(st.integers(0, most), min_size=1, max_size=4)  # noqa: E731
@@ -57,7 +57,9 @@ def below(calls, start):
 def test_expanding_the_groups_gives_back_exactly_the_triples(hits, links):
     report, triples, calls = written(hits, links)
     data = report.data
-    expanded = [(data.causes[c].name, e.call, data.instances[d].signature) for c, e, d in graph.triples(data)]
+    expanded = [
+        (data.causes[c].name, e.call, data.instances[d].signature) for c, e, d in callers.triples(data)
+    ]
     assert sorted(expanded) == sorted(triples)
     for group in report.groups:
         direct = {data.instances[d].signature for edge in group.edges for d in edge.dependents}
@@ -84,7 +86,7 @@ def test_a_folded_tree_counts_each_instance_once(hits, links, each_edge):
         assert sum(call.lost for call in calls) == group.lost
         assert {
             i for call in calls for node, _, _ in walk(call.children) for i in node.instances
-        } == graph.members(data, group)
+        } == callers.members(data, group)
 
 
 def test_a_chain_thousands_deep_renders_in_every_format():
@@ -179,5 +181,5 @@ def test_shared_callers_are_counted_and_folded_as_if_each_group_were_alone(seed)
 
     together = Folder(data)
     for group in data.groups * 2:
-        assert group.lost == sum(data.instances[index].lost for index in graph.members(data, group))
+        assert group.lost == sum(data.instances[index].lost for index in callers.members(data, group))
         assert tree(together.fold(group)) == tree(Folder(data).fold(group))

@@ -4,7 +4,7 @@ from builders import Builder
 
 import snoopcollapse
 from snoopcollapse import InputError
-from snoopcollapse.analysis.ownership import crc32c
+from snoopcollapse.analysis.compare.attribution import crc32c
 from snoopcollapse.capture.schema import Line, Search, Site
 
 

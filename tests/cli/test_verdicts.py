@@ -7,7 +7,7 @@ import pytest
 from support import cli, write_package, write_project
 
 import snoopcollapse
-from snoopcollapse.analysis.policy import Accept, Budget, Policy
+from snoopcollapse.analysis.compare.policy import Accept, Budget, Policy
 
 KIT = """module Kit
 abstract type Item end

@@ -5,8 +5,8 @@ from conftest import get_julia
 from support import write_package, write_project
 
 import snoopcollapse
-from snoopcollapse.analysis import remedies
-from snoopcollapse.analysis.remedies.kinds import WeakCall
+from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
 
 REMEDIES = remedies.every()
 SKIPPED = {

@@ -5,8 +5,8 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snoopcollapse.analysis.rewriting import Splice
-from snoopcollapse.trials import patch
+from snoopcollapse.analysis.rewrite.splices import Splice, collide, edited, rebased
+from snoopcollapse.trials.fix import patch
 
 TEXT = b"abcdefghijklmnopqrstuvwxyz"
 
@@ -20,11 +20,11 @@ def splices(size):
 def test_a_later_splice_does_the_same_once_it_is_moved_to_the_original(given, data):
     made = []
     for splice in given:
-        made += [splice] * (not patch.collide([splice], made))
-    once = patch.edited({"f": TEXT}, made)
+        made += [splice] * (not collide([splice], made))
+    once = edited({"f": TEXT}, made)
     later = data.draw(splices(len(once["f"])))
-    if (moved := patch.rebased([later], made)) is not None:
-        assert patch.edited({"f": TEXT}, [*made, *moved]) == patch.edited(once, [later])
+    if (moved := rebased([later], made)) is not None:
+        assert edited({"f": TEXT}, [*made, *moved]) == edited(once, [later])
 
 
 def test_patch_and_git_take_the_diff(tmp_path):

@@ -1,0 +1,1 @@
+"""What changed between two recordings, whose change it is, and whether the check fails."""

@@ -1,0 +1,70 @@
+"""The source lines behind the calls of the graph."""
+
+from collections.abc import Collection
+
+from snoopcollapse.analysis.graph.simulation import NONE, Strand
+from snoopcollapse.analysis.model import Place, Reason, Report, Site
+from snoopcollapse.analysis.names import function_label
+
+Line = tuple[str, str, int]
+
+
+def holder(at: Place) -> str:
+    """The package in whose files a line is: not its method's, if another's macro wrote it."""
+    return at.file[1:].partition("/")[0] if at.file.startswith("@") else at.package
+
+
+def line_of(at: Place) -> Line:
+    return at.package, at.file, at.line
+
+
+def blamed_line(site: Site, mine: Collection[str]) -> tuple[Place, Reason | None] | None:
+    """Where in `mine` the abstract value of a call comes in, and why."""
+    if holder(site.at) in mine:
+        reason = site.reason
+        is_source = (
+            reason
+            and reason.at
+            and reason.kind not in ("argument", "nospecialize")
+            and holder(reason.at) in mine
+        )
+        return (reason.at if reason and reason.at and is_source else site.at), reason
+    return (
+        (site.origin.at, site.origin)
+        if site.origin and site.origin.at and holder(site.origin.at) in mine
+        else None
+    )
+
+
+class Sites:
+    """The lines that make each strand's call."""
+
+    def __init__(self, report: Report) -> None:
+        self._graph = report.graph
+        self._links = {(link.caller, link.callee): link.sites for link in report.graph.links}
+
+    def of(self, strand: Strand) -> tuple[int, ...]:
+        graph = self._graph
+        if strand.call != NONE:
+            return graph.calls[strand.call].sites
+        if strand.callee == NONE or not self._links:
+            return ()
+        return self._links.get(
+            (graph.pieces[strand.piece].instance, graph.pieces[strand.callee].instance), ()
+        )
+
+
+def is_generated(report: Report, calling: int, called: int | None, site: Site | None) -> bool:
+    """Julia writes the methods that sort keywords and fill in defaults, so there is no call there to edit."""
+    caller = report.instances[calling]
+    if caller.signature.startswith("Core.kwcall(") and site and site.reason and not site.reason.subject:
+        return True
+    callee = None if called is None else report.instances[called].method
+    if caller.method is None or callee is None or callee == caller.method:
+        return False
+    outer, inner = report.methods[caller.method], report.methods[callee]
+    return (outer.file, outer.line, function_label(outer.name)) == (
+        inner.file,
+        inner.line,
+        function_label(inner.name),
+    )

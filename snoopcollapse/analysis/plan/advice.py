@@ -1,0 +1,48 @@
+"""Sentences about a call that every view shares. The remedies' own are in `remedies`."""
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import Cause, Site
+from snoopcollapse.analysis.names import called_function, plain, shorten
+from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, WeakCall
+from snoopcollapse.capture.schema import Run
+
+NO_LINE = "The call's line was not found, so this is the method's. Inspect it with @code_warntype."
+NOT_SEARCHED = "Call sites were not searched for here, so this is the method's line."
+
+
+def without_line(run: Run) -> str:
+    return NO_LINE if run.sites == "complete" else NOT_SEARCHED
+
+
+def for_site(site: Site, call: str = "") -> str:
+    return remedies.advice(WeakCall(call, site, site.origin or site.reason))
+
+
+def for_cause(cause: Cause) -> str:
+    return remedies.advice(AddedMethod(cause))
+
+
+def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
+    """For `count` such methods that a change has added."""
+    sentence = remedies.advice(
+        AddedMethod(replace(cause, piracy=cause.piracy and is_piracy), count, cause.meets_only)
+    )
+    if (
+        cause.piracy
+        and is_piracy
+        and (family := next((name for name in cause.owners if "." not in name), "Base")) != "Base"
+    ):
+        return f'{sentence} If {family} is part of your package\'s family, add `treat_as_own = ["{family}"]` to snoopcollapse.toml.'
+    return sentence or "The method is needed: the calls that it meets are at fault."
+
+
+def about_call(call: str, site: Site | None, width: int = 90) -> str:
+    """Which argument was inferred as what."""
+    if site is None or site.inferred is None:
+        return plain(shorten(call, width))
+    which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
+    name = called_function(site.call or call)
+    start = f"In the call of {'a closure' if name.startswith('#') else name}, {which} is inferred as "
+    return start + plain(shorten(site.inferred, max(width - len(start), 20)))

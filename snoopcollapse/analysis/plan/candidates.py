@@ -1,0 +1,109 @@
+"""The plan again, with only the edits that can be made for the user: what `fix` tries."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.graph.simulation import Cut
+from snoopcollapse.analysis.model import Place, Report, Site
+from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.options import Option
+from snoopcollapse.analysis.plan.planner import Planner
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
+
+# A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are lost.
+_LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
+
+
+@dataclass(frozen=True)
+class Candidate:
+    at: Place
+    remedy: str
+    rewrite: Rewrite
+    building: bool = False
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Edits that pay together, and what they should add to the proposals before them."""
+
+    candidates: tuple[Candidate, ...]
+    saves: int
+
+
+def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
+    """The file and the line of each of the package's methods that has a weak call."""
+    indices = {report.instances[site.dependent].method for site in report.graph.sites}
+    methods = (report.methods[index] for index in indices if index is not None)
+    return {(method.file, method.line) for method in methods if method.package == package}
+
+
+def proposals(
+    report: Report, original: Report, code: Code, is_open: Callable[[Rewrite], bool]
+) -> list[Proposal]:
+    """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
+    planner = Planner(report, [code.package])
+    found: dict[Rewrite, list[tuple[Candidate, Option]]] = {}
+    for option in planner.options:
+        parts = _of_calls if option.edit.side == "victim" else _of_methods
+        for candidate, cut in parts(planner, option, code, is_open):
+            found.setdefault(candidate.rewrite, []).append((candidate, Option(option.edit, cut)))
+    candidates, options = {}, []
+    for parts_ in found.values():
+        candidate, first = parts_[0]
+        options.append(
+            Option(replace(first.edit, at=candidate.at), Cut.of(option.cut for _, option in parts_))
+        )
+        candidates[options[-1]] = candidate
+    planner.offer_only(options)
+    least = max(_LEAST_SHARE * original.outlook.planned, 1)
+    least_time = _LEAST_TIME_SHARE * original.workload.seconds if original.workload else 0
+    return [
+        Proposal(tuple(candidates[option] for option in chosen), step.saves)
+        for step, chosen in zip(planner.steps(), planner.taken, strict=True)
+        if step.saves >= least * len(chosen) or (step.seconds or 0) > least_time * len(chosen)
+    ]
+
+
+def _first(
+    target: CallTarget | MethodTarget, names: Iterable[str], is_open: Callable[[Rewrite], bool]
+) -> tuple[str, Rewrite] | None:
+    offered = ((name, rewrite) for name in names for rewrite in remedies.every()[name].rewrites(target))
+    return next((pair for pair in offered if is_open(pair[1])), None)
+
+
+def _of_calls(
+    planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
+) -> Iterator[tuple[Candidate, Cut]]:
+    web, by_site = planner.web, dict[Site, set[int]]()
+    for number in sorted(option.cut.strands):
+        if found := planner.sites.of(web.strands[number]):
+            by_site.setdefault(web.report.graph.sites[found[web.strands[number].copy]], set()).add(number)
+    for site, strands in by_site.items():
+        if (around := code.around(site.at)) is None:
+            continue
+        exact = code.exactly(site.at)
+        target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
+        if chosen := _first(target, remedies.AT_CALLS, is_open):
+            yield Candidate(site.at, *chosen, option.building), Cut(frozenset(strands))
+
+
+def _of_methods(
+    planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
+) -> Iterator[tuple[Candidate, Cut]]:
+    """One edit takes all of the option's methods, or none."""
+    causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
+    rewrites = []
+    for cause in {(cause.file, cause.range): cause for cause in causes}.values():
+        definition = code.exactly(cause)
+        chosen = definition and _first(
+            MethodTarget(code, cause, definition, len(causes)), [option.edit.remedy], lambda _: True
+        )
+        if not chosen:
+            return
+        rewrites.append(chosen[1])
+    first, splices = rewrites[0], tuple(sorted({splice for each in rewrites for splice in each.splices}))
+    if is_open(whole := Rewrite(splices, first.what, first.keeps_behaviour, first.why)):
+        yield Candidate(option.edit.at, option.edit.remedy, whole), option.cut

@@ -1,0 +1,263 @@
+"""The plan: which edits to make, in what order, and what each adds to those before it."""
+
+import heapq
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import asdict, replace
+
+from snoopcollapse.analysis.graph.calls import Sites, line_of
+from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Web
+from snoopcollapse.analysis.model import Cuts, Instance, Outlook, Report, Step
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.plan.options import Option, call_options, method_options
+from snoopcollapse.analysis.trees.callers import GroupIndex
+from snoopcollapse.errors import InputError
+from snoopcollapse.text import commonest, near
+
+MOST_STEPS = 60
+# The most edits that are tried together, where none pays alone.
+_MOST_TOGETHER = 6
+
+
+def default_mine(report: Report) -> tuple[str, ...]:
+    """The project's own package and those in development; else the packages named; else all that are not Julia's."""
+    run, loaded = (
+        report.run,
+        [p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"],
+    )
+    own = [p.name for p in loaded if p.name == run.project or p.developed]
+    named = [p.name for p in loaded if p.name in (*run.packages, *run.named)]
+    has_main = bool(run.code) or (run.engine in ("julia", "live") and not own)
+    has_main &= any(package.name == "Main" for package in report.packages)
+    return (*(own or named or [p.name for p in loaded]), *["Main"] * has_main)
+
+
+def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
+    """The report with the plan for the packages in `mine`, or for those that the recording had."""
+    known = [package.name for package in report.packages]
+    if unknown := next((name for name in mine if name not in known), None):
+        raise InputError(
+            f"No package {unknown} was loaded in this recording.", near(unknown, known) + "Check --mine."
+        )
+    mine = tuple(mine) or tuple(name for name in report.run.mine if name in known) or default_mine(report)
+    planner = Planner(report, mine)
+    steps = planner.steps()
+    possible = planner.make_all()
+    planned = sum(step.saves for step in steps)
+    outlook = Outlook(
+        mine=mine,
+        planned=planned,
+        upstream=report.summary.left - planned - possible,
+        needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
+        unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
+    )
+    return replace(report, plan=steps, outlook=outlook)
+
+
+def upstream_plan(report: Report) -> tuple[Step, ...]:
+    """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
+    planner = Planner(report, report.outlook.mine)
+    planner.make_all()
+    planner.offer([package.name for package in report.packages if package.name not in report.outlook.mine])
+    return planner.steps()
+
+
+def _value(instance: Instance) -> int:
+    """Seconds come first, where there are any: a microsecond outweighs any count."""
+    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + instance.lost * (
+        instance.healed_by is None
+    )
+
+
+@dataclass
+class _Trial:
+    """Options, and what they are worth for each edit. That holds until one of the pieces in `read` changes.
+
+    `hope` is the most that the first could be worth with others, until that has been tried.
+    """
+
+    options: list[int]
+    worth: float
+    hope: float
+    read: set[int]
+
+
+class Planner:
+    """Chooses among `options`. `taken` has those of each step."""
+
+    def __init__(self, report: Report, mine: Collection[str]) -> None:
+        self.report, self.sites = report, Sites(report)
+        self.web = Web(report, mine, lambda strand: len(self.sites.of(strand)))
+        self._groups = GroupIndex(report)
+        # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
+        strays = (
+            piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
+        )
+        self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
+        self._values = [
+            _value(report.instances[piece.instance]) * piece.lost for piece in report.graph.pieces
+        ]
+        self.offer(mine)
+
+    def offer(self, mine: Collection[str]) -> None:
+        methods, self.needed = method_options(self.web, set(mine))
+        self.offer_only([*methods, *call_options(self.web, self.sites, set(mine))])
+
+    def offer_only(self, options: Iterable[Option]) -> None:
+        self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
+        self.taken: list[list[Option]] = []
+        self._by_strand = {
+            strand: n for n, option in enumerate(self.options) for strand in option.cut.strands
+        }
+        self._by_cause = {~cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
+        self._by_cause |= {
+            ~cause: n for n, option in enumerate(self.options) for cause in option.cut.narrowed
+        }
+        self._by_cause |= {cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
+
+    def _cut(self, options: Iterable[int]) -> Cut:
+        return Cut.of(self.options[number].cut for number in options)
+
+    def make_all(self) -> int:
+        return self.web.count(self.web.make(Cut.of(option.cut for option in self.options)).instances)
+
+    def _worth(self, pieces: Iterable[int]) -> float:
+        return sum(map(self._values.__getitem__, pieces))
+
+    def _saved(self, outcome: Outcome) -> float:
+        return sum([_value(self.report.instances[index]) for index in outcome.instances])
+
+    def _read(self, cut: Cut, outcome: Outcome) -> set[int]:
+        strands = self.web.strands
+        holders = (strands[number].callee for number in outcome.held.values())
+        return {
+            *outcome.freed,
+            *outcome.held,
+            *holders,
+            *(strands[n].piece for n in cut.strands | outcome.strands),
+        } - {NONE}
+
+    def _alone(self, number: int) -> _Trial:
+        cut = self.options[number].cut
+        outcome = wider = self.web.try_cut(cut)
+        # A method's calls stay broken for as long as its fellows are there.
+        if shared := set(self.web.strands_broken_by(cut)) - outcome.strands:
+            wider = self.web.try_cut(Cut(frozenset(shared | outcome.strands)))
+        hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
+        return _Trial([number], self._saved(outcome), hope, self._read(cut, wider))
+
+    def _together(self, first: int) -> _Trial:
+        """`first`, with whichever others make it worth the most for each edit."""
+        chosen, best = [first], _Trial([first], 0, 0, set())
+        while len(chosen) <= _MOST_TOGETHER:
+            cut = self._cut(chosen)
+            outcome = self.web.try_cut(cut)
+            best.read |= self._read(cut, outcome)
+            if (worth := self._saved(outcome) / len(chosen)) > best.worth:
+                best.options, best.worth = list(chosen), worth
+            if not (more := self._still_holding(outcome, chosen)):
+                break
+            chosen += more
+        return best
+
+    def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
+        """The options that would cut what the most of the held pieces hang on."""
+        web, strands = self.web, self.web.strands
+        roots: dict[int, int] = {}
+        loads: dict[int, int] = {}
+        for piece, strand in outcome.held.items():  # a piece comes after the one that holds it
+            root = roots[piece] = roots.get(strands[strand].callee, strand)
+            loads[root] = loads.get(root, 0) + 1
+        # A method's calls stay broken for as long as its fellows are there, and then nothing is let go of.
+        own = [] if loads else web.strands_broken_by(self.options[chosen[0]].cut)
+        for strand in (
+            heapq.nlargest(3, loads, key=loads.__getitem__)
+            or [n for n in own if n not in outcome.strands][:3]
+        ):
+            while strand not in self._by_strand and (callee := strands[strand].callee) != NONE:
+                strand = outcome.held.get(callee) or web.holder[callee]
+            if strand in self._by_strand and loads:
+                return [self._by_strand[strand]] * (self._by_strand[strand] not in chosen)
+            fellows = {self._by_cause.get(cause, NONE) for cause in web.causes_left(strand)} - set(chosen)
+            if fellows and NONE not in fellows:
+                return sorted(fellows)
+        return []
+
+    def steps(self) -> tuple[Step, ...]:
+        """Always take the best. Options are tried together only when that could be the best."""
+        trials = {number: self._alone(number) for number in range(len(self.options))}
+        steps: list[Step] = []
+        while trials and len(steps) < MOST_STEPS:
+            first = max(
+                trials,
+                key=lambda n: (
+                    max(trials[n].worth, trials[n].hope),
+                    self.options[n].edit.remedy != "optional",
+                    -n,
+                ),
+            )
+            trial = trials[first]
+            if trial.hope > trial.worth:
+                trials[first] = self._together(first)
+                trials[first].read |= trial.read
+                continue
+            if not trial.worth:
+                break
+            chosen = self._necessary(trial.options)
+            cut = self._cut(chosen)
+            if not self.web.try_cut(cut).instances:  # it was tried before a change that it did not see
+                trials[first] = self._alone(first)
+                continue
+            changed = {self.web.strands[n].piece for n in self.web.strands_broken_by(cut)}
+            outcome = self.web.make(cut)
+            self.taken.append([self.options[number] for number in chosen])
+            steps.append(self._step(self.taken[-1], cut, outcome))
+            changed |= self._read(cut, outcome)
+            trials = {
+                number: other if other.read.isdisjoint(changed) else self._alone(number)
+                for number, other in trials.items()
+                if number not in chosen
+            }
+        return tuple(steps)
+
+    def _necessary(self, options: list[int]) -> list[int]:
+        if len(options) == 1:
+            return options
+        worth = self._saved(self.web.try_cut(self._cut(options)))
+        for number in options[:]:
+            others = [other for other in options if other != number]
+            if self._saved(self.web.try_cut(self._cut(others))) == worth:
+                options = others
+        return options
+
+    def _step(self, options: list[Option], cut: Cut, outcome: Outcome) -> Step:
+        report, web = self.report, self.web
+        saves, seconds = web.count(outcome.instances), web.seconds(outcome.instances)
+        saved = (report.instances[index] for index in outcome.instances)
+        methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
+        in_compiler = sum(
+            method.package == "Compiler" or method.module.startswith("Core.Compiler") for method in methods
+        )
+        is_building = all(option.building for option in options)
+        freed = (
+            p
+            for p in map(web.pieces.__getitem__, outcome.freed)
+            if report.instances[p.instance].healed_by is None
+        )
+        stored = [piece.compile_seconds for piece in freed if piece.compile_seconds is not None]
+        calls, links = web.wholly_cut(cut.strands)
+        return Step(
+            **asdict(options[0].edit),
+            saves=saves,
+            exact=report.graph.whole,
+            or_more=report.graph.whole
+            and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
+            seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
+            compile_seconds=round(sum(stored), 6) if stored else None,
+            unused=saves if is_building else in_compiler,
+            why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
+            also=tuple(option.edit for option in options[1:]),
+            groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
+            cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
+        )

@@ -1,0 +1,85 @@
+"""A value comes from a call whose result Julia cannot infer."""
+
+import re
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.names import shorten
+from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
+from snoopcollapse.analysis.rewrite.asserting import asserted
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import CallTarget, portable
+from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.analysis.rewrite.syntax import Node
+
+# A type's parameters follow the data, an absent value is one of two cases, and a type from Main exists only in this run.
+_NAMEABLE = re.compile(r"(?!.*\b(Nothing|Missing|Main)\b)[\w.]{1,40}")
+
+
+def _sentence(case: WeakCall) -> str | None:
+    if case.reason is None or not case.because("return"):
+        return None
+    return f"{shorten(case.reason.subject, 36)} returns {case.type}: assert its result's type, or guard it with isa. {OR_CUT}"
+
+
+def _sources(target: CallTarget) -> Iterator[Node]:
+    """The expressions that the abstract value comes from: its own, its variable's, and the one that lost the type."""
+    site, call = target.site, target.call
+    position = (site.argument or 0) - (3 if (site.call or "").startswith("Core.kwcall(") else 1)
+    if call and 0 <= position < len(call.arguments) and all(a.kind != "..." for a in call.arguments):
+        yield (value := call.arguments[position].bare())
+        body = call.function.parts[-1].walk() if call.function else ()
+        given = [node for node in body if any(variable.text == value.text for variable in node.assigned())]
+        if len(given) == 1 and given[0].kind == "=" and given[0].parts[0].text == value.text:
+            yield given[0].parts[-1].bare()
+    if (node := _returning(target)) is not None:
+        yield node
+
+
+def _returning(target: CallTarget) -> Node | None:
+    """The call whose result lost its type. A field or a container that is abstract is meant to hold many."""
+    reason = target.site.reason
+    node = (
+        target.code.exactly(reason.at)
+        if reason and reason.kind == "return" and reason.at and reason.at.file == target.file
+        else None
+    )
+    return node if node and node.kind == "call" else None
+
+
+def _is_value(node: Node) -> bool:
+    parent = node.parent
+    is_taken = parent and (
+        parent.kind in ("::", "do") or (parent.kind.endswith("=") and parent.parts[0] is node)
+    )
+    return node.kind == "call" and node.parts[-1].kind != "do" and node.is_plain and not is_taken
+
+
+def _edit(target: CallTarget) -> Iterator[Rewrite]:
+    code, file = target.code, target.file
+    for node in filter(_is_value, _sources(target)):
+        if (facts := code.facts(file, node)) is None:
+            continue
+        if facts.proven:
+            why = f"Every method of {facts.name} that this call can meet returns that type."
+            yield Rewrite(asserted(file, node, facts.proven), f"Assert ::{facts.proven}", True, why)
+        # Where the types going in differ between specializations, one that was never run may give another.
+        elif node is _returning(target) and facts.signatures == 1 and facts.static:
+            types = None if code.seen is None else code.seen.get((file, node.start, node.end), set())
+            if types is None:
+                yield Rewrite((), "Assert a type", False, "", guess=Splice(file, node.start, node.end, ""))
+            elif len(types) == 1 and _NAMEABLE.fullmatch(seen := portable(min(types))):
+                why = "It is the only type that was seen here while the package precompiled and the workload ran. Any other now throws."
+                yield Rewrite(asserted(file, node, seen), f"Assert ::{seen}", False, why)
+
+
+REMEDY = Remedy(
+    WeakCall,
+    20,
+    _sentence,
+    weak(
+        "@noinline pick(n) = Base.inferencebarrier(Square())\nrun(n) = area(pick(n))\nprecompile(run, (Int,))",
+        "area(pick(n))",
+        "area(pick(n)::Square)",
+    ),
+    at_call=_edit,
+)

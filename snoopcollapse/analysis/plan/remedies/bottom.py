@@ -1,0 +1,23 @@
+"""A method for `<:T` meets a call only at `Union{}`, which is a subtype of everything."""
+
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.meets_only != "Union{}":
+        return None
+    return "This meets the calls only at Union{}, which is a subtype of every type: write it for your concrete types, not for <:."
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    40,
+    _sentence,
+    added(
+        "const Thing = Type{<:Real}; @noinline kind(::Type) = 0",
+        "kind(x)",
+        "abstract type Part end; struct Nut <: Part end",
+        "kind(::Type{<:Part}) = 1",
+        "kind(::Type{Nut}) = 1",
+    ),
+)

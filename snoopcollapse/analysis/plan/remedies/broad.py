@@ -1,0 +1,26 @@
+"""An operator's method takes anything at all beside the package's own type."""
+
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.use != "broad":
+        return None
+    return (
+        f"Argument {case.detail} may be anything, so this meets calls that have nothing to do "
+        f"with your type: narrow it to the types that you need, or {case.delete}."
+    )
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    50,
+    _sentence,
+    added(
+        "abstract type Thing end",
+        "Val(1) == x",
+        "struct Sack <: Thing end",
+        "Base.:(==)(::Any, ::Sack) = false",
+        "Base.:(==)(::Sack, ::Sack) = false",
+    ),
+)

@@ -1,0 +1,59 @@
+"""The fallback is written with another function, which the package defines too: `>` with `<`."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.rewrite.deleting import deletion
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import MethodTarget
+from snoopcollapse.analysis.rewrite.syntax import Node
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.use != "derived" or not (case.cause.standing and case.cause.standing.fallback):
+        return None
+    name, source = function_label(case.cause.name), case.cause.standing.fallback.package
+    return f"{source} derives {name} from {case.detail}, which you define for this type: if the two agree, {case.delete}."
+
+
+def _mirrors(target: MethodTarget, name: str, other: str) -> bool:
+    """Whether the method forwards to `other`, or is written as one of its methods is. Only its author can judge any other."""
+
+    def words(definition: Node, own: str) -> list[str]:
+        return [
+            "" if leaf.text == own else leaf.text for leaf in definition.parts[-1].walk() if not leaf.parts
+        ]
+
+    body, signature = target.definition.parts[-1], target.definition.signature
+    is_brief = body.kind != "block" or len(body.parts) == 1
+    twins = (words(definition, other) for _, definition in target.code.definitions(other))
+    is_generated = signature is not None and signature.callee.startswith("$")
+    return is_generated or (
+        is_brief and (other in words(target.definition, name) or words(target.definition, name) in twins)
+    )
+
+
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    case, name = AddedMethod(target.cause), function_label(target.cause.name)
+    # If the package in turn writes the other function with this one, they would call each other for ever.
+    bodies = (definition.parts[-1] for _, definition in target.code.definitions(case.detail))
+    is_circular = any(node.text == name for body in bodies for node in body.walk() if not node.parts)
+    if not is_circular and _mirrors(target, name, case.detail) and (found := deletion(target, case.detail)):
+        why = f"Its calls go to {case.fallback}, which uses your {case.detail}. Check that the two agree, in results and in speed."
+        yield Rewrite(*found, False, why)
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    30,
+    _sentence,
+    added(
+        "abstract type Thing end; above(a, b) = below(b, a)::Bool\n"
+        "for T in (:A, :B, :C, :D); @eval (struct $T <: Thing end; below(::Nothing, ::$T) = true); end",
+        "above(x, nothing)",
+        "struct Sack <: Thing end; below(::Nothing, ::Sack) = false",
+        "above(::Sack, ::Nothing) = false",
+    ),
+    at_method=_edit,
+)

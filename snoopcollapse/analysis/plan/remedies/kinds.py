@@ -1,0 +1,119 @@
+"""What a remedy is, and the two kinds of case that one can be for."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from snoopcollapse.analysis.model import Cause, Reason, Site
+from snoopcollapse.analysis.names import function_label, place_text, shorten
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget
+from snoopcollapse.capture.schema import Nowhere, ReasonKind
+
+SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
+OR_CUT = "If it can be of any type, call with invokelatest, and assert the result."
+
+
+@dataclass(frozen=True)
+class WeakCall:
+    """A call through which code is lost. `causes` are there if the call itself is the broken one."""
+
+    call: str = ""
+    site: Site | None = None
+    reason: Reason | None = None
+    causes: tuple[Cause, ...] = ()
+
+    def because(self, *kinds: ReasonKind) -> bool:
+        return self.reason is not None and self.reason.kind in kinds
+
+    def subject(self, named: str, unnamed: str) -> str:
+        """`named` with the reason's subject in its braces, unless that is a name of the compiler's."""
+        name = self.reason.subject if self.reason else ""
+        return unnamed if re.fullmatch(r"_*|[#@].*", name) else named.format(name)
+
+    @property
+    def type(self) -> str:
+        return shorten(self.reason.type, 30) if self.reason else ""
+
+
+@dataclass(frozen=True)
+class AddedMethod:
+    """A cause, which stands for the `count` methods that one place defines for its function."""
+
+    cause: Cause
+    count: int = 1
+    meets_only: Nowhere | None = None
+
+    @property
+    def use(self) -> str | None:
+        return self.cause.standing.use if self.cause.standing else None
+
+    @property
+    def detail(self) -> str:
+        return self.cause.standing.detail if self.cause.standing else ""
+
+    @property
+    def delete(self) -> str:
+        """How to be rid of it."""
+        if re.search(
+            r"\$(\w+|\([^()]*\))\)?\(", (self.cause.source or "").partition(" = ")[0]
+        ):  # `$f(x) = …`
+            return f"drop {function_label(self.cause.name)} from the functions that this code generates"
+        return "delete it" if self.count == 1 else f"delete these {self.count:,} methods"
+
+    @property
+    def fallback(self) -> str:
+        other = self.cause.standing.fallback if self.cause.standing else None
+        return (
+            f"{shorten(other.signature, 40)} at {place_text(other.package, other.file, other.line)}"
+            if other
+            else ""
+        )
+
+
+@dataclass(frozen=True)
+class Example:
+    """Julia code for three packages, which load in this order. `edit` follows the advice: the text, and its replacement."""
+
+    host: str
+    caller: str
+    adder: str
+    edit: tuple[str, str]
+
+
+def weak(
+    caller: str, old: str, new: str, adder: str = "struct Circle <: Shape end; area(::Circle) = 2"
+) -> Example:
+    """An example in which `caller` calls `area`."""
+    return Example(SHAPES, caller, adder, (old, new))
+
+
+def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> Example:
+    """An example in which `method` breaks `call`, which takes `x` out of a container of abstract things."""
+    caller = f"@noinline run(xs) = (x = xs[1]; {call})\nprecompile(run, (Vector{{Thing}},))"
+    return Example(host, caller, f"{types}\n{method}", (method, narrowed))
+
+
+Case = TypeVar("Case", WeakCall, AddedMethod)
+
+
+@dataclass(frozen=True)
+class Remedy(Generic[Case]):
+    """`sentence` gives the advice, or None where the remedy does not apply. A lower `order` is tried first.
+
+    `at_call` or `at_method` gives the ways in which `fix` can make the edit safely, the best first.
+    """
+
+    kind: type[Case]
+    order: int
+    sentence: Callable[[Case], str | None]
+    example: Example
+    at_call: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
+    at_method: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
+
+    def rewrites(self, target: CallTarget | MethodTarget) -> Iterable[Rewrite]:
+        return self.at_call(target) if isinstance(target, CallTarget) else self.at_method(target)
+
+    def advise(self, case: WeakCall | AddedMethod) -> str | None:
+        return self.sentence(case) if isinstance(case, self.kind) else None

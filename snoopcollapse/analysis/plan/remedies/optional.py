@@ -1,0 +1,27 @@
+"""A method has a fallback that may do as well. Only its author can tell."""
+
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.use == "optional":
+        return (
+            f"Without this, calls go to {case.fallback}. If that will do, {case.delete}; if not, "
+            "it is needed, and the weak call is at fault."
+        )
+    if case.use is None and case.cause.kind == "insert":
+        return f"If a more general method will do, {case.delete}; if not, it is needed, and the weak call is at fault."
+    return None
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    60,
+    _sentence,
+    added(
+        "abstract type Thing end; @noinline mass(::Thing) = sum(rand(2))",
+        "mass(x)",
+        "struct Sack <: Thing end",
+        "mass(::Sack) = rand() + rand()",
+    ),
+)

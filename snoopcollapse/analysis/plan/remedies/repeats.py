@@ -1,0 +1,33 @@
+"""A method does just what the more general one does."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.rewrite.deleting import deletion
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import MethodTarget
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    return f"This repeats the fallback, {case.fallback}: {case.delete}." if case.use == "repeats" else None
+
+
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    if found := deletion(target):
+        yield Rewrite(
+            *found, True, f"Its calls go to {AddedMethod(target.cause).fallback}, which has the same code."
+        )
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    30,
+    _sentence,
+    added(
+        "abstract type Thing end; @noinline mass(x::Thing) = x.kg",
+        "mass(x)",
+        "struct Sack <: Thing; kg::Int; end",
+        "mass(x::Sack) = x.kg",
+    ),
+    at_method=_edit,
+)

@@ -1,0 +1,1 @@
+"""Putting a report together from a trace, and narrowing it."""

@@ -1,0 +1,165 @@
+"""Putting a report together from a trace."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
+from snoopcollapse.analysis.plan.planner import with_plan
+from snoopcollapse.analysis.report import blame, fixes
+from snoopcollapse.analysis.report.caveats import warnings
+from snoopcollapse.analysis.report.collapse import Causes, Collapsed, collapse, costly
+from snoopcollapse.analysis.report.families import families
+from snoopcollapse.analysis.report.flows import flows
+from snoopcollapse.analysis.report.tables import Tables
+from snoopcollapse.analysis.report.whole_graph import whole_graph
+from snoopcollapse.analysis.trees import callers
+from snoopcollapse.analysis.trees.callers import dependents
+from snoopcollapse.analysis.trees.reach import Reach
+from snoopcollapse.capture.schema import Capture
+from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
+
+
+def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
+    capture, kept = trace.capture, costly(trace)
+    collapsed, orphans = collapse(trace, kept)
+    hidden = _also_matching(capture, collapsed)
+    tables = Tables(
+        trace, kept, frozenset().union(*collapsed, *hidden.values(), *{b.causes for b in trace.breakages})
+    )
+    reach = Reach(
+        tables.instances,
+        {
+            tables.instance_index[row]
+            for edges in collapsed.values()
+            for rows in edges.values()
+            for row in rows
+        },
+    )
+    healers = (
+        [Counter(filter(None, (tables.instances[i].healed_by for i in members))) for members in reach.members]
+        if capture.healed
+        else []
+    )
+    groups = _ranked(
+        [_group(tables, reach, healers, causes, hidden[causes], edges) for causes, edges in collapsed.items()]
+    )
+    summary = Summary(
+        lost=sum(trace.lost.values()),
+        causes=len(frozenset().union(*collapsed)),
+        groups=len(groups),
+        unattributed=sum(trace.lost[orphan] for orphan in orphans),
+        without_code=sum(not weight for weight in trace.lost.values()),
+        exact=trace.exact,
+        partial=capture.run.why_partial is not None,
+        healed=sum(instance.lost for instance in tables.instances if instance.healed_by),
+    )
+    report = Report(
+        schema_version=SCHEMA_VERSION,
+        summary=summary,
+        unfiltered=None,
+        warnings=(*warnings(capture, summary), *trace.warnings),
+        run=capture.run,
+        workload=None,
+        groups=groups,
+        fixes=(),
+        flows=(),
+        packages=tuple(tables.packages.values()),
+        causes=tables.causes,
+        methods=tables.methods,
+        instances=tables.instances,
+        graph=whole_graph(trace, tables, groups),
+    )
+    report = replace(report, families=families(report, reach))
+    return with_plan(with_totals(_with_workload(report, capture, reach), reach), mine)
+
+
+def with_totals(report: Report, reach: Reach) -> Report:
+    """Fill in what follows from the report's groups."""
+    return replace(report, fixes=fixes.rank_fixes(report, reach), flows=flows(report, reach))
+
+
+def _also_matching(capture: Capture, collapsed: Collapsed) -> dict[Causes, Causes]:
+    """The other methods added during the recording that match a group's edges."""
+    lists = {EdgeRef(row.kind, row.value): row.matching for row in capture.edges}
+    hidden = {}
+    for causes, edges in collapsed.items():
+        methods = set[int]().union(*(capture.lists[row] for row in {lists[e] for e in edges if e in lists}))
+        methods -= {cause.row for cause in causes if cause.kind != "binding"}
+        hidden[causes] = frozenset(CauseRef("insert", method) for method in methods)
+    return hidden
+
+
+def _group(
+    tables: Tables,
+    reach: Reach,
+    healed: list[Counter[str]],
+    refs: Causes,
+    hidden: Causes,
+    edge_rows: dict[EdgeRef, list[int]],
+) -> Group:
+    indices, also = (tuple(sorted(map(tables.cause_index.__getitem__, found))) for found in (refs, hidden))
+    causes = [tables.causes[index] for index in indices]
+    edges = [tables.edge(ref, rows) for ref, rows in edge_rows.items()]
+    edges.sort(key=lambda edge: (-len(edge.dependents), edge.call, edge.kind, edge.dependents))
+    direct = callers.direct(edges)
+    lost, healers = reach.lost(direct), Counter[str]()
+    for block in reach.blocks(direct) if healed else ():
+        healers.update(healed[block])
+    return Group(
+        id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
+        rank=0,
+        lost=lost,
+        title=blame.title(causes),
+        blame=blame.whose(causes, edges) if tables.exact else "unknown",
+        causes=indices,
+        also_matching=also,
+        edges=tuple(edges),
+        victims=blame.victims([tables.instances[index] for index in direct], tables.methods, tables.packages),
+        flood=blame.flood(causes + [tables.causes[index] for index in also]),
+        recompile_seconds=None,
+        healed=healers.total(),
+        on_purpose=bool(causes)
+        and all(
+            2 * (healers.total() if name in tables.bare else healers[name]) > lost
+            for name in {c.package for c in causes}
+        ),
+    )
+
+
+def _ranked(groups: list[Group]) -> tuple[Group, ...]:
+    """Largest first. Groups whose hashes agree are told apart by the order of their causes."""
+    seen: Counter[str] = Counter()
+    named = []
+    for group in sorted(groups, key=lambda group: group.causes):
+        seen[group.id] += 1
+        named.append(group if seen[group.id] == 1 else replace(group, id=f"{group.id}-{seen[group.id]}"))
+    named.sort(key=lambda group: (-group.lost, -len(group.causes), group.id))
+    return tuple(replace(group, rank=rank) for rank, group in enumerate(named, 1))
+
+
+def _with_workload(report: Report, capture: Capture, reach: Reach) -> Report:
+    """An instance in several groups shares its time equally among them, so no time counts twice."""
+    if (row := capture.workload) is None:
+        return report
+    seconds = reach.weights(lambda instance: instance.recompile_seconds or 0)
+    touched = [
+        sorted(block for block in reach.blocks(dependents([group])) if seconds[block])
+        for group in report.groups
+    ]
+    sharers = Counter(index for members in touched for index in members)
+    # What a workload that failed did not reach, it might have.
+    groups = tuple(
+        replace(group, recompile_seconds=float(sum(seconds[index] / sharers[index] for index in members)))
+        if row.error is None or members
+        else group
+        for group, members in zip(report.groups, touched, strict=True)
+    )
+    times = [
+        instance.recompile_seconds for instance in report.instances if instance.recompile_seconds is not None
+    ]
+    workload = Workload(
+        row.code, row.error, len(times), float(sum(times)), row.compile_seconds, row.recompile_seconds
+    )
+    return replace(report, groups=groups, workload=workload)

@@ -1,0 +1,190 @@
+"""The report's tables, sorted so that the order of Julia's log leaves no mark on them."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import (
+    Cause,
+    Edge,
+    EdgeKind,
+    Instance,
+    Method,
+    Package,
+    Place,
+    Reason,
+    Site,
+    Standing,
+)
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
+from snoopcollapse.capture import schema
+from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
+
+_EDGE_KINDS: dict[str, EdgeKind] = {"i": "instance", "t": "signature", "b": "binding", "": "unknown"}
+
+
+class Tables:
+    """Translates the capture's rows to the report's."""
+
+    def __init__(self, trace: Trace, kept: set[int], causes: Iterable[CauseRef]) -> None:
+        self.capture = capture = trace.capture
+        self.exact = trace.exact
+        self.packages = {
+            row.name: Package(
+                row.name, row.kind, row.version, row.uuid, row.studied, row.developed, row.folder
+            )
+            for row in capture.packages
+        }
+        self.bare = {row.name for row in capture.packages if row.bare}
+        self._names = [row.name for row in capture.packages]
+        self._concrete = {EdgeRef(row.kind, row.value) for row in capture.edges if row.concrete}
+        self.sites = {(EdgeRef(row.kind, row.value), row.dependent): row.sites for row in capture.searches}
+
+        self._callers, self._building = trace.callers, set(capture.building)
+        self._meets_only = {row.method: row.at for row in capture.overlaps}
+        self._definitions = {row.method: row for row in capture.definitions}
+
+        described = {ref: self._cause(ref) for ref in causes}
+        ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
+        self.causes = tuple(described[ref] for ref in ordered)
+        self.cause_index = {ref: index for index, ref in enumerate(ordered)}
+
+        rows = capture.instances
+        listed = kept | {piece.instance for piece in capture.graph.pieces} if capture.graph else kept
+        methods = {row: self._method(row) for row in {rows[i].method for i in listed} if row is not None}
+        for i in listed:
+            if (
+                (row := rows[i].method) is not None
+                and methods[row].line <= 0
+                and (outer := self._enclosing(i, methods[row]))
+            ):
+                methods[row] = replace(methods[row], file=outer.file, line=outer.line)
+        self._methods = methods
+        ordered_methods = sorted(methods, key=lambda row: (*_source_order(methods[row]), row))
+        self.methods = tuple(methods[row] for row in ordered_methods)
+        method_index: dict[int | None, int] = {row: index for index, row in enumerate(ordered_methods)}
+
+        order = sorted(listed)
+        order.sort(key=lambda i: rows[i].signature)
+        order.sort(key=lambda i: method_index.get(rows[i].method, -1))
+        self.instance_index = index = {row: position for position, row in enumerate(order)}
+        seconds = dict(capture.workload.costs) if capture.workload else {}
+        healers = {instance: self._names[package] for instance, package in capture.healed}
+        self.instances = tuple(
+            Instance(
+                method_index.get(rows[i].method),
+                rows[i].signature,
+                trace.lost.get(i, 0),
+                None if (compiler := rows[i].compiled_by) is None else self._names[compiler],
+                tuple(sorted({index[c] for c in trace.callers.get(i, ()) if c in kept and c != i}))
+                if i in kept
+                else (),
+                seconds.get(i) if trace.lost.get(i) else None,
+                healers.get(i) if trace.lost.get(i) else None,
+            )
+            for i in order
+        )
+
+    def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
+        row = self.capture.methods[index]
+        return row.name, row.module, self._names[row.package], row.file, row.line, row.signature
+
+    def _method(self, index: int) -> Method:
+        return Method(*self._described(index), index in self._building)
+
+    def _cause(self, ref: CauseRef) -> Cause:
+        if ref.kind == "binding":
+            binding = self.capture.bindings[ref.row]
+            package, name = self._names[binding.package], f"{binding.module}.{binding.name}"
+            return Cause(ref.kind, binding.name, binding.module, package, "", 0, name, False)
+        row = self.capture.methods[ref.row]
+        written = self._definitions.get(ref.row) or schema.Definition(ref.row, None, None)
+        standing = None
+        if (found := written.standing) is not None:
+            standing = Standing(
+                found.use, found.detail, None if found.fallback is None else self._method(found.fallback)
+            )
+        return Cause(
+            ref.kind,
+            *self._described(ref.row),
+            row.piracy and ref.kind != "delete",
+            written.source,
+            written.range,
+            standing,
+            self._meets_only.get(ref.row),
+            (row.removed or 0) if ref.kind == "delete" else row.world,
+            row.owners,
+        )
+
+    def site(self, dependent: int, row: schema.Site) -> Site:
+        reasons = self._reason(row.reason), self._reason(row.origin)
+        return Site(
+            self.instance_index[dependent],
+            self._place(row.at),
+            row.argument,
+            row.inferred,
+            *reasons,
+            row.call,
+            row.methods,
+        )
+
+    def edge(self, ref: EdgeRef, rows: list[int]) -> Edge:
+        rows = sorted(rows, key=self.instance_index.__getitem__)
+        dependents = tuple(self.instance_index[row] for row in rows)
+        sites = tuple(self.site(row, site) for row in rows for site in self.sites.get((ref, row), ()))
+        concrete = ref in self._concrete or ref.kind == "b"
+        return Edge(_EDGE_KINDS[ref.kind], self.call(ref), concrete, dependents, sites)
+
+    def call(self, ref: EdgeRef) -> str:
+        if ref.kind == "i":
+            return self.capture.instances[ref.row].signature
+        if ref.kind == "b":
+            return self._cause(CauseRef("binding", ref.row)).signature
+        return self.capture.types[ref.row] if ref.kind == "t" else ""
+
+    def _place(self, line: schema.Line) -> Place:
+        index = self.capture.instances[line.instance].method
+        method = None if index is None else self._methods.get(index) or self._method(index)
+        package, function = (
+            (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
+        )
+        if line.line <= 0 and method and method.line > 0:
+            return Place(package, function, method.file, method.line, None)
+        return Place(package, function, line.file, line.line, line.source, line.range)
+
+    def _enclosing(self, instance: int, closure: Method) -> Method | None:
+        """Julia keeps no line for some closures. The method that one is written in is among its callers."""
+        label, order, seen = function_label(closure.name), [instance], {instance}
+        for current in order:
+            index = self.capture.instances[current].method
+            outer = closure if index is None else self._method(index)
+            # Up to Julia 1.11 a closure's name does not say whose it is, and Base's callers are mostly iterators.
+            is_named = label == f"closure in {function_label(outer.name)}" or (
+                label == "closure" and closure.package != "Base"
+            )
+            if outer.line > 0 and outer.module == closure.module and is_named:
+                return outer
+            fresh = [caller for caller in self._callers.get(current, ()) if caller not in seen]
+            seen.update(fresh)
+            order += fresh if len(order) < 2000 else ()
+        return None
+
+    def _reason(self, reason: schema.Reason | None) -> Reason | None:
+        if reason is None:
+            return None
+        at = self._place(reason.at) if reason.at else None
+        return Reason(
+            reason.kind, reason.subject, reason.type, at, _advice(reason.kind, reason.subject, reason.type)
+        )
+
+
+@lru_cache(maxsize=4096)
+def _advice(kind: schema.ReasonKind, subject: str, type_: str) -> str:
+    return remedies.advice(WeakCall(reason=Reason(kind, subject, type_, None, "")))
+
+
+def _source_order(item: Cause | Method) -> tuple[str, str, int, str]:
+    return item.package, item.file, item.line, item.signature

@@ -1,0 +1,20 @@
+"""The splices that put a type assertion on an expression."""
+
+from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.analysis.rewrite.syntax import Node
+
+
+def asserted(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
+    """`node::type_`, with the brackets that its place needs."""
+    inner = node.kind == "call" and (node.operator != 0 or not node.text.endswith(")"))
+    before, after = outer_brackets(node)
+    opening = before + "(" * inner
+    ending = Splice(file, node.end, node.end, f"{')' * inner}::{type_}{after}")
+    return (Splice(file, node.start, node.start, opening), ending) if opening else (ending,)
+
+
+def outer_brackets(node: Node) -> tuple[str, str]:
+    """`f(x)::T[1]` would index the type."""
+    parent = node.parent
+    leads = parent and parent.start == node.start and parent.content[node.end : node.end + 1] in b".[({'"
+    return ("(", ")") if leads and parent and parent.end > node.end and parent.kind != "..." else ("", "")

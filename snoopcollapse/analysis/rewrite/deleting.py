@@ -1,0 +1,91 @@
+"""The splices that take a method out of a file, or one function out of the loop that generates it."""
+
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.rewrite.source import MethodTarget
+from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.analysis.rewrite.syntax import Node
+
+
+def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], str] | None:
+    """The splices and their description, unless they would take methods that were not judged.
+
+    A loop that also generates the function `twin` gives it the same methods, so those need no judging.
+    """
+    signature, name = target.definition.signature, function_label(target.cause.name)
+    if signature is None or any(part.kind in ("=", "parameters") for part in signature.parts):
+        return None  # defaults and keywords make several methods
+    whole = target.definition
+    while whole.parent and whole.parent.kind in ("macrocall", "doc"):
+        whole = whole.parent
+    loops = [node for node in whole.ancestors() if node.kind == "for"]
+    if signature.callee.startswith("$"):
+        found = (_out_of_loop(target, loop, signature.callee, twin) for loop in loops)
+        splices = next(filter(None, found), None)
+        return (splices and (splices, f"Drop {name} from the functions that this loop generates")) or None
+    if loops or whole.statement is not whole or not (whole.starts_line and whole.ends_line):
+        return None
+    if whole.kind == "doc":  # the function's documentation would go with it
+        return None
+    content, end = whole.content, whole.line_end
+    blank = whole.newline.encode()
+    end += len(blank) * (content[: whole.line_start].endswith(blank * 2) and content.startswith(blank, end))
+    return (Splice(target.cause.file, whole.line_start, end, ""),), f"Delete this method of {name}"
+
+
+def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tuple[Splice, ...] | None:
+    ranges = (
+        n for n in loop.parts[0].walk() if n.kind in ("=", "in") and n.parts and n.parts[0].text == callee[1:]
+    )
+    if (source := next((node.parts[-1] for node in ranges), None)) is None:
+        return None
+    listed, name = _constant(target, source) or source, function_label(target.cause.name)
+    items = (
+        listed.parts[1:] if listed.kind == "ref" else listed.parts if listed.kind in ("tuple", "vect") else []
+    )
+    names = [item.name for item in items]
+    if len(names) < 2 or names.count(name) != 1:
+        return None
+    defined = [node for node in loop.parts[-1].walk() if node.signature and node.function is node]
+    if any(node.signature and node.signature.callee != callee for node in defined):
+        return None
+    is_nested = (
+        source.parent is None
+        or loop.parts[0].text != source.parent.text
+        or any(n.kind == "for" for n in loop.parts[-1].walk())
+    )
+    if twin not in names and (target.count < len(defined) or is_nested):
+        return None
+    at, file = names.index(name), target.cause.file
+    item, is_pair = items[at], len(items) == 2 and listed.kind == "tuple"
+    if listed is not source:  # other code may use the list too
+        first = loop.parts[-1].parts[0]
+        line = (
+            f"{first.indent}{callee[1:]} === :({name}) && continue  # derived from {twin}{first.newline}"
+            if twin
+            else ""
+        )
+        return (
+            (Splice(file, first.line_start, first.line_start, line),)
+            if line and first.starts_line and item.kind == "quote"
+            else None
+        )
+    if item.starts_line and item.content[item.end : item.line_end].strip() == b",":
+        return (Splice(file, item.line_start, item.line_end, ""),)
+    start, end = (item.start, items[at + 1].start) if item is not items[-1] else (items[at - 1].end, item.end)
+    if b"#" in item.content[start:end]:
+        return None
+    kept = items[at - 1]
+    has_comma = item.content[items[-1].end : listed.end].lstrip().startswith(b",")
+    comma = [Splice(file, kept.end, kept.end, ",")] * (is_pair and not has_comma)
+    return tuple(sorted([Splice(file, start, end, ""), *comma]))
+
+
+def _constant(target: MethodTarget, name: Node) -> Node | None:
+    """What the package's constant of this name is set to."""
+    nodes = (node for tree in target.code.trees.values() for node in tree.walk() if node.kind == "const")
+    settings = [
+        n.parts[0].parts[-1]
+        for n in nodes
+        if n.parts[0].kind == "=" and n.parts[0].parts[0].text == name.text
+    ]
+    return settings[0] if len(settings) == 1 else None

@@ -1,0 +1,90 @@
+"""What a remedy needs in order to make its edit: a package's code, and the changes to it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import Cause, Place, Site
+from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.capture.facts import CallFacts, Facts
+
+
+def portable(type_: str) -> str:
+    """As a package that also runs on 32-bit machines writes it."""
+    return re.sub(r"\b(U?Int)64\b", r"\1", type_)
+
+
+class Code:
+    """A package's files, with what Julia says of them.
+
+    `seen` has the types that expressions had when the code ran, by their file and bytes, once that is known.
+    """
+
+    def __init__(
+        self, package: str, files: Mapping[str, bytes], facts: Facts, oldest_julia: tuple[int, int]
+    ) -> None:
+        self.package, self.oldest_julia = package, oldest_julia
+        self.trees = {file: Node.of(row, files[file]) for file, row in facts.trees.items()}
+        self.seen: dict[tuple[str, int, int], set[str]] | None = None
+        self._calls: dict[tuple[str, str], list[CallFacts]] = {}
+        for row in facts.calls:
+            call = replace(
+                row, result=row.result and portable(row.result), proven=row.proven and portable(row.proven)
+            )
+            self._calls.setdefault((call.file, call.name), []).append(call)
+
+    def around(self, at: Place | Cause) -> Node | None:
+        if at.package != self.package or at.range is None or at.file not in self.trees:
+            return None
+        return self.trees[at.file].at(at.range.start, at.range.end)
+
+    def exactly(self, at: Place | Cause) -> Node | None:
+        node = self.around(at)
+        return (
+            node
+            if node
+            and at.range
+            and at.range.exact
+            and (node.start, node.end) == (at.range.start, at.range.end)
+            else None
+        )
+
+    def facts(self, file: str, node: Node, name: str = "") -> CallFacts | None:
+        """Compiled code gives a call the line of its statement, which may be above the call's own."""
+        name = name or node.callee
+        found = (c for c in self._calls.get((file, name), ()) if node.statement.line <= c.line <= node.line)
+        return max(found, key=lambda call: call.line, default=None)
+
+    def definitions(self, name: str) -> Iterator[tuple[str, Node]]:
+        for file, tree in self.trees.items():
+            yield from ((file, n) for n in tree.walk() if n.signature and n.signature.callee == name)
+
+
+@dataclass(frozen=True)
+class CallTarget:
+    """A weak call in the package's code. `call` is its very expression, if that is known."""
+
+    code: Code
+    site: Site
+    around: Node
+    call: Node | None
+
+    @property
+    def file(self) -> str:
+        return self.site.at.file
+
+    @property
+    def facts(self) -> CallFacts | None:
+        return self.code.facts(self.file, self.call) if self.call else None
+
+
+@dataclass(frozen=True)
+class MethodTarget:
+    """A definition in the package's code, which stands for `count` causes such as this one."""
+
+    code: Code
+    cause: Cause
+    definition: Node
+    count: int

@@ -1,0 +1,129 @@
+"""A group as a tree to read: each instance once, with sibling specializations of a method folded."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from snoopcollapse.analysis.model import Edge, Group, Report, Site
+from snoopcollapse.analysis.names import called_function
+from snoopcollapse.analysis.trees.reach import Reach
+
+
+@dataclass(slots=True, eq=False)
+class Branch:
+    """Specializations of one method. `lost` counts them and all below that no earlier branch holds; `own` only them."""
+
+    method: int | None
+    instances: list[int]
+    lost: int = 0
+    own: int = 0
+    children: list["Branch"] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    """One or more edges, with their direct dependents. `edges[0]` has the most."""
+
+    edges: list[Edge]
+    lost: int = 0
+    own: int = 0
+    children: list[Branch] = field(default_factory=list)
+
+    def sites(self) -> dict[int, list[Site]]:
+        found: dict[int, list[Site]] = {}
+        for edge in self.edges:
+            for site in edge.sites:
+                found.setdefault(site.dependent, []).append(site)
+        return found
+
+
+class Folder:
+    """Folds the groups of one report. A tree of callers that many groups share is folded once, and they all hold it."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._folded = report, 0
+        self._reach: Reach | None = None
+        self._shared: dict[tuple[int, ...], Branch] = {}
+
+    def fold(self, group: Group, each_edge: bool = False) -> list[Call]:
+        """Breadth first, so that a shared caller sits under its nearest callee and cycles end.
+
+        Calls of one function share a root unless `each_edge`. The roots' counts add up to the group's.
+        """
+        # Looking for shared trees costs about as much as folding every instance once.
+        if self._reach is None and self._folded > len(self._report.instances):
+            self._reach = Reach.of(self._report)
+        self._folded += group.lost
+        calls: dict[str | int, Call] = {}
+        for position, edge in enumerate(group.edges):
+            calls.setdefault(position if each_edge else called_function(edge.call), Call([])).edges.append(
+                edge
+            )
+        self._grow(
+            [
+                (call, dict.fromkeys(d for edge in call.edges for d in edge.dependents))
+                for call in calls.values()
+            ],
+            set(),
+            self._reach,
+        )
+        return sorted(calls.values(), key=lambda call: -call.lost)
+
+    def _grow(
+        self, roots: Sequence[tuple[Call | Branch, Iterable[int]]], seen: set[int], reach: Reach | None
+    ) -> None:
+        instances = self._report.instances
+        order: list[tuple[Branch, list[int]]] = []
+
+        def branches(candidates: Iterable[int]) -> list[Branch]:
+            by_method: dict[int | str, Branch] = {}
+            for index in candidates:
+                method = instances[index].method
+                key = instances[index].signature if method is None else method
+                if key not in by_method:
+                    by_method[key] = Branch(method, [])
+                by_method[key].instances.append(index)
+            for branch in by_method.values():
+                fresh = [index for index in branch.instances if index not in seen]
+                seen.update(fresh)
+                branch.lost = branch.own = sum([instances[index].lost for index in fresh])
+                order.append((branch, fresh))
+            return list(by_method.values())
+
+        for root, candidates in roots:
+            root.children = branches(candidates)
+        parents: list[Call | Branch] = [root for root, _ in roots]
+        for branch, fresh in order:  # grows as it is read
+            if reach and fresh and reach.private(fresh, seen):
+                shared = self._tree_above(fresh)
+                branch.children, branch.lost = shared.children, branch.lost + shared.lost
+            elif callers := self._callers(fresh, seen):
+                branch.children = branches(callers)
+                parents.append(branch)
+        for parent in reversed(parents):
+            parent.lost += sum([child.lost for child in parent.children])
+            parent.children.sort(key=lambda child: -child.lost)
+
+    def _callers(self, callees: list[int], seen: set[int]) -> dict[int, None]:
+        return {
+            caller: None
+            for index in callees
+            for caller in self._report.instances[index].callers
+            if caller not in seen
+        }
+
+    def _tree_above(self, start: list[int]) -> Branch:
+        if (key := tuple(start)) not in self._shared:
+            self._shared[key] = Branch(None, start)
+            self._grow([(self._shared[key], self._callers(start, set(start)))], set(start), None)
+        return self._shared[key]
+
+
+def walk(branches: list[Branch]) -> Iterator[tuple[Branch, int, bool]]:
+    """Depth first, with no recursion: each branch, its depth, and whether it is the last sibling."""
+    pending = [(branch, 0, position == 0) for position, branch in enumerate(reversed(branches))]
+    while pending:
+        branch, depth, last = pending.pop()
+        yield branch, depth, last
+        pending += [
+            (child, depth + 1, position == 0) for position, child in enumerate(reversed(branch.children))
+        ]

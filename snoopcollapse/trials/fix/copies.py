@@ -1,0 +1,152 @@
+"""Scratch copies of a package, each in a project of its own, and what Julia says of them."""
+
+import os
+import re
+import shutil
+import stat
+import tomllib
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from snoopcollapse.analysis.model import Package, Report
+from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.analysis.plan.candidates import weak_methods
+from snoopcollapse.analysis.rewrite.source import Code
+from snoopcollapse.analysis.rewrite.splices import Splice, edited
+from snoopcollapse.capture.facts import Facts
+from snoopcollapse.errors import InputError
+from snoopcollapse.recording.projects import project_file
+from snoopcollapse.trials.bench import QUICK_START, Bench
+
+# Around an expression: note each new type of its value, as its module would write it.
+_WATCH = (
+    "; seen = ({number}, Base.typeof(value)); if !Base.haskey(Base.task_local_storage(), seen); Base.task_local_storage(seen, true); "
+    'Base.open(Base.ENV["SNOOPCOLLAPSE_SEEN"], "a") do io; Base.println(io, seen[1], " ", '
+    "Base.invokelatest(Base.sprint, Base.show, seen[2]; context = :module => @__MODULE__)); end; end; value end)"
+)
+
+
+def _copy_writable(source: str, target: str) -> None:
+    shutil.copy(source, target)
+    Path(target).chmod(Path(target).stat().st_mode | stat.S_IWUSR)
+
+
+class Workshop:
+    """`files` has the package's Julia files as they were read. Caches of the copies go to a depot of their own."""
+
+    def __init__(self, user: Bench, package: Package, report: Report, scratch: Path) -> None:
+        self.user, self.package, self._scratch, self.precompiles = user, package, scratch, 0
+        self._template, self._made = scratch / "template", 0
+        self._template.mkdir()
+        settings = {
+            "target": str(self._template),
+            "names": package.name,
+            "name": package.name,
+            "copy": package.name,
+        }
+        with user.script("fork.jl", f"Copying {package.name}", QUICK_START, **settings) as answers:
+            if not (answers / "source").exists():
+                raise InputError(
+                    f"No project's manifest lists {package.name}.", "Give --project a project that has it."
+                )
+            self.folder, depots = (
+                Path(os.fsdecode((answers / "source").read_bytes())),
+                os.fsdecode((answers / "depots").read_bytes()),
+            )
+        self._variables = {
+            "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{depots}",
+            "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
+        }
+        copy = self._template / package.name
+        try:
+            # Links are followed, so that no edit reaches a file of the user's through one.
+            shutil.copytree(
+                self.folder,
+                copy,
+                ignore=self._left_out,
+                copy_function=_copy_writable,
+                ignore_dangling_symlinks=True,
+            )
+        except OSError as error:
+            raise InputError(
+                f"Cannot copy {self.folder}: {str(error)[:300]}", "Check its links, and the room in TMPDIR."
+            ) from error
+        for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
+            folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
+        places = [*map(definition_place, report.methods), *map(definition_place, report.causes)]
+        named = {at.file for at in places if at.package == package.name}
+        paths = (path.relative_to(copy).as_posix() for path in sorted(copy.rglob("*.jl")) if path.is_file())
+        contents = {
+            f: (copy / f).read_bytes()
+            for f in paths
+            if f.isprintable() and (f.startswith(("src/", "ext/")) or f in named)
+        }
+        self.files = {
+            f: text for f, text in contents.items() if text.decode(errors="replace").encode() == text
+        }
+        project = project_file(copy)
+        bounds = (
+            tomllib.loads(project.read_text("utf-8-sig")).get("compat", {}).get("julia", "1")
+            if project
+            else "1"
+        )
+        lowest = (re.search(r"(\d+)(?:\.(\d+))?", bound.partition("<")[0]) for bound in bounds.split(","))
+        self._oldest = min((int(found[1]), int(found[2] or 0)) if found else (1, 0) for found in lowest)
+
+    def _left_out(self, folder: str, names: list[str]) -> Collection[str]:
+        here = Path(folder).resolve()
+        paths = ((name, Path(os.path.realpath(here / name))) for name in names)
+        return [
+            name
+            for name, path in paths
+            if name == ".git"
+            or path == self._scratch.resolve()
+            or here.is_relative_to(path)
+            or not path.exists()
+        ]
+
+    def copy(self, splices: Iterable[Splice], **variables: str) -> Bench:
+        self._made += 1
+        project = shutil.copytree(self._template, self._scratch / f"copy-{self._made}")
+        for file, content in edited(self.files, splices).items():
+            (project / self.package.name / file).write_bytes(content)
+        return self.user.moved(project, **self._variables, **variables)
+
+    def record(self, splices: Iterable[Splice]) -> tuple[Bench, Report]:
+        bench = self.copy(splices)
+        self.precompiles += 1
+        return bench, bench.record([self.package.name])
+
+    def inspect(self, bench: Bench, report: Report, splices: Iterable[Splice]) -> Code:
+        name, files = self.package.name, self.files | edited(self.files, splices)
+        methods = "\n".join(f"{line} {file}" for file, line in sorted(weak_methods(report, name)))
+        with bench.script(
+            "inspect.jl",
+            "Looking for edits",
+            name=name,
+            uuid=self.package.uuid,
+            files="\n".join(files),
+            methods=methods,
+        ) as answers:
+            return Code(
+                name, files, msgspec.json.decode((answers / "facts").read_bytes(), type=Facts), self._oldest
+            )
+
+    def observe(self, made: Iterable[Splice], places: Mapping[Splice, Splice]) -> dict[Splice, set[str]]:
+        """The types of some expressions while a copy precompiles and runs. Each key's value is its place in `files`."""
+        log, splices = self._scratch / "seen", list(made)
+        log.write_bytes(b"")
+        for number, (file, start, end, _) in enumerate(places.values()):
+            splices += [
+                Splice(file, start, start, "(let value = "),
+                Splice(file, end, end, _WATCH.format(number=number)),
+            ]
+        self.precompiles += 1
+        self.copy(splices, SNOOPCOLLAPSE_SEEN=str(log)).time("Observing types")
+        seen: dict[Splice, set[str]] = {place: set() for place in places}
+        for line in log.read_text("utf-8", "replace").splitlines():
+            position, _, type_ = line.partition(" ")
+            seen[list(places)[int(position)]].add(type_)
+        return seen

@@ -1,0 +1,169 @@
+"""`fix`: from a recording to a patch with a measured gain."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import asdict, replace
+
+from snoopcollapse.analysis.model import SCHEMA_VERSION, Package, Report
+from snoopcollapse.analysis.plan.candidates import Candidate
+from snoopcollapse.analysis.plan.planner import with_plan
+from snoopcollapse.analysis.rewrite.splices import edited
+from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
+from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.text import first_line, listing, near
+from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.fix import patch
+from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.search import Search, Variant, splices_of
+from snoopcollapse.trials.fix.suite import Suite
+from snoopcollapse.trials.results import Fixed, Made, Measured, Tests, Times
+
+INTERRUPTED = "It was interrupted."
+_ADVICE = 3
+
+
+def fix(request: Request, runner: Runner, test: bool, apply: bool) -> tuple[Fixed, InputError | None]:
+    """The result, and why it could not be applied if that was asked for."""
+    if len(request.mine) > 1:
+        raise InputError("A patch is for one package.", "Give --mine once.")
+    user = Bench.for_user(request, runner)
+    if user.julia.version.startswith("1.9."):
+        raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
+    report = user.record(request.mine)
+    package = _whose(report, runner)
+    if apply and not package.developed:
+        raise InputError(
+            f"This {package.name} is Pkg's installed copy, which is never written to.",
+            "Leave out --apply, and use the patch in a clone; or `Pkg.develop` the package first.",
+        )
+    with scratch_folder({}) as scratch:
+        workshop = Workshop(user, package, report, scratch)
+        job = _Job(
+            Search(workshop, Variant((), user, with_plan(report, [package.name]))),
+            Suite(workshop) if test else None,
+        )
+        job.run()
+        with undisturbed():
+            result = job.result()
+    if not (apply and result.patch) or job.stopped == INTERRUPTED or job.tests == "unfinished":
+        return result, None
+    try:
+        patch.apply(
+            workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
+        )
+    except InputError as error:
+        return result, error
+    return replace(result, applied=True), None
+
+
+def _whose(report: Report, runner: Runner) -> Package:
+    packages = {p.name: p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"}
+    if stranger := next((name for name in report.run.mine if name not in packages), None):
+        raise InputError(
+            f"No package {stranger} was loaded that could be edited.",
+            near(stranger, list(packages)) + "Check --mine.",
+        )
+    mine = [name for name in report.outlook.mine if name in packages]
+    if not mine:
+        raise InputError(
+            "No package was loaded that could be edited.", "Name yours, as in `snoopcollapse fix MyPackage`."
+        )
+    likeliest = [
+        report.run.project,
+        *(name for name in report.run.named if len(report.run.named) == 1),
+        *(step.at.package for step in report.plan),
+    ]
+    name = next((name for name in likeliest if name and name in mine), mine[0])
+    if len(mine) > 1:
+        runner.progress.note(f"Editing {name}. For another package, give --mine.")
+    return packages[name]
+
+
+@dataclass
+class _Job:
+    search: Search
+    suite: Suite | None
+    tests: Tests = "not run"
+    known_failures: frozenset[str] = frozenset()
+    stopped: str | None = None
+    times: list[Times] = field(default_factory=list)
+
+    def run(self) -> None:
+        self.tests = "unfinished" if self.suite else "not run"
+        try:
+            self.search.run()
+            if self.suite:
+                self.tests = self._test(self.suite) if self.search.best.edits else "not run"
+            best = self.search.best
+            if best.edits and best.bench.request.workload is not None:
+                runs = 1 + any(edit.remedy == "max_methods" for edit in best.edits)
+                sides = (("before", self.search.original), ("after", best))
+                self.times = [side.bench.time(f"Timing the workload {when}", runs)[0] for when, side in sides]
+        except TimedOut as error:
+            self.stopped = error.message
+        except KeyboardInterrupt:
+            self.stopped = INTERRUPTED
+        except JuliaError as error:
+            if not self.search.best.edits:
+                raise
+            self.stopped = textwrap.shorten(error.message, 300, placeholder=" …")
+
+    def _test(self, suite: Suite) -> Tests:
+        search, edits = self.search, self.search.best.edits
+        if failures := suite.failures(edits):
+            self.known_failures = suite.failures([])
+        if new := failures - self.known_failures:
+            verdicts = suite.harmless(edits, self.known_failures) if len(edits) > 1 else {edits[0]: new}
+            for edit, broken in verdicts.items():
+                search.drop([edit] * bool(broken), f"It breaks the tests: {listing(sorted(broken))}")
+            kept, search.best = [edit for edit, broken in verdicts.items() if not broken], search.original
+            rest = search.measure(kept) if kept else search.original
+            if isinstance(rest, str) or rest.left >= search.original.left:
+                search.drop(kept, "It does not pay without the edits that break the tests.")
+            else:
+                search.best = rest
+        return "already failing" if self.known_failures else "passed" if search.best.edits else "not run"
+
+    def result(self) -> Fixed:
+        search, workshop, best = self.search, self.search.workshop, self.search.best
+        before, after = (
+            Measured(lost=side.report.summary.lost, healed=side.report.summary.healed, **asdict(times))
+            for side, times in zip((search.original, best), self.times or [Times(), Times()], strict=True)
+        )
+        kept = {edit.rewrite for edit in best.edits}
+        return Fixed(
+            schema_version=SCHEMA_VERSION,
+            package=workshop.package.name,
+            julia=best.report.run.julia,
+            before=before,
+            after=after,
+            patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
+            edits=tuple(sorted(map(_made, best.edits), key=lambda made: (made.at.file, made.at.line))),
+            dropped=tuple(dropped for rewrite, dropped in search.dropped.items() if rewrite not in kept),
+            advice=best.report.plan[:_ADVICE],
+            tests=self.tests,
+            test_failures=tuple(sorted(self.known_failures)),
+            applied=False,
+            stopped=self.stopped,
+            precompiles=workshop.precompiles,
+            warnings=(*map(first_line, search.original.report.warnings), *_slower(before, after)),
+        )
+
+
+def _made(edit: Candidate) -> Made:
+    rewrite = edit.rewrite
+    unused = " This code runs only while the package precompiles." * (edit.building and not rewrite.sweeping)
+    return Made(edit.at, edit.remedy, rewrite.what, rewrite.keeps_behaviour, rewrite.why + unused)
+
+
+def _slower(before: Times, after: Times) -> Iterator[str]:
+    """Beyond what two runs of the same code differ by."""
+    for run, old, new in (
+        ("first", before.workload_seconds, after.workload_seconds),
+        ("second", before.second_run_seconds, after.second_run_seconds),
+    ):
+        if old is not None and new is not None and new > 1.25 * old + 0.05:
+            yield f"With the patch the workload's {run} run was slower. Time it yourself before you take the patch."

@@ -1,0 +1,46 @@
+"""Splices on a package's files: combining them, printing them as a diff, and writing them to the user's files."""
+
+import difflib
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import check_writable, write_atomically
+from snoopcollapse.recording.process import undisturbed
+
+
+def unified(files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> str:
+    return "".join(line for file in sorted(changed) for line in _hunks(file, files[file], changed[file]))
+
+
+def _hunks(file: str, old: bytes, new: bytes) -> Iterator[str]:
+    # Only a line feed ends a line for `patch`, and a tab ends a name that has spaces.
+    sides = [[line.decode() for line in io.BytesIO(content)] for content in (old, new)]
+    name = file + "\t" * (" " in file)
+    for line in difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}"):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> None:
+    """Write all of `changed` or none, and only over files that still hold what `files` says."""
+    for file in changed:
+        path = folder / file
+        if not path.is_file() or path.read_bytes() != files[file]:
+            raise InputError(
+                f"{path} has changed since it was read, so nothing was applied.",
+                "Apply the patch yourself, or run this again.",
+            )
+        check_writable(path)
+    written: list[str] = []
+    with undisturbed():
+        try:
+            for file, content in changed.items():
+                write_atomically(folder / file, content)
+                written.append(file)
+        except InputError:
+            for file in written:
+                with suppress(InputError):
+                    write_atomically(folder / file, files[file])
+            raise

@@ -1,0 +1,5 @@
+"""`heal`: writing and timing a startup package."""
+
+from snoopcollapse import moved
+
+moved.forward(__name__, "trials.heal.job")

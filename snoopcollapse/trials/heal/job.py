@@ -1,0 +1,164 @@
+"""`heal`: a startup package that gives the seconds back, chosen by measuring."""
+
+import dataclasses
+import os
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.model import SCHEMA_VERSION
+from snoopcollapse.errors import InputError
+from snoopcollapse.recording.environment import install
+from snoopcollapse.recording.process import Runner, TimedOut
+from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.text import first_line
+from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
+from snoopcollapse.trials.heal.startup import Startup
+from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
+
+# A gain counts from this share of the workload's time, and from so many seconds: less is noise.
+_WORTHWHILE, _NOTICEABLE = 0.1, 0.1
+# Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
+_FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
+
+
+def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
+    if request.workload is None or request.engine != "process":
+        raise InputError(
+            "heal needs a workload, and the process engine.",
+            "Give --workload your first job, as code or a .jl file.",
+        )
+    startup = Startup(into.expanduser().absolute(), request)
+    startup.check()
+    if request.project and os.path.realpath(request.project) == os.path.realpath(into):
+        raise InputError(
+            "The startup package is made from your project, so it cannot be that project.",
+            "Give --project the one that it was made from.",
+        )
+    user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
+    report = user.record()
+    startup.check([package.name for package in report.packages])
+    if not (request.packages or report.run.named):
+        raise InputError(
+            "No package was named, so there is nothing to heal.", "Name the packages that you load."
+        )
+    with scratch_folder({}) as scratch:
+        before, signatures = user.time("Timing the load and the workload before", trace=scratch / "trace")
+    # The recording's timers and the clock ran in different processes, so only the share carries over.
+    work = report.workload
+    lost_seconds = (
+        min(work.seconds / work.julia_compile_seconds, 1) * (before.workload_seconds or 0)
+        if work and work.julia_compile_seconds
+        else 0
+    )
+    with startup.made_anew():
+        more = _fill(user, startup)
+        healed = dataclasses.replace(
+            user.moved(startup.folder),
+            request=dataclasses.replace(user.request, preload=(startup.name, *request.preload)),
+        )
+        warnings = list(map(first_line, report.warnings))
+
+        def attempt(strategy: Strategy) -> Attempt:
+            startup.write(strategy, signatures, more)
+            with healed.script(
+                "precompile.jl", f"Precompiling {startup.name}, with the {strategy}", name=startup.name
+            ) as answers:
+                seconds, size = (answers / "price").read_text().split()
+            return Attempt(
+                strategy,
+                healed.time("Timing the load and the workload after")[0],
+                round(float(seconds), 2),
+                int(size),
+            )
+
+        attempts = [best := attempt("workload" if run_workload else "signatures")]
+        # Compiling all lost code again costs far more, and can give back no more than the lost code took.
+        least = max(_WORTHWHILE * (before.workload_seconds or 0), _NOTICEABLE)
+        if min(best.times.workload_seconds or 0, lost_seconds) > least and _still_recompiles(healed) > least:
+            thorough: Strategy = (
+                "workload and invalidations" if run_workload else "signatures and invalidations"
+            )
+            try:
+                attempts.append(attempt(thorough))
+            except (Failed, TimedOut) as error:
+                attempts.append(Attempt(thorough, Times(), 0, 0, " ".join(error.message.split())))
+            if attempts[-1].error is None and attempts[-1].times.total < best.times.total - least:
+                best = attempts[-1]
+            else:
+                startup.write(best.strategy, signatures, more)
+                if runner.remaining() == 0:
+                    warnings.append(
+                        f"The time ran out, so {startup.name} precompiles again when it is first loaded."
+                    )
+                else:
+                    with healed.script(
+                        "precompile.jl", f"Precompiling {startup.name} again", name=startup.name
+                    ):
+                        pass
+        before, best = _with_loads_in_turns(user, before, healed, best)
+    return Healed(
+        schema_version=SCHEMA_VERSION,
+        name=startup.name,
+        folder=str(into),
+        packages=(*request.preload, *request.packages),
+        julia=report.run.julia,
+        before=before,
+        after=best.times,
+        paid=best.times.total < before.total - least,
+        strategy=best.strategy,
+        signatures=len(signatures),
+        precompile_seconds=best.precompile_seconds,
+        disk_bytes=best.disk_bytes,
+        invalidation_seconds=round(lost_seconds, 4),
+        attempts=tuple(attempts),
+        warnings=tuple(warnings),
+    )
+
+
+def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attempt) -> tuple[Times, Attempt]:
+    """The quickest load of each side. They differ by less than a machine drifts, so they are timed in turns."""
+    old, new = [before.load_seconds or 0], [best.times.load_seconds or 0]
+    with suppress(TimedOut):
+        while len(new) <= _FEWEST_LOADS or (len(new) <= _MOST_LOADS and sum(old + new) < _LOAD_SECONDS):
+            for bench, loads in ((user, old), (healed, new)):
+                loads.append(bench.time("Timing the load again", 0)[0].load_seconds or 0)
+    return replace(before, load_seconds=min(old)), replace(
+        best, times=replace(best.times, load_seconds=min(new))
+    )
+
+
+def _still_recompiles(healed: Bench) -> float:
+    request = healed.request
+    report = dataclasses.replace(
+        healed,
+        request=dataclasses.replace(request, preload=(), packages=(*request.preload, *request.packages)),
+    ).record()
+    return report.workload.seconds if report.workload else 0
+
+
+def _fill(user: Bench, startup: Startup) -> Sequence[str]:
+    """Write the project and the manifest. Gives the packages that the user's code loads by itself."""
+    settings = {
+        "target": str(startup.folder),
+        "names": "PrecompileTools",
+        "header": startup.header,
+        "pin": "",
+    }
+    with user.script("fork.jl", "Pinning the versions", QUICK_START, **settings) as answers:
+        loaded = (answers / "loaded").read_text("utf-8").split()
+    if "PrecompileTools" not in tomllib.loads((startup.folder / "Project.toml").read_text("utf-8"))["deps"]:
+        hint = "The startup package is built on it. Check that Pkg can reach a registry."
+        install(
+            startup.folder,
+            user.julia,
+            user.runner,
+            hint,
+            add=["PrecompileTools"],
+            develop=[],
+            precompile=False,
+        )
+    return loaded
