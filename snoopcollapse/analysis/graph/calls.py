@@ -47,7 +47,7 @@ class Sites:
         graph = self._graph
         if strand.call != NONE:
             return graph.calls[strand.call].sites
-        if strand.callee == NONE or not self._links:
+        if strand.callee == NONE or strand.unchecked or not self._links:
             return ()
         return self._links.get(
             (graph.pieces[strand.piece].instance, graph.pieces[strand.callee].instance), ()

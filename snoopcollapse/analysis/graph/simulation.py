@@ -1,21 +1,29 @@
-"""Trying many edits on the report's graph, quickly.
+"""The one simulation of an edit: what is still invalidated once some calls and methods are gone.
 
-A lost piece hangs on strands: its broken calls, and its calls of lost pieces. It is saved when the
-last of them goes. Each piece remembers one strand that holds it, so trying an edit walks only the
-pieces that the edit lets go of, not all that it touches.
+An invalidated piece of code hangs on strands: its broken calls, and its calls of invalidated pieces. It
+is saved when the last of them goes. Each piece remembers the strand that strikes it first, so trying an
+edit walks only the pieces that the edit lets go of, not all that it touches.
+
+The order of events matters for one kind of call. Inside a cycle, code names its callee's instance and not
+its code. Julia does not follow such an unchecked call when it verifies an image, but does when the callee
+is invalidated later. So without the cause that rejects the callee at load, a later one reaches further.
+An era is the time between the loading of two such callees.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.model import Instance, Report
 
 NONE = -1
 # A piece with so many strands is seldom freed, so another hold is sought for it before its callers are walked.
 _MANY = 64
+
+_Number = TypeVar("_Number", int, float)
 
 
 class Strand(NamedTuple):
@@ -25,6 +33,7 @@ class Strand(NamedTuple):
     call: int
     callee: int
     copy: int = 0
+    unchecked: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,15 +56,39 @@ class Cut:
 
 @dataclass
 class Outcome:
-    """`held` has the pieces that the cut let go of but that hang on something else, each with that strand."""
+    """`held` has the pieces that the cut let go of but that hang on something else, each with that strand.
+
+    `instances` are saved. Those in `undone` had been saved, and are invalidated again.
+    """
 
     strands: set[int] = field(default_factory=set)
     freed: set[int] = field(default_factory=set)
     held: dict[int, int] = field(default_factory=dict)
     instances: list[int] = field(default_factory=list)
+    undone: list[int] = field(default_factory=list)
+    eras: dict[int, int] = field(default_factory=dict)
+    uncalled: set[int] = field(default_factory=set)
 
 
-class Web:
+# A distinct set of causes, by its number and its vacuous members.
+_Key = tuple[int, tuple[int, ...]]
+
+
+def _open_to_later_causes(report: Report) -> list[int]:
+    """The callees of unchecked calls that a cause can reach after they have loaded. No other such call ever strikes."""
+    graph = report.graph
+    last = [max((report.causes[cause].world for cause in causes), default=0) for causes in graph.cause_sets]
+    latest: dict[int, int] = {}
+    for call in sorted(graph.calls, key=lambda call: -last[call.causes]):
+        pending = [call.piece]
+        for number in pending:
+            if number not in latest:
+                latest[number] = last[call.causes]
+                pending += graph.pieces[number].callers + graph.pieces[number].unchecked
+    return [n for n, piece in enumerate(graph.pieces) if piece.unchecked and latest.get(n, 0) > piece.world]
+
+
+class Simulation:
     """The code that is still lost, after the cuts that have been made."""
 
     def __init__(
@@ -72,20 +105,40 @@ class Web:
             Strand(caller, NONE, callee) for callee, piece in enumerate(pieces) for caller in piece.callers
         ]
         self.strands = plain + [s._replace(copy=n) for s in plain for n in range(1, copies(s))]
+        self.strands += [
+            Strand(caller, NONE, callee, 0, True)
+            for callee in _open_to_later_causes(report)
+            for caller in pieces[callee].unchecked
+        ]
         self.down: list[list[int]] = [[] for _ in pieces]
         self.up: list[list[int]] = [[] for _ in pieces]
-        # The causes that are left of each distinct set.
-        self._left: dict[tuple[int, tuple[int, ...]], set[int]] = {}
-        self._strands_of: dict[tuple[int, tuple[int, ...]], list[int]] = {}
-        for number, (piece, call, callee, _) in enumerate(self.strands):
+        self._up_unchecked: dict[int, list[int]] = {}
+        self._strands_of: dict[_Key, list[int]] = {}
+        for number, (piece, call, callee, _, unchecked) in enumerate(self.strands):
             self.down[piece].append(number)
-            if callee != NONE:
+            if unchecked:
+                self._up_unchecked.setdefault(callee, []).append(number)
+            elif callee != NONE:
                 self.up[callee].append(number)
             else:
                 self._strands_of.setdefault(self._key(call), []).append(number)
-        self._sets_of: dict[int, list[tuple[int, tuple[int, ...]]]] = {}
+        loads = sorted({pieces[callee].world for callee in self._up_unchecked})
+        self._last_era = len(loads)
+        # Only for these callees, and for all below them, does it matter when they are struck.
+        self._timed, pending = set(self._up_unchecked), list(self._up_unchecked)
+        for piece in pending:
+            fresh = {self.strands[number].callee for number in self.down[piece]} - self._timed - {NONE}
+            self._timed |= fresh
+            pending += fresh
+        self._loaded = {callee: bisect_left(loads, pieces[callee].world) for callee in self._up_unchecked}
+        self._cause_eras = [bisect_left(loads, cause.world) for cause in report.causes]
+        # The causes that are left of each set, and the era of the earliest.
+        self._left: dict[_Key, set[int]] = {}
+        self._first: dict[_Key, int] = {}
+        self._sets_of: dict[int, list[_Key]] = {}
         for key in self._strands_of:
             self._left[key] = {~cause if cause in key[1] else cause for cause in graph.cause_sets[key[0]]}
+            self._first[key] = self._earliest(self._left[key])
             for cause in self._left[key]:
                 self._sets_of.setdefault(cause, []).append(key)
         self._passing = {
@@ -93,22 +146,25 @@ class Web:
             for number, piece in enumerate(pieces)
             if piece.abstract and report.instances[piece.instance].compiled_by in rebuilt
         }
+        # The strands that edits have cut; and with them, those of the pieces that are saved.
+        self._severed: set[int] = set()
         self.gone: set[int] = set()
-        self.holder: dict[int, int] = {}
+        start, everything = Outcome(), range(len(pieces))
         self._hold(
-            [n for numbers in self._strands_of.values() for n in numbers],
-            range(len(pieces)),
-            self.holder,
-            set(),
+            [(self._first[key], n) for key, ns in self._strands_of.items() for n in ns], everything, start
         )
-        for number in range(len(pieces)):
-            if number not in self.holder:
+        for number in everything:
+            if number not in start.held:
                 self.down[number].append(len(self.strands))
                 self.strands.append(Strand(number, NONE, NONE))
-                self._hold([len(self.strands) - 1], range(len(pieces)), self.holder, set())
+                self._hold([(self._last_era, len(self.strands) - 1)], everything, start)
+        self.holder, self._eras = start.held, start.eras
         self._counted = Counter(piece.instance for piece in pieces if piece.lost)
 
-    def _key(self, call: int) -> tuple[int, tuple[int, ...]]:
+    def _earliest(self, causes: Iterable[int]) -> int:
+        return min((self._cause_eras[max(cause, ~cause)] for cause in causes), default=self._last_era)
+
+    def _key(self, call: int) -> _Key:
         row = self.report.graph.calls[call]
         return row.causes, row.vacuous
 
@@ -120,7 +176,7 @@ class Web:
         live = (key for key, numbers in self._strands_of.items() if not self.gone.issuperset(numbers))
         return set[int]().union(*(self._left[key] for key in live))
 
-    def _sets_with(self, causes: Iterable[int]) -> set[tuple[int, tuple[int, ...]]]:
+    def _sets_with(self, causes: Iterable[int]) -> set[_Key]:
         return {key for cause in causes for key in self._sets_of.get(cause, ())}
 
     def strands_broken_by(self, cut: Cut) -> list[int]:
@@ -134,69 +190,118 @@ class Web:
             self.strands[n][:3]
             for piece in {s[0] for s in cut}
             for n in self.down[piece]
-            if n not in self.gone
+            if n not in self.gone and not self.strands[n].unchecked
         }
         calls = sorted(call for _, call, _ in cut if call != NONE)
         return tuple(calls), tuple(sorted((piece, callee) for piece, call, callee in cut if call == NONE))
 
-    def _hold(self, pending: list[int], among: Collection[int], held: dict[int, int], cut: set[int]) -> None:
-        """Hang pieces on the `pending` strands, and their callers on them."""
-        strands, gone = self.strands, self.gone
-        for number in pending:
-            piece = strands[number][0]
-            if piece not in held and piece in among and number not in cut and number not in gone:
-                held[piece] = number
-                pending += self.up[piece]
+    def _hold(self, start: Iterable[tuple[int, int]], among: Collection[int], outcome: Outcome) -> None:
+        """Hang pieces on the strands of `start`, each given after its era, and their callers on them."""
+        strands, severed, held, cut = self.strands, self._severed, outcome.held, outcome.strands
+        by_era: dict[int, list[int]] = {}
+        for era, number in start:
+            by_era.setdefault(era if strands[number][0] in self._timed else 0, []).append(number)
+        for era, pending in sorted(by_era.items()):
+            for number in pending:
+                piece = strands[number][0]
+                if piece not in held and piece in among and number not in cut and number not in severed:
+                    held[piece], outcome.eras[piece] = number, era if piece in self._timed else 0
+                    pending += self.up[piece]
+                    if era > self._loaded.get(piece, era):
+                        pending += self._up_unchecked[piece]
 
-    def _mended(self, cut: Cut) -> set[int]:
-        removed = cut.removed()
-        keys = self._sets_with(removed)
-        mended = {n for key in keys if self._left[key] <= removed for n in self._strands_of[key]}
-        return (mended | cut.strands) - self.gone
+    def _era(self, number: int, delayed: dict[_Key, int]) -> int | None:
+        """When a strand strikes its piece, if its callee stays as it is. None if it never does."""
+        _, call, callee, _, unchecked = self.strands[number]
+        if call != NONE:
+            return delayed.get(key := self._key(call), self._first[key])
+        era = self._last_era if callee == NONE else self._eras.get(callee)
+        return None if unchecked and (era or 0) <= self._loaded[callee] else era
+
+    def _changes(self, cut: Cut) -> tuple[set[int], dict[_Key, int]]:
+        """The strands that a cut ends, and the new era of each set of causes that it only delays."""
+        removed, ended, delayed = cut.removed(), set(cut.strands), {}
+        for key in self._sets_with(removed):
+            if self._left[key] <= removed:
+                ended.update(self._strands_of[key])
+            elif self._last_era and (era := self._earliest(self._left[key] - removed)) > self._first[key]:
+                delayed[key] = era
+        return ended, delayed
 
     def try_cut(self, cut: Cut) -> Outcome:
-        strands, holder, gone = self.strands, self.holder, self.gone
-        outcome = Outcome(self._mended(cut))
-        loose = [strands[number][0] for number in outcome.strands if holder.get(strands[number][0]) == number]
-        anchored: dict[int, int] = {}
-        for piece in loose:
-            if (
-                len(self.down[piece]) >= _MANY
-                and (anchor := self._anchor(piece, outcome.strands)) is not None
-            ):
-                anchored[piece] = anchor
-                continue
-            loose += [
-                strands[n][0]
-                for n in self.up[piece]
-                if holder.get(strands[n][0]) == n and n not in outcome.strands
-            ]
-        loose = [piece for piece in loose if piece not in anchored] if anchored else loose
-        among = set(loose)
-        outcome.held |= anchored
-        others = [
-            number
-            for piece in loose
-            for number in self.down[piece]
-            if (callee := strands[number][2]) not in among
-            and number not in gone
-            and (callee == NONE or callee in holder)
-        ]
-        self._hold(others, among, outcome.held, outcome.strands)
-        outcome.freed = (among - outcome.held.keys()) | self._uncalled(outcome.strands)
-        counts = Counter(self.pieces[piece].instance for piece in outcome.freed if self.pieces[piece].lost)
-        outcome.instances = [
-            instance for instance, count in counts.items() if count == self._counted[instance]
-        ]
+        ended, delayed = self._changes(cut)
+        outcome = Outcome(ended - self.gone)
+        outcome.uncalled = self._uncalled(outcome.strands)
+        later = (n for key in delayed for n in self._strands_of[key] if self.strands[n].piece in self._timed)
+        loose = self._let_go(outcome, outcome.strands.union(later) if delayed else outcome.strands)
+        self._hold_again(loose, outcome, delayed)
+        if self._reaches_further(outcome):
+            outcome = Outcome(ended - self._severed, uncalled=outcome.uncalled)
+            loose = [piece for piece in range(len(self.pieces)) if piece not in outcome.uncalled]
+            self._hold_again(loose, outcome, delayed, with_callees=False)
+        outcome.freed = {p for p in loose if p not in outcome.held and p in self.holder} | outcome.uncalled
+        change = Counter(self.pieces[piece].instance for piece in outcome.freed if self.pieces[piece].lost)
+        change.subtract(
+            self.pieces[piece].instance for piece in self._again(outcome) if self.pieces[piece].lost
+        )
+        outcome.instances = [i for i, count in change.items() if 0 < count == self._counted[i]]
+        outcome.undone = [i for i, count in change.items() if count < 0 == self._counted[i]]
         return outcome
 
-    def _anchor(self, piece: int, cut: set[int]) -> int | None:
-        """A strand of `piece` that the cut leaves hanging on a broken call, if one of its last few does."""
+    def _again(self, outcome: Outcome) -> set[int]:
+        return {piece for piece in outcome.held if piece not in self.holder}
+
+    def _let_go(self, outcome: Outcome, changed: set[int]) -> list[int]:
+        """The pieces that were struck first through one of the `changed` strands."""
+        strands, holder = self.strands, self.holder
+        loose = [strands[number][0] for number in changed if holder.get(strands[number][0]) == number]
+        for piece in loose:
+            if len(self.down[piece]) >= _MANY and (anchor := self._anchor(piece, changed)) is not None:
+                outcome.held[piece] = anchor
+                continue
+            above = self.up[piece] + self._up_unchecked[piece] if piece in self._loaded else self.up[piece]
+            loose += [strands[n][0] for n in above if holder.get(strands[n][0]) == n and n not in changed]
+        return [piece for piece in loose if piece not in outcome.held]
+
+    def _hold_again(
+        self,
+        loose: list[int],
+        outcome: Outcome,
+        delayed: dict[_Key, int],
+        with_callees: bool = True,
+    ) -> None:
+        """Hang the `loose` pieces on what is left: broken calls and, `with_callees`, the pieces that stay."""
+        among = set(loose)
+        start = [
+            (era, number)
+            for piece in loose
+            for number in self.down[piece]
+            if ((callee := self.strands[number][2]) == NONE or (with_callees and callee not in among))
+            and (era := self._era(number, delayed)) is not None
+        ]
+        self._hold(start, among, outcome)
+
+    def _reaches_further(self, outcome: Outcome) -> bool:
+        """Whether an unchecked call lets the cut change pieces that it did not let go of."""
+        for callee in self._loaded.keys() & outcome.uncalled:
+            if any(self.holder.get(self.strands[n].piece) == n for n in self._up_unchecked[callee]):
+                return True
+        for callee in self._loaded.keys() & outcome.eras.keys():
+            era = outcome.eras[callee]
+            for number in self._up_unchecked[callee] if era > self._loaded[callee] else ():
+                caller = self.strands[number].piece
+                if number not in self._severed and self._eras.get(caller, era + 1) > era:
+                    return True
+        return False
+
+    def _anchor(self, piece: int, changed: set[int]) -> int | None:
+        """A strand that strikes `piece` as early as before and that stays so, if one of its last few does."""
         for number in islice(
-            (n for n in reversed(self.down[piece]) if n not in self.gone and n not in cut), 3
+            (n for n in reversed(self.down[piece]) if n not in self.gone and n not in changed), 3
         ):
-            strand: int | None = number
-            while strand is not None and strand not in cut:
+            era = self._era(number, {})
+            strand = number if era == self._eras[piece] or (era and piece not in self._timed) else None
+            while strand is not None and strand not in changed:
                 if (callee := self.strands[strand].callee) == NONE:
                     return number
                 strand = self.holder.get(callee)
@@ -213,7 +318,7 @@ class Web:
                 for number in self.down[piece]:
                     callee = strands[number][2]
                     is_live = number not in cut and number not in self.gone and callee in self.holder
-                    if is_live and callee in among and callee not in found:
+                    if is_live and not strands[number].unchecked and callee in among and callee not in found:
                         found.add(callee)
                         pending.append(callee)
             return found
@@ -229,23 +334,32 @@ class Web:
         return region - below(called, region)
 
     def make(self, cut: Cut) -> Outcome:
-        outcome = self.try_cut(cut)
+        outcome, (ended, delayed) = self.try_cut(cut), self._changes(cut)
         for cause in cut.removed():
             for key in self._sets_of.pop(cause, ()):
                 self._left[key].discard(cause)
-        self.gone |= outcome.strands
-        self.holder.update(outcome.held)
+        self._first |= delayed
+        self._severed.update(ended, *(self.down[piece] for piece in outcome.uncalled))
+        self.gone |= ended
+        for piece in self._again(outcome):
+            self.gone -= set(self.down[piece]) - self._severed
+            self._counted[self.pieces[piece].instance] += self.pieces[piece].lost
+        self.holder |= outcome.held
+        self._eras |= outcome.eras
         for piece in outcome.freed:
-            del self.holder[piece]
+            del self.holder[piece], self._eras[piece]
             self.gone.update(self.down[piece])
             self._counted[self.pieces[piece].instance] -= self.pieces[piece].lost
         return outcome
 
-    def count(self, instances: Iterable[int]) -> int:
-        """Code that a package has compiled again is not there to be saved."""
-        return sum(
-            [row.lost for row in map(self.report.instances.__getitem__, instances) if row.healed_by is None]
-        )
+    def gain(self, outcome: Outcome, weigh: Callable[[Instance], _Number]) -> _Number | int:
+        """What the saved instances weigh, less what those do that are invalidated again."""
+        rows = self.report.instances
+        return sum([weigh(rows[i]) for i in outcome.instances] + [-weigh(rows[i]) for i in outcome.undone])
 
-    def seconds(self, instances: Iterable[int]) -> float:
-        return float(sum([self.report.instances[instance].recompile_seconds or 0 for instance in instances]))
+    def count(self, outcome: Outcome) -> int:
+        """Code of which a package has brought a recompiled copy is not there to be saved."""
+        return self.gain(outcome, lambda row: row.lost if row.healed_by is None else 0)
+
+    def seconds(self, outcome: Outcome) -> float:
+        return float(self.gain(outcome, lambda row: row.recompile_seconds or 0.0))

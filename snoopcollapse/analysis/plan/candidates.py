@@ -77,10 +77,12 @@ def _first(
 def _of_calls(
     planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
 ) -> Iterator[tuple[Candidate, Cut]]:
-    web, by_site = planner.web, dict[Site, set[int]]()
+    simulation, by_site = planner.simulation, dict[Site, set[int]]()
     for number in sorted(option.cut.strands):
-        if found := planner.sites.of(web.strands[number]):
-            by_site.setdefault(web.report.graph.sites[found[web.strands[number].copy]], set()).add(number)
+        if found := planner.sites.of(simulation.strands[number]):
+            by_site.setdefault(
+                simulation.report.graph.sites[found[simulation.strands[number].copy]], set()
+            ).add(number)
     for site, strands in by_site.items():
         if (around := code.around(site.at)) is None:
             continue

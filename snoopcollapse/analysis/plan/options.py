@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
-from snoopcollapse.analysis.graph.simulation import NONE, Cut, Web
-from snoopcollapse.analysis.model import Edit, Place
+from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation
+from snoopcollapse.analysis.model import Edit, Place, Reason, Site
 from snoopcollapse.analysis.names import called_function, definition_place, function_label, shorten
 from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.loops import Loop, loops
@@ -39,13 +39,17 @@ class _Gathered:
         return [
             self.cases[key]
             for key in sorted(
-                self.cases, key=lambda key: (-_explains(self.cases[key][0]), -self.weights[key])
+                self.cases,
+                key=lambda key: (
+                    -explains(self.cases[key][0].site, self.cases[key][0].reason),
+                    -self.weights[key],
+                ),
             )
         ]
 
 
-def _weak_lines(web: Web, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
-    report, graph = web.report, web.report.graph
+def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
+    report, graph = simulation.report, simulation.report.graph
     is_mine = [method.package in mine for method in report.methods]
     has_own_calls = (
         graph.whole
@@ -53,10 +57,14 @@ def _weak_lines(web: Web, sites: Sites, mine: Collection[str]) -> Iterable[_Gath
         and not any(p.studied is False for p in report.packages if p.name in mine and p.kind == "package")
     )
     gathered: dict[Line, _Gathered] = {}
-    for number, strand in enumerate(web.strands):
+    for number, strand in enumerate(simulation.strands):
         index = report.instances[graph.pieces[strand.piece].instance].method
         found = sites.of(strand)
-        if index is None or number in web.gone or not (found or (is_mine[index] and strand.call != NONE)):
+        if (
+            index is None
+            or number in simulation.gone
+            or not (found or (is_mine[index] and strand.call != NONE))
+        ):
             continue
         method, key = report.methods[index], found[strand.copy] if found else None
         site = None if key is None else graph.sites[key]
@@ -89,10 +97,10 @@ def _weak_lines(web: Web, sites: Sites, mine: Collection[str]) -> Iterable[_Gath
     return gathered.values()
 
 
-def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
+def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
     """One for each line at which an abstract value comes in, with all the lines that it reaches."""
     by_source: dict[Line, list[_Gathered]] = {}
-    for entry in _weak_lines(web, sites, mine):
+    for entry in _weak_lines(simulation, sites, mine):
         by_source.setdefault(line_of(entry.ranked()[0][1]), []).append(entry)
     for entries in by_source.values():
         ranked = [
@@ -103,7 +111,7 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
         case, at = ranked[0]
         remedy, sentence = (case.site and remedies.choose(case)) or (
             "inspect",
-            advice.without_line(web.report.run),
+            advice.without_line(simulation.report.run),
         )
         calls = {
             (line_of(c.site.at), c.site.at.range, called_function(c.call), "kwcall(" in c.call): replace(
@@ -120,14 +128,15 @@ def call_options(web: Web, sites: Sites, mine: Collection[str]) -> Iterator[Opti
         yield Option(edit, cut, all(entry.building for entry in entries))
 
 
-def _explains(case: WeakCall) -> int:
-    return 0 if case.site is None else 1 if case.reason is None else 2 if case.because("argument") else 3
+def explains(site: Site | None, reason: Reason | None) -> int:
+    """How much is known of a call. Of several on one line, the best explained speaks for it."""
+    return 0 if site is None else 1 if reason is None else 2 if reason.kind == "argument" else 3
 
 
-def method_options(web: Web, mine: Collection[str]) -> tuple[list[Option], list[int]]:
+def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[Option], list[int]]:
     """One for each function that a definition or a loop adds methods to; and the causes that are needed."""
-    report = web.report
-    left = web.all_causes_left()
+    report = simulation.report
+    left = simulation.all_causes_left()
     meant = {cause for group in report.groups if group.on_purpose for cause in group.causes}
     places: dict[tuple[Loop, str, bool], list[int]] = {}
     for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.graph.calls import Sites, line_of
-from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Web
+from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Cuts, Instance, Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.plan.options import Option, call_options, method_options
@@ -88,7 +88,7 @@ class Planner:
 
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
-        self.web = Web(report, mine, lambda strand: len(self.sites.of(strand)))
+        self.simulation = Simulation(report, mine, lambda strand: len(self.sites.of(strand)))
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         strays = (
@@ -101,8 +101,8 @@ class Planner:
         self.offer(mine)
 
     def offer(self, mine: Collection[str]) -> None:
-        methods, self.needed = method_options(self.web, set(mine))
-        self.offer_only([*methods, *call_options(self.web, self.sites, set(mine))])
+        methods, self.needed = method_options(self.simulation, set(mine))
+        self.offer_only([*methods, *call_options(self.simulation, self.sites, set(mine))])
 
     def offer_only(self, options: Iterable[Option]) -> None:
         self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
@@ -120,16 +120,16 @@ class Planner:
         return Cut.of(self.options[number].cut for number in options)
 
     def make_all(self) -> int:
-        return self.web.count(self.web.make(Cut.of(option.cut for option in self.options)).instances)
+        return self.simulation.count(self.simulation.make(Cut.of(option.cut for option in self.options)))
 
     def _worth(self, pieces: Iterable[int]) -> float:
         return sum(map(self._values.__getitem__, pieces))
 
     def _saved(self, outcome: Outcome) -> float:
-        return sum([_value(self.report.instances[index]) for index in outcome.instances])
+        return self.simulation.gain(outcome, _value)
 
     def _read(self, cut: Cut, outcome: Outcome) -> set[int]:
-        strands = self.web.strands
+        strands = self.simulation.strands
         holders = (strands[number].callee for number in outcome.held.values())
         return {
             *outcome.freed,
@@ -140,10 +140,10 @@ class Planner:
 
     def _alone(self, number: int) -> _Trial:
         cut = self.options[number].cut
-        outcome = wider = self.web.try_cut(cut)
+        outcome = wider = self.simulation.try_cut(cut)
         # A method's calls stay broken for as long as its fellows are there.
-        if shared := set(self.web.strands_broken_by(cut)) - outcome.strands:
-            wider = self.web.try_cut(Cut(frozenset(shared | outcome.strands)))
+        if shared := set(self.simulation.strands_broken_by(cut)) - outcome.strands:
+            wider = self.simulation.try_cut(Cut(frozenset(shared | outcome.strands)))
         hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
         return _Trial([number], self._saved(outcome), hope, self._read(cut, wider))
 
@@ -152,7 +152,7 @@ class Planner:
         chosen, best = [first], _Trial([first], 0, 0, set())
         while len(chosen) <= _MOST_TOGETHER:
             cut = self._cut(chosen)
-            outcome = self.web.try_cut(cut)
+            outcome = self.simulation.try_cut(cut)
             best.read |= self._read(cut, outcome)
             if (worth := self._saved(outcome) / len(chosen)) > best.worth:
                 best.options, best.worth = list(chosen), worth
@@ -163,23 +163,25 @@ class Planner:
 
     def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
         """The options that would cut what the most of the held pieces hang on."""
-        web, strands = self.web, self.web.strands
+        simulation, strands = self.simulation, self.simulation.strands
         roots: dict[int, int] = {}
         loads: dict[int, int] = {}
         for piece, strand in outcome.held.items():  # a piece comes after the one that holds it
             root = roots[piece] = roots.get(strands[strand].callee, strand)
             loads[root] = loads.get(root, 0) + 1
         # A method's calls stay broken for as long as its fellows are there, and then nothing is let go of.
-        own = [] if loads else web.strands_broken_by(self.options[chosen[0]].cut)
+        own = [] if loads else simulation.strands_broken_by(self.options[chosen[0]].cut)
         for strand in (
             heapq.nlargest(3, loads, key=loads.__getitem__)
             or [n for n in own if n not in outcome.strands][:3]
         ):
             while strand not in self._by_strand and (callee := strands[strand].callee) != NONE:
-                strand = outcome.held.get(callee) or web.holder[callee]
+                strand = outcome.held.get(callee) or simulation.holder[callee]
             if strand in self._by_strand and loads:
                 return [self._by_strand[strand]] * (self._by_strand[strand] not in chosen)
-            fellows = {self._by_cause.get(cause, NONE) for cause in web.causes_left(strand)} - set(chosen)
+            fellows = {self._by_cause.get(cause, NONE) for cause in simulation.causes_left(strand)} - set(
+                chosen
+            )
             if fellows and NONE not in fellows:
                 return sorted(fellows)
         return []
@@ -202,15 +204,17 @@ class Planner:
                 trials[first] = self._together(first)
                 trials[first].read |= trial.read
                 continue
-            if not trial.worth:
+            if trial.worth <= 0:
                 break
             chosen = self._necessary(trial.options)
             cut = self._cut(chosen)
-            if not self.web.try_cut(cut).instances:  # it was tried before a change that it did not see
+            if (
+                self._saved(self.simulation.try_cut(cut)) <= 0
+            ):  # it was tried before a change that it did not see
                 trials[first] = self._alone(first)
                 continue
-            changed = {self.web.strands[n].piece for n in self.web.strands_broken_by(cut)}
-            outcome = self.web.make(cut)
+            changed = {self.simulation.strands[n].piece for n in self.simulation.strands_broken_by(cut)}
+            outcome = self.simulation.make(cut)
             self.taken.append([self.options[number] for number in chosen])
             steps.append(self._step(self.taken[-1], cut, outcome))
             changed |= self._read(cut, outcome)
@@ -224,16 +228,16 @@ class Planner:
     def _necessary(self, options: list[int]) -> list[int]:
         if len(options) == 1:
             return options
-        worth = self._saved(self.web.try_cut(self._cut(options)))
+        worth = self._saved(self.simulation.try_cut(self._cut(options)))
         for number in options[:]:
             others = [other for other in options if other != number]
-            if self._saved(self.web.try_cut(self._cut(others))) == worth:
+            if self._saved(self.simulation.try_cut(self._cut(others))) == worth:
                 options = others
         return options
 
     def _step(self, options: list[Option], cut: Cut, outcome: Outcome) -> Step:
-        report, web = self.report, self.web
-        saves, seconds = web.count(outcome.instances), web.seconds(outcome.instances)
+        report, simulation = self.report, self.simulation
+        saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
         saved = (report.instances[index] for index in outcome.instances)
         methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
         in_compiler = sum(
@@ -242,11 +246,11 @@ class Planner:
         is_building = all(option.building for option in options)
         freed = (
             p
-            for p in map(web.pieces.__getitem__, outcome.freed)
+            for p in map(simulation.pieces.__getitem__, outcome.freed)
             if report.instances[p.instance].healed_by is None
         )
         stored = [piece.compile_seconds for piece in freed if piece.compile_seconds is not None]
-        calls, links = web.wholly_cut(cut.strands)
+        calls, links = simulation.wholly_cut(cut.strands)
         return Step(
             **asdict(options[0].edit),
             saves=saves,

@@ -1,59 +1,39 @@
-"""The report's `fixes`, which are for programs that read them, and totalling who invalidates whom."""
+"""The released `fixes`: the groups' call sites by source line. It decides nothing; the plan does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from snoopcollapse.analysis.graph.calls import Line, line_of
 from snoopcollapse.analysis.model import Edge, Fix, Group, Report
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.plan import advice
+from snoopcollapse.analysis.plan.options import explains
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.reach import Reach
 
 
-@dataclass
-class _Candidate:
-    fix: Fix
-    dependents: set[int] = field(default_factory=set)
-    groups: dict[str, None] = field(default_factory=dict)
-
-
 def rank_fixes(report: Report, reach: Reach) -> tuple[Fix, ...]:
-    """One fix per source line, the one that the most lost code hangs on first.
-
-    A saving is an upper bound: the same code may hang on other lines too, some unknown to the log.
-    """
-    candidates: dict[tuple[str, str, int], _Candidate] = {}
+    """One row for each line, with all that the groups show behind it, which is an upper bound. Largest first."""
+    lines: dict[Line, list[tuple[Fix, set[int] | list[int], str]]] = {}
     for group in report.groups:
-        for fix, dependents in _proposals(report, group):
-            candidate = candidates.setdefault((fix.at.package, fix.at.file, fix.at.line), _Candidate(fix))
-            if _detail(fix) > _detail(candidate.fix):
-                candidate.fix = fix
-            candidate.dependents.update(dependents)
-            candidate.groups[group.id] = None
+        for fix, dependents in _rows(report, group):
+            lines.setdefault(line_of(fix.at), []).append((fix, dependents, group.id))
     fixes = [
         replace(
-            candidate.fix,
-            saves_at_most=reach.lost(candidate.dependents),
-            groups=tuple(candidate.groups),
+            max(
+                (row[0] for row in rows),
+                key=lambda f: explains(f.site, (f.site.origin or f.site.reason) if f.site else None),
+            ),
+            saves_at_most=reach.lost(dependent for row in rows for dependent in row[1]),
+            groups=tuple(dict.fromkeys(row[2] for row in rows)),
         )
-        for candidate in candidates.values()
+        for rows in lines.values()
     ]
-    return tuple(
-        sorted(fixes, key=lambda fix: (-fix.saves_at_most, fix.at.package, fix.at.file, fix.at.line))
-    )
+    return tuple(sorted(fixes, key=lambda fix: (-fix.saves_at_most, line_of(fix.at))))
 
 
-def _detail(fix: Fix) -> int:
-    """How much a proposal explains; of several for one line, the fullest is kept."""
-    if fix.site is None:
-        return 0
-    reason = fix.site.origin or fix.site.reason
-    return 1 if reason is None else 2 if reason.kind == "argument" else 3
-
-
-def _proposals(report: Report, group: Group) -> Iterator[tuple[Fix, set[int] | list[int]]]:
+def _rows(report: Report, group: Group) -> Iterator[tuple[Fix, set[int] | list[int]]]:
     if group.blame == "inference":
         for edge in group.edges:
             yield from _call_fixes(report, edge)
