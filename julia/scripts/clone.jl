@@ -1,23 +1,11 @@
 # Giving the active project, which is one of ours, what the user's project in `home` would have once it was resolved.
 # Included by install.jl. The user's files are only read.
 
+include(joinpath(@__DIR__, "..", "src", "internals", "workspaces.jl"))
+
 read_project(folder) = TOML.parsefile(Base.env_project_file(folder))
 
 is_package(project) = haskey(project, "name") && haskey(project, "uuid")
-
-"The folders of the projects that share a workspace with the one in `folder`."
-function workspace_of(folder)
-    isdefined(Base, :base_project) || return String[]
-    root = folder
-    while (above = Base.base_project(Base.env_project_file(root))) !== nothing
-        root = dirname(above)
-    end
-    members = [root]
-    for member in members, path in get(get(read_project(member), "workspace", Table()), "projects", String[])
-        isdir(joinpath(member, path)) && Base.env_project_file(joinpath(member, path)) isa String && push!(members, normpath(member, path))
-    end
-    return members
-end
 
 """
 The packages that are in no registry, or that the projects in `folders` want from elsewhere: those folders

@@ -31,6 +31,16 @@ end
 "A standard library that no manifest lists."
 standard_entry(name) = delete!(own_entry(TOML.parsefile(joinpath(Sys.STDLIB, name, "Project.toml")), ""), "path")
 
+"The oldest minor version of Julia 1 that the `[compat]` of the package in `home` allows, as Pkg reads that."
+function oldest_julia(home)
+    file = Base.env_project_file(home)
+    entry = file isa String ? get(get(TOML.parsefile(file), "compat", Table()), "julia", "1") : "1"
+    Types = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f").Types
+    allowed = Base.invokelatest(Types.semver_spec, entry)
+    is_allowed(minor) = !isempty(intersect(allowed, Types.VersionSpec("1.$minor")))
+    return string(something(findfirst(minor -> Base.invokelatest(is_allowed, minor), 0:VERSION.minor), 1) - 1)
+end
+
 function fork(target)
     loaded = [name for part in ("code", "workload") for name in call_recorder(:packages_in, something(setting(part), ""))]
     wanted = String[listed("preload"); listed("packages"); listed("names"); loaded]
@@ -54,6 +64,7 @@ function fork(target)
         append!(pending, deps isa Dict ? collect(deps) : [dep => uuid_of(dep) for dep in deps])
         if name == setting("name")
             write(joinpath(folder, "source"), dirname(dirname(Base.locate_package(Base.PkgId(Base.UUID(uuid), name)))))
+            write(joinpath(folder, "oldest"), oldest_julia(read(joinpath(folder, "source"), String)))
             filter!(pair -> !startswith(pair.first, r"git-|repo-|pinned"), entry)["path"] = setting("copy")
         end
     end

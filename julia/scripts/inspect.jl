@@ -1,9 +1,9 @@
-# Write the facts that `fix` needs about the package `mine`: see src/facts.jl.
+# Write the facts that `fix` needs about the package `mine`: see src/inference/facts.jl.
 module SnoopCollapseInspect
 
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "load.jl"))
-include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
 attempt() do
     root = pkgdir(Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name"))))

@@ -2,7 +2,7 @@
 module SnoopCollapseLive
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "src", "hook.jl"))
+include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 
 const current = Ref{Any}(nothing)

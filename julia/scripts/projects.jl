@@ -1,12 +1,16 @@
-# Reading and writing project files. TOML is loaded by its UUID, since a load path need not have the standard library.
-const TOML = let
+# Reading and writing project files.
+
+"It is loaded by its UUID, since a load path need not have the standard libraries."
+function standard_library(name, uuid)
     push!(LOAD_PATH, "@stdlib")
     try
-        Base.require(Base.PkgId(Base.UUID("fa267f1f-6049-4f14-aa54-33bafae1ed76"), "TOML"))
+        return Base.require(Base.PkgId(Base.UUID(uuid), name))
     finally
         pop!(LOAD_PATH)
     end
 end
+
+const TOML = standard_library("TOML", "fa267f1f-6049-4f14-aa54-33bafae1ed76")
 
 const Table = Dict{String,Any}
 

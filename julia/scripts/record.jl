@@ -6,8 +6,8 @@
 module SnoopCollapseDriver
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "src", "hook.jl"))
-include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
+include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 include(joinpath(@__DIR__, "request.jl"))
 

@@ -6,7 +6,7 @@
 module Signatures
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "src", "methods.jl"))
+include(joinpath(@__DIR__, "..", "src", "internals", "method_tables.jl"))
 
 function note_native!(found, @nospecialize(instance))
     code = instance isa Core.MethodInstance && isdefined(instance, :cache) ? instance.cache : nothing

@@ -3,7 +3,7 @@ module SnoopCollapseTime
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "request.jl"))
-include(joinpath(@__DIR__, "..", "src", "evaluate.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
 run_setting(name) = setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
 

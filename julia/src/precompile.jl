@@ -22,7 +22,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
         prepare(folder)
     end
     # What a rehearsal cannot reach: rejected code, and a workload.
-    HAS_EDGES && precompile(revive!, (Interpreters, Graph))
+    haskey(UNLOADED, "revival") || precompile(revive!, (Interpreters, Graph))
     haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
     precompile(add_workload!, (Draft, Graph, String))
     precompile(record, (Module, Any, Bool))

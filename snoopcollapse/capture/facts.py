@@ -1,4 +1,4 @@
-"""What julia/src/facts.jl says of a package that is to be edited."""
+"""What julia/src/inference/facts.jl says of a package that is to be edited."""
 
 from msgspec import Struct
 

@@ -142,7 +142,7 @@ def _run_bridge(
     folder: Path, julia: Julia, runner: Runner, variables: dict[str, str], phases: Phases
 ) -> Outcome:
     # juliacall wants a project that exists, as a path; prepare.jl has written down the active one.
-    active = Path((folder / "project").read_text("utf-8", "surrogateescape"))
+    active = Path((folder / "active_project").read_text("utf-8", "surrogateescape"))
     options = {
         "PYTHON_JULIACALL_EXE": str(julia.executable),
         "PYTHON_JULIACALL_PROJECT": str(active if active.is_file() else folder),

@@ -65,25 +65,25 @@ def test_parts_that_do_not_load_cost_only_themselves(lts, tmp_path):
     """As if a newer Julia had dropped what they are written with."""
     recorder = shutil.copytree(ROOT / "julia", tmp_path / "julia")
     parts = {
-        "backedges": "graph",
-        "inferred": "sites",
-        "piracy": "piracy",
-        "matching": "matching",
-        "ranges": "ranges",
-        "workload": "workload",
+        "internals/backedges": "graph",
+        "inference/typed_code": "sites",
+        "methods/piracy": "piracy",
+        "graph/also_matching": "matching",
+        "packages/syntax": "ranges",
+        "record/workload": "workload",
     }
-    for name in parts:
+    for name, part in parts.items():
         file = recorder / "src" / f"{name}.jl"
-        file.write_text(f"Core.gone_from_{name}\n" + file.read_text("utf-8"), "utf-8")
+        file.write_text(f"Core.gone_from_{part}\n" + file.read_text("utf-8"), "utf-8")
     script = (
         f'using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr(begin {REDEFINE} end); workload = "1")'
     )
     run_julia(lts, recorder, "-e", script, tmp_path / "c")
     report = snoopcollapse.load(tmp_path / "c")
     assert (report.summary.lost, report.summary.causes, report.run.sites) == (1, 1, "incomplete")
-    for name, part in parts.items():
-        assert f"gone_from_{name}" in report.run.gap(part).reason
-        assert any(f"gone_from_{name}" in warning for warning in report.warnings)
+    for part in parts.values():
+        assert f"gone_from_{part}" in report.run.gap(part).reason
+        assert any(f"gone_from_{part}" in warning for warning in report.warnings)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """Scratch copies of a package, each in a project of its own, and what Julia says of them."""
 
 import os
-import re
 import shutil
 import stat
-import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -17,7 +15,6 @@ from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, edited
 from snoopcollapse.capture.facts import Facts
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.projects import project_file
 from snoopcollapse.trials.bench import QUICK_START, Bench
 
 # Around an expression: note each new type of its value, as its module would write it.
@@ -55,6 +52,7 @@ class Workshop:
                 Path(os.fsdecode((answers / "source").read_bytes())),
                 os.fsdecode((answers / "depots").read_bytes()),
             )
+            self._oldest = 1, int((answers / "oldest").read_bytes())
         self._variables = {
             "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{depots}",
             "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
@@ -86,14 +84,6 @@ class Workshop:
         self.files = {
             f: text for f, text in contents.items() if text.decode(errors="replace").encode() == text
         }
-        project = project_file(copy)
-        bounds = (
-            tomllib.loads(project.read_text("utf-8-sig")).get("compat", {}).get("julia", "1")
-            if project
-            else "1"
-        )
-        lowest = (re.search(r"(\d+)(?:\.(\d+))?", bound.partition("<")[0]) for bound in bounds.split(","))
-        self._oldest = min((int(found[1]), int(found[2] or 0)) if found else (1, 0) for found in lowest)
 
     def _left_out(self, folder: str, names: list[str]) -> Collection[str]:
         here = Path(folder).resolve()

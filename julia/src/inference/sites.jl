@@ -25,12 +25,12 @@ end
 
 """
 Code that was valid once is inferred in its last world, where its callees are still cached and
-dispatch is what it was. Code rejected at load has the world that revival.jl makes, or the present one.
+dispatch is what it was. Code rejected at load has the world that past_world.jl makes, or the present one.
 """
 function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
     tables, worlds = draft.tables, IdDict{MethodInstance,UInt}()
     interpreters = Interpreters(is_disposable(draft.request))
-    revived = HAS_EDGES && any(came_loaded, graph.pieces) ? (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::UInt) : nothing
+    revived = any(came_loaded, graph.pieces) ? (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}) : nothing
     for piece in graph.pieces
         world = came_loaded(piece) ? revived : piece.since
         world === nothing || get!(worlds, piece.instance, world)

@@ -23,22 +23,6 @@ function packages_in(code::String)
     return unique!(names)
 end
 
-"Whether loading `id` would use caches that are already there."
-function is_precompiled(id::Base.PkgId, path::String)
-    Base.in_sysimage(id) && return true
-    @static if isdefined(Base, :isprecompiled)
-        return Base.isprecompiled(id)
-    else
-        usable(dependency) = dependency isa Module || let (source, key, build) = dependency::Tuple{String,Base.PkgId,UInt128}
-            any(cache -> Base.stale_cachefile(key, build, source, cache) !== true, Base.find_all_in_cache_path(key))
-        end
-        return any(Base.find_all_in_cache_path(id)) do cache
-            state = Base.stale_cachefile(path, cache)
-            state !== true && all(usable, state[1])
-        end
-    end
-end
-
 "Whether a project can be used as it is. Only for a clone is the manifest looked into."
 function project_state(project::String, @nospecialize(dependencies), is_clone::Bool)
     manifest, deps = Base.project_file_manifest_path(project), dependencies isa Dict{String,Any} ? dependencies : Dict{String,Any}()
@@ -78,7 +62,7 @@ function prepare(folder::String)
     own === nothing || push!(known, own)
     state = project !== nothing && isfile(project) ? project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
     bridge = "PythonCall" in required ? Base.find_package("PythonCall") : nothing
-    write(joinpath(folder, "project"), something(project, ""))
+    write(joinpath(folder, "active_project"), something(project, ""))
     write(joinpath(folder, "survey"), json_object([
         "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known)),
         "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))

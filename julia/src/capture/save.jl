@@ -66,8 +66,7 @@ function write_capture(path::String, recording::Recording, request::Request, fol
     # The workload goes before the search for call sites, which compiles lost code again.
     if "workload" in draft.pending
         announce(folder, "workload")
-        # On Julia 1.9 the timers stand still in the task that ran the recording script.
-        VERSION < v"1.10-" ? wait(schedule(Task(() -> add_workload!(draft, graph[], folder), 16 * 2^20))) : add_workload!(draft, graph[], folder)
+        with_running_timers(() -> add_workload!(draft, graph[], folder))
     end
     add_sites!(draft, graph[], folder)
     return nothing

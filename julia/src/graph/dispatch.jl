@@ -31,7 +31,7 @@ end
 MethodIndex(recording::Recording) = MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
 
 function families!(index::MethodIndex, @nospecialize(signature))
-    table = @static isdefined(Core, :methodtable) ? Core.methodtable : ccall(:jl_method_table_for, Any, (Any,), signature)
+    table = method_table(signature)
     get!(index.families, table) do
         families = IdDict{Any,Any}()
         table isa Core.MethodTable && Base.visit(table) do method
@@ -58,7 +58,7 @@ end
 
 "What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a few."
 function few_methods!(index::MethodIndex, @nospecialize(signature))
-    VERSION < v"1.10-" && return nothing  # Julia 1.9 sorts a whole flood before it gives up
+    LOOKUP_GIVES_UP_EARLY || return nothing
     haskey(index.few, signature) || (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
     return index.few[signature]::Union{Nothing,Vector{Method}}
 end

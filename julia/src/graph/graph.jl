@@ -1,5 +1,5 @@
 # The whole graph: every lost piece of code, the calls between them, and each broken call with all
-# that breaks it. Where the pieces come from depends on Julia: see edges.jl and backedges.jl.
+# that breaks it. Where the pieces come from depends on Julia: see internals/graph.jl.
 
 "A broken call. Any one of `added` and `deleted` is enough to break it."
 struct Breakage

@@ -5,8 +5,9 @@
 # results are copied into a world in which nothing ever runs, and its broken calls are given the
 # answers that they were compiled with.
 
-"Fill a new world, and give the interpreter for it."
+"Fill a new world and give its number; or `nothing` where code does not list its calls."
 function revive!(interpreters::Interpreters, graph::Graph)
+    HAS_EDGES || return nothing
     world = next_world()
     next_world()  # so that it is past before anything can run in it
     interpreter = interpreter!(interpreters, world)

@@ -121,3 +121,12 @@ function is_dispatched_to(instance::MethodInstance)
     (Base.isdispatchtuple(instance.specTypes) || !(instance.def isa Method)) && return true
     @static VERSION < v"1.10-" ? false : ccall(:jl_isa_compileable_sig, Cint, (Any, Any, Any), instance.specTypes, instance.sparam_vals, instance.def) != 0
 end
+
+"On Julia 1.9 the timers stand still in the task that ran the recording script."
+with_running_timers(action::F) where {F} = VERSION < v"1.10-" ? wait(schedule(Task(action, 16 * 2^20))) : action()
+
+"The table with the methods that `signature` could match. From 1.12 on, one table has all methods."
+method_table(@nospecialize(signature)) = @static isdefined(Core, :methodtable) ? Core.methodtable : ccall(:jl_method_table_for, Any, (Any,), signature)
+
+"Julia 1.9 sorts all the matching methods before it finds that they are too many."
+const LOOKUP_GIVES_UP_EARLY = VERSION >= v"1.10-"

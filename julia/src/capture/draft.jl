@@ -12,7 +12,7 @@ struct Draft
     logs::Logs
     index::MethodIndex
     sources::Sources
-    parsed::Any  # the syntax trees, if ranges.jl has loaded
+    parsed::Any  # the syntax trees, if syntax.jl has loaded
     edges::Table
     removed::Table
     run::Vector{Pair{String,String}}
@@ -25,7 +25,7 @@ end
 
 function Draft(path::String, recording::Recording, request::Request)
     gaps, logs = Gaps(), Logs(recording)
-    HAS_EDGES && LOAD_LOG === nothing && (gaps["rejected"] = "this Julia keeps its load-time log where we do not know")
+    LACKS_LOAD_LOG && (gaps["rejected"] = "this Julia keeps its load-time log where we do not know")
     delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
     own = @guarded gaps "project" nothing own_package()

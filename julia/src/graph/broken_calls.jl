@@ -1,4 +1,4 @@
-# What breaks one call of one piece of code, by the rules in rivals.jl.
+# What breaks one call of one piece of code, by the rules in dispatch.jl.
 
 struct Answer
     callees::Vector{Any}

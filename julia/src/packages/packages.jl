@@ -22,8 +22,7 @@ slashes(path::String) = Sys.iswindows() ? replace(path, '\\' => '/') : path
 function Packages(gaps::Gaps = Gaps())
     list = [Package("Base", "base", nothing, nothing, ""), Package("Main", "main", nothing, nothing, "")]
     packages = Packages(list, IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN), Image[], IdDict{Symbol,Tuple{Int,String}}())
-    # From 1.12 on the compiler is a package of its own, though Julia does not list it as loaded.
-    compiler = Base.moduleroot(Core.Compiler)
+    compiler = compiler_root()
     if !haskey(packages.by_module, compiler)
         push!(list, Package("Compiler", "base", nothing, uuid_text(Base.PkgId(compiler)), slashes(julia_file("Compiler")) * "/"))
         packages.by_module[compiler] = length(list)

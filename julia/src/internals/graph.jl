@@ -1,0 +1,3 @@
+# Where the pieces of the whole graph come from.
+
+include(HAS_EDGES ? "edges.jl" : "backedges.jl")

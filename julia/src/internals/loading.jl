@@ -1,0 +1,23 @@
+# Code loading: precompile caches, and the packages that Julia's own image holds.
+
+"Whether loading `id` would use caches that are already there."
+function is_precompiled(id::Base.PkgId, path::String)
+    Base.in_sysimage(id) && return true
+    @static if isdefined(Base, :isprecompiled)
+        return Base.isprecompiled(id)
+    else
+        usable(dependency) = dependency isa Module || let (source, key, build) = dependency::Tuple{String,Base.PkgId,UInt128}
+            any(cache -> Base.stale_cachefile(key, build, source, cache) !== true, Base.find_all_in_cache_path(key))
+        end
+        return any(Base.find_all_in_cache_path(id)) do cache
+            state = Base.stale_cachefile(path, cache)
+            state !== true && all(usable, state[1])
+        end
+    end
+end
+
+"The root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it as loaded."
+compiler_root() = Base.moduleroot(Core.Compiler)
+
+"Whether this Julia has a load-time log that we cannot find."
+const LACKS_LOAD_LOG = HAS_EDGES && LOAD_LOG === nothing
