@@ -28,12 +28,12 @@ def scaled(trace: Trace, dimension: str, factor: int) -> Capture:
     real = trace.capture
     causes, wide, deep = (factor if dimension == name else 1 for name in DIMENSIONS)
     methods = [
-        replace(row, signature=row.signature + f" #{n}" * bool(n))
+        replace(row, signature=row.signature + (f" #{n}" if n else ""))
         for n in range(causes)
         for row in real.methods
     ]
     instances = [
-        replace(row, signature=row.signature + f" #{n}" * bool(n))
+        replace(row, signature=row.signature + (f" #{n}" if n else ""))
         for n in range(wide * deep)
         for row in real.instances
     ]

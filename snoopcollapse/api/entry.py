@@ -4,17 +4,16 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from snoopcollapse import capture
 from snoopcollapse.analysis.compare.diff import compare
 from snoopcollapse.analysis.compare.policy import Policy, judge, read_policy
-from snoopcollapse.api.settings import PathLike, Settings, expect, names, request_for
+from snoopcollapse.api.settings import PathLike, expect, lists_settings, names, request_for
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.errors import InputError, Interrupted
 from snoopcollapse.files import check_writable
 from snoopcollapse.recording import store
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine
 from snoopcollapse.text import near
 
 if TYPE_CHECKING:
@@ -33,22 +32,9 @@ def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
         yield Runner(display, timeout)
 
 
+@lists_settings
 def analyze(
-    *packages: str | Sequence[str],
-    code: PathLike | None = None,
-    preload: str | Sequence[str] = (),
-    workload: PathLike | None = None,
-    project: PathLike | None = None,
-    julia: PathLike | None = None,
-    engine: Engine = "process",
-    timeout: float | None = None,
-    sites: float = DEFAULT_SITE_SECONDS,
-    save: PathLike | None = None,
-    progress: bool = True,
-    log: bool = False,
-    mine: str | Sequence[str] = (),
-    test_env: bool = False,
-    julia_flags: str | Sequence[str] = (),
+    *packages: str | Sequence[str], save: PathLike | None = None, progress: bool = True, **settings: Any
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
@@ -59,26 +45,12 @@ def analyze(
     from snoopcollapse.recording.engines import record
     from snoopcollapse.recording.process import undisturbed
 
-    settings = Settings(
-        code=code,
-        preload=preload,
-        workload=workload,
-        project=project,
-        julia=julia,
-        engine=engine,
-        timeout=timeout,
-        sites=sites,
-        log=log,
-        mine=mine,
-        test_env=test_env,
-        julia_flags=julia_flags,
-    )
     request = request_for(packages, settings)
     expect(str | os.PathLike | None, "a path", save=save)
     if save is not None:
         check_writable(Path(save))
     try:
-        with runner(timeout, progress) as job:
+        with runner(request.timeout, progress) as job:
             content, trace = record(request, job)
         try:
             report = Report.of(content, trace)

@@ -1,21 +1,22 @@
 """Recording a block of Python in its own embedded Julia."""
 
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
+from snoopcollapse.api.settings import live_request
 from snoopcollapse.api.views import Displayed, Report
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording import live
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Request
+from snoopcollapse.recording.options import DEFAULT_SITE_SECONDS
 
 
 class Recording(Displayed):
     """A `with` block that records. Afterwards `report` holds the result, even if the block raised."""
 
     def __init__(
-        self, sites: float = DEFAULT_SITE_SECONDS, code: str | None = None, log: bool = False
+        self, sites: float = DEFAULT_SITE_SECONDS, code: str | None = None, log: bool = False, **settings: Any
     ) -> None:
-        self._request = Request(engine="live", site_seconds=sites, code=code, log=log)
+        self._request = live_request(code, {"sites": sites, "log": log, **settings})
         self._report: Report | None = None
         self._problem: str | None = None
 
@@ -54,6 +55,9 @@ class Recording(Displayed):
         return self._report._repr_html_() if self._report else None
 
 
-def snoop(sites: float = DEFAULT_SITE_SECONDS, log: bool = False) -> Recording:
-    """`with snoop() as recording:` records what the block invalidates in juliacall's Julia."""
-    return Recording(sites, log=log)
+def snoop(sites: float = DEFAULT_SITE_SECONDS, log: bool = False, **settings: Any) -> Recording:
+    """`with snoop() as recording:` records what the block invalidates in juliacall's Julia.
+
+    It also takes the `workload` and `mine` of `analyze`.
+    """
+    return Recording(sites, log=log, **settings)

@@ -1,31 +1,36 @@
 """The settings that `analyze`, `fix` and `heal` share, and the request that they make."""
 
+import inspect
 import os
-from collections.abc import Iterable, Sequence
-from numbers import Real
+from collections.abc import Callable, Iterable, Sequence
 from types import UnionType
-from typing import TypedDict
+from typing import Any, TypeVar
 
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.options import DECLARED, checked
 from snoopcollapse.recording.projects import wanted
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS, Engine, Request, julia_code, package_names
+from snoopcollapse.recording.request import Request, julia_code, package_names
 
 PathLike = str | os.PathLike[str]
 
 
-class Settings(TypedDict, total=False):
-    code: PathLike | None
-    preload: str | Sequence[str]
-    workload: PathLike | None
-    project: PathLike | None
-    julia: PathLike | None
-    engine: Engine
-    timeout: float | None
-    sites: float
-    log: bool
-    mine: str | Sequence[str]
-    test_env: bool
-    julia_flags: str | Sequence[str]
+# The keywords of a recording, which `recording/options.py` declares.
+Settings = dict[str, Any]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def lists_settings(function: Function) -> Function:
+    """Have `help` and a notebook's hints show the keywords that `**settings` takes."""
+    signature, keyword = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    own = [
+        parameter
+        for parameter in signature.parameters.values()
+        if parameter.kind is not parameter.VAR_KEYWORD
+    ]
+    shared = [inspect.Parameter(name, keyword, default=option.default) for name, option in DECLARED.items()]
+    vars(function)["__signature__"] = signature.replace(parameters=own + shared)
+    return function
 
 
 def expect(kind: type | UnionType, words: str, **values: object) -> None:
@@ -49,36 +54,19 @@ def names(given: str | Sequence[str], name: str) -> tuple[str, ...]:
     return package_names(words(given, name))
 
 
+def _resolved(values: dict[str, Any]) -> dict[str, Any]:
+    """With the files of code read, and the names of packages as Julia has them."""
+    for name in values.keys() & {"code", "workload"}:
+        values[name], values[f"{name}_file"] = julia_code(values[name])
+    return values | {name: package_names(values[name]) for name in values.keys() & {"preload", "mine"}}
+
+
 def request_for(packages: Iterable[str | Sequence[str]], settings: Settings) -> Request:
-    if unknown := sorted(settings.keys() - Settings.__optional_keys__):
-        raise InputError(f"There is no setting `{unknown[0]}`.", "The settings are those of `analyze`.")
+    values = _resolved(checked(settings))
+    given = [word for item in packages for word in words(item, "packages")]
+    named = wanted(given, values.get("code"), values.get("project"))
+    return Request(packages=named.names, folders=named.folders, versions=named.versions, **values)
 
-    def text(name: str, value: PathLike | None) -> str | None:
-        expect(str | os.PathLike | None, "a string or a path", **{name: value})
-        return None if value is None else os.fspath(value)
 
-    timeout, sites = settings.get("timeout"), settings.get("sites", DEFAULT_SITE_SECONDS)
-    expect(Real, "a number of seconds", timeout=1 if timeout is None else timeout, sites=sites)
-    code, code_file = julia_code(text("code", settings.get("code")))
-    workload, workload_file = julia_code(text("workload", settings.get("workload")))
-    project = text("project", settings.get("project"))
-    named = wanted([word for given in packages for word in words(given, "packages")], code, project)
-    return Request(
-        packages=named.names,
-        folders=named.folders,
-        versions=named.versions,
-        test_env=settings.get("test_env", False),
-        julia_flags=tuple(words(settings.get("julia_flags", ()), "julia_flags")),
-        code=code,
-        code_file=code_file,
-        preload=names(settings.get("preload", ()), "preload"),
-        workload=workload,
-        workload_file=workload_file,
-        project=project,
-        julia=text("julia", settings.get("julia")),
-        engine=settings.get("engine", "process"),
-        timeout=timeout,
-        site_seconds=sites,
-        log=settings.get("log", False),
-        mine=names(settings.get("mine", ()), "mine"),
-    )
+def live_request(code: str | None, settings: Settings) -> Request:
+    return Request(engine="live", code=code, **_resolved(checked(settings, live=True)))

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from snoopcollapse.api.entry import runner
-from snoopcollapse.api.settings import PathLike, Settings, expect, request_for
+from snoopcollapse.api.settings import PathLike, expect, lists_settings, request_for
 from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.render import json, terminal_trials
 from snoopcollapse.render.page import Page
@@ -64,12 +64,13 @@ class Startup(Displayed):
         return html.notebook_trial(healed=self.data)
 
 
+@lists_settings
 def fix(
     *packages: str | Sequence[str],
     test: bool = False,
     apply: bool = False,
     progress: bool = True,
-    **settings: Unpack[Settings],
+    **settings: Any,
 ) -> Patch:
     """Edit a scratch copy of one package, record again, and keep what paid. The settings are those of `analyze`.
 
@@ -87,12 +88,13 @@ def fix(
     return Patch(result)
 
 
+@lists_settings
 def heal(
     *packages: str | Sequence[str],
     into: PathLike,
     run_workload: bool = False,
     progress: bool = True,
-    **settings: Unpack[Settings],
+    **settings: Any,
 ) -> Startup:
     """Make a startup package in the folder `into` that precompiles what `workload` needs, and measure it.
 

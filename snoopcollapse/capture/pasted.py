@@ -44,7 +44,7 @@ def items(lines: Iterable[str]) -> Iterator[Item]:
         line = raw[margin.end() if margin else 0 :]
         found = _classified(line.rstrip(" \t`"))
         if waiting and found[0].kind in ("other", "root", "log") and len(rest) < _MOST_WRAPPED:
-            rest.append(" " * bool(margin and margin[1]) + line)
+            rest.append((" " if margin and margin[1] else "") + line)
             ending = (waiting.text[-60:] + "".join(rest[-3:]))[-len(line) - 60 :]
             if not (
                 COUNT.search(ending) if waiting.kind == "entry" else re.search(r"invalidated: *$", ending)
@@ -58,7 +58,7 @@ def items(lines: Iterable[str]) -> Iterator[Item]:
         if (last.kind == "entry" and not COUNT.search(last.text)) or (
             last.kind == "header" and not is_whole(last)
         ):
-            waiting = found.pop()._replace(text=last.text + " " * line.endswith(" "))
+            waiting = found.pop()._replace(text=last.text + (" " if line.endswith(" ") else ""))
         yield from found
     if waiting:
         yield from (waiting, *(Item("other", text) for text in rest))
@@ -78,7 +78,7 @@ def _classified(line: str) -> list[Item]:
         return [Item("header", subject + mark, header[1]), *_entries(tail)]
     if entries := _entries(line):
         lead = _ITEM.split(line, 1)[0].strip(" ,")
-        return [Item("other", lead)] * bool(lead) + entries
+        return ([Item("other", lead)] if lead else []) + entries
     if line.startswith(("⋮", "…", "...", ". . .", "[...]", "(...)", "[…]")):
         return [Item("elision")]
     if section := _SECTION.match(line):

@@ -11,12 +11,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from snoopcollapse.cli import analyze, ci, diff, report, trials
+from snoopcollapse.cli.help import Command, Group
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import version, why
 from snoopcollapse.render import json
 
 app = typer.Typer(
+    cls=Group,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -33,7 +35,7 @@ for _command in (
     analyze.demo,
     report.schema,
 ):
-    app.command()(_command)
+    app.command(cls=Command)(_command)
 
 
 class _Interrupted(SnoopCollapseError):
@@ -70,7 +72,7 @@ def _fail(error: SnoopCollapseError) -> NoReturn:
 
 
 def main() -> NoReturn:
-    gc.disable()  # a short process that builds many small objects and no cycles to speak of
+    gc.disable()  # a short process that builds many small objects and few cycles; `fix` and `heal` turn it on
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

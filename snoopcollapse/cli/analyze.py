@@ -7,27 +7,22 @@ from typing import Annotated
 from typer import Exit, Option
 
 from snoopcollapse.api import entry
+from snoopcollapse.api.settings import Settings
 from snoopcollapse.api.views import Report
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, Filters, complain, kept, warn
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, check_writable
-from snoopcollapse.recording.request import DEFAULT_SITE_SECONDS
+from snoopcollapse.flags import recording_flags
 from snoopcollapse.text import brief
 
 Save = Annotated[Path | None, Option(metavar="CAPTURE", help="Keep the capture in this file.")]
 
 
+@recording_flags()
 def analyze(
+    settings: Settings,
     packages: shared.Packages = None,
-    code: shared.Code = None,
-    preload: shared.Preload = None,
-    workload: shared.Workload = None,
-    project: shared.Project = None,
-    julia: shared.WhichJulia = None,
-    engine: shared.WhichEngine = "process",
-    sites: shared.Sites = DEFAULT_SITE_SECONDS,
-    timeout: shared.Timeout = None,
     save: Save = None,
     quiet: shared.Quiet = False,
     format: shared.AsFormat = "text",
@@ -40,10 +35,6 @@ def analyze(
     module: shared.InModule = None,
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
-    mine: shared.Mine = None,
-    log: shared.Log = False,
-    test_env: shared.TestEnv = False,
-    julia_flags: shared.JuliaFlags = None,
 ) -> None:
     """Load packages in a fresh Julia and report what they invalidate."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
@@ -51,9 +42,6 @@ def analyze(
     if save:
         check_writable(save)
     filters = Filters(package, module, function, min_lost)
-    settings = shared.settings(
-        code, preload, workload, project, julia, engine, sites, log, timeout, mine, test_env, julia_flags
-    )
     try:
         report = entry.analyze(*packages or (), progress=not quiet, **settings)
     except Interrupted as interrupt:
@@ -91,9 +79,9 @@ def _deliver(report: Report, save: Path | None, destination: Destination, filter
         raise Exit(unsaved.exit_code)
 
 
+@recording_flags(["julia", "timeout"])
 def demo(
-    julia: shared.WhichJulia = None,
-    timeout: shared.Timeout = None,
+    settings: Settings,
     save: Save = None,
     quiet: shared.Quiet = False,
     format: shared.AsFormat = "text",
@@ -103,12 +91,5 @@ def demo(
     project = str(bundled("fixtures") / "demo")
     packages = ["FloodDiff", "TinyPlots"]
     analyze(
-        packages,
-        project=project,
-        julia=julia,
-        timeout=timeout,
-        save=save,
-        quiet=quiet,
-        format=format,
-        output=output,
+        packages=packages, project=project, save=save, quiet=quiet, format=format, output=output, **settings
     )

@@ -10,12 +10,14 @@ from typer import Exit, Option
 from snoopcollapse.analysis.compare.policy import Policy
 from snoopcollapse.analysis.report import select
 from snoopcollapse.api import entry
+from snoopcollapse.api.settings import Settings
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.diff import FailOn, MaxGrowth, find_policy
 from snoopcollapse.cli.output import Destination, Filters, kept, warn
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import append, check_writable, write_atomically
+from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.projects import package_name
 from snoopcollapse.recording.request import Request, julia_code, package_names
 from snoopcollapse.render import formats
@@ -23,7 +25,9 @@ from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert
 
 
+@recording_flags(["julia", "timeout"])
 def ci(
+    settings: Settings,
     base: Annotated[
         str, Option(metavar="REVISION", help="The git revision to compare with. Without it, only report.")
     ] = "",
@@ -58,8 +62,6 @@ def ci(
         bool, Option("--require-base", help="Fail if the base cannot be recorded.")
     ] = False,
     config: shared.Config = None,
-    julia: shared.WhichJulia = None,
-    timeout: shared.Timeout = None,
     quiet: shared.Quiet = False,
     format: shared.AsFormat = "text",
     output: shared.Output = None,
@@ -74,8 +76,8 @@ def ci(
     for file in filter(None, (markdown, outputs, Path(sarif) if sarif else None)):
         check_writable(file)
     code, code_file = julia_code(script.strip() or f"import {name}")
-    request = Request(code=code, code_file=code_file, julia=julia, timeout=timeout, mine=(name,))
-    with entry.runner(timeout, not quiet) as runner:
+    request = Request(code=code, code_file=code_file, mine=(name,), **settings)
+    with entry.runner(request.timeout, not quiet) as runner:
         git = Git(path, runner)
         destination = Destination(
             format, output, everything=everything, path_prefix=git.prefix(), root=git.root()
@@ -102,7 +104,7 @@ def ci(
     source = kept(head)
     options = replace(destination.options(name), most=max_groups or None, commands=Commands(source))
     if markdown:
-        documents = [shown] + [head.data] * (shown is not head.data)
+        documents = [shown] + ([head.data] if shown is not head.data else [])
         append(
             markdown, "\n".join(formats.document(data, "markdown", options).decode() for data in documents)
         )
@@ -126,7 +128,10 @@ def _alone(
     if reason is None:
         return head, Diff(data)
     warn(reason)
-    failures = (*data.failures, *["A base is required, and there is none to compare with."] * required)
+    failures = (
+        *data.failures,
+        *(["A base is required, and there is none to compare with."] if required else []),
+    )
     data = msgspec.structs.replace(
         data, not_compared=reason, warnings=(reason, *data.warnings), failures=failures, passed=not failures
     )

@@ -24,7 +24,10 @@ class Owner(StrEnum):
 
 FailOn = Annotated[
     list[Owner] | None,
-    Option(help="The kinds of change that fail. Repeatable. Default: vulnerable and piracy."),
+    Option(
+        metavar="KIND",
+        help=f"A kind of change that fails: {', '.join(Owner)}. Repeatable. Default: the first two.",
+    ),
 ]
 
 

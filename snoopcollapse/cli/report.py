@@ -6,12 +6,16 @@ from typing import Annotated
 from typer import Argument
 
 from snoopcollapse.analysis.report import select
+from snoopcollapse.api.settings import Settings
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, Filters, naming, read
+from snoopcollapse.flags import recording_flags
 from snoopcollapse.render import json, terminal_views
 
 
+@recording_flags(["mine"])
 def report(
+    settings: Settings,
     file: shared.File,
     format: shared.AsFormat = "text",
     output: shared.Output = None,
@@ -23,14 +27,12 @@ def report(
     module: shared.InModule = None,
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
-    mine: shared.Mine = None,
 ) -> None:
     """Report on a capture, or on the trees that SnoopCompile printed. Needs no Julia."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
     destination.spare(file)
-    destination.report(
-        *read(file, mine or ()), Filters(package, module, function, min_lost, tuple(mine or ()))
-    )
+    mine = tuple(settings.get("mine", ()))
+    destination.report(*read(file, mine), Filters(package, module, function, min_lost, mine))
 
 
 def show(

@@ -4,6 +4,7 @@ import importlib.metadata
 import re
 from collections.abc import Sequence
 
+from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 
 PACKAGE = "PythonCall"
@@ -14,7 +15,7 @@ def version() -> str:
 
 
 def require_julia(julia: str) -> None:
-    if tuple(map(int, re.findall(r"\d+", julia)[:3])) < (1, 10, 3):
+    if not versions.runs_juliacall(julia):
         raise InputError(
             f"juliacall needs Julia 1.10.3 or later, and this is {julia}.",
             "Use --engine process, or `--julia 1.12`.",

@@ -38,7 +38,7 @@ class Git:
         if found := self.line("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"):
             return found
         # A full clone must not be made shallow.
-        depth = ["--depth=1"] * (self.line("rev-parse", "--is-shallow-repository") == "true")
+        depth = ["--depth=1"] if self.line("rev-parse", "--is-shallow-repository") == "true" else []
         remote, _, branch = revision.removeprefix("refs/").removeprefix("remotes/").partition("/")
         source = (
             [remote, branch] if branch and remote in (self.lines("remote") or ()) else ["origin", revision]

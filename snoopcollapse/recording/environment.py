@@ -187,7 +187,7 @@ def _survey(
     answer.unlink(missing_ok=True)
     variables = environment.variables | {
         "SNOOPCOLLAPSE_REQUEST": str(folder),
-        "SNOOPCOLLAPSE_ONLY_LOOK": "1" * only_look,
+        "SNOOPCOLLAPSE_ONLY_LOOK": ("1" if only_look else ""),
     }
     outcome = julia.run(
         runner, "prepare.jl", environment.project, variables, Phases(folder / "preparing", runner).is_overdue

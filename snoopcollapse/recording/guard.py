@@ -60,7 +60,9 @@ def main(mark: str) -> None:
     for number, created in told:
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(int(number))
-            known += [process] * (abs(process.create_time() - float(created)) < 1)  # numbers are used again
+            known += (
+                [process] if abs(process.create_time() - float(created)) < 1 else []
+            )  # numbers are used again
     end_all(mark, known)
 
 

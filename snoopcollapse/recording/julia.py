@@ -11,12 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from snoopcollapse import moved, versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder
 from snoopcollapse.recording.process import Outcome, Runner
 
-OLDEST = (1, 9)
-DEFAULT_VERSION = "1.12"
+moved.forward(__name__, "versions")
+
 _VERSION = re.compile(r"\d+(\.\d+){0,2}")
 _EXECUTABLE = "julia.exe" if os.name == "nt" else "julia"
 _NAME_ONE = "Give --julia the path of a julia executable, a version such as 1.10, or a juliaup channel."
@@ -72,8 +73,7 @@ def find_julia(wanted: str | None, runner: Runner, flags: tuple[str, ...] = ()) 
 
 
 def require_supported(version: str) -> None:
-    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
-    if numbers < OLDEST[: len(numbers)]:
+    if not versions.logs_causes(version):
         raise InputError(
             f"Julia {version} is too old: snoopcollapse needs 1.9 or later, whose log names each cause.",
             "Use `--julia 1.10`, which fetches that version if need be.",
@@ -83,7 +83,7 @@ def require_supported(version: str) -> None:
 def _find(wanted: str | None, runner: Runner) -> Julia:
     on_path = shutil.which("julia")
     if wanted is None:
-        return _identify(Path(on_path), runner) if on_path else _managed(DEFAULT_VERSION, runner)
+        return _identify(Path(on_path), runner) if on_path else _managed(versions.DEFAULT_VERSION, runner)
     channel = wanted.removeprefix("+").removeprefix("v")
     if _VERSION.fullmatch(channel):
         require_supported(channel)

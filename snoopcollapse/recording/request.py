@@ -1,6 +1,5 @@
 """What to record, and how it reaches Julia: as files of data, never as code."""
 
-import math
 import os
 import re
 import tempfile
@@ -10,37 +9,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from snoopcollapse import moved
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
+from snoopcollapse.recording.options import DECLARED, Engine, Options
 
-Engine = Literal["process", "juliacall"]
-
-DEFAULT_SITE_SECONDS = 30.0
+moved.forward(__name__, "recording.options")
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(Options):
+    """The options, what they are for, and what follows from them."""
+
+    engine: Engine | Literal["live"] = "process"  # type: ignore[assignment]
     packages: tuple[str, ...] = ()
-    code: str | None = None
-    preload: tuple[str, ...] = ()
-    workload: str | None = None
-    project: str | None = None
-    julia: str | None = None
-    engine: Engine | Literal["live"] = "process"
-    timeout: float | None = None
-    site_seconds: float = DEFAULT_SITE_SECONDS
-    log: bool = False
-    mine: tuple[str, ...] = ()
     code_file: str | None = None
     workload_file: str | None = None
     folders: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
-    test_env: bool = False
-    julia_flags: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.engine not in ("process", "juliacall", "live"):
-            raise InputError(f"There is no engine {self.engine}.", "Use process or juliacall.")
         if not self.packages and self.code is None and self.engine != "live":
             raise InputError(
                 "Nothing to record.",
@@ -67,21 +55,26 @@ class Request:
     def folder(self, **more: str | None) -> Iterator[Path]:
         """A temporary folder with one file per setting, which also receives Julia's answers."""
         settings = {
-            "engine": self.engine,
-            "packages": "".join(f"{name}\n" for name in self.packages),
-            "preload": "".join(f"{name}\n" for name in self.preload),
-            "mine": "".join(f"{name}\n" for name in self.mine),
+            keyword: _as_file(getattr(self, option.attribute)) for keyword, option in DECLARED.items()
+        }
+        settings |= {
+            "packages": _as_file(self.packages),
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
-            "code": self.code,
-            "workload": self.workload,
             "code_file": self.code_file,
             "workload_file": self.workload_file,
-            "clone": "" if self.folders and self.project is None else None,
-            "log": "" if self.log else None,
-            "sites": "Inf" if math.isinf(self.site_seconds) else repr(float(self.site_seconds)),
+            "clone": _as_file(bool(self.folders) and self.project is None),
         }
         with scratch_folder(settings | more) as folder:
             yield folder
+
+
+def _as_file(value: str | float | tuple[str, ...] | None) -> str | None:
+    """A list has an item to a line. What is off or not given has no file."""
+    if isinstance(value, bool):
+        return "" if value else None
+    if isinstance(value, tuple):
+        return "".join(f"{item}\n" for item in value)
+    return None if value is None else str(value)
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def _export(git: Git, revision: str, tree: Path) -> Path:
     commit = git.commit(revision)
     if commit is None or not Git(root, git.runner).export(commit, tree):
         raise InputError(
-            f"git has no revision {revision}{', or lacks a submodule of it' * bool(commit)}, and could not fetch it.",
+            f"git has no revision {revision}{', or lacks a submodule of it' if commit else ''}, and could not fetch it.",
             "Check --base; in CI, check out with the full history (fetch-depth: 0).",
         )
     # Preferences that git ignores are this machine's, and so the base's too.

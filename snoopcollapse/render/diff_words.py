@@ -36,7 +36,7 @@ def verdict(diff: Diff) -> str:
         return f"Worse for {name}, {'through no change of its own' if is_others else 'though nothing fails the check'} · {counts}"
     if diff.changes or diff.trend == "better":
         return f"Passed: {name} is {trend} · {counts}"
-    return f"No difference{f' for {name}' * bool(diff.package)} · {counts}"
+    return f"No difference{f' for {name}' if diff.package else ''} · {counts}"
 
 
 def counts(change: Change) -> str:

@@ -67,7 +67,9 @@ def _finding(data: Diff, finding: Finding) -> str:
 
 def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
     return (
-        f"<details{' open' * is_open}><summary>{summary}</summary>\n\n" + "\n".join(body) + "\n\n</details>"
+        f"<details{' open' if is_open else ''}><summary>{summary}</summary>\n\n"
+        + "\n".join(body)
+        + "\n\n</details>"
     )
 
 
@@ -78,7 +80,7 @@ def report(
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
     start += _plan(data, commands or Commands()) if data.summary.lost else []
-    start += [f"**Where it was lost.** {plan_words.OVERLAP}"] * (len(data.groups) > 1)
+    start += [f"**Where it was lost.** {plan_words.OVERLAP}"] if len(data.groups) > 1 else []
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     listed, folder = rows(data), Folder(data)
     shown = listed[: min(most or limit, limit // 200)]
@@ -106,7 +108,11 @@ def _step(step: Step) -> str:
 def _plan(data: Report, commands: Commands) -> list[str]:
     parts = [f"**{text(plan_words.heading(data))}**", *map(text, plan_words.caveats(data))]
     parts.append("\n".join(map(_step, data.plan[:_STEPS])))
-    parts += [f"… {plan_words.rest(data, _STEPS)}: {code(commands.view('plan'))}"] * (len(data.plan) > _STEPS)
+    parts += (
+        [f"… {plan_words.rest(data, _STEPS)}: {code(commands.view('plan'))}"]
+        if len(data.plan) > _STEPS
+        else []
+    )
     parts += [
         f"{sentence}: {code(commands.view('upstream'))}"
         for sentence in [plan_words.upstream(data)]
@@ -120,7 +126,7 @@ def _family(data: Report, family: Family) -> str:
     body = [
         f"- {g.rank}. {words.lost(data, g.lost)}: {text(g.title)} (id {g.id})" for g in groups[:_FINDINGS]
     ]
-    body += [f"- … {plural(len(groups) - _FINDINGS, 'more group')}"] * (len(groups) > _FINDINGS)
+    body += [f"- … {plural(len(groups) - _FINDINGS, 'more group')}"] if len(groups) > _FINDINGS else []
     summary = f"{family.id}. <b>{words.lost(data, family.lost)}</b>: {text(family.title)}"
     return _details(
         summary, [f"One piece of code defines these causes: {code(words.place(family.at))}", "", *body]
@@ -161,13 +167,17 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
     listed = data.changes[: min(most or limit, limit // 200)]
     if listed:
         cells = [
-            f"| {'❌ ' * c.fails}{c.status} | {diff_words.counts(c)} | {text(c.title, 150)} | {text(diff_words.whose(data, c), 200)} |"
+            f"| {_status(c)} | {diff_words.counts(c)} | {text(c.title, 150)} | {text(diff_words.whose(data, c), 200)} |"
             for c in listed[:10]
         ]
         start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *cells]))
     return _within(
         limit, start, (_change(data, change) for change in listed), len(data.changes), "more change"
     )
+
+
+def _status(change: Change) -> str:
+    return f"❌ {change.status}" if change.fails else change.status
 
 
 def _change(data: Diff, change: Change) -> str:

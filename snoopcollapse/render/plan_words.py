@@ -19,8 +19,8 @@ def _bound(report: Report) -> str:
 def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
     if not report.plan:
-        return f"No edit in {whose} would save any of this" + " on its own" * (
-            report.outlook.upstream < report.summary.left
+        return f"No edit in {whose} would save any of this" + (
+            " on its own" if report.outlook.upstream < report.summary.left else ""
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
     verb = "saves" if len(report.plan) == 1 else "save"
@@ -69,7 +69,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def saving(step: Step) -> str:
-    count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' * step.or_more}"
+    count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' if step.or_more else ''}"
     if step.seconds is not None:
         return f"{seconds(step.seconds)} back · {count}" if step.seconds else f"no time back · {count}"
     return count + (f" · {seconds(step.compile_seconds)} to compile" if step.compile_seconds else "")
@@ -92,7 +92,7 @@ def calls(edit: Edit) -> str:
         )
         counts[name if line_of(at) == line_of(edit.at) else f"{name} at {elsewhere}"] += 1
     return "The weak calls: " + listing(
-        [name + f" ×{count}" * (count > 1) for name, count in counts.items()], 8
+        [name + (f" ×{count}" if count > 1 else "") for name, count in counts.items()], 8
     )
 
 
@@ -116,7 +116,7 @@ def unused(step: Step) -> str:
 
 def rest(report: Report, shown: int) -> str:
     steps = report.plan[shown:]
-    return f"{plural(len(steps), 'more step')} save{'s' * (len(steps) == 1)} {_bound(report)}{sum(step.saves for step in steps):,}"
+    return f"{plural(len(steps), 'more step')} save{'s' if len(steps) == 1 else ''} {_bound(report)}{sum(step.saves for step in steps):,}"
 
 
 def upstream(report: Report) -> str:
@@ -134,4 +134,4 @@ def needed(report: Report) -> str:
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:
     ranks = [str(group.rank) for group in members(report, item)]
-    return f"group{'s' * (len(ranks) > 1)} {listing(ranks, most)}"
+    return f"group{'s' if len(ranks) > 1 else ''} {listing(ranks, most)}"

@@ -64,7 +64,7 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
 def _family_block(page: Page, report: Report, family: Family, commands: Commands) -> None:
     group_title(page, report, family)
     groups = members(report, family)
-    purpose = ", on purpose" * all(group.on_purpose for group in groups)
+    purpose = ", on purpose" if all(group.on_purpose for group in groups) else ""
     page.line(
         INDENT,
         (
@@ -103,9 +103,8 @@ def group_block(
     top, hidden = outline((folder or Folder(report)).fold(group), nodes)
     _tree(page, report, top, INDENT, {})
     unseen = [f"{hidden:,} more lost"] if hidden else []
-    unseen += [f"all {plural(len(group.causes) + len(group.also_matching), 'method')}"] * (
-        len(group.causes) + len(group.also_matching) > 1
-    )
+    if (count := len(group.causes) + len(group.also_matching)) > 1:
+        unseen.append(f"all {plural(count, 'method')}")
     if unseen:
         page.whole((f"{INDENT}   … {', '.join(unseen)}: {commands.show(group)}", "dim"))
 
@@ -142,8 +141,10 @@ def _workload(page: Page, report: Report, everything: bool) -> None:
         page.line(
             f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red")
         )
-    rest = [f"{plural(len(costly) - len(listed), 'more group')} cost less"] * (len(costly) > len(listed))
+    rest = (
+        [f"{plural(len(costly) - len(listed), 'more group')} cost less"] if len(costly) > len(listed) else []
+    )
     free = sum(group.recompile_seconds == 0 for group in report.groups)
-    rest += [f"{plural(free, 'group')} cost it nothing"] * bool(costly and free)
+    rest += [f"{plural(free, 'group')} cost it nothing"] if costly and free else []
     if rest:
         page.line(INDENT, ("; ".join(rest), "dim"))

@@ -77,7 +77,7 @@ def upstream(page: Page, report: Report, commands: Commands, everything: bool) -
         listing(report.outlook.mine, 5) or "my code",
         plural(report.outlook.upstream, "compiled instance"),
     )
-    julia = f" on Julia {report.run.julia}" * bool(report.run.julia)
+    julia = f" on Julia {report.run.julia}" if report.run.julia else ""
     page.paragraph(f"Lost{julia}, and beyond any edit in {whose}: {count}.", "bold")
     page.paragraph(f"Recorded with snoopcollapse: {words.context(report).partition(' · ')[0]}", "dim")
     steps = upstream_plan(report)

@@ -17,7 +17,7 @@ def _heading(page: Page, headline: str, facts: list[str], warnings: tuple[str, .
 def fixed(page: Page, result: Fixed) -> None:
     """All but the patch. `patch` reads indented diffs too, so no line here may look like one."""
     _heading(page, trial_words.fix_headline(result), trial_words.fix_facts(result), result.warnings)
-    page.lines += [[]] * bool(result.edits)
+    page.lines += [[]] if result.edits else []
     for number, edit in enumerate(result.edits, 1):
         verdict = (trial_words.verdict(edit), "green" if edit.keeps_behaviour else "yellow")
         page.line(
@@ -39,7 +39,7 @@ def fixed(page: Page, result: Fixed) -> None:
     for step in result.advice:
         page.line(INDENT, (words.place(step.at), "cyan"), right=(plan_words.saving(step), "green"))
         page.paragraph(step.advice, "dim", INDENT)
-    page.lines += [[]] * bool(result.patch)
+    page.lines += [[]] if result.patch else []
 
 
 def patch(page: Page, text: str) -> None:

@@ -96,7 +96,7 @@ def whole_group(page: Page, report: Report, group: Group) -> None:
             page.whole()
             page.whole((f"{title} ({len(indices):,})", "bold"))
         for cause in (report.causes[index] for index in indices):
-            marks = [cause.kind] * (cause.kind != "insert") + ["piracy"] * cause.piracy
+            marks = ([cause.kind] if cause.kind != "insert" else []) + (["piracy"] if cause.piracy else [])
             page.whole(
                 "  ",
                 (words.place(cause), "dim"),

@@ -14,7 +14,7 @@ def _change(old: float, new: float) -> str:
 def fix_headline(result: Fixed) -> str:
     old, new = result.before.lost, result.after.lost
     if not result.edits:
-        return f"Nothing paid{' so far' * bool(result.stopped)} in {result.package}: {old:,} lost · Julia {result.julia}"
+        return f"Nothing paid{' so far' if result.stopped else ''} in {result.package}: {old:,} lost · Julia {result.julia}"
     return f"{plural(len(result.edits), 'edit')} in {result.package}: {old:,} → {new:,} lost{_change(old, new)} · Julia {result.julia}"
 
 
@@ -32,7 +32,7 @@ def times(before: Times, after: Times) -> list[str]:
 
 
 def fix_facts(result: Fixed) -> list[str]:
-    found = [f"{result.stopped} This is the best patch so far."] * bool(result.stopped)
+    found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if not result.edits:
         tried = "No edit that was tried saved anything and kept the package working."
         return [
@@ -71,7 +71,7 @@ def verdict(edit: Made) -> str:
 
 
 def advice_heading(result: Fixed) -> str:
-    return "Left for you to edit" + ", at the lines of the patched files" * bool(result.edits)
+    return "Left for you to edit" + (", at the lines of the patched files" if result.edits else "")
 
 
 def heal_headline(result: Healed) -> str:
@@ -99,14 +99,17 @@ def heal_facts(result: Healed) -> list[str]:
     share = min(result.invalidation_seconds, saved)
     return [
         *times(result.before, result.after),
-        f"It {how}{', and uses @recompile_invalidations' * result.strategy.endswith('invalidations')}.",
+        f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
         f"The price: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
-        *[
-            f"Of the workload's gain, {seconds(share) if share else 'nothing'} was due to invalidation. "
-            "The rest is code that no package had precompiled."
-        ]
-        * result.paid,
+        *(
+            [
+                f"Of the workload's gain, {seconds(share) if share else 'nothing'} was due to invalidation. "
+                "The rest is code that no package had precompiled."
+            ]
+            if result.paid
+            else []
+        ),
     ]
 
 

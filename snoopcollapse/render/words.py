@@ -20,7 +20,7 @@ def headline(report: Report) -> str:
         parts.append(f"{summary.unattributed:,} unattributed")
     if report.run.julia:
         parts.append(f"Julia {report.run.julia}")
-    parts = ["Nothing was compared"] * (report.not_compared is not None) + parts
+    parts = (["Nothing was compared"] if report.not_compared is not None else []) + parts
     return " · ".join(parts + (["PARTIAL"] if summary.partial else []))
 
 
@@ -34,7 +34,7 @@ def context(report: Report) -> str:
     }
     named = [f"{name} ({origins[name]})" if origins.get(name) else name for name in run.packages]
     parts = (
-        [f"using {', '.join(named[:20])}" + f" and {len(named) - 20:,} more" * bool(named[20:])]
+        [f"using {', '.join(named[:20])}" + (f" and {len(named) - 20:,} more" if named[20:] else "")]
         if named
         else []
     )

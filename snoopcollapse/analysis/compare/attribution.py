@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import google_crc32c
+
 from snoopcollapse.analysis.compare.call_sites import WeakLine
 from snoopcollapse.analysis.graph.calls import holder
 from snoopcollapse.analysis.model import Cause, Group, Place, Report
@@ -32,13 +34,8 @@ class Recorded:
 
 
 def crc32c(text: str) -> int:
-    """The checksum that Julia gives each source line; Python's zlib has only the other CRC."""
-    value = 0xFFFFFFFF
-    for byte in text.encode(errors="replace"):
-        value ^= byte
-        for _ in range(8):
-            value = value >> 1 ^ (0x82F63B78 if value & 1 else 0)
-    return value ^ 0xFFFFFFFF
+    """The checksum that Julia gives each source line."""
+    return int(google_crc32c.value(text.encode(errors="replace")))
 
 
 def _cause_key(cause: Cause) -> tuple[str, str]:

@@ -137,7 +137,7 @@ def unmatched(
         # The line stayed, and now reaches the lost code through another of its calls.
         lambda line: (line.caller, text(line) or line.callee),
     ]
-    keys += [lambda line: (line.at.package, unnumbered(line.call))] * no_more_lost
+    keys += [lambda line: (line.at.package, unnumbered(line.call))] if no_more_lost else []
     # A call whose line was not found stands for any number in its method.
     vague = (
         {(line.caller, line.callee) for line in old if line.site is None},

@@ -136,7 +136,7 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
                 if worse
                 else backward.of_growth(before),
                 title=blame.title([report.causes[cause] for cause in causes])
-                + f", in {len(groups):,} groups" * (len(groups) > 1),
+                + (f", in {len(groups):,} groups" if len(groups) > 1 else ""),
                 old_lost=lost[0],
                 new_lost=lost[1],
                 old_groups=tuple(group.id for group in before),

@@ -102,7 +102,7 @@ def _judged(change: Change, policy: Policy, excuses: dict[str, str]) -> Change:
     grows = change.owner in {"ordinary", "dependency"}.intersection(policy.fail_on) and is_worse(change)
     groups = [
         *(group for finding in blamed for group in finding.groups),
-        *(change.grown_groups or change.new_groups) * (grows or not blamed),
+        *((change.grown_groups or change.new_groups) if grows or not blamed else ()),
     ]
     is_excused = bool(groups) and all(group in excuses for group in groups)
     failing = [finding for finding in blamed if not all(group in excuses for group in finding.groups)]

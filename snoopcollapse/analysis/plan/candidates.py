@@ -1,12 +1,13 @@
 """The plan again, with only the edits that can be made for the user: what `fix` tries."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.graph.simulation import Cut
-from snoopcollapse.analysis.model import Place, Report, Site
+from snoopcollapse.analysis.model import Report, Site
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.options import Option
 from snoopcollapse.analysis.plan.planner import Planner
@@ -18,18 +19,10 @@ _LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
 
 
 @dataclass(frozen=True)
-class Candidate:
-    at: Place
-    remedy: str
-    rewrite: Rewrite
-    building: bool = False
-
-
-@dataclass(frozen=True)
 class Proposal:
     """Edits that pay together, and what they should add to the proposals before them."""
 
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[Rewrite, ...]
     saves: int
 
 
@@ -45,17 +38,14 @@ def proposals(
 ) -> list[Proposal]:
     """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
     planner = Planner(report, [code.package])
-    found: dict[Rewrite, list[tuple[Candidate, Option]]] = {}
+    found: dict[Rewrite, list[Option]] = {}
     for option in planner.options:
         parts = _of_calls if option.edit.side == "victim" else _of_methods
         for candidate, cut in parts(planner, option, code, is_open):
-            found.setdefault(candidate.rewrite, []).append((candidate, Option(option.edit, cut)))
+            found.setdefault(candidate, []).append(Option(option.edit, cut))
     candidates, options = {}, []
-    for parts_ in found.values():
-        candidate, first = parts_[0]
-        options.append(
-            Option(replace(first.edit, at=candidate.at), Cut.of(option.cut for _, option in parts_))
-        )
+    for candidate, served in found.items():
+        options.append(Option(replace(served[0].edit, at=candidate.at), Cut.of(o.cut for o in served)))
         candidates[options[-1]] = candidate
     planner.offer_only(options)
     least = max(_LEAST_SHARE * original.outlook.planned, 1)
@@ -69,14 +59,18 @@ def proposals(
 
 def _first(
     target: CallTarget | MethodTarget, names: Iterable[str], is_open: Callable[[Rewrite], bool]
-) -> tuple[str, Rewrite] | None:
-    offered = ((name, rewrite) for name in names for rewrite in remedies.every()[name].rewrites(target))
-    return next((pair for pair in offered if is_open(pair[1])), None)
+) -> Rewrite | None:
+    offered = (
+        dataclasses.replace(rewrite, remedy=name)
+        for name in names
+        for rewrite in remedies.every()[name].rewrites(target)
+    )
+    return next(filter(is_open, offered), None)
 
 
 def _of_calls(
     planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
-) -> Iterator[tuple[Candidate, Cut]]:
+) -> Iterator[tuple[Rewrite, Cut]]:
     simulation, by_site = planner.simulation, dict[Site, set[int]]()
     for number in sorted(option.cut.strands):
         if found := planner.sites.of(simulation.strands[number]):
@@ -89,12 +83,12 @@ def _of_calls(
         exact = code.exactly(site.at)
         target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
         if chosen := _first(target, remedies.AT_CALLS, is_open):
-            yield Candidate(site.at, *chosen, option.building), Cut(frozenset(strands))
+            yield dataclasses.replace(chosen, at=site.at, building=option.building), Cut(frozenset(strands))
 
 
 def _of_methods(
     planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
-) -> Iterator[tuple[Candidate, Cut]]:
+) -> Iterator[tuple[Rewrite, Cut]]:
     """One edit takes all of the option's methods, or none."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
     rewrites = []
@@ -105,7 +99,7 @@ def _of_methods(
         )
         if not chosen:
             return
-        rewrites.append(chosen[1])
+        rewrites.append(chosen)
     first, splices = rewrites[0], tuple(sorted({splice for each in rewrites for splice in each.splices}))
-    if is_open(whole := Rewrite(splices, first.what, first.keeps_behaviour, first.why)):
-        yield Candidate(option.edit.at, option.edit.remedy, whole), option.cut
+    if is_open(whole := dataclasses.replace(first, splices=splices, at=option.edit.at)):
+        yield whole, option.cut

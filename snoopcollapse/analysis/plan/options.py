@@ -162,7 +162,7 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
         cuts = [(AddedMethod(cause, len(indices)), Cut(deleted=frozenset(indices)))]
         if vacuous and (nowhere := report.causes[vacuous[0]].meets_only):
             narrowing = AddedMethod(cause, len(indices), nowhere), Cut(narrowed=frozenset(vacuous))
-            cuts = [narrowing] + cuts * any(index in left for index in indices)
+            cuts = [narrowing] + (cuts if any(index in left for index in indices) else [])
         about = (
             shorten(cause.signature, 90)
             if len(indices) == 1

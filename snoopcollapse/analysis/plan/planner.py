@@ -30,7 +30,7 @@ def default_mine(report: Report) -> tuple[str, ...]:
     named = [p.name for p in loaded if p.name in (*run.packages, *run.named)]
     has_main = bool(run.code) or (run.engine in ("julia", "live") and not own)
     has_main &= any(package.name == "Main" for package in report.packages)
-    return (*(own or named or [p.name for p in loaded]), *["Main"] * has_main)
+    return (*(own or named or [p.name for p in loaded]), *(["Main"] if has_main else []))
 
 
 def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
@@ -65,8 +65,8 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
 
 def _value(instance: Instance) -> int:
     """Seconds come first, where there are any: a microsecond outweighs any count."""
-    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + instance.lost * (
-        instance.healed_by is None
+    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + (
+        instance.lost if instance.healed_by is None else 0
     )
 
 
@@ -96,7 +96,7 @@ class Planner:
         )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
         self._values = [
-            _value(report.instances[piece.instance]) * piece.lost for piece in report.graph.pieces
+            (_value(report.instances[piece.instance]) if piece.lost else 0) for piece in report.graph.pieces
         ]
         self.offer(mine)
 
@@ -178,7 +178,7 @@ class Planner:
             while strand not in self._by_strand and (callee := strands[strand].callee) != NONE:
                 strand = outcome.held.get(callee) or simulation.holder[callee]
             if strand in self._by_strand and loads:
-                return [self._by_strand[strand]] * (self._by_strand[strand] not in chosen)
+                return [self._by_strand[strand]] if self._by_strand[strand] not in chosen else []
             fellows = {self._by_cause.get(cause, NONE) for cause in simulation.causes_left(strand)} - set(
                 chosen
             )

@@ -1,13 +1,12 @@
 """What a reader must know about a recording before trusting its report."""
 
-import re
 from collections.abc import Iterator
 
+from snoopcollapse import versions
 from snoopcollapse.analysis.model import Summary
 from snoopcollapse.capture.schema import Capture, Run
 from snoopcollapse.text import first_line, listing
 
-_TESTED = r"1\.(9|10|12)\.\d+(\+.*)?"
 _PARTS = {
     "graph": "the whole graph",
     "rejected": "the precompiled code that was rejected at load",
@@ -38,10 +37,10 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
     yield from _gaps(run)
     if run.why_log is not None:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
-    if run.julia and not re.fullmatch(_TESTED, run.julia):
+    if run.julia and not versions.is_tested(run.julia):
         yield (
-            f"snoopcollapse has been tested on Julia 1.9, 1.10 and 1.12, but not on {run.julia[:40]}. "
-            "If a count looks wrong, compare with `--julia 1.12`."
+            f"snoopcollapse has been tested on Julia {listing(versions.TESTED, 20)}, but not on {run.julia[:40]}. "
+            f"If a count looks wrong, compare with `--julia {versions.DEFAULT_VERSION}`."
         )
     if strangers := [name for name in run.mine if name not in {package.name for package in capture.packages}]:
         yield f"--mine names {listing(strangers)}, which did not load. Check the name."

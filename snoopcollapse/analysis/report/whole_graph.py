@@ -82,7 +82,7 @@ class _SiteTable:
 
     def number(self, site: Site) -> int:
         number = self._numbers.setdefault(replace(site, dependent=0), len(self.rows))
-        self.rows += [site] * (number == len(self.rows))
+        self.rows += [site] if number == len(self.rows) else []
         return number
 
     def found(self, tables: Tables, edge: EdgeRef, dependent: int) -> tuple[int, ...]:

@@ -8,8 +8,8 @@ def asserted(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
     """`node::type_`, with the brackets that its place needs."""
     inner = node.kind == "call" and (node.operator != 0 or not node.text.endswith(")"))
     before, after = outer_brackets(node)
-    opening = before + "(" * inner
-    ending = Splice(file, node.end, node.end, f"{')' * inner}::{type_}{after}")
+    opening = before + ("(" if inner else "")
+    ending = Splice(file, node.end, node.end, f"{')' if inner else ''}::{type_}{after}")
     return (Splice(file, node.start, node.start, opening), ending) if opening else (ending,)
 
 

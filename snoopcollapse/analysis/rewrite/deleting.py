@@ -28,7 +28,11 @@ def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], 
         return None
     content, end = whole.content, whole.line_end
     blank = whole.newline.encode()
-    end += len(blank) * (content[: whole.line_start].endswith(blank * 2) and content.startswith(blank, end))
+    end += (
+        len(blank)
+        if content[: whole.line_start].endswith(blank * 2) and content.startswith(blank, end)
+        else 0
+    )
     return (Splice(target.cause.file, whole.line_start, end, ""),), f"Delete this method of {name}"
 
 
@@ -76,7 +80,7 @@ def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tu
         return None
     kept = items[at - 1]
     has_comma = item.content[items[-1].end : listed.end].lstrip().startswith(b",")
-    comma = [Splice(file, kept.end, kept.end, ",")] * (is_pair and not has_comma)
+    comma = [Splice(file, kept.end, kept.end, ",")] if is_pair and not has_comma else []
     return tuple(sorted([Splice(file, start, end, ""), *comma]))
 
 

@@ -1,16 +1,20 @@
 """An edit that can be made, from the remedy that proposes it to the patch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from snoopcollapse.analysis.model import Place
 from snoopcollapse.analysis.rewrite.splices import Splice
+
+_NOWHERE = Place("", "", "", 0, None)
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """An edit that can be made. `why` says why it keeps behaviour, or what to review.
+    """`why` says why it keeps behaviour, or what to review. The planner adds the last three fields.
 
     A `sweeping` one changes a whole module. One with a `guess` stands for an assertion at those bytes,
-    whose type is yet to be observed.
+    whose type is yet to be observed. It is `building` if its code runs only while the package precompiles.
     """
 
     splices: tuple[Splice, ...]
@@ -19,3 +23,10 @@ class Rewrite:
     why: str = field(compare=False)
     sweeping: bool = False
     guess: Splice | None = None
+    at: Place = field(default=_NOWHERE, compare=False)
+    remedy: str = field(default="", compare=False)
+    building: bool = field(default=False, compare=False)
+
+
+def splices_of(edits: Iterable[Rewrite]) -> list[Splice]:
+    return [splice for edit in edits for splice in edit.splices]

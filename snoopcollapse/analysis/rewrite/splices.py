@@ -53,13 +53,25 @@ def original_offset(made: Iterable[Splice], file: str, offset: int, latest: bool
     return offset - shift
 
 
+def _overwrites(splice: Splice, made: Iterable[Splice]) -> bool:
+    """Whether a splice on the edited file takes away bytes that were written there."""
+    shift = done = 0
+    for _, start, end, text in sorted(other for other in made if other.file == splice.file):
+        start, size = max(start, done), len(text.encode())
+        if max(splice.start, start + shift) < min(splice.end, start + shift + size):
+            return True
+        shift += size - max(end - start, 0)
+        done = max(done, end)
+    return False
+
+
 def rebased(splices: Iterable[Splice], made: Sequence[Splice]) -> tuple[Splice, ...] | None:
     """Splices on the edited files, as splices on the original ones; None if they touch what was made."""
     found = []
     for splice in splices:
         start = original_offset(made, splice.file, splice.start, splice.start < splice.end)
         end = original_offset(made, splice.file, splice.end)
-        if start is None or end is None:
+        if start is None or end is None or _overwrites(splice, made):
             return None
         found.append(splice._replace(start=start, end=end))
     return None if collide(found, made) else tuple(found)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
+from snoopcollapse import versions
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Package, Report
-from snoopcollapse.analysis.plan.candidates import Candidate
 from snoopcollapse.analysis.plan.planner import with_plan
+from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
@@ -17,7 +18,7 @@ from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials.bench import Bench
 from snoopcollapse.trials.fix import patch
 from snoopcollapse.trials.fix.copies import Workshop
-from snoopcollapse.trials.fix.search import Search, Variant, splices_of
+from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.results import Fixed, Made, Measured, Tests, Times
 
@@ -30,7 +31,7 @@ def fix(request: Request, runner: Runner, test: bool, apply: bool) -> tuple[Fixe
     if len(request.mine) > 1:
         raise InputError("A patch is for one package.", "Give --mine once.")
     user = Bench.for_user(request, runner)
-    if user.julia.version.startswith("1.9."):
+    if not versions.has_parser(user.julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
     report = user.record(request.mine)
     package = _whose(report, runner)
@@ -118,7 +119,8 @@ class _Job:
         if new := failures - self.known_failures:
             verdicts = suite.harmless(edits, self.known_failures) if len(edits) > 1 else {edits[0]: new}
             for edit, broken in verdicts.items():
-                search.drop([edit] * bool(broken), f"It breaks the tests: {listing(sorted(broken))}")
+                if broken:
+                    search.drop([edit], f"It breaks the tests: {listing(sorted(broken))}")
             kept, search.best = [edit for edit, broken in verdicts.items() if not broken], search.original
             rest = search.measure(kept) if kept else search.original
             if isinstance(rest, str) or rest.left >= search.original.left:
@@ -133,7 +135,6 @@ class _Job:
             Measured(lost=side.report.summary.lost, healed=side.report.summary.healed, **asdict(times))
             for side, times in zip((search.original, best), self.times or [Times(), Times()], strict=True)
         )
-        kept = {edit.rewrite for edit in best.edits}
         return Fixed(
             schema_version=SCHEMA_VERSION,
             package=workshop.package.name,
@@ -142,7 +143,9 @@ class _Job:
             after=after,
             patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
             edits=tuple(sorted(map(_made, best.edits), key=lambda made: (made.at.file, made.at.line))),
-            dropped=tuple(dropped for rewrite, dropped in search.dropped.items() if rewrite not in kept),
+            dropped=tuple(
+                dropped for rewrite, dropped in search.dropped.items() if rewrite not in best.edits
+            ),
             advice=best.report.plan[:_ADVICE],
             tests=self.tests,
             test_failures=tuple(sorted(self.known_failures)),
@@ -153,10 +156,11 @@ class _Job:
         )
 
 
-def _made(edit: Candidate) -> Made:
-    rewrite = edit.rewrite
-    unused = " This code runs only while the package precompiles." * (edit.building and not rewrite.sweeping)
-    return Made(edit.at, edit.remedy, rewrite.what, rewrite.keeps_behaviour, rewrite.why + unused)
+def _made(edit: Rewrite) -> Made:
+    unused = (
+        " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
+    )
+    return Made(edit.at, edit.remedy, edit.what, edit.keeps_behaviour, edit.why + unused)
 
 
 def _slower(before: Times, after: Times) -> Iterator[str]:

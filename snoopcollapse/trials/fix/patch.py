@@ -18,7 +18,7 @@ def unified(files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> str:
 def _hunks(file: str, old: bytes, new: bytes) -> Iterator[str]:
     # Only a line feed ends a line for `patch`, and a tab ends a name that has spaces.
     sides = [[line.decode() for line in io.BytesIO(content)] for content in (old, new)]
-    name = file + "\t" * (" " in file)
+    name = file + ("\t" if " " in file else "")
     for line in difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}"):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from snoopcollapse.analysis.model import Report
-from snoopcollapse.analysis.plan.candidates import Candidate, Proposal, proposals
-from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.plan.candidates import Proposal, proposals
+from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, collide, rebased
 from snoopcollapse.errors import JuliaError
@@ -15,6 +15,7 @@ from snoopcollapse.recording.process import TimedOut
 from snoopcollapse.text import plural
 from snoopcollapse.trials.bench import Bench, Failed
 from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.halving import halve
 from snoopcollapse.trials.results import Dropped
 
 # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
@@ -27,7 +28,7 @@ _ENOUGH, _SWEEPING_SHARE = 0.8, 0.05
 class Variant:
     """The package with some edits, whose places are those in the original files, and its recording."""
 
-    edits: tuple[Candidate, ...]
+    edits: tuple[Rewrite, ...]
     bench: Bench
     report: Report
 
@@ -36,11 +37,7 @@ class Variant:
         return self.report.summary.left
 
 
-def splices_of(edits: Iterable[Candidate]) -> list[Splice]:
-    return [splice for edit in edits for splice in edit.rewrite.splices]
-
-
-def _all(batch: Iterable[Proposal]) -> tuple[Candidate, ...]:
+def _all(batch: Iterable[Proposal]) -> tuple[Rewrite, ...]:
     return tuple(candidate for proposal in batch for candidate in proposal.candidates)
 
 
@@ -61,23 +58,18 @@ class Search:
             code = self.workshop.inspect(start.bench, start.report, splices_of(start.edits))
             code.seen = {}
             # A sweeping edit goes first and alone: it may leave nothing for the others to do.
-            while self.best is start and (
-                sweeping := [c for c in _all(self._propose(code)) if c.rewrite.sweeping]
-            ):
+            while self.best is start and (sweeping := [c for c in _all(self._propose(code)) if c.sweeping]):
                 self._settle(
-                    start,
                     [Proposal((sweeping[0],), 0)],
                     max(_SWEEPING_SHARE * start.report.outlook.planned, 1),
                 )
             if self.best is start and (batch := self._observed(code)):
-                self.best = self._settle(start, batch)
+                self._settle(batch)
             if self.best is start:
                 return
 
-    def drop(self, edits: Iterable[Candidate], why: str) -> None:
-        self.dropped |= {
-            edit.rewrite: Dropped(edit.at, edit.remedy, edit.rewrite.what, why) for edit in edits
-        }
+    def drop(self, edits: Iterable[Rewrite], why: str) -> None:
+        self.dropped |= {edit: Dropped(edit.at, edit.remedy, edit.what, why) for edit in edits}
 
     def _propose(self, code: Code) -> list[Proposal]:
         """What could be added to the best variant, with no two edits in each other's way."""
@@ -95,26 +87,26 @@ class Search:
         ):
             kept = []
             for candidate in proposal.candidates:
-                if (rewrite := moved(candidate.rewrite)) and not collide(rewrite.splices, taken):
+                if (rewrite := moved(candidate)) and not collide(rewrite.splices, taken):
                     taken += rewrite.splices
-                    kept.append(self._placed(candidate, rewrite))
+                    kept.append(self._placed(rewrite))
             if len(kept) == len(proposal.candidates):
                 batch.append(Proposal(tuple(kept), proposal.saves))
         return batch
 
-    def _placed(self, candidate: Candidate, rewrite: Rewrite) -> Candidate:
+    def _placed(self, rewrite: Rewrite) -> Rewrite:
         if not rewrite.splices:
-            return candidate
+            return rewrite
         first = min(rewrite.splices)
         line = self.workshop.files[first.file].count(b"\n", 0, first.start) + 1
-        at = msgspec.structs.replace(candidate.at, file=first.file, line=line, source=None, range=None)
-        return replace(candidate, at=at, rewrite=rewrite)
+        at = msgspec.structs.replace(rewrite.at, file=first.file, line=line, source=None, range=None)
+        return replace(rewrite, at=at)
 
     def _observed(self, code: Code) -> list[Proposal]:
         """The batch, once the types that its assertions need have been looked at. That is done once."""
         made, places = splices_of(self.best.edits), dict[Splice, Splice]()
         code.seen = {} if self._has_observed else None
-        for guess in filter(None, (candidate.rewrite.guess for candidate in _all(self._propose(code)))):
+        for guess in filter(None, (candidate.guess for candidate in _all(self._propose(code)))):
             ends = rebased(
                 [guess._replace(end=guess.start, text="("), guess._replace(start=guess.end, text=")")], made
             )
@@ -130,9 +122,9 @@ class Search:
                 code.seen = {place[:3]: types for place, types in self.workshop.observe(made, places).items()}
             except Failed:
                 self._note("The types could not be observed, so no assertion rests on them.")
-        return [p for p in self._propose(code) if not any(c.rewrite.sweeping for c in p.candidates)]
+        return [p for p in self._propose(code) if not any(c.sweeping for c in p.candidates)]
 
-    def measure(self, edits: Sequence[Candidate]) -> Variant | str:
+    def measure(self, edits: Sequence[Rewrite]) -> Variant | str:
         """The variant with these edits, or why it does not work."""
         self._note(f"Trying {plural(len(edits), 'edit')}.")
         try:
@@ -151,33 +143,34 @@ class Search:
         )
         return variant
 
-    def _settle(self, base: Variant, batch: list[Proposal], least: float = 1) -> Variant:
-        """`base` with those of the batch that pay."""
-        edits = _all(batch)
-        tried = self.measure(base.edits + edits)
-        if isinstance(tried, str):
-            if len(edits) == 1:
-                self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
-                return base
-            batch = batch if len(batch) > 1 else [Proposal((edit,), 0) for edit in edits]
-            return self._settle(self._settle(base, batch[: len(batch) // 2]), batch[len(batch) // 2 :])
-        gain = base.left - tried.left
-        if gain >= least and tried.left < self.best.left:
-            self.best = tried
-        if (
-            gain >= _ENOUGH * sum(p.saves for p in batch)
-            or len(batch) == 1
-            or self._recordings >= _MOST_RECORDINGS
-        ):
+    def _settle(self, batch: Sequence[Proposal], least: float = 1) -> None:
+        """Add those of the batch that help to the best variant."""
+        base, measured = self.best, dict[tuple[Rewrite, ...], Variant | str]()
+
+        def settle(part: Sequence[Proposal]) -> bool:
+            nonlocal base
+            edits = _all(part)
+            if base.edits + edits not in measured:
+                if self._recordings >= _MOST_RECORDINGS:
+                    return True
+                measured[base.edits + edits] = self.measure(base.edits + edits)
+            if isinstance(tried := measured[base.edits + edits], str):
+                if len(edits) == 1:
+                    self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
+                elif len(part) == 1:
+                    halve([Proposal((edit,), 0) for edit in edits], settle)
+                return False
+            gain = base.left - tried.left
+            if gain >= least and (tried.left, len(tried.edits)) < (self.best.left, len(self.best.edits)):
+                self.best = tried
+            if len(part) > 1 and 0 < gain < _ENOUGH * sum(proposal.saves for proposal in part):
+                return False
             if gain >= least:
-                return tried
-            self.drop(edits, f"It saved only {gain:,}." if gain > 0 else "It saved nothing.")
-            return base
-        first, rest = self._settle(base, batch[: len(batch) // 2]), batch[len(batch) // 2 :]
-        if first.left <= tried.left:
-            self.drop(_all(rest), "It saved nothing.")
-            return first
-        if first is base and self._recordings < _MOST_RECORDINGS:
-            second = self._settle(base, rest)
-            return second if second.left <= tried.left else tried
-        return tried
+                base = tried
+            elif len(part) > 1 and gain < 0:  # one edit may undo what the others save
+                return False
+            else:
+                self.drop(edits, f"It saved only {gain:,}." if gain > 0 else "It saved nothing.")
+            return True
+
+        halve(batch, settle)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from snoopcollapse.analysis.plan.candidates import Candidate
+from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording import failure
 from snoopcollapse.text import first_line, plural, without_colour
 from snoopcollapse.trials.bench import Failed
 from snoopcollapse.trials.fix.copies import Workshop
-from snoopcollapse.trials.fix.search import splices_of
+from snoopcollapse.trials.fix.halving import halve
 
 _FAILURE = re.compile(r"(?:Test Failed|Error During Test|Unexpected Pass) at (.*:\d+)$")
 _ERROR = re.compile(r"ERROR: (?:LoadError: )*+(?!Some tests did not pass)(.+)")
@@ -24,7 +24,7 @@ class Suite:
         if not (self.workshop.folder / "test" / "runtests.jl").is_file():
             raise InputError(f"{self.workshop.package.name} has no test/runtests.jl.", "Leave out --test.")
 
-    def failures(self, edits: Sequence[Candidate]) -> frozenset[str]:
+    def failures(self, edits: Sequence[Rewrite]) -> frozenset[str]:
         """The lines of the tests that fail, or the error that ended them."""
         bench, name = self.workshop.copy(splices_of(edits)), self.workshop.package.name
         bench.runner.begin(f"Running the tests with {plural(len(edits), 'edit')}")
@@ -41,20 +41,17 @@ class Suite:
             found = {hit[1][:200] for line in lines if (hit := _FAILURE.search(line) or _ERROR.match(line))}
             return frozenset(found or [first_line(failure.reason(outcome, folder))])
 
-    def harmless(self, edits: Sequence[Candidate], known: frozenset[str]) -> dict[Candidate, frozenset[str]]:
+    def harmless(self, edits: Sequence[Rewrite], known: frozenset[str]) -> dict[Rewrite, frozenset[str]]:
         """For each edit, the failures beyond `known` that it brings. All of them together have some."""
-        verdicts: dict[Candidate, frozenset[str]] = {}
+        verdicts: dict[Rewrite, frozenset[str]] = {}
 
-        def judge(part: Sequence[Candidate]) -> None:
+        def settle(part: Sequence[Rewrite]) -> bool:
+            if len(part) == len(edits):
+                return False
             new = self.failures([*(edit for edit, broken in verdicts.items() if not broken), *part]) - known
-            if new and len(part) > 1:
-                split(part)
-            else:
+            if is_settled := not new or len(part) == 1:
                 verdicts.update(dict.fromkeys(part, new))
+            return is_settled
 
-        def split(part: Sequence[Candidate]) -> None:
-            judge(part[: len(part) // 2])
-            judge(part[len(part) // 2 :])
-
-        split(edits)
+        halve(edits, settle)
         return verdicts

@@ -35,7 +35,7 @@ def _cut_loose(file: str, call: Node) -> list[Splice] | None:
         ]
     if content[callee.end : callee.end + 1] != b"(" or not re.fullmatch(r"[\w!.{}, ]+", callee.text):
         return None
-    comma = "," * (len(call.parts) > 1 and call.parts[1].kind != "parameters")
+    comma = "," if len(call.parts) > 1 and call.parts[1].kind != "parameters" else ""
     if gap := re.match(rb"\r?\n[ \t]*", content[callee.end + 1 : call.end]):
         return [Splice(file, callee.start, callee.end + 1, f"{lead}{gap[0].decode()}{callee.text}{comma}")]
     return [Splice(file, callee.start, callee.end + 1, f"{lead}{callee.text}{comma and ', '}")]
@@ -56,7 +56,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         return
     before, after = outer_brackets(call) if result else ("", "")
     splices[0] = splices[0]._replace(text=before + splices[0].text)
-    if ending := ")" * (call.operator == 1) + (result and f"::{result}{after}"):
+    if ending := (")" if call.operator == 1 else "") + (result and f"::{result}{after}"):
         last = splices.pop() if splices[-1].end == call.end else Splice(target.file, call.end, call.end, "")
         splices.append(last._replace(text=ending))
     why = "The call is dynamic in every specialization that exists today."
@@ -65,8 +65,11 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         f"Call {call.parts[-1].text if call.callee == '|>' and call.parts[-1].kind == 'Identifier' else call.callee} with invokelatest",
         not result,
         why
-        + f" Its result is inferred as {result} today; a future method that returns another type would throw."
-        * bool(result),
+        + (
+            f" Its result is inferred as {result} today; a future method that returns another type would throw."
+            if result
+            else ""
+        ),
     )
 
 

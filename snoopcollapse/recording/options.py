@@ -1,0 +1,135 @@
+"""The options of a recording. Each is declared here alone.
+
+The command line, the Python functions and the cell magic all take theirs from this class, and each
+reaches Julia as a file that is named after its keyword.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.text import near
+
+Engine = Literal["process", "juliacall"]
+
+DEFAULT_SITE_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How an option is spelled and explained. It is `live` if a recording in the notebook's own Julia takes it too."""
+
+    help: str
+    value: str | None = None
+    names: tuple[str, ...] = ()
+    live: bool = False
+    keyword: str | None = None  # where it is not the attribute's name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    code: Annotated[
+        str | None,
+        Flag("Julia code or a .jl file to record, after the packages.", "CODE|FILE", ("--eval", "-e")),
+    ] = None
+    preload: Annotated[tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG")] = ()
+    workload: Annotated[
+        str | None,
+        Flag(
+            "Run this code or .jl file afterwards, and time what it compiles again.", "CODE|FILE", live=True
+        ),
+    ] = None
+    project: Annotated[str | None, Flag("The Julia project. Default: Julia's active one.", "DIR")] = None
+    julia: Annotated[
+        str | None,
+        Flag(
+            "A path, a version or a juliaup channel. Default: julia on PATH, else one is fetched.",
+            "EXE|VERSION",
+        ),
+    ] = None
+    engine: Annotated[Engine, Flag("A clean julia, or the bridge that Python programs use.")] = "process"
+    timeout: Annotated[float | None, Flag("Stop after this many seconds, precompiling included.", "S")] = None
+    site_seconds: Annotated[
+        float,
+        Flag(
+            "Seconds for finding call sites: 0 for none, inf for no limit.", "S", live=True, keyword="sites"
+        ),
+    ] = DEFAULT_SITE_SECONDS
+    log: Annotated[
+        bool, Flag("On Julia 1.12: use its slow load-time log, not the package images.", live=True)
+    ] = False
+    mine: Annotated[
+        tuple[str, ...],
+        Flag(
+            "A package that you can edit. Repeatable. Default: the project's own and those in development, else those named.",
+            "PKG",
+            live=True,
+        ),
+    ] = ()
+    test_env: Annotated[bool, Flag("Let the packages that the tests use be loaded too.")] = False
+    julia_flags: Annotated[
+        tuple[str, ...],
+        Flag("A flag for Julia, as in --julia-flag=--threads=4. Repeatable.", "FLAG", ("--julia-flag",)),
+    ] = ()
+
+
+class Declared(NamedTuple):
+    attribute: str
+    type: Any
+    default: Any
+    flag: Flag
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.type) is tuple
+
+
+def _declared() -> dict[str, Declared]:
+    hints = {name: get_args(hint) for name, hint in get_type_hints(Options, include_extras=True).items()}
+    return {
+        flag.keyword or name: Declared(name, type_, getattr(Options, name), flag)
+        for name, (type_, flag) in hints.items()
+    }
+
+
+# By keyword.
+DECLARED = _declared()
+
+
+def _plain(value: object) -> object:
+    """Python's other ways to write a string, a number or a list."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Real):
+        return float(value)
+    return (
+        [_plain(item) for item in value]
+        if isinstance(value, Iterable) and not isinstance(value, str)
+        else value
+    )
+
+
+def checked(keywords: Mapping[str, object], live: bool = False) -> dict[str, Any]:
+    """The values of a Python call's keywords, by attribute."""
+    known, values = [keyword for keyword, option in DECLARED.items() if option.flag.live or not live], {}
+    for keyword, given in keywords.items():
+        if keyword not in known:
+            raise InputError(
+                f"There is no setting `{keyword}`.",
+                f"{near(keyword, known)}The settings are {', '.join(known)}.",
+            )
+        option, value = DECLARED[keyword], _plain(given)
+        if option.is_list and isinstance(value, str):
+            value = [value]
+        try:
+            values[option.attribute] = (
+                bool(given) if option.type is bool else msgspec.convert(value, option.type)
+            )
+        except msgspec.ValidationError as error:
+            raise InputError(f"`{keyword}` must be another value. {error}.", option.flag.help) from error
+    return values

@@ -1,0 +1,36 @@
+"""What the Python side knows of Julia's versions. The rest is in julia/src/internals."""
+
+import re
+
+# The tests run on each of these. The last is fetched where a machine has none.
+TESTED = ("1.9", "1.10", "1.12")
+OLDEST = (1, 9)
+DEFAULT_VERSION = TESTED[-1]
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d+", version)[:3])
+
+
+def is_tested(version: str) -> bool:
+    found = re.fullmatch(r"(\d+\.\d+)\.\d+(\+.*)?", version)
+    return found is not None and found[1] in TESTED
+
+
+def logs_causes(version: str) -> bool:
+    """A version may be given in part, as `1` is."""
+    return _numbers(version) >= OLDEST[: len(_numbers(version))]
+
+
+def has_parser(version: str) -> bool:
+    """Whether its parser gives ranges of bytes, which edits need."""
+    return _numbers(version) >= (1, 10)
+
+
+def runs_juliacall(version: str) -> bool:
+    return _numbers(version) >= (1, 10, 3)
+
+
+def lists_edges(version: str) -> bool:
+    """Whether each CodeInstance lists its edges, and a second log has the code that is rejected at load."""
+    return _numbers(version) >= (1, 12)
