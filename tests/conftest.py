@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from registry import Registry
-from support import FIXTURES, VERSIONS, write_project
+from support import FIXTURES, LTS, MODERN, NEWEST, VERSIONS, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.recording.environment import install
@@ -18,12 +18,26 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 USER_ENVIRONMENT = dict(os.environ)
+SLOW_FIXTURES = {"julia", "modern", "lts", "newest", "bridge", "browser"}
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--programs", type=int, default=12, help="how many generated Julia programs the oracle checks"
     )
+    parser.addoption(
+        "--quick", action="store_true", help="only the tests that need neither Julia nor a browser"
+    )
+    parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots anew")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        slow = [
+            item for item in items if SLOW_FIXTURES & {*item.fixturenames} or item.get_closest_marker("slow")
+        ]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
 
 
 @functools.cache
@@ -78,16 +92,22 @@ def julia(version):
     return get_julia(version)
 
 
+@pytest.fixture(scope="session", params=MODERN)
+def modern(request):
+    """Each Julia that can edit source, in turn."""
+    return Julia(get_julia(request.param), request.param)
+
+
 @pytest.fixture(scope="session")
 def lts():
     """One Julia, for tests of what does not depend on its version."""
-    return get_julia("1.10")
+    return get_julia(LTS)
 
 
 @pytest.fixture(scope="session")
 def newest():
     """What a new user gets."""
-    return get_julia("1.12")
+    return get_julia(NEWEST)
 
 
 @pytest.fixture(scope="session")
@@ -145,3 +165,19 @@ def bridge(tmp_path_factory):
         return found
 
     return get
+
+
+@pytest.fixture
+def snapshot(request):
+    """Compare some text with a file in tests/snapshots."""
+
+    def compare(name, text):
+        file = FIXTURES.parent / "tests" / "snapshots" / name
+        if request.config.getoption("--update-snapshots"):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, "utf-8")
+        assert text == file.read_text("utf-8"), (
+            "If the change is meant, run the tests with --update-snapshots."
+        )
+
+    return compare

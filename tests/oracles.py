@@ -5,11 +5,12 @@ from collections import Counter
 from support import ROOT, lost_signatures, oracle_signatures, run_julia
 
 import snoopcollapse
+from snoopcollapse.versions import lists_edges
 
 
 def modes(version):
     """Before 1.12 there is one log, and it is always on."""
-    return ["quick", "log"] if version == "1.12" else ["quick"]
+    return ["quick", "log"] if lists_edges(version) else ["quick"]
 
 
 def record_scripts(julia, project, folder, mode, scripts):
@@ -41,10 +42,10 @@ def check_recordings(folder, name, version):
     report = snoopcollapse.load(folder / logged / f"{name}.capture")
     found, oracle = lost_signatures(report), oracle_signatures(folder / logged / f"{name}.oracle")
     assert (found - oracle, oracle - found) == ({}, {})
-    if version == "1.12":
+    if lists_edges(version):
         check_containment(folder, name)
     report = snoopcollapse.load(folder / "quick" / f"{name}.capture")
     # Up to 1.10 an image's table of calls is told by its ordinary calls, and this image has only an `invoke`.
-    whole = version == "1.12" or name != "invoke_at_load"
+    whole = lists_edges(version) or name != "invoke_at_load"
     assert (report.warnings, report.data.graph.whole) == ((), whole)
     return report

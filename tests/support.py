@@ -9,11 +9,17 @@ import uuid
 from collections import Counter
 from pathlib import Path
 
+from snoopcollapse import versions
+
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 CAPTURES = FIXTURES / "captures"
-VERSIONS = ["1.9", "1.10", "1.12"]
-PAIR = {version: CAPTURES / f"pair-julia-{version}.capture" for version in VERSIONS}
+VERSIONS = list(versions.TESTED)
+# Those that `fix` and juliacall work on.
+MODERN = [version for version in VERSIONS if versions.has_parser(version)]
+LTS, NEWEST = MODERN[0], MODERN[-1]
+# By the Julia that recorded it.
+PAIR = {path.stem.rpartition("-")[2]: path for path in sorted(CAPTURES.glob("pair-julia-*.capture"))}
 REDEFINE = "@noinline a(x) = 1; b(xs) = a(xs[1]); precompile(b, (Vector{Any},)); @eval a(::Int) = 2"
 COMMAND = [sys.executable, "-P", "-m", "snoopcollapse"]
 

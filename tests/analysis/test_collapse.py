@@ -34,7 +34,7 @@ def written(hits, links, order=0):
         triples |= {(f"cause{m}", f"edge{edge}(::Any)", f"f{d}(::Any)") for m in methods for d in dependents}
         calls.add_nodes_from(f"f{d}(::Any)" for d in dependents)
         matches = b.methods([causes[m] for m in methods])
-        log += [edges[edge], "insert_backedges_callee", 3, matches] * (dialect == "indexed")
+        log += [edges[edge], "insert_backedges_callee", 3, matches] if dialect == "indexed" else []
         for instance in (instances[d] for d in dependents):
             if dialect == "now":
                 log += [entry for m in methods for entry in (instance, 0, edges[edge], causes[m], INSERT)]
@@ -45,7 +45,7 @@ def written(hits, links, order=0):
                 log += [edges[edge], "insert_backedges_callee", code, matches, code, "verify_methods", code]
     lost = below(calls, {dependent for _, _, dependent in triples})
     for callee, caller in links:
-        log += [instances[caller], "verify_methods", instances[callee]] * (f"f{callee}(::Any)" in lost)
+        log += [instances[caller], "verify_methods", instances[callee]] if f"f{callee}(::Any)" in lost else []
     return b.log(*log).report(), triples, calls
 
 

@@ -99,7 +99,7 @@ def still_lost(data, steps):
     for number in passing:
         for caller in graph.pieces[number].callers:
             all_callees[caller].append(number)
-            callees[caller] += [number] * (caller in callers[number])
+            callees[caller] += [number] if caller in callers[number] else []
     doubtful = closure([callee for _, callee in links if callee in passing], all_callees)
     lost &= closure(set(range(len(callers))) - doubtful, callees)
     left = {graph.pieces[n].instance for n in lost if graph.pieces[n].lost}
@@ -196,7 +196,7 @@ def test_a_call_stays_broken_while_one_of_its_methods_remains():
 
 def test_the_place_is_where_my_code_hands_over():
     """Pieces 0 to 4 are Other's, compiled for an abstract argument."""
-    links = [(n + 1, n, [7] * (n == 4)) for n in range(9)]
+    links = [(n + 1, n, ([7] if n == 4 else [])) for n in range(9)]
     (step,) = graph_report(
         ["Other"] * 5 + ["Mine"] * 5, links, [(0, [0], [1])], [("Other", "needed")], abstract=range(5)
     ).plan
@@ -221,6 +221,7 @@ def test_without_the_whole_graph_savings_are_bounds():
     assert "each saving is an upper bound" in report.to_text()
 
 
+@pytest.mark.slow
 def test_every_format_has_the_one_list_in_its_order():
     def output(*options):
         return cli("report", WHOLE_PAIR, "--mine", "UnicodePlots", *options).stdout
@@ -239,6 +240,7 @@ def test_every_format_has_the_one_list_in_its_order():
     ]
 
 
+@pytest.mark.slow
 def test_the_screen_for_the_pair():
     lines = cli("report", WHOLE_PAIR).stdout.splitlines()
     text = "\n".join(lines)

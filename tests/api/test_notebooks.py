@@ -7,7 +7,7 @@ import nbformat
 import networkx as nx
 import pytest
 from nbclient import NotebookClient
-from support import PAIR, ROOT, VERSIONS, run_julia
+from support import MODERN, PAIR, ROOT, run_julia
 
 import snoopcollapse
 
@@ -33,7 +33,7 @@ def test_the_example_runs_from_top_to_bottom(lts, monkeypatch):
     assert "Loading TinyPlots" in "".join(output.get("text", "") for output in outputs)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", PAIR)
 def test_the_real_pair_adds_little_to_a_notebook(version):
     report = snoopcollapse.load(PAIR[version])
     for shown in (
@@ -113,7 +113,7 @@ assert Main.seval("let n = length(ccall(:jl_debug_method_invalidation, Any, (Cin
 ]
 
 
-@pytest.mark.parametrize("version", ["1.10", "1.12"])
+@pytest.mark.parametrize("version", MODERN)
 def test_live_recording(bridge, version, project, tmp_path, monkeypatch):
     julia, variables = bridge(version)
     variables = variables | {

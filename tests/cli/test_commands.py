@@ -45,6 +45,7 @@ def test_an_ascii_terminal(env):
     assert "\\u" not in text
 
 
+@pytest.mark.slow
 def test_every_suggested_command_works(tmp_path):
     awkward = tmp_path / "my $(capture) é"
     awkward.write_bytes(CAPTURE.read_bytes())
@@ -159,6 +160,7 @@ def test_stdin_is_not_compared_with_itself(tmp_path):
     assert "Only one" in cli("diff", "-", "-", input="").stderr
 
 
+@pytest.mark.slow
 def test_a_suggested_command_runs_as_printed():
     hint = cli("why", WHOLE, ">=").stderr or cli("why", WHOLE, "materialize").stderr
     shown = cli("report", WHOLE, "--function", ">").stdout + hint.replace("`.", "")

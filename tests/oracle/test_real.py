@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from oracles import check_containment, modes, record_scripts
-from support import run_julia
+from support import NEWEST, run_julia
 
 PROJECT, _, LOADS = os.environ.get("SNOOPCOLLAPSE_TEST_REAL", "").partition("=")
 
@@ -17,6 +17,6 @@ def test_the_quick_result_contains_the_logged_one(newest, packages, tmp_path, mo
     script = tmp_path / f"{packages.replace(',', '_')}.jl"
     script.write_text(f"recording = @snoopr using {packages}\n")
     run_julia(newest, PROJECT, "-e", f"using SnoopCollapse, {packages}")  # precompiling would move the counts
-    for mode in modes("1.12"):
+    for mode in modes(NEWEST):
         record_scripts(newest, PROJECT, tmp_path, mode, [script])
     check_containment(tmp_path, script.stem)

@@ -6,6 +6,7 @@ from support import FIXTURES, lost_functions, run_julia
 
 import snoopcollapse
 from snoopcollapse import capture
+from snoopcollapse.versions import lists_edges
 
 SCRIPTS = sorted((FIXTURES / "records").glob("*.jl"))
 NEED_BINDINGS = {"constant", "type", "constant_at_load"}
@@ -43,7 +44,7 @@ EXPECTED = {
 @pytest.fixture(scope="module")
 def recorded(julia, version, project, tmp_path_factory):
     folder = tmp_path_factory.mktemp("records")
-    scripts = [script for script in SCRIPTS if version == "1.12" or script.stem not in NEED_BINDINGS]
+    scripts = [script for script in SCRIPTS if lists_edges(version) or script.stem not in NEED_BINDINGS]
     packages = (
         "FirstImage, SecondImage, TwoEdges, Invokes, CallsRemoved, CallsDead, CallsStale, UsesConstants"
     )
@@ -52,7 +53,7 @@ def recorded(julia, version, project, tmp_path_factory):
         record_scripts(julia, project, folder, mode, scripts)
 
     def load(name, mode="quick"):
-        if version != "1.12" and name in NEED_BINDINGS:
+        if not lists_edges(version) and name in NEED_BINDINGS:
             pytest.skip("Julia tracks redefined constants and types only from 1.12 on")
         return snoopcollapse.load(folder / mode / f"{name}.capture"), folder
 
@@ -76,7 +77,7 @@ def test_known_answer(recorded, version, name):
 
 
 def test_both_images_do_use_one_index(recorded, version):
-    if version == "1.12":
+    if lists_edges(version):
         pytest.skip("Julia 1.12 does not number edges")
     log = capture.read_bytes(recorded("reused_index")[0].content, "").capture.logs[0]
     first, second = (log.values[i + 2] for i in range(len(log.kinds)) if log.kinds.startswith("isnl", i))
@@ -87,7 +88,7 @@ def test_an_edge_without_dependents_forms_no_group(recorded, version):
     report, _ = recorded("edge_without_dependents")
     assert report.summary.lost == 1
     # Julia 1.12 logs the caller under each failed edge; earlier versions only under the first.
-    assert report.summary.groups == (2 if version == "1.12" else 1)
+    assert report.summary.groups == (2 if lists_edges(version) else 1)
 
 
 def test_a_cause_from_before_the_recording_is_named(recorded, version):

@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import REDEFINE, cli, write_project
+from support import MODERN, REDEFINE, cli, write_project
 
 
 def without_timings(text):
@@ -150,7 +150,7 @@ def test_importing_starts_no_julia():
     assert subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 
-@pytest.mark.parametrize("version", ["1.10", "1.12"])
+@pytest.mark.parametrize("version", MODERN)
 def test_the_juliacall_engine(bridge, version, project):
     julia, variables = bridge(version)
     options = ["--engine", "juliacall", "--julia", julia, "--project", project, "-f", "json"]

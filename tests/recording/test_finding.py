@@ -88,6 +88,7 @@ def test_the_wrong_program_is_refused(tmp_path, answer, message):
     ("wanted", "message"),
     [("1.6", "too old"), ("/nowhere/julia", "There is no Julia at"), ("1.99", "could not be fetched")],
 )
+@pytest.mark.slow
 def test_a_missing_julia(wanted, message):
     done = cli("analyze", "A", "--julia", wanted)
     assert done.returncode == 2

@@ -1,12 +1,20 @@
 """Each remedy's example, recorded: the plan gives that remedy, and following it saves what the plan said."""
 
+import difflib
+import re
+
 import pytest
-from conftest import get_julia
 from support import write_package, write_project
 
 import snoopcollapse
 from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.candidates import proposals
 from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
+from snoopcollapse.analysis.rewrite.splices import edited
+from snoopcollapse.api.settings import request_for
+from snoopcollapse.recording.process import Runner
+from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.fix.copies import Workshop
 
 REMEDIES = remedies.every()
 SKIPPED = {
@@ -19,17 +27,20 @@ def record(julia, folder, follow_advice):
     """Three packages, with a module for each remedy."""
     sources = {"Host": [], "Caller": [], "Adder": []}
     for name, remedy in REMEDIES.items():
-        example, edited = remedy.example, "Caller" if remedy.kind is WeakCall else "Adder"
+        example, owner = remedy.example, "Caller" if remedy.kind is WeakCall else "Adder"
         imports = f"import Host\nfor name in names(Host.R_{name}; all = true)\n"
         imports += f"Base.isidentifier(name) && !(name in (:eval, :include, :R_{name})) && @eval import Host.R_{name}: $name\nend\n"
         for package, code in (("Host", example.host), ("Caller", example.caller), ("Adder", example.adder)):
-            if follow_advice and package == edited:
+            if follow_advice and package == owner:
                 assert code.count(example.edit[0]) == 1, name
                 code = code.replace(*example.edit)
-            sources[package].append(f"module R_{name}\n{imports * (package != 'Host')}{code}\nend\n")
+            sources[package].append(f"module R_{name}\n{'' if package == 'Host' else imports}{code}\nend\n")
     folders = [
         write_package(
-            folder / name, name, f"module {name}\n{''.join(modules)}end\n", ["Host"] * (name != "Host")
+            folder / name,
+            name,
+            f"module {name}\n{''.join(modules)}end\n",
+            (["Host"] if name != "Host" else []),
         )
         for name, modules in sources.items()
     ]
@@ -40,13 +51,13 @@ def record(julia, folder, follow_advice):
     return folder / "capture"
 
 
-@pytest.fixture(scope="module", params=["1.10", "1.12"])
-def recorded(request, tmp_path_factory):
-    julia = get_julia(request.param)
+@pytest.fixture(scope="module")
+def recorded(modern, tmp_path_factory):
+    julia = modern.executable
     before, after = (record(julia, tmp_path_factory.mktemp("remedies"), follow) for follow in (False, True))
     plans = {mine: snoopcollapse.load(before, mine=mine) for mine in ("Caller", "Adder")}
     assert plans["Caller"].warnings == ()
-    return request.param, before.parent, plans, snoopcollapse.load(after)
+    return modern.version, before.parent, plans, snoopcollapse.load(after)
 
 
 def module_at(folder, at):
@@ -101,3 +112,51 @@ def test_ranges_are_those_of_the_call_and_of_the_definition(recorded):
     assert calls == {"egal": "xs[1] == :skip", "field": "area(holder.shape)", "let": "area(shape)"}
     (repeats,) = (step for step in plans["Adder"].plan if step.remedy == "repeats")
     assert text(repeats.at) == "mass(x::Sack) = x.kg"
+
+
+@pytest.fixture(scope="module")
+def proposed(modern, recorded, tmp_path_factory):
+    """By package, its source and the edits that `fix` would try."""
+    _, folder, plans, _ = recorded
+    request = request_for(["Caller", "Adder"], {"project": folder, "julia": modern.executable})
+    bench, found = Bench.for_user(request, Runner()), {}
+    for name, report in plans.items():
+        package = next(package for package in report.data.packages if package.name == name)
+        workshop = Workshop(bench, package, report.data, tmp_path_factory.mktemp("copies"))
+        code = workshop.inspect(bench, report.data, [])
+        code.seen = {}
+        batch = proposals(report.data, report.data, code, lambda _: True)
+        found[name] = workshop.files, [edit for proposal in batch for edit in proposal.candidates]
+    return found
+
+
+def changed_lines(old, new):
+    return [line for line in difflib.ndiff(old.splitlines(), new.splitlines()) if line[0] in "+-"]
+
+
+@pytest.mark.parametrize("name", REMEDIES)
+def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, name):
+    version, folder, plans, _ = recorded
+    if (name, version) in SKIPPED:
+        pytest.skip(SKIPPED[name, version])
+    example, package = REMEDIES[name].example, "Caller" if REMEDIES[name].kind is WeakCall else "Adder"
+    (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
+    source, (files, edits) = example.caller if package == "Caller" else example.adder, proposed[package]
+    advice = re.sub(r"(\.jl):\d+", r"\1", step.advice)
+    lines = [
+        "# Host",
+        example.host,
+        "# Caller",
+        example.caller,
+        "# Adder",
+        example.adder,
+        "",
+        "# Advice",
+        advice,
+    ]
+    lines += changed_lines(source, source.replace(*example.edit))
+    for edit in (edit for edit in edits if module_at(folder, edit.at) == f"R_{name}"):
+        lines += ["", f"# fix: {edit.what} ({'keeps behaviour' if edit.keeps_behaviour else 'review'})"]
+        for file, content in edited(files, edit.splices).items():
+            lines += changed_lines(files[file].decode(), content.decode())
+    snapshot(f"remedies/{name}.txt", "\n".join(lines) + "\n")

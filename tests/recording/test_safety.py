@@ -72,7 +72,7 @@ def survivors(mark, patience=0):
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                found += [process] * (process.environ().get("TEST_MARK") == str(mark))
+                found += [process] if process.environ().get("TEST_MARK") == str(mark) else []
         if not found or time.monotonic() > deadline:
             return found
         time.sleep(0.1)
@@ -227,7 +227,9 @@ def test_stopping_leaves_no_process(warm, tmp_path, ending):
         tmp_path, [write_package(tmp_path / "Hangs", "Hangs", f"module Hangs\n{HANG}\nend")]
     )
     mark = tmp_path / "mark"
-    run = start(warm, mark, "Hangs", "--project", project, *["--timeout", "12"] * (ending == "timeout"))
+    run = start(
+        warm, mark, "Hangs", "--project", project, *(["--timeout", "12"] if ending == "timeout" else [])
+    )
     if ending != "timeout":
         assert sum("julia" in process.name() for process in survivors(mark)) >= 2
         run.send_signal(getattr(signal, ending.split()[0]))

@@ -8,7 +8,7 @@ import pytest
 from builders import INSERT, Builder
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
-from support import CAPTURES, PAIR, VERSIONS
+from support import CAPTURES, PAIR
 
 import snoopcollapse
 from snoopcollapse.render import formats, markdown
@@ -36,14 +36,14 @@ def hostile_everywhere(name):
 
 
 @pytest.mark.parametrize("view", ["cause", "victim", "package"])
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", PAIR)
 def test_the_real_pair_fits_a_screen(version, view):
     lines = snoopcollapse.load(PAIR[version]).to_text(view).splitlines()
     assert len(lines) <= 60
     assert max(map(cell_len, lines)) <= 100
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", PAIR)
 def test_the_default_report_has_the_plan_and_then_the_flood(version):
     plan, _, groups = snoopcollapse.load(PAIR[version]).to_text().partition("Where it was lost")
     assert re.findall(r"(?m)^ (\d)  ", plan)[:3] == ["1", "2", "3"]

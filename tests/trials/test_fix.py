@@ -6,9 +6,8 @@ import signal
 import subprocess
 
 import pytest
-from conftest import get_julia
 from registry import Registry
-from support import COMMAND, FIXTURES, cli, run_julia, write_package, write_project
+from support import COMMAND, FIXTURES, LTS, cli, run_julia, write_package, write_project
 
 import snoopcollapse
 
@@ -46,13 +45,13 @@ def offline(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="module", params=["1.10", "1.12"])
-def fixed(request, offline, tmp_path_factory):
-    """On 1.10 the file has Windows line endings."""
-    julia, folder = get_julia(request.param), tmp_path_factory.mktemp("fix") / "editable"
+@pytest.fixture(scope="module")
+def fixed(modern, offline, tmp_path_factory):
+    """On the older Julia the file has Windows line endings."""
+    julia, folder = modern.executable, tmp_path_factory.mktemp("fix") / "editable"
     shutil.copytree(FIXTURES / "editable", folder)
     source = folder / "Editable" / "src" / "Editable.jl"
-    if request.param == "1.10":
+    if modern.version == LTS:
         source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
     settings = {
         "project": write_project(folder / "env", sorted(folder.iterdir())),

@@ -9,7 +9,6 @@ import subprocess
 import tomllib
 
 import pytest
-from conftest import get_julia
 from registry import Registry
 from support import cli, write_package, write_project
 
@@ -50,9 +49,8 @@ def installed(tmp_path_factory):
     return registry
 
 
-@pytest.mark.parametrize("version", ["1.10", "1.12"])
-def test_a_startup_package_gives_the_time_back(version, installed, tmp_path):
-    julia, env = get_julia(version), installed.stacked()
+def test_a_startup_package_gives_the_time_back(modern, installed, tmp_path):
+    julia, env = modern.executable, installed.stacked()
     (tmp_path / "work.jl").write_text(WORK)
     options = ["Slow", "Adds", "--julia", julia, "--workload", "work.jl"]
     report = cli("analyze", *options, cwd=tmp_path, env=env)

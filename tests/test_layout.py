@@ -1,0 +1,94 @@
+"""The layout's promises: released names, one folder for Julia's versions, and one declaration of an option."""
+
+import importlib
+import inspect
+import re
+
+import pytest
+from support import ROOT, cli
+
+import snoopcollapse
+from snoopcollapse import magic
+from snoopcollapse.api.settings import request_for
+from snoopcollapse.recording.options import DECLARED
+
+RELEASED = dict(line.split(": ") for line in (ROOT / "tests/frozen/names.txt").read_text().splitlines())
+SCRIPTS = {"snoopcollapse.__main__", "snoopcollapse.recording.worker"}
+
+
+@pytest.mark.parametrize("module", sorted(RELEASED.keys() - SCRIPTS))
+def test_a_released_name_imports_from_where_it_did(module):
+    loaded = importlib.import_module(module)
+    assert [name for name in RELEASED[module].split() if not hasattr(loaded, name)] == []
+    assert not hasattr(loaded, "never_released")
+
+
+def test_a_moved_name_is_the_same_object():
+    from snoopcollapse.analysis.remedies.kinds import WeakCall
+
+    from snoopcollapse.analysis import policy as former
+    from snoopcollapse.analysis.compare.policy import Policy
+
+    assert former.Policy is Policy
+    assert WeakCall.__module__ == "snoopcollapse.analysis.plan.remedies.kinds"
+    with pytest.raises(ModuleNotFoundError):
+        importlib.import_module("snoopcollapse.analysis.remedies.never_released")
+
+
+def test_only_internals_asks_which_julia_it_is():
+    asks = re.compile(r"\bVERSION *[<>=]|@static|hasfield\(|isdefined\((Base|Core)\b|HAS_EDGES|READS_IMAGES")
+    folders = {
+        path.parent.name for path in (ROOT / "julia").rglob("*.jl") if asks.search(path.read_text("utf-8"))
+    }
+    assert folders == {"internals"}
+
+
+def test_the_architecture_page_has_every_folder():
+    sources = [*(ROOT / "snoopcollapse").rglob("*.py"), *(ROOT / "julia/src").rglob("*.jl")]
+    listed = set(
+        re.findall(
+            r"(?m)^\| `((?:snoopcollapse|julia/src)[\w/]*)` ",
+            (ROOT / "docs/architecture.md").read_text("utf-8"),
+        )
+    )
+    assert listed == {path.parent.relative_to(ROOT).as_posix() for path in sources}
+
+
+@pytest.mark.parametrize("command", ["--help", "analyze", "report", "fix", "heal", "diff", "ci"])
+def test_help_shows_no_python_types(command):
+    text = cli(command, "--help", env={"COLUMNS": "200"}).stdout
+    assert "--help" in text
+    assert not re.search(r"<(bool|str|int|float|path|list\[)", text)
+    if command in ("analyze", "fix"):
+        assert [
+            k for k, o in DECLARED.items() if (o.flag.names or [f"--{k.replace('_', '-')}"])[0] not in text
+        ] == []
+
+
+@pytest.mark.parametrize("function", [snoopcollapse.analyze, snoopcollapse.fix, snoopcollapse.heal])
+def test_python_lists_every_option(function):
+    assert inspect.signature(function).parameters.keys() > DECLARED.keys()
+
+
+def test_options_reach_julia_as_files(tmp_path):
+    request = request_for(["A"], {"preload": "B.jl, C", "sites": 2, "log": True, "project": tmp_path})
+    with request.folder() as folder:
+        files = {path.name: path.read_text() for path in folder.iterdir()}
+    assert (files["preload"], files["sites"], files["log"], files["packages"]) == ("B\nC\n", "2.0", "", "A\n")
+    assert "workload" not in files and "test_env" not in files
+    with pytest.raises(snoopcollapse.InputError, match="Did you mean sites"):
+        request_for(["A"], {"site": 2})
+
+
+def test_the_magic_takes_the_command_lines_flags():
+    assert magic._parse("r --sites 0 --mine A --mine B --workload 'f(1, 2)'") == (
+        "r",
+        {"sites": 0, "log": False, "mine": ["A", "B"], "workload": "f(1, 2)"},
+    )
+    for line, message in (
+        ("--project x", "--project"),
+        ("1x", "not a variable name"),
+        ("r 'open", "quotation"),
+    ):
+        with pytest.raises(snoopcollapse.InputError, match=message):
+            magic._parse(line)
