@@ -24,7 +24,7 @@ inputs:
     description: The kinds of change that fail, with commas between. Defaults to snoopcollapse.toml's, or `vulnerable, piracy`.
     default: ""
   max_growth:
-    description: Fail if more than this many more instances are lost, whatever the reason.
+    description: Fail if more than this many more method instances are invalidated, whatever the reason.
     default: ""
   require_base:
     description: Whether to fail if the base cannot be recorded, `true` or `false`.
@@ -32,7 +32,7 @@ inputs:
 
 outputs:
   total:
-    description: Method instances lost, padded with zeros to nine digits.
+    description: Method instances invalidated, padded with zeros to nine digits.
     value: ${{ steps.check.outputs.total }}
   deps:
     description: Those among them that no method of the package caused, padded likewise.
@@ -41,13 +41,13 @@ outputs:
     description: Whether the check passed, `true` or `false`.
     value: ${{ steps.check.outputs.passed }}
   lost:
-    description: Method instances lost, as a plain number.
+    description: Method instances invalidated, as a plain number.
     value: ${{ steps.check.outputs.lost }}
   deps_lost:
     description: Those among them that no method of the package caused, as a plain number.
     value: ${{ steps.check.outputs.deps_lost }}
   base_lost:
-    description: Method instances lost at the base; empty if nothing was compared.
+    description: Method instances invalidated at the base; empty if nothing was compared.
     value: ${{ steps.check.outputs.base_lost }}
   compared:
     description: Whether a base was recorded and compared, `true` or `false`.

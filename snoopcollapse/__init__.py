@@ -1,4 +1,4 @@
-"""See what compiled code loading a Julia package throws away, and what to fix.
+"""See what loading a Julia package invalidates, and what to fix.
 
 Importing this package never starts Julia.
 """

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 
 class SnoopCollapseError(Exception):
-    """Something that the user can mend; `hint` says how."""
+    """Something that the user can fix; `hint` says how."""
 
     kind: ClassVar[str] = "error"
     exit_code: ClassVar[int] = 2

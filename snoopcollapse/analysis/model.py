@@ -76,9 +76,9 @@ class Cause(Struct, frozen=True, gc=False):
 
 
 class Instance(Struct, frozen=True, gc=False):
-    """A method instance. `lost` is 1, or 0 for a link that held no code, or more for unnamed callers.
+    """A method instance. `lost` is 1, or 0 for a link that had never been compiled, or more for unnamed callers.
 
-    It is valid again when the load ends if it was `healed_by` a package whose image has a new copy.
+    It is recompiled when the load ends if it was `healed_by` a package whose image has a new copy.
     """
 
     method: int | None
@@ -159,7 +159,7 @@ class Flood(Struct, frozen=True):
 class Group(Struct, frozen=True):
     """Edges with exactly the same causes. `recompile_seconds` is null without a workload.
 
-    It is `on_purpose` if most of the lost code is valid again, and the package of its causes either
+    It is `on_purpose` if most of the invalidated code is recompiled, and the package of its causes either
     compiled that itself or offers nothing else.
     """
 
@@ -191,7 +191,7 @@ class Fix(Struct, frozen=True):
 
 
 class Flow(Struct, frozen=True):
-    """How much of the code that `victim` owns or compiled was lost to causes in `cause`."""
+    """How much of the code that `victim` owns or compiled was invalidated to causes in `cause`."""
 
     cause: str
     victim: str
@@ -249,7 +249,7 @@ class Graph(Struct, frozen=True):
 
 
 class Edit(Struct, frozen=True):
-    """A change at one place: to the code that was lost, which cuts `calls`, or to a cause. `about` says what is there."""
+    """A change at one place: to the code that was invalidated, which cuts `calls`, or to a cause. `about` says what is there."""
 
     at: Place
     side: Literal["victim", "cause"]
@@ -269,11 +269,11 @@ class Cuts(Struct, frozen=True):
 
 
 class Step(Edit, frozen=True):
-    """An edit, with those that it pays only together with, and what that adds to the steps before it.
+    """An edit, with those that it helps only together with, and what that adds to the steps before it.
 
     `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
     `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
-    With `or_more`, the edit may also stop Julia from compiling lost code that nothing calls.
+    With `or_more`, the edit may also stop Julia from compiling invalidated code that nothing calls.
     """
 
     saves: int
@@ -312,7 +312,7 @@ class Family(Struct, frozen=True):
 
 
 class Workload(Struct, frozen=True):
-    """`seconds` is the lost instances' share; the two after it are Julia's own timers."""
+    """`seconds` is the invalidated instances' share; the two after it are Julia's own timers."""
 
     code: str
     error: str | None
@@ -323,9 +323,9 @@ class Workload(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """`without_code` counts the further instances that the log names but that held no code.
+    """`without_code` counts the further instances that the log names but that had never been compiled.
 
-    `healed` of the lost ones are valid again when the load ends.
+    `healed` of the invalidated ones are recompiled when the load ends.
     """
 
     lost: int
@@ -339,7 +339,7 @@ class Summary(Struct, frozen=True):
 
     @property
     def left(self) -> int:
-        """What is lost and not valid again."""
+        """What is invalidated and not recompiled."""
         return self.lost - self.healed
 
 
@@ -355,7 +355,7 @@ class Brief(Struct, frozen=True):
 
 
 class Report(Brief, frozen=True):
-    """What a recording lost, and why. `not_compared` says why `ci` gives this in place of a diff."""
+    """What a recording invalidated, and why. `not_compared` says why `ci` gives this in place of a diff."""
 
     groups: tuple[Group, ...]
     fixes: tuple[Fix, ...]

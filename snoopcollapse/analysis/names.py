@@ -24,6 +24,12 @@ def function_label(name: str) -> str:
     return body[1] if body and not body[1].isdigit() else "closure"
 
 
+def method_name(name: str, signature: str) -> str:
+    """Julia names the body of a constructor with keywords `_`. This gives `#Type#0`, as for a function's."""
+    built = re.search(r"::Type\{(?:<:)?(?:\w+\.)*(\w+)", signature) if name == "_" else None
+    return f"#{built[1]}#0" if built else name
+
+
 def plain(text: str) -> str:
     """Without the names that the compiler gives to closures."""
     return _CLOSURE.sub("closure", text)
@@ -52,7 +58,7 @@ def shorten(signature: str, width: int) -> str:
         return text[: max(width - 1, 0)] + "…"
     pieces = _BRACE.split(text)
     for depth in (3, 2, 1, 0):
-        text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{…\})?)", "", _to_depth(pieces, depth))
+        text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{[^{}]*…\})?)", "", _to_depth(pieces, depth))
         if len(text) <= width:
             return text
     text = text.replace("{…}", "")
@@ -65,11 +71,13 @@ def _to_depth(pieces: list[str], deepest: int) -> str:
     """Join text that was split at its braces, with `{…}` for what lies deeper or follows a `where`."""
     kept: list[str] = []
     depth, hidden_from = 0, None
-    for piece in pieces:
+    for at, piece in enumerate(pieces):
         depth -= piece == "}"
         if hidden_from is None:
             hide = piece == "{" and (depth >= deepest or kept[-1].endswith(" where "))
-            kept.append("{…}" if hide else piece)
+            # A union's name says nothing, so it keeps its first member.
+            first = pieces[at + 1].partition(",")[0] if hide and kept[-1].endswith("Union") else ""
+            kept.append(piece if not hide else f"{{{first}, …}}" if first else "{…}")
             hidden_from = depth if hide else None
         elif piece == "}" and depth == hidden_from:
             hidden_from = None

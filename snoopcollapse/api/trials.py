@@ -14,7 +14,7 @@ from snoopcollapse.trials.results import Fixed, Healed
 
 
 class Patch(Displayed):
-    """What `fix` found. `patch` is a unified diff, and empty if nothing paid."""
+    """What `fix` found. `patch` is a unified diff, and empty if no edit helped."""
 
     def __init__(self, data: Fixed) -> None:
         self.data = data
@@ -72,7 +72,7 @@ def fix(
     progress: bool = True,
     **settings: Any,
 ) -> Patch:
-    """Edit a scratch copy of one package, record again, and keep what paid. The settings are those of `analyze`.
+    """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.

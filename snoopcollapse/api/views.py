@@ -66,7 +66,7 @@ class Documented(Displayed):
 
 
 class Report(Documented):
-    """What one recording lost, and why."""
+    """What one recording invalidated, and why."""
 
     def __init__(self, recorded: Recorded, content: bytes) -> None:
         self.recorded = recorded
@@ -142,7 +142,7 @@ class Report(Documented):
         function: str | None = None,
         min_lost: int = 0,
     ) -> "Report":
-        """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
+        """The groups of at least `min_lost` in which a cause or a invalidated method fits all the names given."""
         expect(str | None, "a string", package=package, module=module, function=function)
         expect(Real, "a number", min_lost=min_lost)
         return self.with_data(select.matching(self.data, package, module, function, min_lost))
@@ -152,7 +152,7 @@ class Report(Documented):
         methods: Iterable[model.Cause | str] | str = (),
         calls: Iterable[model.Edge | model.BrokenCall | str] | str = (),
     ) -> savings.Saving:
-        """What would no longer be lost without these causes, and with these broken calls mended.
+        """What would no longer be invalidated without these causes, and with these broken calls fixed.
 
         A cause may be given by its signature, and all of a function's by its name; a call by its text.
         """

@@ -211,6 +211,6 @@ class _Reader:
             tags = f" ({listing(list(self.unknown_tags))})" if self.unknown_tags else ""
             trace.warnings.append(
                 f"Skipped {plural(self.skipped, 'log item')} that Julia {self.capture.run.julia} wrote in "
-                f"an unknown form{tags}. Code lost there is listed as unattributed. Please report this."
+                f"an unknown form{tags}. Code that was invalidated there is listed with no known cause. Please report this."
             )
         return trace

@@ -44,7 +44,7 @@ def _was_dead(piece: PieceRow, world: int) -> bool:
 
 
 def _explain(trace: Trace, graph: GraphRows) -> None:
-    """Give each lost instance that no cause reaches the shortest path that the graph has for it."""
+    """Give each invalidated instance that no cause reaches the shortest path that the graph has for it."""
     pieces, reached = graph.pieces, set[int]()
 
     def reach(start: list[int]) -> None:

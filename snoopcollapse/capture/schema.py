@@ -68,7 +68,7 @@ class Run(Struct, frozen=True):
 
     @property
     def why_partial(self) -> str | None:
-        """Why some lost code is not counted, if that is so."""
+        """Why some invalidated code is not counted, if that is so."""
         gap = self.gap("graph" if self.source == "images" else "rejected")
         return self.error if self.error is not None else gap.reason if gap else None
 
@@ -145,7 +145,7 @@ class StandingRow(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Overlap(Struct, frozen=True, array_like=True, gc=False):
-    """A method that meets an edge with none of the types that it was written for."""
+    """A method that matches an edge with none of the types that it was written for."""
 
     kind: EdgeKind
     value: Index
@@ -203,7 +203,7 @@ class Line(Struct, frozen=True):
 
 
 class Reason(Struct, frozen=True):
-    """Where the type of a value was lost."""
+    """Where the type of a value was invalidated."""
 
     kind: ReasonKind
     subject: str

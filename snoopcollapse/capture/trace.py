@@ -47,7 +47,7 @@ class Trace:
     hits: list[Hit] = field(default_factory=list)
     # Instance to the instances that call it, both by row.
     callers: dict[int, list[int]] = field(default_factory=dict)
-    # Each instance that the log took down, and how many lost instances it stands for: 1 as a rule.
+    # Each instance that the log took down, and how many invalidated instances it stands for: 1 as a rule.
     lost: dict[int, int] = field(default_factory=dict)
     breakages: list[Breakage] = field(default_factory=list)
     # Causes of which the source does not say what they broke.

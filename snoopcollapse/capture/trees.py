@@ -222,7 +222,7 @@ class _Reader:
         trace = self.trace
         trace.hits = [self._hit(entry, causes) for (entry, _), causes in self.causes_of.items()]
         trace.warnings.append(
-            "SnoopCompile's text does not name callers, so every lost count is an upper bound. "
+            "SnoopCompile's text does not name callers, so every count is an upper bound. "
             "For exact counts and call sites, run `snoopcollapse analyze`."
         )
         costly = set[CauseRef]().union(*self.causes_of.values())
@@ -235,12 +235,12 @@ class _Reader:
                 for c in free
             )
             trace.warnings.append(
-                f"Left out, as no caller lost code to them: {listing([text[:60] for text in rows])}."
+                f"Left out, as they invalidated no caller: {listing([text[:60] for text in rows])}."
             )
         if self.strange:
             trace.warnings.append(
                 f"{plural(self.strange, 'line')} could not be read, such as: {self.first_strange.strip()} "
-                "· Counts after such a line, up to the next cause, are unattributed."
+                "· Counts after such a line, up to the next tree, have no known cause."
             )
         hidden = (self.announced or 0) - self.trees
         gaps = [
@@ -269,7 +269,7 @@ def _parse_entry(text: str, section: str) -> _Entry | None:
         return _Entry(instance, None, count or 1) if count or not children else None
     if text.startswith("superseding "):
         method, callee = _around(text.removeprefix("superseding "), "with")
-        # The superseded callee keeps its code: only its children are lost.
+        # The superseded callee keeps its code: only its children are invalidated.
         if children and not count:
             return None
         return _Entry(callee or _before_place(method), None, count or 1)

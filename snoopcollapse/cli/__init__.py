@@ -55,7 +55,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """See what compiled code loading a Julia package throws away, and what to fix."""
+    """See what loading a Julia package invalidates, and what to fix."""
 
 
 def _wants_json() -> bool:

@@ -34,7 +34,9 @@ FailOn = Annotated[
 MaxGrowth = Annotated[
     int | None,
     Option(
-        metavar="N", min=0, help="Fail if more than this many more instances are lost, whatever the reason."
+        metavar="N",
+        min=0,
+        help="Fail if more than this many more method instances are invalidated, whatever the reason.",
     ),
 ]
 

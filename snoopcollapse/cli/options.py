@@ -53,7 +53,10 @@ OfFunction = Annotated[
     Option(metavar="NAME", help="Only groups that involve this function.", rich_help_panel=_FILTER),
 ]
 MinLost = Annotated[
-    int, Option(metavar="N", min=0, help="Only groups that lost at least this many.", rich_help_panel=_FILTER)
+    int,
+    Option(
+        metavar="N", min=0, help="Only groups with at least this many invalidations.", rich_help_panel=_FILTER
+    ),
 ]
 
 

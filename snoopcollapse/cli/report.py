@@ -44,7 +44,7 @@ def show(
     format: shared.AsFormat = "text",
     output: shared.Output = None,
 ) -> None:
-    """Print one group whole: every call, call site, lost instance and cause."""
+    """Print one group whole: every call, call site, invalidated method instance and cause."""
     destination = Destination(format, output)
     destination.spare(file)
     whole, source = read(file)
@@ -62,10 +62,10 @@ def show(
 def why(
     file: shared.File,
     name: Annotated[
-        str, Argument(metavar="NAME", help="A function that lost code: `plot` or `Module.plot`.")
+        str, Argument(metavar="NAME", help="A function that was invalidated: `plot` or `Module.plot`.")
     ],
 ) -> None:
-    """Print the chain from each cause to a function that lost code."""
+    """Print the chain from each cause to a function that was invalidated."""
     whole, source = read(file)
     with naming(source):
         data, chains = whole.data, select.why(whole.data, name)

@@ -34,7 +34,7 @@ def fix(
     format: Format = "text",
     output: shared.Output = None,
 ) -> None:
-    """Edit a copy of your package, keep what pays, and print the patch with its measured gain."""
+    """Edit a copy of your package, keep the edits that help, and print the patch with its measured gain."""
     from snoopcollapse.trials.fix.job import INTERRUPTED
 
     gc.enable()  # this may run for an hour, and build many reports
@@ -61,7 +61,7 @@ def fix(
 
 @recording_flags(
     [keyword for keyword in DECLARED if keyword != "mine"],
-    workload={"help": "Your first job after loading, as code or a .jl file. Required."},
+    workload={"help": "What you first run after loading, as code or a .jl file. Required."},
     sites={"hidden": True},
 )
 def heal(
@@ -77,7 +77,7 @@ def heal(
     format: Format = "text",
     output: shared.Output = None,
 ) -> None:
-    """Write a startup package that gives you the seconds back, for packages that you cannot edit."""
+    """Write a startup package that precompiles your workload, for packages that you cannot edit."""
     gc.enable()
     destination = Destination(format, output)
     result = trials.heal(

@@ -157,7 +157,8 @@ def _resolved(request: Request, home: Path | None, survey: _Survey, julia: Julia
             folder,
             julia,
             runner,
-            hint + "Check the names, that the dependencies are registered, and that their bounds can be met.",
+            hint
+            + "Check the names, that the dependencies are registered, and that their [compat] entries can be met.",
             add=add,
             develop=others,
             code=request.code if request.project is None else None,

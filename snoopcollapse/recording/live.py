@@ -33,9 +33,7 @@ def _check_versions() -> None:
     project = project.parent if project.is_file() else project
     for manifest in sorted(project.glob("*Manifest*.toml")):
         with contextlib.suppress(ValueError, LookupError):
-            found = tomllib.loads(read_text(manifest, "Mend that file."))["deps"][bridge.PACKAGE][0][
-                "version"
-            ]
+            found = tomllib.loads(read_text(manifest, "Fix that file."))["deps"][bridge.PACKAGE][0]["version"]
             bridge.require_match(found, str(project), "Or use snoopcollapse.analyze(), which needs neither.")
 
 
@@ -50,7 +48,7 @@ def start(log: bool = False) -> None:
 def evaluate(code: str) -> None:
     """Run Julia code in Main."""
     if (problem := _driver().evaluate(code)) is not None:
-        raise JuliaError(brief(str(problem)), "Mend the Julia code, and run it again.")
+        raise JuliaError(brief(str(problem)), "Fix the Julia code, and run it again.")
 
 
 def stop() -> None:

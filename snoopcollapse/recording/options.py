@@ -40,9 +40,7 @@ class Options:
     preload: Annotated[tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG")] = ()
     workload: Annotated[
         str | None,
-        Flag(
-            "Run this code or .jl file afterwards, and time what it compiles again.", "CODE|FILE", live=True
-        ),
+        Flag("Run this code or .jl file afterwards, and time what it recompiles.", "CODE|FILE", live=True),
     ] = None
     project: Annotated[str | None, Flag("The Julia project. Default: Julia's active one.", "DIR")] = None
     julia: Annotated[
@@ -52,7 +50,9 @@ class Options:
             "EXE|VERSION",
         ),
     ] = None
-    engine: Annotated[Engine, Flag("A clean julia, or the bridge that Python programs use.")] = "process"
+    engine: Annotated[
+        Engine, Flag("Where to record: a fresh julia process, or juliacall as Python programs use it.")
+    ] = "process"
     timeout: Annotated[float | None, Flag("Stop after this many seconds, precompiling included.", "S")] = None
     site_seconds: Annotated[
         float,
@@ -66,7 +66,7 @@ class Options:
     mine: Annotated[
         tuple[str, ...],
         Flag(
-            "A package that you can edit. Repeatable. Default: the project's own and those in development, else those named.",
+            "A package that you can edit. Repeatable. Default: the project's own and the dev'ed ones, else those named.",
             "PKG",
             live=True,
         ),

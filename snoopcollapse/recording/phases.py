@@ -9,10 +9,10 @@ _NAMES = {
     "precompile": "Precompiling",
     "code": "Running the code",
     "capture": "Writing the capture",
-    "graph": "Reading the graph",
+    "graph": "Reading the backedges",
     "workload": "Running the workload",
     "sites": "Finding call sites",
-    "done": "Ending Julia",
+    "done": "Exiting Julia",
 }
 # Seconds for the inference that is under way when the time for call sites is up, and for `atexit` hooks.
 _LAST_INFERENCE, _EXIT_HOOKS = 1.0, 3.0

@@ -22,9 +22,9 @@ def name_in(folder: Path) -> str | None:
     if (file := project_file(folder)) is None:
         return None
     try:
-        name = tomllib.loads(read_text(file, "Mend that file.")).get("name")
+        name = tomllib.loads(read_text(file, "Fix that file.")).get("name")
     except ValueError as error:
-        raise InputError(f"Cannot read {file}: {error}.", "Mend that file.") from error
+        raise InputError(f"Cannot read {file}: {error}.", "Fix that file.") from error
     return name if isinstance(name, str) else None
 
 

@@ -45,7 +45,7 @@ def _export(git: Git, revision: str, tree: Path) -> Path:
 
 def record_revisions(folder: Path, base: str | None, request: Request, runner: Runner) -> Revisions:
     julia, git = find_julia(request.julia, runner), Git(folder, runner)
-    hint = "Check that the package's dependencies are registered and that their bounds can be met."
+    hint = "Check that the package's dependencies are registered and that their [compat] entries can be met."
 
     def record_in(
         environment: Path, source: Path, code_file: str | None, **more: str | None

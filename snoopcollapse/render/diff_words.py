@@ -10,9 +10,9 @@ from snoopcollapse.render.words import cost, place
 from snoopcollapse.text import plural
 
 _GAINS: dict[Owner, str] = {
-    "vulnerable": "{package}'s code is less vulnerable",
-    "piracy": "{package} removed piracy or an overwrite",
-    "ordinary": "{package} removed a method that hit weak code elsewhere",
+    "vulnerable": "{package} fixed poorly inferred calls",
+    "piracy": "{package} removed type piracy or a method overwrite",
+    "ordinary": "{package} removed a method that matched poorly inferred calls elsewhere",
     "dependency": "from a dependency or Julia",
 }
 
@@ -20,10 +20,12 @@ _GAINS: dict[Owner, str] = {
 def verdict(diff: Diff) -> str:
     old, new, name = diff.old.lost, diff.new.lost, diff.package or "this load"
     if diff.not_compared is not None:
-        return f"{'Passed' if diff.passed else 'Failed'}: nothing was compared for {name} · {new:,} lost"
-    counts = f"{new:,} lost" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
+        return (
+            f"{'Passed' if diff.passed else 'Failed'}: nothing was compared for {name} · {new:,} invalidated"
+        )
+    counts = f"{new:,} invalidated" + (f", was {old:,} ({new - old:+,})" if new != old else ", as before")
     if diff.old.healed != diff.new.healed:
-        counts += f" · {diff.new.healed:,} valid again, was {diff.old.healed:,}"
+        counts += f" · {diff.new.healed:,} recompiled by packages, was {diff.old.healed:,}"
     if diff.old_seconds is not None and diff.new_seconds is not None:
         counts += f" · costs the workload {cost(diff.new_seconds)}, was {cost(diff.old_seconds)}"
     trend = {"better": "better", "worse": "worse", "same": "no better and no worse"}[diff.trend]
@@ -40,7 +42,7 @@ def verdict(diff: Diff) -> str:
 
 
 def counts(change: Change) -> str:
-    lost = f"{change.old_lost:,} → {change.new_lost:,} lost"
+    lost = f"{change.old_lost:,} → {change.new_lost:,} invalidated"
     if change.old_seconds is None or change.new_seconds is None:
         return lost
     return f"{lost} · {cost(change.old_seconds)} → {cost(change.new_seconds)}"
@@ -54,7 +56,8 @@ def whose(diff: Diff, change: Change) -> str:
     if change.owner == "vulnerable" and not any(
         f.own and f.status == ("new" if worse else "gone") for f in change.findings
     ):
-        text = f"{'more' if worse else 'less'} of {{package}}'s code hangs on calls that its change did not {'bring' if worse else 'touch'}"
+        amount, verb = ("more", "add") if worse else ("less", "touch")
+        text = f"{amount} of {{package}}'s code is invalidated through calls that this change did not {verb}"
     return text.format(package=diff.package) + (f" · accepted: {change.accepted}" if change.accepted else "")
 
 
@@ -62,7 +65,7 @@ def old_line(change: Change) -> str:
     """Where a worse change has no new line, the one behind which it has grown."""
     has_new = any(finding.status == "new" for finding in change.findings)
     return (
-        f"It has grown behind {place(change.at)} in {change.at.function}."
+        f"More callers of {change.at.function} are invalidated, through the call at {place(change.at)}."
         if is_worse(change) and change.at and not has_new
         else ""
     )

@@ -59,7 +59,7 @@ def _warnings(warnings: Iterable[str]) -> list[str]:
 
 def _finding(data: Diff, finding: Finding) -> str:
     at, remedy = finding.at, diff_words.remedy(data, finding)
-    lead = f"- {finding.status}: {code(words.place(at))} {text(diff_words.where(finding))} ({finding.lost:,} lost)"
+    lead = f"- {finding.status}: {code(words.place(at))} {text(diff_words.where(finding))} ({finding.lost:,} invalidated)"
     return "<br>".join(
         filter(None, [lead, code(words.source(at)), remedy and text(diff_words.about(finding)), text(remedy)])
     )
@@ -80,7 +80,7 @@ def report(
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
     start += _plan(data, commands or Commands()) if data.summary.lost else []
-    start += [f"**Where it was lost.** {plan_words.OVERLAP}"] if len(data.groups) > 1 else []
+    start += [f"**{plan_words.WHERE}.** {plan_words.OVERLAP}"] if len(data.groups) > 1 else []
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     listed, folder = rows(data), Folder(data)
     shown = listed[: min(most or limit, limit // 200)]
@@ -129,7 +129,7 @@ def _family(data: Report, family: Family) -> str:
     body += [f"- … {plural(len(groups) - _FINDINGS, 'more group')}"] if len(groups) > _FINDINGS else []
     summary = f"{family.id}. <b>{words.lost(data, family.lost)}</b>: {text(family.title)}"
     return _details(
-        summary, [f"One piece of code defines these causes: {code(words.place(family.at))}", "", *body]
+        summary, [f"One loop or macro defines these methods: {code(words.place(family.at))}", "", *body]
     )
 
 
@@ -143,7 +143,7 @@ def _group(data: Report, group: Group, folder: Folder) -> str:
     ]
     body = [text(" · ".join(filter(None, facts))), "", *_tree(data, top, "", {})]
     summary = f"{group.rank}. <b>{words.lost(data, group.lost)}</b>: {text(group.title)}"
-    return _details(summary, body + ([f"- … {hidden:,} more lost"] if hidden else []))
+    return _details(summary, body + ([f"- … {hidden:,} more invalidated"] if hidden else []))
 
 
 def _tree(data: Report, nodes: list[Shown], margin: str, sites: dict[int, list[Site]]) -> Iterator[str]:
@@ -170,7 +170,9 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
             f"| {_status(c)} | {diff_words.counts(c)} | {text(c.title, 150)} | {text(diff_words.whose(data, c), 200)} |"
             for c in listed[:10]
         ]
-        start.append("\n".join(["| Change | Instances | Cause | Whose |", "|---|---|---|---|", *cells]))
+        start.append(
+            "\n".join(["| Change | Method instances | Cause | Whose |", "|---|---|---|---|", *cells])
+        )
     return _within(
         limit, start, (_change(data, change) for change in listed), len(data.changes), "more change"
     )

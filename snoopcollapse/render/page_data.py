@@ -6,7 +6,7 @@ from snoopcollapse.analysis.plan.advice import about_call, for_site
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
 from snoopcollapse.render import words
 
-# What is lost, the method or null, the instances, and the number of the list of its callers.
+# What is invalidated, the method or null, the instances, and the number of the list of its callers.
 _Node = tuple[int, int | None, list[int], int]
 
 

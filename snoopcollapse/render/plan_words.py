@@ -9,22 +9,25 @@ from snoopcollapse.analysis.report.families import members
 from snoopcollapse.render.words import place, seconds, short_place
 from snoopcollapse.text import commonest, listing, plural
 
-OVERLAP = "Groups overlap: code that is lost for two reasons counts in both."
+OVERLAP = "Groups overlap: code with two causes counts in both."
 
 
 def _bound(report: Report) -> str:
     return "" if report.graph.whole else "at most "
 
 
+WHERE = "What was invalidated"
+
+
 def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
     if not report.plan:
-        return f"No edit in {whose} would save any of this" + (
+        return f"No edit in {whose} would prevent any of these invalidations" + (
             " on its own" if report.outlook.upstream < report.summary.left else ""
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
     verb = "saves" if len(report.plan) == 1 else "save"
-    text = f"Plan for {whose}: {plural(len(report.plan), 'step')} {verb} {_bound(report)}{saved:,}"
+    text = f"Plan for {whose}: {plural(len(report.plan), 'step')} {verb} {_bound(report)}{plural(saved, 'invalidation')}"
     return text + (f", and {seconds(time)} of the workload" if time else "")
 
 
@@ -38,21 +41,21 @@ def _is_a_user(report: Report) -> bool:
 def caveats(report: Report) -> list[str]:
     found = []
     if report.plan and not report.graph.whole:
-        found.append("This recording lacks some paths to the lost code, so each saving is an upper bound.")
+        found.append("This recording lacks some of the backedges, so each saving is an upper bound.")
     if report.summary.healed:
         healers = commonest([instance.healed_by for instance in report.instances if instance.healed_by])
         found.append(
-            f"The plan leaves out the {report.summary.healed:,} that came again, compiled, with {listing(healers)}."
+            f"The plan leaves out the {report.summary.healed:,} that {listing(healers)} recompiled while precompiling."
         )
     if meant := commonest(
         [report.causes[group.causes[0]].package for group in report.groups if group.on_purpose]
     ):
         found.append(
-            f"Code is invalidated on purpose, so that it can be compiled again, by {listing(meant)}."
+            f"The invalidations by {listing(meant)} are on purpose, so that the code can be recompiled ahead of time."
         )
     if _is_a_user(report):
         found.append(
-            "You own none of these packages. To get the time back without editing them, run this again "
+            "None of these packages is dev'ed. To get the time back without editing them, run this again "
             "with `heal` in place of `analyze`, and with `--into Startup`."
         )
     if report.run.sites == "out_of_time":
@@ -71,8 +74,12 @@ def caveats(report: Report) -> list[str]:
 def saving(step: Step) -> str:
     count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' if step.or_more else ''}"
     if step.seconds is not None:
-        return f"{seconds(step.seconds)} back · {count}" if step.seconds else f"no time back · {count}"
-    return count + (f" · {seconds(step.compile_seconds)} to compile" if step.compile_seconds else "")
+        return (
+            f"{seconds(step.seconds)} of the workload · {count}"
+            if step.seconds
+            else f"no workload time · {count}"
+        )
+    return count + (f" · {seconds(step.compile_seconds)} of compiling" if step.compile_seconds else "")
 
 
 def where(edit: Edit) -> str:
@@ -91,7 +98,7 @@ def calls(edit: Edit) -> str:
             f"line {at.line}" if at.file == edit.at.file else short_place(at.file, at.line) or place(at)
         )
         counts[name if line_of(at) == line_of(edit.at) else f"{name} at {elsewhere}"] += 1
-    return "The weak calls: " + listing(
+    return "The poorly inferred calls: " + listing(
         [name + (f" ×{count}" if count > 1 else "") for name, count in counts.items()], 8
     )
 
@@ -111,7 +118,7 @@ def unused(step: Step) -> str:
         if step.unused == step.saves
         else f"{step.unused:,} of these {'is' if step.unused == 1 else 'are'}"
     )
-    return f"{share} in Julia's compiler, which keeps running its old code: no time is lost there."
+    return f"{share} in Julia's compiler, which is never recompiled: that costs users no time."
 
 
 def rest(report: Report, shown: int) -> str:
@@ -123,13 +130,16 @@ def upstream(report: Report) -> str:
     """Empty if there is nothing to say. A filtered report has no part in these totals."""
     if not report.outlook.upstream or report.unfiltered:
         return ""
-    return f"Only Julia or a dependency can mend {'' if report.graph.whole else 'at least '}{report.outlook.upstream:,}"
+    return f"{'' if report.graph.whole else 'At least '}{report.outlook.upstream:,} can only be fixed in Julia or a dependency"
 
 
 def needed(report: Report) -> str:
     if not report.outlook.needed or report.unfiltered:
         return ""
-    return f"Your methods of {listing(report.outlook.needed, 5)} are needed: the calls that they meet are at fault."
+    return (
+        f"Your methods of {listing(report.outlook.needed, 5)} also invalidate code, but your types need them: "
+        "the fix belongs in the poorly inferred calls that they match."
+    )
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:

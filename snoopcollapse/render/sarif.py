@@ -19,20 +19,20 @@ _RULES = {
     "weak-inference": (
         "A poorly inferred call lets another package's methods invalidate compiled code",
         "Julia compiled this call for an abstract argument. When a package that loads later adds a method which the call "
-        "could meet, Julia throws away this code and all that calls it, and users wait while it compiles again.",
+        "could match, Julia invalidates this code and all its callers, and users wait while it is recompiled.",
         "Give the argument a concrete type, with an assertion or where the value is stored. If it can be of any type, "
         "make the call with Base.invokelatest and assert its result. `snoopcollapse fix` tries such edits and measures them.",
     ),
     "costly-method": (
         "A method that its package may not need invalidates compiled code",
-        "This method meets poorly inferred calls in code that is compiled already, so loading the package throws that code away.",
+        "This method matches poorly inferred calls in code that is compiled already, so loading the package invalidates that code.",
         "If a more general method gives the same result, delete this one; otherwise narrow its signature. "
-        "If it is needed as it is, the weak calls are at fault, and `snoopcollapse report last --by upstream` lists them.",
+        "If it has to stay, the fix belongs in those calls, and `snoopcollapse report last --by upstream` lists them.",
     ),
     "piracy": (
         "A pirating or overwriting method invalidates compiled code",
         "The package owns neither this function nor any of its argument types, or replaces an existing method. "
-        "That changes what other packages' code does, and throws their compiled code away.",
+        "That changes what other packages' code does, and invalidates it.",
         "Move the method to a package that owns the function or a type, or narrow it to a type of your own. "
         "For a family of packages, list the others under treat_as_own in snoopcollapse.toml.",
     ),
@@ -67,7 +67,7 @@ def diff(data: Diff, package: str, prefix: str = "", root: Path | None = None) -
                 else "costly-method"
             )
             at, level = found.at, "error" if found.fails else "note"
-            message = f"{change.title}: {found.lost:,} lost. {diff_words.about(found)}. {words.remedy(found.site, found.advice)}"
+            message = f"{change.title}: {found.lost:,} invalidated. {diff_words.about(found)}. {words.remedy(found.site, found.advice)}"
             results += _result(rule, level, message, at, package, prefix, root)
     return _log(results)
 

@@ -26,7 +26,7 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
     page.lines += cost.lines
     if len(report.groups) > 1:
         page.whole()
-        page.line(("Where it was lost", "bold"), (f"  {plan_words.OVERLAP}", "dim"))
+        page.line((plan_words.WHERE, "bold"), (f"  {plan_words.OVERLAP}", "dim"))
     listed: list[Family | Group] = [*report.groups] if everything else rows(report)
     folder = Folder(report)
     room, shown = SCREEN - 1, 0  # the last line counts the rows that do not fit
@@ -57,7 +57,7 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
         group_title(page, report, rest.pop(0))
     if shown < len(listed):
         count = sum(len(row.groups) if isinstance(row, Family) else 1 for row in rest)
-        more = f"{plural(count, 'more group')} of at most {rest[0].lost:,} lost" if rest else "their trees"
+        more = f"{plural(count, 'more group')} of at most {rest[0].lost:,} each" if rest else "their trees"
         page.whole((f"{INDENT}… {more}: {commands.everything()}", "dim"))
 
 
@@ -68,7 +68,7 @@ def _family_block(page: Page, report: Report, family: Family, commands: Commands
     page.line(
         INDENT,
         (
-            f"One piece of code defines the causes of {plan_words.group_numbers(report, family)}{purpose}",
+            f"One loop or macro defines the methods behind {plan_words.group_numbers(report, family)}{purpose}",
             "yellow",
         ),
     )
@@ -102,7 +102,7 @@ def group_block(
             page.line(INDENT, (text, "yellow"))
     top, hidden = outline((folder or Folder(report)).fold(group), nodes)
     _tree(page, report, top, INDENT, {})
-    unseen = [f"{hidden:,} more lost"] if hidden else []
+    unseen = [f"{hidden:,} more invalidated"] if hidden else []
     if (count := len(group.causes) + len(group.also_matching)) > 1:
         unseen.append(f"all {plural(count, 'method')}")
     if unseen:

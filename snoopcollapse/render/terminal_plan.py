@@ -1,4 +1,4 @@
-"""The plan in a terminal: its first steps, all of them, and what is left for others to mend."""
+"""The plan in a terminal: its first steps, all of them, and what is left for others to fix."""
 
 from collections.abc import Sequence
 
@@ -75,10 +75,10 @@ def upstream(page: Page, report: Report, commands: Commands, everything: bool) -
     """It names versions and needs no capture to be understood, so it can be pasted into a bug report."""
     whose, count = (
         listing(report.outlook.mine, 5) or "my code",
-        plural(report.outlook.upstream, "compiled instance"),
+        plural(report.outlook.upstream, "method instance"),
     )
     julia = f" on Julia {report.run.julia}" if report.run.julia else ""
-    page.paragraph(f"Lost{julia}, and beyond any edit in {whose}: {count}.", "bold")
+    page.paragraph(f"Invalidated{julia}, whatever is changed in {whose}: {count}.", "bold")
     page.paragraph(f"Recorded with snoopcollapse: {words.context(report).partition(' · ')[0]}", "dim")
     steps = upstream_plan(report)
     shown: Sequence[Step] = steps if everything else steps[:_UPSTREAM_SHOWN]
@@ -86,7 +86,9 @@ def upstream(page: Page, report: Report, commands: Commands, everything: bool) -
     versions = [f"{p.name} {p.version}" for p in report.packages if p.version and p.name in involved]
     page.paragraph(f"Versions: {', '.join(versions)}" if versions else "", "dim")
     page.paragraph(
-        "Each saving adds to those above it." if steps else "No single edit elsewhere would save any of it.",
+        "Each saving adds to those above it."
+        if steps
+        else "No single edit elsewhere would prevent any of it.",
         "dim",
     )
     for number, step in enumerate(shown, 1):

@@ -18,7 +18,7 @@ _DEEPEST_INDENT = 16
 
 
 def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
-    """Each package that lost code, with the steps of the plan that are in it."""
+    """Each package that invalidated code, with the steps of the plan that are in it."""
     heading(page, report)
     totals: dict[str, int] = {}
     for index in callers.members(report, *report.groups):
@@ -57,7 +57,7 @@ def by_package(page: Page, report: Report, commands: Commands, everything: bool)
     """Who invalidates whom."""
     heading(page, report)
     page.whole()
-    page.paragraph("Who invalidates whom. Code that two packages hit counts for both.", "dim")
+    page.paragraph("Who invalidates whom. Code that two packages invalidate counts for both.", "dim")
     largest = max((flow.lost for flow in report.flows), default=1)
     hidden = 0
     for cause, flows in flows_by_cause(report):
@@ -90,7 +90,7 @@ def whole_group(page: Page, report: Report, group: Group) -> None:
         _whole_tree(page, report, call)
     for title, indices in (
         ("Causes", group.causes),
-        ("Also matching, and as able to break these calls", group.also_matching),
+        ("Later methods that also match these calls, and would invalidate them too", group.also_matching),
     ):
         if indices:
             page.whole()
@@ -113,18 +113,18 @@ def _whole_tree(page: Page, report: Report, call: Call) -> None:
         margin = "".join(guides[:_DEEPEST_INDENT]) + (f"[{depth}] " if depth > _DEEPEST_INDENT else "")
         guides.append("   " if last else "│  ")
         at = words.branch_place(report, node, {})
-        note = f"  {node.lost:,} lost" if node.lost else "  counted elsewhere in this group"
+        note = f"  {node.lost:,} invalidated" if node.lost else "  counted elsewhere in this group"
         page.whole((margin + ("└─ " if last else "├─ "), "dim"), (words.branch(report, node, 60), "bold"),
                    (f"  {words.place(at)}" if at else "", "dim"), (note, "dim"))  # fmt: skip
         margin += guides[-1] + ("│ " if node.children else "  ")
         for instance in (report.instances[index] for index in node.instances):
             time = instance.recompile_seconds
             tail = (
-                "  held no code"
+                "  never compiled"
                 if not instance.lost
                 else ""
                 if time is None
-                else f"  compiled again in {words.seconds(time)}"
+                else f"  recompiled in {words.seconds(time)}"
             )
             page.whole((margin, "dim"), instance.signature, (tail, "yellow"))
         if depth == 0 and call.edges[0].kind in ("instance", "signature") and report.summary.exact:
@@ -154,13 +154,13 @@ def _sites(
 
 def chains(page: Page, report: Report, name: str, found: list[Chain]) -> None:
     page.paragraph(
-        f"{name} lost code to {plural(len(found), 'group')}. The shortest chain from each:", "bold"
+        f"{name} was invalidated by {plural(len(found), 'group')}. The shortest chain from each:", "bold"
     )
     for chain in found:
         page.whole()
         group_title(page, report, chain.group)
         call = Call([chain.edge])
-        page.line((f"{INDENT}breaks the ", "dim"), (words.call(call, page.width - 16), "cyan"))
+        page.line((f"{INDENT}invalidates the ", "dim"), (words.call(call, page.width - 21), "cyan"))
         for step, index in enumerate(chain.instances):
             node = Branch(report.instances[index].method, [index])
             at = words.branch_place(report, node, {} if step else call.sites())

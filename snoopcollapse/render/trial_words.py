@@ -14,15 +14,17 @@ def _change(old: float, new: float) -> str:
 def fix_headline(result: Fixed) -> str:
     old, new = result.before.lost, result.after.lost
     if not result.edits:
-        return f"Nothing paid{' so far' if result.stopped else ''} in {result.package}: {old:,} lost · Julia {result.julia}"
-    return f"{plural(len(result.edits), 'edit')} in {result.package}: {old:,} → {new:,} lost{_change(old, new)} · Julia {result.julia}"
+        verdict = "No edit has helped so far" if result.stopped else "No edit helped"
+        return f"{verdict} in {result.package}: {old:,} invalidated · Julia {result.julia}"
+    counts = f"{old:,} → {new:,} invalidated{_change(old, new)}"
+    return f"{plural(len(result.edits), 'edit')} in {result.package}: {counts} · Julia {result.julia}"
 
 
 def times(before: Times, after: Times) -> list[str]:
     rows = (
         ("Load", before.load_seconds, after.load_seconds),
         ("Workload", before.workload_seconds, after.workload_seconds),
-        ("Its second run", before.second_run_seconds, after.second_run_seconds),
+        ("Workload, second run", before.second_run_seconds, after.second_run_seconds),
     )
     return [
         f"{name}: {seconds(old)} → {seconds(new)}{_change(old, new)}"
@@ -34,18 +36,18 @@ def times(before: Times, after: Times) -> list[str]:
 def fix_facts(result: Fixed) -> list[str]:
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if not result.edits:
-        tried = "No edit that was tried saved anything and kept the package working."
+        tried = "Each edit that was tried either prevented no invalidation or broke the package."
         return [
             *found,
             tried
             if result.dropped
-            else "No edit could be made safely."
+            else "None of the possible edits can be made automatically."
             if result.before.lost
-            else "There is nothing to save.",
+            else "Nothing is invalidated.",
         ]
     if result.before.healed != result.after.healed:
         found.append(
-            f"Of those, valid again when the load ends: {result.before.healed:,} → {result.after.healed:,}"
+            f"Of those, recompiled by a package while precompiling: {result.before.healed:,} → {result.after.healed:,}"
         )
     found += times(result.before, result.after)
     if result.after.second_run_seconds is None and any(edit.remedy == "max_methods" for edit in result.edits):
@@ -77,8 +79,10 @@ def advice_heading(result: Fixed) -> str:
 def heal_headline(result: Healed) -> str:
     gain = result.before.total - result.after.total
     if result.paid:
-        return f"{result.name} gives {seconds(gain)} back at each start · Julia {result.julia}"
-    return f"{result.name} does not pay: it gives back too little to tell from noise · Julia {result.julia}"
+        return f"{result.name} saves {seconds(gain)} at each start · Julia {result.julia}"
+    return (
+        f"{result.name} does not help: what it saves is too little to tell from noise · Julia {result.julia}"
+    )
 
 
 def _passed_over(attempt: Attempt) -> str:
@@ -101,10 +105,10 @@ def heal_facts(result: Healed) -> list[str]:
         *times(result.before, result.after),
         f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
-        f"The price: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
+        f"The cost: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
         *(
             [
-                f"Of the workload's gain, {seconds(share) if share else 'nothing'} was due to invalidation. "
+                f"Of the workload's gain, {seconds(share) if share else 'nothing'} was recompilation of invalidated code. "
                 "The rest is code that no package had precompiled."
             ]
             if result.paid

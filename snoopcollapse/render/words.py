@@ -8,16 +8,18 @@ from snoopcollapse.analysis.names import definition_place, instance_label, place
 from snoopcollapse.analysis.trees.fold import Branch, Call
 from snoopcollapse.text import commonest, listing, plural
 
+_RECORDED = {"julia": "saved from Julia", "live": "live in juliacall", "juliacall": "in juliacall"}
+
 
 def headline(report: Report) -> str:
     summary = report.summary
-    parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'compiled instance')} lost"]
+    parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'method instance')} invalidated"]
     if summary.healed:
-        parts.append(f"{summary.healed:,} valid again")
+        parts.append(f"{summary.healed:,} recompiled")
     if summary.groups:
         parts.append(f"{plural(summary.causes, 'cause')} in {plural(summary.groups, 'group')}")
     if summary.unattributed:
-        parts.append(f"{summary.unattributed:,} unattributed")
+        parts.append(f"{summary.unattributed:,} with no known cause")
     if report.run.julia:
         parts.append(f"Julia {report.run.julia}")
     parts = (["Nothing was compared"] if report.not_compared is not None else []) + parts
@@ -40,18 +42,17 @@ def context(report: Report) -> str:
     )
     parts += [textwrap.shorten(run.code[:1000], 80, placeholder=" …")] if run.code else []
     parts += [f"after {listing(run.preload)}"] if run.preload else []
-    parts.append(
-        {"julia": "saved from Julia", "live": "live in juliacall"}.get(run.engine, f"{run.engine} engine")
-    )
+    if how := _RECORDED.get(run.engine):
+        parts.append(how)
     if whole := report.unfiltered:
-        parts.append(f"filtered from {whole.lost:,} lost in {plural(whole.groups, 'group')}")
-    elif report.summary.without_code:
-        parts.append(f"{report.summary.without_code:,} more held no code")
+        parts.append(f"filtered from {whole.lost:,} invalidated in {plural(whole.groups, 'group')}")
+    elif count := report.summary.without_code:
+        parts.append(f"{count:,} more in Julia's log had never been compiled")
     return " · ".join(parts)
 
 
 def lost(report: Report, count: int) -> str:
-    return f"{'' if report.summary.exact else '≤ '}{count:,} lost"
+    return f"{'' if report.summary.exact else '≤ '}{count:,} invalidated"
 
 
 def place(at: Place | Cause) -> str:
@@ -82,15 +83,15 @@ def blame(report: Report, group: Group) -> str:
     pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
     if group.on_purpose:
         whose = listing(commonest([cause.package for cause in causes]), 2)
-        return f"On purpose: {whose} invalidates this so that it is compiled again, and then stays valid"
+        return f"On purpose: {whose} invalidates this code so that it can be recompiled once, ahead of time"
     return {
-        "inference": f"Weak inference in {victims}"
-        + (f"; some methods of {pirates} are piracy" if pirates else ""),
-        "piracy": f"Type piracy by {pirates}, which hits {victims}",
-        "overwrite": f"An overwritten method, which hits {victims}",
-        "redefinition": f"A definition was deleted or changed, which hits {victims}",
-        "late_method": f"The method came after its caller in {victims} was compiled",
-        "unknown": "Its cause came before the recording, or Julia did not log it"
+        "inference": f"Poorly inferred calls in {victims}"
+        + (f"; some methods of {pirates} are type piracy" if pirates else ""),
+        "piracy": f"Type piracy by {pirates}, which invalidates code in {victims}",
+        "overwrite": f"An overwritten method, which invalidates code in {victims}",
+        "redefinition": f"A definition was deleted or changed, which invalidates code in {victims}",
+        "late_method": f"The method was defined after its caller in {victims} was compiled",
+        "unknown": "It was caused before the recording began, or Julia did not log the cause"
         if report.summary.exact
         else "",
     }[group.blame]
@@ -105,13 +106,15 @@ def notes(report: Report, group: Group) -> list[str]:
         count = len(group.also_matching)
         found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
     if group.healed:
-        found.append(f"{group.healed:,} valid again")
+        found.append(f"{group.healed:,} recompiled by a package")
     if flood := group.flood:
         lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
-        found.append(f"a flood: {flood.methods:,} generated from {lines}")
+        found.append(f"{flood.methods:,} methods are generated from {lines}")
     uses = {standing.use for index in group.causes if (standing := report.causes[index].standing)}
     if group.blame == "inference" and uses == {"needed"}:
-        found.append("the method is needed" if len(group.causes) == 1 else "the methods are needed")
+        found.append(
+            "the method cannot be removed" if len(group.causes) == 1 else "the methods cannot be removed"
+        )
     if group.recompile_seconds is not None:
         found.append(f"costs the workload {cost(group.recompile_seconds)}")
     return found
@@ -129,12 +132,12 @@ def workload(report: Report) -> str | None:
     if (work := report.workload) is None:
         return None
     if not work.recompiled and work.error is not None:
-        return "The workload failed before it compiled any lost instance again, so their cost is not known"
+        return "The workload failed before it recompiled any invalidated code, so the cost of that code is not known"
     if not work.recompiled:
-        return "The workload compiled no lost instance again: these losses cost it nothing"
+        return "The workload recompiled no invalidated code: these invalidations cost it nothing"
     return (
-        f"The workload compiled {plural(work.recompiled, 'lost instance')} again: "
-        f"{seconds(work.seconds)} of its {seconds(work.julia_compile_seconds)} of compiling"
+        f"The workload recompiled {plural(work.recompiled, 'invalidated method instance')}: "
+        f"{seconds(work.seconds)} of its {seconds(work.julia_compile_seconds)} of compilation time"
     )
 
 

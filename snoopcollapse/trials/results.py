@@ -24,7 +24,7 @@ class Times(Struct, frozen=True):
 
 
 class Measured(Times, frozen=True, kw_only=True):
-    """`healed` of the lost instances are valid again when the load ends."""
+    """`healed` of the invalidated instances are recompiled when the load ends."""
 
     lost: int
     healed: int
@@ -50,7 +50,7 @@ class Dropped(Struct, frozen=True):
 
 
 class Fixed(Struct, frozen=True):
-    """`patch` is for `patch -p1` in the package's folder, and empty if nothing paid.
+    """`patch` is for `patch -p1` in the package's folder, and empty if no edit helped.
 
     `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short.
     """
@@ -83,7 +83,7 @@ class Attempt(Struct, frozen=True):
 
 
 class Healed(Struct, frozen=True):
-    """`invalidation_seconds` of the workload's time before went on compiling lost code again."""
+    """`invalidation_seconds` of the workload's time before went on compiling invalidated code again."""
 
     schema_version: int
     name: str

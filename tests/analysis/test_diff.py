@@ -94,7 +94,7 @@ def test_crc32c_is_julias():
     ("new", "named"),
     [
         ({"julia": "1.12.5"}, "Julia version differs: 1.10.4 before, 1.12.5 now"),
-        ({"engine": "juliacall"}, "engine differs: process before, juliacall now"),
+        ({"engine": "juliacall"}, "--engine option differs: process before, juliacall now"),
         ({"packages": ("B", "A")}, "load order differs: none before, B, A now"),
         ({"theirs": "v2"}, "Dep v1 → v2"),
     ],
@@ -114,7 +114,7 @@ def test_other_conditions_are_named(new, named):
         (
             'fail_on = []\n[[budget]]\nmax_lost = 1\nreason = "all"',
             False,
-            "2 instances lost in all, at most 1",
+            "2 method instances invalidated in all, at most 1",
         ),
         ('fail_on = ["piracy"]', True, "Worse for Mine"),
     ],

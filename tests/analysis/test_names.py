@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snoopcollapse.analysis.names import called_function, function_label, shorten
+from snoopcollapse.analysis.names import called_function, function_label, method_name, shorten
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ from snoopcollapse.analysis.names import called_function, function_label, shorte
         ("f(::Dict{String, Vector{Vector{Int64}}})", 32, "f(::Dict{String, Vector{…}})"),
         ("f(::A{T}, ::S) where {T<:Real, S<:Vector{T}}", 20, "f(::A{T}, ::S)"),
         pytest.param("f(" + "::A, " * 200_000 + "::A)", 10, "f(::A, ::…", id="a megabyte"),
+        ("==(::Union{Int8, Int16, Vector{Int32}}, ::Safe)", 32, "==(::Union{Int8, …}, ::Safe)"),
         ("draw(::Canvas, ::Vector{Int64}, ::Symbol)", 20, "draw(::Canvas, …)"),
     ],
 )
@@ -50,3 +51,7 @@ def test_generated_names(name, label):
 )
 def test_called_function(call, function):
     assert called_function(call) == function
+
+
+def test_a_constructor_with_keywords_has_its_types_name():
+    assert function_label(method_name("_", '(::P.var"#_#6#7")(::Any, ::Type{P.Box}, ::Int64)')) == "Box"

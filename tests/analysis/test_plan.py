@@ -208,7 +208,7 @@ def test_a_workload_ranks_by_seconds_and_a_diff_shows_them():
     assert [step.saves for step in graph_report(*graph).plan] == [10, 1]
     timed = graph_report(*graph, seconds={10: 2.0, 3: 0.5})
     assert [(step.saves, step.seconds) for step in timed.plan] == [(1, 2.0), (10, 0.5)]
-    assert "2.00 s back" in timed.to_text()
+    assert "2.00 s of the workload" in timed.to_text()
     better = graph_report(["Mine"] * 10, CHAIN, graph[2][:1], graph[3], seconds={3: 0.5})
     text = snoopcollapse.diff(timed, better, package="Mine").to_text()
     assert "costs the workload 0.50 s, was 2.50 s" in text
@@ -250,7 +250,7 @@ def test_the_screen_for_the_pair():
     family = snoopcollapse.load(WHOLE_PAIR).data.families[0]
     assert family.at.file.endswith("scalars.jl")
     assert len(family.groups) >= 9
-    assert cli("show", WHOLE_PAIR, "f1").stdout.startswith(f"{family.lost:,} compiled instances lost")
+    assert cli("show", WHOLE_PAIR, "f1").stdout.startswith(f"{family.lost:,} method instances invalidated")
     upstream = cli("report", WHOLE_PAIR, "--by", "upstream").stdout
     assert "Versions: " in upstream
     assert " 1  " in upstream

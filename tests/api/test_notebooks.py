@@ -28,8 +28,8 @@ def test_the_example_runs_from_top_to_bottom(lts, monkeypatch):
     ]
     shown = [output.data for output in outputs if "text/html" in output.get("data", {})]
     assert len(shown) >= 5
-    assert all("lost" in data["text/plain"] and "<details" in data["text/html"] for data in shown)
-    assert shown[0]["text/plain"].startswith("33 compiled instances lost")
+    assert all("invalidat" in data["text/plain"] and "<details" in data["text/html"] for data in shown)
+    assert shown[0]["text/plain"].startswith("33 method instances invalidated")
     assert "Loading TinyPlots" in "".join(output.get("text", "") for output in outputs)
 
 

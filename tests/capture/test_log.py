@@ -21,7 +21,7 @@ def test_an_unknown_record_costs_only_itself():
     _, warning = report.warnings  # the first is about the version
     assert "Julia 1.14.0" in warning
     assert "a_new_tag" in warning
-    assert "Unattributed" in report.to_text()
+    assert "No known cause" in report.to_text()
 
 
 def test_a_log_that_stops_short_keeps_its_dependents():

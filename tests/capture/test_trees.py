@@ -29,7 +29,7 @@ def test_trees_collapse_into_bounds():
     assert report.groups[1].edges[0].call == "Shapes.sides(::Any)"
     assert report.groups[2].causes[0].kind == "delete"
     assert report.groups[0].causes[0].file == "src/AddsCircle.jl"
-    assert report.to_text().startswith("At most 14 compiled instances lost")
+    assert report.to_text().startswith("At most 14 method instances invalidated")
     assert "upper bound" in report.warnings[0]
 
 

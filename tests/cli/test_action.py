@@ -119,7 +119,7 @@ def test_moved_lines_are_no_difference(pull_request):
 def test_a_new_uninferred_call_fails_at_its_line(pull_request):
     result = pull_request(MINE.removesuffix("end") + WEAK_CALL)
     assert (result.status, result.findings) == (1, [("error", "lib%20%C3%A9/src/Mine.jl", 5)])
-    assert "Mine's code became vulnerable" in result.text
+    assert "Mine added a poorly inferred call" in result.text
     assert "`Mine/src/Mine.jl:5`" in result.summary
 
 
@@ -141,7 +141,7 @@ def test_a_fix_is_a_gain_and_a_wider_bound_changes_no_version(pull_request):
     result = pull_request(MINE.replace("items[1]", "items[1]::Kit.Plain"), flood="0.1, 0.3")
     assert result.status == 0
     assert result.text.startswith("Passed: Mine is better")
-    assert "Mine's code is less vulnerable" in result.text
+    assert "Mine fixed poorly inferred calls" in result.text
     assert "versions differ" not in result.text
 
 

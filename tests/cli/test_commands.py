@@ -156,7 +156,7 @@ def test_stdin_is_not_compared_with_itself(tmp_path):
     env = {"SNOOPCOLLAPSE_CACHE": str(tmp_path)}
     with CAPTURE.open("rb") as first, PAIR["1.9"].open("rb") as second:
         cli("report", "-", stdin=first, env=env)
-        assert "400 lost, was 878" in cli("diff", "-", "last", stdin=second, env=env).stdout
+        assert "400 invalidated, was 878" in cli("diff", "-", "last", stdin=second, env=env).stdout
     assert "Only one" in cli("diff", "-", "-", input="").stderr
 
 

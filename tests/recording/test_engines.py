@@ -121,7 +121,7 @@ def test_a_failing_workload(lts):
     done = cli("analyze", "-e", REDEFINE, "--workload", 'b(Any[1]); error("oops")', "--julia", lts)
     assert done.returncode == 3
     assert "The workload failed" in done.stdout
-    assert "1 lost instance again" in done.stdout
+    assert "recompiled 1 invalidated method instance" in done.stdout
 
 
 def test_two_runs_at_once_on_a_read_only_project(lts, project):

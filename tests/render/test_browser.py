@@ -109,7 +109,7 @@ def test_a_phone_needs_no_sideways_scrolling(visit, pair):
 def test_hostile_names_are_shown_as_text(visit):
     page = visit(snoopcollapse.load(CAPTURES / "hostile-names.capture").to_html(), "#group-1")
     expect(page.locator("#groups")).to_contain_text("</script><img src=x onerror=alert(1)>")
-    expect(page.locator("h1")).to_contain_text("6 compiled instances lost")
+    expect(page.locator("h1")).to_contain_text("6 method instances invalidated")
     expect(page.locator("img")).to_have_count(0)
 
 
@@ -252,10 +252,10 @@ def test_a_failing_diff_links_to_its_groups(visit):
 def test_an_empty_report_and_a_workload(visit, newest):
     empty = snoopcollapse.analyze(code="1", julia=newest, progress=False)
     page = visit(empty.to_html())
-    expect(page.locator("h1")).to_contain_text("0 compiled instances lost")
+    expect(page.locator("h1")).to_contain_text("0 method instances invalidated")
     expect(page.locator("h2, #search")).to_have_count(0)
     page = visit(
         snoopcollapse.analyze(code=REDEFINE, workload="b(Any[1])", julia=newest, progress=False).to_html()
     )
-    expect(page.get_by_text("The workload compiled 1 lost instance again")).to_be_visible()
+    expect(page.get_by_text("The workload recompiled 1 invalidated method instance")).to_be_visible()
     expect(page.locator("#step-1")).to_contain_text(" back · saves 1")

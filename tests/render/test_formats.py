@@ -45,21 +45,24 @@ def test_the_real_pair_fits_a_screen(version, view):
 
 @pytest.mark.parametrize("version", PAIR)
 def test_the_default_report_has_the_plan_and_then_the_flood(version):
-    plan, _, groups = snoopcollapse.load(PAIR[version]).to_text().partition("Where it was lost")
+    plan, _, groups = snoopcollapse.load(PAIR[version]).to_text().partition("What was invalidated")
     assert re.findall(r"(?m)^ (\d)  ", plan)[:3] == ["1", "2", "3"]
     assert re.search(r"ReverseDiff adds 2,0\d\d methods of materialize", groups)
 
 
 def test_what_the_report_hides_is_counted():
     report = snoopcollapse.load(PAIR["1.12"])
-    plan, _, text = report.to_text().partition("Where it was lost")
+    plan, _, text = report.to_text().partition("What was invalidated")
     sizes = {family.id: len(family.groups) for family in report.data.families}
-    shown = sum(sizes.get(number, 1) for number in re.findall(r"(?m)^ ?(f?\d+)  .* lost$", text))
+    shown = sum(sizes.get(number, 1) for number in re.findall(r"(?m)^ ?(f?\d+)  .* invalidated$", text))
     assert shown + int(re.search(r"(\d+) more groups", text)[1]) == report.summary.groups
     assert len(re.findall(r"(?m)^ ?\d+  ", plan)) + int(re.search(r"(\d+) more steps", plan)[1]) == len(
         report.plan
     )
-    assert len(re.findall(r"(?m)^ ?\d+  .* lost$", report.to_text(everything=True))) == report.summary.groups
+    assert (
+        len(re.findall(r"(?m)^ ?\d+  .* invalidated$", report.to_text(everything=True)))
+        == report.summary.groups
+    )
 
 
 def test_show_leaves_nothing_out():

@@ -123,7 +123,7 @@ def test_each_edit_says_whether_it_keeps_behaviour(fixed):
     safe = {edit.remedy for edit in result.edits if edit.keeps_behaviour}
     assert safe == {"let", "assertion", "repeats"}
     assert result.before.second_run_seconds > 0 < result.after.second_run_seconds
-    assert "Its second run: " in repr(result) and "keeps behaviour" in result._repr_html_()
+    assert "second run: " in repr(result) and "keeps behaviour" in result._repr_html_()
 
 
 def test_an_edit_that_does_not_precompile_costs_only_itself(lts, offline, tmp_path):
@@ -147,10 +147,10 @@ def test_an_edit_that_does_not_precompile_costs_only_itself(lts, offline, tmp_pa
     assert source.stat().st_mode & 0o777 == 0o755
 
 
-def test_nothing_paid_is_an_answer(lts, tmp_path):
+def test_that_no_edit_helped_is_an_answer(lts, tmp_path):
     project, _ = small(tmp_path, SMALL.replace("= x.kg", "= x.kg + rand()"))
     done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply")
-    assert (done.returncode, done.stdout.startswith("Nothing paid in Small: 3 lost")) == (0, True)
+    assert (done.returncode, done.stdout.startswith("No edit helped in Small: 3 invalidated")) == (0, True)
     assert "Left for you to edit" in done.stdout
 
 
@@ -171,7 +171,7 @@ def test_ctrl_c_gives_the_best_patch_so_far(lts, offline, tmp_path):
         next(line for line in child.stderr if "Running the tests" in line)
         child.send_signal(signal.SIGINT)
         printed = child.communicate(timeout=60)[0]
-    assert child.returncode == 130 and "3 → 0 lost" in printed and "the patch is untested" in printed
+    assert child.returncode == 130 and "3 → 0 invalidated" in printed and "the patch is untested" in printed
     assert source.read_text() == SMALL
 
 
@@ -183,5 +183,5 @@ def test_an_installed_package_is_never_written(lts, tmp_path):
     assert refused.returncode == 2 and "never written to" in refused.stderr
     before = contents(tmp_path / "depot" / "packages")
     done = cli("fix", "Small", "--julia", lts, env=registry.variables)
-    assert "3 → 0 lost" in done.stdout and "tests were not run" in done.stdout
+    assert "3 → 0 invalidated" in done.stdout and "tests were not run" in done.stdout
     assert contents(tmp_path / "depot" / "packages") == before

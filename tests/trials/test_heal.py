@@ -119,7 +119,7 @@ def test_a_package_that_does_not_pay_says_so(lts, installed, tmp_path, monkeypat
     result = snoopcollapse.heal(
         "Slow", workload="1 + 1", into=tmp_path / "Startup", julia=lts, progress=False
     )
-    assert not result.paid and "does not pay" in repr(result) and "does not pay" in result._repr_html_()
+    assert not result.paid and "does not help" in repr(result) and "does not help" in result._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,6 @@ def test_a_package_that_compiles_again_what_it_invalidates_does_so_on_purpose(ju
     )
     assert (plain.summary.lost, plain.summary.healed, plain.groups[0].data.on_purpose) == (8, 0, False)
     assert (healed.summary.lost, healed.summary.healed, healed.groups[0].data.on_purpose) == (8, 7, True)
-    assert "On purpose: Adds" in repr(healed) and "7 valid again" in repr(healed)
+    assert "On purpose: Adds" in repr(healed) and "7 recompiled" in repr(healed)
     assert healed.data.outlook.planned + healed.data.outlook.upstream == 1
     assert "No difference" not in repr(snoopcollapse.diff(plain, healed))

@@ -17,7 +17,7 @@ from snoopcollapse.capture.schema import PackageRow, Run
 from snoopcollapse.text import unnumbered
 
 # This package's code became vulnerable; it added piracy or an overwrite; it added an ordinary
-# method that hits weak code elsewhere; or the change comes from a dependency or Julia.
+# method that hits poorly inferred code elsewhere; or the change comes from a dependency or Julia.
 Owner = Literal["vulnerable", "piracy", "ordinary", "dependency"]
 
 
@@ -121,7 +121,7 @@ class Ownership:
         )
 
     def of_growth(self, groups: Iterable[Group]) -> Owner:
-        """More is lost, though at no weak call that the package brought."""
+        """More is invalidated, though at no poorly inferred call that the package brought."""
         report, groups = self.after.report, list(groups)
         if not self.package_changed:
             return "dependency"

@@ -1,4 +1,4 @@
-"""The weak calls of one recording, and which of them another recording lacks.
+"""The poorly inferred calls of one recording, and which of them another recording lacks.
 
 A package's own are read from the whole graph, as the plan's are, so they do not depend on which path Julia logged first.
 """
@@ -16,7 +16,7 @@ from snoopcollapse.text import unnumbered
 class WeakLine:
     """The calls of one function on one line. Without a `site`, the line is that of their method.
 
-    It is `broken` itself, or else it hands an abstract value to lost code, which may be `inner`: the package's own.
+    It is `broken` itself, or else it hands an abstract value to invalidated code, which may be `inner`: the package's own.
     """
 
     at: Place
@@ -48,7 +48,7 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
             continue
         method, name = report.methods[index], unnumbered(function_label(called_function(call)))
         at, is_own = site.at if site else definition_place(method), is_weak and method.package == package
-        # Where the package's calls of lost code are not known, the origin of an abstract value stands for them.
+        # Where the package's calls of invalidated code are not known, the origin of an abstract value stands for them.
         if (
             is_weak
             and not is_own
@@ -74,7 +74,7 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
 
 
 def _calls(report: Report, package: str | None) -> Iterator[tuple[int, str, Site | None, str | None, bool]]:
-    """The caller, the call, its site, the package of the lost callee if it is not itself broken, and whether the caller is at fault."""
+    """The caller, the call, its site, the callee's package unless a cause matches the call, and whether the caller is at fault."""
     graph, instances = report.graph, report.instances
 
     def home(instance: int) -> str:
@@ -134,7 +134,7 @@ def unmatched(
         lambda line: (line.caller, line.callee, text(line)),
         lambda line: (line.at.package, line.callee, text(line) or line.caller),
         lambda line: (line.caller, line.callee),
-        # The line stayed, and now reaches the lost code through another of its calls.
+        # The line stayed, and now reaches the invalidated code through another of its calls.
         lambda line: (line.caller, text(line) or line.callee),
     ]
     keys += [lambda line: (line.at.package, unnumbered(line.call))] if no_more_lost else []

@@ -28,7 +28,7 @@ _GRAVITY: tuple[Owner, ...] = ("piracy", "vulnerable", "ordinary", "dependency")
 
 
 class Change(Struct, frozen=True):
-    """Groups that differ. "changed": as much is lost as before, but for other reasons.
+    """Groups that differ. "changed": as much is invalidated as before, but for other reasons.
 
     `grown_groups` are the new ones that lose more than before, and `at` is the line to look at first.
     """
@@ -52,8 +52,8 @@ class Change(Struct, frozen=True):
 class BriefDiff(Struct, frozen=True):
     """The summary-only form of a diff. `failures` says why `passed` is false.
 
-    The seconds are those that each side's workload spent on compiling lost code again. `trend` goes by
-    the code that is lost and not valid again. `not_compared` says why there is no old side, if that is so.
+    The seconds are those that each side's workload spent on compiling invalidated code again. `trend` goes by
+    the code that is invalidated and not recompiled. `not_compared` says why there is no old side, if that is so.
     """
 
     schema_version: int
@@ -106,7 +106,7 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         if lost[0] == lost[1] and not come and not gone:
             continue
         worse = lost[1] > lost[0] or (lost[1] == lost[0] and bool(come))
-        # A new weak call is not excused by a larger gain in the same group.
+        # A new poorly inferred call is not excused by a larger gain in the same group.
         deciding = [finding.owner for finding in come if finding.own] or [
             f.owner for f in gone if f.own and not worse
         ]
@@ -232,8 +232,8 @@ def _related(old: Report, new: Report) -> Iterator[tuple[list[Group], list[Group
 def _warnings(old: Report, new: Report, package: str | None) -> Iterator[str]:
     for name, before, after in (
         ("Julia version", old.run.julia, new.run.julia),
-        ("source of the counts", old.run.source, new.run.source),
-        ("engine", old.run.engine, new.run.engine),
+        ("use of --log", old.run.source, new.run.source),
+        ("--engine option", old.run.engine, new.run.engine),
         ("load order", ", ".join(old.run.packages), ", ".join(new.run.packages)),
         ("preload", ", ".join(old.run.preload), ", ".join(new.run.preload)),
         ("recorded code", old.run.code, new.run.code),

@@ -1,4 +1,4 @@
-"""The lines that one recording has and another lacks: weak calls, and the judged package's methods."""
+"""The lines that one recording has and another lacks: poorly inferred calls, and the judged package's methods."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -17,10 +17,10 @@ Side = Literal["new", "gone"]
 
 
 class Finding(Struct, frozen=True):
-    """A call that only one side lost code at, or a method of the package that only one side has.
+    """A call that only one side invalidated code at, or a method of the package that only one side has.
 
     It is `own` if the package's edit brought it, or took it away, and `edited` if the line itself is new.
-    Its code is lost to `groups`.
+    Its code is invalidated to `groups`.
     """
 
     status: Side

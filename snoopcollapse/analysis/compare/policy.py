@@ -21,9 +21,9 @@ FILE_NAME = "snoopcollapse.toml"
 
 _Words = Annotated[str, Meta(pattern=r"\S")]
 OWNERS: dict[Owner, str] = {
-    "vulnerable": "{package}'s code became vulnerable",
-    "piracy": "{package} added piracy or an overwrite",
-    "ordinary": "{package} added an ordinary method that hits weak code elsewhere",
+    "vulnerable": "{package} added a poorly inferred call",
+    "piracy": "{package} added type piracy or a method overwrite",
+    "ordinary": "{package} added an ordinary method that matches poorly inferred calls elsewhere",
     "dependency": "from a dependency or Julia",
 }
 
@@ -34,7 +34,7 @@ class Accept(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Budget(Struct, frozen=True, forbid_unknown_fields=True):
-    """The most that may be lost: in all, or in one group, which may then grow up to it."""
+    """The most that may be invalidated: in all, or in one group, which may then grow up to it."""
 
     max_lost: Annotated[int, Meta(ge=0)]
     reason: _Words
@@ -79,7 +79,7 @@ def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
     growth = diff.new.left - diff.old.left
     if policy.max_growth is not None and growth > policy.max_growth:
         failures.append(
-            f"Too much growth: {plural(growth, 'more instance')} lost, at most {policy.max_growth:,}"
+            f"Too much growth: {plural(growth, 'more method instance')} invalidated, at most {policy.max_growth:,}"
         )
     stale = [
         f"The entry for group {entry.group} ({entry.reason}) no longer matches a group: remove it."
@@ -98,7 +98,7 @@ def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
 def _judged(change: Change, policy: Policy, excuses: dict[str, str]) -> Change:
     """An entry excuses its own group, and none that is merged with it."""
     blamed = [f for f in change.findings if f.status == "new" and f.own and f.owner in policy.fail_on]
-    # Those who ask to fail on others' weak code mean any growth there. The package's own needs a line.
+    # Those who ask to fail on others' poorly inferred code mean any growth there. The package's own needs a line.
     grows = change.owner in {"ordinary", "dependency"}.intersection(policy.fail_on) and is_worse(change)
     groups = [
         *(group for finding in blamed for group in finding.groups),
@@ -129,4 +129,4 @@ def _over_budget(policy: Policy, total: int, sizes: dict[str, int]) -> Iterator[
         lost = total if budget.group is None else sizes.get(budget.group, 0)
         if lost > budget.max_lost:
             where = "in all" if budget.group is None else f"in group {budget.group}"
-            yield f"Over budget: {plural(lost, 'instance')} lost {where}, at most {budget.max_lost:,} ({budget.reason})"
+            yield f"Over budget: {plural(lost, 'method instance')} invalidated {where}, at most {budget.max_lost:,} ({budget.reason})"

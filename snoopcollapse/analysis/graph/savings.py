@@ -9,9 +9,9 @@ from snoopcollapse.analysis.model import Instance, Report
 
 
 class Saving(Struct, frozen=True):
-    """What would no longer be lost: at most, unless it is `exact`. `seconds` needs a workload.
+    """What would no longer be invalidated: at most, unless it is `exact`. `seconds` needs a workload.
 
-    As in the plan, code that is valid again is left out.
+    As in the plan, code that is recompiled is left out.
     """
 
     lost: int
@@ -21,7 +21,7 @@ class Saving(Struct, frozen=True):
 
 
 def what_if(report: Report, causes: Collection[int], calls: Collection[int]) -> Saving:
-    """Without the given rows of `report.causes`, and with those of `report.graph.calls` mended."""
+    """Without the given rows of `report.causes`, and with those of `report.graph.calls` fixed."""
     simulation = Simulation(report)
     strands = frozenset(n for n, strand in enumerate(simulation.strands) if strand.call in calls)
     outcome = simulation.try_cut(Cut(strands, frozenset(causes)))

@@ -27,7 +27,7 @@ _Number = TypeVar("_Number", int, float)
 
 
 class Strand(NamedTuple):
-    """`piece` makes the graph's broken `call`, or calls the lost `callee`. With neither, it is lost for no known cause."""
+    """`piece` makes the graph's broken `call`, or calls the lost `callee`. With neither, it is invalidated for no known cause."""
 
     piece: int
     call: int
@@ -50,7 +50,7 @@ class Cut:
         return Cut(*(frozenset[int]().union(*sets) for sets in zip(*parts, strict=True)))
 
     def removed(self) -> set[int]:
-        """A method that meets a call only vacuously is ~method among that call's causes."""
+        """A method that matches a call only vacuously is ~method among that call's causes."""
         return {*self.deleted, *(~cause for cause in self.deleted | self.narrowed)}
 
 
@@ -89,7 +89,7 @@ def _open_to_later_causes(report: Report) -> list[int]:
 
 
 class Simulation:
-    """The code that is still lost, after the cuts that have been made."""
+    """The code that is still invalidated, after the cuts that have been made."""
 
     def __init__(
         self,

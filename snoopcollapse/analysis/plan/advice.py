@@ -35,7 +35,10 @@ def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
         and (family := next((name for name in cause.owners if "." not in name), "Base")) != "Base"
     ):
         return f'{sentence} If {family} is part of your package\'s family, add `treat_as_own = ["{family}"]` to snoopcollapse.toml.'
-    return sentence or "The method is needed: the calls that it meets are at fault."
+    return (
+        sentence
+        or "Your type needs this method, so the fix belongs in the poorly inferred calls that it matches."
+    )
 
 
 def about_call(call: str, site: Site | None, width: int = 90) -> str:
@@ -43,6 +46,12 @@ def about_call(call: str, site: Site | None, width: int = 90) -> str:
     if site is None or site.inferred is None:
         return plain(shorten(call, width))
     which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
-    name = called_function(site.call or call)
+    text = site.call or call
+    name = called_function(text)
+    if text.startswith("Core.kwcall(") and site.argument:  # its first two are the keywords and the function
+        which = ["the set of keywords", "the function itself", f"argument {site.argument - 2}"][
+            min(site.argument, 3) - 1
+        ]
+        name = "a function with keywords" if name == "kwcall" else name
     start = f"In the call of {'a closure' if name.startswith('#') else name}, {which} is inferred as "
     return start + plain(shorten(site.inferred, max(width - len(start), 20)))

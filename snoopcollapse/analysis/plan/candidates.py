@@ -14,20 +14,20 @@ from snoopcollapse.analysis.plan.planner import Planner
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
 
-# A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are lost.
+# A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are invalidated.
 _LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """Edits that pay together, and what they should add to the proposals before them."""
+    """Edits that help together, and what they should add to the proposals before them."""
 
     candidates: tuple[Rewrite, ...]
     saves: int
 
 
 def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
-    """The file and the line of each of the package's methods that has a weak call."""
+    """The file and the line of each of the package's methods that has a poorly inferred call."""
     indices = {report.instances[site.dependent].method for site in report.graph.sites}
     methods = (report.methods[index] for index in indices if index is not None)
     return {(method.file, method.line) for method in methods if method.package == package}

@@ -1,4 +1,4 @@
-"""The edits that some packages could make: at their weak calls, and at the methods that they add."""
+"""The edits that some packages could make: at their poorly inferred calls, and at the methods that they add."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -27,7 +27,7 @@ class Option:
 
 @dataclass
 class _Gathered:
-    """The weak calls on one line, each by its site's number, with the line that is blamed for it."""
+    """The poorly inferred calls on one line, each by its site's number, with the line that is blamed for it."""
 
     strands: set[int] = field(default_factory=set)
     cases: dict[int | None, tuple[WeakCall, Place]] = field(default_factory=dict)
@@ -79,7 +79,7 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         if (site and site.inferred is None and not causes) or any(
             report.causes[c].kind != "insert" for c in causes
         ):
-            continue  # a concrete call of lost code, or a redefinition: the caller does nothing wrong
+            continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
         entry = gathered.setdefault(line_of(site.at if site and is_mine[index] else blamed[0]), _Gathered())
         entry.strands.add(number)
         entry.weights[key] += 1
@@ -166,7 +166,7 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
         about = (
             shorten(cause.signature, 90)
             if len(indices) == 1
-            else f"{plural(len(indices), 'method')} of {function_label(cause.name)}, such as {shorten(cause.signature, 56)}"
+            else f"{plural(len(indices), 'method')} of {function_label(cause.name)}, such as {shorten(cause.signature, 70)}"
         )
         for case, cut in cuts:
             if (chosen := remedies.choose(case)) is None:

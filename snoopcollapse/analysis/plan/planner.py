@@ -16,12 +16,12 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.text import commonest, near
 
 MOST_STEPS = 60
-# The most edits that are tried together, where none pays alone.
+# The most edits that are tried together, where none helps alone.
 _MOST_TOGETHER = 6
 
 
 def default_mine(report: Report) -> tuple[str, ...]:
-    """The project's own package and those in development; else the packages named; else all that are not Julia's."""
+    """The project's own package and those dev'ed; else the packages named; else all that are not Julia's."""
     run, loaded = (
         report.run,
         [p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"],

@@ -15,7 +15,7 @@ _VERBS = {"insert": "add", "overwrite": "overwrite", "delete": "delete", "bindin
 
 def title(causes: Sequence[Cause]) -> str:
     if not causes:
-        return "Unattributed: the log names no cause"
+        return "No known cause: Julia's log names none"
     packages = commonest([cause.package for cause in causes])
     kinds = {cause.kind for cause in causes}
     verb = (_VERBS[causes[0].kind] if len(kinds) == 1 else "change") + ("s" if len(packages) == 1 else "")
@@ -23,7 +23,8 @@ def title(causes: Sequence[Cause]) -> str:
     if kinds == {"binding"}:
         what = functions
     elif len(causes) == 1:
-        what = shorten(causes[0].signature, 48)
+        short = shorten(causes[0].signature, 48)
+        what = f"a method of {functions}" if short.endswith(("…)", "…")) else short
     else:
         what = f"{len(causes):,} methods of {functions}"
     return f"{listing(packages, 2, 'other')} {verb} {what}"

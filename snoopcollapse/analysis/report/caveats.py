@@ -8,16 +8,16 @@ from snoopcollapse.capture.schema import Capture, Run
 from snoopcollapse.text import first_line, listing
 
 _PARTS = {
-    "graph": "the whole graph",
+    "graph": "the backedges that Julia does not log",
     "rejected": "the precompiled code that was rejected at load",
     "workload": "the workload's times",
     "sites": "call sites",
     "revival": "the quick search for call sites",
-    "healed": "which lost code is valid again",
+    "healed": "which invalidated code was recompiled",
     "ranges": "source ranges",
-    "standing": "what each cause is good for",
+    "standing": "each new method's fallback",
     "compiled_by": "who compiled each instance",
-    "piracy": "the check for piracy",
+    "piracy": "the check for type piracy",
     "matching": "the other methods that match a call",
     "globals": "the names of redefined globals",
     "names": "readable forms of some signatures",
@@ -53,7 +53,7 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
         fresh = run.engine in ("process", "juliacall")
         yield (
             f"{listing(run.already_loaded)} had loaded before the recording began, so there was nothing to record. "
-            + ("It is preloaded, or part of Julia's image or the bridge." if fresh else f"{clean_run}.")
+            + ("It is preloaded, or part of the sysimage or of juliacall." if fresh else f"{clean_run}.")
         )
     elif run.engine == "live" and run.newly_loaded == 0 and not summary.lost and not summary.partial:
         yield f"No package loaded here: one that was already loaded leaves nothing to record. {clean_run}."

@@ -10,7 +10,7 @@ NO_CAUSE: Causes = frozenset()
 
 
 def costly(trace: Trace) -> set[int]:
-    """The instances that lost code, and the code-less links through which others did."""
+    """The instances that invalidated code, and the code-less links through which others did."""
     kept = {instance for instance, weight in trace.lost.items() if weight}
     callees: dict[int, list[int]] = {}
     for link in trace.lost.keys() - kept:

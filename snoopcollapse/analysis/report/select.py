@@ -50,7 +50,7 @@ def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) 
 
 
 def lost_to_others(report: Report, package: str) -> int:
-    """How many lost instances no cause in `package` reaches."""
+    """How many invalidated instances no cause in `package` reaches."""
     own = (g for g in report.groups if any(report.causes[cause].package == package for cause in g.causes))
     return report.summary.lost - callers.lost_in(report, own)
 
@@ -62,7 +62,7 @@ def matching(
     function: str | None = None,
     min_lost: int = 0,
 ) -> Report:
-    """The groups of at least `min_lost` in which a cause or a lost method fits all the names given."""
+    """The groups of at least `min_lost` in which a cause or a invalidated method fits all the names given."""
     if package is None and module is None and function is None:
         return subset(report, (g for g in report.groups if g.lost >= min_lost)) if min_lost > 0 else report
     package = package and package.removesuffix(".jl")
@@ -148,11 +148,11 @@ def why(report: Report, name: str) -> list[Chain]:
         known = sorted({function_label(method.name) for method in report.methods})
         is_cause = any(_is_named(cause, name) for cause in report.causes)
         raise InputError(
-            f"No function {name} lost code in this recording.",
+            f"No function {name} was invalidated in this recording.",
             f"It is a cause: see `snoopcollapse report FILE --function {shlex.quote(name)}`."
             if is_cause
             else near(name.rpartition(".")[2], known)
-            + "`snoopcollapse report FILE --by victim` lists those hit.",
+            + "`snoopcollapse report FILE --by victim` lists what was.",
         )
     callees: nx.DiGraph[int] = nx.DiGraph()
     callees.add_edges_from((-1, target) for target in sorted(targets))
@@ -219,7 +219,7 @@ def calls_named(report: Report, wanted: Iterable[Edge | BrokenCall | str]) -> se
         }
         if not named:
             raise InputError(
-                f"{str(item)[:200]} is not a broken call in this recording.",
+                f"{str(item)[:200]} is not an invalidated call in this recording.",
                 "Give items of `group.edges` or `report.data.graph.calls`, or their `call` texts.",
             )
         found |= named

@@ -17,7 +17,7 @@ from snoopcollapse.analysis.model import (
     Site,
     Standing,
 )
-from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.names import function_label, method_name
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
 from snoopcollapse.capture import schema
@@ -90,7 +90,14 @@ class Tables:
 
     def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
         row = self.capture.methods[index]
-        return row.name, row.module, self._names[row.package], row.file, row.line, row.signature
+        return (
+            method_name(row.name, row.signature),
+            row.module,
+            self._names[row.package],
+            row.file,
+            row.line,
+            row.signature,
+        )
 
     def _method(self, index: int) -> Method:
         return Method(*self._described(index), index in self._building)

@@ -64,7 +64,7 @@ class Code:
 
 @dataclass(frozen=True)
 class CallTarget:
-    """A weak call in the package's code. `call` is its very expression, if that is known."""
+    """A poorly inferred call in the package's code. `call` is its very expression, if that is known."""
 
     code: Code
     site: Site

@@ -1,4 +1,4 @@
-"""The graph of lost instances and their callers.
+"""The graph of invalidated instances and their callers.
 
 Walks use the report's own adjacency lists, which cost nothing to build. networkx takes over
 where an algorithm or an export needs it, and is imported only then: it takes longer to import

@@ -93,7 +93,7 @@ class Reach:
         return [sum([self.instances[index].lost for index in members]) for members in self.members]
 
     def lost(self, start: Iterable[int]) -> int:
-        """How much is lost in `start` and all their callers."""
+        """How much is invalidated in `start` and all their callers."""
         return sum(map(self._lost.__getitem__, self.blocks(start)))
 
     def private(self, start: Sequence[int], seen: Collection[int]) -> bool:

@@ -14,7 +14,7 @@ function element(tag, properties, ...children) {
 
 const count = (number) => number.toLocaleString("en-US");
 const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
-const lostText = (number) => `${data.exact ? "" : "≤ "}${count(number)} lost`;
+const lostText = (number) => `${data.exact ? "" : "≤ "}${count(number)} invalidated`;
 const dim = (...parts) => element("span", { className: "sc-dim" }, " ", ...parts);
 const linkButton = (text, onclick) => element("button", { className: "link", onclick }, text);
 

@@ -124,7 +124,7 @@ class _Job:
             kept, search.best = [edit for edit, broken in verdicts.items() if not broken], search.original
             rest = search.measure(kept) if kept else search.original
             if isinstance(rest, str) or rest.left >= search.original.left:
-                search.drop(kept, "It does not pay without the edits that break the tests.")
+                search.drop(kept, "It does not help without the edits that break the tests.")
             else:
                 search.best = rest
         return "already failing" if self.known_failures else "passed" if search.best.edits else "not run"

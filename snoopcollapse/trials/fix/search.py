@@ -1,4 +1,4 @@
-"""Finding the edits that pay. Precompiling is the cost, so they are tried in batches."""
+"""Finding the edits that help. Precompiling is the cost, so they are tried in batches."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -139,7 +139,7 @@ class Search:
             return " ".join((error.reason if isinstance(error, Failed) else error.message).split())[:300]
         self._recordings, self._copies_work = self._recordings + 1, True
         self._note(
-            f"With {plural(len(edits), 'edit')}: {variant.report.summary.lost:,} lost, was {self.original.report.summary.lost:,}."
+            f"With {plural(len(edits), 'edit')}: {variant.report.summary.lost:,} invalidated, was {self.original.report.summary.lost:,}."
         )
         return variant
 
@@ -170,7 +170,12 @@ class Search:
             elif len(part) > 1 and gain < 0:  # one edit may undo what the others save
                 return False
             else:
-                self.drop(edits, f"It saved only {gain:,}." if gain > 0 else "It saved nothing.")
+                self.drop(
+                    edits,
+                    f"It prevented only {plural(gain, 'invalidation')}."
+                    if gain > 0
+                    else "It prevented no invalidation.",
+                )
             return True
 
         halve(batch, settle)

@@ -28,8 +28,8 @@ _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
     if request.workload is None or request.engine != "process":
         raise InputError(
-            "heal needs a workload, and the process engine.",
-            "Give --workload your first job, as code or a .jl file.",
+            "heal needs a workload, and does not work with --engine juliacall.",
+            "Give --workload what you first run, as code or a .jl file.",
         )
     startup = Startup(into.expanduser().absolute(), request)
     startup.check()
@@ -76,7 +76,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             )
 
         attempts = [best := attempt("workload" if run_workload else "signatures")]
-        # Compiling all lost code again costs far more, and can give back no more than the lost code took.
+        # Compiling all invalidated code again costs far more, and can give back no more than the invalidated code took.
         least = max(_WORTHWHILE * (before.workload_seconds or 0), _NOTICEABLE)
         if min(best.times.workload_seconds or 0, lost_seconds) > least and _still_recompiles(healed) > least:
             thorough: Strategy = (

@@ -60,7 +60,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         if (facts := code.facts(file, node)) is None:
             continue
         if facts.proven:
-            why = f"Every method of {facts.name} that this call can meet returns that type."
+            why = f"Every method of {facts.name} that matches this call returns that type."
             yield Rewrite(asserted(file, node, facts.proven), f"Assert ::{facts.proven}", True, why)
         # Where the types going in differ between specializations, one that was never run may give another.
         elif node is _returning(target) and facts.signatures == 1 and facts.static:

@@ -1,4 +1,4 @@
-"""A method for `<:T` meets a call only at `Union{}`, which is a subtype of everything."""
+"""A method for `<:T` matches a call only at `Union{}`, which is a subtype of everything."""
 
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
 
@@ -6,7 +6,10 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, adde
 def _sentence(case: AddedMethod) -> str | None:
     if case.meets_only != "Union{}":
         return None
-    return "This meets the calls only at Union{}, which is a subtype of every type: write it for your concrete types, not for <:."
+    return (
+        "This matches the poorly inferred calls only for Union{}, which is a subtype of every type: "
+        "write it for your concrete types, not for <:."
+    )
 
 
 REMEDY = Remedy(

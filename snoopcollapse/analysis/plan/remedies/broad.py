@@ -7,7 +7,7 @@ def _sentence(case: AddedMethod) -> str | None:
     if case.use != "broad":
         return None
     return (
-        f"Argument {case.detail} may be anything, so this meets calls that have nothing to do "
+        f"Argument {case.detail} may be anything, so this matches calls that have nothing to do "
         f"with your type: narrow it to the types that you need, or {case.delete}."
     )
 

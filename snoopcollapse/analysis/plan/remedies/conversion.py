@@ -1,4 +1,4 @@
-"""A `convert` from the package's type to another's meets every assignment of an abstract value to that type."""
+"""A `convert` from the package's type to another's matches every assignment of an abstract value to that type."""
 
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
 

@@ -17,7 +17,7 @@ OR_CUT = "If it can be of any type, call with invokelatest, and assert the resul
 
 @dataclass(frozen=True)
 class WeakCall:
-    """A call through which code is lost. `causes` are there if the call itself is the broken one."""
+    """A call through which code is invalidated. `causes` are there if the call itself is the broken one."""
 
     call: str = ""
     site: Site | None = None
@@ -66,7 +66,7 @@ class AddedMethod:
     def fallback(self) -> str:
         other = self.cause.standing.fallback if self.cause.standing else None
         return (
-            f"{shorten(other.signature, 40)} at {place_text(other.package, other.file, other.line)}"
+            f"{shorten(other.signature, 60)} at {place_text(other.package, other.file, other.line)}"
             if other
             else ""
         )

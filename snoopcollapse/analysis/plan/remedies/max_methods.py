@@ -1,4 +1,4 @@
-"""Inference follows an abstract call into each of the few methods that it meets."""
+"""Inference follows an abstract call into each of the few methods that it matches."""
 
 from collections.abc import Iterator
 
@@ -15,13 +15,13 @@ def _sentence(case: WeakCall) -> str | None:
     if count < 2 or not (case.site and case.site.inferred) or case.site.inferred.startswith("Union{"):
         return None
     return (
-        f"Julia compiles this call against all {count} methods that it can meet. Assert a concrete "
+        f"Julia compiles this call against all {count} methods that match it. Assert a concrete "
         "type or call with invokelatest; `Base.Experimental.@max_methods 1` at the top of the "
         "module stops it everywhere."
     )
 
 
-_SLOWER = "Julia no longer infers the result of an abstract call that meets several methods, so code after one may run slower."
+_SLOWER = "Julia no longer infers the result of an abstract call that matches several methods, so code after one may run slower."
 
 
 def _before(code: Code, file: str, statement: Node, line: str, since: tuple[int, int]) -> tuple[Splice, ...]:

@@ -7,10 +7,10 @@ def _sentence(case: AddedMethod) -> str | None:
     if case.use == "optional":
         return (
             f"Without this, calls go to {case.fallback}. If that will do, {case.delete}; if not, "
-            "it is needed, and the weak call is at fault."
+            "the fix belongs in the poorly inferred calls that it matches."
         )
     if case.use is None and case.cause.kind == "insert":
-        return f"If a more general method will do, {case.delete}; if not, it is needed, and the weak call is at fault."
+        return f"If a more general method will do, {case.delete}; if not, the fix belongs in the poorly inferred calls that it matches."
     return None
 
 

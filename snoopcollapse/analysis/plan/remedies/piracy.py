@@ -6,7 +6,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, adde
 def _sentence(case: AddedMethod) -> str | None:
     if not case.cause.piracy:
         return None
-    return "The package owns neither this function nor an argument's type: move the method to one that does."
+    return "This is type piracy. The package owns neither this function nor an argument's type: move the method to one that does."
 
 
 REMEDY = Remedy(

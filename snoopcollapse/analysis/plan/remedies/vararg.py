@@ -1,4 +1,4 @@
-"""A `Vararg` method meets a call only where it has no arguments at all."""
+"""A `Vararg` method matches a call only where it has no arguments at all."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,10 @@ from snoopcollapse.analysis.rewrite.splices import Splice
 def _sentence(case: AddedMethod) -> str | None:
     if case.meets_only != "()":
         return None
-    return "This meets the calls only at the empty tuple, (): narrow the Vararg to at least one item, as in Tuple{T, Vararg{T}}."
+    return (
+        "This matches the poorly inferred calls only for the empty tuple, (): "
+        "narrow the Vararg to at least one item, as in Tuple{T, Vararg{T}}."
+    )
 
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
