@@ -8,7 +8,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from snoopcollapse.capture.schema import Fate, Nowhere, PackageKind, Range, ReasonKind, Run, Use
+from snoopcollapse.capture.schema import Fate, Nowhere, PackageKind, Range, ReasonKind, Run, Use, Verdict
 from snoopcollapse.capture.trace import CauseKind
 
 SCHEMA_VERSION: Final = 1
@@ -46,11 +46,17 @@ class Method(Struct, frozen=True, gc=False):
 
 
 class Standing(Struct, frozen=True, gc=False):
-    """What a cause is good for, and the method that would take its calls."""
+    """What a cause is good for, and the method that would take its calls.
+
+    The `verdict` is on deleting it, and null if Julia was not asked. A `proven` one holds for any argument.
+    """
 
     use: Use
     detail: str
     fallback: Method | None
+    verdict: Verdict | None = None
+    evidence: str = ""
+    proven: bool = False
 
 
 class Cause(Struct, frozen=True, gc=False):
@@ -248,7 +254,14 @@ class Graph(Struct, frozen=True):
     sites: tuple[Site, ...] = ()
 
 
-class Edit(Struct, frozen=True):
+class Judged(Struct, frozen=True, kw_only=True):
+    """Whether the program does the same after an edit. `evidence` says what was checked, or what to compare."""
+
+    verdict: Verdict = "unknown"
+    evidence: str = ""
+
+
+class Edit(Judged, frozen=True):
     """A change at one place: to the code that was invalidated, which cuts `calls`, or to a cause. `about` says what is there."""
 
     at: Place
@@ -274,6 +287,7 @@ class Step(Edit, frozen=True):
     `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
     `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
     With `or_more`, the edit may also stop Julia from compiling invalidated code that nothing calls.
+    `saves_alone` is what it saves with no step before it. The verdict is that of its most doubtful edit.
     """
 
     saves: int
@@ -286,12 +300,14 @@ class Step(Edit, frozen=True):
     also: tuple[Edit, ...]
     groups: tuple[str, ...]
     cuts: Cuts
+    saves_alone: int = 0
 
 
 class Outlook(Struct, frozen=True):
     """Whose plan it is, what it saves in all, and how much no edit in `mine` can save.
 
     `needed` names the functions whose methods in `mine` are causes, but have to be there.
+    Where `mine` has no step, `dependency` has the first that another package could take.
     """
 
     mine: tuple[str, ...] = ()
@@ -299,6 +315,7 @@ class Outlook(Struct, frozen=True):
     upstream: int = 0
     needed: tuple[str, ...] = ()
     unstudied: tuple[str, ...] = ()
+    dependency: tuple[Step, ...] = ()
 
 
 class Family(Struct, frozen=True):

@@ -67,6 +67,14 @@ def shorten(signature: str, width: int) -> str:
     return text if len(text) <= width else text[: max(width - 1, 0)] + "…"
 
 
+def shorten_types(sentence: str, width: int) -> str:
+    """A sentence with types in it, without their modules and their innermost parameters."""
+    text = unqualified(sentence.removesuffix(".")) + "."
+    pieces = _BRACE.split(text[:8000])
+    shorter = (_to_depth(pieces, depth) for depth in (2, 1, 0))
+    return next((found for found in (text, *shorter) if len(found) <= width), text[: width - 1] + "…")
+
+
 def _to_depth(pieces: list[str], deepest: int) -> str:
     """Join text that was split at its braces, with `{…}` for what lies deeper or follows a `where`."""
     kept: list[str] = []

@@ -154,6 +154,7 @@ def _check_references(capture: Capture, name: str) -> None:
     check("methods", (method for method, _ in capture.globals))
     check("bindings", (binding for _, bindings in capture.globals for binding in bindings))
     check("instances", capture.codes)
+    check("methods", (method for row in capture.verdicts for method in row.methods))
     check("instances", (instance for instance, _ in capture.healed))
     check("packages", (package for _, package in capture.healed))
     check("instances", (row.dependent for row in capture.searches))

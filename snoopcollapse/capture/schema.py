@@ -25,6 +25,7 @@ ReasonKind = Literal[
     "captured",
 ]
 Use = Literal["repeats", "derived", "broad", "optional", "conversion", "needed"]
+Verdict = Literal["same", "differs", "unknown"]
 Nowhere = Literal["()", "Union{}"]
 Fate = Literal["dropped", "rejected", "unseen", "earlier"]
 
@@ -162,6 +163,15 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     standing: StandingRow | None = None
 
 
+class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
+    """What deleting some methods would do. It is `proven` if that holds for any argument."""
+
+    methods: list[Index]
+    verdict: Verdict
+    evidence: str
+    proven: bool
+
+
 class PieceRow(Struct, frozen=True, array_like=True, gc=False):
     """Code that cannot be used. `world` is its last valid one, or the one in which it was loaded."""
 
@@ -263,3 +273,4 @@ class Capture(Struct, frozen=True):
     overlaps: list[Overlap] = []
     building: list[Index] = []
     healed: list[tuple[Index, Index]] = []
+    verdicts: list[VerdictRow] = []

@@ -102,12 +102,17 @@ def _edit(edit: Edit, lead: str) -> str:
 def _step(step: Step) -> str:
     lead = f"1. {code(words.place(step.at))} {text(plan_words.where(step))} ({text(plan_words.saving(step))})"
     others = (_edit(edit, text(plan_words.together(edit))) for edit in step.also)
-    return "<br>".join(filter(None, [_edit(step, lead), *others, text(plan_words.unused(step))]))
+    return "<br>".join(
+        filter(
+            None, [_edit(step, lead), *others, text(plan_words.verdict(step)), text(plan_words.unused(step))]
+        )
+    )
 
 
 def _plan(data: Report, commands: Commands) -> list[str]:
     parts = [f"**{text(plan_words.heading(data))}**", *map(text, plan_words.caveats(data))]
     parts.append("\n".join(map(_step, data.plan[:_STEPS])))
+    parts += [f"{text(plan_words.dependency(step))}\n\n{_step(step)}" for step in data.outlook.dependency]
     parts += (
         [f"… {plan_words.rest(data, _STEPS)}: {code(commands.view('plan'))}"]
         if len(data.plan) > _STEPS

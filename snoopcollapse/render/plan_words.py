@@ -21,6 +21,8 @@ WHERE = "What was invalidated"
 
 def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
+    if not report.plan and not report.summary.exact:
+        return "Printed trees name no line to edit here"
     if not report.plan:
         return f"No edit in {whose} would prevent any of these invalidations" + (
             " on its own" if report.outlook.upstream < report.summary.left else ""
@@ -73,6 +75,8 @@ def caveats(report: Report) -> list[str]:
 
 def saving(step: Step) -> str:
     count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' if step.or_more else ''}"
+    if step.saves_alone != step.saves:
+        count += f" ({step.saves_alone:,} alone)"
     if step.seconds is not None:
         return (
             f"{seconds(step.seconds)} of the workload · {count}"
@@ -80,6 +84,15 @@ def saving(step: Step) -> str:
             else f"no workload time · {count}"
         )
     return count + (f" · {seconds(step.compile_seconds)} of compiling" if step.compile_seconds else "")
+
+
+def verdict(step: Step) -> str:
+    lead = {"same": "Checked", "unknown": "Not verified", "differs": "Changes behaviour"}[step.verdict]
+    return f"{lead}: {step.evidence}"
+
+
+def dependency(step: Step) -> str:
+    return f"An edit in {step.at.package} would help:"
 
 
 def where(edit: Edit) -> str:
@@ -128,7 +141,7 @@ def rest(report: Report, shown: int) -> str:
 
 def upstream(report: Report) -> str:
     """Empty if there is nothing to say. A filtered report has no part in these totals."""
-    if not report.outlook.upstream or report.unfiltered:
+    if not report.outlook.upstream or report.unfiltered or not report.summary.exact:
         return ""
     return f"{'' if report.graph.whole else 'At least '}{report.outlook.upstream:,} can only be fixed in Julia or a dependency"
 

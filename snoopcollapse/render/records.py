@@ -64,7 +64,19 @@ def _place(at: Place) -> Record:
 
 
 def _plan(report: Report) -> Iterator[Record]:
-    names = ("side", "remedy", "advice", "saves", "exact", "seconds", "compile_seconds", "unused")
+    names = (
+        "side",
+        "remedy",
+        "advice",
+        "saves",
+        "exact",
+        "seconds",
+        "compile_seconds",
+        "unused",
+        "saves_alone",
+        "verdict",
+        "evidence",
+    )
     for step in report.plan:
         yield {
             **_place(step.at),

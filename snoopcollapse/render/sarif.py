@@ -50,7 +50,13 @@ def report(data: Report, package: str, prefix: str = "", root: Path | None = Non
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."
             results += _result(
-                rule, "warning", f"{edit.about}. {edit.advice} {saving}", edit.at, package, prefix, root
+                rule,
+                "warning",
+                f"{edit.about}. {edit.advice} {saving} {plan_words.verdict(step)}",
+                edit.at,
+                package,
+                prefix,
+                root,
             )
     return _log(results)
 

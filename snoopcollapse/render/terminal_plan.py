@@ -21,6 +21,9 @@ def summary(page: Page, report: Report, commands: Commands, last_line: int | Non
     page.paragraph(plan_words.heading(report), "bold")
     for caveat in plan_words.caveats(report):
         page.paragraph(caveat, "dim")
+    for step in () if report.unfiltered else report.outlook.dependency:
+        page.paragraph(plan_words.dependency(step), "bold")
+        step_block(page, step, INDENT, last_line is None)
     ending = page.blank()
     if sentence := plan_words.upstream(report):
         ending.whole((sentence, "bold"), (f": {commands.view('upstream')}", "dim"))
@@ -55,6 +58,7 @@ def step_block(page: Page, step: Step, lead: str, whole: bool = True) -> None:
         )
         if whole:
             _details(page, edit)
+    page.paragraph(plan_words.verdict(step), "green" if step.verdict == "same" else "", INDENT)
     page.paragraph(plan_words.unused(step), "dim", INDENT)
 
 

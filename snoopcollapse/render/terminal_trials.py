@@ -38,7 +38,7 @@ def fixed(page: Page, result: Fixed) -> None:
         page.whole((trial_words.advice_heading(result), "bold"))
     for step in result.advice:
         page.line(INDENT, (words.place(step.at), "cyan"), right=(plan_words.saving(step), "green"))
-        page.paragraph(step.advice, "dim", INDENT)
+        page.paragraph(f"{step.advice} {plan_words.verdict(step)}", "dim", INDENT)
     page.lines += [[]] if result.patch else []
 
 

@@ -110,6 +110,9 @@ def notes(report: Report, group: Group) -> list[str]:
     if flood := group.flood:
         lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
         found.append(f"{flood.methods:,} methods are generated from {lines}")
+    for cause in map(report.causes.__getitem__, group.causes[:1]):
+        if cause.kind == "binding" and cause.module == "Main" and not report.summary.exact:
+            found.append(f"look it up at run time, with Base.invokelatest(getglobal, Main, :{cause.name})")
     uses = {standing.use for index in group.causes if (standing := report.causes[index].standing)}
     if group.blame == "inference" and uses == {"needed"}:
         found.append(

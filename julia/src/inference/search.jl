@@ -37,7 +37,11 @@ function find_sites!(draft::Draft, graph::Graph)
     deadline, tables = time() + draft.request.site_seconds, draft.tables
     # Inference runs generators, and parts of the compiler, once each: compiling those would take most of the time.
     is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(tables.packages.by_module))
-    finder, studied = SiteFinder(draft, graph, Callers(draft.logs, graph)), Bool[package.name in draft.studied for package in tables.packages.list]
+    callers, began = Callers(draft.logs, graph), time()
+    # First, since the search leaves code in Julia's cache that is not optimized.
+    @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] = verdicts_json!(draft, graph, callers, began + draft.request.site_seconds / 3)::String
+    push!(draft.timings, "verdicts" => json(time() - began))
+    finder, studied = SiteFinder(draft, graph, callers), Bool[package.name in draft.studied for package in tables.packages.list]
     questions = first_questions(draft, graph, studied)
     questions = questions[sortperm(Int[-weight!(finder.callers, question.call.dependent) for question in questions])]
     # Tracing infers many callers for one answer, so in a large recording only the costlier calls get it.

@@ -25,6 +25,27 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     return Graph(whole ? append!(pieces, loaded) : pieces, whole, piece -> piece.code !== nothing)
 end
 
+"""
+A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new method
+invalidates that edge, and the log does not tell it from an ordinary one. So look at what the caller passes.
+"""
+function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Method})
+    (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) || return true
+    code = haskey(UNLOADED, "sites") ? nothing : infer(Interpreters(false), caller.instance, caller.since)
+    code === nothing && return true
+    is_called = false
+    for i in 1:length(code.source.code)
+        call = call_at(code, i)
+        signature = call === nothing ? nothing : tuple_type(call.types)
+        (signature === nothing || family(signature) !== family(edge.specTypes)) && continue
+        is_called = true
+        for method in added
+            intersection(signature, method.sig) === Union{} || return true
+        end
+    end
+    return !is_called
+end
+
 function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_rejected::Bool)
     recording, by_instance, pieces = tables.recording, IdDict{MethodInstance,Piece}(), Piece[]
     function add!(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, world::UInt)
@@ -42,7 +63,8 @@ function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_reje
     function add_later!(piece::Piece, @nospecialize(edge))
         key = Pair{Any,UInt}(edge, piece.since)
         haskey(later, key) || (later[key] = later_breakage(index, edge, piece.since))
-        break!(piece, later[key]::Breakage)
+        breakage = later[key]::Breakage
+        (isempty(breakage.added) || may_dispatch_to(piece, edge, breakage.added)) && break!(piece, breakage)
     end
     for callee in pieces, instance in callers_of(logs, callee.instance)
         caller = get(by_instance, instance, nothing)

@@ -102,3 +102,60 @@ function location(code::Inferred, i::Int)
     end
     return frame.line > 0 ? (frame.file::Symbol, Int(frame.line)) : nothing
 end
+
+"A method, optimized for one concrete call. It is `harmless` to run if it ends, and has no side effect or undefined behaviour."
+struct Compiled
+    instance::MethodInstance
+    code::Vector{Any}
+    result::Any
+    effect_free::Bool
+    harmless::Bool
+end
+
+function compile(@nospecialize(interpreter), method::Method, @nospecialize(call), world::UInt)
+    parameters = (ccall(:jl_type_intersection_with_env, Any, (Any, Any), call, method.sig)::Core.SimpleVector)[2]::Core.SimpleVector
+    instance = ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, parameters)
+    arguments = HAS_EDGES ? Any[interpreter, instance] : Any[interpreter, method, call, parameters]
+    result = call_compiler(:typeinf_type, copy(arguments))  # which caches it, and so gives its callees their backedges
+    source = call_compiler(:typeinf_code, push!(arguments, true))
+    source isa Core.CodeInfo || source === nothing || (source = getfield(source, 1))
+    (source isa Core.CodeInfo && result isa Type) || return nothing
+    codes = cached_code(instance)
+    at = findfirst(code -> code.min_world <= world <= code.max_world, codes)
+    effects = at === nothing ? nothing : call_compiler(:decode_effects, Any[codes[at].ipo_purity_bits])
+    holds(property::Symbol) = effects !== nothing && call_compiler(property, Any[effects])::Bool
+    # Before 1.11, undefined behaviour is an inconsistency
+    harmless = holds(:is_effect_free) && holds(:is_terminates) && (isdefined(Core.Compiler, :is_noub) ? holds(:is_noub) : holds(:is_consistent))
+    return Compiled(instance, source.code, result, holds(:is_effect_free), harmless)
+end
+
+"The instances whose code depends on this one."
+function backedges_of(instance::MethodInstance)
+    edges, found = isdefined(instance, :backedges) ? instance.backedges::Vector{Any} : Any[], MethodInstance[]
+    for i in 1:length(edges)
+        caller = as_instance(entry(edges, i))
+        caller isa MethodInstance && push!(found, caller)
+    end
+    return found
+end
+
+function specializations_of(method::Method)
+    all = method.specializations
+    all isa MethodInstance && return MethodInstance[all]
+    list = all::Core.SimpleVector
+    return MethodInstance[list[i]::MethodInstance for i in 1:length(list) if list[i] isa MethodInstance]
+end
+
+"The concrete types that have been made from a parametric one, in an order that does not depend on addresses."
+function instantiations(name::Core.TypeName)
+    found = Any[]
+    for cache in (name.cache, name.linearcache), i in 1:length(cache)
+        type = length(found) < 200 && isassigned(cache, i) ? cache[i] : nothing
+        type isa DataType && isconcretetype(type) && push!(found, type)
+    end
+    # The plainest first.
+    texts = String[type_text(found[i]) for i in 1:length(found)]
+    return found[sortperm(String[string(sizeof(text); pad = 5) * text for text in texts])]
+end
+
+inferred_result(@nospecialize(call)) = call_compiler(:return_type, Any[call, Base.get_world_counter()])

@@ -25,8 +25,10 @@ function definitions_json!(draft::Draft, graph::Graph)
     return json_array(rows.rows)
 end
 
+is_generated_by_loop(draft::Draft, method::Method) = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), ""))
+
 function standing_json!(draft::Draft, method::Method)
-    generated = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), ""))
+    generated = is_generated_by_loop(draft, method)
     word, detail, other = standing(draft.index, draft.tables.packages, method, generated)
     return json_array([json(word), json(detail), json(other === nothing ? nothing : method_row!(draft.tables, other))])
 end

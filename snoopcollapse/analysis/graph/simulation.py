@@ -352,14 +352,14 @@ class Simulation:
             self._counted[self.pieces[piece].instance] -= self.pieces[piece].lost
         return outcome
 
-    def gain(self, outcome: Outcome, weigh: Callable[[Instance], _Number]) -> _Number | int:
+    def _gain(self, outcome: Outcome, weigh: Callable[[Instance], _Number]) -> _Number | int:
         """What the saved instances weigh, less what those do that are invalidated again."""
         rows = self.report.instances
         return sum([weigh(rows[i]) for i in outcome.instances] + [-weigh(rows[i]) for i in outcome.undone])
 
     def count(self, outcome: Outcome) -> int:
         """Code of which a package has brought a recompiled copy is not there to be saved."""
-        return self.gain(outcome, lambda row: row.lost if row.healed_by is None else 0)
+        return self._gain(outcome, lambda row: row.lost if row.healed_by is None else 0)
 
     def seconds(self, outcome: Outcome) -> float:
-        return float(self.gain(outcome, lambda row: row.recompile_seconds or 0.0))
+        return float(self._gain(outcome, lambda row: row.recompile_seconds or 0.0))

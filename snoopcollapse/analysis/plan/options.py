@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
-from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation
-from snoopcollapse.analysis.model import Edit, Place, Reason, Site
+from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation, Strand
+from snoopcollapse.analysis.model import Cause, Edit, Method, Place, Reason, Site
 from snoopcollapse.analysis.names import called_function, definition_place, function_label, shorten
 from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.loops import Loop, loops
@@ -48,6 +49,29 @@ class _Gathered:
         ]
 
 
+def _is_avoidable(cause: Cause, caller: Method) -> bool:
+    """Whether code could be written so as not to depend on it: a method to come, or a package's use of Main."""
+    return cause.kind == "insert" or (cause.kind == "binding" and cause.module == "Main" != caller.module)
+
+
+def _edit(
+    at: Place, case: WeakCall | AddedMethod, chosen: tuple[str, str], about: str, calls: tuple[Site, ...] = ()
+) -> Edit:
+    judged = remedies.every()[chosen[0]].verdict(case)
+    side: Literal["victim", "cause"] = "victim" if isinstance(case, WeakCall) else "cause"
+    return Edit(at, side, *chosen, about, calls, verdict=judged.verdict, evidence=judged.evidence)
+
+
+def _lookups(simulation: Simulation, use: Strand) -> Iterator[int]:
+    """`Main.name` also calls a `getproperty` that Julia has specialized on that name."""
+    graph, strands = simulation.report.graph, simulation.strands
+    for number in simulation.down[use.piece]:
+        if (callee := strands[number].callee) != NONE and not graph.pieces[callee].lost:
+            calls = [strands[other].call for other in simulation.down[callee]]
+            if all(call != NONE and graph.calls[call].call == graph.calls[use.call].call for call in calls):
+                yield number
+
+
 def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
     report, graph = simulation.report, simulation.report.graph
     is_mine = [method.package in mine for method in report.methods]
@@ -76,12 +100,14 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         if is_generated(report, graph.pieces[strand.piece].instance, called, site):
             continue
         causes = () if strand.call == NONE else graph.cause_sets[graph.calls[strand.call].causes][:1]
-        if (site and site.inferred is None and not causes) or any(
-            report.causes[c].kind != "insert" for c in causes
+        if (site and site.inferred is None and not causes) or not all(
+            _is_avoidable(report.causes[c], method) for c in causes
         ):
             continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
         entry = gathered.setdefault(line_of(site.at if site and is_mine[index] else blamed[0]), _Gathered())
         entry.strands.add(number)
+        if causes and report.causes[causes[0]].kind == "binding":
+            entry.strands.update(_lookups(simulation, strand))
         entry.weights[key] += 1
         entry.building &= method.building
         if key not in entry.cases:
@@ -109,10 +135,8 @@ def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) ->
             for found in entry.ranked()
         ]
         case, at = ranked[0]
-        remedy, sentence = (case.site and remedies.choose(case)) or (
-            "inspect",
-            advice.without_line(simulation.report.run),
-        )
+        is_known = case.site or any(cause.kind == "binding" for cause in case.causes)
+        chosen = remedies.choose(case) if is_known else None
         calls = {
             (line_of(c.site.at), c.site.at.range, called_function(c.call), "kwcall(" in c.call): replace(
                 c.site, call=c.call
@@ -123,7 +147,20 @@ def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) ->
         ordered = sorted(
             calls.values(), key=lambda site: (line_of(site.at), site.at.range.start if site.at.range else 0)
         )
-        edit = Edit(at, "victim", remedy, sentence, advice.about_call(case.call, case.site), tuple(ordered))
+        about, sites_ = advice.about_call(case.call, case.site), tuple(ordered)
+        if chosen:
+            edit = _edit(at, case, chosen, about, sites_)
+        else:
+            how = "The call was not found, so there is no edit to judge yet."
+            edit = Edit(
+                at,
+                "victim",
+                "inspect",
+                advice.without_line(simulation.report.run),
+                about,
+                sites_,
+                evidence=how,
+            )
         cut = Cut(frozenset(strand for entry in entries for strand in entry.strands))
         yield Option(edit, cut, all(entry.building for entry in entries))
 
@@ -153,7 +190,7 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
         # The least dispensable of them speaks for all, since one edit takes them all.
         cause = max(
             (report.causes[index] for index in indices),
-            key=lambda c: _NEED.index(c.standing and c.standing.use),
+            key=lambda c: (_NEED.index(AddedMethod(c).use), DOUBT[AddedMethod(c).deletion.verdict]),
         )
         at, vacuous = (
             definition_place(report.causes[indices[0]]),
@@ -174,12 +211,13 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
             else:
                 options.append(
                     Option(
-                        Edit(at, "cause", *chosen, about, ()),
+                        _edit(at, case, chosen, about),
                         cut if chosen[0] in _NARROWING else Cut(deleted=frozenset(indices)),
                     )
                 )
     return options, needed
 
 
-_NEED = (None, "repeats", "derived", "broad", "optional", "conversion", "needed")
+_NEED = (None, "repeats", "derived", "inherited", "broad", "optional", "conversion", "needed")
+DOUBT = {"same": 0, "unknown": 1, "differs": 2}
 _NARROWING = ("vararg", "bottom")

@@ -3,14 +3,15 @@
 import heapq
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.graph.calls import Sites, line_of
 from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Simulation
-from snoopcollapse.analysis.model import Cuts, Instance, Outlook, Report, Step
+from snoopcollapse.analysis.model import Cuts, Instance, Judged, Method, Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.plan.options import Option, call_options, method_options
+from snoopcollapse.analysis.plan.options import DOUBT, Option, call_options, method_options
 from snoopcollapse.analysis.trees.callers import GroupIndex
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import commonest, near
@@ -18,6 +19,10 @@ from snoopcollapse.text import commonest, near
 MOST_STEPS = 60
 # The most edits that are tried together, where none helps alone.
 _MOST_TOGETHER = 6
+# More than any count of instances.
+_TIES = 10**6
+# A step goes before more doubtful ones if it is worth this share of all that is invalidated.
+_NOTABLE = 0.005
 
 
 def default_mine(report: Report) -> tuple[str, ...]:
@@ -52,7 +57,11 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
         needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
         unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
     )
-    return replace(report, plan=steps, outlook=outlook)
+    report = replace(report, plan=steps, outlook=outlook)
+    if steps or not outlook.upstream:
+        return report
+    planner.offer([p.name for p in report.packages if p.kind == "package" and p.name not in mine])
+    return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
@@ -63,11 +72,45 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
     return planner.steps()
 
 
-def _value(instance: Instance) -> int:
-    """Seconds come first, where there are any: a microsecond outweighs any count."""
-    return round((instance.recompile_seconds or 0) * 1e6) * 10**7 + (
-        instance.lost if instance.healed_by is None else 0
+def _users_wait_for(report: Report, instance: Instance) -> bool:
+    """Julia never recompiles its compiler, and nobody runs what only served to precompile a package."""
+    return instance.healed_by is None and not (
+        instance.method is not None
+        and (_is_compiler(method := report.methods[instance.method]) or method.building)
     )
+
+
+def _is_compiler(method: Method) -> bool:
+    return method.package == "Compiler" or method.module.startswith("Core.Compiler")
+
+
+def _values(report: Report) -> list[int]:
+    """What saving each instance is worth: the workload's seconds, then those of compiling it, then its count.
+
+    Code that users do not wait for only breaks ties.
+    """
+    compiling = [0.0] * len(report.instances)
+    for piece in report.graph.pieces:
+        compiling[piece.instance] += piece.compile_seconds or 0
+    return [
+        round((instance.recompile_seconds or 0) * 1e4) * 10**14
+        + (_TIES * (round(seconds * 1e5) + instance.lost) if _users_wait_for(report, instance) else 0)
+        + (instance.lost if instance.healed_by is None else 0)
+        for instance, seconds in zip(report.instances, compiling, strict=True)
+    ]
+
+
+def _joint_verdict(report: Report, options: list[Option]) -> Judged:
+    """Each deletion was judged with the other methods in place."""
+    worst = max((option.edit for option in options), key=lambda edit: DOUBT[edit.verdict])
+    causes = [report.causes[index] for option in options for index in option.cut.deleted]
+    deleted = {(cause.package, cause.file, cause.line) for cause in causes}
+    fallbacks = (cause.standing.fallback for cause in causes if cause.standing and cause.standing.fallback)
+    if worst.verdict == "same" and any((m.package, m.file, m.line) in deleted for m in fallbacks):
+        return Judged(
+            evidence="One of these methods is another's fallback. Compare their results without both."
+        )
+    return Judged(verdict=worst.verdict, evidence=worst.evidence)
 
 
 @dataclass
@@ -88,17 +131,27 @@ class Planner:
 
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
-        self.simulation = Simulation(report, mine, lambda strand: len(self.sites.of(strand)))
+        self._rebuilt = mine
+        self.simulation = self._simulate()
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         strays = (
             piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
         )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
+        self._instance_values = _values(report)
         self._values = [
-            (_value(report.instances[piece.instance]) if piece.lost else 0) for piece in report.graph.pieces
+            self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces
         ]
+        self._allowed = DOUBT["differs"]
         self.offer(mine)
+
+    def _simulate(self) -> Simulation:
+        return Simulation(self.report, self._rebuilt, lambda strand: len(self.sites.of(strand)))
+
+    @cached_property
+    def _untouched(self) -> Simulation:
+        return self._simulate()
 
     def offer(self, mine: Collection[str]) -> None:
         methods, self.needed = method_options(self.simulation, set(mine))
@@ -125,8 +178,16 @@ class Planner:
     def _worth(self, pieces: Iterable[int]) -> float:
         return sum(map(self._values.__getitem__, pieces))
 
-    def _saved(self, outcome: Outcome) -> float:
-        return self.simulation.gain(outcome, _value)
+    def _saved(self, outcome: Outcome, options: Iterable[int]) -> float:
+        if all(self.options[number].building for number in options):
+            return self.simulation.count(outcome)
+        values = self._instance_values
+        return sum([values[index] for index in outcome.instances]) - sum(
+            [values[index] for index in outcome.undone]
+        )
+
+    def _doubt(self, number: int) -> int:
+        return DOUBT[self.options[number].edit.verdict]
 
     def _read(self, cut: Cut, outcome: Outcome) -> set[int]:
         strands = self.simulation.strands
@@ -145,7 +206,7 @@ class Planner:
         if shared := set(self.simulation.strands_broken_by(cut)) - outcome.strands:
             wider = self.simulation.try_cut(Cut(frozenset(shared | outcome.strands)))
         hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
-        return _Trial([number], self._saved(outcome), hope, self._read(cut, wider))
+        return _Trial([number], self._saved(outcome, [number]), hope, self._read(cut, wider))
 
     def _together(self, first: int) -> _Trial:
         """`first`, with whichever others make it worth the most for each edit."""
@@ -154,9 +215,10 @@ class Planner:
             cut = self._cut(chosen)
             outcome = self.simulation.try_cut(cut)
             best.read |= self._read(cut, outcome)
-            if (worth := self._saved(outcome) / len(chosen)) > best.worth:
+            if (worth := self._saved(outcome, chosen) / len(chosen)) > best.worth:
                 best.options, best.worth = list(chosen), worth
-            if not (more := self._still_holding(outcome, chosen)):
+            more = self._still_holding(outcome, chosen)
+            if not more or max(map(self._doubt, more)) > self._allowed:
                 break
             chosen += more
         return best
@@ -187,9 +249,18 @@ class Planner:
         return []
 
     def steps(self) -> tuple[Step, ...]:
-        """Always take the best. Options are tried together only when that could be the best."""
-        trials = {number: self._alone(number) for number in range(len(self.options))}
+        """The sound steps come before the doubtful ones, and those that change behaviour last."""
         steps: list[Step] = []
+        left, doubts = set(range(len(self.options))), {self._doubt(n) for n in range(len(self.options))}
+        notable = _NOTABLE * sum(self._instance_values)
+        for self._allowed in sorted(doubts):
+            open_ = {number for number in left if self._doubt(number) <= self._allowed}
+            left -= open_ - self._take(open_, steps, 0 if self._allowed == max(doubts) else notable)
+        return tuple(steps)
+
+    def _take(self, numbers: set[int], steps: list[Step], least: float) -> set[int]:
+        """Always take the best, and give those that are left. Options are tried together only when that could be the best."""
+        trials = {number: self._alone(number) for number in sorted(numbers)}
         while trials and len(steps) < MOST_STEPS:
             first = max(
                 trials,
@@ -204,58 +275,62 @@ class Planner:
                 trials[first] = self._together(first)
                 trials[first].read |= trial.read
                 continue
-            if trial.worth <= 0:
+            if trial.worth <= least:
                 break
             chosen = self._necessary(trial.options)
             cut = self._cut(chosen)
             if (
-                self._saved(self.simulation.try_cut(cut)) <= 0
+                self._saved(self.simulation.try_cut(cut), chosen) <= 0
             ):  # it was tried before a change that it did not see
                 trials[first] = self._alone(first)
                 continue
             changed = {self.simulation.strands[n].piece for n in self.simulation.strands_broken_by(cut)}
             outcome = self.simulation.make(cut)
             self.taken.append([self.options[number] for number in chosen])
-            steps.append(self._step(self.taken[-1], cut, outcome))
+            steps.append(self._step(self.taken[-1], cut, outcome, steps))
             changed |= self._read(cut, outcome)
             trials = {
                 number: other if other.read.isdisjoint(changed) else self._alone(number)
                 for number, other in trials.items()
                 if number not in chosen
             }
-        return tuple(steps)
+        return set(trials)
 
     def _necessary(self, options: list[int]) -> list[int]:
         if len(options) == 1:
             return options
-        worth = self._saved(self.simulation.try_cut(self._cut(options)))
+        worth = self._saved(self.simulation.try_cut(self._cut(options)), options)
         for number in options[:]:
             others = [other for other in options if other != number]
-            if self._saved(self.simulation.try_cut(self._cut(others))) == worth:
+            if others and self._saved(self.simulation.try_cut(self._cut(others)), others) == worth:
                 options = others
         return options
 
-    def _step(self, options: list[Option], cut: Cut, outcome: Outcome) -> Step:
+    def _step(self, options: list[Option], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
         report, simulation = self.report, self.simulation
         saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
         saved = (report.instances[index] for index in outcome.instances)
         methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
-        in_compiler = sum(
-            method.package == "Compiler" or method.module.startswith("Core.Compiler") for method in methods
-        )
+        in_compiler = sum(map(_is_compiler, methods))
         is_building = all(option.building for option in options)
-        freed = (
-            p
-            for p in map(simulation.pieces.__getitem__, outcome.freed)
-            if report.instances[p.instance].healed_by is None
-        )
-        stored = [piece.compile_seconds for piece in freed if piece.compile_seconds is not None]
+        freed = [simulation.pieces[number] for number in outcome.freed]
+        stored = [
+            piece.compile_seconds
+            if _users_wait_for(report, report.instances[piece.instance]) and not is_building
+            else 0
+            for piece in freed
+            if piece.compile_seconds is not None
+        ]
+        # An earlier step may have taken what this one is predicted to save, along with its own strays.
+        may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
+        judged = _joint_verdict(report, options)
         calls, links = simulation.wholly_cut(cut.strands)
         return Step(
-            **asdict(options[0].edit),
+            **asdict(options[0].edit) | asdict(judged),
             saves=saves,
+            saves_alone=self._untouched.count(self._untouched.try_cut(cut)) if earlier else saves,
             exact=report.graph.whole,
-            or_more=report.graph.whole
+            or_more=may_save_more
             and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
             seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
             compile_seconds=round(sum(stored), 6) if stored else None,

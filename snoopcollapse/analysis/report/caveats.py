@@ -16,6 +16,7 @@ _PARTS = {
     "healed": "which invalidated code was recompiled",
     "ranges": "source ranges",
     "standing": "each new method's fallback",
+    "verdicts": "what deleting each new method would do",
     "compiled_by": "who compiled each instance",
     "piracy": "the check for type piracy",
     "matching": "the other methods that match a call",

@@ -17,7 +17,7 @@ from snoopcollapse.analysis.model import (
     Site,
     Standing,
 )
-from snoopcollapse.analysis.names import function_label, method_name
+from snoopcollapse.analysis.names import function_label, method_name, shorten_types
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
 from snoopcollapse.capture import schema
@@ -45,6 +45,7 @@ class Tables:
 
         self._callers, self._building = trace.callers, set(capture.building)
         self._meets_only = {row.method: row.at for row in capture.overlaps}
+        self._verdicts = {method: row for row in capture.verdicts for method in row.methods}
         self._definitions = {row.method: row for row in capture.definitions}
 
         described = {ref: self._cause(ref) for ref in causes}
@@ -113,6 +114,13 @@ class Tables:
         if (found := written.standing) is not None:
             standing = Standing(
                 found.use, found.detail, None if found.fallback is None else self._method(found.fallback)
+            )
+        if (judged := self._verdicts.get(ref.row)) is not None:
+            standing = replace(
+                standing or Standing("optional", "", None),
+                verdict=judged.verdict,
+                evidence=shorten_types(judged.evidence, 180),
+                proven=judged.proven,
             )
         return Cause(
             ref.kind,

@@ -1,6 +1,6 @@
 """A method for `<:T` matches a call only at `Union{}`, which is a subtype of everything."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -23,4 +23,5 @@ REMEDY = Remedy(
         "kind(::Type{<:Part}) = 1",
         "kind(::Type{Nut}) = 1",
     ),
+    judge=compare("Check that each of your subtypes still has a method."),
 )

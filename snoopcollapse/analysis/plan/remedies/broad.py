@@ -1,14 +1,15 @@
 """An operator's method takes anything at all beside the package's own type."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
 
 
 def _sentence(case: AddedMethod) -> str | None:
     if case.use != "broad":
         return None
+    or_delete = "" if case.deletion.verdict == "differs" else f", or {case.delete}"
     return (
         f"Argument {case.detail} may be anything, so this matches calls that have nothing to do "
-        f"with your type: narrow it to the types that you need, or {case.delete}."
+        f"with your type: narrow it to the types that you need{or_delete}."
     )
 
 
@@ -23,4 +24,5 @@ REMEDY = Remedy(
         "Base.:(==)(::Any, ::Sack) = false",
         "Base.:(==)(::Sack, ::Sack) = false",
     ),
+    judge=compare("Check which other types your users pass here."),
 )

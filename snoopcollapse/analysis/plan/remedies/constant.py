@@ -1,6 +1,6 @@
 """A value comes from a global that is not constant."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -14,4 +14,5 @@ REMEDY = Remedy(
     20,
     _sentence,
     weak("current = Square()\nrun() = area(current)\nprecompile(run, ())", "current =", "const current ="),
+    judge=compare("Check that nothing assigns to it later."),
 )

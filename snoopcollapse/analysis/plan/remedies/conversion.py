@@ -1,6 +1,6 @@
 """A `convert` from the package's type to another's matches every assignment of an abstract value to that type."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -23,4 +23,5 @@ REMEDY = Remedy(
         "Base.convert(::Type{Label}, ::Sack) = Label()",
         "label(::Sack) = Label()",
     ),
+    judge=by_deleting,
 )

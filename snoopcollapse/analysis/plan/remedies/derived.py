@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
@@ -56,4 +56,5 @@ REMEDY = Remedy(
         "above(::Sack, ::Nothing) = false",
     ),
     at_method=_edit,
+    judge=by_deleting,
 )

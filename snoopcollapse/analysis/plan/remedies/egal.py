@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import unqualified
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -60,4 +60,5 @@ REMEDY = Remedy(
         "struct Tag end; Base.:(==)(::Tag, ::Symbol) = false",
     ),
     at_call=_edit,
+    judge=compare("Check that no other type is meant to equal it, and that the value is never missing."),
 )

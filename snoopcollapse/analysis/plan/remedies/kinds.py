@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from snoopcollapse.analysis.model import Cause, Reason, Site
+from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
 from snoopcollapse.analysis.names import function_label, place_text, shorten
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget
@@ -13,6 +13,22 @@ from snoopcollapse.capture.schema import Nowhere, ReasonKind
 
 SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
 OR_CUT = "If it can be of any type, call with invokelatest, and assert the result."
+
+
+def _outline(signature: str) -> str:
+    """With only the outermost braces left, and nothing in them."""
+    while (flatter := re.sub(r"\{[^{}]*\}", "‹›", signature[:4000])) != signature:
+        signature = flatter
+    return signature.replace("‹›", "{}").removeprefix("Base.")
+
+
+def compare(what: str) -> Callable[[object], Judged]:
+    """The verdict on an edit that Julia cannot judge before it is made."""
+    return lambda _: Judged(evidence=what)
+
+
+def by_deleting(case: "AddedMethod") -> Judged:
+    return case.deletion
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,30 @@ class AddedMethod:
 
     @property
     def use(self) -> str | None:
-        return self.cause.standing.use if self.cause.standing else None
+        """What it looks good for, corrected by what Julia says of deleting it."""
+        if (standing := self.cause.standing) is None:
+            return None
+        if standing.verdict == "differs" and standing.use in ("repeats", "derived", "optional"):
+            return "needed"
+        return (
+            "inherited"
+            if standing.verdict == "same" and standing.use not in ("repeats", "derived")
+            else standing.use
+        )
+
+    @property
+    def deletion(self) -> Judged:
+        """What deleting it would do."""
+        standing = self.cause.standing
+        if standing is None or standing.verdict is None:
+            return Judged(evidence="Julia was not asked. Compare what its calls give with and without it.")
+        more = " Compare its results with the fallback's." if standing.verdict == "unknown" else ""
+        return Judged(verdict=standing.verdict, evidence=standing.evidence + more)
+
+    def takes(self, name: str, arguments: str) -> bool:
+        """Whether it is a new method of this function of Base's, with arguments that fit the pattern."""
+        pattern = rf"{name}\({arguments}\)( where .*)?"
+        return self.cause.kind == "insert" and bool(re.fullmatch(pattern, _outline(self.cause.signature)))
 
     @property
     def detail(self) -> str:
@@ -96,13 +135,15 @@ def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> 
 
 
 Case = TypeVar("Case", WeakCall, AddedMethod)
+_AT_A_CALL = compare("Check that no other type gets here, and time any hot loop with invokelatest in it.")
 
 
 @dataclass(frozen=True)
 class Remedy(Generic[Case]):
     """`sentence` gives the advice, or None where the remedy does not apply. A lower `order` is tried first.
 
-    `at_call` or `at_method` gives the ways in which `fix` can make the edit safely, the best first.
+    `at_call` or `at_method` gives the ways in which `fix` could make the edit, the best first.
+    `judge` gives the verdict on following the advice.
     """
 
     kind: type[Case]
@@ -111,6 +152,10 @@ class Remedy(Generic[Case]):
     example: Example
     at_call: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
     at_method: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
+    judge: Callable[[Case], Judged] = _AT_A_CALL
+
+    def verdict(self, case: WeakCall | AddedMethod) -> Judged:
+        return self.judge(case) if isinstance(case, self.kind) else Judged()
 
     def rewrites(self, target: CallTarget | MethodTarget) -> Iterable[Rewrite]:
         return self.at_call(target) if isinstance(target, CallTarget) else self.at_method(target)

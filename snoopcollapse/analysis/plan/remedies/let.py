@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -85,4 +85,5 @@ REMEDY = Remedy(
         "let shape = shape; (() -> area(shape))() end",
     ),
     at_call=_edit,
+    judge=compare("Check that nothing assigns to the variable once the closure is made."),
 )

@@ -1,6 +1,6 @@
 """A method replaces another with the same signature."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -21,4 +21,5 @@ REMEDY = Remedy(
         "",
         "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval mass(::Thing) = 1",
     ),
+    judge=compare("Check which calls rely on your version."),
 )

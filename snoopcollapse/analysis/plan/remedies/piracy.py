@@ -1,6 +1,6 @@
 """A package adds a method for a function and types that are all others'."""
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -19,4 +19,5 @@ REMEDY = Remedy(
         "",
         "mass(::Sack) = 1",
     ),
+    judge=compare("Check which of your calls, and your users', rely on it."),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
@@ -30,4 +30,5 @@ REMEDY = Remedy(
         "mass(x::Sack) = x.kg",
     ),
     at_method=_edit,
+    judge=by_deleting,
 )

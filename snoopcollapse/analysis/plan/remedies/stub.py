@@ -1,7 +1,7 @@
 """A call with concrete types was compiled before the method that answers it existed."""
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import Example, Remedy, WeakCall
+from snoopcollapse.analysis.plan.remedies.kinds import Example, Remedy, WeakCall, compare
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -30,4 +30,5 @@ REMEDY = Remedy(
         "backend(a::Vector) = a",
         ("backend(a)\n", "Base.invokelatest(backend, a)\n"),
     ),
+    judge=compare("Time any hot loop with this call in it, and assert the type of its result."),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -44,4 +44,5 @@ REMEDY = Remedy(
         "span(::Tuple{Nut, Vararg{Nut}}) = 1",
     ),
     at_method=_edit,
+    judge=compare("Check what a call with the empty tuple gives afterwards."),
 )

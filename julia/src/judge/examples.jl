@@ -1,0 +1,125 @@
+# Concrete calls on which to ask Julia what a method does.
+
+"Tried, in this order, wherever a type is left open."
+const COMMON = Any[Float64, Int, String, IOStream, typeof(iszero), Vector{Float64}, Matrix{Float64}, Symbol, Bool, UInt, Char,
+                   Float32, Rational{Int}, ComplexF64, Tuple{Int}, Tuple{Int,Int}, Tuple{Base.OneTo{Int}}, UnitRange{Int},
+                   IdDict{Any,Any}, Dict{Symbol,Int}, Set{Int}, IOBuffer, BigInt, BigFloat, Irrational{:π}, Nothing]
+
+"The types that a package defines, and the concrete types that have been found for each abstract one."
+struct Examples
+    own::Vector{Any}
+    found::IdDict{Any,Any}
+end
+
+function Examples(root::Module)
+    own, modules = Any[], Module[root]
+    for mod in modules, name in names(mod; all = true)
+        value = isdefined(mod, name) && isconst(mod, name) && !Base.isdeprecated(mod, name) ? getglobal(mod, name) : nothing
+        value isa Module && parentmodule(value) === mod && !any(other -> other === value, modules) && push!(modules, value)
+        body = value isa Type ? Base.unwrap_unionall(value) : nothing
+        body isa DataType && body.name.module === mod && body.name.name === name && !isabstracttype(body) &&
+            !startswith(String(name), '#') && push!(own, value)
+    end
+    return Examples(own, IdDict{Any,Any}())
+end
+
+"A parameter can be given any value, but an array that has no size tells nothing."
+function is_usable(@nospecialize(type))
+    (type isa DataType && isconcretetype(type)) || return false
+    above = type
+    while above !== Any && above.name.wrapper !== AbstractArray
+        above = above.super
+    end
+    above === Any && return true
+    dimensions = above.parameters[2]
+    (above.parameters[1] isa Type && dimensions isa Int) || return false
+    sizes = inferred_result(Core.apply_type(Tuple, typeof(size), type))
+    ranges = inferred_result(Core.apply_type(Tuple, typeof(axes), type))
+    return sizes !== Union{} && ranges !== Union{} && subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions})) &&
+        subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions}))
+end
+
+function add_example!(found::Vector{Any}, @nospecialize(type), @nospecialize(bound))
+    is_usable(type) && subtype(type, bound) && !any(i -> found[i] === type, 1:length(found)) && push!(found, type)
+    return nothing
+end
+
+"Some concrete subtypes of `bound`: those that exist already come before those that are put together here."
+function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 0)::Vector{Any}
+    bound isa DataType && isconcretetype(bound) && return Any[bound]
+    haskey(examples.found, bound) && return examples.found[bound]::Vector{Any}
+    found, body = Any[], Base.unwrap_unionall(bound)
+    depth > 3 && return found
+    examples.found[bound] = found
+    if Base.isType(body)
+        inner = Base.rewrap_unionall(type_parameter(body), bound)
+        types = bound === body ? Any[inner] : inner isa Type ? concrete_types!(examples, inner, depth + 1) : Any[]
+        foreach(i -> push!(found, Core.apply_type(Type, types[i])), 1:length(types))
+    elseif body isa Union
+        members = Base.uniontypes(body)
+        lists = Vector{Any}[concrete_types!(examples, Base.rewrap_unionall(members[i], bound), depth) for i in 1:length(members)]
+        for k in 1:3, list in lists
+            k <= length(list) && push!(found, list[k])
+        end
+    elseif body isa DataType
+        foreach(i -> add_example!(found, COMMON[i], bound), 1:length(COMMON))
+        if isabstracttype(body)
+            for i in (bound === Any ? (1:0) : 1:length(examples.own))
+                part = length(found) < 8 ? intersection(examples.own[i], bound) : Union{}
+                list = part === Union{} || part === bound ? Any[] : concrete_types!(examples, part, depth + 1)
+                foreach(k -> add_example!(found, list[k], bound), 1:min(length(list), 2))
+            end
+        elseif body.name !== Tuple.name
+            made = instantiations(body.name)
+            foreach(i -> length(found) < 4 && add_example!(found, made[i], bound), 1:length(made))
+            length(found) < 2 && fill_parameters!(found, examples, bound, bound, depth, Ref(200))
+        end
+    end
+    return found
+end
+
+function fill_parameters!(found::Vector{Any}, examples::Examples, @nospecialize(type), @nospecialize(bound), depth::Int, tries::Base.RefValue{Int})
+    type isa UnionAll || return add_example!(found, type, bound)
+    upper = type.var.ub
+    values = upper === Any ? Any[Float64, 1, Int, 2, Tuple{Base.OneTo{Int}}, NTuple{2,Base.OneTo{Int}}, Vector{Float64}, Nothing] : upper isa Type ? concrete_types!(examples, upper, depth + 1) : Any[]
+    for i in 1:length(values)
+        before = length(found)
+        (tries[] -= 1) < 0 && break
+        filled = try Core.apply_type(type, values[i]) catch; nothing end
+        filled === nothing || fill_parameters!(found, examples, filled, bound, depth, tries)
+        # Only the first parameter is varied.
+        length(found) > before && (type !== bound || length(found) >= 3) && break
+    end
+    return nothing
+end
+
+"The `variant`th concrete call within `signature`, or `nothing`. Each choice narrows the parameters that the arguments share."
+function example_call!(examples::Examples, @nospecialize(signature), variant::Int)
+    items = parameters(signature)
+    chosen = Any[Any for i in 1:length(items) if !(items[i] isa Core.TypeofVararg && isdefined(items[i], :N) && items[i].N === 0)]
+    # An argument that is a bare type variable follows from the others.
+    for bare in (false, true), i in 1:length(chosen)
+        item = items[i]
+        (item isa TypeVar || Base.isType(item) && type_parameter(item) isa TypeVar) == bare || continue
+        narrowed = intersection(signature, Core.apply_type(Tuple, chosen...))
+        narrowed isa Union && (narrowed = narrowed.a)
+        length(parameters(narrowed)) == length(chosen) || return nothing
+        item = parameters(narrowed)[i]
+        bound = item isa Core.TypeofVararg ? nothing : Base.rewrap_unionall(item, narrowed)
+        list = bound isa Type ? concrete_types!(examples, bound) : Any[]
+        isempty(list) && return nothing
+        chosen[i] = list[mod1(variant, length(list))]
+    end
+    call = Core.apply_type(Tuple, chosen...)
+    return subtype(call, signature) ? call : nothing
+end
+
+"Up to `most` calls within `signature` that reach `method`, and none of the `rivals`."
+function example_calls!(examples::Examples, @nospecialize(signature), method::Method, rivals::Vector{Method}, most::Int)
+    calls = Any[]
+    for variant in 1:10
+        call = length(calls) < most ? example_call!(examples, signature, variant) : nothing
+        call === nothing || any(i -> calls[i] === call, 1:length(calls)) || taker(rivals, call) !== method || push!(calls, call)
+    end
+    return calls
+end

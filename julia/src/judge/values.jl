@@ -1,0 +1,77 @@
+# Running two methods on some values. That is done only where Julia has proved them free of side effects.
+
+"Values of a type that holds no references: small ones and edge cases. Empty if none can be made."
+function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
+    Base.isType(type) && return Any[type_parameter(type)]
+    (type isa DataType && isbitstype(type) && depth < 4 && !subtype(type, Ptr)) || return Any[]
+    isdefined(type, :instance) && return Any[type.instance]
+    type === Bool && return Any[false, true]
+    type === Char && return Any['a', 'é']
+    type === Float64 && return Any[0.0, 1.0, -2.5, 7.0, -0.0, Inf, NaN]
+    type === Float32 && return Any[0.0f0, 1.0f0, -2.5f0, 7.0f0, -0.0f0, Inf32, NaN32]
+    if isprimitivetype(type)
+        size = Core.sizeof(type)
+        (subtype(type, Integer) && size <= 16) || return Any[]
+        highest = Int128(1) << (8 * size - 1)
+        return Any[ccall(:jl_new_bits, Any, (Any, Ref{Int128}), type, bits) for bits in Int128[0, 1, 2, 7, -1, highest - 1, highest]]
+    end
+    # Only the constructor knows which fields go together.
+    fieldcount(type) == 1 || return Any[]
+    inner = sample_values(fieldtype(type, 1), depth + 1)
+    return Any[ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), type, Any[inner[i]], 1) for i in 1:length(inner)]
+end
+
+"Values of a type of number that holds references, made by its own `convert`."
+function converted_values(judge::Judge, @nospecialize(type))
+    call = Core.apply_type(Tuple, typeof(convert), Core.apply_type(Type, type), Float64)
+    method = subtype(type, Number) ? invoked_method(call, judge.world) : nothing
+    code = method === nothing ? nothing : compile(judge.interpreter, method, call, judge.world)
+    (code === nothing || !code.harmless) && return Any[]
+    made = Pair{Bool,Any}[outcome(method, Any[convert, type, value]) for value in sample_values(Float64)]
+    return Any[result.second for result in made if result.first]
+end
+
+"What `method` returns for the function and arguments in `values`, or the type of what it throws."
+function outcome(method::Method, values::Vector{Any})
+    items = parameters(method.sig)
+    types = Base.rewrap_unionall(Core.apply_type(Tuple, Any[items[i] for i in 2:length(items)]...), method.sig)
+    try
+        return Pair{Bool,Any}(true, Base.invokelatest(Core.invoke, values[1], types, values[2:end]...))
+    catch problem
+        problem isa InterruptException && rethrow()
+        return Pair{Bool,Any}(false, typeof(problem))
+    end
+end
+
+function value_text(@nospecialize(value))
+    value isa Type && return type_text(value)
+    try
+        return first(Base.invokelatest(repr, value)::String, 60)
+    catch
+        return "a " * type_text(typeof(value))
+    end
+end
+
+outcome_text(result::Pair{Bool,Any}) = (result.first ? "return " : "throw ") * value_text(result.second)
+
+"How many sets of values two methods agree on for a concrete call, or the sentence for the first on which they do not."
+function compare_values(judge::Judge, method::Method, other::Method, @nospecialize(call))::Union{Int,String}
+    items = parameters(call)
+    lists = Vector{Any}[sample_values(items[i]) for i in 1:length(items)]
+    foreach(i -> isempty(lists[i]) && (lists[i] = converted_values(judge, items[i])), 1:length(items))
+    total = min(prod(length, lists), 343)
+    for number in 0:(total - 1)
+        values = Any[]
+        for list in lists
+            push!(values, list[number % length(list) + 1])
+            number ÷= length(list)
+        end
+        old, new = outcome(method, values), outcome(other, values)
+        old.first == new.first && (old.second === new.second || is_nan(old.second) && is_nan(new.second)) && continue
+        arguments = join(String[value_text(values[i]) for i in 2:length(values)], ", ")
+        return String(method.name) * "(" * arguments * ") would " * outcome_text(new) * ", and not " * outcome_text(old) * "."
+    end
+    return total
+end
+
+is_nan(@nospecialize(value)) = value isa Float64 ? isnan(value) : value isa Float32 && isnan(value)

@@ -1,0 +1,35 @@
+"""The fallback, such as a supertype's method, gives just what the package's method does."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
+from snoopcollapse.analysis.rewrite.deleting import deletion
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import MethodTarget
+
+
+def _sentence(case: AddedMethod) -> str | None:
+    if case.use != "inherited":
+        return None
+    return f"The fallback{case.fallback and f', {case.fallback},'} gives this already: {case.delete}."
+
+
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    if found := deletion(target):
+        why = f"Its calls go to the fallback. {AddedMethod(target.cause).deletion.evidence} Check your other types."
+        yield Rewrite(*found, False, why)
+
+
+REMEDY = Remedy(
+    AddedMethod,
+    30,
+    _sentence,
+    added(
+        "abstract type Thing end; @noinline legs(::Thing) = 2 + 2",
+        "legs(x)",
+        "struct Cat <: Thing end",
+        "legs(::Cat) = 4",
+    ),
+    at_method=_edit,
+    judge=by_deleting,
+)
