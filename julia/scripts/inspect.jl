@@ -6,7 +6,7 @@ include(joinpath(@__DIR__, "load.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
 attempt() do
-    root = pkgdir(Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name"))))
+    root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
     early = Base.get_world_counter()
     foreach(load, [listed("preload"); listed("packages")])
     # The specializations that these make are today's too.

@@ -69,11 +69,13 @@ def fix(
     *packages: str | Sequence[str],
     test: bool = False,
     apply: bool = False,
+    safe: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> Patch:
     """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
+    With `safe`, only the edits that are proved to keep behaviour are made.
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
@@ -81,7 +83,7 @@ def fix(
 
     request = request_for(packages, settings)
     with runner(request.timeout, progress) as job:
-        result, unapplied = fixing.fix(request, job, test, apply)
+        result, unapplied = fixing.fix(request, job, test, apply, safe)
     if unapplied:
         unapplied.report = Patch(result)
         raise unapplied

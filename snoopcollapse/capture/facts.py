@@ -32,6 +32,21 @@ class CallFacts(Struct, frozen=True):
     proven: str | None
 
 
+class Subject(Struct, frozen=True, array_like=True):
+    """A method of the package, and the concrete calls on which an edit to it is judged.
+
+    It is `repeated` if its fallback has the same code and would take all its calls.
+    """
+
+    file: str
+    line: int
+    name: str
+    signature: str
+    calls: tuple[str, ...]
+    repeated: bool
+
+
 class Facts(Struct, frozen=True):
     trees: dict[str, Syntax]
     calls: list[CallFacts]
+    subjects: tuple[Subject, ...] = ()

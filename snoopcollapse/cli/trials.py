@@ -30,6 +30,9 @@ def fix(
         Option("--test", help="Run the package's tests on the copy, and drop the edits that break them."),
     ] = False,
     apply: Annotated[bool, Option("--apply", help="Make the edits in the package's own files too.")] = False,
+    safe: Annotated[
+        bool, Option("--safe", help="Make only the edits that are proved to keep behaviour.")
+    ] = False,
     quiet: shared.Quiet = False,
     format: Format = "text",
     output: shared.Output = None,
@@ -40,7 +43,9 @@ def fix(
     gc.enable()  # this may run for an hour, and build many reports
     destination, unapplied = Destination(format, output), None
     try:
-        result = trials.fix(*packages or (), test=test, apply=apply, progress=not quiet, **settings)
+        result = trials.fix(
+            *packages or (), test=test, apply=apply, safe=safe, progress=not quiet, **settings
+        )
     except InputError as error:
         if error.report is None:
             raise

@@ -66,11 +66,13 @@ function result_text(facts::CallFacts)
     return text === nothing && body isa DataType ? spelling(body.name.wrapper, facts.mod) : text
 end
 
-"The one concrete type that every method which these calls can meet returns, if all are the package's own."
+"The one concrete type that every method of these calls' function returns, if all are the package's own."
 function proven_text(facts::CallFacts, world::UInt)
     any(is_abstract, facts.results) || return nothing
     types = Any[]
-    for signature in facts.signatures
+    for narrow in facts.signatures
+        # A specialization that does not exist yet may call any of the function's methods.
+        signature = Core.apply_type(Tuple, parameters(narrow)[1], fill(Any, length(parameters(narrow)) - 1)...)
         met, name = matching_methods(signature, world, MOST_PROVEN, false), family(signature)
         (met !== nothing && name isa Core.TypeName && all(Base.moduleroot(mod) === Base.moduleroot(facts.mod) for mod in [name.module; [m.module for m in met]])) ||
             return nothing
@@ -81,11 +83,11 @@ function proven_text(facts::CallFacts, world::UInt)
 end
 
 """
-Answer the request in `folder`: `files` has paths inside `root`, and `methods` a line's number, a space
-and such a path. Code that was valid in `early`, before other packages loaded, is inferred in that world.
+Answer the request in `folder`: `files` has paths inside the package `mod`, and `methods` a line's number, a space
+and such a path; `functions` has the names of its causes. Code that was valid in `early`, before other packages loaded, is inferred in that world.
 """
-function write_facts(folder::String, root::String, early::UInt)
-    files = readlines(joinpath(folder, "files"))
+function write_facts(folder::String, mod::Module, early::UInt)
+    root, files = pkgdir(mod)::String, readlines(joinpath(folder, "files"))
     trees = Pair{String,String}[]
     for file in files
         tree = try parse_text(read(joinpath(root, file), String), early) catch; nothing end
@@ -104,6 +106,7 @@ function write_facts(folder::String, root::String, early::UInt)
         "static" => json(facts.is_static), "methods" => json(facts.methods),
         "result" => json(facts.is_static ? nothing : result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
         for ((file, line, name), facts) in found if haskey(names, file)]
-    write(joinpath(folder, "facts"), json_object(["trees" => json_object(trees), "calls" => json_array(calls)]))
+    subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))))
+    write(joinpath(folder, "facts"), json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects]))
     return nothing
 end

@@ -159,3 +159,20 @@ function instantiations(name::Core.TypeName)
 end
 
 inferred_result(@nospecialize(call)) = call_compiler(:return_type, Any[call, Base.get_world_counter()])
+
+"Where the `catch` of a `try` that begins at this statement is, or 0."
+function catch_target(@nospecialize(statement))
+    @static if isdefined(Core, :EnterNode)
+        return statement isa Core.EnterNode ? statement.catch_dest : 0
+    else
+        return statement isa Expr && statement.head === :enter ? statement.args[1]::Int : 0
+    end
+end
+
+"Whether optimized code looks up the method of this call at run time."
+function is_dynamic(@nospecialize(statement))
+    (statement isa Expr && statement.head === :call) || return false
+    callee = statement.args[1]
+    callee = callee isa QuoteNode ? callee.value : resolved(callee)
+    return !(callee isa Core.Builtin) || nameof(callee) in (:invokelatest, :_call_latest, :_apply_iterate)
+end

@@ -13,6 +13,7 @@ from snoopcollapse.analysis.plan.options import Option
 from snoopcollapse.analysis.plan.planner import Planner
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
+from snoopcollapse.capture.facts import Subject
 
 # A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are invalidated.
 _LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
@@ -83,7 +84,12 @@ def _of_calls(
         exact = code.exactly(site.at)
         target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
         if chosen := _first(target, remedies.AT_CALLS, is_open):
-            yield dataclasses.replace(chosen, at=site.at, building=option.building), Cut(frozenset(strands))
+            # A limit on methods is meant to change what is inferred.
+            subjects = () if chosen.remedy == "max_methods" else code.subjects(site.at.file, around)
+            yield (
+                dataclasses.replace(chosen, at=site.at, building=option.building, subjects=subjects),
+                Cut(frozenset(strands)),
+            )
 
 
 def _of_methods(
@@ -91,15 +97,20 @@ def _of_methods(
 ) -> Iterator[tuple[Rewrite, Cut]]:
     """One edit takes all of the option's methods, or none."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
-    rewrites = []
+    rewrites, subjects = [], set[Subject]()
     for cause in {(cause.file, cause.range): cause for cause in causes}.values():
         definition = code.exactly(cause)
         chosen = definition and _first(
             MethodTarget(code, cause, definition, len(causes)), [option.edit.remedy], lambda _: True
         )
-        if not chosen:
+        if not (definition and chosen):
             return
+        subjects.update(code.subjects(cause.file, definition, cause.name))
         rewrites.append(chosen)
     first, splices = rewrites[0], tuple(sorted({splice for each in rewrites for splice in each.splices}))
-    if is_open(whole := dataclasses.replace(first, splices=splices, at=option.edit.at)):
+    changed = tuple(sorted(subjects, key=lambda subject: subject.signature))
+    whole = dataclasses.replace(
+        first, splices=splices, at=option.edit.at, subjects=changed, removes_methods=True
+    )
+    if is_open(whole):
         yield whole, option.cut

@@ -5,27 +5,31 @@ from dataclasses import dataclass, field
 
 from snoopcollapse.analysis.model import Place
 from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.capture.facts import Subject
 
 _NOWHERE = Place("", "", "", 0, None)
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`why` says why it keeps behaviour, or what to review. The planner adds the last three fields.
+    """`why` says why it keeps behaviour, or what to review. A remedy only claims that; the judge decides.
 
     A `sweeping` one changes a whole module. One with a `guess` stands for an assertion at those bytes,
     whose type is yet to be observed. It is `building` if its code runs only while the package precompiles.
+    The planner adds `at` and the fields after it. `subjects` are the methods that it changes.
     """
 
     splices: tuple[Splice, ...]
     what: str
-    keeps_behaviour: bool
+    keeps_behaviour: bool = field(compare=False)
     why: str = field(compare=False)
     sweeping: bool = False
     guess: Splice | None = None
     at: Place = field(default=_NOWHERE, compare=False)
     remedy: str = field(default="", compare=False)
     building: bool = field(default=False, compare=False)
+    subjects: tuple[Subject, ...] = field(default=(), compare=False)
+    removes_methods: bool = field(default=False, compare=False)
 
 
 def splices_of(edits: Iterable[Rewrite]) -> list[Splice]:

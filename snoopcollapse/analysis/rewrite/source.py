@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import Cause, Place, Site
 from snoopcollapse.analysis.rewrite.syntax import Node
-from snoopcollapse.capture.facts import CallFacts, Facts
+from snoopcollapse.capture.facts import CallFacts, Facts, Subject
 
 
 def portable(type_: str) -> str:
@@ -28,12 +28,30 @@ class Code:
         self.package, self.oldest_julia = package, oldest_julia
         self.trees = {file: Node.of(row, files[file]) for file, row in facts.trees.items()}
         self.seen: dict[tuple[str, int, int], set[str]] | None = None
+        self._subjects = facts.subjects
         self._calls: dict[tuple[str, str], list[CallFacts]] = {}
         for row in facts.calls:
             call = replace(
-                row, result=row.result and portable(row.result), proven=row.proven and portable(row.proven)
+                row,
+                result=row.result and self.spelled(row.result, row.name),
+                proven=row.proven and self.spelled(row.proven, row.name),
             )
             self._calls.setdefault((call.file, call.name), []).append(call)
+
+    def spelled(self, type_: str, function: str) -> str:
+        """Julia prints `Int` as `Int64`. That stays only where the function's own source says so."""
+        fixed = set(re.findall(r"\bU?Int64\b", type_))
+        bodies = (
+            part
+            for _, definition in (self.definitions(function) if fixed else ())
+            for part in definition.walk()
+            if not (definition.signature and definition.signature.holds(part))
+        )
+        return (
+            type_
+            if any(part.kind == "Identifier" and part.text in fixed for part in bodies)
+            else portable(type_)
+        )
 
     def around(self, at: Place | Cause) -> Node | None:
         if at.package != self.package or at.range is None or at.file not in self.trees:
@@ -56,6 +74,17 @@ class Code:
         name = name or node.callee
         found = (c for c in self._calls.get((file, name), ()) if node.statement.line <= c.line <= node.line)
         return max(found, key=lambda call: call.line, default=None)
+
+    def subjects(self, file: str, node: Node, name: str | None = None) -> tuple[Subject, ...]:
+        """The methods that the definition or the loop around `node` makes; with a `name`, those of that function."""
+        around = [
+            outer for outer in (node, *node.ancestors()) if outer.signature or (name and outer.kind == "for")
+        ]
+        whole = around[-1] if around else node
+        lines = range(whole.statement.line, whole.line + whole.text.count("\n") + 1)
+        return tuple(
+            s for s in self._subjects if s.file == file and s.line in lines and name in (None, s.name)
+        )
 
     def definitions(self, name: str) -> Iterator[tuple[str, Node]]:
         for file, tree in self.trees.items():

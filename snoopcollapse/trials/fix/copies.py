@@ -1,5 +1,6 @@
 """Scratch copies of a package, each in a project of its own, and what Julia says of them."""
 
+import codecs
 import os
 import shutil
 import stat
@@ -13,16 +14,20 @@ from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.plan.candidates import weak_methods
 from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, edited
-from snoopcollapse.capture.facts import Facts
+from snoopcollapse.capture.facts import Facts, Subject
+from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
 from snoopcollapse.trials.bench import QUICK_START, Bench
 
-# Around an expression: note each new type of its value, as its module would write it.
+# Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
+_BEFORE = '(let var"#value" = '
 _WATCH = (
-    "; seen = ({number}, Base.typeof(value)); if !Base.haskey(Base.task_local_storage(), seen); Base.task_local_storage(seen, true); "
-    'Base.open(Base.ENV["SNOOPCOLLAPSE_SEEN"], "a") do io; Base.println(io, seen[1], " ", '
-    "Base.invokelatest(Base.sprint, Base.show, seen[2]; context = :module => @__MODULE__)); end; end; value end)"
+    '; local var"#seen" = ({number}, Base.typeof(var"#value")); if !Base.haskey(Base.task_local_storage(), var"#seen"); '
+    'Base.task_local_storage(var"#seen", true); local var"#io" = Base.open(Base.ENV["SNOOPCOLLAPSE_SEEN"], "a"); '
+    'Base.println(var"#io", {number}, " ", Base.invokelatest(Base.sprint, Base.show, var"#seen"[2]; '
+    'context = Base.Pair(:module, Base.@__MODULE__))); Base.close(var"#io"); end; var"#value" end)'
 )
+_NOT_PRECOMPILED = b"__precompile__(false); "
 
 
 def _copy_writable(source: str, target: str) -> None:
@@ -119,10 +124,33 @@ class Workshop:
             uuid=self.package.uuid,
             files="\n".join(files),
             methods=methods,
+            functions="\n".join({cause.name for cause in report.causes if cause.package == name}),
         ) as answers:
             return Code(
                 name, files, msgspec.json.decode((answers / "facts").read_bytes(), type=Facts), self._oldest
             )
+
+    def load_and_infer(
+        self, splices: Iterable[Splice], subjects: Collection[Subject], step: str
+    ) -> Observation:
+        """Precompiling would take far longer. Every such copy is in one place, since constants may hold paths."""
+        made, name = self.copy(splices), self.package.name
+        shutil.rmtree(project := self._scratch / "judged", ignore_errors=True)
+        Path(made.environment.project or "").rename(project)
+        entry = project / name / "src" / f"{name}.jl"
+        entry.write_bytes(_NOT_PRECOMPILED + entry.read_bytes().removeprefix(codecs.BOM_UTF8))
+        with made.moved(project).script(
+            "observe.jl",
+            step,
+            name=name,
+            uuid=self.package.uuid,
+            calls="\n".join(
+                sorted({call for subject in subjects for call in subject.calls if call.isprintable()})
+            ),
+            methods="\n".join(subject.signature for subject in subjects),
+            extensions="" if any(subject.file.startswith("ext/") for subject in subjects) else None,
+        ) as answers:
+            return msgspec.json.decode((answers / "observation").read_bytes(), type=Observation)
 
     def observe(self, made: Iterable[Splice], places: Mapping[Splice, Splice]) -> dict[Splice, set[str]]:
         """The types of some expressions while a copy precompiles and runs. Each key's value is its place in `files`."""
@@ -130,7 +158,7 @@ class Workshop:
         log.write_bytes(b"")
         for number, (file, start, end, _) in enumerate(places.values()):
             splices += [
-                Splice(file, start, start, "(let value = "),
+                Splice(file, start, start, _BEFORE),
                 Splice(file, end, end, _WATCH.format(number=number)),
             ]
         self.precompiles += 1

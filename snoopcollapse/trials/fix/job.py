@@ -26,7 +26,9 @@ INTERRUPTED = "It was interrupted."
 _ADVICE = 3
 
 
-def fix(request: Request, runner: Runner, test: bool, apply: bool) -> tuple[Fixed, InputError | None]:
+def fix(
+    request: Request, runner: Runner, test: bool, apply: bool, safe: bool = False
+) -> tuple[Fixed, InputError | None]:
     """The result, and why it could not be applied if that was asked for."""
     if len(request.mine) > 1:
         raise InputError("A patch is for one package.", "Give --mine once.")
@@ -43,7 +45,7 @@ def fix(request: Request, runner: Runner, test: bool, apply: bool) -> tuple[Fixe
     with scratch_folder({}) as scratch:
         workshop = Workshop(user, package, report, scratch)
         job = _Job(
-            Search(workshop, Variant((), user, with_plan(report, [package.name]))),
+            Search(workshop, Variant((), user, with_plan(report, [package.name])), safe),
             Suite(workshop) if test else None,
         )
         job.run()

@@ -16,10 +16,11 @@ from snoopcollapse.text import plural
 from snoopcollapse.trials.bench import Bench, Failed
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.halving import halve
+from snoopcollapse.trials.fix.judge import Judge
 from snoopcollapse.trials.results import Dropped
 
 # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
-_MOST_RECORDINGS, _MOST_ROUNDS = 4, 3
+_MOST_RECORDINGS, _MOST_ROUNDS, _MOST_RULINGS = 4, 3, 3
 # A batch disappoints below this share of what was predicted. A sweeping edit must save this share of the plan.
 _ENOUGH, _SWEEPING_SHARE = 0.8, 0.05
 
@@ -44,7 +45,8 @@ def _all(batch: Iterable[Proposal]) -> tuple[Rewrite, ...]:
 class Search:
     """`best` is always a variant that was measured, so the search may be cut off at any time."""
 
-    def __init__(self, workshop: Workshop, original: Variant) -> None:
+    def __init__(self, workshop: Workshop, original: Variant, safe: bool = False) -> None:
+        self._safe = safe
         self.workshop, self.original, self.best = workshop, original, original
         self.dropped: dict[Rewrite, Dropped] = {}
         self._recordings, self._has_observed, self._copies_work = 0, False, False
@@ -63,7 +65,7 @@ class Search:
                     [Proposal((sweeping[0],), 0)],
                     max(_SWEEPING_SHARE * start.report.outlook.planned, 1),
                 )
-            if self.best is start and (batch := self._observed(code)):
+            if self.best is start and (batch := self._judged(self._observed(code), code)):
                 self._settle(batch)
             if self.best is start:
                 return
@@ -76,7 +78,7 @@ class Search:
         made = splices_of(self.best.edits)
 
         def moved(rewrite: Rewrite) -> Rewrite | None:
-            splices = rebased(rewrite.splices, made)
+            splices = None if self._safe and not rewrite.keeps_behaviour else rebased(rewrite.splices, made)
             return (
                 None if splices is None or (new := replace(rewrite, splices=splices)) in self.dropped else new
             )
@@ -122,7 +124,31 @@ class Search:
                 code.seen = {place[:3]: types for place, types in self.workshop.observe(made, places).items()}
             except Failed:
                 self._note("The types could not be observed, so no assertion rests on them.")
+        return self._local(code)
+
+    def _local(self, code: Code) -> list[Proposal]:
         return [p for p in self._propose(code) if not any(c.sweeping for c in p.candidates)]
+
+    def _judged(self, batch: list[Proposal], code: Code) -> list[Proposal]:
+        """Only what the judge passes. Where it does not, the next best edit for that place is tried."""
+        judge, passed = Judge(self.workshop, self.best.edits), list[Rewrite]()
+        for attempt in range(1, _MOST_RULINGS + 1):
+            if all(edit in passed for edit in _all(batch)):
+                break
+            passed, rejected = judge.rule(_all(batch))
+            if self._safe:
+                rejected |= {edit: edit.why for edit in passed if not edit.keeps_behaviour}
+                passed = [edit for edit in passed if edit not in rejected]
+            for edit, why in rejected.items():
+                self.drop([edit], why)
+            if rejected and attempt < _MOST_RULINGS:
+                batch = self._local(code)
+        labelled = {edit: edit for edit in passed}
+        return [
+            Proposal(tuple(labelled[edit] for edit in proposal.candidates), proposal.saves)
+            for proposal in batch
+            if labelled.keys() >= set(proposal.candidates)
+        ]
 
     def measure(self, edits: Sequence[Rewrite]) -> Variant | str:
         """The variant with these edits, or why it does not work."""

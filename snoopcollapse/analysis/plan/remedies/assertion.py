@@ -7,7 +7,7 @@ from snoopcollapse.analysis.names import shorten
 from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.analysis.rewrite.source import CallTarget, portable
+from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import Node
 
@@ -60,14 +60,14 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         if (facts := code.facts(file, node)) is None:
             continue
         if facts.proven:
-            why = f"Every method of {facts.name} that matches this call returns that type."
-            yield Rewrite(asserted(file, node, facts.proven), f"Assert ::{facts.proven}", True, why)
+            why = f"Every method of {facts.name} returns that type today. One that is added and returns another would throw."
+            yield Rewrite(asserted(file, node, facts.proven), f"Assert ::{facts.proven}", False, why)
         # Where the types going in differ between specializations, one that was never run may give another.
         elif node is _returning(target) and facts.signatures == 1 and facts.static:
             types = None if code.seen is None else code.seen.get((file, node.start, node.end), set())
             if types is None:
                 yield Rewrite((), "Assert a type", False, "", guess=Splice(file, node.start, node.end, ""))
-            elif len(types) == 1 and _NAMEABLE.fullmatch(seen := portable(min(types))):
+            elif len(types) == 1 and _NAMEABLE.fullmatch(seen := code.spelled(min(types), node.callee)):
                 why = "It is the only type that was seen here while the package precompiled and the workload ran. Any other now throws."
                 yield Rewrite(asserted(file, node, seen), f"Assert ::{seen}", False, why)
 

@@ -59,17 +59,13 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     if ending := (")" if call.operator == 1 else "") + (result and f"::{result}{after}"):
         last = splices.pop() if splices[-1].end == call.end else Splice(target.file, call.end, call.end, "")
         splices.append(last._replace(text=ending))
-    why = "The call is dynamic in every specialization that exists today."
+    why = "The call is dynamic in every specialization that exists today. "
+    why += "It will also see methods that are defined while its caller runs."
+    if result:
+        why += f" Its result is inferred as {result} today; a future method that returns another type would throw."
+    piped = call.callee == "|>" and call.parts[-1].kind == "Identifier"
     yield Rewrite(
-        tuple(splices),
-        f"Call {call.parts[-1].text if call.callee == '|>' and call.parts[-1].kind == 'Identifier' else call.callee} with invokelatest",
-        not result,
-        why
-        + (
-            f" Its result is inferred as {result} today; a future method that returns another type would throw."
-            if result
-            else ""
-        ),
+        tuple(splices), f"Call {call.parts[-1].text if piped else call.callee} with invokelatest", False, why
     )
 
 

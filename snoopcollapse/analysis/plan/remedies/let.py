@@ -71,7 +71,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
             tuple(splice for closure in closures for splice in _rebound(target.file, closure, name)),
             f"Rebind {name} with let where it is captured",
             True,
-            f"Nothing assigns to {name} once it has been captured.",
+            f"In the lowered code, nothing assigns to {name} once it has been captured.",
         )
 
 

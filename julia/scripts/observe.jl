@@ -1,0 +1,14 @@
+# Write what the package `name` is, as loaded: see src/judge/observe.jl.
+module SnoopCollapseObserve
+
+include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "load.jl"))
+
+attempt() do
+    root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
+    # An extension loads only with the packages that trigger it.
+    setting("extensions") === nothing || foreach(load, [listed("preload"); listed("packages")])
+    call_recorder(:write_observation, folder, root)
+end
+
+end

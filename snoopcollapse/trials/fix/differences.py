@@ -1,0 +1,80 @@
+"""How a package with edits differs from the package without, by what Julia says of each."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from snoopcollapse.analysis.names import shorten, shorten_types
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.capture.observation import Call, Lowered, Observation
+
+
+class Difference(NamedTuple):
+    """What is no longer so, and the edits that may be why."""
+
+    sentence: str
+    suspects: tuple[Rewrite, ...]
+
+
+def unsteady(one: Observation, other: Observation) -> set[str]:
+    """The names that differ between two loads of the same code, such as one that holds the time."""
+    return {
+        name for name in one.names.keys() | other.names.keys() if one.names.get(name) != other.names.get(name)
+    }
+
+
+def differences(
+    old: Observation, new: Observation, edits: Sequence[Rewrite], ignored: set[str]
+) -> Iterator[Difference]:
+    everyone = tuple(edits)
+    for name in sorted(unsteady(old, new) - ignored):
+        before, after = old.names.get(name), new.names.get(name)
+        if before and after and before.exported == after.exported:
+            yield Difference(f"{name} would hold something else.", everyone)
+        elif before:
+            yield Difference(
+                f"{name} would no longer be {'exported' if before.exported else 'defined'}.", everyone
+            )
+    meant = {subject.signature for edit in edits if edit.removes_methods for subject in edit.subjects}
+    for signature in sorted(old.methods.keys() - new.methods.keys() - meant):
+        yield Difference(f"It would also remove {shorten(signature, 80)}.", everyone)
+    for signature in sorted(old.methods.keys() & new.methods.keys()):
+        for sentence in _of_variables(old.methods[signature], new.methods[signature]):
+            suspects = (edit for edit in edits if any(s.signature == signature for s in edit.subjects))
+            yield Difference(sentence, tuple(suspects))
+    for key in sorted(old.calls.keys() & new.calls.keys()):
+        if finding := _of_call(old.calls[key], new.calls[key]):
+            suspects = (edit for edit in edits if any(key in subject.calls for subject in edit.subjects))
+            yield Difference(shorten_types(f"{old.calls[key].text} would {finding}.", 200), tuple(suspects))
+
+
+def _of_variables(old: Lowered, new: Lowered) -> Iterator[str]:
+    for name in sorted(new.globals - old.globals):
+        yield f"{name} would name a global, and not a local variable."
+    for name, before in old.variables.items():
+        after = new.variables.get(name, before)
+        if not before.boxes or after == before:
+            continue
+        if before.shared or after.boxes or after.reassigned:
+            yield f"{name} is assigned again once a closure holds it, and that would no longer be seen."
+        elif after.undefined:
+            yield f"{name} would be read where it may be undefined."
+
+
+def _of_call(old: Call, new: Call) -> str | None:
+    if old.fails or new.fails:
+        return None if old.fails else new.fails
+    if new.failing_assertions > old.failing_assertions:
+        return "fail the type assertion"
+    if old.concrete and new.result != old.result:
+        return f"infer as {new.result}, and not {old.result}"
+    return "dispatch at run time inside a loop" if new.dynamic_in_loops > old.dynamic_in_loops else None
+
+
+def is_proven(edit: Rewrite, old: Observation, new: Observation) -> bool:
+    """Whether an edit in which no difference was found keeps behaviour for every argument, of whatever type."""
+    seen = [subject for subject in edit.subjects if subject.signature in old.methods]
+    if edit.removes_methods:
+        removed = [subject for subject in seen if subject.signature not in new.methods]
+        return bool(removed) and all(subject.repeated for subject in removed)
+    # Only unboxing a variable is proved by the lowered code.
+    return any(old.methods[s.signature] != new.methods.get(s.signature) for s in seen)

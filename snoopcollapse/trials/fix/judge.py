@@ -1,0 +1,70 @@
+"""The judge of edits, which all remedies share: it loads the package with and without them, and compares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
+from snoopcollapse.capture.observation import Observation
+from snoopcollapse.text import plural
+from snoopcollapse.trials.bench import Failed
+from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.differences import Difference, differences, is_proven, unsteady
+from snoopcollapse.trials.fix.halving import halve
+
+_UNPROVEN = "No difference was found, but Julia cannot prove that there is none."
+
+
+class Judge:
+    """Judges further edits to the package as it is with `base`."""
+
+    def __init__(self, workshop: Workshop, base: Sequence[Rewrite]) -> None:
+        self._workshop, self._base = workshop, tuple(base)
+        self._asked: list[Rewrite] = []
+        self._before: Observation | None = None
+        self._unsteady: set[str] | None = None
+
+    def _observe(self, edits: Sequence[Rewrite]) -> Observation:
+        step = f"Judging {plural(len(edits), 'edit')}" if edits else "Inferring the calls as they are"
+        subjects = {subject for edit in self._asked for subject in edit.subjects}
+        return self._workshop.load_and_infer(splices_of([*self._base, *edits]), subjects, step)
+
+    def _compare(self, before: Observation, edits: Sequence[Rewrite]) -> tuple[Observation, list[Difference]]:
+        try:
+            after = self._observe(edits)
+        except Failed as error:
+            reason = " ".join(error.reason.split())[:300]
+            return before, [
+                Difference(f"With it the package did not precompile, load or run: {reason}", tuple(edits))
+            ]
+        if self._unsteady is None and unsteady(before, after):
+            self._unsteady = unsteady(before, self._observe([]))
+        return after, list(differences(before, after, edits, self._unsteady or set()))
+
+    def rule(self, edits: Sequence[Rewrite]) -> tuple[list[Rewrite], dict[Rewrite, str]]:
+        """The edits that pass together, marked for review unless they are proved; and why each other one differs."""
+        known = {subject for edit in self._asked for subject in edit.subjects}
+        self._asked += edits
+        if self._before is None or any(not known.issuperset(edit.subjects) for edit in edits):
+            self._before = self._observe([])
+        before, passed, rejected = self._before, list[Rewrite](), dict[Rewrite, str]()
+
+        def settle(part: Sequence[Rewrite]) -> bool:
+            after, found = self._compare(before, [*passed, *part])
+            if not found:
+                passed.extend(_labelled(edit, is_proven(edit, before, after)) for edit in part)
+                return True
+            for sentence, suspects in found:
+                culprits = [edit for edit in part if edit in suspects] if len(part) > 1 else part
+                if len(culprits) == 1:
+                    rejected.setdefault(culprits[0], sentence)
+            rest = [edit for edit in part if edit not in rejected]
+            if rest and len(rest) < len(part):
+                halve(rest, settle)
+            return len(rest) < len(part)
+
+        halve(edits, settle)
+        return passed, rejected
+
+
+def _labelled(edit: Rewrite, proven: bool) -> Rewrite:
+    return edit if proven or not edit.keeps_behaviour else replace(edit, keeps_behaviour=False, why=_UNPROVEN)
