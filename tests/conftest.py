@@ -28,6 +28,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--quick", action="store_true", help="only the tests that need neither Julia nor a browser"
     )
+    parser.addoption(
+        "--edited-programs", type=int, default=20, help="how many generated programs `fix --safe` edits"
+    )
     parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots anew")
 
 
@@ -181,3 +184,12 @@ def snapshot(request):
         )
 
     return compare
+
+
+@pytest.fixture(scope="module")
+def offline(tmp_path_factory):
+    """Pkg.test wants a registry, though it needs nothing from it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in Registry(tmp_path_factory.mktemp("registry")).stacked().items():
+            patch.setenv(name, value)
+        yield

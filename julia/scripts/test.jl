@@ -9,7 +9,19 @@ attempt() do
     needed = test_dependencies(joinpath(dirname(Base.active_project()), name))[1]
     filter!(pair -> pair.first == name || haskey(needed, pair.first), project["deps"])
     write_table(Base.active_project(), project)
+    entry = joinpath(dirname(Base.active_project()), name, "test", "runtests.jl")
+    cp(entry, joinpath(folder, "runtests"))
+    suite = "include($(repr(joinpath(@__DIR__, "suite.jl"))))\nSnoopCollapseSuite.run($(repr(folder)), @__FILE__)"
+    if setting("compared") !== nothing
+        package = "Base.PkgId(Base.UUID($(repr(setting("uuid")))), $(repr(name)))"
+        suite = "include($(repr(joinpath(@__DIR__, "compare.jl"))))\nSnoopCollapseCompare.start($(repr(folder)), $package)\n" * suite
+    end
+    write(entry, "touch($(repr(joinpath(folder, "started"))))\n" * (setting("only_set_up") === nothing ? suite : ""))
     open(joinpath(folder, "output"), "a") do output
-        redirect_stdio(() -> Pkg.test(name; io = output), stdout = output, stderr = output)
+        try
+            redirect_stdio(() -> Pkg.test(name; io = output, coverage = setting("coverage") !== nothing), stdout = output, stderr = output)
+        catch
+            isfile(joinpath(folder, "started")) || rethrow()
+        end
     end
 end

@@ -7,6 +7,15 @@ end
 callee(x) = 1
 direct(x) = callee(x)
 caller(holder::Holder) = direct(holder.items[1]) + callee(holder.items...)
+counter(n) = (n += 1; () -> n)
+const TABLE = Dict(:a => Any[1, "b"])
+end
+
+function rehearse_judging(mod::Module, method::Method)
+    world, examples = Base.get_world_counter(), Examples(mod)
+    call = only(example_calls!(examples, method.sig, method, [method], 1))
+    names_json(mod), variables_json(method), portable_text(call), varied_calls!(examples, method)
+    return call_json(Core.Compiler.NativeInterpreter(world), Interpreters(Dict{UInt,Any}(), true, CodeInstance[]), call, world)
 end
 
 if ccall(:jl_generating_output, Cint, ()) == 1
@@ -24,6 +33,11 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     # What a rehearsal cannot reach: rejected code, and a workload.
     haskey(UNLOADED, "revival") || precompile(revive!, (Interpreters, Graph))
     haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
+    if !any(part -> haskey(UNLOADED, part), ("facts", "verdicts", "sites", "standing"))
+        precompile(write_facts, (String, Module, UInt))
+        precompile(write_observation, (String, Module))
+        rehearse_judging(Rehearsal, only(methods(Rehearsal.counter)))
+    end
     precompile(add_workload!, (Draft, Graph, String))
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))

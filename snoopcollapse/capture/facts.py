@@ -44,6 +44,7 @@ class Subject(Struct, frozen=True, array_like=True):
     signature: str
     calls: tuple[str, ...]
     repeated: bool
+    module: str
 
 
 class Facts(Struct, frozen=True):

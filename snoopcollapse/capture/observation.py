@@ -25,12 +25,15 @@ class Lowered(Struct, frozen=True, array_like=True):
 
 
 class Call(Struct, frozen=True):
-    """A concrete call, as inferred. If it `fails`, that completes "It would"."""
+    """A concrete call, as inferred. If it `fails`, that completes "It would".
+
+    `cases` are the concrete types of its result, if those are few.
+    """
 
     text: str
     fails: str | None = None
     result: str = ""
-    concrete: bool = False
+    cases: frozenset[str] = frozenset()
     dynamic_in_loops: int = 0
     failing_assertions: int = 0
 

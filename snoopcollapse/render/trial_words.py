@@ -36,7 +36,7 @@ def times(before: Times, after: Times) -> list[str]:
 def fix_facts(result: Fixed) -> list[str]:
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if not result.edits:
-        tried = "Each edit that was tried either prevented no invalidation or broke the package."
+        tried = "Each edit that was tried either changed what the package does, or prevented no invalidation."
         return [
             *found,
             tried
@@ -57,19 +57,26 @@ def fix_facts(result: Fixed) -> list[str]:
             "not run": "The package's tests were not run. To run them, give --test.",
             "passed": "The package's tests pass with the patch.",
             "already failing": f"The patch adds no failure, but these tests fail without it too: {listing(result.test_failures, 5)}",
-            "unfinished": "The package's tests did not finish, so the patch is untested.",
+            "unfinished": "The package's tests did not run to their end, so the patch is untested."
+            + (
+                f" Without the patch they give: {listing(result.test_failures, 3)}"
+                if result.test_failures
+                else ""
+            ),
         }[result.tests]
     )
-    return [
-        *found,
-        "The patch has been applied."
-        if result.applied
-        else "Your files are unchanged. Use the patch with `patch -p1` in the package's folder.",
-    ]
+    if result.applied:
+        review = sum(not edit.keeps_behaviour for edit in result.edits)
+        left = f", with {plural(review, 'edit')} for you to review. --safe leaves those out" if review else ""
+        return [*found, f"The patch has been applied{left}."]
+    why = f", since {result.not_applied}" if result.not_applied else ""
+    return [*found, f"Your files are unchanged{why}. Use the patch with `patch -p1` in the package's folder."]
 
 
 def verdict(edit: Made) -> str:
-    return "keeps behaviour" if edit.keeps_behaviour else "review"
+    return ("keeps behaviour" if edit.keeps_behaviour else "review") + (
+        ", not tested" if edit.tested is False else ""
+    )
 
 
 def advice_heading(result: Fixed) -> str:

@@ -31,13 +31,17 @@ class Measured(Times, frozen=True, kw_only=True):
 
 
 class Made(Struct, frozen=True):
-    """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review."""
+    """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
+
+    It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
+    """
 
     at: Place
     remedy: str
     what: str
     keeps_behaviour: bool
     why: str
+    tested: bool | None = None
 
 
 class Dropped(Struct, frozen=True):
@@ -52,7 +56,8 @@ class Dropped(Struct, frozen=True):
 class Fixed(Struct, frozen=True):
     """`patch` is for `patch -p1` in the package's folder, and empty if no edit helped.
 
-    `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short.
+    `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
+    and `not_applied` why a patch that was to be applied was not.
     """
 
     schema_version: int
@@ -70,6 +75,7 @@ class Fixed(Struct, frozen=True):
     stopped: str | None
     precompiles: int
     warnings: tuple[str, ...]
+    not_applied: str | None = None
 
 
 class Attempt(Struct, frozen=True):

@@ -19,13 +19,14 @@ from snoopcollapse.capture.schema import (
     Search,
     Site,
     StandingRow,
+    VerdictRow,
     WorkloadRow,
 )
 
 WHOLE_PAIR = CAPTURES / "pair-whole-julia-1.12.capture"
 
 
-def graph_report(owners, links, calls, causes, abstract=(), seconds=None, mine="Mine"):
+def graph_report(owners, links, calls, causes, abstract=(), seconds=None, mine="Mine", verdicts=()):
     """Piece n is a function of owners[n]. A link is (caller, callee, lines), a call (piece, causes, lines), a cause (package, use)."""
     b = Builder(julia="1.12.5", source="images", sites="complete", mine=(mine,))
     b.package(mine)
@@ -36,6 +37,10 @@ def graph_report(owners, links, calls, causes, abstract=(), seconds=None, mine="
     b.capture.definitions.extend(
         Definition(m.row, None, None, StandingRow(use, "", None))
         for m, (_, use) in zip(methods, causes, strict=True)
+    )
+
+    b.capture.verdicts.extend(
+        VerdictRow([methods[n].row], word, "f(::A) was tried.", False) for n, word in verdicts
     )
 
     def search(kind, value, piece, lines):
@@ -166,7 +171,7 @@ def test_the_savings_sum_on_the_real_pair(mine):
     report = snoopcollapse.load(WHOLE_PAIR, mine=mine)
     data = report.data
     assert data.summary.lost - still_lost(data, data.plan) == data.outlook.planned
-    assert sum(step.saves for step in report.plan[:3]) >= 700
+    assert sum(step.saves for step in report.plan[:3]) >= 500
     assert {edit.at.package for step in report.plan for edit in (step, *step.also)} == {mine}
 
 
@@ -261,3 +266,57 @@ def test_an_unknown_package_is_not_mine():
     done = cli("report", WHOLE_PAIR, "--mine", "UnicodePlot")
     assert done.returncode == 2
     assert "Did you mean UnicodePlots?" in done.stderr
+
+
+def test_sound_steps_come_first_and_a_harmful_deletion_is_no_step():
+    calls = [(0, [0], []), (10, [1], []), (11, [2], [])]
+    verdicts = [(0, "unknown"), (1, "same"), (2, "differs")]
+    report = graph_report(["Other"] * 12, CHAIN, calls, [("Mine", "optional")] * 3, verdicts=verdicts)
+    assert [(step.verdict, step.saves) for step in report.plan] == [("same", 1), ("unknown", 10)]
+    assert report.data.outlook.needed == ("cause2",)
+    assert "Checked: f(::A) was tried." in report.to_text()
+
+
+def test_a_step_says_what_it_saves_alone():
+    """Pieces 0 and 2 each have a cause, and the chain from 1 on calls both."""
+    links = [(1, 0, []), (1, 2, []), (3, 1, []), (4, 0, []), (5, 0, []), (6, 0, []), (7, 0, [])]
+    report = graph_report(["Other"] * 8, links, [(0, [0], []), (2, [1], [])], [("Mine", "repeats")] * 2)
+    assert [(step.saves, step.saves_alone) for step in report.plan] == [(5, 5), (3, 1)]
+    assert "saves 3 (1 alone)" in report.to_text()
+
+
+def test_the_compilers_code_adds_no_seconds_and_no_rank():
+    calls = [(0, [0], []), (10, [1], [])]
+    report = graph_report(["Compiler"] * 10 + ["Other"], CHAIN, calls, [("Mine", "repeats")] * 2)
+    assert [(step.saves, step.compile_seconds) for step in report.plan] == [(1, 1e-5), (10, 0)]
+
+
+def test_a_dependencys_edit_is_named_where_mine_has_none():
+    report = graph_report(["Other"] * 10, CHAIN, [(0, [0], [])], [("Theirs", "repeats")])
+    assert (len(report.plan), [step.saves for step in report.data.outlook.dependency]) == (0, [10])
+    for text in (report.to_text(), report.to_markdown(), report.to_html()):
+        assert "An edit in Theirs would help" in text
+
+
+def test_only_one_step_says_or_more():
+    """A later step may find that the earlier one has made its saving."""
+    plan = snoopcollapse.load(WHOLE_PAIR, mine="UnicodePlots").plan
+    assert [step.or_more for step in plan[:3]] == [True, False, False]
+
+
+def test_a_paste_gets_the_advice_that_its_signatures_allow():
+    trees = """inserting hash(t::P.Ticket) @ P /P/src/P.jl:6 invalidated:
+   backedges: 1: superseding hash(x) @ Base hashing.jl:28 with MethodInstance for hash(::Any) (20 children)
+
+inserting show(io::IO, ::Type{<:P.Grid{T} where T}) @ P /P/src/P.jl:16 invalidated:
+   backedges: 1: superseding show(io::IO, x::Type) @ Base show.jl:9 with MethodInstance for show(::IO, ::Type) (9 children)
+
+inserting hash(t::P.Pair{A, B}, h::UInt64) @ P /P/src/P.jl:26 invalidated:
+   mt_backedges: 1: signature Tuple{typeof(hash), Any, UInt64} triggered MethodInstance for Q.f(::Any) (3 children)
+"""
+    report = snoopcollapse.Report.read(trees.encode(), "the paste")
+    assert {step.at.line: step.remedy for step in report.plan} == {
+        6: "two_argument_hash",
+        16: "show_type",
+        26: "optional",
+    }

@@ -18,6 +18,7 @@ from snoopcollapse.trials.fix.copies import Workshop
 
 REMEDIES = remedies.every()
 SKIPPED = {
+    ("main_binding", "1.10"): "Julia tracks bindings only from 1.12 on",
     ("max_methods", "1.10"): "Julia 1.10 does not say how many methods a call met",
     ("captured", "1.12"): "Julia 1.12 keeps the exact type of a captured type",
 }
@@ -142,7 +143,7 @@ def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, nam
     example, package = REMEDIES[name].example, "Caller" if REMEDIES[name].kind is WeakCall else "Adder"
     (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
     source, (files, edits) = example.caller if package == "Caller" else example.adder, proposed[package]
-    advice = re.sub(r"(\.jl):\d+", r"\1", step.advice)
+    advice = re.sub(r"(\.jl):\d+", r"\1", f"{step.advice}\nVerdict: {step.verdict}")
     lines = [
         "# Host",
         example.host,

@@ -1,6 +1,7 @@
 """`fix` on real Julia: each kind of edit, the tempting ones that are wrong, and what it does to the user's files."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -34,15 +35,6 @@ def small(folder, source=SMALL):
         write_package(folder / "é Small", "Small", source, ["Host"]),
     ]
     return write_project(folder / "env", packages), packages[1] / "src" / "Small.jl"
-
-
-@pytest.fixture(scope="module")
-def offline(tmp_path_factory):
-    """Pkg.test wants a registry, though it needs nothing from it."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in Registry(tmp_path_factory.mktemp("registry")).stacked().items():
-            patch.setenv(name, value)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -113,27 +105,68 @@ def test_the_patch_delivers_its_figure_and_passes_the_tests(fixed):
 
 
 def test_an_edit_that_breaks_a_test_is_dropped(fixed):
-    (dropped,) = fixed[0].data.dropped
+    (dropped,) = (edit for edit in fixed[0].data.dropped if "tests" in edit.why and edit.remedy != "optional")
     assert (dropped.remedy, dropped.why) == ("assertion", "It breaks the tests: test/runtests.jl:13")
     assert "Host.tested(setting(:mode))\n" in fixed[1].read_text()
 
 
-def test_each_edit_says_whether_it_keeps_behaviour(fixed):
+def test_each_edit_says_whether_it_is_for_review(fixed):
     result = fixed[0]
-    safe = {edit.remedy for edit in result.edits if edit.keeps_behaviour}
-    assert safe == {"let", "assertion", "repeats"}
     assert result.before.second_run_seconds > 0 < result.after.second_run_seconds
     assert "second run: " in repr(result) and "keeps behaviour" in result._repr_html_()
 
 
-def test_an_edit_that_does_not_precompile_costs_only_itself(lts, offline, tmp_path):
+# What a user could do that the package's author did not think of.
+HOSTILE = """
+using Editable
+using Editable: Host, Sack, Nut, Square
+struct Own end
+Editable.code(::Own) = :own
+Base.:(==)(::Own, ::Symbol) = true
+Base.:(==)(::Own, ::Nothing) = true
+Host.dynamic(::Own) = 0.5
+Editable.SETTINGS[:size] = "large"
+for (name, call) in (
+    "boxed" => () -> Editable.boxed(true), "mass" => () -> Host.mass(Sack(2)), "proven" => () -> Editable.proven(Any[Own()]),
+    "is_skip" => () -> Editable.is_skip(Any[Own()]), "is_set" => () -> Editable.is_set(Any[Own()]), "seen" => Editable.seen,
+    "dynamic" => () -> Editable.dynamic(Any[Own()]), "span" => () -> which(Host.span, (Tuple{},)).module,
+)
+    println(name, " ", try call() catch problem; typeof(problem) end)
+end
+"""
+
+
+def test_only_an_edit_that_is_for_review_changes_what_a_hostile_program_sees(fixed, tmp_path):
+    result, _, settings = fixed
+    original = shutil.copytree(FIXTURES / "editable", tmp_path / "editable")
+    projects = write_project(original / "env", sorted(original.iterdir())), settings["project"]
+    before, after = (
+        run_julia(settings["julia"], project, "-e", HOSTILE).stdout.splitlines() for project in projects
+    )
+    changed = {old.split()[0] for old, new in zip(before, after, strict=True) if old != new}
+    assert changed >= {"proven", "is_skip", "is_set", "seen", "dynamic"}
+    lines = (original / "Editable/src/Editable.jl").read_text().splitlines()
+    definitions = [re.match(r"(?:@noinline )?(?:function )?(?:Host\.)?(\w+)\(", line) for line in lines]
+    kept = {
+        next(found[1] for found in reversed(definitions[: edit.at.line]) if found)
+        for edit in result.edits
+        if edit.keeps_behaviour
+    }
+    assert kept == {line.split()[0] for line in before} - changed - {"span"} == {"boxed", "mass"}
+
+
+def test_the_judge_refuses_what_slows_a_loop_or_loses_a_type(fixed):
+    reasons = {edit.why for edit in fixed[0].data.dropped if edit.remedy == "invokelatest"}
+    assert "keep_looped(::Vector{Float64}) would dispatch at run time inside a loop." in reasons
+    assert "keep_typed(::Vector{Float64}) would infer as Any, and not Float64." in reasons
+
+
+def test_an_edit_that_does_not_precompile_costs_only_itself(lts, tmp_path):
     project, source = small(
         tmp_path, SMALL.replace("# last", '@assert which(Host.b, (Sack,)).module === Small "b is needed"')
     )
-    (source.parent.parent / "test").mkdir()
-    (source.parent.parent / "test" / "runtests.jl").write_text('error("broken before")')
     source.chmod(0o755)
-    done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply", "--test", "-f", "json")
+    done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply", "-f", "json")
     result = json.loads(done.stdout)
     assert (done.returncode, result["before"]["lost"], result["after"]["lost"], result["applied"]) == (
         0,
@@ -142,7 +175,6 @@ def test_an_edit_that_does_not_precompile_costs_only_itself(lts, offline, tmp_pa
         True,
     )
     assert [(d["at"]["line"], "did not precompile" in d["why"]) for d in result["dropped"]] == [(5, True)]
-    assert (result["tests"], "broken before" in result["test_failures"]) == ("already failing", True)
     assert [name in source.read_text() for name in ("Host.a(", "Host.b(", "Host.c(")] == [False, True, False]
     assert source.stat().st_mode & 0o777 == 0o755
 

@@ -65,16 +65,18 @@ function failing_assertions(code::Inferred)
     end
 end
 
-function call_json(interpreter, interpreters::Interpreters, @nospecialize(call), world::UInt)
+function call_json(@nospecialize(interpreter), interpreters::Interpreters, @nospecialize(call), world::UInt)
     met = something(matching_methods(call, world, -1, true), Method[])
     method = taker(met, call)
     code = method isa Method ? compile(interpreter, method, call, world) : nothing
     fields = ["text" => json(call_text(call))]
     code === nothing && return json_object(push!(fields, "fails" => json(method === missing ? "be ambiguous" : "throw a MethodError")))
     code.result === Union{} && return json_object(push!(fields, "fails" => json("always throw")))
+    # A closure's type changes with what it captures.
+    is_exact = is_resolved(code.result) && !occursin('#', type_text(code.result))
     typed = infer(interpreters, code.instance, world)
     return json_object(vcat(fields, [
-        "result" => json(type_text(code.result)), "concrete" => json(is_resolved(code.result) && !occursin('#', type_text(code.result))),
+        "result" => json(type_text(code.result)), "cases" => json(is_exact ? String[type_text(case) for case in Base.uniontypes(code.result)] : String[]),
         "dynamic_in_loops" => json(dynamic_in_loops(code.code)), "failing_assertions" => json(typed === nothing ? 0 : failing_assertions(typed))]))
 end
 

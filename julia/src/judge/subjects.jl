@@ -47,7 +47,7 @@ function subjects_json(root::Module, files::Dict{Symbol,String}, callers::Vector
             append!(calls, calls_to_try!(examples, others, [method], method, fallback isa Method ? fallback : nothing, 2))
         end
         push!(rows, json_array([json(files[method.file]), json(Int(method.line)), json(String(method.name)), json(call_text(method.sig)),
-                                json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated)]))
+                                json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated), json(module_text(method.module))]))
     end
     return json_array(sort!(rows))
 end

@@ -11,8 +11,10 @@ from snoopcollapse.analysis.model import Report, Site
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.options import Option
 from snoopcollapse.analysis.plan.planner import Planner
+from snoopcollapse.analysis.plan.remedies.kinds import by_deleting
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
+from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.capture.facts import Subject
 
 # A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are invalidated.
@@ -85,11 +87,12 @@ def _of_calls(
         target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
         if chosen := _first(target, remedies.AT_CALLS, is_open):
             # A limit on methods is meant to change what is inferred.
-            subjects = () if chosen.remedy == "max_methods" else code.subjects(site.at.file, around)
-            yield (
-                dataclasses.replace(chosen, at=site.at, building=option.building, subjects=subjects),
-                Cut(frozenset(strands)),
-            )
+            if chosen.remedy != "max_methods":
+                statement = Splice(site.at.file, around.statement.start, around.end, "")
+                chosen = dataclasses.replace(
+                    chosen, subjects=code.subjects(site.at.file, around), changes=(statement,)
+                )
+            yield dataclasses.replace(chosen, at=site.at, building=option.building), Cut(frozenset(strands))
 
 
 def _of_methods(
@@ -97,7 +100,7 @@ def _of_methods(
 ) -> Iterator[tuple[Rewrite, Cut]]:
     """One edit takes all of the option's methods, or none."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
-    rewrites, subjects = [], set[Subject]()
+    rewrites, subjects, changes = [], set[Subject](), []
     for cause in {(cause.file, cause.range): cause for cause in causes}.values():
         definition = code.exactly(cause)
         chosen = definition and _first(
@@ -105,12 +108,19 @@ def _of_methods(
         )
         if not (definition and chosen):
             return
+        changes.append(Splice(cause.file, definition.start, definition.end, ""))
         subjects.update(code.subjects(cause.file, definition, cause.name))
         rewrites.append(chosen)
     first, splices = rewrites[0], tuple(sorted({splice for each in rewrites for splice in each.splices}))
     changed = tuple(sorted(subjects, key=lambda subject: subject.signature))
     whole = dataclasses.replace(
-        first, splices=splices, at=option.edit.at, subjects=changed, removes_methods=True
+        first,
+        splices=splices,
+        at=option.edit.at,
+        subjects=changed,
+        changes=tuple(changes),
+        removes_methods=True,
+        deletes=remedies.every()[first.remedy].judge is by_deleting,
     )
     if is_open(whole):
         yield whole, option.cut

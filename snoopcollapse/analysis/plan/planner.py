@@ -61,6 +61,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     if steps or not outlook.upstream:
         return report
     planner.offer([p.name for p in report.packages if p.kind == "package" and p.name not in mine])
+    planner.offer_only(option for option in planner.options if option.edit.remedy != "inspect")
     return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
 

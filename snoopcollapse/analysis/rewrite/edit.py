@@ -16,7 +16,9 @@ class Rewrite:
 
     A `sweeping` one changes a whole module. One with a `guess` stands for an assertion at those bytes,
     whose type is yet to be observed. It is `building` if its code runs only while the package precompiles.
-    The planner adds `at` and the fields after it. `subjects` are the methods that it changes.
+    One that `needs_values` is made only if real calls show no difference.
+    The planner adds `at` and the fields after it. `subjects` are the methods that it changes, and `changes` the
+    bytes of the code that runs differently. It `removes_methods` if it deletes them or changes their signatures.
     """
 
     splices: tuple[Splice, ...]
@@ -25,10 +27,13 @@ class Rewrite:
     why: str = field(compare=False)
     sweeping: bool = False
     guess: Splice | None = None
+    needs_values: bool = False
     at: Place = field(default=_NOWHERE, compare=False)
     remedy: str = field(default="", compare=False)
     building: bool = field(default=False, compare=False)
     subjects: tuple[Subject, ...] = field(default=(), compare=False)
+    changes: tuple[Splice, ...] = field(default=(), compare=False)
+    deletes: bool = field(default=False, compare=False)
     removes_methods: bool = field(default=False, compare=False)
 
 

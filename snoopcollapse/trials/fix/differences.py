@@ -28,11 +28,14 @@ def differences(
     everyone = tuple(edits)
     for name in sorted(unsteady(old, new) - ignored):
         before, after = old.names.get(name), new.names.get(name)
+        # If the edits in its module are not why, the difference is still there once they are gone.
+        home = name.rpartition(".")[0]
+        nearest = tuple(edit for edit in edits if any(s.module == home for s in edit.subjects)) or everyone
         if before and after and before.exported == after.exported:
-            yield Difference(f"{name} would hold something else.", everyone)
+            yield Difference(f"{name} would hold something else.", nearest)
         elif before:
             yield Difference(
-                f"{name} would no longer be {'exported' if before.exported else 'defined'}.", everyone
+                f"{name} would no longer be {'exported' if before.exported else 'defined'}.", nearest
             )
     meant = {subject.signature for edit in edits if edit.removes_methods for subject in edit.subjects}
     for signature in sorted(old.methods.keys() - new.methods.keys() - meant):
@@ -65,7 +68,7 @@ def _of_call(old: Call, new: Call) -> str | None:
         return None if old.fails else new.fails
     if new.failing_assertions > old.failing_assertions:
         return "fail the type assertion"
-    if old.concrete and new.result != old.result:
+    if old.cases and not (new.cases and new.cases <= old.cases):
         return f"infer as {new.result}, and not {old.result}"
     return "dispatch at run time inside a loop" if new.dynamic_in_loops > old.dynamic_in_loops else None
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Package, Report
+from snoopcollapse.analysis.names import definition_place, function_label
 from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
@@ -20,7 +21,7 @@ from snoopcollapse.trials.fix import patch
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
-from snoopcollapse.trials.results import Fixed, Made, Measured, Tests, Times
+from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Tests, Times
 
 INTERRUPTED = "It was interrupted."
 _ADVICE = 3
@@ -45,14 +46,18 @@ def fix(
     with scratch_folder({}) as scratch:
         workshop = Workshop(user, package, report, scratch)
         job = _Job(
-            Search(workshop, Variant((), user, with_plan(report, [package.name])), safe),
+            Search(workshop, Variant((), user, with_plan(report, [package.name])), safe, test),
             Suite(workshop) if test else None,
         )
+        if job.suite:
+            job.suite.check()
         job.run()
         with undisturbed():
             result = job.result()
-    if not (apply and result.patch) or job.stopped == INTERRUPTED or job.tests == "unfinished":
+    if not (apply and result.patch):
         return result, None
+    if reason := job.reason_not_to_apply():
+        return replace(result, not_applied=reason), None
     try:
         patch.apply(
             workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
@@ -92,6 +97,7 @@ class _Job:
     tests: Tests = "not run"
     known_failures: frozenset[str] = frozenset()
     stopped: str | None = None
+    has_crashed: bool = False
     times: list[Times] = field(default_factory=list)
 
     def run(self) -> None:
@@ -112,14 +118,24 @@ class _Job:
         except JuliaError as error:
             if not self.search.best.edits:
                 raise
-            self.stopped = textwrap.shorten(error.message, 300, placeholder=" …")
+            self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
+
+    def reason_not_to_apply(self) -> str | None:
+        if self.stopped == INTERRUPTED:
+            return "the run was interrupted"
+        if self.tests == "unfinished":
+            return "the tests did not run to their end"
+        if self.has_crashed:
+            return "Julia failed while measuring the patch"
+        return "the workload got slower" if self.times and any(_slower(*self.times)) else None
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits
-        if failures := suite.failures(edits):
-            self.known_failures = suite.failures([])
-        if new := failures - self.known_failures:
-            verdicts = suite.harmless(edits, self.known_failures) if len(edits) > 1 else {edits[0]: new}
+        self.known_failures = frozenset(line for _, line in suite.original.failed) | suite.original.stopped
+        if suite.original.stopped:
+            return "unfinished"
+        verdicts = suite.harmless(edits)
+        if any(verdicts.values()):
             for edit, broken in verdicts.items():
                 if broken:
                     search.drop([edit], f"It breaks the tests: {listing(sorted(broken))}")
@@ -137,6 +153,8 @@ class _Job:
             Measured(lost=side.report.summary.lost, healed=side.report.summary.healed, **asdict(times))
             for side, times in zip((search.original, best), self.times or [Times(), Times()], strict=True)
         )
+        suite = self.suite if self.tests in ("passed", "already failing") else None
+        tried = (dropped for rewrite, dropped in search.dropped.items() if rewrite not in best.edits)
         return Fixed(
             schema_version=SCHEMA_VERSION,
             package=workshop.package.name,
@@ -144,10 +162,12 @@ class _Job:
             before=before,
             after=after,
             patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
-            edits=tuple(sorted(map(_made, best.edits), key=lambda made: (made.at.file, made.at.line))),
-            dropped=tuple(
-                dropped for rewrite, dropped in search.dropped.items() if rewrite not in best.edits
+            edits=tuple(
+                sorted(
+                    (_made(edit, suite) for edit in best.edits), key=lambda made: (made.at.file, made.at.line)
+                )
             ),
+            dropped=(*tried, *_refused(search.original.report, workshop.package.name)),
             advice=best.report.plan[:_ADVICE],
             tests=self.tests,
             test_failures=tuple(sorted(self.known_failures)),
@@ -158,11 +178,35 @@ class _Job:
         )
 
 
-def _made(edit: Rewrite) -> Made:
+def _refused(report: Report, package: str) -> Iterator[Dropped]:
+    """The deletions that look sound from the source, and that Julia found to differ while recording."""
+    seen = set()
+    for cause in report.causes:
+        standing = cause.standing
+        if (
+            cause.package == package
+            and standing
+            and standing.verdict == "differs"
+            and standing.use in ("repeats", "derived")
+        ):
+            if (cause.file, cause.name, standing.evidence) not in seen:
+                what = f"Delete this method of {function_label(cause.name)}"
+                yield Dropped(definition_place(cause), standing.use, what, standing.evidence)
+            seen.add((cause.file, cause.name, standing.evidence))
+
+
+def _made(edit: Rewrite, suite: Suite | None) -> Made:
     unused = (
         " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
     )
-    return Made(edit.at, edit.remedy, edit.what, edit.keeps_behaviour, edit.why + unused)
+    return Made(
+        edit.at,
+        edit.remedy,
+        edit.what,
+        edit.keeps_behaviour,
+        edit.why + unused,
+        suite.reaches(edit) if suite else None,
+    )
 
 
 def _slower(before: Times, after: Times) -> Iterator[str]:

@@ -62,7 +62,8 @@ class Judge:
                 halve(rest, settle)
             return len(rest) < len(part)
 
-        halve(edits, settle)
+        # Only removing a method changes what top-level code does, and that is found by halving.
+        halve(sorted(edits, key=lambda edit: edit.removes_methods), settle)
         return passed, rejected
 
 

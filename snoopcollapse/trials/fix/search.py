@@ -9,7 +9,7 @@ from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.plan.candidates import Proposal, proposals
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.source import Code
-from snoopcollapse.analysis.rewrite.splices import Splice, collide, rebased
+from snoopcollapse.analysis.rewrite.splices import Splice, collide, original_offset, rebased
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.process import TimedOut
 from snoopcollapse.text import plural
@@ -17,6 +17,7 @@ from snoopcollapse.trials.bench import Bench, Failed
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.halving import halve
 from snoopcollapse.trials.fix.judge import Judge
+from snoopcollapse.trials.fix.values import Values
 from snoopcollapse.trials.results import Dropped
 
 # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
@@ -45,8 +46,10 @@ def _all(batch: Iterable[Proposal]) -> tuple[Rewrite, ...]:
 class Search:
     """`best` is always a variant that was measured, so the search may be cut off at any time."""
 
-    def __init__(self, workshop: Workshop, original: Variant, safe: bool = False) -> None:
-        self._safe = safe
+    def __init__(
+        self, workshop: Workshop, original: Variant, safe: bool = False, with_tests: bool = False
+    ) -> None:
+        self._safe, self._values = safe, Values(workshop, with_tests)
         self.workshop, self.original, self.best = workshop, original, original
         self.dropped: dict[Rewrite, Dropped] = {}
         self._recordings, self._has_observed, self._copies_work = 0, False, False
@@ -78,7 +81,12 @@ class Search:
         made = splices_of(self.best.edits)
 
         def moved(rewrite: Rewrite) -> Rewrite | None:
-            splices = None if self._safe and not rewrite.keeps_behaviour else rebased(rewrite.splices, made)
+            is_out = (
+                not rewrite.keeps_behaviour
+                if self._safe
+                else rewrite.needs_values and not self._values.can_compare
+            )
+            splices = None if is_out else rebased(rewrite.splices, made)
             return (
                 None if splices is None or (new := replace(rewrite, splices=splices)) in self.dropped else new
             )
@@ -102,7 +110,11 @@ class Search:
         first = min(rewrite.splices)
         line = self.workshop.files[first.file].count(b"\n", 0, first.start) + 1
         at = msgspec.structs.replace(rewrite.at, file=first.file, line=line, source=None, range=None)
-        return replace(rewrite, at=at)
+        made, changes = splices_of(self.best.edits), []
+        for change in rewrite.changes:
+            start, end = (original_offset(made, change.file, offset) for offset in (change.start, change.end))
+            changes.append(first if start is None or end is None else change._replace(start=start, end=end))
+        return replace(rewrite, at=at, changes=tuple(changes))
 
     def _observed(self, code: Code) -> list[Proposal]:
         """The batch, once the types that its assertions need have been looked at. That is done once."""
@@ -136,7 +148,10 @@ class Search:
             if all(edit in passed for edit in _all(batch)):
                 break
             passed, rejected = judge.rule(_all(batch))
-            if self._safe:
+            if not self._safe:
+                passed, differing = self._values.rule(self.best.edits, passed)
+                rejected |= differing
+            else:
                 rejected |= {edit: edit.why for edit in passed if not edit.keeps_behaviour}
                 passed = [edit for edit in passed if edit not in rejected]
             for edit, why in rejected.items():

@@ -1,19 +1,30 @@
-"""Running a package's own tests on edited copies, to find the edits that break them."""
+"""Running a package's own tests on copies, to find the edits that break them and those that they never reach."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording import failure
 from snoopcollapse.text import first_line, plural, without_colour
-from snoopcollapse.trials.bench import Failed
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.halving import halve
 
-_FAILURE = re.compile(r"(?:Test Failed|Error During Test|Unexpected Pass) at (.*:\d+)$")
-_ERROR = re.compile(r"ERROR: (?:LoadError: )*+(?!Some tests did not pass)(.+)")
+_ERROR = re.compile(r"(?m)^ERROR: (?:LoadError: )*+(.+)")
+
+
+@dataclass(frozen=True)
+class Results:
+    """How often each test failed, by its test sets and its line; and the errors that kept other tests from running."""
+
+    failed: Counter[tuple[str, str]]
+    stopped: frozenset[str]
+
+    def beyond(self, other: "Results") -> frozenset[str]:
+        return frozenset(line for _, line in self.failed - other.failed) | (self.stopped - other.stopped)
 
 
 @dataclass
@@ -23,32 +34,77 @@ class Suite:
     def __post_init__(self) -> None:
         if not (self.workshop.folder / "test" / "runtests.jl").is_file():
             raise InputError(f"{self.workshop.package.name} has no test/runtests.jl.", "Leave out --test.")
+        self._covered: dict[str, set[int]] = {}
+
+    def check(self) -> None:
+        """Have Pkg make the tests' environment, and run none of them."""
+        bench = self.workshop.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
+        with bench.script("test.jl", "Setting up the tests", name=self.workshop.package.name, only_set_up=""):
+            pass
+
+    def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
+        bench = self.workshop.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
+        name, step = self.workshop.package.name, f"Running the tests with {plural(len(edits), 'edit')}"
+        with bench.script("test.jl", step, name=name, coverage="" if coverage else None) as answers:
+            output, results = (
+                re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", path.read_text("utf-8", "replace"))
+                if path.exists()
+                else None
+                for path in (answers / "output", answers / "results")
+            )
+        if coverage:
+            self._read_coverage(Path(bench.environment.project or "") / name)
+        if results is None:
+            error = _ERROR.search(without_colour(output or ""))
+            reason = first_line(error[1]) if error else "Julia ended before the tests did"
+            return Results(Counter(), frozenset([reason]))
+        rows = [line.split("\t") for line in results.splitlines()]
+        failed = Counter((sets, line) for kind, sets, line in rows if kind == "failed")
+        return Results(failed, frozenset(why[:200] for kind, _, why in rows if kind == "stopped"))
+
+    def _read_coverage(self, copy: Path) -> None:
+        for file in self.workshop.files:
+            path = copy / file
+            reports = (
+                p for p in path.parent.iterdir() if re.fullmatch(rf"{re.escape(path.name)}\.\d+\.cov", p.name)
+            )
+            self._covered[file] = {
+                number
+                for report in reports
+                for number, line in enumerate(report.read_bytes().split(b"\n"), 1)
+                if re.match(rb" *[1-9]", line[:9])
+            }
+
+    @cached_property
+    def original(self) -> Results:
+        return self._run([], coverage=True)
+
+    def reaches(self, edit: Rewrite) -> bool | None:
+        """Whether the tests ran the code that an edit changes. None for one that has no such lines."""
+        if not edit.changes:
+            return None
+        lines = (
+            (file, line)
+            for file, start, end, _ in edit.changes
+            for line in range(
+                *(
+                    self.workshop.files[file].count(b"\n", 0, at) + 1 + more
+                    for at, more in ((start, 0), (end, 1))
+                )
+            )
+        )
+        return any(line in self._covered.get(file, ()) for file, line in lines)
 
     def failures(self, edits: Sequence[Rewrite]) -> frozenset[str]:
-        """The lines of the tests that fail, or the error that ended them."""
-        bench, name = self.workshop.copy(splices_of(edits)), self.workshop.package.name
-        bench.runner.begin(f"Running the tests with {plural(len(edits), 'edit')}")
-        with bench.request.folder(name=name) as folder:
-            variables = bench.environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-            outcome = bench.julia.run(bench.runner, "test.jl", bench.environment.project, variables)
-            if not outcome.status:
-                return frozenset()
-            output = folder / "output"
-            text = without_colour(output.read_text("utf-8", "replace")) if output.exists() else ""
-            if "Running tests" not in text:
-                raise Failed(failure.reason(outcome, folder), "Setting up the tests")
-            lines = re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", text).splitlines()
-            found = {hit[1][:200] for line in lines if (hit := _FAILURE.search(line) or _ERROR.match(line))}
-            return frozenset(found or [first_line(failure.reason(outcome, folder))])
+        """The tests that fail only with the edits, or more often."""
+        return self._run(edits).beyond(self.original)
 
-    def harmless(self, edits: Sequence[Rewrite], known: frozenset[str]) -> dict[Rewrite, frozenset[str]]:
-        """For each edit, the failures beyond `known` that it brings. All of them together have some."""
+    def harmless(self, edits: Sequence[Rewrite]) -> dict[Rewrite, frozenset[str]]:
+        """For each edit, the failures that it brings."""
         verdicts: dict[Rewrite, frozenset[str]] = {}
 
         def settle(part: Sequence[Rewrite]) -> bool:
-            if len(part) == len(edits):
-                return False
-            new = self.failures([*(edit for edit, broken in verdicts.items() if not broken), *part]) - known
+            new = self.failures([*(edit for edit, broken in verdicts.items() if not broken), *part])
             if is_settled := not new or len(part) == 1:
                 verdicts.update(dict.fromkeys(part, new))
             return is_settled

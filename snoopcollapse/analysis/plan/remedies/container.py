@@ -7,8 +7,9 @@ def _sentence(case: WeakCall) -> str | None:
     if not case.because("container"):
         return None
     return (
-        f"{case.subject('Container {}', 'The container')} is a {case.type}: narrow its element "
-        "type, or assert the type of what you take out. If it can hold anything, make the call "
+        f"{case.subject('Container {}', 'The container')} is a {case.type}: give it a narrower element "
+        "type where it is made, as in Dict{Symbol,Int}() for Dict(), "
+        "or assert the type of what you take out. If it can hold anything, make the call "
         "with invokelatest."
     )
 

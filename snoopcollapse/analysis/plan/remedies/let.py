@@ -52,21 +52,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     name, body = reason.subject, function.parts[-1]
     uses = [node for node in body.walk() if node.kind == "Identifier" and node.text == name]
     closures = list(dict.fromkeys(filter(None, (_capturing(use, function) for use in uses))))
-    assignments = [node for node in body.walk() if any(variable.text == name for variable in node.assigned())]
-    if not closures or any(closure.signature or not closure.is_plain for closure in closures):
-        return
-    # `let` takes the value that the variable has then, so nothing may assign to it later, nor again in a loop.
-    first = min(closure.start for closure in closures)
-    loops = [
-        node
-        for closure in closures
-        for node in closure.ancestors()
-        if node.kind in ("for", "while") and function.holds(node)
-    ]
-    if any(node.end > first or any(loop.holds(node) for loop in loops) for node in assignments):
-        return
-    is_parameter = any(v.text == name for part in function.signature.parts[1:] for v in part.variables())
-    if is_parameter or any(node.parent is body for node in assignments):  # or it may be undefined there
+    if closures and all(closure.is_plain and not closure.signature for closure in closures):
         yield Rewrite(
             tuple(splice for closure in closures for splice in _rebound(target.file, closure, name)),
             f"Rebind {name} with let where it is captured",

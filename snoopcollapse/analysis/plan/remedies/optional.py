@@ -1,6 +1,11 @@
 """A method has a fallback that may do as well. Only its author can tell."""
 
+from collections.abc import Iterator
+
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
+from snoopcollapse.analysis.rewrite.deleting import deletion
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import MethodTarget
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -14,6 +19,13 @@ def _sentence(case: AddedMethod) -> str | None:
     return None
 
 
+def _edit(target: MethodTarget) -> Iterator[Rewrite]:
+    case = AddedMethod(target.cause)
+    if case.fallback and (found := deletion(target)):
+        why = f"Its calls go to {case.fallback}. Check other inputs, and the speed on large ones."
+        yield Rewrite(*found, False, why, needs_values=True)
+
+
 REMEDY = Remedy(
     AddedMethod,
     60,
@@ -24,5 +36,6 @@ REMEDY = Remedy(
         "struct Sack <: Thing end",
         "mass(::Sack) = rand() + rand()",
     ),
+    at_method=_edit,
     judge=by_deleting,
 )

@@ -19,6 +19,14 @@ def _sentence(case: AddedMethod) -> str | None:
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     definition, file = target.definition, target.cause.file
     signature, body = definition.signature, definition.parts[-1]
+    if signature and len(signature.parts) == 3 and (second := signature.parts[2]).kind == "=":
+        yield Rewrite(
+            (Splice(file, second.parts[0].end, second.end, ""),),
+            "Drop the default seed of hash",
+            False,
+            _STORED,
+        )
+        return
     body = body.parts[0] if body.kind == "block" and len(body.parts) == 1 else body
     body = body.parts[0] if body.kind == "return" and body.parts else body
     if (
@@ -27,7 +35,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
         or any(node.kind == "return" for node in body.walk())
     ):
         return
-    argument = signature.parts[-1]
+    if (argument := signature.parts[-1]).kind != "::":
+        return
     # A second method with two arguments would replace the package's own.
     siblings = (other.signature for _, other in target.code.definitions("hash"))
     if any(

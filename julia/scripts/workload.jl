@@ -1,0 +1,16 @@
+# Run the workload while some methods of the package `name` are compared with their fallbacks: see compare.jl.
+module SnoopCollapseWorkload
+
+include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
+include(joinpath(@__DIR__, "compare.jl"))
+
+attempt() do
+    foreach(load, [listed("preload"); listed("packages")])
+    SnoopCollapseCompare.start(folder, Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
+    for name in ("code", "workload")
+        setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
+    end
+end
+
+end

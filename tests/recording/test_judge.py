@@ -1,0 +1,160 @@
+"""What Julia says of deleting a method, and that the plan follows it. Each case is a module of Host and of Mine."""
+
+import pytest
+from support import write_package, write_project
+
+import snoopcollapse
+
+THING = "abstract type Thing end\n"
+# Host's code, Mine's, the verdict, and a part of its evidence. Host calls `f` on a Thing.
+CASES = {
+    "Repeats": ("f(x::Thing) = x.kg", "f(x::Sack) = x.kg", "same", "has the same code"),
+    "Compiles": (
+        "f(x::Thing) = x.kg * 1",
+        "f(x::Sack) = getfield(x, 1)",
+        "same",
+        "compiles to the same code",
+    ),
+    "Agrees": (
+        "f(x::Thing) = x.kg + x.kg",
+        "f(x::Sack) = x.kg * 2",
+        "same",
+        "same results on 7 sets of values",
+    ),
+    "Throws": ("f(x::Thing) = x.weight", "f(x::Sack) = x.kg", "differs", "f(::Sack) would always throw."),
+    "Type": (
+        "f(x::Thing) = x.kg + 0.0",
+        "f(x::Sack) = x.kg",
+        "differs",
+        "would return type Float64, and not Int64.",
+    ),
+    "Constant": ("f(x::Thing) = 1", "f(x::Sack) = 2", "differs", "would return 1, and not 2."),
+    "Value": (
+        "f(x::Thing) = x.kg >= 0",
+        "f(x::Sack) = x.kg > 0",
+        "differs",
+        "f(Sack(0)) would return true, and not return false.",
+    ),
+    "Hidden": (
+        "f(x::Thing) = 1\nabstract type Solid <: Thing end; @noinline f(::Solid) = 2",
+        "struct Ice <: Solid end\nf(x::Union{Sack,Ice}) = 1",
+        "differs",
+        "f(::Ice) would return 2, and not 1.",
+    ),
+    "Ambiguous": (
+        "f(x::Thing) = f(x, x)\n@noinline f(::Thing, ::Any) = 1\nabstract type Heavy <: Thing end; f(::Any, ::Heavy) = 2",
+        "struct Lead <: Heavy end\nf(::Sack, ::Lead) = 1",
+        "differs",
+        "f(::Sack, ::Lead) would be ambiguous.",
+    ),
+    "Recurses": (
+        "f(x::Thing) = g(x)::Int\nfor T in (:A, :B, :C, :D); @eval (struct $T <: Thing end; g(::$T) = 1); end",
+        "f(x::Sack) = x.kg\n@noinline g(x::Sack) = f(x)",
+        "differs",
+        "would call itself",
+    ),
+    "Forwards": (
+        "f(x::Thing) = nothing\nf(x) = nothing\n"
+        "for T in (:A, :B, :C, :D); @eval (struct $T end; f(::$T) = (println(1); nothing)); end",
+        "struct Wrap{T} <: Thing; inner::T; end\nf(x::Wrap) = f(x.inner)",
+        "differs",
+        "f(::Wrap) would do nothing.",
+    ),
+    "Random": (
+        "f(x::Thing) = rand()",
+        "f(x::Sack) = rand() + 1",
+        "unknown",
+        "f(::Sack) still infers as Float64.",
+    ),
+    "Stranger": (
+        "f(x::Thing) = 0",
+        "f(x::Sack) = 1",
+        "differs",
+        "would need Other, which is not a dependency.",
+    ),
+}
+NOT_A_BOOL = """struct Symbolic <: Real; name::Symbol; end
+Base.:(==)(::Symbolic, ::Int) = Symbolic(:equal); Base.:!(::Symbolic) = Symbolic(:not)
+Base.:(!=)(::Symbolic, ::Int) = Symbolic(gensym())
+"""
+
+
+@pytest.fixture(scope="module")
+def report(modern, tmp_path_factory):
+    folder, host, mine = tmp_path_factory.mktemp("judge"), "", "import Host\n"
+    for name, (theirs, ours, *_) in CASES.items():
+        host += f"module {name}_\n{THING}abstract type Good <: Thing end\n@noinline {theirs}\n"
+        host += "@noinline run(xs) = f(xs[1])\nprecompile(run, (Vector{Thing},))\nend\n"
+        imports = ", ".join(
+            [
+                "f",
+                "Good",
+                *(
+                    word
+                    for word in ("g", "Solid", "Heavy")
+                    if f"{word}(" in theirs or f"type {word}" in theirs
+                ),
+            ]
+        )
+        mine += f"module {name}_\nimport Host.{name}_: Thing, {imports}\nstruct Sack <: Good; kg::Int; end\n{ours}\nend\n"
+    host += "@noinline differs(xs) = xs[1] != 1\nprecompile(differs, (Vector{Real},))\n"
+    other = "import Host\nHost.Stranger_.f(::Host.Stranger_.Good) = 1\n"
+    sources = {"Host": host, "Mine": mine + NOT_A_BOOL, "Other": other}
+    packages = [
+        write_package(
+            folder / name, name, f"module {name}\n{source}end\n", [] if name == "Host" else ["Host"]
+        )
+        for name, source in sources.items()
+    ]
+    return snoopcollapse.analyze(
+        "Mine",
+        "Other",
+        mine="Mine",
+        project=write_project(folder, packages),
+        julia=modern.executable,
+        progress=False,
+    )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_verdict_on_deleting(report, name):
+    (cause,) = (
+        cause for cause in report.data.causes if cause.module == f"Mine.{name}_" and cause.name == "f"
+    )
+    verdict, evidence = CASES[name][2:]
+    assert (cause.standing.verdict, cause.standing.proven) == (verdict, name == "Repeats")
+    assert evidence in cause.standing.evidence
+    steps = [step for step in report.plan if report.data.causes.index(cause) in step.cuts.deleted]
+    assert [step.verdict for step in steps] == ([] if verdict == "differs" else [verdict])
+
+
+def test_not_equal_stays_where_equal_gives_no_bool(report):
+    (cause,) = (cause for cause in report.data.causes if cause.name == "!=")
+    assert (cause.standing.verdict, "written for a Bool" in cause.standing.evidence) == ("differs", True)
+
+
+def test_every_format_gives_the_verdict(report):
+    assert report.warnings == ()
+    for text in (report.to_text(by="plan"), report.to_html(), report._repr_html_()):
+        assert "Checked: " in text and "Not verified: " in text
+    assert f"{report.plan[0].evidence[:8]}" in report.to_markdown()
+
+
+def test_a_concrete_call_of_a_nospecialize_method_is_not_blamed(lts, tmp_path):
+    """Inlining gives `run` an edge to `copied(::Any)`, which a method for another type does not invalidate."""
+    code = """
+        @noinline has(x) = 1
+        @noinline copied(@nospecialize(x)) = has(x)
+        run(x) = copied(x) + 1
+        precompile(run, (Int,))
+        struct Shelf end
+    """
+    shelf = "module Shelves\nimport Host\nHost.copied(::Host.Shelf) = 2\nHost.has(::Host.Shelf) = 2\nend"
+    packages = [
+        write_package(tmp_path / "Host", "Host", f"module Host\n{code}end"),
+        write_package(tmp_path / "Shelves", "Shelves", shelf, ["Host"]),
+    ]
+    report = snoopcollapse.analyze(
+        "Shelves", project=write_project(tmp_path, packages), julia=lts, progress=False
+    )
+    assert report.saves(methods="has").lost == report.summary.lost == 2
