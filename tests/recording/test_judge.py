@@ -10,27 +10,27 @@ THING = "abstract type Thing end\n"
 CASES = {
     "Repeats": ("f(x::Thing) = x.kg", "f(x::Sack) = x.kg", "same", "has the same code"),
     "Compiles": (
-        "f(x::Thing) = x.kg * 1",
-        "f(x::Sack) = getfield(x, 1)",
+        "f(x::Thing) = x.kg::Int",
+        "f(x::Sack) = getfield(x, :kg)",
         "same",
         "compiles to the same code",
     ),
     "Agrees": (
-        "f(x::Thing) = x.kg + x.kg",
+        "f(x::Thing) = x.kg::Int + x.kg::Int",
         "f(x::Sack) = x.kg * 2",
         "same",
         "same results on 7 sets of values",
     ),
     "Throws": ("f(x::Thing) = x.weight", "f(x::Sack) = x.kg", "differs", "f(::Sack) would always throw."),
     "Type": (
-        "f(x::Thing) = x.kg + 0.0",
+        "f(x::Thing) = x.kg::Int + 0.0",
         "f(x::Sack) = x.kg",
         "differs",
         "would return type Float64, and not Int64.",
     ),
     "Constant": ("f(x::Thing) = 1", "f(x::Sack) = 2", "differs", "would return 1, and not 2."),
     "Value": (
-        "f(x::Thing) = x.kg >= 0",
+        "f(x::Thing) = x.kg::Int >= 0",
         "f(x::Sack) = x.kg > 0",
         "differs",
         "f(Sack(0)) would return true, and not return false.",
@@ -60,6 +60,12 @@ CASES = {
         "differs",
         "f(::Wrap) would do nothing.",
     ),
+    "Itself": (
+        "f(x::Thing) = f(x, x)\n@noinline f(a::Thing, b) = a === b",
+        "f(::Sack, ::Any) = false",
+        "differs",
+        "f(Sack(0), Sack(0)) would return true",
+    ),
     "Random": (
         "f(x::Thing) = rand()",
         "f(x::Sack) = rand() + 1",
@@ -73,7 +79,7 @@ CASES = {
         "would need Other, which is not a dependency.",
     ),
 }
-NOT_A_BOOL = """struct Symbolic <: Real; name::Symbol; end
+NOT_A_BOOL = """struct Symbolic <: Host.Term; name::Symbol; end
 Base.:(==)(::Symbolic, ::Int) = Symbolic(:equal); Base.:!(::Symbolic) = Symbolic(:not)
 Base.:(!=)(::Symbolic, ::Int) = Symbolic(gensym())
 """
@@ -97,7 +103,9 @@ def report(modern, tmp_path_factory):
             ]
         )
         mine += f"module {name}_\nimport Host.{name}_: Thing, {imports}\nstruct Sack <: Good; kg::Int; end\n{ours}\nend\n"
-    host += "@noinline differs(xs) = xs[1] != 1\nprecompile(differs, (Vector{Real},))\n"
+    host += (
+        "abstract type Term end\n@noinline differs(xs) = xs[1] != 1\nprecompile(differs, (Vector{Term},))\n"
+    )
     other = "import Host\nHost.Stranger_.f(::Host.Stranger_.Good) = 1\n"
     sources = {"Host": host, "Mine": mine + NOT_A_BOOL, "Other": other}
     packages = [
@@ -143,8 +151,8 @@ def test_every_format_gives_the_verdict(report):
 def test_a_concrete_call_of_a_nospecialize_method_is_not_blamed(lts, tmp_path):
     """Inlining gives `run` an edge to `copied(::Any)`, which a method for another type does not invalidate."""
     code = """
-        @noinline has(x) = 1
-        @noinline copied(@nospecialize(x)) = has(x)
+        @noinline has(x) = rand(Int)
+        @noinline copied(@nospecialize(x)) = has(Base.inferencebarrier(x))
         run(x) = copied(x) + 1
         precompile(run, (Int,))
         struct Shelf end
@@ -157,4 +165,4 @@ def test_a_concrete_call_of_a_nospecialize_method_is_not_blamed(lts, tmp_path):
     report = snoopcollapse.analyze(
         "Shelves", project=write_project(tmp_path, packages), julia=lts, progress=False
     )
-    assert report.saves(methods="has").lost == report.summary.lost == 2
+    assert report.saves(methods="has").lost == report.summary.lost == 3

@@ -18,6 +18,7 @@ from snoopcollapse.trials.fix.copies import Workshop
 
 REMEDIES = remedies.every()
 SKIPPED = {
+    ("two_argument_hash", "1.10"): "Julia 1.10 infers hash(::Any) as Any, and keeps no edge for it",
     ("main_binding", "1.10"): "Julia tracks bindings only from 1.12 on",
     ("max_methods", "1.10"): "Julia 1.10 does not say how many methods a call met",
     ("captured", "1.12"): "Julia 1.12 keeps the exact type of a captured type",

@@ -10,9 +10,9 @@ abstract type Thing end
 for f in (:total, :label, :unused)
     @eval @noinline $(Symbol(f, :s))(xs) = $f(xs[1])
 end
-@noinline total(x::Thing) = sum(x.items)
-@noinline label(x::Thing) = string(length(x.items))
-@noinline unused(x::Thing) = copy(x.items)
+@noinline total(x::Thing) = sum(x.items::Vector{Int})
+@noinline label(x::Thing) = string(length(x.items::Vector{Int}))
+@noinline unused(x::Thing) = copy(x.items::Vector{Int})
 foreach(f -> precompile(f, (Vector{Thing},)), (totals, labels, unuseds))
 end
 """

@@ -71,18 +71,17 @@ function needs_bool(judge::Judge, old::Compiled, other::Method)
 end
 
 """
-A fallback that ignores its arguments may agree with `method` on every type that is tried, and not on the next.
-So it is compared with what `method` does for all that its signature allows.
+A method that ignores its arguments may agree with another on every type that is tried, and not on the next.
+So the two are compared for all that the signature of `method` allows.
 """
 function ignores_more(judge::Judge, method::Method, other::Method)
-    Base.isdispatchtuple(method.sig) && return nothing
-    new = compile(judge.interpreter, other, other.sig, judge.world)
-    (new === nothing || only_constant(new.code) === nothing) && return nothing
-    old = compile(judge.interpreter, method, method.sig, judge.world)
-    (old === nothing || old.effect_free) && return nothing
-    text = call_text(method.sig)
-    return new.result === Nothing ? Verdict("differs", text * " would do nothing.") :
-        Verdict("unknown", text * " would always return " * value_text(only_constant(new.code)[]) * ".")
+    (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
+    old, new = compile(judge.interpreter, method, method.sig, judge.world), compile(judge.interpreter, other, method.sig, judge.world)
+    (old === nothing || new === nothing) && return nothing
+    before, after, text = only_constant(old.code), only_constant(new.code), call_text(method.sig)
+    before !== nothing && after === nothing && return Verdict("unknown", text * " would no longer be known to return " * value_text(before[]) * ".")
+    (after === nothing || old.effect_free) && return nothing
+    return new.result === Nothing ? Verdict("differs", text * " would do nothing.") : Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
 end
 
 "The verdict for one concrete call, or `nothing` if that call does not work today."
@@ -100,8 +99,8 @@ function judge_call!(takers::Vector{MethodInstance}, judge::Judge, method::Metho
     haskey(all_callers([old.instance]), new.instance) && return Verdict("differs", text * " would call itself, and overflow the stack.")
     new.result === Union{} && return Verdict("differs", text * " would always throw.")
     before, after = only_constant(old.code), only_constant(new.code)
-    after !== nothing && (ignored = ignores_more(judge, method, other)) !== nothing && return ignored
-    is_same_compiled(old, new) && return Verdict("same", text * " compiles to the same code.")
+    is_same_compiled(old, new) &&
+        return something(after === nothing ? nothing : ignores_more(judge, method, other), Verdict("same", text * " compiles to the same code."))
     before !== nothing && after !== nothing &&
         return Verdict("differs", text * " would return " * value_text(after[]) * ", and not " * value_text(before[]) * ".")
     intersection(old.result, new.result) === Union{} &&

@@ -114,12 +114,19 @@ function example_call!(examples::Examples, @nospecialize(signature), variant::In
     return subtype(call, signature) ? call : nothing
 end
 
-"Up to `most` calls within `signature` that reach `method`, and none of the `rivals`."
+"About `most` calls within `signature` that reach `method`, and none of the `rivals`."
 function example_calls!(examples::Examples, @nospecialize(signature), method::Method, rivals::Vector{Method}, most::Int)
     calls = Any[]
     for variant in 1:10
         call = length(calls) < most ? example_call!(examples, signature, variant) : nothing
         call === nothing || any(i -> calls[i] === call, 1:length(calls)) || taker(rivals, call) !== method || push!(calls, call)
+    end
+    # An argument that may be anything may be of another argument's type.
+    items = isempty(calls) ? Core.svec() : parameters(calls[1])
+    for to in 2:length(items), from in 2:length(items)
+        call = Core.apply_type(Tuple, Any[items[i == to ? from : i] for i in 1:length(items)]...)
+        length(calls) < most + 2 && subtype(call, signature) && !any(i -> calls[i] === call, 1:length(calls)) &&
+            taker(rivals, call) === method && push!(calls, call)
     end
     return calls
 end

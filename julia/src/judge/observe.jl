@@ -1,7 +1,10 @@
 # What a package is, as loaded: `fix` compares this before and after its edits.
 
+"Nothing is visible from here, so every name is printed with its module."
+baremodule Nowhere end
+
 "A signature as text that `signature_from` reads in another process."
-portable_text(@nospecialize(type)) = Base.invokelatest(sprint, show, type; context = :module => nothing)::String
+portable_text(@nospecialize(type)) = Base.invokelatest(sprint, show, type; context = :module => Nowhere)::String
 
 function signature_from(scope::Module, text::String)
     try

@@ -21,8 +21,8 @@ REMEDY = Remedy(
         "abstract type Thing end",
         "Val(1) == x",
         "struct Sack <: Thing end",
-        "Base.:(==)(::Any, ::Sack) = false",
-        "Base.:(==)(::Sack, ::Sack) = false",
+        "Base.:(==)(::Any, ::Sack) = rand(Bool)",
+        "Base.:(==)(::Sack, ::Sack) = rand(Bool)",
     ),
     judge=compare("Check which other types your users pass here."),
 )

@@ -57,7 +57,7 @@ REMEDY = Remedy(
         "@noinline run(xs) = xs[1] == :skip\nprecompile(run, (Vector{Any},))",
         "==",
         "===",
-        "struct Tag end; Base.:(==)(::Tag, ::Symbol) = false",
+        "struct Tag end; Base.:(==)(::Tag, ::Symbol) = rand(Bool)",
     ),
     at_call=_edit,
     judge=compare("Check that no other type is meant to equal it, and that the value is never missing."),

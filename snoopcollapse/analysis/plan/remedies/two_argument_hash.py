@@ -66,9 +66,9 @@ REMEDY = Remedy(
     25,
     _sentence,
     added(
-        "abstract type Thing end\nfor T in (:A, :B, :C, :D); @eval (struct $T <: Thing end; Base.hash(::$T, h::UInt) = h); end",
+        "const Thing = Any",
         "hash(x)",
-        "struct Sack <: Thing; kg::Int; end",
+        "struct Sack; kg::Int; end",
         "Base.hash(x::Sack) = hash(x.kg)",
         "Base.hash(x::Sack, h::UInt) = hash(x.kg, h)",
     ),
