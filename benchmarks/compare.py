@@ -57,7 +57,11 @@ def main() -> None:
         ]
         measure(commands[1])  # precompiles what is needed
         # In turns, so that a change in the machine's speed falls on all alike.
-        rounds = [[measure(command) for command in commands] for _ in range(options.runs)]
+        rounds, judging = [], []
+        for _ in range(options.runs):
+            rounds.append([measure(command) for command in commands])
+            seconds = snoopcollapse.load(capture).run.timings["verdicts"]
+            judging.append(seconds / (rounds[-1][-1].seconds - seconds))
         plain, quick, whole = ([results[position] for results in rounds] for position in range(3))
         run, size = snoopcollapse.load(capture).run, capture.stat().st_size
         report = measure([*SNOOPCOLLAPSE, "report", capture])
@@ -72,6 +76,7 @@ def main() -> None:
         ("The capture", f"{size / 1000:,.0f} kB"),
         ("Ratio: --sites 0 to the plain load", f"{_median(quick) / _median(plain):.2f}×"),
         ("Ratio: defaults to the plain load", f"{_median(whole) / _median(plain):.2f}×"),
+        ("Ratio: judging to the rest of analyze", f"{statistics.median(judging):.1%}"),
         ("Ratio: peak memory to the plain load", f"{_peak(whole) / _peak(plain):.2f}×"),
     ]
     if options.peer:

@@ -55,6 +55,8 @@ function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 
         inner = Base.rewrap_unionall(type_parameter(body), bound)
         types = bound === body ? Any[inner] : inner isa Type ? concrete_types!(examples, inner, depth + 1) : Any[]
         foreach(i -> push!(found, Core.apply_type(Type, types[i])), 1:length(types))
+        # As in `convert(AbstractRange, x)`, the abstract type itself is an argument too.
+        bound === body || inner === Any || !(inner isa Type) || insert!(found, min(2, length(found) + 1), Core.apply_type(Type, inner))
     elseif body isa Union
         members = Base.uniontypes(body)
         lists = Vector{Any}[concrete_types!(examples, Base.rewrap_unionall(members[i], bound), depth) for i in 1:length(members)]

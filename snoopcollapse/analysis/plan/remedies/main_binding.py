@@ -20,9 +20,9 @@ REMEDY = Remedy(
     _sentence,
     Example(
         "",
-        "@noinline run() = Main.Adder.R_main_binding.ready\nprecompile(run, ())",
-        "const ready = true",
-        ("Main.Adder", "Base.invokelatest(getglobal, Main, :Adder)"),
+        "@noinline run() = Main.in_notebook === true\nprecompile(run, ())",
+        "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval Main const in_notebook = true",
+        ("Main.in_notebook", "Base.invokelatest(getglobal, Main, :in_notebook)"),
     ),
     judge=compare("Assert the type of what you read from it, and keep the lookup out of hot loops."),
 )
