@@ -41,15 +41,13 @@ def edit(julia, folder, seeds, *options):
     return edited, changed, json.loads(done.stdout)
 
 
-def test_no_safe_edit_changes_a_result(modern, request, tmp_path):
+def test_no_safe_edit_changes_a_result(newest, request, tmp_path):
     count, edited, refused = request.config.getoption("--edited-programs"), set(), 0
     for first in range(0, count, AT_ONCE):
         seeds = range(first, min(first + AT_ONCE, count))
-        made, changed, result = edit(modern.executable, tmp_path / str(first), seeds, "--safe")
+        made, changed, result = edit(newest, tmp_path / str(first), seeds, "--safe")
         assert changed == set()
         assert all(each["keeps_behaviour"] for each in result["edits"])
         edited, refused = edited | made, refused + len(result["dropped"])
-    print(
-        f"Julia {modern.version}: {len(edited)} of {count} programs were edited, and {refused} edits were refused"
-    )
+    print(f"{len(edited)} of {count} programs were edited, and {refused} edits were refused")
     assert 3 * len(edited) >= count and refused

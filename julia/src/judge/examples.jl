@@ -80,10 +80,21 @@ function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 
     return found
 end
 
+"Whether a field or the supertype has the first free parameter. If not, it is likelier a number than a type."
+function holds_parameter(@nospecialize(type))
+    variable, body = (type::UnionAll).var, Base.unwrap_unionall(type)
+    body isa DataType || return true
+    at, general = findfirst(i -> body.parameters[i] === variable, 1:length(body.parameters)), Base.unwrap_unionall(body.name.wrapper)::DataType
+    at === nothing && return true
+    own, fields = general.parameters[at]::TypeVar, Base.datatype_fieldtypes(general)
+    return mentions(general.super, own) || any(i -> mentions(fields[i], own), 1:length(fields))
+end
+
 function fill_parameters!(found::Vector{Any}, examples::Examples, @nospecialize(type), @nospecialize(bound), depth::Int, tries::Base.RefValue{Int})
     type isa UnionAll || return add_example!(found, type, bound)
     upper = type.var.ub
     values = upper === Any ? Any[Float64, 1, Int, 2, Tuple{Base.OneTo{Int}}, NTuple{2,Base.OneTo{Int}}, Vector{Float64}, Nothing] : upper isa Type ? concrete_types!(examples, upper, depth + 1) : Any[]
+    upper === Any && !holds_parameter(type) && pushfirst!(values, 2)
     for i in 1:length(values)
         before = length(found)
         (tries[] -= 1) < 0 && break
