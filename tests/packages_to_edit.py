@@ -102,7 +102,7 @@ def dispatch(chance):
             f"@inline kind{method}",
             f"@register kind{method}",
             f"for f in (:kind, :other)\n    @eval $f{method}\nend",
-            f"for f in (:kind, :other)\n    @eval $f{method}\n    {chance.choice(['@eval export $f', 'push!(NAMES, f)'])}\nend",
+            f"for f in (:kind, :other)\n    @eval $f{method}\n    {chance.choice(['@eval export $f', 'push!(NAMES, f)', 'remember(f)'])}\nend",
         ]
     )
     mine = f"""import .H: kind, other
@@ -111,6 +111,7 @@ struct Sack <: Goods; kg::Int; end
 struct Ice <: H.Solid; kg::Int; end
 struct Lead <: H.Heavy end
 const NAMES = Symbol[]
+let hidden = Symbol[]; global remember(names...) = append!(hidden, names); end
 macro register(definition); push!(NAMES, :kind); esc(definition); end
 {definition}"""
     check = """struct Later <: M.Goods; kg::Int; end
@@ -118,7 +119,7 @@ struct Iron <: H.Heavy end
 for f in (H.kind, H.other), x in (M.Sack(2), M.Ice(3), Later(4)), y in (1, "a", M.Lead(), Iron())
 show_result(() -> f(x, y))
 end
-show_result(() -> (M.NAMES, names(M)))"""
+show_result(() -> (M.NAMES, M.remember(), names(M)))"""
     return Program("\n".join(host), mine, "", check)
 
 

@@ -3,24 +3,22 @@
 import heapq
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from snoopcollapse.analysis.graph.calls import Sites, line_of
 from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Simulation
-from snoopcollapse.analysis.model import Cuts, Instance, Judged, Method, Outlook, Report, Step
+from snoopcollapse.analysis.model import Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.plan.options import DOUBT, Option, call_options, method_options
-from snoopcollapse.analysis.trees.callers import GroupIndex
+from snoopcollapse.analysis.plan.steps import Describer
+from snoopcollapse.analysis.plan.worth import instance_values
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import commonest, near
 
 MOST_STEPS = 60
 # The most edits that are tried together, where none helps alone.
 _MOST_TOGETHER = 6
-# More than any count of instances.
-_TIES = 10**6
 # A step goes before more doubtful ones if it is worth this share of all that is invalidated.
 _NOTABLE = 0.005
 
@@ -73,47 +71,6 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
     return planner.steps()
 
 
-def _users_wait_for(report: Report, instance: Instance) -> bool:
-    """Julia never recompiles its compiler, and nobody runs what only served to precompile a package."""
-    return instance.healed_by is None and not (
-        instance.method is not None
-        and (_is_compiler(method := report.methods[instance.method]) or method.building)
-    )
-
-
-def _is_compiler(method: Method) -> bool:
-    return method.package == "Compiler" or method.module.startswith("Core.Compiler")
-
-
-def _values(report: Report) -> list[int]:
-    """What saving each instance is worth: the workload's seconds, then those of compiling it, then its count.
-
-    Code that users do not wait for only breaks ties.
-    """
-    compiling = [0.0] * len(report.instances)
-    for piece in report.graph.pieces:
-        compiling[piece.instance] += piece.compile_seconds or 0
-    return [
-        round((instance.recompile_seconds or 0) * 1e4) * 10**14
-        + (_TIES * (round(seconds * 1e5) + instance.lost) if _users_wait_for(report, instance) else 0)
-        + (instance.lost if instance.healed_by is None else 0)
-        for instance, seconds in zip(report.instances, compiling, strict=True)
-    ]
-
-
-def _joint_verdict(report: Report, options: list[Option]) -> Judged:
-    """Each deletion was judged with the other methods in place."""
-    worst = max((option.edit for option in options), key=lambda edit: DOUBT[edit.verdict])
-    causes = [report.causes[index] for option in options for index in option.cut.deleted]
-    deleted = {(cause.package, cause.file, cause.line) for cause in causes}
-    fallbacks = (cause.standing.fallback for cause in causes if cause.standing and cause.standing.fallback)
-    if worst.verdict == "same" and any((m.package, m.file, m.line) in deleted for m in fallbacks):
-        return Judged(
-            evidence="One of these methods is another's fallback. Compare their results without both."
-        )
-    return Judged(verdict=worst.verdict, evidence=worst.evidence)
-
-
 @dataclass
 class _Trial:
     """Options, and what they are worth for each edit. That holds until one of the pieces in `read` changes.
@@ -132,27 +89,18 @@ class Planner:
 
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
-        self._rebuilt = mine
-        self.simulation = self._simulate()
-        self._groups = GroupIndex(report)
-        # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
-        strays = (
-            piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
-        )
-        self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
-        self._instance_values = _values(report)
+
+        def simulate() -> Simulation:
+            return Simulation(report, mine, lambda strand: len(self.sites.of(strand)))
+
+        self.simulation = simulate()
+        self._describer = Describer(self.simulation, simulate)
+        self._instance_values = instance_values(report)
         self._values = [
             self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces
         ]
         self._allowed = DOUBT["differs"]
         self.offer(mine)
-
-    def _simulate(self) -> Simulation:
-        return Simulation(self.report, self._rebuilt, lambda strand: len(self.sites.of(strand)))
-
-    @cached_property
-    def _untouched(self) -> Simulation:
-        return self._simulate()
 
     def offer(self, mine: Collection[str]) -> None:
         methods, self.needed = method_options(self.simulation, set(mine))
@@ -288,7 +236,7 @@ class Planner:
             changed = {self.simulation.strands[n].piece for n in self.simulation.strands_broken_by(cut)}
             outcome = self.simulation.make(cut)
             self.taken.append([self.options[number] for number in chosen])
-            steps.append(self._step(self.taken[-1], cut, outcome, steps))
+            steps.append(self._describer.step(self.taken[-1], cut, outcome, steps))
             changed |= self._read(cut, outcome)
             trials = {
                 number: other if other.read.isdisjoint(changed) else self._alone(number)
@@ -306,38 +254,3 @@ class Planner:
             if others and self._saved(self.simulation.try_cut(self._cut(others)), others) == worth:
                 options = others
         return options
-
-    def _step(self, options: list[Option], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
-        report, simulation = self.report, self.simulation
-        saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
-        saved = (report.instances[index] for index in outcome.instances)
-        methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
-        in_compiler = sum(map(_is_compiler, methods))
-        is_building = all(option.building for option in options)
-        freed = [simulation.pieces[number] for number in outcome.freed]
-        stored = [
-            piece.compile_seconds
-            if _users_wait_for(report, report.instances[piece.instance]) and not is_building
-            else 0
-            for piece in freed
-            if piece.compile_seconds is not None
-        ]
-        # An earlier step may have taken what this one is predicted to save, along with its own strays.
-        may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
-        judged = _joint_verdict(report, options)
-        calls, links = simulation.wholly_cut(cut.strands)
-        return Step(
-            **asdict(options[0].edit) | asdict(judged),
-            saves=saves,
-            saves_alone=self._untouched.count(self._untouched.try_cut(cut)) if earlier else saves,
-            exact=report.graph.whole,
-            or_more=may_save_more
-            and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
-            seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
-            compile_seconds=round(sum(stored), 6) if stored else None,
-            unused=saves if is_building else in_compiler,
-            why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
-            also=tuple(option.edit for option in options[1:]),
-            groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
-            cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
-        )

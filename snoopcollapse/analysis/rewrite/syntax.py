@@ -111,6 +111,15 @@ class Node:
                 return False
         return True
 
+    @property
+    def only_defines(self) -> bool:
+        """Whether running this defines methods and does nothing else, which no macro of a package's can promise."""
+        if self.kind == "macrocall":
+            return self.name.lstrip("@") in {*_TRANSPARENT, "eval"} - {"doc"} and self.parts[-1].only_defines
+        if self.kind in ("block", "parens"):
+            return all(part.only_defines for part in self.parts)
+        return self.parts[-1].only_defines if self.kind == "for" else self.signature is not None
+
     def assigned(self) -> list["Node"]:
         """The variables to which this very expression assigns."""
         is_assignment = self.kind.endswith("=") and not self.kind.startswith(".") and not self.signature

@@ -80,4 +80,11 @@ def is_proven(edit: Rewrite, old: Observation, new: Observation) -> bool:
         removed = [subject for subject in seen if subject.signature not in new.methods]
         return bool(removed) and all(subject.repeated for subject in removed)
     # Only unboxing a variable is proved by the lowered code.
-    return any(old.methods[s.signature] != new.methods.get(s.signature) for s in seen)
+    changed = [
+        old.methods[subject.signature].variables.get(name)
+        for subject in seen
+        if subject.signature in new.methods
+        for name, variable in new.methods[subject.signature].variables.items()
+        if variable != old.methods[subject.signature].variables.get(name)
+    ]
+    return bool(changed) and all(before and before.boxes for before in changed)

@@ -14,9 +14,13 @@ def _sentence(case: AddedMethod) -> str | None:
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     if found := deletion(target):
-        yield Rewrite(
-            *found, True, f"Its calls go to {AddedMethod(target.cause).fallback}, which has the same code."
-        )
+        why = f"Its calls go to {AddedMethod(target.cause).fallback}, which has the same code."
+        # What else a loop or a macro does may be kept where the judge cannot see it.
+        around = (node for node in target.definition.ancestors() if node.kind in ("for", "macrocall"))
+        if all(node.only_defines for node in around):
+            yield Rewrite(*found, True, why)
+        else:
+            yield Rewrite(*found, False, f"{why} Check what else the loop or the macro around it does.")
 
 
 REMEDY = Remedy(

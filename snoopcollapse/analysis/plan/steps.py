@@ -1,0 +1,77 @@
+"""Describing a step that the planner has chosen: what it saves, in order and alone, and its verdict."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from msgspec.structs import asdict
+
+from snoopcollapse.analysis.graph.simulation import Cut, Outcome, Simulation
+from snoopcollapse.analysis.model import Cuts, Judged, Report, Step
+from snoopcollapse.analysis.plan.options import DOUBT, Option
+from snoopcollapse.analysis.plan.worth import is_compiler, users_wait_for
+from snoopcollapse.analysis.trees.callers import GroupIndex
+
+
+def _joint_verdict(report: Report, options: list[Option]) -> Judged:
+    """Each deletion was judged with the other methods in place."""
+    worst = max((option.edit for option in options), key=lambda edit: DOUBT[edit.verdict])
+    causes = [report.causes[index] for option in options for index in option.cut.deleted]
+    deleted = {(cause.package, cause.file, cause.line) for cause in causes}
+    fallbacks = (cause.standing.fallback for cause in causes if cause.standing and cause.standing.fallback)
+    if worst.verdict == "same" and any((m.package, m.file, m.line) in deleted for m in fallbacks):
+        return Judged(
+            evidence="One of these methods is another's fallback. Compare their results without both."
+        )
+    return Judged(verdict=worst.verdict, evidence=worst.evidence)
+
+
+class Describer:
+    """`simulation` has had the steps made in it. `afresh` gives one that has not."""
+
+    def __init__(self, simulation: Simulation, afresh: Callable[[], Simulation]) -> None:
+        self._simulation, self._afresh, report = simulation, afresh, simulation.report
+        self._groups = GroupIndex(report)
+        # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
+        strays = (
+            piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
+        )
+        self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
+
+    @cached_property
+    def _untouched(self) -> Simulation:
+        return self._afresh()
+
+    def step(self, options: list[Option], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
+        report, simulation = self._simulation.report, self._simulation
+        saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
+        saved = (report.instances[index] for index in outcome.instances)
+        methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
+        in_compiler = sum(map(is_compiler, methods))
+        is_building = all(option.building for option in options)
+        freed = [simulation.pieces[number] for number in outcome.freed]
+        stored = [
+            piece.compile_seconds
+            if users_wait_for(report, report.instances[piece.instance]) and not is_building
+            else 0
+            for piece in freed
+            if piece.compile_seconds is not None
+        ]
+        # An earlier step may have taken what this one is predicted to save, along with its own strays.
+        may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
+        judged = _joint_verdict(report, options)
+        calls, links = simulation.wholly_cut(cut.strands)
+        return Step(
+            **asdict(options[0].edit) | asdict(judged),
+            saves=saves,
+            saves_alone=self._untouched.count(self._untouched.try_cut(cut)) if earlier else saves,
+            exact=report.graph.whole,
+            or_more=may_save_more
+            and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
+            seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
+            compile_seconds=round(sum(stored), 6) if stored else None,
+            unused=saves if is_building else in_compiler,
+            why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
+            also=tuple(option.edit for option in options[1:]),
+            groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
+            cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
+        )
