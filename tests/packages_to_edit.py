@@ -92,6 +92,7 @@ def dispatch(chance):
     first = chance.choice(["Sack", "Sack", "Ice", "Union{Sack,Ice}", "Goods"])
     second, body = chance.choice(["", "", "::Int", "::Lead"]), chance.choice(["x.kg"] * 5 + ["x.kg + 1"])
     method = f"(x::{first}, y{second}) = {body}"
+    beside = chance.choice(["@eval export $f", "push!(NAMES, f)", "remember(f)"])
     definition = chance.choice(
         [
             f"kind{method}",
@@ -102,7 +103,7 @@ def dispatch(chance):
             f"@inline kind{method}",
             f"@register kind{method}",
             f"for f in (:kind, :other)\n    @eval $f{method}\nend",
-            f"for f in (:kind, :other)\n    @eval $f{method}\n    {chance.choice(['@eval export $f', 'push!(NAMES, f)', 'remember(f)'])}\nend",
+            f"for f in (:kind, :other)\n    @eval $f{method}\n    {beside}\nend",
         ]
     )
     mine = f"""import .H: kind, other

@@ -100,6 +100,12 @@ def _passed_over(attempt: Attempt) -> str:
     return f"{way} @recompile_invalidations the workload took {took}, for {price} of precompiling."
 
 
+def _source_of_gain(recompiling: float) -> str:
+    if not recompiling:
+        return "None of the gain is due to invalidation: it is all code that no package had precompiled."
+    return f"{seconds(recompiling)} of the gain was due to invalidation. The rest is code that no package had precompiled."
+
+
 def heal_facts(result: Healed) -> list[str]:
     how = (
         "runs your workload each time that it precompiles"
@@ -113,14 +119,7 @@ def heal_facts(result: Healed) -> list[str]:
         f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
         f"The cost: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
-        *(
-            [
-                f"Of the workload's gain, {seconds(share) if share else 'nothing'} was recompilation of invalidated code. "
-                "The rest is code that no package had precompiled."
-            ]
-            if result.paid
-            else []
-        ),
+        *([_source_of_gain(share)] if result.paid else []),
     ]
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
 from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
+from snoopcollapse.analysis.plan.advice import for_cause
 from snoopcollapse.analysis.trees.fold import Branch, Call
 from snoopcollapse.text import commonest, listing, plural
 
@@ -113,8 +114,7 @@ def notes(report: Report, group: Group) -> list[str]:
     for cause in map(report.causes.__getitem__, group.causes[:1]):
         if cause.kind == "binding" and cause.module == "Main" and not report.summary.exact:
             found.append(f"look it up at run time, with Base.invokelatest(getglobal, Main, :{cause.name})")
-    uses = {standing.use for index in group.causes if (standing := report.causes[index].standing)}
-    if group.blame == "inference" and uses == {"needed"}:
+    if group.blame == "inference" and not any(for_cause(report.causes[index]) for index in group.causes):
         found.append(
             "the method cannot be removed" if len(group.causes) == 1 else "the methods cannot be removed"
         )

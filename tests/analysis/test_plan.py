@@ -320,3 +320,11 @@ inserting hash(t::P.Pair{A, B}, h::UInt64) @ P /P/src/P.jl:26 invalidated:
         16: "show_type",
         26: "optional",
     }
+
+
+def test_a_group_says_that_its_method_cannot_be_removed_only_if_the_plan_agrees():
+    texts = (
+        graph_report(["Other"], [], [(0, [0], [1])], [("Mine", use)], verdicts=[(0, verdict)]).to_text()
+        for use, verdict in (("needed", "same"), ("optional", "differs"))
+    )
+    assert ["cannot be removed" in text for text in texts] == [False, True]

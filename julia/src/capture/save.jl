@@ -63,7 +63,7 @@ function write_capture(path::String, recording::Recording, request::Request, fol
     end
     # Python records again, with the log, so the rest would be wasted.
     is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
-    # The workload goes before the search for call sites, which compiles lost code again.
+    # The workload goes before the search for call sites, which compiles invalidated code again.
     if "workload" in draft.pending
         announce(folder, "workload")
         with_running_timers(() -> add_workload!(draft, graph[], folder))

@@ -50,7 +50,7 @@ end
 
 had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
 
-"Count `code` as lost, though no log names it. A row that its instance has already is written again."
+"Count `code` as invalidated, though no log names it. A row that its instance has already is written again."
 function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
     had_code(tables, instance) && return nothing
     tables.rejected[instance] = code

@@ -1,4 +1,4 @@
-# The whole graph: every lost piece of code, the calls between them, and each broken call with all
+# The whole graph: every invalidated piece of code, the calls between them, and each broken call with all
 # that breaks it. Where the pieces come from depends on Julia: see internals/graph.jl.
 
 "A broken call. Any one of `added` and `deleted` is enough to break it."
@@ -11,7 +11,7 @@ end
 
 """
 Compiled code that cannot be used. Its `fate` is "dropped" while loaded, "rejected" at load, "unseen"
-if Julia never got to look at it, or "earlier" if it was lost before the recording.
+if Julia never got to look at it, or "earlier" if it was invalidated before the recording.
 """
 mutable struct Piece
     const instance::MethodInstance
@@ -62,7 +62,7 @@ function joined(old::Vector{Method}, new::Vector{Method})
 end
 
 """
-Keep the pieces that are lost: those with a broken call, and their callers. Code that Julia threw
+Keep the pieces that are invalidated: those with a broken call, and their callers. Code that Julia threw
 away for no reason that shows is kept too, and the report lists it as unattributed.
 """
 function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}

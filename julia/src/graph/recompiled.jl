@@ -1,9 +1,9 @@
-# Lost code that is valid again when the load ends, because a package's image brought a new copy.
+# Invalidated code that is recompiled when the load ends, because a package's image brought a new copy.
 # Code that Julia compiled again during the load does not count: the user has waited for that.
 
 is_native(code::CodeInstance) = code.invoke != C_NULL
 
-"The package whose image holds valid code for `instance` that does all that the lost code did, or `nothing`."
+"The package whose image holds valid code for `instance` that does all that the invalidated code did, or `nothing`."
 function healer(tables::Tables, instance::MethodInstance)
     lost = lost_code(tables, instance)
     lost === nothing && return nothing

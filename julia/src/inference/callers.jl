@@ -1,6 +1,6 @@
 # The graph by instance, as the search for call sites walks it.
 
-"The calls between lost instances, and how many instances go down with each."
+"The calls between invalidated instances, and how many instances go down with each."
 struct Callers
     numbers::IdDict{MethodInstance,Int}
     instances::Vector{MethodInstance}

@@ -7,7 +7,7 @@ const FARTHEST_ORIGIN, CALLERS_TRIED = 8, 3
 const TRACES_PER_CALL = 2
 
 """
-Follow a value that came in as an abstract argument up through the lost callers, the heaviest
+Follow a value that came in as an abstract argument up through the invalidated callers, the heaviest
 first, to the code that lost its type. Gives that code, the reason there, and the call it made.
 If the trail ends at yet another argument, the first package on it is the place to act.
 """

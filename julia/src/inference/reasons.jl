@@ -1,4 +1,4 @@
-# Why a value is abstract: follow it back through the inferred code to where the type was lost.
+# Why a value is abstract: follow it back through the inferred code to where the type was invalidated.
 
 struct Reason
     kind::String     # docs/fixing.md lists them

@@ -17,7 +17,7 @@ link_question(callee::MethodInstance, caller::MethodInstance) = Question(BrokenC
 
 """
 The calls that the report's groups show, and those at which a package under study could cut itself
-loose: its broken calls, and its calls of lost code that is another's.
+loose: its broken calls, and its calls of invalidated code that is another's.
 """
 function first_questions(draft::Draft, graph::Graph, studied::Vector{Bool})
     packages, questions = draft.tables.packages, Question[Question(call, true) for call in draft.logs.broken]

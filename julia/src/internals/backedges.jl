@@ -1,6 +1,6 @@
 # The graph up to Julia 1.11, where code does not list its calls.
 #
-# For loaded code the log has every call between lost instances, and only the later causes are
+# For loaded code the log has every call between invalidated instances, and only the later causes are
 # missing. For precompiled code it has the first failure alone, but the tables that Julia verified
 # are still in the package's image.
 

@@ -37,7 +37,7 @@ else
             entry = entries[i]
             charge_entry!(costs, lost, entry, pop!(native, dumped_name(entry.mi_info.mi), 0.0))
         end
-        # Lost code that an earlier entry inferred, and that was compiled only when first called.
+        # Invalidated code that an earlier entry inferred, and that was compiled only when first called.
         for instance in collect(keys(costs))
             charge!(costs, instance, pop!(native, dumped_name(instance), 0.0))
         end
@@ -60,7 +60,7 @@ else
 
     dumped_name(instance::MethodInstance) = "\"" * runtime_text(instance.specTypes) * "\""
 
-    "A frame that is not lost itself counts for the nearest lost frame that made it necessary."
+    "A frame that is not invalidated itself counts for the nearest invalidated frame that made it necessary."
     function charge_entry!(costs::Costs, lost::IdDict{MethodInstance,Nothing}, entry::Timings.Timing, native::Float64)
         own, total = Costs(), 0.0
         pending = Tuple{Timings.Timing,Union{Nothing,MethodInstance}}[(entry, nothing)]

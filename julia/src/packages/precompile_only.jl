@@ -60,7 +60,7 @@ function building_places(parsed::Parsed, package::Package)
     return Tuple{Symbol,UnitRange{Int}}[(file, lines) for (name, file, lines) in mentions.places if !(name in run)]
 end
 
-"The rows of the lost methods, in the packages under study, that only built their package."
+"The rows of the invalidated methods, in the packages under study, that only built their package."
 function building_json!(draft::Draft, graph::Graph)
     packages, rows, places = draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
     for piece in graph.pieces

@@ -1,4 +1,4 @@
-# What the losses cost: run the user's real work, and time the lost instances that compile again.
+# What the losses cost: run the user's real work, and time the invalidated instances that compile again.
 # Each moment of compiling goes to at most one instance.
 
 const Costs = IdDict{MethodInstance,Float64}
