@@ -72,7 +72,7 @@ def test_python_julia_and_toml(folder, lts):
 
 
 def test_the_readme_shows_the_real_report(tmp_path):
-    (tmp_path / "last").write_bytes((CAPTURES / "pair-whole-julia-1.12.capture").read_bytes())
+    (tmp_path / "last").write_bytes((CAPTURES / "pair-verdicts-julia-1.12.capture").read_bytes())
     real = [re.sub(r"\s+", " ", line) for line in cli("report", "last", cwd=tmp_path).stdout.splitlines()]
     shown = [
         re.sub(r"\s+", " ", line)

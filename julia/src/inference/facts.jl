@@ -95,7 +95,7 @@ function write_facts(folder::String, mod::Module, early::UInt)
     end
     wanted, names = Set(readlines(joinpath(folder, "methods"))), Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
     found, interpreters, methods = Dict{Tuple{Symbol,Int,String},CallFacts}(), Interpreters(true), Method[]
-    each_method(method -> haskey(names, method.file) && string(method.line, " ", names[method.file]) in wanted && push!(methods, method))
+    each_method(method -> method isa Method && haskey(names, method.file) && string(method.line, " ", names[method.file]) in wanted && push!(methods, method))
     for method in methods, instance in collect(Base.specializations(method))
         world = any(code -> code.min_world <= early <= code.max_world, cached_code(instance)) && method.primary_world <= early ? early : Base.get_world_counter()
         code = isdefined(method, :generator) || isempty(cached_code(instance)) ? nothing : infer(interpreters, instance, world)

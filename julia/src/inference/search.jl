@@ -38,8 +38,10 @@ function find_sites!(draft::Draft, graph::Graph)
     # Inference runs generators, and parts of the compiler, once each: compiling those would take most of the time.
     is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(tables.packages.by_module))
     callers, began = Callers(draft.logs, graph), time()
-    # First, since the search leaves code in Julia's cache that is not optimized.
-    @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] = verdicts_json!(draft, graph, callers, began + draft.request.site_seconds / 3)::String
+    # First, since the search leaves code in Julia's cache that is not optimized. The call is dynamic, so that
+    # a package which invalidates the judge does not take the rest of the recorder with it.
+    @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] =
+        Base.invokelatest(verdicts_json!, draft, graph, callers, began + draft.request.site_seconds / 3)::String
     push!(draft.timings, "verdicts" => json(time() - began))
     finder, studied = SiteFinder(draft, graph, callers), Bool[package.name in draft.studied for package in tables.packages.list]
     questions = first_questions(draft, graph, studied)

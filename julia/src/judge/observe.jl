@@ -28,7 +28,7 @@ function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UIn
     ((many[] -= 1) < 0 || depth > 8 || x isa Ptr || x isa Task || x isa IO) && return UInt(0)
     (x isa Symbol || x isa String) && return hash(String(x))
     x isa Module && return hash(module_text(x))
-    (x isa Type || x isa Function) && return hash(replace(type_text(Core.Typeof(x)), r"#\d+" => "#"))
+    (x isa Type || x isa Function) && return hash(replace(type_text(Base.inferencebarrier(Core.Typeof(x))), r"#\d+" => "#"))
     isprimitivetype(typeof(x)) && return hash(runtime_text(x))
     inner(@nospecialize(part)) = digest(part, many, depth + 1)
     (x isa Dict || x isa IdDict || x isa Set) && return length(x) > 2000 ? UInt(length(x)) : sum(inner, Any[item for item in x]; init = UInt(1))

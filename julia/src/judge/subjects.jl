@@ -11,7 +11,7 @@ function filled!(examples::Examples, @nospecialize(type), @nospecialize(filling)
         return isempty(others) ? type : others[1]
     end
     (type isa DataType && holds_abstract(type)) || return type
-    items = Any[item isa Type && is_abstract(item) ? filling : item for item in type.parameters]
+    items = Any[item isa Type && is_abstract(item) ? filling : item for item in type.parameters::Core.SimpleVector]
     return try Core.apply_type(type.name.wrapper, items...) catch; type end
 end
 
@@ -35,7 +35,7 @@ A row for each method in `files`. Those in `callers` have poorly inferred calls,
 """
 function subjects_json(root::Module, files::Dict{Symbol,String}, callers::Vector{Method}, functions::Set{String})
     methods, rows, examples = Method[], String[], Examples(root)
-    each_method(method -> haskey(files, method.file) && current_method(method) === method && push!(methods, method))
+    each_method(method -> method isa Method && haskey(files, method.file) && current_method(method) === method && push!(methods, method))
     world = Base.get_world_counter()
     index = MethodIndex(Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing))
     for method in methods

@@ -22,7 +22,7 @@ function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
 end
 
 "Values of a type of number that holds references, made by its own `convert`."
-function converted_values(judge::Judge, @nospecialize(type))
+function converted_values(judge::Judge, @nospecialize(type))::Vector{Any}
     call = Core.apply_type(Tuple, typeof(convert), Core.apply_type(Type, type), Float64)
     method = subtype(type, Number) ? invoked_method(call, judge.world) : nothing
     code = method === nothing ? nothing : compile(judge.interpreter, method, call, judge.world)
@@ -56,9 +56,11 @@ outcome_text(result::Pair{Bool,Any}) = (result.first ? "return " : "throw ") * v
 
 "How many sets of values two methods agree on for a concrete call, or the sentence for the first on which they do not."
 function compare_values(judge::Judge, method::Method, other::Method, @nospecialize(call))::Union{Int,String}
-    items = parameters(call)
+    items = parameters(call)::Core.SimpleVector
     lists = Vector{Any}[sample_values(items[i]) for i in 1:length(items)]
-    foreach(i -> isempty(lists[i]) && (lists[i] = converted_values(judge, items[i])), 1:length(items))
+    for i in 1:length(lists)
+        isempty(lists[i]) && (lists[i] = converted_values(judge, items[i]))
+    end
     total = min(prod(length, lists), 343)
     for number in 0:(total - 1)
         values = Any[]
