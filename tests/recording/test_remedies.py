@@ -31,7 +31,8 @@ def record(julia, folder, follow_advice):
     for name, remedy in REMEDIES.items():
         example, owner = remedy.example, "Caller" if remedy.kind is WeakCall else "Adder"
         imports = f"import Host\nfor name in names(Host.R_{name}; all = true)\n"
-        imports += f"Base.isidentifier(name) && !(name in (:eval, :include, :R_{name})) && @eval import Host.R_{name}: $name\nend\n"
+        imports += f"Base.isidentifier(name) && !(name in (:eval, :include, :__init__, :R_{name})) &&\n"
+        imports += f"@eval import Host.R_{name}: $name\nend\n"
         for package, code in (("Host", example.host), ("Caller", example.caller), ("Adder", example.adder)):
             if follow_advice and package == owner:
                 assert code.count(example.edit[0]) == 1, name

@@ -258,4 +258,4 @@ def test_an_empty_report_and_a_workload(visit, newest):
         snoopcollapse.analyze(code=REDEFINE, workload="b(Any[1])", julia=newest, progress=False).to_html()
     )
     expect(page.get_by_text("The workload recompiled 1 invalidated method instance")).to_be_visible()
-    expect(page.locator("#step-1")).to_contain_text(" back · saves 1")
+    expect(page.locator("#step-1")).to_contain_text(" of the workload · saves 1")

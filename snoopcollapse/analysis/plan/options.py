@@ -62,14 +62,17 @@ def _edit(
     return Edit(at, side, *chosen, about, calls, verdict=judged.verdict, evidence=judged.evidence)
 
 
-def _lookups(simulation: Simulation, use: Strand) -> Iterator[int]:
-    """`Main.name` also calls a `getproperty` that Julia has specialized on that name."""
-    graph, strands = simulation.report.graph, simulation.strands
-    for number in simulation.down[use.piece]:
-        if (callee := strands[number].callee) != NONE and not graph.pieces[callee].lost:
-            calls = [strands[other].call for other in simulation.down[callee]]
-            if all(call != NONE and graph.calls[call].call == graph.calls[use.call].call for call in calls):
-                yield number
+def _invalidated_call(simulation: Simulation, strand: Strand) -> int:
+    """The strand's own call, or the global that it reads: `Main.name` calls a `getproperty` that is specialized on the name."""
+    graph = simulation.report.graph
+    if strand.callee == NONE or graph.pieces[strand.callee].lost:
+        return strand.call
+    calls = [simulation.strands[number].call for number in simulation.down[strand.callee]]
+    causes = (cause for call in calls for cause in graph.cause_sets[graph.calls[call].causes])
+    is_lookup = NONE not in calls and all(
+        simulation.report.causes[cause].kind == "binding" for cause in causes
+    )
+    return calls[0] if calls and is_lookup else NONE
 
 
 def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
@@ -83,12 +86,8 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
     gathered: dict[Line, _Gathered] = {}
     for number, strand in enumerate(simulation.strands):
         index = report.instances[graph.pieces[strand.piece].instance].method
-        found = sites.of(strand)
-        if (
-            index is None
-            or number in simulation.gone
-            or not (found or (is_mine[index] and strand.call != NONE))
-        ):
+        found, call = sites.of(strand), _invalidated_call(simulation, strand)
+        if index is None or number in simulation.gone or not (found or (is_mine[index] and call != NONE)):
             continue
         method, key = report.methods[index], found[strand.copy] if found else None
         site = None if key is None else graph.sites[key]
@@ -99,20 +98,18 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         called = None if strand.callee == NONE else graph.pieces[strand.callee].instance
         if is_generated(report, graph.pieces[strand.piece].instance, called, site):
             continue
-        causes = () if strand.call == NONE else graph.cause_sets[graph.calls[strand.call].causes][:1]
+        causes = () if call == NONE else graph.cause_sets[graph.calls[call].causes][:1]
         if (site and site.inferred is None and not causes) or not all(
             _is_avoidable(report.causes[c], method) for c in causes
         ):
             continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
         entry = gathered.setdefault(line_of(site.at if site and is_mine[index] else blamed[0]), _Gathered())
         entry.strands.add(number)
-        if causes and report.causes[causes[0]].kind == "binding":
-            entry.strands.update(_lookups(simulation, strand))
         entry.weights[key] += 1
         entry.building &= method.building
         if key not in entry.cases:
             callee = (
-                graph.calls[strand.call].call
+                graph.calls[call].call
                 if causes
                 else report.instances[graph.pieces[strand.callee].instance].signature
             )

@@ -19,9 +19,9 @@ REMEDY = Remedy(
     5,
     _sentence,
     Example(
-        "",
-        "@noinline run() = Main.in_notebook === true\nprecompile(run, ())",
         "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval Main const in_notebook = true",
+        "@noinline run() = Main.in_notebook === true\nprecompile(run, ())",
+        "",
         ("Main.in_notebook", "Base.invokelatest(getglobal, Main, :in_notebook)"),
     ),
     judge=compare("Assert the type of what you read from it, and keep the lookup out of hot loops."),
