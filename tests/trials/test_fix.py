@@ -199,7 +199,13 @@ def test_ctrl_c_gives_the_best_patch_so_far(lts, offline, tmp_path):
     (source.parent.parent / "test").mkdir()
     (source.parent.parent / "test" / "runtests.jl").write_text("sleep(600)")
     command = [*COMMAND, "fix", "Small", "--project", project, "--julia", lts, "--test", "--apply"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+    ) as child:
         next(line for line in child.stderr if "Running the tests" in line)
         child.send_signal(signal.SIGINT)
         printed = child.communicate(timeout=60)[0]
