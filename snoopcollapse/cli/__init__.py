@@ -6,6 +6,8 @@ import io
 import re
 import signal
 import sys
+import traceback
+from types import FrameType
 from typing import Annotated, NoReturn
 
 import typer
@@ -71,19 +73,30 @@ def _fail(error: SnoopCollapseError) -> NoReturn:
     sys.exit(error.exit_code)
 
 
+def _run() -> int:
+    status: int | None = app(prog_name="snoopcollapse", standalone_mode=False)
+    if status == _Interrupted.exit_code:  # typer's answer to KeyboardInterrupt
+        raise KeyboardInterrupt
+    return status or 0
+
+
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Only the command is interrupted: a second Ctrl-C must not break into the message about the first."""
+    if any(caller.f_code is _run.__code__ for caller, _ in traceback.walk_stack(frame)):
+        raise KeyboardInterrupt
+
+
 def main() -> NoReturn:
     gc.disable()  # a short process that builds many small objects and few cycles; `fix` and `heal` turn it on
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Being told to stop must end Julia too, as Ctrl-C does.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _interrupt)
     try:
-        status = app(prog_name="snoopcollapse", standalone_mode=False)
-        if status == _Interrupted.exit_code:  # typer's answer to KeyboardInterrupt
-            raise KeyboardInterrupt
+        status = _run()
     except (KeyboardInterrupt, typer.Abort):
         _fail(_Interrupted("Interrupted.", "Nothing is left running."))
     except SnoopCollapseError as error:
@@ -111,4 +124,4 @@ def main() -> NoReturn:
             sys.exit(2)  # the help is printed already
         command = getattr(getattr(error, "ctx", None), "command_path", "snoopcollapse")
         _fail(InputError(error.format_message(), f"See `{command} --help`."))
-    sys.exit(status or 0)
+    sys.exit(status)

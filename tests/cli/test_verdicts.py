@@ -78,7 +78,8 @@ def test_more_specializations_behind_an_old_call_pass(record):
     )
     assert new.summary.lost > old.summary.lost and failing(old, new) == []
     text = snoopcollapse.diff(old, new, "Mine").to_text()
-    assert text.startswith("Worse for Mine") and "It has grown behind Mine/src/Mine.jl:3" in text
+    assert text.startswith("Worse for Mine")
+    assert "More callers of a are invalidated, through the call at Mine/src/Mine.jl:3." in text
 
 
 def test_a_dependencys_new_version_is_not_the_packages_doing(record):

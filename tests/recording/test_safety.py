@@ -108,7 +108,7 @@ def test_a_workload_that_crashes(julia):
 def test_a_workload_that_failed_makes_no_group_cost_nothing(warm):
     done = cli("analyze", "-e", REDEFINE, "--workload", 'error("oops")', "--julia", warm)
     assert "nothing" not in done.stdout
-    assert "their cost is not known" in done.stdout
+    assert "the cost of that code is not known" in " ".join(done.stdout.split())
     assert [group.data.recompile_seconds for group in snoopcollapse.load("last").groups] == [None]
 
 

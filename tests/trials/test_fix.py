@@ -180,7 +180,7 @@ def test_an_edit_that_does_not_precompile_costs_only_itself(lts, tmp_path):
 
 
 def test_that_no_edit_helped_is_an_answer(lts, tmp_path):
-    project, _ = small(tmp_path, SMALL.replace("= x.kg", "= x.kg + rand()"))
+    project, _ = small(tmp_path, SMALL.replace("= x.kg", "= x.kg + rand(0:1)"))
     done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply")
     assert (done.returncode, done.stdout.startswith("No edit helped in Small: 3 invalidated")) == (0, True)
     assert "Left for you to edit" in done.stdout

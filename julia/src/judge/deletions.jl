@@ -179,8 +179,10 @@ function places_to_judge(draft::Draft, graph::Graph, callers::Callers)
         push!(get!(() -> Method[], places, (method.file, method.line, method.name)), method)
     end
     found, packages = collect(values(places)), draft.tables.packages
+    # The first methods are the ones tried, so their order must not depend on where they lie in memory.
     for methods in found
-        length(methods) > LONGEST_LIST || permute!(methods, sortperm(String[call_text(method.sig) for method in methods]))
+        is_long = length(methods) > LONGEST_LIST
+        permute!(methods, sortperm(String[is_long ? runtime_text(method.sig) : call_text(method.sig) for method in methods]))
     end
     is_studied(method::Method) = packages.list[package_of(packages, method.module)].name in draft.studied
     found = found[sortperm(String[String(methods[1].file) * string(methods[1].line; pad = 9) * String(methods[1].name) for methods in found])]

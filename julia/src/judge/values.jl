@@ -15,10 +15,18 @@ function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
         highest = Int128(1) << (8 * size - 1)
         return Any[ccall(:jl_new_bits, Any, (Any, Ref{Int128}), type, bits) for bits in Int128[0, 1, 2, 7, -1, highest - 1, highest]]
     end
-    # Only the constructor knows which fields go together.
-    fieldcount(type) == 1 || return Any[]
-    inner = sample_values(fieldtype(type, 1), depth + 1)
-    return Any[ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), type, Any[inner[i]], 1) for i in 1:length(inner)]
+    # Only the constructor knows which fields go together, so all but one must be singletons.
+    varying = Int[i for i in 1:fieldcount(type) if !isdefined(fieldtype(type, i), :instance)]
+    length(varying) == 1 || return Any[]
+    inner, made = sample_values(fieldtype(type, varying[1]), depth + 1), Any[]
+    for n in 1:length(inner)
+        fields = Any[nothing for _ in 1:fieldcount(type)]
+        for i in 1:length(fields)
+            fields[i] = i == varying[1] ? inner[n] : getfield(fieldtype(type, i), :instance)
+        end
+        push!(made, ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), type, fields, length(fields)))
+    end
+    return made
 end
 
 "Values of a type of number that holds references, made by its own `convert`."
