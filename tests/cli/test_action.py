@@ -126,7 +126,7 @@ def test_a_new_uninferred_call_fails_at_its_line(pull_request):
 def test_new_piracy_fails(pull_request):
     result = pull_request(MINE.removesuffix("end") + "Kit.colour(::Kit.Plain) = 2\nend")
     assert (result.status, result.findings) == (1, [("error", "lib%20%C3%A9/src/Mine.jl", 5)])
-    assert "Mine added piracy" in result.text
+    assert "Mine added type piracy" in result.text
     assert result.outputs.items() >= {"total": "000000002", "deps": "000000001", "passed": "false"}.items()
 
 

@@ -103,7 +103,7 @@ def test_the_workload_runs_while_precompiling_only_if_asked(lts, installed, tmp_
     assert (tmp_path / "precompiled").exists() and not (
         tmp_path / "Startup" / "src" / "signatures.txt"
     ).exists()
-    assert "The price: " in done.stdout and "runs your workload each time" in done.stdout
+    assert "The cost: " in done.stdout and "runs your workload each time" in done.stdout
 
     # A run that fails leaves the package as it was.
     before = {path: path.read_bytes() for path in (tmp_path / "Startup").rglob("*") if path.is_file()}
