@@ -11,10 +11,6 @@ include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 include(joinpath(@__DIR__, "request.jl"))
 
-const phases = open(joinpath(folder, "phases"), "a")
-
-announce(phase) = (seekend(phases); write(phases, phase * "\n"); flush(phases))
-
 function load_all(list)
     for name in listed(list)
         announce("load " * name)
@@ -25,6 +21,9 @@ end
 function finish(recording, problem)
     isempty(recording.ending) || return
     stop(recording, problem)
+    compiled = Base.cumulative_compile_time_ns()[1]
+    Base.cumulative_compile_timing(false)
+    write(joinpath(folder, "compiled"), string(compiled))
     announce("capture")
     attempt(() -> call_recorder(:save_request, folder, recording))
     announce("done")
@@ -38,10 +37,12 @@ function await_go()
 end
 
 function main()
-    listed("preload")  # compiles that function while there is time to spare
+    # Compiles these functions while there is time to spare, and before the log is on.
+    listed("preload"), close(open(joinpath(folder, "phases"), "a"))
     await_go()
     attempt(() -> load_all("preload"))
     code = setting("code")
+    Base.cumulative_compile_timing(true)
     recording = start(setting("log"))
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
@@ -57,3 +58,4 @@ end
 end
 
 SnoopCollapseDriver.main()
+isempty(PROGRAM_FILE) || exit()  # before Julia calls a `main` that a package exports

@@ -5,6 +5,9 @@ setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), St
 
 listed(name) = readlines(joinpath(folder, name))
 
+# Tell the Python side which phase has begun.
+announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase * "\n"); close(io))
+
 load(name) = Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
 
 # Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace.

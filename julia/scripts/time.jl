@@ -5,7 +5,8 @@ Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
-run_setting(name) = setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
+run_code() = setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
+run_workload() = setting("workload") === nothing || run_as_program(setting("workload"), setting("workload_file"))
 
 function seconds(action)
     began = time_ns()
@@ -18,10 +19,10 @@ include(joinpath(@__DIR__, "signatures.jl"))
 attempt() do
     trace = setting("trace")
     names = [listed("preload"); listed("packages")]
-    times = [seconds(() -> (foreach(load, names); run_setting("code")))]
+    times = [seconds(() -> (foreach(load, names); run_code()))]
     before = trace === nothing ? nothing : Base.invokelatest(Signatures.native)
     for _ in 1:parse(Int, setting("runs"))
-        push!(times, seconds(() -> run_setting("workload")))
+        push!(times, seconds(run_workload))
     end
     if trace !== nothing
         signatures = Base.invokelatest(Signatures.portable, isfile(trace) ? read(trace, String) : "", before)
@@ -29,5 +30,6 @@ attempt() do
     end
     write(joinpath(folder, "times"), join(times, "\n"))
 end
+exit()  # before Julia calls a `main` again
 
 end

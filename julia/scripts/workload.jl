@@ -8,9 +8,9 @@ include(joinpath(@__DIR__, "compare.jl"))
 attempt() do
     foreach(load, [listed("preload"); listed("packages")])
     SnoopCollapseCompare.start(folder, Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
-    for name in ("code", "workload")
-        setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
-    end
+    setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
+    setting("workload") === nothing || run_as_program(setting("workload"), setting("workload_file"))
 end
+exit()  # before Julia calls a `main` again
 
 end

@@ -8,7 +8,17 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from snoopcollapse.capture.schema import Fate, Nowhere, PackageKind, Range, ReasonKind, Run, Use, Verdict
+from snoopcollapse.capture.schema import (
+    Fate,
+    Load,
+    Nowhere,
+    PackageKind,
+    Range,
+    ReasonKind,
+    Run,
+    Use,
+    Verdict,
+)
 from snoopcollapse.capture.trace import CauseKind
 
 SCHEMA_VERSION: Final = 1
@@ -360,7 +370,60 @@ class Summary(Struct, frozen=True):
         return self.lost - self.healed
 
 
-class Brief(Struct, frozen=True):
+class Time(Struct, frozen=True):
+    """The seconds of one run in a fresh Julia. The six parts sum to `total`."""
+
+    total: float
+    julia: float
+    load: float
+    recompile: float
+    first_compile: float
+    own_compile: float
+    run: float
+
+
+class FirstCall(Struct, frozen=True):
+    """A call into a package, with all that was compiled for it, and `why` it was not cached if that shows."""
+
+    call: str
+    seconds: float
+    why: str | None
+
+
+class FirstCompile(Struct, frozen=True):
+    """The first-time compiling that calls into one package set off. `calls` has the costliest of them."""
+
+    package: str
+    seconds: float
+    calls: tuple[FirstCall, ...]
+
+
+class NextCommand(Struct, frozen=True):
+    """What to run next, and the most that it can save at each start."""
+
+    command: tuple[str, ...]
+    seconds: float | None
+
+
+class Breakdown(Struct, frozen=True):
+    """The parts of `time`, opened up. `precompiled` has Julia's reason for each package that had to precompile first.
+
+    If `load_is_recorded`, the load's time is that of the recording, and so too long.
+    """
+
+    script: str | None
+    load_is_recorded: bool
+    loads: tuple[Load, ...]
+    first_compile: tuple[FirstCompile, ...]
+    precompiled: dict[str, str]
+    next: NextCommand | None
+
+
+class Timed(Struct, frozen=True, kw_only=True):
+    time: Time | None = None
+
+
+class Brief(Timed, frozen=True):
     """The summary-only form of a report. `unfiltered` is the whole run's summary, after a filter."""
 
     schema_version: int
@@ -386,3 +449,4 @@ class Report(Brief, frozen=True):
     outlook: Outlook = Outlook()
     families: tuple[Family, ...] = ()
     not_compared: str | None = None
+    breakdown: Breakdown | None = None

@@ -38,9 +38,10 @@ def analyze(
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
-    The arguments are those of `snoopcollapse analyze`. If the recorded code fails, the report
-    holds what was recorded until then: see `report.summary.partial` and `report.run.error`. If a
-    later stage fails, `report.run.missing` says so. An error after the load has the report as `.report`.
+    The arguments are those of `snoopcollapse analyze`: in place of packages, a script and its arguments.
+    If the recorded code fails, the report holds what was recorded until then:
+    see `report.summary.partial` and `report.run.error`. If a later stage fails, `report.run.missing`
+    says so. An error after the load has the report as `.report`.
     """
     from snoopcollapse.recording.engines import record
     from snoopcollapse.recording.process import undisturbed
@@ -51,7 +52,7 @@ def analyze(
         check_writable(Path(save))
     try:
         with runner(request.timeout, progress) as job:
-            content, trace = record(request, job)
+            content, trace = record(request, job, timed=True)
         try:
             report = Report.of(content, trace)
         except KeyboardInterrupt:
@@ -86,7 +87,7 @@ def _keep(report: Report) -> str | None:
 
 
 def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
-    """Read a capture or SnoopCompile's printed trees. "last" is the command line's latest run.
+    """Read a capture, SnoopCompile's printed trees or a `@time_imports`. "last" is the command line's latest run.
 
     The plan is for the packages in `mine`, if any are given.
     """

@@ -3,13 +3,15 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.options import DECLARED, checked
-from snoopcollapse.recording.projects import wanted
-from snoopcollapse.recording.request import Request, julia_code, package_names
+from snoopcollapse.recording.projects import project_file, wanted
+from snoopcollapse.recording.request import REPL, Request, julia_code, package_names
+from snoopcollapse.recording.scripts import script_in
 
 PathLike = str | os.PathLike[str]
 
@@ -64,8 +66,20 @@ def _resolved(values: dict[str, Any]) -> dict[str, Any]:
 def request_for(packages: Iterable[str | Sequence[str]], settings: Settings) -> Request:
     values = _resolved(checked(settings))
     given = [word for item in packages for word in words(item, "packages")]
+    if values.get("repl"):
+        values["preload"] = tuple(dict.fromkeys([*REPL, *values.get("preload", ())]))
+    if script := script_in(given):
+        return Request(script=script, arguments=tuple(given[1:]), words=(script,), **values)
+    if values.get("all_deps") and "project" not in values and project_file(Path()):
+        values["project"] = "."
     named = wanted(given, values.get("code"), values.get("project"))
-    return Request(packages=named.names, folders=named.folders, versions=named.versions, **values)
+    return Request(
+        packages=named.names,
+        folders=named.folders,
+        versions=named.versions,
+        words=tuple(given) or named.names,
+        **values,
+    )
 
 
 def live_request(code: str | None, settings: Settings) -> Request:

@@ -97,6 +97,10 @@ class Report(Documented):
         return self.data.run
 
     @property
+    def time(self) -> model.Time | None:
+        return self.data.time
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         return self.data.warnings
 

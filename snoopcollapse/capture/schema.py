@@ -242,12 +242,57 @@ class Search(Struct, frozen=True, array_like=True):
     sites: tuple[Site, ...]
 
 
+class FirstCallRow(Struct, frozen=True, array_like=True):
+    package: str
+    call: str
+    seconds: Seconds
+    why: str | None
+
+
+class Split(Struct, frozen=True):
+    """How long a workload took apart from loading, and the compiling in it: of its `own` code, and for the `first` time by package."""
+
+    seconds: Seconds
+    own: Seconds
+    first: dict[str, Seconds]
+    calls: list[FirstCallRow]
+
+
+class Load(Struct, frozen=True):
+    """A line of `@time_imports`. An extension has a `parent`. The later times are parts of `seconds`."""
+
+    package: str
+    parent: str | None
+    seconds: Seconds
+    init_seconds: Seconds | None
+    compile_seconds: Seconds
+    recompile_seconds: Seconds
+
+
+class Startup(Struct, frozen=True):
+    """Seconds in a process that recorded nothing; and the packages that had to precompile first, each with the reason."""
+
+    julia: Seconds | None
+    load: Seconds
+    loads: tuple[Load, ...] = ()
+    precompiled: tuple[tuple[str, str], ...] = ()
+
+
+class Job(Struct, frozen=True):
+    """The `words` that name the same job to another command, and a script's own `arguments`."""
+
+    words: tuple[str, ...] = ()
+    script: str | None = None
+    arguments: tuple[str, ...] = ()
+
+
 class WorkloadRow(Struct, frozen=True):
     code: str
     error: str | None
     compile_seconds: Seconds
     recompile_seconds: Seconds
     costs: list[tuple[Index, Seconds]]
+    split: Split | None = None
 
 
 class Capture(Struct, frozen=True):
@@ -274,3 +319,5 @@ class Capture(Struct, frozen=True):
     building: list[Index] = []
     healed: list[tuple[Index, Index]] = []
     verdicts: list[VerdictRow] = []
+    startup: Startup | None = None
+    job: Job | None = None

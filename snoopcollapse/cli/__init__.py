@@ -57,12 +57,15 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """See what loading a Julia package invalidates, and what to fix."""
+    """See why a Julia script or package is slow to start, and fix it."""
 
 
 def _wants_json() -> bool:
     """Read from the raw arguments, so that errors in the other arguments are JSON too."""
-    return re.search(r"\0(--format[=\0]|-f\0?)json\0", "\0".join([*sys.argv, ""])) is not None
+    return (
+        re.search(r"\0(--format[=\0]|-f\0?)json\0", "\0".join([*sys.argv, ""]).partition("\0--\0")[0] + "\0")
+        is not None
+    )
 
 
 def _fail(error: SnoopCollapseError) -> NoReturn:

@@ -36,7 +36,7 @@ def analyze(
     function: shared.OfFunction = None,
     min_lost: shared.MinLost = 0,
 ) -> None:
-    """Load packages in a fresh Julia and report what they invalidate."""
+    """Run a script or load packages in a fresh Julia, and report where the time goes and what is invalidated."""
     destination = Destination(format, output, by, everything, summary, path_prefix)
     destination.spare(save)
     if save:

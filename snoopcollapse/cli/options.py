@@ -20,7 +20,7 @@ File = Annotated[
     str,
     Argument(
         metavar="FILE",
-        help="A capture, SnoopCompile's printed trees, `last` for the latest run, or - for stdin.",
+        help="A capture, SnoopCompile's printed trees, a @time_imports, `last` for the latest run, or - for stdin.",
     ),
 ]
 AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", rich_help_panel=_OUTPUT)]
@@ -69,7 +69,8 @@ Config = Annotated[
 Packages = Annotated[
     list[str] | None,
     Argument(
-        metavar="PKG",
-        help="What to load, in this order: Name, Name@1.2 or a folder. Default: the package in this folder.",
+        metavar="PKG|SCRIPT",
+        help="What to load, in this order: Name, Name@1.2 or a folder. Default: the package in this folder. "
+        "Or a script, with its own arguments after --.",
     ),
 ]

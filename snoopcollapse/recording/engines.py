@@ -1,26 +1,32 @@
-"""The two engines. Each starts a fresh process that runs julia/scripts/record.jl."""
+"""The two engines. Each starts a fresh process that runs julia/scripts/record.jl, or script.jl and a script."""
 
+import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from snoopcollapse.capture import file, log
+from snoopcollapse.capture.schema import Gap, Job
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import Interrupted, JuliaError
-from snoopcollapse.files import bundled
-from snoopcollapse.recording import bridge, failure
+from snoopcollapse.recording import bridge, failure, timing
 from snoopcollapse.recording.environment import Environment, prepare, starting_project
-from snoopcollapse.recording.julia import Julia, find_julia
+from snoopcollapse.recording.julia import Julia, find_julia, script_path
 from snoopcollapse.recording.phases import Phases
-from snoopcollapse.recording.process import Outcome, Runner, TimedOut, undisturbed
+from snoopcollapse.recording.process import Outcome, Runner, Streams, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
 
 
-def record(request: Request, runner: Runner, variables: dict[str, str] | None = None) -> tuple[bytes, Trace]:
-    """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it."""
+def record(
+    request: Request, runner: Runner, variables: dict[str, str] | None = None, timed: bool = False
+) -> tuple[bytes, Trace]:
+    """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it.
+
+    If it is `timed`, Julia's start and the load are measured too, where the report needs them.
+    """
     project = starting_project(request)
     julia = find_julia(request.julia, runner, request.julia_flags)
     bridged = request.engine == "juliacall"
@@ -30,28 +36,68 @@ def record(request: Request, runner: Runner, variables: dict[str, str] | None = 
     # PythonCall is to use this Python, and to fetch none of its own.
     python = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
     with request.folder() as folder:
-        job = _Job(request, folder, julia, runner, Environment(project, python | (variables or {})))
-        recorded = job.record()
-        run = recorded[1].capture.run
-        if run.source == "images" and (gap := run.gap("graph")):
-            why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
-            (folder / "log").write_text(why, "utf-8")
-            return job.again(recorded, f"Recording again with Julia's log, as {why}.")
-        # An extension that only this mix of packages triggers escapes the check beforehand.
-        if run.precompiled and request.code is None and request.workload is None:
-            note = "Julia precompiled during the recording, which moves the counts. Recording again."
-            return job.again(recorded, note)
-        return recorded
+        job = Recorder(request, folder, julia, runner, Environment(project, python | (variables or {})))
+        recorded = job.checked(job.record())
+        return job.timed(recorded) if timed else recorded
 
 
 @dataclass
-class _Job:
+class Recorder:
+    """One request, recorded into `folder`. `streams` and `flags` are for a script."""
+
     request: Request
     folder: Path
     julia: Julia
     runner: Runner
     environment: Environment
     is_prepared: bool = False
+    streams: Streams = field(default_factory=lambda: Streams(stdin=None))
+    flags: tuple[str, ...] = ()
+
+    def checked(self, recorded: tuple[bytes, Trace]) -> tuple[bytes, Trace]:
+        """Record again if that would be more exact. A script runs only once."""
+        run, request = recorded[1].capture.run, self.request
+        if request.script:
+            return recorded
+        if run.source == "images" and (gap := run.gap("graph")):
+            why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
+            (self.folder / "log").write_text(why, "utf-8")
+            return self.again(recorded, f"Recording again with Julia's log, as {why}.")
+        # An extension that only this mix of packages triggers escapes the check beforehand.
+        if run.precompiled and request.code is None and request.workload is None:
+            note = "Julia precompiled during the recording, which moves the counts. Recording again."
+            return self.again(recorded, note)
+        return recorded
+
+    def timed(self, recorded: tuple[bytes, Trace]) -> tuple[bytes, Trace]:
+        request, capture = self.request, recorded[1].capture
+        if not (timing.is_wanted(request, capture, self.folder) or request.script):
+            return recorded
+        job = Job(
+            tuple(map(_text, request.again())),
+            request.script and _text(request.script),
+            tuple(map(_text, request.arguments)),
+        )
+        capture = replace(capture, job=job)
+        if request.script and capture.workload and (code := self.exit_code()):
+            printed = f" {self.runner.errors[-1]}" if self.runner.errors else ""
+            capture = replace(
+                capture, workload=replace(capture.workload, error=f"It exited with code {code}.{printed}")
+            )
+        try:
+            startup = timing.startup(request, capture, self.folder, self.julia, self.runner, self.environment)
+            capture = replace(capture, startup=startup)
+        except JuliaError as error:
+            run = replace(capture.run, missing=(*capture.run.missing, Gap("startup", error.message)))
+            capture = replace(capture, run=run)
+        except KeyboardInterrupt:
+            raise Interrupted(file.encode(capture)) from None
+        recorded[1].capture = capture
+        return file.encode(capture), recorded[1]
+
+    def exit_code(self) -> int:
+        """The script's."""
+        return int((self.folder / "exit_code").read_bytes())
 
     def again(self, first: tuple[bytes, Trace], note: str) -> tuple[bytes, Trace]:
         """A second recording, or the first if the second gives nothing."""
@@ -103,6 +149,18 @@ class _Job:
         if self.request.engine == "juliacall":
             self._prepare()
             return _run_bridge(self.folder, self.julia, self.runner, self._variables(), phases)
+        if script := self.request.script:
+            self._prepare()
+            self.runner.errors.clear()
+            words = [*self.flags, "-L", script_path("script.jl"), script, *self.request.arguments]
+            return self.julia.start(
+                self.runner,
+                words,
+                self.environment.project,
+                self._variables(),
+                phases.is_overdue,
+                self.streams,
+            )
         # Julia starts while the packages are being checked, and waits for as long as this file is there.
         gate, started_in = self.folder / "wait", self.environment
         gate.touch()
@@ -117,6 +175,11 @@ class _Job:
 
         outcome = self.julia.run(self.runner, "record.jl", started_in.project, self._variables(), is_overdue)
         return outcome if self.environment == started_in else self._run(phases)
+
+
+def _text(word: str) -> str:
+    """A word of a command line may hold bytes that are not UTF-8."""
+    return os.fsencode(word).decode(errors="backslashreplace")
 
 
 def _take(result: Path, ending: str | None) -> tuple[bytes, Trace]:
@@ -150,9 +213,9 @@ def _run_bridge(
         "PYTHON_JULIACALL_HANDLE_SIGNALS": "yes",
         **bridge.variables(julia.flags),
     }
-    worker, script = Path(__file__).with_name("worker.py"), bundled("julia") / "scripts" / "record.jl"
+    worker, script = Path(__file__).with_name("worker.py"), script_path("record.jl")
     return runner.run(
-        [sys.executable, "-P", str(worker), str(script)],
+        [sys.executable, "-P", str(worker), script],
         julia.variables() | variables | options,
         is_overdue=phases.is_overdue,
     )

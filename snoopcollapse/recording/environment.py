@@ -17,6 +17,7 @@ from snoopcollapse.recording.phases import Phases
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.projects import name_in, project_file
 from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.recording.scripts import project_of
 from snoopcollapse.text import listing, near
 
 
@@ -102,7 +103,9 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
 
 
 def starting_project(request: Request) -> str | None:
-    """The project that was given, else the first folder that was named as a package."""
+    """The project that was given, else a script's own, else the first folder that was named as a package."""
+    if request.script and request.project is None:
+        return project_of(request.script)
     return checked_project(request.project) or next(iter(request.folders), None)
 
 

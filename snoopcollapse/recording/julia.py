@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from snoopcollapse import moved, versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder
-from snoopcollapse.recording.process import Outcome, Runner
+from snoopcollapse.recording.process import Outcome, Runner, Streams
 
 moved.forward(__name__, "versions")
 
@@ -45,15 +45,29 @@ class Julia:
         flags: Sequence[str] = (),
     ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
+        return self.start(runner, [*flags, script_path(script)], project, variables, is_overdue)
+
+    def start(
+        self,
+        runner: Runner,
+        words: Sequence[str],
+        project: str | None,
+        variables: dict[str, str],
+        is_overdue: Callable[[], bool] = lambda: False,
+        streams: Streams | None = None,
+    ) -> Outcome:
         options = [
             "--startup-file=no",
             "--color=no",
             *self.flags,
-            *flags,
             *([f"--project={project}"] if project else []),
         ]
-        command = [str(self.executable), *options, str(bundled("julia") / "scripts" / script)]
-        return runner.run(command, self.variables() | variables, is_overdue=is_overdue)
+        command = [str(self.executable), *options, *words]
+        return runner.run(command, self.variables() | variables, is_overdue=is_overdue, streams=streams)
+
+
+def script_path(script: str) -> str:
+    return str(bundled("julia") / "scripts" / script)
 
 
 def find_julia(wanted: str | None, runner: Runner, flags: tuple[str, ...] = ()) -> Julia:

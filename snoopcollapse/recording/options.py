@@ -40,7 +40,7 @@ class Options:
     preload: Annotated[tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG")] = ()
     workload: Annotated[
         str | None,
-        Flag("Run this code or .jl file afterwards, and time what it recompiles.", "CODE|FILE", live=True),
+        Flag("Run this code or .jl file afterwards, and say where its time goes.", "CODE|FILE", live=True),
     ] = None
     project: Annotated[str | None, Flag("The Julia project. Default: Julia's active one.", "DIR")] = None
     julia: Annotated[
@@ -71,6 +71,9 @@ class Options:
             live=True,
         ),
     ] = ()
+    repl: Annotated[bool, Flag("Load the REPL first, as in a terminal, where more is invalidated.")] = False
+    all_deps: Annotated[bool, Flag("Load all of the project's dependencies.")] = False
+    time: Annotated[bool, Flag("Time the load by package, in a second process.")] = False
     test_env: Annotated[bool, Flag("Let the packages that the tests use be loaded too.")] = False
     julia_flags: Annotated[
         tuple[str, ...],

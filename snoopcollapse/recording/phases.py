@@ -8,6 +8,7 @@ from snoopcollapse.recording.process import Runner
 _NAMES = {
     "precompile": "Precompiling",
     "code": "Running the code",
+    "script": "Running the script",
     "capture": "Writing the capture",
     "graph": "Reading the backedges",
     "workload": "Running the workload",

@@ -62,8 +62,20 @@ def undisturbed() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+@dataclass(frozen=True)
+class Streams:
+    """File descriptors for a child. With None it reads our own input, and its output is relayed with its errors."""
+
+    stdin: int | None = subprocess.DEVNULL
+    stdout: int | None = None
+
+
 def _start(
-    command: Sequence[str], env: Mapping[str, str], stdin: int, stdout: int
+    command: Sequence[str],
+    env: Mapping[str, str],
+    stdin: int | None,
+    stdout: int,
+    stderr: int = subprocess.STDOUT,
 ) -> "subprocess.Popen[bytes]":
     """Out of the terminal's reach: Ctrl-C is for us alone, so Julia prints no stack trace."""
     return subprocess.Popen(
@@ -71,7 +83,7 @@ def _start(
         env=env,
         stdin=stdin,
         stdout=stdout,
-        stderr=subprocess.STDOUT,
+        stderr=stderr,
         bufsize=0 if stdin == subprocess.PIPE else -1,
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # Windows has no sessions
@@ -138,19 +150,23 @@ class Runner:
         variables: Mapping[str, str],
         quiet: bool = False,
         is_overdue: Callable[[], bool] = lambda: False,
+        streams: Streams | None = None,
     ) -> Outcome:
         """Run to the end, or until `is_overdue`, which is asked often and once more at the end."""
-        family = _Family()
+        family, streams = _Family(), streams or Streams()
         try:
             env = {**os.environ, **variables, guard.MARK: family.mark}
-            child = _start(command, env, subprocess.DEVNULL, subprocess.PIPE)
+            outputs = [subprocess.PIPE] if streams.stdout is None else [streams.stdout, subprocess.PIPE]
+            child = _start(command, env, streams.stdin, *outputs)
         except OSError as error:
             family.end()
             raise JuliaError(
                 f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
             ) from error
         last_lines: deque[str] = deque(maxlen=200)
-        reader = threading.Thread(target=self._relay, args=(child.stdout, last_lines, quiet), daemon=True)
+        reader = threading.Thread(
+            target=self._relay, args=(child.stdout or child.stderr, last_lines, quiet), daemon=True
+        )
         try:
             reader.start()
             overdue = self._wait(child, family, is_overdue)

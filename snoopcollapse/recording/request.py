@@ -16,6 +16,9 @@ from snoopcollapse.recording.options import DECLARED, Engine, Options
 
 moved.forward(__name__, "recording.options")
 
+# What Julia loads before it shows a prompt.
+REPL = ("InteractiveUtils", "REPL")
+
 
 @dataclass(frozen=True)
 class Request(Options):
@@ -27,12 +30,20 @@ class Request(Options):
     workload_file: str | None = None
     folders: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
+    script: str | None = None
+    arguments: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()  # what the user wrote for the packages or the script
 
     def __post_init__(self) -> None:
-        if not self.packages and self.code is None and self.engine != "live":
+        if self.script and (self.code is not None or self.workload is not None or self.engine != "process"):
+            raise InputError(
+                "A script runs by itself, in a fresh julia process.", "Leave out -e, --workload and --engine."
+            )
+        is_implied = self.script or self.all_deps or self.workload is not None
+        if not (self.packages or is_implied) and self.code is None and self.engine != "live":
             raise InputError(
                 "Nothing to record.",
-                "Run this in a package's folder, name a package, or give code with -e. To try it: snoopcollapse demo",
+                "Run this in a package's folder, name a script or a package, or give code with -e. To try it: snoopcollapse demo",
             )
         if self.timeout is not None and not self.timeout > 0:
             raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
@@ -51,6 +62,24 @@ class Request(Options):
         if not self.site_seconds >= 0:
             raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
 
+    def again(self) -> tuple[str, ...]:
+        """The words that name this job to another command."""
+        given = [
+            *(("--preload", name) for name in self.preload if not (self.repl and name in REPL)),
+            ("-e", self.code_file or self.code),
+            ("--workload", self.workload_file or self.workload),
+            ("--project", self.project),
+            ("--julia", self.julia),
+        ]
+        files = {file: os.path.relpath(file) for file in (self.code_file, self.workload_file) if file}
+        switches = {"--repl": self.repl, "--all-deps": self.all_deps, "--test-env": self.test_env}
+        return (
+            *self.words,
+            *(word for flag, value in given if value is not None for word in (flag, files.get(value, value))),
+            *(flag for flag, is_on in switches.items() if is_on),
+            *(f"--julia-flag={flag}" for flag in self.julia_flags),
+        )
+
     @contextmanager
     def folder(self, **more: str | None) -> Iterator[Path]:
         """A temporary folder with one file per setting, which also receives Julia's answers."""
@@ -62,6 +91,7 @@ class Request(Options):
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
             "code_file": self.code_file,
             "workload_file": self.workload_file,
+            "script": self.script and os.path.abspath(self.script),  # noqa: PTH100
             "clone": _as_file(bool(self.folders) and self.project is None),
         }
         with scratch_folder(settings | more) as folder:

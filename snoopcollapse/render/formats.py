@@ -7,7 +7,7 @@ from typing import Literal
 from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import InputError
-from snoopcollapse.render import terminal, terminal_plan, terminal_views
+from snoopcollapse.render import terminal, terminal_plan, terminal_time, terminal_views, time_words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import Commands, View
 
@@ -32,10 +32,13 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
         "package": terminal_views.by_package,
         "plan": terminal_plan.whole,
         "upstream": terminal_plan.upstream,
+        "time": terminal_time.whole,
     }
     if by not in views:
         raise InputError(f"There is no view by {by}.", f"Choose from {', '.join(views)}.")
-    views[by](page, report, commands, everything)
+    views["cause" if by != "time" and time_words.is_only_time(report) else by](
+        page, report, commands, everything
+    )
 
 
 def document(data: Report | Diff, kind: Document, options: Options | None = None) -> bytes:

@@ -15,7 +15,7 @@ from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
 from snoopcollapse.analysis.trees.fold import Call, Folder
-from snoopcollapse.render import diff_words, plan_words, trial_words, words
+from snoopcollapse.render import diff_words, plan_words, time_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.render.page_data import page_data
 from snoopcollapse.render.screen import Commands
@@ -44,6 +44,7 @@ def _environment() -> jinja2.Environment:
         linked_groups=_linked_groups,
         plan_words=plan_words,
         diff_words=diff_words,
+        time_words=time_words,
         trial_words=trial_words,
         rows=rows,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),

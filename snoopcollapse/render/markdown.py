@@ -7,7 +7,7 @@ from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
 from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.trees.fold import Call, Folder
-from snoopcollapse.render import diff_words, plan_words, words
+from snoopcollapse.render import diff_words, plan_words, time_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert, plural
@@ -73,10 +73,36 @@ def _details(summary: str, body: Iterable[str], is_open: bool = False) -> str:
     )
 
 
+def _time(data: Report) -> list[str]:
+    if data.breakdown is None:
+        return []
+
+    def lines(row: time_words.Row, depth: int) -> Iterator[str]:
+        label = code(row.label) if depth == 2 else text(row.label)
+        yield f"{'  ' * depth}- {time_words.amount(row.seconds)}: {label}" + (
+            f" ({text(row.note)})" if row.note else ""
+        )
+        for part in time_words.largest(row, 3):
+            yield from lines(part, depth + 1)
+
+    blocks = [
+        f"### {text(time_words.headline(data))}",
+        "\n".join(line for row in time_words.rows(data)[:30] for line in lines(row, 0)),
+        *map(text, time_words.notes(data)),
+        f"{text(time_words.next_lead(data))} {code(time_words.next_command(data))}".strip(),
+    ]
+    return [*filter(None, blocks)]
+
+
 def report(
     data: Report, most: int | None = None, limit: int = LIMIT, commands: Commands | None = None
 ) -> str:
-    start = [f"### {text(words.headline(data))}", text(words.context(data)), *_warnings(data.warnings)]
+    start = [
+        *_time(data),
+        f"### {text(words.headline(data))}",
+        text(words.context(data)),
+        *_warnings(data.warnings),
+    ]
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
     start += _plan(data, commands or Commands()) if data.summary.lost else []

@@ -33,13 +33,6 @@ def heading(report: Report) -> str:
     return text + (f", and {seconds(time)} of the workload" if time else "")
 
 
-def _is_a_user(report: Report) -> bool:
-    run, work = report.run, report.workload
-    owns = run.mine or any(package.developed or package.name == run.project for package in report.packages)
-    is_known = any(package.studied for package in report.packages)  # format 1 does not say what is developed
-    return bool(work and work.seconds and run.packages and is_known and not owns)
-
-
 def caveats(report: Report) -> list[str]:
     found = []
     if report.plan and not report.graph.whole:
@@ -55,11 +48,15 @@ def caveats(report: Report) -> list[str]:
         found.append(
             f"The invalidations by {listing(meant)} are on purpose, so that the code can be recompiled ahead of time."
         )
-    if _is_a_user(report):
-        found.append(
-            "None of these packages is dev'ed. To get the time back without editing them, run this again "
-            "with `heal` in place of `analyze`, and with `--into Startup`."
-        )
+    run = report.run
+    is_bare = (
+        run.engine == "process"
+        and run.packages
+        and not report.workload
+        and "REPL" not in {p.name for p in report.packages}
+    )
+    if is_bare:
+        found.append("A REPL has more code to invalidate. To count that too, give --repl.")
     if report.run.sites == "out_of_time":
         found.append("Time ran out before every call site was found. To find the rest, give `--sites inf`.")
     elif report.run.sites == "off" and report.summary.exact and report.summary.lost:

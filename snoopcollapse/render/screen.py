@@ -10,7 +10,7 @@ from snoopcollapse.render.page import Page
 SCREEN = 60
 INDENT = "    "
 
-View = Literal["cause", "victim", "package", "plan", "upstream"]
+View = Literal["cause", "victim", "package", "plan", "upstream", "time"]
 
 
 @dataclass(frozen=True)
@@ -49,5 +49,9 @@ class Commands:
 def heading(page: Page, report: Report) -> None:
     page.paragraph(words.headline(report), "bold")
     page.paragraph(words.context(report), "dim")
+    warnings(page, report)
+
+
+def warnings(page: Page, report: Report) -> None:
     for warning in report.warnings:
         page.paragraph(f"Warning: {warning}", "yellow")

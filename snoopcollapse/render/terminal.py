@@ -3,10 +3,10 @@
 from snoopcollapse.analysis.model import Family, Group, Report, Site
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
-from snoopcollapse.render import plan_words, terminal_plan, words
+from snoopcollapse.render import plan_words, terminal_plan, terminal_time, time_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import INDENT, SCREEN, Commands, View, heading
+from snoopcollapse.render.screen import INDENT, SCREEN, Commands, View, heading, warnings
 from snoopcollapse.text import plural
 
 __all__ = ["SCREEN", "Commands", "View", "group_block", "group_title", "render"]
@@ -17,7 +17,19 @@ _FOR_GROUPS = 16
 
 
 def render(page: Page, report: Report, commands: Commands, everything: bool = False) -> None:
+    terminal_time.summary(page, report, commands, everything)
+    if time_words.is_only_time(report):
+        warnings(page, report)
+        return
     heading(page, report)
+    if (
+        report.breakdown
+        and report.breakdown.script
+        and not (everything or time_words.is_invalidation(report))
+    ):
+        if report.groups:
+            page.whole((f"{INDENT}… the plan and the groups: {commands.everything()}", "dim"))
+        return
     cost = page.blank()
     _workload(cost, report, everything)
     terminal_plan.summary(

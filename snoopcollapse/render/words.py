@@ -14,6 +14,8 @@ _RECORDED = {"julia": "saved from Julia", "live": "live in juliacall", "juliacal
 
 def headline(report: Report) -> str:
     summary = report.summary
+    if report.time is None and report.breakdown:
+        return "Read from @time_imports"
     parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'method instance')} invalidated"]
     if summary.healed:
         parts.append(f"{summary.healed:,} recompiled")
@@ -30,6 +32,8 @@ def headline(report: Report) -> str:
 def context(report: Report) -> str:
     """What was recorded, and how."""
     run = report.run
+    if report.time is None and report.breakdown:
+        return ""
     if not report.summary.exact:
         return "read from SnoopCompile's printed trees"
     origins = {
@@ -137,7 +141,7 @@ def workload(report: Report) -> str | None:
     if not work.recompiled and work.error is not None:
         return "The workload failed before it recompiled any invalidated code, so the cost of that code is not known"
     if not work.recompiled:
-        return "The workload recompiled no invalidated code: these invalidations cost it nothing"
+        return "The workload recompiled no invalidated code" if report.summary.lost else None
     return (
         f"The workload recompiled {plural(work.recompiled, 'invalidated method instance')}: "
         f"{seconds(work.seconds)} of its {seconds(work.julia_compile_seconds)} of compilation time"

@@ -20,13 +20,16 @@ function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFA
     return path
 end
 
-"The entry point of scripts/record.jl and of live recording: `folder` holds one file per setting."
-function save_request(folder::String, @nospecialize(recording))
+"""
+The entry point of scripts/record.jl and of live recording: `folder` holds one file per setting.
+scripts/script.jl also gives the stopwatch of the script that it recorded.
+"""
+function save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing))
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
     request = Request(
         setting("engine")::String, readlines(joinpath(folder, "packages")), readlines(joinpath(folder, "preload")),
         readlines(joinpath(folder, "mine")), setting("code"), setting("workload"), setting("workload_file"), parse(Float64, setting("sites")::String))
-    return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder)
+    return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder, watch)
 end
 
 "Tell the Python side which phase has begun, as scripts/record.jl does. The user's code may have closed stderr."
@@ -51,11 +54,11 @@ function end_stage!(draft::Draft, name::String, began::Float64)
     return nothing
 end
 
-function write_capture(path::String, recording::Recording, request::Request, folder::Union{Nothing,String})
+function write_capture(path::String, recording::Recording, request::Request, folder::Union{Nothing,String}, @nospecialize(watch = nothing))
     began = time()
     # A collection marks all that the packages brought, which takes longer than these two stages do.
     graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
-    is_last = is_disposable(request) && request.workload === nothing && request.site_seconds <= 0
+    is_last = is_disposable(request) && request.workload === nothing && watch === nothing && request.site_seconds <= 0
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)
     finally
@@ -64,7 +67,9 @@ function write_capture(path::String, recording::Recording, request::Request, fol
     # Python records again, with the log, so the rest would be wasted.
     is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
     # The workload goes before the search for call sites, which compiles invalidated code again.
-    if "workload" in draft.pending
+    if watch !== nothing
+        stage!(() -> add_script!(draft, watch, folder::String), draft, "workload")
+    elseif "workload" in draft.pending
         announce(folder, "workload")
         with_running_timers(() -> add_workload!(draft, graph[], folder))
     end
@@ -92,9 +97,13 @@ end
 
 function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     began, code, gaps = time(), draft.request.workload::String, draft.tables.gaps
-    stop = @guarded gaps "workload" nothing time_workload(draft.tables, code)
+    watch = Ref{Any}(@guarded gaps "workload" nothing new_stopwatch(is_disposable(draft.request)))
     function finish(problem::Base.RefValue{Any})
-        stop === nothing || @guarded gaps "workload" nothing draft.fields["workload"] = stop(problem)::String
+        watch[] === nothing || @guarded gaps "workload" nothing begin
+            stop_stopwatch(watch[])
+            reason = problem[] === nothing ? nothing : error_text(problem[])
+            draft.fields["workload"] = workload_json(draft.tables, watch[], code, code, reason, folder)::String
+        end
         end_stage!(draft, "workload", began)
     end
     atexit() do
@@ -103,7 +112,14 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         add_sites!(draft, graph, folder)
         announce(folder, "done")
     end
-    return finish(Ref{Any}(stop === nothing ? nothing : run_workload(code, draft.request.workload_file)))
+    watch[] === nothing || start_stopwatch(watch[])
+    return finish(Ref{Any}(watch[] === nothing ? nothing : run_workload(code, draft.request.workload_file)))
+end
+
+function add_script!(draft::Draft, @nospecialize(watch), folder::String)
+    file = read(joinpath(folder, "script"), String)
+    source = isfile(file) ? read(file, String) : ""
+    return draft.fields["workload"] = workload_json(draft.tables, watch, basename(file), source, nothing, folder)::String
 end
 
 function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})

@@ -1,48 +1,74 @@
-# Julia's timers for compiling: the time of each invalidated instance that is compiled again.
+# What a stopwatch saw being compiled, as trees of frames. Each moment of compiling goes to one frame.
 
-@static if hasfield(CodeInstance, :time_infer_self)
-    start_timers(lost::IdDict{MethodInstance,Nothing}) =
-        IdDict{CodeInstance,Float64}(code => seconds_spent(code) for instance in keys(lost) for code in cached_code(instance))
+"`parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated its code since."
+struct Compiling
+    instance::MethodInstance
+    seconds::Float64
+    parent::Int
+    current::Bool
+end
 
-    function stop_timers(lost::IdDict{MethodInstance,Nothing}, before::IdDict{CodeInstance,Float64})
-        costs = Costs()
-        for instance in keys(lost), code in valid_code(instance)
-            seconds = seconds_spent(code) - get(before, code, 0.0)
-            (seconds > 0 || !haskey(before, code)) && charge!(costs, instance, seconds)
+@static if CODE_HAS_TIMES
+    "Whether a frame that is not invalidated itself counts for the nearest invalidated frame that made it necessary."
+    const CHARGES_CALLERS = false
+
+    half(bits::UInt16) = Float64(reinterpret(Float16, bits))
+
+    "Julia lists code as its inference ends, so what one entry into the compiler inferred stands just before that entry."
+    function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
+        inferred, frames = getfield(watch, :inferred)::Vector{CodeInstance}, Compiling[]
+        for span in spans
+            callers, left, root = IdDict{CodeInstance,Int}(), 0.0, 0
+            for i in reverse(span)
+                code = inferred[i]
+                parent = get(callers, code, left > 0 ? root : 0)
+                push!(frames, Compiling(instance_of(code), seconds_spent(code), parent, code.max_world == typemax(UInt)))
+                if parent == 0
+                    empty!(callers)
+                    left, root = 0.95 * half(code.time_infer_total), length(frames)
+                end
+                left -= half(code.time_infer_self)
+                edges = isdefined(code, :edges) ? code.edges : Core.svec()
+                for j in 1:length(edges)
+                    edges[j] isa CodeInstance && get!(callers, edges[j]::CodeInstance, length(frames))
+                end
+            end
         end
-        return costs
+        return frames
     end
 else
-    # Before that, inference times each frame, but native code is timed only per entry into the
-    # compiler. That time is shared among the entry's frames as their inference times are.
+    const CHARGES_CALLERS = true
     const Timings = Core.Compiler.Timings
 
-    function start_timers(::IdDict{MethodInstance,Nothing})
-        path, dump = mktemp(; cleanup = false)
-        Timings.reset_timings()
-        ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), dump.handle)
-        Core.Compiler.__set_measure_typeinf(true)
-        return path, dump
-    end
-
-    function stop_timers(lost::IdDict{MethodInstance,Nothing}, (path, dump)::Tuple{String,IOStream})
-        costs = Costs()
-        Core.Compiler.__set_measure_typeinf(false)
-        ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), C_NULL)
-        close(dump)
+    "The native code of an entry is shared among its frames as their inference times are."
+    function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
+        entries, frames = getfield(watch, :inferred)::Vector{Timings.Timing}, Compiling[]
+        path = (getfield(watch, :dump)::Tuple{String,IOStream})[1]
         native = native_seconds(path)
         rm(path)
-        entries = Timings._timings[1].children
-        for i in 1:length(entries)
-            entry = entries[i]
-            charge_entry!(costs, lost, entry, pop!(native, dumped_name(entry.mi_info.mi), 0.0))
+        for span in spans, i in span
+            found, pending = Pair{Timings.Timing,Int}[], Pair{Timings.Timing,Int}[entries[i] => 0]
+            while !isempty(pending)
+                push!(found, pop!(pending))
+                children = found[end].first.children
+                for j in 1:length(children)
+                    push!(pending, children[j] => length(frames) + length(found))
+                end
+            end
+            inference = sum(pair -> pair.first.time / 1e9, found)
+            scale = inference > 0 ? 1 + pop!(native, dumped_name(entries[i].mi_info.mi), 0.0) / inference : 1.0
+            for (timing, parent) in found
+                instance, world = timing.mi_info.mi, timing.mi_info.world
+                current = !any(code -> code.min_world <= world <= code.max_world < typemax(UInt), cached_code(instance))
+                push!(frames, Compiling(instance, scale * timing.time / 1e9, parent, current))
+            end
         end
-        # Invalidated code that an earlier entry inferred, and that was compiled only when first called.
-        for instance in collect(keys(costs))
-            charge!(costs, instance, pop!(native, dumped_name(instance), 0.0))
+        # Code that an earlier entry inferred, and that was compiled only when first called.
+        for (i, frame) in enumerate(frames)
+            frames[i] = Compiling(frame.instance, frame.seconds + pop!(native, dumped_name(frame.instance), 0.0), frame.parent, frame.current)
         end
         Timings.reset_timings()
-        return costs
+        return frames
     end
 
     "The dump's lines are nanoseconds, a tab and the signature in quotes."
@@ -59,22 +85,4 @@ else
     end
 
     dumped_name(instance::MethodInstance) = "\"" * runtime_text(instance.specTypes) * "\""
-
-    "A frame that is not invalidated itself counts for the nearest invalidated frame that made it necessary."
-    function charge_entry!(costs::Costs, lost::IdDict{MethodInstance,Nothing}, entry::Timings.Timing, native::Float64)
-        own, total = Costs(), 0.0
-        pending = Tuple{Timings.Timing,Union{Nothing,MethodInstance}}[(entry, nothing)]
-        while !isempty(pending)
-            frame, payer = pop!(pending)
-            haskey(lost, frame.mi_info.mi) && (payer = frame.mi_info.mi)
-            total += frame.time / 1e9
-            payer === nothing || charge!(own, payer, frame.time / 1e9)
-            for i in 1:length(frame.children)
-                push!(pending, (frame.children[i], payer))
-            end
-        end
-        for (instance, seconds) in own
-            charge!(costs, instance, total > 0 ? seconds + native * seconds / total : 0.0)
-        end
-    end
 end

@@ -11,3 +11,17 @@ function evaluate(code::String, label::String, file)
         storage[:SOURCE_PATH] = outer
     end
 end
+
+# A workload that is a file runs as `julia FILE` would run it: behind the usual guard, and with its `@main`.
+function run_as_program(code::String, file)
+    file === nothing && return evaluate(code, "workload", file)
+    outer = Base.PROGRAM_FILE
+    setglobal!(Base, :PROGRAM_FILE, file)
+    try
+        evaluate(code, "workload", file)
+        is_entry = Base.invokelatest(isdefined, Main, Symbol("#__main_is_entrypoint__#"))
+        return is_entry ? Base.invokelatest(Base.invokelatest(getglobal, Main, :main), ARGS) : nothing
+    finally
+        setglobal!(Base, :PROGRAM_FILE, outer)
+    end
+end

@@ -1,7 +1,7 @@
 # What scripts/prepare.jl asks before a recording: which packages are wanted, and are they ready?
 
-"The packages that `code` names in `using` and `import`, in order."
-function packages_in(code::String)
+"The packages that `code` names in `using` and `import`, in order. For the code of a `file`, those of what it plainly includes too."
+function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
     names = String[]
     isempty(code) && return names
     pending = Any[Base.invokelatest(Meta.parseall, code)]
@@ -16,6 +16,9 @@ function packages_in(code::String)
                 name = path isa Expr ? path.args[1] : nothing
                 name isa Symbol && !(name in (:., :Base, :Core, :Main)) && push!(names, String(name))
             end
+        elseif file !== nothing && expression.head === :call && length(expression.args) == 2 && expression.args[1] === :include && expression.args[2] isa String
+            other = normpath(joinpath(dirname(file), expression.args[2]::String))
+            isfile(other) && !(other in seen) && append!(names, packages_in(read(other, String), other, push!(seen, other)))
         else
             append!(pending, reverse(expression.args))
         end
@@ -24,8 +27,8 @@ function packages_in(code::String)
 end
 
 "Whether a project can be used as it is. Only for a clone is the manifest looked into."
-function project_state(project::String, @nospecialize(dependencies), is_clone::Bool)
-    manifest, deps = Base.project_file_manifest_path(project), dependencies isa Dict{String,Any} ? dependencies : Dict{String,Any}()
+function project_state(project::String, deps::Dict{String,Any}, is_clone::Bool)
+    manifest = Base.project_file_manifest_path(project)
     manifest === nothing && return all(name -> isdir(joinpath(Sys.STDLIB, name)), keys(deps)) ? "ready" : "no manifest"
     is_clone || return "ready"
     content = Base.parsed_toml(manifest)
@@ -35,11 +38,35 @@ function project_state(project::String, @nospecialize(dependencies), is_clone::B
         all(is_there(name, entry) for (name, versions) in entries for entry in versions) ? "ready" : "stale"
 end
 
+function direct_dependencies()
+    project = Base.active_project()
+    dependencies = project !== nothing && isfile(project) ? get(Base.parsed_toml(project), "deps", nothing) : nothing
+    return dependencies isa Dict{String,Any} ? dependencies : Dict{String,Any}()
+end
+
+"Add to the request's packages those that it only implies: a script's, all of the project's, or those of a workload that comes alone."
+function imply_packages(folder::String)
+    setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
+    named, script, workload = readlines(joinpath(folder, "packages")), setting("script"), setting("workload")
+    implied = setting("all_deps") === nothing ? String[] : sort!(collect(keys(direct_dependencies())))
+    if script !== nothing
+        append!(implied, filter(name -> !isdir(joinpath(Sys.STDLIB, name)), packages_in(read(script, String), script)))
+    elseif workload !== nothing && isempty(named) && setting("code") === nothing
+        append!(implied, packages_in(workload, setting("workload_file")))
+    end
+    for name in implied
+        id = Base.identify_package(name)
+        id === nothing || Base.in_sysimage(id) || name in named || push!(named, name)
+    end
+    return write(joinpath(folder, "packages"), join(String[name * "\n" for name in named]))
+end
+
 """
 Write to `folder` where each wanted package is, and which the project has. If all are there and
 one needs precompiling, load them all, in order, so that extensions are precompiled too.
 """
 function prepare(folder::String)
+    imply_packages(folder)
     code = joinpath(folder, "code")
     required = vcat(readlines(joinpath(folder, "bridge")), readlines(joinpath(folder, "preload")), readlines(joinpath(folder, "packages")))
     names = unique!(vcat(required, isfile(code) ? packages_in(read(code, String)) : String[]))
@@ -55,9 +82,8 @@ function prepare(folder::String)
         standard || push!(found, name => json(path === nothing ? nothing : dirname(dirname(path))))
         ready = ready && (path === nothing || is_precompiled(id, path))
     end
-    project = Base.active_project()
-    dependencies = project !== nothing && isfile(project) ? get(Base.parsed_toml(project), "deps", nothing) : nothing
-    known = dependencies isa Dict{String,Any} ? collect(keys(dependencies)) : String[]
+    project, dependencies = Base.active_project(), direct_dependencies()
+    known = collect(keys(dependencies))
     own = project === nothing ? nothing : project_field(dirname(project), "name")
     own === nothing || push!(known, own)
     state = project !== nothing && isfile(project) ? project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
@@ -68,10 +94,6 @@ function prepare(folder::String)
         "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
     (ready || !isempty(absent) || state != "ready" || get(ENV, "SNOOPCOLLAPSE_ONLY_LOOK", "") != "") && return nothing
     announce(folder, "precompile", "preparing")
-    try
-        foreach(id -> Base.invokelatest(Base.require, id), ids)
-    catch problem
-        problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
-    end
+    write(joinpath(folder, "precompiled"), precompile_by_loading(ids))
     return nothing
 end

@@ -1,5 +1,4 @@
-# What the losses cost: run the user's real work, and time the invalidated instances that compile again.
-# Each moment of compiling goes to at most one instance.
+# Where the time of a workload or a script went, and what each invalidated instance cost it.
 
 const Costs = IdDict{MethodInstance,Float64}
 
@@ -9,31 +8,75 @@ charge!(costs::Costs, instance::MethodInstance, seconds::Float64) = costs[instan
 
 function run_workload(code::String, file::Union{Nothing,String})
     try
-        evaluate(code, "workload", file)
+        run_as_program(code, file)
         return nothing
     catch problem
         return problem
     end
 end
 
+"Whether a type is, or has in it, one that was defined in `Main`."
+function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
+    type isa UnionAll && return names_own(type.body, known)
+    type isa Union && return names_own(type.a, known) || names_own(type.b, known)
+    type isa Core.TypeofVararg && return isdefined(type, :T) && names_own(type.T, known)
+    type isa TypeVar && return false
+    type isa DataType || return Base.moduleroot(typeof(type).name.module) === Main
+    haskey(known, type) && return known[type]
+    items = type.parameters
+    return known[type] = Base.moduleroot(type.name.module) === Main || any(i -> names_own(items[i], known), 1:length(items))
+end
+
+"Whether no package could have precompiled an instance, as it is the user's own or is for the user's own types."
+function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
+    method = instance.def
+    return !(method isa Method) || Base.moduleroot(method.module) === Main || names_own(instance.specTypes, known)
+end
+
 """
-Start timing a workload. The function that this returns stops, and gives the JSON: it takes what the
-workload threw, or `nothing`, and may be called from `atexit`.
+Sorts frames by why they were compiled. `calls` has the first-time compiling, by the outermost call that is not the
+user's own, and `dispatched` has those of them that began an entry into the compiler.
 """
-function time_workload(tables::Tables, code::String)
-    lost = IdDict{MethodInstance,Nothing}()
-    for instance in keys(tables.instances.index)
-        had_code(tables, instance::MethodInstance) && (lost[instance] = nothing)
+function sort_frames(tables::Tables, frames::Vector{Compiling})
+    costs, calls, dispatched, own, known = Costs(), Costs(), IdDict{MethodInstance,Nothing}(), 0.0, IdDict{Any,Bool}()
+    payers, outermost, wanted = zeros(Int, length(frames)), zeros(Int, length(frames)), MethodInstance[]
+    for (i, frame) in enumerate(frames)
+        instance, parent = frame.instance, frame.parent
+        is_again = frame.current && haskey(tables.instances.index, instance) && had_code(tables, instance)
+        payers[i] = is_again ? i : CHARGES_CALLERS && parent > 0 ? payers[parent] : 0
+        outermost[i] = is_own(instance, known) ? 0 : parent > 0 && outermost[parent] > 0 ? outermost[parent] : i
+        (parent == 0 || outermost[i] == i) && instance.def isa Method && push!(wanted, instance)
+        if payers[i] > 0
+            charge!(costs, frames[payers[i]].instance, frame.seconds)
+        elseif outermost[i] == 0
+            own += frame.seconds
+        else
+            charge!(calls, frames[outermost[i]].instance, frame.seconds)
+            parent == 0 && (dispatched[instance] = nothing)
+        end
     end
-    Base.cumulative_compile_timing(true)
-    before, timers = Base.cumulative_compile_time_ns(), start_timers(lost)
-    return function (problem::Base.RefValue{Any})
-        costs, after = stop_timers(lost, timers), Base.cumulative_compile_time_ns()
-        Base.cumulative_compile_timing(false)
-        rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in costs]
-        return json_object([
-            "code" => json(code), "error" => json(problem[] === nothing ? nothing : error_text(problem[])),
-            "compile_seconds" => json((after[1] - before[1]) / 1e9), "recompile_seconds" => json((after[2] - before[2]) / 1e9),
-            "costs" => json_array(sort!(rows))])
+    return (; costs, calls, dispatched, own, wanted)
+end
+
+"""
+The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every time.
+For `heal`, `folder` receives the signatures that were compiled.
+"""
+function workload_json(tables::Tables, @nospecialize(watch), code::String, source::String, problem::Union{Nothing,String}, folder::Union{Nothing,String})
+    marks, spent, spans = getfield(watch, :marks)::Vector{UInt64}, zeros(3), UnitRange{Int}[]
+    for at in 0:8:(length(marks) - 8)
+        foreach(i -> spent[i] += (marks[at + 4 + i] - marks[at + i]) / 1e9, 1:3)
+        push!(spans, (Int(marks[at + 4]) + 1):Int(marks[at + 8]))
     end
+    sorted = sort_frames(tables, compiled_frames(watch, spans))
+    if folder !== nothing
+        write(joinpath(folder, "loads"), join(getfield(watch, :loads)::Vector{String}, '\0'))
+        isfile(joinpath(folder, "trace")) &&
+            write(joinpath(folder, "signatures"), join(String[runtime_text(instance.specTypes) for instance in sorted.wanted], '\n'))
+    end
+    rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in sorted.costs]
+    split = json_object(vcat(["seconds" => json(spent[1]), "own" => json(sorted.own)], first_compile_fields(tables, sorted.calls, sorted.dispatched, source)))
+    return json_object([
+        "code" => json(code), "error" => json(problem), "compile_seconds" => json(spent[2]), "recompile_seconds" => json(spent[3]),
+        "costs" => json_array(sort!(rows)), "split" => split])
 end

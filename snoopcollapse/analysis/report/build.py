@@ -13,6 +13,7 @@ from snoopcollapse.analysis.report.collapse import Causes, Collapsed, collapse, 
 from snoopcollapse.analysis.report.families import families
 from snoopcollapse.analysis.report.flows import flows
 from snoopcollapse.analysis.report.tables import Tables
+from snoopcollapse.analysis.report.time import with_time
 from snoopcollapse.analysis.report.whole_graph import whole_graph
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.callers import dependents
@@ -72,7 +73,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         graph=whole_graph(trace, tables, groups),
     )
     report = replace(report, families=families(report, reach))
-    return with_plan(with_totals(_with_workload(report, capture, reach), reach), mine)
+    return with_time(with_plan(with_totals(_with_workload(report, capture, reach), reach), mine), capture)
 
 
 def with_totals(report: Report, reach: Reach) -> Report:

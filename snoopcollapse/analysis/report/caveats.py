@@ -24,6 +24,7 @@ _PARTS = {
     "names": "readable forms of some signatures",
     "checksums": "the checksums of source files",
     "project": "the names of the project's packages",
+    "startup": "the times of Julia's start and of loading",
     "rehearsal": "the recorder's own precompiled code",
 }
 
@@ -34,7 +35,8 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
     if run.error is not None:
         yield f"Partial result: the recorded code failed. {first_line(run.error)}"
     if capture.workload and capture.workload.error is not None:
-        yield f"The workload failed, so its times are partial. {first_line(capture.workload.error)}"
+        what = "script" if capture.job and capture.job.script else "workload"
+        yield f"The {what} failed, so its times are partial. {first_line(capture.workload.error)}"
     yield from _gaps(run)
     if run.why_log is not None:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."

@@ -1,0 +1,60 @@
+# Timing a workload or a script while it runs: the clock, Julia's compile timer, and what is inferred.
+# scripts/script.jl includes this file alone: keep it as plain as hook.jl.
+
+# From 1.12 on each CodeInstance has its own times. Before that, inference times each frame, and
+# native code is timed only per entry into the compiler.
+const CODE_HAS_TIMES = hasfield(Core.CodeInstance, :time_infer_self)
+
+function log_inference()
+    if CODE_HAS_TIMES
+        inferred = Core.CodeInstance[]
+        ccall(:jl_set_newly_inferred, Cvoid, (Any,), inferred)
+        return inferred, nothing
+    end
+    path, dump = mktemp(; cleanup = false)
+    Core.Compiler.Timings.reset_timings()
+    ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), dump.handle)
+    Core.Compiler.__set_measure_typeinf(true)
+    return Core.Compiler.Timings._timings[1].children, (path, dump)
+end
+
+function mark!(watch)
+    compiled = Base.cumulative_compile_time_ns()
+    push!(watch.marks, time_ns(), compiled[1], compiled[2], length(watch.inferred) % UInt64)
+    return nothing
+end
+
+# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `loads` has
+# each package that was asked for, and then where Julia looked for it. Seeing those replaces a method of
+# Base, so `sees_loads` is only for a process that ends with the recording.
+function new_stopwatch(sees_loads::Bool)
+    inferred, dump = log_inference()
+    watch = (; marks = UInt64[], loads = String[], depth = Ref(0), inferred, dump)
+    sees_loads || return watch
+    world = Base.get_world_counter()
+    Core.eval(@__MODULE__, :(Base.require(into::Module, name::Symbol) = $timed_require($watch, $world, into, name)))
+    return watch
+end
+
+function timed_require(watch, world::UInt, into::Module, name::Symbol)
+    (watch.depth[] += 1) == 1 && mark!(watch)
+    try
+        loaded = Base.invoke_in_world(world, Base.require, into, name)
+        watch.depth[] == 1 && Base.moduleroot(into) === Main && push!(watch.loads, String(name), join(Base.load_path(), '\n'))
+        return loaded
+    finally
+        (watch.depth[] -= 1) == 0 && mark!(watch)
+    end
+end
+
+start_stopwatch(watch) = (Base.cumulative_compile_timing(true); empty!(watch.marks); mark!(watch))
+
+function stop_stopwatch(watch)
+    watch.depth[] == 0 && mark!(watch)
+    watch.depth[] += 2  # so that no later load is marked
+    Base.cumulative_compile_timing(false)
+    CODE_HAS_TIMES && return ccall(:jl_set_newly_inferred, Cvoid, (Any,), nothing)
+    Core.Compiler.__set_measure_typeinf(false)
+    ccall(:jl_dump_compiles, Cvoid, (Ptr{Cvoid},), C_NULL)
+    return close(watch.dump[2])
+end

@@ -1,0 +1,43 @@
+# Why packages have to precompile, in Julia's own words.
+
+"The packages `ids`, and all that they depend on."
+function with_dependencies(ids::Vector{Base.PkgId})
+    found = copy(ids)
+    for id in found
+        path = Base.in_sysimage(id) ? nothing : Base.locate_package(id)
+        project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path)))
+        deps = project isa String ? get(Base.parsed_toml(project), "deps", nothing) : nothing
+        for name in (deps isa Dict{String,Any} ? collect(keys(deps)) : String[])
+            other = Base.identify_package(id, name)
+            other === nothing || other in found || push!(found, other)
+        end
+    end
+    return found
+end
+
+"Why Julia would not use the newest cache of a package. It gives its reason only as a debug message."
+function why_stale(id::Base.PkgId)
+    path, caches = Base.locate_package(id), Base.find_all_in_cache_path(id)
+    (path === nothing || isempty(caches)) && return "it had no cache file"
+    said = IOBuffer()
+    Base.CoreLogging.with_logger(Base.CoreLogging.SimpleLogger(said, Base.CoreLogging.Debug)) do
+        Base.stale_cachefile(path, caches[argmax(map(mtime, caches))])
+    end
+    reason = match(r"(?:Rejecting|Ignoring) (?:stale )?cache file .*?\.ji\b(.*)", String(take!(said)))
+    reason === nothing && return "a dependency changed"
+    text = replace(reason[1], r"^.*?(?:because|since) " => "", r" \((?:mtime|file size|hash)[^)]*\)" => "")
+    return String(strip(replace(text, r"(?<![\w.])(?:[A-Za-z]:)?[/\\].*?[/\\](?=[^/\\]*(?: |$)(?![^\"]*[/\\]))" => "")))
+end
+
+"Load `ids`, and give as JSON the packages that this precompiled, each with the reason."
+function precompile_by_loading(ids::Vector{Base.PkgId})
+    reasons = Dict{String,String}()
+    @guarded Gaps() "reasons" nothing foreach(id -> Base.in_sysimage(id) || (reasons[id.name] = why_stale(id)), with_dependencies(ids))
+    began = time()
+    try
+        foreach(id -> Base.invokelatest(Base.require, id), ids)
+    catch problem
+        problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
+    end
+    return json_array(String[json([name, get(reasons, name, "an extension of a package that changed")]) for name in precompiled_since(began)])
+end

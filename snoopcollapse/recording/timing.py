@@ -1,0 +1,69 @@
+"""The times that a recording cannot give, as its log slows them: Julia's start, and loading.
+
+They come from a second process, which loads the same packages and runs nothing else.
+"""
+
+import os
+import time
+from pathlib import Path
+
+import msgspec
+
+from snoopcollapse.capture import time_imports
+from snoopcollapse.capture.schema import Capture, Startup
+from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording import failure
+from snoopcollapse.recording.environment import Environment
+from snoopcollapse.recording.julia import Julia
+from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.request import Request, scratch_folder
+
+# A load that compiles for so many seconds, and for this share of its time, is timed unasked.
+_COMPILES, _SHARE = 0.05, 0.25
+
+
+def is_wanted(request: Request, capture: Capture, answers: Path) -> bool:
+    if request.engine != "process" or capture.run.error is not None:
+        return False
+    if capture.workload or request.time:
+        return True
+    compiled = answers / "compiled"
+    return (
+        request.code is None
+        and compiled.exists()
+        and int(compiled.read_bytes()) / 1e9 > max(_COMPILES, _SHARE * capture.run.timings.get("load", 0))
+    )
+
+
+def _loads(request: Request, capture: Capture, answers: Path) -> list[str]:
+    """Each package, and then the load path in which it was found, as scripts/imports.jl takes them."""
+    loaded = {package.name for package in capture.packages}
+    named = [*request.preload, *(() if request.script else capture.run.named)]
+    words = [word for name in named if name in loaded for word in (name, "")]
+    later = answers / "loads"
+    return words + (os.fsdecode(later.read_bytes()).split("\0") if later.exists() else [])
+
+
+def startup(
+    request: Request, capture: Capture, answers: Path, julia: Julia, runner: Runner, environment: Environment
+) -> Startup:
+    runner.begin("Timing the load, with nothing being recorded")
+    with scratch_folder({"loads": "\0".join(_loads(request, capture, answers))}) as folder:
+        variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
+        began = time.time()
+        outcome = julia.run(runner, "imports.jl", environment.project, variables)
+        if outcome.status or not (folder / "times").exists():
+            raise JuliaError(
+                failure.reason(outcome, folder), "Check that the packages load in plain `julia`."
+            )
+        started, load = map(float, (folder / "times").read_text().split())
+        loads = time_imports.loads((folder / "imports").read_text("utf-8", "replace"))
+    precompiled = answers / "precompiled"
+    return Startup(
+        julia=max(started - began, 0),
+        load=load,
+        loads=loads,
+        precompiled=msgspec.json.decode(precompiled.read_bytes(), type=tuple[tuple[str, str], ...])
+        if precompiled.exists()
+        else (),
+    )

@@ -1,0 +1,165 @@
+"""The wording of where the seconds go. It is plain text, for the format to escape."""
+
+import shlex
+from typing import NamedTuple
+
+from snoopcollapse import versions
+from snoopcollapse.analysis.model import Breakdown, Report, Time
+from snoopcollapse.capture.schema import Load
+from snoopcollapse.render.words import seconds
+from snoopcollapse.text import listing, plural
+
+# Invalidation is a problem from this share of the wait.
+_PROBLEM = 0.15
+# Less than so many seconds is not worth a line of a summary.
+_SLIGHT = 0.02
+
+
+class Row(NamedTuple):
+    """A share of the wait, with the rows that it opens into."""
+
+    label: str
+    seconds: float
+    note: str = ""
+    parts: tuple["Row", ...] = ()
+
+
+def _again(report: Report, time: Time) -> float:
+    """Loading can compile invalidated code too."""
+    loads = report.breakdown.loads if report.breakdown and report.summary.lost else ()
+    return time.recompile + sum(load.recompile_seconds for load in loads)
+
+
+def is_invalidation(report: Report) -> bool:
+    return report.time is not None and _again(report, report.time) >= _PROBLEM * report.time.total > 0
+
+
+def headline(report: Report) -> str:
+    time, breakdown = report.time, report.breakdown
+    if time is None or breakdown is None:
+        loads = breakdown.loads if breakdown else ()
+        return f"Loading {plural(len(loads), 'package')} takes {seconds(sum(load.seconds for load in loads))}"
+    if not report.workload:
+        return f"Starting Julia and loading takes {seconds(time.total)}"
+    what = breakdown.script or "Starting, loading and the workload"
+    lead = f"{what} {'takes' if breakdown.script else 'take'} {seconds(time.total)}"
+    if report.workload.error is not None:
+        lead += " until it fails"
+    again = _again(report, time)
+    if is_invalidation(report):
+        return f"{lead}, and invalidation costs {seconds(again)} of that"
+    return f"{lead}, and invalidation is not the problem" + (f": it costs {seconds(again)}" if again else "")
+
+
+def _load_row(load: Load) -> Row:
+    init = load.init_seconds or 0
+    notes = [f"{seconds(init)} in __init__"] if init >= 0.001 else []
+    if load.compile_seconds >= 0.001:
+        notes.append(f"{seconds(load.compile_seconds)} compiling")
+    if load.recompile_seconds >= 0.001:
+        notes.append(f"{seconds(load.recompile_seconds)} of that recompiling")
+    return Row(
+        f"{load.parent} → {load.package}" if load.parent else load.package, load.seconds, ", ".join(notes)
+    )
+
+
+def _load_rows(breakdown: Breakdown, total: float | None) -> tuple[Row, ...]:
+    rows = [*map(_load_row, breakdown.loads)]
+    if rows and total is not None and (rest := total - sum(row.seconds for row in rows)) >= 0.001:
+        rows.append(Row("finding and checking cache files", rest))
+    return tuple(sorted(rows, key=lambda row: -row.seconds))
+
+
+def rows(report: Report) -> list[Row]:
+    time, breakdown = report.time, report.breakdown
+    if breakdown is None:
+        return []
+    if time is None:
+        return [*_load_rows(breakdown, None)]
+    found = [Row("Julia's start", time.julia)] if time.julia else []
+    found.append(Row("Loading packages", time.load, parts=_load_rows(breakdown, time.load)))
+    if not report.workload:
+        return found
+    packages = (
+        Row(
+            entry.package,
+            entry.seconds,
+            parts=tuple(Row(c.call, c.seconds, c.why or "") for c in entry.calls),
+        )
+        for entry in breakdown.first_compile
+    )
+    return [
+        *found,
+        Row("Compiling invalidated code again", time.recompile),
+        Row("Compiling packages' code for the first time", time.first_compile, parts=tuple(packages)),
+        Row(f"Compiling the {'script' if breakdown.script else 'workload'}'s own code", time.own_compile),
+        Row("Running", time.run),
+    ]
+
+
+def largest(row: Row, most: int) -> tuple[Row, ...]:
+    return tuple(part for part in row.parts[:most] if part.seconds >= max(_SLIGHT, row.seconds / 20))
+
+
+def amount(value: float) -> str:
+    return seconds(value) if value else "0"
+
+
+def precompiled(report: Report, most: int = 3) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in report.breakdown.precompiled.items() if report.breakdown else ():
+        by_reason.setdefault(reason, []).append(name)
+    # The packages that only follow another's change come last.
+    reasons = sorted(
+        by_reason, key=lambda reason: reason.endswith(" changed") and reason.startswith(("a ", "an "))
+    )
+    found = [f"{listing(by_reason[reason], most + 1)} ({reason.rstrip('.')})" for reason in reasons[:most]]
+    if others := sum(len(by_reason[reason]) for reason in reasons[most:]):
+        found.append(f"{others:,} more")
+    return [f"Precompiled before the run, which is not in these times: {'; '.join(found)}."] if found else []
+
+
+def notes(report: Report, most: int = 3) -> list[str]:
+    if (breakdown := report.breakdown) is None:
+        return []
+    found = precompiled(report, most)
+    slow = (load for load in breakdown.loads if load.init_seconds and load.compile_seconds >= 0.05)
+    if names := [load.package for load in slow]:
+        found.append(
+            f"The __init__ of {listing(names)} compiles code at each load. Only that package can "
+            "cache it: by precompiling the calls that __init__ dispatches at run time."
+        )
+    if breakdown.load_is_recorded:
+        found.append("Julia's start is not in these times, and loading is as slow as recording made it.")
+    if report.workload and report.run.julia and not versions.lists_edges(report.run.julia):
+        found.append(
+            "Before 1.12 Julia times native code only by entry into the compiler, so the three kinds "
+            "of compiling cannot be told apart exactly. Their sum is."
+        )
+    return found
+
+
+def next_lead(report: Report) -> str:
+    time, breakdown = report.time, report.breakdown
+    if breakdown is None:
+        return ""
+    if time is None:
+        return "@time_imports does not show what is invalidated, or what compiles later. In the project, run:"
+    if breakdown.next:
+        return f"To save up to {seconds(breakdown.next.seconds or 0)} at each start, run:"
+    if not report.workload:
+        return "To see what compiles after loading too, analyze a script or give --workload."
+    if time.run > time.total / 2:
+        return "Most of it is running, which no caching shortens. Julia's Profile shows where that goes."
+    if time.load > time.total / 2 and breakdown.loads:
+        return f"Most of it is loading, which only fewer packages shorten. {breakdown.loads[0].package} takes the longest."
+    return ""
+
+
+def next_command(report: Report) -> str:
+    return shlex.join(report.breakdown.next.command) if report.breakdown and report.breakdown.next else ""
+
+
+def is_only_time(report: Report) -> bool:
+    """Whether the source says nothing of invalidation."""
+    return report.time is None and report.breakdown is not None
