@@ -11,6 +11,8 @@ include(joinpath(@__DIR__, "request.jl"))
 function finish(watch, recording, code)
     stop_stopwatch(watch)
     stop(recording, nothing)
+    trace = joinpath(folder, "trace")  # what --trace-compile writes from here on is ours
+    setting("traced") === nothing || write(joinpath(folder, "traced"), isfile(trace) ? read(trace) : UInt8[])
     announce("capture")
     write(joinpath(folder, "exit_code"), string(code))
     attempt(() -> call_recorder(:save_request, folder, recording, watch))

@@ -46,6 +46,7 @@ class Startup(Displayed):
 
     def __init__(self, data: Healed) -> None:
         self.data, self.before, self.after, self.paid = data, data.before, data.after, data.paid
+        self.command = data.command
 
     def to_json(self) -> str:
         return json.encode(self.data).decode()
@@ -98,7 +99,7 @@ def heal(
     progress: bool = True,
     **settings: Any,
 ) -> Startup:
-    """Make a startup package in the folder `into` that precompiles what `workload` needs, and measure it.
+    """Make a startup package in the folder `into` that precompiles what a script or `workload` needs, and measure it.
 
     The settings are those of `analyze`. With `run_workload`, the package runs the workload whenever it precompiles.
     """

@@ -65,8 +65,8 @@ def fix(
 
 
 @recording_flags(
-    [keyword for keyword in DECLARED if keyword != "mine"],
-    workload={"help": "What you first run after loading, as code or a .jl file. Required."},
+    [keyword for keyword in DECLARED if keyword not in ("mine", "time")],
+    workload={"help": "What you first run after loading, as code or a .jl file. Required, but for a script."},
     sites={"hidden": True},
 )
 def heal(
@@ -82,7 +82,7 @@ def heal(
     format: Format = "text",
     output: shared.Output = None,
 ) -> None:
-    """Write a startup package that precompiles your workload, for packages that you cannot edit."""
+    """Write a startup package that precompiles what a script or a workload needs."""
     gc.enable()
     destination = Destination(format, output)
     result = trials.heal(

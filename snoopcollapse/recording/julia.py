@@ -45,7 +45,7 @@ class Julia:
         flags: Sequence[str] = (),
     ) -> Outcome:
         """Run one of julia/scripts with nothing of the user's set-up but the project."""
-        return self.start(runner, [*flags, script_path(script)], project, variables, is_overdue)
+        return self.start(runner, ["--color=no", *flags, script_path(script)], project, variables, is_overdue)
 
     def start(
         self,
@@ -56,9 +56,9 @@ class Julia:
         is_overdue: Callable[[], bool] = lambda: False,
         streams: Streams | None = None,
     ) -> Outcome:
+        """With no --color, which would give `stdout` another type than it has in a plain run."""
         options = [
             "--startup-file=no",
-            "--color=no",
             *self.flags,
             *([f"--project={project}"] if project else []),
         ]

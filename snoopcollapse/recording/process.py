@@ -41,6 +41,7 @@ class Outcome:
     status: int
     last_lines: list[str]
     overdue: bool = False
+    ended: float = 0  # by time.perf_counter
 
 
 class TimedOut(JuliaError):
@@ -169,7 +170,7 @@ class Runner:
         )
         try:
             reader.start()
-            overdue = self._wait(child, family, is_overdue)
+            overdue, ended = self._wait(child, family, is_overdue), time.perf_counter()
         finally:
             with undisturbed():
                 if child.poll() is None:
@@ -178,7 +179,7 @@ class Runner:
                 child.wait()
                 family.end()
                 reader.join(2)
-        return Outcome(child.returncode, list(last_lines), overdue)
+        return Outcome(child.returncode, list(last_lines), overdue, ended)
 
     def _wait(
         self, child: "subprocess.Popen[bytes]", family: _Family, is_overdue: Callable[[], bool]

@@ -52,8 +52,10 @@ def patch(page: Page, text: str) -> None:
 
 def healed(page: Page, result: Healed) -> None:
     _heading(page, trial_words.heal_headline(result), trial_words.heal_facts(result), result.warnings)
+    for line in trial_words.uncached(result):
+        page.paragraph(line, "yellow")
     page.whole()
     if result.paid:
-        page.whole(f"Load {result.name} first, in its own project:")
+        page.whole(trial_words.heal_lead(result))
         page.whole(INDENT, (trial_words.heal_command(result), "cyan"))
     page.paragraph(trial_words.heal_again(result))

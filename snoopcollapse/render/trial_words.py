@@ -110,12 +110,17 @@ def heal_facts(result: Healed) -> list[str]:
     how = (
         "runs your workload each time that it precompiles"
         if result.strategy.startswith("workload")
-        else f"precompiles the {plural(result.signatures, 'signature')} that the workload compiled"
+        else f"precompiles the {plural(result.signatures, 'signature')} that the {'script' if result.script else 'workload'} compiled"
     )
     saved = max((result.before.workload_seconds or 0) - (result.after.workload_seconds or 0), 0)
     share = min(result.invalidation_seconds, saved)
+    old, new = result.before.total, result.after.total
+    whole = (
+        f"{result.script}: {seconds(old)} → {seconds(new)}{_change(old, new)}. "
+        f"Starting Julia and loading its packages takes {seconds(result.before.load_seconds or 0)}."
+    )
     return [
-        *times(result.before, result.after),
+        *([whole] if result.script else times(result.before, result.after)),
         f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
         f"The cost: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
@@ -124,18 +129,25 @@ def heal_facts(result: Healed) -> list[str]:
 
 
 def heal_command(result: Healed) -> str:
-    return shlex.join(
-        [
-            "julia",
-            f"--project={result.folder}",
-            "-i",
-            "-e",
-            f"using {', '.join([result.name, *result.packages])}",
-        ]
-    )
+    return shlex.join(result.command)
+
+
+def heal_lead(result: Healed) -> str:
+    if result.script:
+        return "Run it with this command, and any arguments after it:"
+    return f"Load {result.name} first, in its own project:"
+
+
+def uncached(result: Healed) -> list[str]:
+    return [f"{left.file}:{left.line}  {left.why}" for left in result.uncached]
 
 
 def heal_again(result: Healed) -> str:
     if not result.paid:
         return f"You can delete {result.folder}."
+    if result.script:
+        return (
+            "After an edit the command runs the new script, with only its packages' code cached. "
+            "Run `heal` again then, and when you update a package or Julia."
+        )
     return f"{result.name} keeps today's versions. Run `heal` again when you update a package or Julia, or when your work changes."

@@ -44,8 +44,19 @@ class Bench:
         julia = find_julia(request.julia, runner, request.julia_flags)
         with request.folder() as folder:
             environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
+            packages = tuple(
+                (folder / "packages").read_text("utf-8").split()
+            )  # with those that it only implies
         return Bench(
-            replace(request, julia=str(julia.executable), folders=(), versions=(), test_env=False),
+            replace(
+                request,
+                julia=str(julia.executable),
+                packages=packages,
+                folders=(),
+                versions=(),
+                test_env=False,
+                all_deps=False,
+            ),
             julia,
             runner,
             environment,
@@ -81,6 +92,12 @@ class Bench:
                 raise self.runner.timed_out()
             raise Failed(self.runner.with_cause(brief(problem)), "Recording")
         return report
+
+    def precompile(self, name: str, step: str) -> tuple[float, int]:
+        """How many seconds a package takes to precompile, and how many bytes its cache has."""
+        with self.script("precompile.jl", step, name=name) as answers:
+            seconds, size = (answers / "price").read_text().split()
+        return round(float(seconds), 2), int(size)
 
     def time(self, step: str, runs: int = 1, trace: Path | None = None) -> tuple[Times, list[str]]:
         """The load and so many runs of the workload; and the signatures that they compiled, if there is a file to `trace` to."""

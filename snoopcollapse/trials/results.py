@@ -88,8 +88,20 @@ class Attempt(Struct, frozen=True):
     error: str | None = None
 
 
+class Uncached(Struct, frozen=True):
+    """A part of a script that is left as it is, and so compiled at each run."""
+
+    file: str
+    line: int
+    why: str
+
+
 class Healed(Struct, frozen=True):
-    """`invalidation_seconds` of the workload's time before went on compiling invalidated code again."""
+    """`invalidation_seconds` of the workload's time before went on compiling invalidated code again.
+
+    `command` starts Julia with the package; a script's own arguments go after it. For a script, `load_seconds`
+    is Julia's start and loading the script's packages, and `workload_seconds` all the rest.
+    """
 
     schema_version: int
     name: str
@@ -106,3 +118,6 @@ class Healed(Struct, frozen=True):
     invalidation_seconds: float
     attempts: tuple[Attempt, ...]
     warnings: tuple[str, ...]
+    command: tuple[str, ...] = ()
+    script: str | None = None
+    uncached: tuple[Uncached, ...] = ()

@@ -105,14 +105,6 @@ function seconds_spent(code::CodeInstance)
     return Float64(reinterpret(Float16, code.time_infer_self::UInt16)) + Float64(reinterpret(Float16, code.time_compile::UInt16))
 end
 
-"Any object, as Julia's runtime prints it."
-function runtime_text(@nospecialize(object))
-    stream = IOStream("")
-    ccall(:ios_mem, Ptr{Cvoid}, (Ptr{Cvoid}, UInt), stream.ios, 0)
-    ccall(:jl_static_show, Csize_t, (Ptr{Cvoid}, Any), stream.ios, object)
-    return String(take!(stream))
-end
-
 "Have Julia interpret what it has not yet compiled of a module, as `--compile=min` does; or stop that."
 interpret!(mod::Module, on::Bool) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)
 

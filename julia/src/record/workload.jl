@@ -58,6 +58,13 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
     return (; costs, calls, dispatched, own, wanted)
 end
 
+"The signatures that were compiled, and where each of the user's closures is written."
+function write_for_heal(folder::String, wanted::Vector{MethodInstance})
+    write(joinpath(folder, "signatures"), join(String[runtime_text(instance.specTypes) for instance in wanted], '\n'))
+    places = Base.invokelatest(closure_places, Main)::Dict{Symbol,String}
+    return write(joinpath(folder, "closures"), json_object(Pair{String,String}[String(name) => json(place) for (name, place) in places]))
+end
+
 """
 The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every time.
 For `heal`, `folder` receives the signatures that were compiled.
@@ -71,8 +78,7 @@ function workload_json(tables::Tables, @nospecialize(watch), code::String, sourc
     sorted = sort_frames(tables, compiled_frames(watch, spans))
     if folder !== nothing
         write(joinpath(folder, "loads"), join(getfield(watch, :loads)::Vector{String}, '\0'))
-        isfile(joinpath(folder, "trace")) &&
-            write(joinpath(folder, "signatures"), join(String[runtime_text(instance.specTypes) for instance in sorted.wanted], '\n'))
+        isfile(joinpath(folder, "traced")) && write_for_heal(folder, sorted.wanted)
     end
     rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in sorted.costs]
     split = json_object(vcat(["seconds" => json(spent[1]), "own" => json(sorted.own)], first_compile_fields(tables, sorted.calls, sorted.dispatched, source)))

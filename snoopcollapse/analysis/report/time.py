@@ -74,10 +74,12 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
     else:
         choices = [command("heal", cached, "--into", "Startup")] if report.run.named else []
         editable = {p.name for p in report.packages if p.developed or p.name in report.run.mine}
+        # A package's workload caches the code of Julia and of its dependencies too.
+        shares = {entry.package: entry.seconds for entry in breakdown.first_compile}
+        shares |= {name: time.first_compile for name in report.run.named if len(report.run.named) == 1}
         edits = [
-            command("fix", entry.seconds, "--precompile", "--mine", entry.package)
-            for entry in breakdown.first_compile
-            if entry.package in editable
+            command("fix", shares[name], "--precompile", "--mine", name)
+            for name in sorted(editable & shares.keys())
         ]
         if editable:
             edits.append(command("fix", sum(step.seconds or 0 for step in report.plan)))

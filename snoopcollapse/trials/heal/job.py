@@ -1,7 +1,6 @@
 """`heal`: a startup package that gives the seconds back, chosen by measuring."""
 
 import dataclasses
-import os
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,30 +15,27 @@ from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line
 from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
-from snoopcollapse.trials.heal.startup import Startup
+from snoopcollapse.trials.heal import script
+from snoopcollapse.trials.heal.startup import Startup, is_gain, julia_command, least_gain
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
 
-# A gain counts from this share of the workload's time, and from so many seconds: less is noise.
-_WORTHWHILE, _NOTICEABLE = 0.1, 0.1
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
 _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 
 
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
+    if request.script:
+        return script.heal(request, runner, into, run_workload)
     if request.workload is None or request.engine != "process":
         raise InputError(
-            "heal needs a workload, and does not work with --engine juliacall.",
-            "Give --workload what you first run, as code or a .jl file.",
+            "heal needs a script or a workload, and does not work with --engine juliacall.",
+            "Name a script, or give --workload what you first run, as code or a .jl file.",
         )
     startup = Startup(into.expanduser().absolute(), request)
     startup.check()
-    if request.project and os.path.realpath(request.project) == os.path.realpath(into):
-        raise InputError(
-            "The startup package is made from your project, so it cannot be that project.",
-            "Give --project the one that it was made from.",
-        )
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
-    report = user.record()
+    request = user.request
+    startup, report = Startup(startup.folder, request), user.record()
     startup.check([package.name for package in report.packages])
     if not (request.packages or report.run.named):
         raise InputError(
@@ -64,20 +60,12 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
 
         def attempt(strategy: Strategy) -> Attempt:
             startup.write(strategy, signatures, more)
-            with healed.script(
-                "precompile.jl", f"Precompiling {startup.name}, with the {strategy}", name=startup.name
-            ) as answers:
-                seconds, size = (answers / "price").read_text().split()
-            return Attempt(
-                strategy,
-                healed.time("Timing the load and the workload after")[0],
-                round(float(seconds), 2),
-                int(size),
-            )
+            price = healed.precompile(startup.name, f"Precompiling {startup.name}, with the {strategy}")
+            return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
 
         attempts = [best := attempt("workload" if run_workload else "signatures")]
         # Compiling all invalidated code again costs far more, and can give back no more than the invalidated code took.
-        least = max(_WORTHWHILE * (before.workload_seconds or 0), _NOTICEABLE)
+        least = least_gain(before)
         if min(best.times.workload_seconds or 0, lost_seconds) > least and _still_recompiles(healed) > least:
             thorough: Strategy = (
                 "workload and invalidations" if run_workload else "signatures and invalidations"
@@ -95,10 +83,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
                         f"The time ran out, so {startup.name} precompiles again when it is first loaded."
                     )
                 else:
-                    with healed.script(
-                        "precompile.jl", f"Precompiling {startup.name} again", name=startup.name
-                    ):
-                        pass
+                    healed.precompile(startup.name, f"Precompiling {startup.name} again")
         before, best = _with_loads_in_turns(user, before, healed, best)
     return Healed(
         schema_version=SCHEMA_VERSION,
@@ -108,7 +93,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         julia=report.run.julia,
         before=before,
         after=best.times,
-        paid=best.times.total < before.total - least,
+        paid=is_gain(before, best.times),
         strategy=best.strategy,
         signatures=len(signatures),
         precompile_seconds=best.precompile_seconds,
@@ -116,6 +101,11 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         invalidation_seconds=round(lost_seconds, 4),
         attempts=tuple(attempts),
         warnings=tuple(warnings),
+        command=julia_command(
+            user.julia,
+            into.expanduser(),
+            ["-i", "-e", f"using {', '.join([startup.name, *request.preload, *request.packages])}"],
+        ),
     )
 
 

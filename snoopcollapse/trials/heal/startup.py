@@ -1,5 +1,6 @@
 """The folder of a startup package: its files, and leaving it as it was if making them fails."""
 
+import os
 import re
 import shutil
 import uuid
@@ -10,12 +11,13 @@ from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
+from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import undisturbed
 from snoopcollapse.recording.request import Request, string_literal
-from snoopcollapse.trials.results import Strategy
+from snoopcollapse.trials.results import Strategy, Times
 
 _MARK = ".snoopcollapse"
-_RESERVED = {"Base", "Core", "Main", "PrecompileTools", "Preferences", "Loaded"}
+_RESERVED = {"Base", "Core", "Main", "PrecompileTools", "Preferences", "Loaded", "Packages", "Script"}
 
 _SIGNATURES = """\
 # The signatures name packages that are not direct dependencies.
@@ -46,6 +48,22 @@ end
 """
 
 
+def least_gain(before: Times) -> float:
+    """A gain counts from a tenth of the workload's time, and from a tenth of a second: less is noise."""
+    return max(0.1 * (before.workload_seconds or 0), 0.1)
+
+
+def is_gain(before: Times, after: Times) -> bool:
+    return after.total < before.total - least_gain(before)
+
+
+def julia_command(julia: Julia, project: Path, words: Sequence[str]) -> tuple[str, ...]:
+    """It says plain `julia` only if that is the one for which the package was made."""
+    on_path = shutil.which("julia")
+    name = "julia" if on_path and julia.executable.samefile(on_path) else str(julia.executable)
+    return (name, *julia.flags, f"--project={project}", *words)
+
+
 @dataclass(frozen=True)
 class Startup:
     folder: Path
@@ -56,8 +74,12 @@ class Startup:
         return self.folder.name.removesuffix(".jl")
 
     @property
+    def uuid(self) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, self.folder.as_uri()))
+
+    @property
     def header(self) -> str:
-        return f'name = "{self.name}"\nuuid = "{uuid.uuid5(uuid.NAMESPACE_URL, self.folder.as_uri())}"\nversion = "0.1.0"\n'
+        return f'name = "{self.name}"\nuuid = "{self.uuid}"\nversion = "0.1.0"\n'
 
     def _files(self) -> list[Path]:
         names = (
@@ -68,8 +90,13 @@ class Startup:
             f"src/{self.name}.jl",
             "src/signatures.txt",
             "src/workload.jl",
+            "start.jl",
+            "later.jl",
         )
-        return [self.folder / name for name in names]
+        for_script = (
+            path for folder in ("copies", "src/script") for path in (self.folder / folder).glob("*")
+        )
+        return [*(self.folder / name for name in names), *for_script]
 
     def check(self, taken: Sequence[str] = ()) -> None:
         if not re.fullmatch(r"[A-Z]\w*", self.name) or self.name in (
@@ -80,6 +107,11 @@ class Startup:
             raise InputError(
                 f"The package is named after its folder, and cannot be named {self.name}.",
                 "Give --into a folder with a new name that starts with a capital, such as Startup.",
+            )
+        if self.request.project and os.path.realpath(self.request.project) == os.path.realpath(self.folder):
+            raise InputError(
+                "The startup package is made from your project, so it cannot be that project.",
+                "Give --project the one that it was made from.",
             )
         try:
             is_others = (
@@ -120,8 +152,8 @@ class Startup:
                     path.unlink()
                 for path, content in old.items():
                     path.write_bytes(content)
-                if not old:
-                    shutil.rmtree(self.folder / "src" if existed else self.folder, ignore_errors=True)
+                for folder in () if old else ("src", "copies") if existed else ("",):
+                    shutil.rmtree(self.folder / folder, ignore_errors=True)
             raise
 
     def write(self, strategy: Strategy, signatures: Sequence[str], more: Sequence[str] = ()) -> None:
