@@ -5,6 +5,9 @@ setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), St
 
 listed(name) = readlines(joinpath(folder, name))
 
+# The workload's own arguments, each with a NUL after it.
+setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])
+
 # Tell the Python side which phase has begun.
 announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase * "\n"); close(io))
 

@@ -34,7 +34,7 @@ def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
 
 @lists_settings
 def analyze(
-    *packages: str | Sequence[str], save: PathLike | None = None, progress: bool = True, **settings: Any
+    *packages: PathLike | Sequence[str], save: PathLike | None = None, progress: bool = True, **settings: Any
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 

@@ -63,7 +63,7 @@ def _resolved(values: dict[str, Any]) -> dict[str, Any]:
     return values | {name: package_names(values[name]) for name in values.keys() & {"preload", "mine"}}
 
 
-def request_for(packages: Iterable[str | Sequence[str]], settings: Settings) -> Request:
+def request_for(packages: Iterable[PathLike | Sequence[str]], settings: Settings) -> Request:
     values = _resolved(checked(settings))
     given = [word for item in packages for word in words(item, "packages")]
     if values.get("repl"):

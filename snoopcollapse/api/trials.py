@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from snoopcollapse.api.entry import runner
 from snoopcollapse.api.settings import PathLike, expect, lists_settings, request_for
 from snoopcollapse.api.views import Displayed, page_of
+from snoopcollapse.errors import InputError
 from snoopcollapse.render import json, terminal_trials
 from snoopcollapse.render.page import Page
 from snoopcollapse.trials.results import Fixed, Healed
@@ -67,22 +69,30 @@ class Startup(Displayed):
 
 @lists_settings
 def fix(
-    *packages: str | Sequence[str],
+    *packages: PathLike | Sequence[str],
     test: bool = False,
     apply: bool = False,
     safe: bool = False,
+    precompile: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> Patch:
     """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
-    With `safe`, only the edits that are proved to keep behaviour are made.
+    With `safe`, only the edits that are proved to keep behaviour are made. With `precompile`, the patch
+    adds a script or `workload` as a PrecompileTools workload, in place of other edits.
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
-    from snoopcollapse.trials.fix import job as fixing
+    from snoopcollapse.recording.environment import starting_project
+    from snoopcollapse.trials.fix import job as editing
+    from snoopcollapse.trials.fix import precompile as adding
 
-    request = request_for(packages, settings)
+    request, fixing = request_for(packages, settings), adding if precompile else editing
+    if len(request.mine) > 1:
+        raise InputError("A patch is for one package.", "Give --mine once.")
+    if request.script:
+        request = replace(request, project=starting_project(request)).as_workload()
     with runner(request.timeout, progress) as job:
         result, unapplied = fixing.fix(request, job, test, apply, safe)
     if unapplied:
@@ -93,7 +103,7 @@ def fix(
 
 @lists_settings
 def heal(
-    *packages: str | Sequence[str],
+    *packages: PathLike | Sequence[str],
     into: PathLike,
     run_workload: bool = False,
     progress: bool = True,

@@ -20,7 +20,8 @@ Format = Annotated[Literal["text", "json"], Option("--format", "-f", help="What 
 
 
 @recording_flags(
-    mine={"help": "The package to edit. Default: the project's own, else the one of the plan's first step."}
+    mine={"help": "The package to edit. Default: the project's own, else the one of the plan's first step."},
+    time={"hidden": True},
 )
 def fix(
     settings: Settings,
@@ -33,6 +34,13 @@ def fix(
     safe: Annotated[
         bool, Option("--safe", help="Make only the edits that are proved to keep behaviour.")
     ] = False,
+    precompile: Annotated[
+        bool,
+        Option(
+            "--precompile",
+            help="Add a script or --workload as a PrecompileTools workload, and make no other edit.",
+        ),
+    ] = False,
     quiet: shared.Quiet = False,
     format: Format = "text",
     output: shared.Output = None,
@@ -44,7 +52,13 @@ def fix(
     destination, unapplied = Destination(format, output), None
     try:
         result = trials.fix(
-            *packages or (), test=test, apply=apply, safe=safe, progress=not quiet, **settings
+            *packages or (),
+            test=test,
+            apply=apply,
+            safe=safe,
+            precompile=precompile,
+            progress=not quiet,
+            **settings,
         )
     except InputError as error:
         if error.report is None:

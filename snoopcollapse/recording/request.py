@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -62,6 +62,15 @@ class Request(Options):
         if not self.site_seconds >= 0:
             raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
 
+    def as_workload(self) -> "Request":
+        """With a script as the workload, after the packages that it loads."""
+        if self.script is None:
+            return self
+        file = os.path.abspath(self.script)  # noqa: PTH100
+        return replace(
+            self, script=None, workload=read_text(Path(file), "Give a Julia script."), workload_file=file
+        )
+
     def again(self) -> tuple[str, ...]:
         """The words that name this job to another command."""
         given = [
@@ -92,6 +101,9 @@ class Request(Options):
             "code_file": self.code_file,
             "workload_file": self.workload_file,
             "script": self.script and os.path.abspath(self.script),  # noqa: PTH100
+            "arguments": "".join(f"{word}\0" for word in self.arguments)
+            if self.arguments and not self.script
+            else None,
             "clone": _as_file(bool(self.folders) and self.project is None),
         }
         with scratch_folder(settings | more) as folder:

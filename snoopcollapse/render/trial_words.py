@@ -13,6 +13,12 @@ def _change(old: float, new: float) -> str:
 
 def fix_headline(result: Fixed) -> str:
     old, new = result.before.lost, result.after.lost
+    if result.precompile_before:
+        was, now = result.before.workload_seconds or 0, result.after.workload_seconds or 0
+        gain = f"A workload takes the first use of {result.package} from {seconds(was)} to {seconds(now)}"
+        return (
+            f"{gain if result.edits else f'No workload was added to {result.package}'} · Julia {result.julia}"
+        )
     if not result.edits:
         verdict = "No edit has helped so far" if result.stopped else "No edit helped"
         return f"{verdict} in {result.package}: {old:,} invalidated · Julia {result.julia}"
@@ -35,6 +41,8 @@ def times(before: Times, after: Times) -> list[str]:
 
 def fix_facts(result: Fixed) -> list[str]:
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
+    if result.precompile_before and not result.edits:
+        return found
     if not result.edits:
         tried = "Each edit that was tried either changed what the package does, or prevented no invalidation."
         return [
@@ -50,6 +58,13 @@ def fix_facts(result: Fixed) -> list[str]:
             f"Of those, recompiled by a package while precompiling: {result.before.healed:,} → {result.after.healed:,}"
         )
     found += times(result.before, result.after)
+    if (old := result.precompile_before) and (new := result.precompile_after):
+        found += [
+            f"Precompiling: {seconds(old.seconds)} → {seconds(new.seconds)}",
+            f"Cache: {old.disk_bytes / 1e6:.1f} MB → {new.disk_bytes / 1e6:.1f} MB",
+        ]
+        if result.before.lost != result.after.lost:
+            found.append(f"Invalidated: {result.before.lost:,} → {result.after.lost:,}")
     if result.after.second_run_seconds is None and any(edit.remedy == "max_methods" for edit in result.edits):
         found.append("What @max_methods does to run time was not measured. For that, give --workload.")
     found.append(

@@ -23,6 +23,22 @@ class Times(Struct, frozen=True):
         return (self.load_seconds or 0) + (self.workload_seconds or 0)
 
 
+def least_gain(before: Times) -> float:
+    """A gain counts from a tenth of the workload's time, and from a tenth of a second: less is noise."""
+    return max(0.1 * (before.workload_seconds or 0), 0.1)
+
+
+def is_gain(before: Times, after: Times) -> bool:
+    return after.total < before.total - least_gain(before)
+
+
+class Price(Struct, frozen=True):
+    """What precompiling one package takes, and the size of its cache."""
+
+    seconds: float
+    disk_bytes: int
+
+
 class Measured(Times, frozen=True, kw_only=True):
     """`healed` of the invalidated instances are recompiled when the load ends."""
 
@@ -57,7 +73,7 @@ class Fixed(Struct, frozen=True):
     """`patch` is for `patch -p1` in the package's folder, and empty if no edit helped.
 
     `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
-    and `not_applied` why a patch that was to be applied was not.
+    and `not_applied` why a patch that was to be applied was not. The two prices come with `--precompile`.
     """
 
     schema_version: int
@@ -76,6 +92,8 @@ class Fixed(Struct, frozen=True):
     precompiles: int
     warnings: tuple[str, ...]
     not_applied: str | None = None
+    precompile_before: Price | None = None
+    precompile_after: Price | None = None
 
 
 class Attempt(Struct, frozen=True):

@@ -139,10 +139,13 @@ class Workshop:
         Path(made.environment.project or "").rename(project)
         entry = project / name / "src" / f"{name}.jl"
         entry.write_bytes(_NOT_PRECOMPILED + entry.read_bytes().removeprefix(codecs.BOM_UTF8))
-        with made.moved(project).script(
+        return self.as_loaded(made.moved(project), step, subjects)
+
+    def as_loaded(self, bench: Bench, step: str, subjects: Collection[Subject] = ()) -> Observation:
+        with bench.script(
             "observe.jl",
             step,
-            name=name,
+            name=self.package.name,
             uuid=self.package.uuid,
             calls="\n".join(
                 sorted({call for subject in subjects for call in subject.calls if call.isprintable()})

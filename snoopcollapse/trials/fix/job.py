@@ -31,18 +31,11 @@ def fix(
     request: Request, runner: Runner, test: bool, apply: bool, safe: bool = False
 ) -> tuple[Fixed, InputError | None]:
     """The result, and why it could not be applied if that was asked for."""
-    if len(request.mine) > 1:
-        raise InputError("A patch is for one package.", "Give --mine once.")
     user = Bench.for_user(request, runner)
     if not versions.has_parser(user.julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
     report = user.record(request.mine)
-    package = _whose(report, runner)
-    if apply and not package.developed:
-        raise InputError(
-            f"This {package.name} is Pkg's installed copy, which is never written to.",
-            "Leave out --apply, and use the patch in a clone; or `Pkg.develop` the package first.",
-        )
+    package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:
         workshop = Workshop(user, package, report, scratch)
         job = _Job(
@@ -67,7 +60,7 @@ def fix(
     return replace(result, applied=True), None
 
 
-def _whose(report: Report, runner: Runner) -> Package:
+def package_to_edit(report: Report, runner: Runner, apply: bool) -> Package:
     packages = {p.name: p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"}
     if stranger := next((name for name in report.run.mine if name not in packages), None):
         raise InputError(
@@ -87,6 +80,11 @@ def _whose(report: Report, runner: Runner) -> Package:
     name = next((name for name in likeliest if name and name in mine), mine[0])
     if len(mine) > 1:
         runner.progress.note(f"Editing {name}. For another package, give --mine.")
+    if apply and not packages[name].developed:
+        raise InputError(
+            f"This {name} is Pkg's installed copy, which is never written to.",
+            "Leave out --apply, and use the patch in a clone; or `Pkg.develop` the package first.",
+        )
     return packages[name]
 
 

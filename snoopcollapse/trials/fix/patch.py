@@ -12,22 +12,24 @@ from snoopcollapse.recording.process import undisturbed
 
 
 def unified(files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> str:
-    return "".join(line for file in sorted(changed) for line in _hunks(file, files[file], changed[file]))
+    return "".join(line for file in sorted(changed) for line in _hunks(file, files.get(file), changed[file]))
 
 
-def _hunks(file: str, old: bytes, new: bytes) -> Iterator[str]:
+def _hunks(file: str, old: bytes | None, new: bytes) -> Iterator[str]:
     # Only a line feed ends a line for `patch`, and a tab ends a name that has spaces.
-    sides = [[line.decode() for line in io.BytesIO(content)] for content in (old, new)]
+    sides = [[line.decode() for line in io.BytesIO(content)] for content in (old or b"", new)]
     name = file + ("\t" if " " in file else "")
-    for line in difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}"):
+    for line in difflib.unified_diff(
+        sides[0], sides[1], "/dev/null" if old is None else f"a/{name}", f"b/{name}"
+    ):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
 def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> None:
-    """Write all of `changed` or none, and only over files that still hold what `files` says."""
+    """Write all of `changed` or none, and only over files that still hold what `files` says. One that it lacks is new."""
     for file in changed:
         path = folder / file
-        if not path.is_file() or path.read_bytes() != files[file]:
+        if (path.read_bytes() if path.is_file() else None) != files.get(file):
             raise InputError(
                 f"{path} has changed since it was read, so nothing was applied.",
                 "Apply the patch yourself, or run this again.",
@@ -41,6 +43,9 @@ def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]
                 written.append(file)
         except InputError:
             for file in written:
-                with suppress(InputError):
-                    write_atomically(folder / file, files[file])
+                with suppress(InputError, OSError):
+                    if file in files:
+                        write_atomically(folder / file, files[file])
+                    else:
+                        (folder / file).unlink()
             raise

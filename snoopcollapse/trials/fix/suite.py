@@ -10,6 +10,7 @@ from pathlib import Path
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import first_line, plural, without_colour
+from snoopcollapse.trials.bench import Bench
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.halving import halve
 
@@ -43,8 +44,15 @@ class Suite:
             pass
 
     def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
-        bench = self.workshop.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
-        name, step = self.workshop.package.name, f"Running the tests with {plural(len(edits), 'edit')}"
+        step = f"Running the tests with {plural(len(edits), 'edit')}"
+        return self.run(self.workshop.copy(splices_of(edits)), step, coverage)
+
+    def run(self, copy: Bench, step: str, coverage: bool = False) -> Results:
+        """The copy is of no other use afterwards."""
+        name, bench = (
+            self.workshop.package.name,
+            copy.moved(Path(copy.environment.project or ""), JULIA_TEST_FAILFAST="false"),
+        )
         with bench.script("test.jl", step, name=name, coverage="" if coverage else None) as answers:
             output, results = (
                 re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", path.read_text("utf-8", "replace"))

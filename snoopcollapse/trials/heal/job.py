@@ -16,8 +16,8 @@ from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line
 from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
 from snoopcollapse.trials.heal import script
-from snoopcollapse.trials.heal.startup import Startup, is_gain, julia_command, least_gain
-from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
+from snoopcollapse.trials.heal.startup import Startup, julia_command
+from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
 
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
 _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6

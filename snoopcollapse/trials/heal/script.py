@@ -18,9 +18,9 @@ from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
 from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
 from snoopcollapse.trials.heal.script_package import Plan, ScriptPackage, signatures_in
-from snoopcollapse.trials.heal.startup import Startup, is_gain, julia_command
+from snoopcollapse.trials.heal.startup import Startup, julia_command
 from snoopcollapse.trials.heal.streams import Input, Printed
-from snoopcollapse.trials.results import Attempt, Healed, Times, Uncached
+from snoopcollapse.trials.results import Attempt, Healed, Times, Uncached, is_gain
 
 _PROJECT_FILES = ("*Project.toml", "*Manifest*.toml", "*Preferences.toml")
 

@@ -14,7 +14,7 @@ from snoopcollapse.files import write_atomically
 from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import undisturbed
 from snoopcollapse.recording.request import Request, string_literal
-from snoopcollapse.trials.results import Strategy, Times
+from snoopcollapse.trials.results import Strategy
 
 _MARK = ".snoopcollapse"
 _RESERVED = {"Base", "Core", "Main", "PrecompileTools", "Preferences", "Loaded", "Packages", "Script"}
@@ -46,15 +46,6 @@ end
 
 @compile_workload Base.include(Loaded, joinpath(@__DIR__, "workload.jl"))
 """
-
-
-def least_gain(before: Times) -> float:
-    """A gain counts from a tenth of the workload's time, and from a tenth of a second: less is noise."""
-    return max(0.1 * (before.workload_seconds or 0), 0.1)
-
-
-def is_gain(before: Times, after: Times) -> bool:
-    return after.total < before.total - least_gain(before)
 
 
 def julia_command(julia: Julia, project: Path, words: Sequence[str]) -> tuple[str, ...]:

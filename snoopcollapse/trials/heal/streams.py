@@ -46,7 +46,8 @@ class Printed:
         if not changed:
             return "something else"
         new, old = (line.decode(errors="replace").strip() for line in changed[0])
-        start = max(len(os.path.commonprefix([new, old])) - 30, 0)
+        same = next((at for at, pair in enumerate(zip_longest(new, old)) if pair[0] != pair[1]), 0)
+        start = max(same - 30, 0)
         return f'"{new[start : start + 70]}", and not "{old[start : start + 70]}"'
 
 
