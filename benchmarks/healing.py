@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import snoopcollapse
 
@@ -24,29 +25,29 @@ def run(command: Sequence[str]) -> tuple[float, bytes]:
 
 
 def row(script: Path, julia: str, project: str, rounds: int, folder: Path) -> str:
-    healed = snoopcollapse.heal(script, into=folder / "Quick", julia=julia, project=project, progress=False)
-    plain = [julia, "--startup-file=no", f"--project={project}"]
+    settings: dict[str, Any] = {"julia": julia, "project": project, "progress": False}
+    healed = snoopcollapse.heal(script, into=folder / "Quick", **settings)
+    snoopcollapse.heal(workload=script, into=folder / "Startup", **settings)
+    (folder / "startup.jl").write_text("using Startup")
     loading = "\n".join(re.findall(r"(?m)^(?:using|import) .*", script.read_text()))
     commands = [
-        [*plain, str(script)],
-        [*plain, "-e", loading],
-        [healed.command[0], plain[1], *healed.command[1:]],
+        [f"--project={project}", str(script)],
+        [f"--project={project}", "-e", loading],
+        healed.command[1:],
+        [f"--project={folder / 'Startup'}", "-L", str(folder / "startup.jl"), str(script)],
     ]
-    # In turns, since the machine drifts.
     runs, reports = [], []
-    for _ in range(rounds):
-        runs.append([run(command) for command in commands])
-        reports.append(
-            snoopcollapse.analyze(script, julia=julia, project=project, sites=0, progress=False).time
-        )
-    before, load, after = (
+    for _ in range(rounds):  # in turns, since the machine drifts
+        runs.append([run([julia, "--startup-file=no", *words]) for words in commands])
+        reports.append(snoopcollapse.analyze(script, sites=0, **settings).time)
+    before, load, after, as_workload = (
         statistics.median(seconds for seconds, _ in column) for column in zip(*runs, strict=True)
     )
     total, running = (statistics.median(getattr(t, part) for t in reports) for part in ("total", "run"))
     is_same = all(each[0][1] == each[2][1] for each in runs)
     return (
         f"| {script.name} | {before:.2f} s | {total / before:.2f}× | {load:.2f} s | {running:.2f} s | {after:.2f} s "
-        f"| {(after - running) / load:.2f}× | {'yes' if is_same else 'NO'} |"
+        f"| {(after - running) / load:.2f}× | {as_workload:.2f} s | {'yes' if is_same else 'NO'} |"
     )
 
 
@@ -58,9 +59,9 @@ def main() -> None:
     parser.add_argument("scripts", nargs="*", type=Path, default=sorted(SCRIPTS.glob("*.jl")))
     given = parser.parse_args()
     print(
-        "| Script | Plain | `total`, to that | Load | Running | Healed | Beyond running, to the load | Same output |"
+        "| Script | Plain | `total`, to that | Load | Running | Healed | Beyond running, to the load | As a `--workload` | Same output |"
     )
-    print("|---" * 8 + "|")
+    print("|---" * 9 + "|")
     for script in given.scripts:
         with tempfile.TemporaryDirectory() as folder:
             print(row(script, given.julia, given.project, given.rounds, Path(folder)), flush=True)

@@ -3,41 +3,28 @@
 "From 1.12 on, defining a constant invalidates the code that was compiled without it. Before, that code stays slow."
 const CONSTANTS_INVALIDATE = isdefined(Core, :BindingPartition)
 
-is_type_maker(code) = code isa GlobalRef && code.mod === Core && code.name in (:_structtype, :_abstracttype, :_primitivetype)
-
-"The type keeps the hash that it would have in Main. Its constructors must belong to `mod`, to be saved with it."
-function made_as_in_main(maker, mod::Module, arguments...)
-    type = maker(Main, arguments...)
-    move!(Base.unwrap_unionall(type).name, mod)
-    return type
-end
-
-function make_types_in_main!(code)
-    code isa Core.CodeInfo && foreach(make_types_in_main!, code.code)
-    (code isa Expr && code.head !== :method) || return
-    if code.head === :call && is_type_maker(code.args[1]) && !startswith(String(code.args[3].value), '#')
-        pushfirst!(code.args, made_as_in_main)
-    end
-    foreach(make_types_in_main!, code.args)
-end
-
-"Evaluate a definition in `mod`. A type's hash, and so the order in a `Set`, depends on the module that made it."
-function define(mod::Module, code, place::LineNumberNode)
-    lowered = ccall(:jl_expand_with_loc, Any, (Any, Any, Cstring, Cint), code, mod, String(place.file), place.line)
-    if Meta.isexpr(lowered, :toplevel)
-        foreach(part -> part isa LineNumberNode ? (place = part) : define(mod, part, place), lowered.args)
-    else
-        make_types_in_main!(lowered)
-        Core.eval(mod, Expr(:toplevel, place, lowered))
-    end
-    return nothing
-end
-
 address_of(@nospecialize(object)) = ccall(:jl_value_ptr, Ptr{Ptr{Cvoid}}, (Any,), object)
 
-"Whether a module begins with its name and its parent, as `rename_to_main!` takes it to."
-has_known_layout(mod::Module) =
-    unsafe_load(address_of(mod), 1) == address_of(nameof(mod)) && unsafe_load(address_of(mod), 2) == address_of(parentmodule(mod))
+"Store `new` in the word of `mod` that holds `old`."
+function replace_word!(mod::Module, old::UInt, new::UInt)
+    words = Ptr{UInt}(address_of(mod))
+    at = findfirst(i -> unsafe_load(words, i) == old, 1:64)
+    at === nothing || unsafe_store!(words, new, at)
+    return mod
+end
+
+"The hash of a type or a function, and so the order in a `Set`, comes from the module that makes it: from one of these two."
+function hash_as_main!(mod::Module)
+    replace_word!(mod, objectid(mod), objectid(Main))
+    return replace_word!(mod, Base.module_build_id(mod) % UInt, Base.module_build_id(Main) % UInt)
+end
+
+"Whether this Julia's modules are as these functions take them to be. It defines a function in Main."
+function can_pass_for_main()
+    mod, probe = hash_as_main!(Module()), :(function var"#snoopcollapse probe" end)
+    return objectid(Core.eval(mod, probe)) == objectid(Core.eval(Main, probe)) &&
+        unsafe_load(address_of(mod), 1) == address_of(nameof(mod)) && unsafe_load(address_of(mod), 2) == address_of(parentmodule(mod))
+end
 
 # What these stores point to is kept alive elsewhere, so they need not tell the collector.
 function rename_to_main!(mod::Module)

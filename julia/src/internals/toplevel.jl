@@ -41,7 +41,7 @@ function read_call!(facts::Facts, mod::Module, arguments::Vector{Any}, early::Bo
     name === :setglobal! && add_name!(facts.assigned, about)
     name === :isdefinedglobal && add_name!(facts.asked, about)
     name === :set_binding_type! && length(arguments) > 3 && add_name!(facts.typed, about)
-    is_type_maker(callee) && add_name!(facts.types, about)
+    name in (:_structtype, :_abstracttype, :_primitivetype) && add_name!(facts.types, about)
 end
 
 function read_lowered!(facts::Facts, mod::Module, code, early::Bool)

@@ -7,7 +7,7 @@
 #   :preamble  Has been evaluated in Main by start.jl, before the packages were loaded.
 
 module var"#script" end
-const Script = var"#script"
+const Script = hash_as_main!(var"#script")
 
 # The signatures name packages that are not direct dependencies.
 module Loaded end
@@ -27,6 +27,8 @@ end
 function evaluate_type(text::AbstractString, closures = Dict{Symbol,Symbol}(), skipped = Set{Symbol}())
     function moved(code)
         code isa Expr || return code
+        # The runtime prints a character by its bits.
+        Meta.isexpr(code, :call, 2) && code.args[1] === :Char && code.args[2] isa UInt32 && return reinterpret(Char, code.args[2])
         (code.head === :. && code.args[1] === :Main) || return Expr(code.head, map(moved, code.args)...)
         name = code.args[2].value
         name = startswith(String(name), '#') ? closures[name] : name
@@ -49,10 +51,8 @@ function prepare(number::Int, statement::Statement, decision)
         Core.eval(Script, :(global $name::$(evaluate_type(decision.type))))
         code = :($name = $value)
     end
-    if decision.action === :load
-        Core.eval(Script, code)
-    elseif decision.action === :define
-        define(Script, code, place)
+    if decision.action in (:load, :define)
+        Core.eval(Script, Expr(:toplevel, place, code))
     elseif decision.action === :call
         code = Core.eval(Script, as_function(Symbol("#statement", number), code, place, decision.names))
     elseif decision.action === :evaluate

@@ -17,7 +17,7 @@ One pass over a script, which evaluates the definitions that it takes in `mod`. 
 functions, of which no code that ran so far can have met a value: a method for one of them changes no earlier result.
 """
 Base.@kwdef mutable struct Pass
-    mod::Module = Module(:Script)
+    mod::Module = Module(SCRATCH)
     cached::Set{Symbol} = Set{Symbol}()
     own::Set{Symbol}
     late::Set{Symbol} = Set{Symbol}()  # the functions that get a method at run time
@@ -34,7 +34,7 @@ end
 
 function take_definition!(pass::Pass, number::Int, item::Surveyed)
     world, names = Base.get_world_counter(), setdiff(defined_by(item.facts), pass.cached)
-    define(pass.mod, item.statement.code, item.statement.places[end])
+    Core.eval(pass.mod, Expr(:toplevel, item.statement.places[end], item.statement.code))
     union!(pass.cached, names)
     for name in setdiff(names, item.facts.constants)
         value = Base.invokelatest(getglobal, pass.mod, name)
@@ -50,7 +50,10 @@ function first_too_early(pass::Pass)
     each_method(method -> method isa Method && method.module === pass.mod && push!(methods, method))
     for method in methods, (number, worlds, unseen) in pass.added
         is_new(name) = name !== nothing && (name in unseen || name.module === pass.mod && occursin(r"^#.*#", String(name.name)))
-        method.primary_world in worlds && !any(is_new ∘ type_name, Base.unwrap_unionall(method.sig).parameters) && push!(found, number)
+        method.primary_world in worlds || continue
+        # A package that overwrites a method cannot be precompiled.
+        overwrites = any(other -> other.primary_world < method.primary_world && other.sig == method.sig, methods)
+        (overwrites || !any(is_new ∘ type_name, Base.unwrap_unionall(method.sig).parameters)) && push!(found, number)
     end
     foreach(method -> try Base.delete_method(method) catch end, methods)  # one that was overwritten is gone already
     return isempty(found) ? nothing : minimum(found)
@@ -68,7 +71,7 @@ function decide_constant!(pass::Pass, number::Int, item::Surveyed, name::Symbol,
     type = only(Base.invokelatest(Base.return_types, action, ()))
     (isconcretetype(type) && !steers_inference(type) && !occursin('#', runtime_text(type))) || return nothing
     Core.eval(pass.mod, :(global $name::$type))
-    return Decision(; action = :evaluate, type = runtime_text(type))
+    return Decision(; action = :evaluate, type = replace(runtime_text(type), Regex("(Main\\.)?$SCRATCH\\.") => "Main."))
 end
 
 "Whether a function can do what the statement does: by Julia's lowering of both, each assigns the same globals."
@@ -131,8 +134,8 @@ end
 
 "A decision for each statement, and the script's plain globals. Throws a `Refusal` if its own code cannot be cached."
 function decide(statements::Vector{Statement})
-    found, shadowing, mod = survey(statements)
-    has_known_layout(mod) || refuse(statements[1], "this Julia's modules are not known to the recorder")
+    found, shadowing = survey(statements)
+    can_pass_for_main() || refuse(statements[1], "this Julia's modules are not known to the recorder")
     preamble = preamble_length(found)
     check_order(found, shadowing)
     own = reduce(union!, (defined_by(item.facts) for item in found); init = Set{Symbol}())

@@ -6,6 +6,9 @@ struct Refusal <: Exception
     why::String
 end
 
+"The name of the modules in which a script's definitions are tried."
+const SCRATCH = :SnoopCollapseScratch
+
 refuse(statement::Statement, why::String) = throw(Refusal(statement.places[end], why))
 
 function any_part(test, code)
@@ -76,7 +79,7 @@ defined_by(facts::Facts) = union(facts.functions, facts.types, facts.constants, 
 
 "Also gives the names that the script defines though a package or Base has them."
 function survey(statements::Vector{Statement})
-    mod, found, imported = Module(:Script), Surveyed[], Set{Symbol}()
+    mod, found, imported = Module(SCRATCH), Surveyed[], Set{Symbol}()
     for statement in statements
         code = undocumented(statement.code)
         if is_load(code)
@@ -93,13 +96,15 @@ function survey(statements::Vector{Statement})
         facts = Base.invokelatest(facts_of, mod, code)
         facts.valid || refuse(statement, "Julia cannot read this statement")
         facts.evaluates && refuse(statement, "it uses Main, eval, or an include or a using that only running it would show")
+        expanded = macroexpand(mod, code)
+        any_part(part -> Meta.isexpr(part, :generated), expanded) && refuse(statement, "it has a generated function, which would run while precompiling")
         setdiff!(facts.functions, imported)
         filter!(name -> !Base.invokelatest(is_others_type, mod, name), facts.functions)
-        only_defines = Base.invokelatest(is_enum, mod, code) || is_definition(macroexpand(mod, code)) && !facts.calls
+        only_defines = Base.invokelatest(is_enum, mod, code) || is_definition(expanded) && !facts.calls
         push!(found, Surveyed(statement, facts, only_defines))
     end
     own = reduce(union!, (defined_by(item.facts) for item in found); init = Set{Symbol}())
-    return found, filter(name -> Base.invokelatest(is_visible, mod, name), own), mod
+    return found, filter(name -> Base.invokelatest(is_visible, mod, name), own)
 end
 
 is_visible(mod::Module, name::Symbol) = isdefined(mod, name)

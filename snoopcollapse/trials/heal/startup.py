@@ -17,7 +17,18 @@ from snoopcollapse.recording.request import Request, string_literal
 from snoopcollapse.trials.results import Strategy
 
 _MARK = ".snoopcollapse"
-_RESERVED = {"Base", "Core", "Main", "PrecompileTools", "Preferences", "Loaded", "Packages", "Script"}
+_RESERVED = {
+    "Base",
+    "Core",
+    "Main",
+    "PrecompileTools",
+    "Preferences",
+    "Loaded",
+    "Packages",
+    "Script",
+    "Step",
+    "Statement",
+}
 
 _SIGNATURES = """\
 # The signatures name packages that are not direct dependencies.
