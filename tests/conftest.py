@@ -2,11 +2,12 @@ import functools
 import importlib.metadata
 import os
 import shutil
+import warnings
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from registry import Registry
+from registry import TOOLS, Registry
 from support import FIXTURES, LTS, MODERN, NEWEST, VERSIONS, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
@@ -168,6 +169,38 @@ def bridge(tmp_path_factory):
         return found
 
     return get
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory):
+    """For a Julia, a local registry beside which PrecompileTools can be installed.
+
+    That is the real one if Pkg can get it, from the network or from a registry in the user's depot.
+    """
+
+    @functools.cache
+    def for_julia(julia):
+        registry, depot = Registry(tmp_path_factory.mktemp("registry")), tmp_path_factory.mktemp("depot")
+        depots = [str(depot), str(Path.home() / ".julia")]
+        try:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("JULIA_DEPOT_PATH", os.pathsep.join([*depots, ""]))
+                install(
+                    depot / "env",
+                    Julia(julia, ""),
+                    Runner(timeout=120),
+                    "",
+                    ["PrecompileTools"],
+                    [],
+                    precompile=False,
+                )
+            registry.others = depots
+        except SnoopCollapseError:
+            warnings.warn("PrecompileTools cannot be had, so a stand-in is used.", stacklevel=1)
+            registry.publish("PrecompileTools", TOOLS, version="1.99.0")  # later than any other registry's
+        return registry
+
+    return for_julia
 
 
 @pytest.fixture

@@ -4,10 +4,19 @@ import os
 
 from support import commit, git, uuid_of, write_package
 
+# For a machine that cannot get the real one. Its macros only run their code, which is all that the tests' packages need.
+TOOLS = """module PrecompileTools
+export @setup_workload, @compile_workload, @recompile_invalidations
+macro setup_workload(code) esc(:(let; $code; end)) end
+macro compile_workload(code) esc(code) end
+macro recompile_invalidations(code) esc(code) end
+end
+"""
+
 
 class Registry:
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.others = folder, []
         self.index = folder / "depot" / "registries" / "Local"
         self.index.mkdir(parents=True)
         self._append("Registry.toml", f'name = "Local"\nuuid = "{uuid_of("Local")}"\n[packages]\n')
@@ -25,7 +34,7 @@ class Registry:
         """Behind the session's depot, which then keeps the caches."""
         depot = os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0]
         return {
-            "JULIA_DEPOT_PATH": os.pathsep.join([depot, str(self.folder / "depot"), ""]),
+            "JULIA_DEPOT_PATH": os.pathsep.join([depot, str(self.folder / "depot"), *self.others, ""]),
             "JULIA_PKG_SERVER": "",
         }
 

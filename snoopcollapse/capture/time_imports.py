@@ -41,7 +41,7 @@ def loads(text: str) -> tuple[Load, ...]:
 
 def parse(text: str, name: str) -> Trace | None:
     """None if the text holds something else."""
-    if "invalidated:" in text or " ms" not in text:
+    if "invalidated:" in text or "ms" not in text:
         return None
     lines = _lines(text)
     if len(lines) > MAX_ROWS // 3:
@@ -53,7 +53,9 @@ def parse(text: str, name: str) -> Trace | None:
         warnings.append(f"Left out: {plural(skipped, 'line')} with a time that could not be read.")
     if read[-1] and read[-1]["init"]:
         warnings.append("The text ends before the line of the last package, so it was cut off.")
-    if asked := re.search(r"@time_imports +(?:using|import) +([\w!]+(?: *, *[\w!]+){0,50})", text):
+    if asked := re.search(
+        r"@time_imports\s(?:using|import)\s([\w!]+(?:\s?,\s?[\w!]+){0,50})", without_colour(text)
+    ):
         names = re.findall(r"[\w!]+", asked[1])
     else:
         names = [load.package for load in found if load.parent is None][-1:]

@@ -21,6 +21,12 @@ CASES = {
         "same",
         "same results on 7 sets of values",
     ),
+    "Inner": (
+        "f(x::Thing) = x",
+        "struct Bag <: Good; kg::Int; global f(x::Bag) = new(x.kg); end",
+        "differs",
+        "inner constructor",
+    ),
     "Throws": ("f(x::Thing) = x.weight", "f(x::Sack) = x.kg", "differs", "f(::Sack) would always throw."),
     "Type": (
         "f(x::Thing) = x.kg::Int + 0.0",

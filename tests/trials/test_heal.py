@@ -1,26 +1,16 @@
-"""`heal` on real Julia, and what reports say of code that is valid again.
+"""`heal` on real Julia, and what reports say of code that is valid again."""
 
-The local registry has a PrecompileTools whose macros only run their code, which is all that these packages need.
-"""
-
+import functools
 import json
 import os
 import subprocess
 import tomllib
 
 import pytest
-from registry import Registry
 from support import cli, write_package, write_project
 
 import snoopcollapse
 
-TOOLS = """module PrecompileTools
-export @setup_workload, @compile_workload, @recompile_invalidations
-macro setup_workload(code) esc(:(let; $code; end)) end
-macro compile_workload(code) esc(code) end
-macro recompile_invalidations(code) esc(code) end
-end
-"""
 # Each of its functions takes a while to compile.
 SLOW = """module Slow
 abstract type Thing end
@@ -41,20 +31,23 @@ job(Slow.Thing[Slow.Sack()])
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    registry = Registry(tmp_path_factory.mktemp("registry"))
-    registry.publish("PrecompileTools", TOOLS, version="99.0.0")  # later than any other registry's
-    registry.publish("Slow", SLOW)
-    registry.publish("Adds", ADDS.format(""), ["Slow"])
-    return registry
+def installed(tools):
+    @functools.cache
+    def for_julia(julia):
+        registry = tools(julia)
+        registry.publish("Slow", SLOW)
+        registry.publish("Adds", ADDS.format(""), ["Slow"])
+        return registry.stacked()
+
+    return for_julia
 
 
 def test_a_startup_package_gives_the_time_back(modern, installed, tmp_path):
-    julia, env = modern.executable, installed.stacked()
+    julia, env = modern.executable, installed(modern.executable)
     (tmp_path / "work.jl").write_text(WORK)
     options = ["Slow", "Adds", "--julia", julia, "--workload", "work.jl"]
     report = cli("analyze", *options, cwd=tmp_path, env=env)
-    assert "with `heal` in place of `analyze`" in " ".join(report.stdout.split())
+    assert "snoopcollapse heal Slow Adds --workload work.jl --julia " in report.stdout
     done = cli("heal", *options, "--into", "my jobs/Startup", "-f", "json", cwd=tmp_path, env=env)
     result, folder = json.loads(done.stdout), tmp_path / "my jobs" / "Startup"
     assert done.returncode == 0 and result["disk_bytes"] > 0 < result["invalidation_seconds"]
@@ -94,7 +87,7 @@ def test_the_workload_runs_while_precompiling_only_if_asked(lts, installed, tmp_
         WORK + 'ccall(:jl_generating_output, Cint, ()) == 1 && touch(joinpath(@__DIR__, "precompiled"))'
     )
     env, options = (
-        installed.stacked(),
+        installed(lts),
         ["Slow", "Adds", "--julia", lts, "--workload", "work.jl", "--into", "Startup"],
     )
     assert cli("heal", *options, cwd=tmp_path, env=env).returncode == 0
@@ -114,7 +107,7 @@ def test_the_workload_runs_while_precompiling_only_if_asked(lts, installed, tmp_
 
 
 def test_a_package_that_does_not_pay_says_so(lts, installed, tmp_path, monkeypatch):
-    for name, value in installed.stacked().items():
+    for name, value in installed(lts).items():
         monkeypatch.setenv(name, value)
     result = snoopcollapse.heal(
         "Slow", workload="1 + 1", into=tmp_path / "Startup", julia=lts, progress=False

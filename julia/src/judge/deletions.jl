@@ -117,11 +117,26 @@ end
 
 gravity(verdict::Verdict) = verdict.word == "differs" ? 3 : verdict.word == "unknown" ? 2 : verdict.proven ? 0 : 1
 
+"Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose names have a #."
+function is_inner_constructor(method::Method)
+    code = lowered(method)
+    function is_closure(@nospecialize(x))::Bool
+        x isa Core.SSAValue && return is_closure(code[x.id])
+        x isa Expr && return x.head === :call && length(x.args) > 1 && is_closure(x.args[2])
+        return x isa GlobalRef && startswith(String(x.name), '#')
+    end
+    return any(1:length(code)) do i
+        made = code[i] isa Expr && (code[i]::Expr).head === :(=) ? (code[i]::Expr).args[2] : code[i]
+        made isa Expr && (made.head === :new || made.head === :splatnew) && !is_closure(made.args[1])
+    end
+end
+
 "The verdict on deleting `gone`, the methods that one piece of source defines for a function. The gravest call decides."
 function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Method})
     worst, takers, judged, untried = nothing, MethodInstance[], Method[], Method[]
     examples = get!(() -> Examples(Base.moduleroot(causes[1].module)), judge.examples, Base.moduleroot(causes[1].module))
     tried = joined(causes, gone)
+    any(is_inner_constructor, tried) && return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
     for method in tried[1:(length(tried) > MOST_METHODS ? 2 : end)]
         others = remaining(judge.index, method, gone)
         fallback = taker(others, method.sig)
