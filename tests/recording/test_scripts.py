@@ -102,10 +102,10 @@ def test_the_parts_are_those_of_julias_own_timers(analyzed):
     assert time["run"] >= 0.5
     calls = {call["call"]: call for entry in report["breakdown"]["first_compile"] for call in entry["calls"]}
     timed = {name: float(seconds) for name, seconds in re.findall(r"(?m)^(\w+) ([\d.]+)$", printed)}
-    assert 0.5 < calls["scale(::Float32)"]["seconds"] / timed["first_compile"] < 2
-    assert calls["scale(::Float32)"]["why"] == "precompiled for Float64, called with Float32"
+    assert 0.5 < calls["Slow.scale(::Float32)"]["seconds"] / timed["first_compile"] < 2
+    assert calls["Slow.scale(::Float32)"]["why"] == "precompiled for Float64, called with Float32"
     assert 0 < time["recompile"] < 2 * timed["recompile"]
-    assert not any(call.startswith("weigh(") for call in calls)
+    assert not any(call.startswith("Slow.weigh(") for call in calls)
 
 
 def test_loading_opens_by_package(analyzed, modern):
@@ -169,7 +169,7 @@ def test_a_workload_alone_runs_behind_its_guard(lts, home, tmp_path):
     (tmp_path / "w.jl").write_text("using Slow\nabspath(PROGRAM_FILE) == @__FILE__() && Slow.scale(1.0f0)")
     report = snoopcollapse.analyze(workload=tmp_path / "w.jl", project=home, julia=lts, progress=False)
     assert report.run.packages == ("Slow",)
-    assert report.data.breakdown.first_compile[0].calls[0].call == "scale(::Float32)"
+    assert report.data.breakdown.first_compile[0].calls[0].call == "Slow.scale(::Float32)"
     assert "invalidation is not the problem" in report.to_text().splitlines()[0]
 
 

@@ -24,7 +24,7 @@ const WHO = get(ENV, "WHO", "nobody")
 const STARTED = time()
 const SQUARES = [1, 4, 9]
 scaled(x; by = 2) = by * x * N
-greet() = WHO
+greet() = WHO * " "
 f(x) = 1
 println(f(1), greet(), scaled(2), STARTED >= parse(Float64, get(ENV, "NOW", "0")), began <= STARTED)
 f(x::Int) = 2
@@ -91,7 +91,7 @@ def test_the_same_output_and_exit_code(healed, argument, status):
     result, home, plain = healed
     after = run(result["command"], home, argument)
     assert after == run(plain, home, argument)
-    assert after[0].startswith(f"1me{4 * int(argument)}truetrue\n2 Plain Main <1>") and status in (
+    assert after[0].startswith(f"1me {4 * int(argument)}truetrue\n2 Plain Main <1>") and status in (
         None,
         after[1],
     )

@@ -33,6 +33,12 @@ function rename_to_main!(mod::Module)
     return nothing
 end
 
-const MODULE_FIELD = fieldoffset(Core.TypeName, Base.fieldindex(Core.TypeName, :module))
+store_main!(@nospecialize(object)) = unsafe_store!(address_of(object) + fieldoffset(typeof(object), Base.fieldindex(typeof(object), :module)), address_of(Main))
 
-move!(name::Core.TypeName, mod::Module) = unsafe_store!(address_of(name) + MODULE_FIELD, address_of(mod))
+"Before 1.12 a function's own table of methods names its module too."
+function move_to_main!(name::Core.TypeName)
+    table = hasfield(Core.TypeName, :mt) && isdefined(name, :mt) ? name.mt : nothing
+    table !== nothing && table.module === name.module && store_main!(table)
+    store_main!(name)
+    return nothing
+end

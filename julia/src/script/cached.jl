@@ -99,7 +99,7 @@ function adopt(names::Vector{Symbol})
         (isdefined(Script, name) && isconst(Script, name)) || continue
         value = getglobal(Script, name)
         type = value isa Function ? typeof(value) : value isa Type ? Base.unwrap_unionall(value) : nothing
-        type isa DataType && type.name.module === Script && move!(type.name, Main)
+        type isa DataType && type.name.module === Script && move_to_main!(type.name)
         name in ADOPTED || Core.eval(Main, Expr(:const, Expr(:(=), name, QuoteNode(value))))
         push!(ADOPTED, name)
     end
@@ -132,7 +132,7 @@ end
 "Run the script, and end Julia as the script would."
 function run()
     rename_to_main!(Script)
-    foreach(name -> move!(name, Main), GENERATED)
+    foreach(move_to_main!, GENERATED)
     Base.exit_on_sigint(true)
     code = try
         Cint(run_steps())::Cint

@@ -23,6 +23,7 @@ Base.@kwdef mutable struct Pass
     late::Set{Symbol} = Set{Symbol}()  # the functions that get a method at run time
     unseen::Base.IdSet{Any} = Base.IdSet{Any}()
     defines_later::Bool = false  # whether some method is left to run time
+    earlier::Vector{Method} = Method[]  # before 1.12 a method that is overwritten leaves its table
     added::Vector{Any} = Any[]   # for each cached definition: its number, its worlds, and what was unseen then
 end
 
@@ -34,6 +35,9 @@ end
 
 function take_definition!(pass::Pass, number::Int, item::Surveyed)
     world, names = Base.get_world_counter(), setdiff(defined_by(item.facts), pass.cached)
+    for name in intersect(item.facts.functions, pass.cached)
+        append!(pass.earlier, Base.invokelatest(() -> methods(getglobal(pass.mod, name))))
+    end
     Core.eval(pass.mod, Expr(:toplevel, item.statement.places[end], item.statement.code))
     union!(pass.cached, names)
     for name in setdiff(names, item.facts.constants)
@@ -52,7 +56,7 @@ function first_too_early(pass::Pass)
         is_new(name) = name !== nothing && (name in unseen || name.module === pass.mod && occursin(r"^#.*#", String(name.name)))
         method.primary_world in worlds || continue
         # A package that overwrites a method cannot be precompiled.
-        overwrites = any(other -> other.primary_world < method.primary_world && other.sig == method.sig, methods)
+        overwrites = any(other -> other.primary_world < method.primary_world && other.sig == method.sig, [methods; pass.earlier])
         (overwrites || !any(is_new ∘ type_name, Base.unwrap_unionall(method.sig).parameters)) && push!(found, number)
     end
     foreach(method -> try Base.delete_method(method) catch end, methods)  # one that was overwritten is gone already
