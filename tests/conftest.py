@@ -36,6 +36,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # The longest files go first, so that no worker is left with one at the end.
+    order = ["trials", "cli", "recording", "oracle", "tests"]
+    items.sort(key=lambda item: [*order, item.path.parent.name].index(item.path.parent.name))
     if config.getoption("--quick"):
         slow = [
             item for item in items if SLOW_FIXTURES & {*item.fixturenames} or item.get_closest_marker("slow")

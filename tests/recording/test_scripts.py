@@ -105,7 +105,7 @@ def test_the_parts_are_those_of_julias_own_timers(analyzed):
     assert 0.5 < calls["Slow.scale(::Float32)"]["seconds"] / timed["first_compile"] < 2
     assert calls["Slow.scale(::Float32)"]["why"] == "precompiled for Float64, called with Float32"
     assert 0 < time["recompile"] < 2 * timed["recompile"]
-    assert not any(call.startswith("Slow.weigh(") for call in calls)
+    assert report["workload"]["recompiled"] >= 1
 
 
 def test_loading_opens_by_package(analyzed, modern):

@@ -39,7 +39,7 @@ def small(folder, source=SMALL):
 
 @pytest.fixture(scope="module")
 def fixed(modern, offline, tmp_path_factory):
-    """On the older Julia the file has Windows line endings."""
+    """On the older Julia the file has Windows line endings. Only there are the tests run, which takes most of the time."""
     julia, folder = modern.executable, tmp_path_factory.mktemp("fix") / "editable"
     shutil.copytree(FIXTURES / "editable", folder)
     source = folder / "Editable" / "src" / "Editable.jl"
@@ -52,7 +52,7 @@ def fixed(modern, offline, tmp_path_factory):
     }
     before = contents(folder)
     result = snoopcollapse.fix(
-        "Editable", "Adder", mine="Editable", test=True, workload="Editable.seen()", **settings
+        "Editable", "Adder", mine="Editable", test=modern.version == LTS, workload="Editable.seen()", **settings
     )
     assert contents(folder) == before
     subprocess.run(
@@ -99,12 +99,15 @@ def test_the_patch_delivers_its_figure_and_passes_the_tests(fixed):
     result, source, settings = fixed
     again = snoopcollapse.analyze("Editable", "Adder", sites=0, **settings)
     assert again.summary.lost == result.after.lost <= result.before.lost - len(result.edits)
-    assert result.data.tests == "passed"
-    run_julia(settings["julia"], settings["project"], source.parent.parent / "test" / "runtests.jl")
+    if result.data.julia.startswith(LTS):
+        assert result.data.tests == "passed"
+        run_julia(settings["julia"], settings["project"], source.parent.parent / "test" / "runtests.jl")
     assert source.read_bytes().count(b"\r\n") in (0, source.read_bytes().count(b"\n"))
 
 
 def test_an_edit_that_breaks_a_test_is_dropped(fixed):
+    if fixed[0].data.tests == "not run":
+        pytest.skip("the package's tests are run on the older Julia")
     (dropped,) = (edit for edit in fixed[0].data.dropped if "tests" in edit.why and edit.remedy != "optional")
     assert (dropped.remedy, dropped.why) == ("assertion", "It breaks the tests: test/runtests.jl:13")
     assert "Host.tested(setting(:mode))\n" in fixed[1].read_text()

@@ -51,7 +51,7 @@ end
 "The number of the first cached definition with a method that earlier code could have called, or `nothing`. The pass's methods are deleted."
 function first_too_early(pass::Pass)
     methods, found = Method[], Int[]
-    each_method(method -> method isa Method && method.module === pass.mod && push!(methods, method))
+    each_method(method -> method isa Method && method.module === pass.mod && push!(methods, method), pass.mod)
     for method in methods, (number, worlds, unseen) in pass.added
         is_new(name) = name !== nothing && (name in unseen || name.module === pass.mod && occursin(r"^#.*#", String(name.name)))
         method.primary_world in worlds || continue

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -83,13 +84,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             pass
         plan, price = _precompiled(healed, package, plan)
         seconds, exit_code, printed = _second_run(healed, [*words, *request.arguments], given)
-        difference = (
-            f"it exited with code {exit_code}, and not {first.exit_code}"
-            if exit_code != first.exit_code
-            else f"it printed {printed.first_change(first.printed)}"
-            if printed.without_numbers != first.printed.without_numbers
-            else None
-        )
+        difference = _difference(first, exit_code, printed, texts)
         warnings = _warnings(first, printed, difference, bool(plan.steps))
         if difference and plan.steps:
             plan, price = _precompiled(
@@ -196,6 +191,16 @@ def _second_run(healed: Bench, words: Sequence[str], given: Input) -> tuple[floa
             healed.runner, words, environment.project, environment.variables, streams=streams
         )
         return outcome.ended - began, outcome.status, printed
+
+
+def _difference(first: _FirstRun, exit_code: int, printed: Printed, texts: Sequence[bytes]) -> str | None:
+    """How the second run differed from the first. Numbers may, but only in a script that speaks of time or chance."""
+    if exit_code != first.exit_code:
+        return f"it exited with code {exit_code}, and not {first.exit_code}"
+    may_vary = any(re.search(rb"(?i)time|elapsed|rand|now\(|today\(", text) for text in texts)
+    if printed.exact == first.printed.exact or (may_vary and printed.without_numbers == first.printed.without_numbers):
+        return None
+    return f"it printed {printed.first_change(first.printed)}"
 
 
 def _warnings(
