@@ -29,6 +29,9 @@ inputs:
   require_base:
     description: Whether to fail if the base cannot be recorded, `true` or `false`.
     default: "false"
+  audit:
+    description: Whether to check what other packages would invalidate in this one, `true` or `false`.
+    default: "false"
 
 outputs:
   total:
@@ -90,6 +93,7 @@ runs:
         FAIL_ON: ${{ inputs.fail_on }}
         MAX_GROWTH: ${{ inputs.max_growth }}
         REQUIRE_BASE: ${{ inputs.require_base }}
+        AUDIT: ${{ inputs.audit }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
@@ -101,6 +105,11 @@ runs:
           true) more+=(--require-base) ;;
           false | "") ;;
           *) echo "error: require_base must be true or false." >&2; exit 2 ;;
+        esac
+        case "$AUDIT" in
+          true) more+=(--audit) ;;
+          false | "") ;;
+          *) echo "error: audit must be true or false." >&2; exit 2 ;;
         esac
         set -f
         for kind in ${FAIL_ON//,/ }; do more+=(--fail-on="$kind"); done

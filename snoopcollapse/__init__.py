@@ -1,10 +1,10 @@
-"""See what loading a Julia package invalidates, and what to fix.
+"""See why a Julia script or package is slow to start, and fix it.
 
 Importing this package never starts Julia.
 """
 
 from snoopcollapse import moved
-from snoopcollapse.api.entry import analyze, diff, load
+from snoopcollapse.api.entry import analyze, audit, diff, load
 from snoopcollapse.api.live import Recording, snoop
 from snoopcollapse.api.trials import Patch, Startup, fix, heal
 from snoopcollapse.api.views import Diff, Group, Groups, Plan, Report
@@ -25,6 +25,7 @@ __all__ = [
     "SnoopCollapseError",
     "Startup",
     "analyze",
+    "audit",
     "diff",
     "fix",
     "heal",

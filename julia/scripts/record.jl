@@ -14,7 +14,9 @@ include(joinpath(@__DIR__, "request.jl"))
 function load_all(list)
     for name in listed(list)
         announce("load " * name)
+        Base.cumulative_compile_timing(true)
         load(name)
+        Base.cumulative_compile_timing(false)
     end
 end
 
@@ -22,9 +24,9 @@ function finish(recording, problem)
     isempty(recording.ending) || return
     stop(recording, problem)
     compiled = Base.cumulative_compile_time_ns()[1]
-    Base.cumulative_compile_timing(false)
     write(joinpath(folder, "compiled"), string(compiled))
     announce("capture")
+    setting("others") === nothing || problem !== nothing || attempt(() -> call_recorder(:write_audit, folder))
     attempt(() -> call_recorder(:save_request, folder, recording))
     announce("done")
 end
@@ -36,19 +38,31 @@ function await_go()
     end
 end
 
+const OTHERS = Base.PkgId("OtherPackages")
+
+"An audit loads the packages first. What it records is the arrival of the one that stands for all others."
+function prepare_audit(code)
+    load_all("packages")
+    code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
+    write(joinpath(folder, "before"), join([id.name for id in keys(Base.loaded_modules)], '\n'))
+    push!(LOAD_PATH, setting("others"))
+    Base.isprecompiled(OTHERS) || (announce("census"); Base.compilecache(OTHERS))
+    announce("load the census")
+end
+
 function main()
     # Compiles these functions while there is time to spare, and before the log is on.
-    listed("preload"), close(open(joinpath(folder, "phases"), "a"))
+    listed("preload"), close(open(joinpath(folder, "phases"), "a")), Base.cumulative_compile_timing(true), Base.cumulative_compile_timing(false)
     await_go()
     attempt(() -> load_all("preload"))
-    code = setting("code")
-    Base.cumulative_compile_timing(true)
+    code, is_audit = setting("code"), setting("others") !== nothing
+    is_audit && attempt(() -> prepare_audit(code))
     recording = start(setting("log"))
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
     try
-        load_all("packages")
-        code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
+        is_audit ? Base.require(OTHERS) : load_all("packages")
+        is_audit || code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
     catch thrown
         problem = thrown
     end

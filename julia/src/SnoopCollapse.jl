@@ -38,6 +38,7 @@ include("capture/draft.jl")
 include("capture/save.jl")
 include("record/stale.jl")
 include("record/prepare.jl")
+include("record/audit.jl")
 include("record/report.jl")
 
 include_part("piracy", "methods/piracy.jl")

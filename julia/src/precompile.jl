@@ -40,6 +40,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     precompile(add_workload!, (Draft, Graph, String))
     precompile(add_script!, (Draft, Any, String))
+    precompile(write_audit, (String,))
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
     empty!(QUALIFIED)

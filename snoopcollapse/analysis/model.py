@@ -12,6 +12,7 @@ from snoopcollapse.capture.schema import (
     Fate,
     Load,
     Nowhere,
+    OwnHarm,
     PackageKind,
     Range,
     ReasonKind,
@@ -298,6 +299,7 @@ class Step(Edit, frozen=True):
     `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
     With `or_more`, the edit may also stop Julia from compiling invalidated code that nothing calls.
     `saves_alone` is what it saves with no step before it. The verdict is that of its most doubtful edit.
+    In an audit, `triggers` are the packages that would invalidate what it saves, the worst first.
     """
 
     saves: int
@@ -311,6 +313,7 @@ class Step(Edit, frozen=True):
     groups: tuple[str, ...]
     cuts: Cuts
     saves_alone: int = 0
+    triggers: tuple[str, ...] = ()
 
 
 class Outlook(Struct, frozen=True):
@@ -318,6 +321,7 @@ class Outlook(Struct, frozen=True):
 
     `needed` names the functions whose methods in `mine` are causes, but have to be there.
     Where `mine` has no step, `dependency` has the first that another package could take.
+    `own_lost` of the invalidated instances are of a method in `mine`, or were precompiled by it.
     """
 
     mine: tuple[str, ...] = ()
@@ -326,6 +330,7 @@ class Outlook(Struct, frozen=True):
     needed: tuple[str, ...] = ()
     unstudied: tuple[str, ...] = ()
     dependency: tuple[Step, ...] = ()
+    own_lost: int = 0
 
 
 class Family(Struct, frozen=True):
@@ -419,6 +424,24 @@ class Breakdown(Struct, frozen=True):
     next: NextCommand | None
 
 
+class Census(Struct, frozen=True):
+    """What an audit is against. `sources` are its `packages`, and then the standard libraries that they load.
+
+    `triggers` has, for each cause, the positions of the sources that have such a method, and `exposure` how much
+    each would invalidate. `precompiled` counts the audited packages' method instances, and `peers` is the census's `harm`.
+    """
+
+    packages: tuple[str, ...]
+    versions: tuple[str, ...]
+    digest: str
+    sources: tuple[str, ...]
+    triggers: tuple[tuple[int, ...], ...]
+    exposure: dict[str, int]
+    precompiled: dict[str, int]
+    harm: OwnHarm | None
+    peers: dict[str, int]
+
+
 class Timed(Struct, frozen=True, kw_only=True):
     time: Time | None = None
 
@@ -450,3 +473,4 @@ class Report(Brief, frozen=True):
     families: tuple[Family, ...] = ()
     not_compared: str | None = None
     breakdown: Breakdown | None = None
+    census: Census | None = None

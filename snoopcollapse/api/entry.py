@@ -43,6 +43,7 @@ def analyze(
     see `report.summary.partial` and `report.run.error`. If a later stage fails, `report.run.missing`
     says so. An error after the load has the report as `.report`.
     """
+    from snoopcollapse.api.audit import with_harm
     from snoopcollapse.recording.engines import record
     from snoopcollapse.recording.process import undisturbed
 
@@ -52,7 +53,7 @@ def analyze(
         check_writable(Path(save))
     try:
         with runner(request.timeout, progress) as job:
-            content, trace = record(request, job, timed=True)
+            content, trace = with_harm(record(request, job, timed=True), request, job)
         try:
             report = Report.of(content, trace)
         except KeyboardInterrupt:
@@ -77,6 +78,17 @@ def analyze(
         failed.report = report
         raise failed from error
     return report
+
+
+@lists_settings
+def audit(
+    *packages: PathLike | Sequence[str], save: PathLike | None = None, progress: bool = True, **settings: Any
+) -> Report:
+    """Forecast what other packages will invalidate in `packages`. The arguments are those of `analyze`.
+
+    The other packages are those of the built-in census, of the file `census`, or of the project `against`.
+    """
+    return analyze(*packages, save=save, progress=progress, **settings | {"audit": True})
 
 
 def _keep(report: Report) -> str | None:

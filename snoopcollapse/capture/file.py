@@ -154,6 +154,10 @@ def _check_references(capture: Capture, name: str) -> None:
     check("methods", (method for method, _ in capture.globals))
     check("bindings", (binding for _, bindings in capture.globals for binding in bindings))
     check("instances", capture.codes)
+    if (audit := capture.audit) and any(
+        n >= len(audit.packages) for _, holders in audit.triggers for n in holders
+    ):
+        raise damaged(name, "it refers to a package that its census lacks")
     check("methods", (method for row in capture.verdicts for method in row.methods))
     check("instances", (instance for instance, _ in capture.healed))
     check("packages", (package for _, package in capture.healed))

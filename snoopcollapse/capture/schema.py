@@ -286,6 +286,37 @@ class Job(Struct, frozen=True):
     arguments: tuple[str, ...] = ()
 
 
+class Harm(Struct, frozen=True):
+    """A group in a plain recording: its title, its first cause in the package, and its count in Julia's own code."""
+
+    title: str
+    file: str
+    line: int
+    lost: Index
+
+
+class OwnHarm(Struct, frozen=True):
+    """What a package's own methods invalidate in Base and the standard libraries. Its peers were measured on `julia`."""
+
+    lost: Index
+    causes: tuple[Harm, ...]
+    julia: str
+
+
+class Audit(Struct, frozen=True):
+    """The census's `packages` with their versions, and for each method that stands for a shape, those that have it.
+
+    `precompiled` has the audited packages' counts of method instances, and `peers` the census's own harm.
+    """
+
+    packages: dict[str, str]
+    digest: str
+    triggers: list[tuple[Index, list[Index]]]
+    precompiled: dict[str, Index]
+    harm: OwnHarm | None = None
+    peers: dict[str, Index] = {}
+
+
 class WorkloadRow(Struct, frozen=True):
     code: str
     error: str | None
@@ -321,3 +352,4 @@ class Capture(Struct, frozen=True):
     verdicts: list[VerdictRow] = []
     startup: Startup | None = None
     job: Job | None = None
+    audit: Audit | None = None

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from snoopcollapse.cli import analyze, ci, diff, report, trials
+from snoopcollapse.cli import analyze, audit, ci, diff, report, trials
 from snoopcollapse.cli.help import Command, Group
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
@@ -27,6 +27,7 @@ app = typer.Typer(
 )
 for _command in (
     analyze.analyze,
+    audit.audit,
     report.report,
     report.show,
     report.why,
@@ -34,6 +35,7 @@ for _command in (
     trials.heal,
     diff.diff,
     ci.ci,
+    audit.census,
     analyze.demo,
     report.schema,
 ):

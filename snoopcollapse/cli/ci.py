@@ -25,7 +25,7 @@ from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert
 
 
-@recording_flags(["julia", "timeout"])
+@recording_flags(["julia", "timeout", "audit", "census"])
 def ci(
     settings: Settings,
     base: Annotated[

@@ -79,7 +79,7 @@ def fix(
 
 
 @recording_flags(
-    [keyword for keyword in DECLARED if keyword not in ("mine", "time")],
+    [keyword for keyword in DECLARED if keyword not in ("mine", "time", "audit", "against", "census")],
     workload={"help": "What you first run after loading, as code or a .jl file. Required, but for a script."},
     sites={"hidden": True},
 )

@@ -1,5 +1,6 @@
 """The two engines. Each starts a fresh process that runs julia/scripts/record.jl, or script.jl and a script."""
 
+import dataclasses
 import os
 import sys
 from dataclasses import dataclass, field
@@ -7,11 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from snoopcollapse import versions
 from snoopcollapse.capture import file, log
 from snoopcollapse.capture.schema import Gap, Job
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import Interrupted, JuliaError
-from snoopcollapse.recording import bridge, failure, timing
+from snoopcollapse.errors import InputError, Interrupted, JuliaError
+from snoopcollapse.recording import bridge, census, failure, timing
 from snoopcollapse.recording.environment import Environment, prepare, starting_project
 from snoopcollapse.recording.julia import Julia, find_julia, script_path
 from snoopcollapse.recording.phases import Phases
@@ -35,10 +37,35 @@ def record(
         bridge.variables(julia.flags)
     # PythonCall is to use this Python, and to fetch none of its own.
     python = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
+    if request.is_audit:
+        return _audited(request, julia, runner, Environment(project, variables or {}))
     with request.folder() as folder:
         job = Recorder(request, folder, julia, runner, Environment(project, python | (variables or {})))
         recorded = job.checked(job.record())
         return job.timed(recorded) if timed else recorded
+
+
+def _audited(request: Request, julia: Julia, runner: Runner, start: Environment) -> tuple[bytes, Trace]:
+    """The packages load unrecorded, and then the one that has a method for each shape of the census."""
+    if not versions.has_parser(julia.version):
+        raise InputError("An audit needs Julia 1.10 or later.", "Use `--julia 1.10`.")
+    request = census.resolved(
+        dataclasses.replace(request, mine=request.mine or request.packages), julia, runner
+    )
+    shapes = census.of(request)
+    with request.folder(others=str(census.package_folder(shapes))) as folder:
+        job = Recorder(request, folder, julia, runner, start)
+        trace = job.checked(job.record())[1]
+        if (problem := trace.capture.run.error) is not None:
+            raise JuliaError(
+                f"The census's methods did not load: {first_line(problem)}",
+                "Make it again with `snoopcollapse census`.",
+            )
+        run = replace(trace.capture.run, already_loaded=())
+        trace.capture = replace(
+            trace.capture, run=run, audit=census.audit_row(request, shapes, trace.capture, folder)
+        )
+    return file.encode(trace.capture), trace
 
 
 @dataclass

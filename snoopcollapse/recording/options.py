@@ -74,6 +74,15 @@ class Options:
     repl: Annotated[bool, Flag("Load the REPL first, as in a terminal, where more is invalidated.")] = False
     all_deps: Annotated[bool, Flag("Load all of the project's dependencies.")] = False
     time: Annotated[bool, Flag("Time the load by package, in a second process.")] = False
+    audit: Annotated[bool, Flag("Record what other packages would invalidate in these, as `audit` does.")] = (
+        False
+    )
+    against: Annotated[
+        str | None, Flag("Audit against this project's packages, not the built-in census.", "PROJECT")
+    ] = None
+    census: Annotated[str | None, Flag("Audit against this file, from `snoopcollapse census`.", "FILE")] = (
+        None
+    )
     test_env: Annotated[bool, Flag("Let the packages that the tests use be loaded too.")] = False
     julia_flags: Annotated[
         tuple[str, ...],

@@ -7,6 +7,7 @@ from snoopcollapse.recording.process import Runner
 
 _NAMES = {
     "precompile": "Precompiling",
+    "census": "Precompiling the census, once for this Julia",
     "code": "Running the code",
     "script": "Running the script",
     "capture": "Writing the capture",

@@ -39,6 +39,13 @@ class Request(Options):
             raise InputError(
                 "A script runs by itself, in a fresh julia process.", "Leave out -e, --workload and --engine."
             )
+        if self.is_audit and (self.script or self.engine != "process" or (self.against and self.census)):
+            raise InputError(
+                "An audit is of a package, in a fresh julia process, against one census.",
+                "Name the package, leave out --engine, and give at most one of --against and --census.",
+            )
+        if self.is_audit and not (self.packages or self.mine):
+            raise InputError("There is no package to audit.", "Run this in a package's folder, or name one.")
         is_implied = self.script or self.all_deps or self.workload is not None
         if not (self.packages or is_implied) and self.code is None and self.engine != "live":
             raise InputError(
@@ -61,6 +68,10 @@ class Request(Options):
             )
         if not self.site_seconds >= 0:
             raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
+
+    @property
+    def is_audit(self) -> bool:
+        return self.audit or self.against is not None or self.census is not None
 
     def as_workload(self) -> "Request":
         """With a script as the workload, after the packages that it loads."""

@@ -15,7 +15,7 @@ from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
 from snoopcollapse.analysis.trees.fold import Call, Folder
-from snoopcollapse.render import diff_words, plan_words, time_words, trial_words, words
+from snoopcollapse.render import audit_words, diff_words, plan_words, time_words, trial_words, words
 from snoopcollapse.render.outline import outline
 from snoopcollapse.render.page_data import page_data
 from snoopcollapse.render.screen import Commands
@@ -42,6 +42,7 @@ def _environment() -> jinja2.Environment:
         members=members,
         commands=Commands(),
         linked_groups=_linked_groups,
+        audit_words=audit_words,
         plan_words=plan_words,
         diff_words=diff_words,
         time_words=time_words,

@@ -7,7 +7,7 @@ from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
 from snoopcollapse.analysis.model import Edit, Family, Group, Report, Site, Step
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.trees.fold import Call, Folder
-from snoopcollapse.render import diff_words, plan_words, time_words, words
+from snoopcollapse.render import audit_words, diff_words, plan_words, time_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert, plural
@@ -103,6 +103,8 @@ def report(
         text(words.context(data)),
         *_warnings(data.warnings),
     ]
+    start += [f"{text(sentence)} {code(command)}".strip() for sentence, command in audit_words.facts(data)]
+    start += [f"- {text(line)}" for line in audit_words.harms(data)]
     if sentence := words.workload(data):
         start.append(text(sentence) + ".")
     start += _plan(data, commands or Commands()) if data.summary.lost else []
@@ -130,7 +132,14 @@ def _step(step: Step) -> str:
     others = (_edit(edit, text(plan_words.together(edit))) for edit in step.also)
     return "<br>".join(
         filter(
-            None, [_edit(step, lead), *others, text(plan_words.verdict(step)), text(plan_words.unused(step))]
+            None,
+            [
+                _edit(step, lead),
+                *others,
+                text(audit_words.triggered(step)),
+                text(plan_words.verdict(step)),
+                text(plan_words.unused(step)),
+            ],
         )
     )
 

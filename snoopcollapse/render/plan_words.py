@@ -52,7 +52,7 @@ def caveats(report: Report) -> list[str]:
     is_bare = (
         run.engine == "process"
         and run.packages
-        and not report.workload
+        and not (report.workload or report.census)
         and "REPL" not in {p.name for p in report.packages}
     )
     if is_bare:

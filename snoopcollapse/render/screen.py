@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from snoopcollapse.analysis.model import Family, Group, Report
-from snoopcollapse.render import words
+from snoopcollapse.render import audit_words, words
 from snoopcollapse.render.page import Page
 
 SCREEN = 60
@@ -50,6 +50,12 @@ def heading(page: Page, report: Report) -> None:
     page.paragraph(words.headline(report), "bold")
     page.paragraph(words.context(report), "dim")
     warnings(page, report)
+    for sentence, command in audit_words.facts(report):
+        page.paragraph(sentence)
+        if command:
+            page.whole(INDENT, (command, "cyan"))
+    for line in audit_words.harms(report):
+        page.line(INDENT, (line, "dim"))
 
 
 def warnings(page: Page, report: Report) -> None:

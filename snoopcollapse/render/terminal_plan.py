@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from snoopcollapse.analysis.model import Edit, Report, Step
 from snoopcollapse.analysis.plan.planner import upstream_plan
-from snoopcollapse.render import plan_words, words
+from snoopcollapse.render import audit_words, plan_words, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.screen import INDENT, Commands, heading
 from snoopcollapse.text import listing, plural
@@ -58,6 +58,7 @@ def step_block(page: Page, step: Step, lead: str, whole: bool = True) -> None:
         )
         if whole:
             _details(page, edit)
+    page.paragraph(audit_words.triggered(step), "magenta", INDENT)
     page.paragraph(plan_words.verdict(step), "green" if step.verdict == "same" else "", INDENT)
     page.paragraph(plan_words.unused(step), "dim", INDENT)
 

@@ -7,6 +7,7 @@ from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Vict
 from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
 from snoopcollapse.analysis.plan.advice import for_cause
 from snoopcollapse.analysis.trees.fold import Branch, Call
+from snoopcollapse.render import audit_words
 from snoopcollapse.text import commonest, listing, plural
 
 _RECORDED = {"julia": "saved from Julia", "live": "live in juliacall", "juliacall": "in juliacall"}
@@ -17,9 +18,10 @@ def headline(report: Report) -> str:
     if report.time is None and report.breakdown:
         return "Read from @time_imports"
     parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'method instance')} invalidated"]
+    parts = [audit_words.headline(report)] if report.census else parts
     if summary.healed:
         parts.append(f"{summary.healed:,} recompiled")
-    if summary.groups:
+    if summary.groups and not report.census:
         parts.append(f"{plural(summary.causes, 'cause')} in {plural(summary.groups, 'group')}")
     if summary.unattributed:
         parts.append(f"{summary.unattributed:,} with no known cause")
@@ -49,6 +51,8 @@ def context(report: Report) -> str:
     parts += [f"after {listing(run.preload)}"] if run.preload else []
     if how := _RECORDED.get(run.engine):
         parts.append(how)
+    if 0 < report.outlook.own_lost < report.summary.lost and report.summary.exact and not report.unfiltered:
+        parts.append(f"{report.outlook.own_lost:,} in the code of {listing(report.outlook.mine)}")
     if whole := report.unfiltered:
         parts.append(f"filtered from {whole.lost:,} invalidated in {plural(whole.groups, 'group')}")
     elif count := report.summary.without_code:

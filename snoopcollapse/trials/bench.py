@@ -8,7 +8,7 @@ from pathlib import Path
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import JuliaError
-from snoopcollapse.recording import failure
+from snoopcollapse.recording import census, failure
 from snoopcollapse.recording.engines import record
 from snoopcollapse.recording.environment import Environment, prepare, starting_project
 from snoopcollapse.recording.julia import Julia, find_julia
@@ -42,6 +42,7 @@ class Bench:
     def for_user(request: Request, runner: Runner) -> "Bench":
         """Where the request's packages are, precompiled."""
         julia = find_julia(request.julia, runner, request.julia_flags)
+        request = census.resolved(request, julia, runner)
         with request.folder() as folder:
             environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
             packages = tuple(

@@ -52,7 +52,12 @@ def fixed(modern, offline, tmp_path_factory):
     }
     before = contents(folder)
     result = snoopcollapse.fix(
-        "Editable", "Adder", mine="Editable", test=modern.version == LTS, workload="Editable.seen()", **settings
+        "Editable",
+        "Adder",
+        mine="Editable",
+        test=modern.version == LTS,
+        workload="Editable.seen()",
+        **settings,
     )
     assert contents(folder) == before
     subprocess.run(

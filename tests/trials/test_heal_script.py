@@ -122,15 +122,11 @@ def test_an_edit_is_seen_and_so_is_a_change_to_the_project(healed):
 
 
 def test_a_second_run_that_differs_leaves_the_script_whole(lts, tmp_path):
-    (tmp_path / "s.jl").write_text(
-        'f() = isfile("mark") ? 2 : 1\nprintln(f())\ntouch("mark")\nexit(3)'
-    )
+    (tmp_path / "s.jl").write_text('f() = isfile("mark") ? 2 : 1\nprintln(f())\ntouch("mark")\nexit(3)')
     result = json.loads(
         cli("heal", "s.jl", "--into", "Quick", "--julia", lts, "-f", "json", cwd=tmp_path).stdout
     )
-    assert (
-        "exited with code 3" in result["warnings"][0] and '"2", and not "1"' in result["warnings"][1]
-    )
+    assert "exited with code 3" in result["warnings"][0] and '"2", and not "1"' in result["warnings"][1]
     assert "None of the script's own code is cached" in result["uncached"][0]["why"]
     assert ":define" not in (tmp_path / "Quick/src/script/plan.jl").read_text()
 

@@ -1,5 +1,10 @@
 # How a recording was made: the capture's `run`.
 
+"The package that an audit loads, with a method for each shape of its census."
+const OTHERS = "OtherPackages"
+
+is_audit(packages::Packages) = any(package -> package.name == OTHERS, packages.list)
+
 "What was asked for, to be stored beside what happened."
 struct Request
     engine::String
@@ -25,7 +30,7 @@ named_packages(request::Request) = vcat(request.packages, packages_in(something(
 
 "Whether a package's folder is one of its user's, and not one that Pkg has installed."
 function is_developed(package::Package)
-    (package.kind == "package" && isdir(package.folder) && package.name != "SnoopCollapse") || return false
+    (package.kind == "package" && isdir(package.folder) && !(package.name in ("SnoopCollapse", OTHERS))) || return false
     folder = realpath(package.folder)
     return !any(depot -> isdir(joinpath(depot, "packages")) && startswith(folder, joinpath(realpath(joinpath(depot, "packages")), "")), DEPOT_PATH)
 end

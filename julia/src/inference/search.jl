@@ -40,11 +40,12 @@ function find_sites!(draft::Draft, graph::Graph)
     callers, began = Callers(draft.logs, graph), time()
     # First, since the search leaves code in Julia's cache that is not optimized. The call is dynamic, so that
     # a package which invalidates the judge does not take the rest of the recorder with it.
-    @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] =
+    is_audit(tables.packages) || @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] =
         Base.invokelatest(verdicts_json!, draft, graph, callers, began + draft.request.site_seconds / 3)::String
     push!(draft.timings, "verdicts" => json(time() - began))
     finder, studied = SiteFinder(draft, graph, callers), Bool[package.name in draft.studied for package in tables.packages.list]
     questions = first_questions(draft, graph, studied)
+    is_audit(tables.packages) && filter!(question -> studied[home(tables.packages, question.call.dependent)], questions)
     questions = questions[sortperm(Int[-weight!(finder.callers, question.call.dependent) for question in questions])]
     # Tracing infers many callers for one answer, so in a large recording only the costlier calls get it.
     least_traced = length(questions) > MOST_TRACED ? weight!(finder.callers, questions[MOST_TRACED].call.dependent) : 0

@@ -13,6 +13,7 @@ from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.plan.options import DOUBT, Option, call_options, method_options
 from snoopcollapse.analysis.plan.steps import Describer
 from snoopcollapse.analysis.plan.worth import instance_values
+from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import commonest, near
 
@@ -54,11 +55,17 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
         upstream=report.summary.left - planned - possible,
         needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
         unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
+        own_lost=sum(
+            instance.lost
+            for instance in report.instances
+            if instance.compiled_by in mine
+            or (instance.method is not None and report.methods[instance.method].package in mine)
+        ),
     )
     report = replace(report, plan=steps, outlook=outlook)
     if steps or not outlook.upstream:
         return report
-    planner.offer([p.name for p in report.packages if p.kind == "package" and p.name not in mine])
+    planner.offer([p.name for p in report.packages if p.kind == "package" and p.name not in (*mine, OTHERS)])
     planner.offer_only(option for option in planner.options if option.edit.remedy != "inspect")
     return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
@@ -67,7 +74,9 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
     """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
     planner = Planner(report, report.outlook.mine)
     planner.make_all()
-    planner.offer([package.name for package in report.packages if package.name not in report.outlook.mine])
+    planner.offer(
+        [package.name for package in report.packages if package.name not in (*report.outlook.mine, OTHERS)]
+    )
     return planner.steps()
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import asdict
 
+from snoopcollapse.analysis.graph import triggers
 from snoopcollapse.analysis.graph.simulation import Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Cuts, Judged, Report, Step
 from snoopcollapse.analysis.plan.options import DOUBT, Option
@@ -30,6 +31,7 @@ class Describer:
 
     def __init__(self, simulation: Simulation, afresh: Callable[[], Simulation]) -> None:
         self._simulation, self._afresh, report = simulation, afresh, simulation.report
+        self._triggers = triggers.of_pieces(report)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         strays = (
@@ -74,4 +76,14 @@ class Describer:
             also=tuple(option.edit for option in options[1:]),
             groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
             cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
+            triggers=tuple(
+                triggers.ranked(
+                    report,
+                    (
+                        self._triggers[n]
+                        for n in outcome.freed
+                        if self._triggers and simulation.pieces[n].lost
+                    ),
+                )
+            ),
         )

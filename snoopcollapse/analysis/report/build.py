@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
 from snoopcollapse.analysis.plan.planner import with_plan
-from snoopcollapse.analysis.report import blame, fixes
+from snoopcollapse.analysis.report import audit, blame, fixes
 from snoopcollapse.analysis.report.caveats import warnings
 from snoopcollapse.analysis.report.collapse import Causes, Collapsed, collapse, costly
 from snoopcollapse.analysis.report.families import families
@@ -23,6 +23,7 @@ from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
 
 
 def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
+    trace = audit.narrowed(trace)
     capture, kept = trace.capture, costly(trace)
     collapsed, orphans = collapse(trace, kept)
     hidden = _also_matching(capture, collapsed)
@@ -72,7 +73,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         instances=tables.instances,
         graph=whole_graph(trace, tables, groups),
     )
-    report = replace(report, families=families(report, reach))
+    report = audit.with_census(replace(report, families=families(report, reach)), capture, tables)
     return with_time(with_plan(with_totals(_with_workload(report, capture, reach), reach), mine), capture)
 
 

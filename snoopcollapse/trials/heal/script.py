@@ -198,7 +198,9 @@ def _difference(first: _FirstRun, exit_code: int, printed: Printed, texts: Seque
     if exit_code != first.exit_code:
         return f"it exited with code {exit_code}, and not {first.exit_code}"
     may_vary = any(re.search(rb"(?i)time|elapsed|rand|now\(|today\(", text) for text in texts)
-    if printed.exact == first.printed.exact or (may_vary and printed.without_numbers == first.printed.without_numbers):
+    if printed.exact == first.printed.exact or (
+        may_vary and printed.without_numbers == first.printed.without_numbers
+    ):
         return None
     return f"it printed {printed.first_change(first.printed)}"
 

@@ -1,0 +1,107 @@
+"""What makes a report an audit: only the package's own code counts, and each cause stands for real packages."""
+
+import dataclasses
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.graph import triggers
+from snoopcollapse.analysis.model import Census, Report
+from snoopcollapse.analysis.report.tables import Tables
+from snoopcollapse.analysis.trees import callers
+from snoopcollapse.capture.schema import Audit, Capture, Harm
+from snoopcollapse.capture.trace import CauseRef, Trace
+
+
+def _sources(capture: Capture, audit: Audit) -> tuple[list[str], dict[int, list[int]]]:
+    """The packages that can trigger something, and those behind each method. A standard library stands for itself."""
+    names, behind = [*audit.packages], dict(audit.triggers)
+    for index, row in enumerate(capture.methods):
+        package = capture.packages[row.package]
+        if row.world and package.kind == "stdlib":
+            names += [] if package.name in names else [package.name]
+            behind[index] = [names.index(package.name)]
+    return names, behind
+
+
+def _of_cause(cause: CauseRef, behind: dict[int, list[int]]) -> list[int]:
+    return [] if cause.kind == "binding" else behind.get(cause.row, [])
+
+
+def narrowed(trace: Trace) -> Trace:
+    """With only the code of mine that some other package would invalidate."""
+    capture = trace.capture
+    if capture.audit is None:
+        return trace
+    behind, pieces = _sources(capture, capture.audit)[1], capture.graph.pieces if capture.graph else []
+    own, above = [0] * len(pieces), list[list[int]]([] for _ in pieces)
+    of_set = {
+        causes: triggers.bits(n for cause in causes for n in _of_cause(cause, behind))
+        for causes in {breakage.causes for breakage in trace.breakages}
+    }
+    for breakage in trace.breakages:
+        own[breakage.piece] |= of_set[breakage.causes]
+    for number, piece in enumerate(pieces):
+        for callee in piece.callees:
+            above[callee].append(number)
+    exposed = {
+        piece.instance
+        for piece, packages in zip(pieces, triggers.spread(own, above), strict=True)
+        if packages
+    }
+    mine = {index for index, package in enumerate(capture.packages) if package.name in capture.run.mine}
+
+    def counts(index: int) -> bool:
+        row = capture.instances[index]
+        is_mine = row.compiled_by in mine or (
+            row.method is not None and capture.methods[row.method].package in mine
+        )
+        return is_mine and (index in exposed or not pieces)
+
+    return dataclasses.replace(
+        trace, lost={index: weight * counts(index) for index, weight in trace.lost.items()}
+    )
+
+
+def with_census(report: Report, capture: Capture, tables: Tables) -> Report:
+    if (audit := capture.audit) is None:
+        return report
+    names, behind = _sources(capture, audit)
+    census = Census(
+        packages=tuple(audit.packages),
+        versions=tuple(audit.packages.values()),
+        digest=audit.digest,
+        sources=tuple(names),
+        triggers=tuple(tuple(_of_cause(cause, behind)) for cause in tables.cause_index),
+        exposure={},
+        precompiled=audit.precompiled,
+        harm=audit.harm,
+        peers=audit.peers,
+    )
+    report = replace(
+        report,
+        census=census,
+        summary=replace(report.summary, without_code=0),
+    )
+    by_instance: dict[int, int] = {}
+    for piece, packages in zip(report.graph.pieces, triggers.of_pieces(report), strict=True):
+        if piece.lost:
+            by_instance[piece.instance] = by_instance.get(piece.instance, 0) | packages
+    return replace(report, census=replace(census, exposure=triggers.ranked(report, by_instance.values())))
+
+
+def harm(report: Report, mine: Collection[str]) -> tuple[int, tuple[Harm, ...]]:
+    """How much of Base and the standard libraries the methods of `mine` invalidate in a plain recording, and which do."""
+    julias = {None, *(package.name for package in report.packages if package.kind in ("base", "stdlib"))}
+    everything, found = set[int](), []
+    for group in report.groups:
+        cause = next((report.causes[c] for c in group.causes if report.causes[c].package in mine), None)
+        hit = {
+            index
+            for index in (callers.members(report, group) if cause else ())
+            if report.instances[index].lost and report.instances[index].compiled_by in julias
+        }
+        if cause and hit:
+            everything |= hit
+            found.append(Harm(group.title, cause.file, cause.line, len(hit)))
+    return len(everything), tuple(sorted(found, key=lambda row: -row.lost))

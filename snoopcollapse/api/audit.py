@@ -1,0 +1,62 @@
+"""The two parts of an audit that need plain recordings: the other direction, and a new census's figures."""
+
+import dataclasses
+
+from msgspec.structs import replace
+
+from snoopcollapse.analysis.report.audit import harm
+from snoopcollapse.analysis.report.build import build
+from snoopcollapse.capture import census as files
+from snoopcollapse.capture import file
+from snoopcollapse.capture.schema import OwnHarm
+from snoopcollapse.capture.trace import Trace
+from snoopcollapse.errors import Interrupted, JuliaError
+from snoopcollapse.recording import census
+from snoopcollapse.recording.engines import record
+from snoopcollapse.recording.julia import find_julia
+from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.request import Request
+
+
+def with_harm(recorded: tuple[bytes, Trace], request: Request, runner: Runner) -> tuple[bytes, Trace]:
+    """Add what the package's own methods invalidate, and the same figure for the packages of a census."""
+    content, trace = recorded
+    if (audit := trace.capture.audit) is None:
+        return recorded
+    plain = dataclasses.replace(
+        request, audit=False, against=None, census=None, site_seconds=0, workload=None
+    )
+    try:
+        report = build(record(plain, runner)[1])
+    except JuliaError:
+        return recorded
+    except KeyboardInterrupt:
+        raise Interrupted(content) from None
+    source = census.of(request)
+    if all(member.invalidates is None for member in source.packages):
+        source = files.read(census.built_in())
+    peers = {member.name: member.invalidates for member in source.packages if member.invalidates is not None}
+    own = OwnHarm(*harm(report, trace.capture.run.mine), source.julia)
+    trace.capture = replace(trace.capture, audit=replace(audit, harm=own, peers=peers))
+    return file.encode(trace.capture), trace
+
+
+def take_census(request: Request, runner: Runner) -> bytes:
+    """The file's content. Each package that was named is also recorded alone."""
+    julia = find_julia(request.julia, runner, request.julia_flags)
+    taken, environment, named = census.take(request, julia, runner)
+    members = []
+    for member in taken.packages:
+        if member.name in named:
+            alone = Request(
+                packages=(member.name,),
+                project=environment.project,
+                julia=str(julia.executable),
+                site_seconds=0,
+            )
+            member = replace(
+                member,
+                invalidates=harm(build(record(alone, runner, environment.variables)[1]), [member.name])[0],
+            )
+        members.append(member)
+    return files.encode(replace(taken, packages=tuple(members)))

@@ -1,0 +1,108 @@
+"""Taking a census, and giving Julia the package that stands for one."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from snoopcollapse.capture import census as files
+from snoopcollapse.capture.census import OTHERS, Census
+from snoopcollapse.capture.schema import Audit, Capture
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import bundled, cache_folder, write_atomically
+from snoopcollapse.recording import failure
+from snoopcollapse.recording.environment import Environment, prepare, starting_project
+from snoopcollapse.recording.julia import Julia
+from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.request import Request
+from snoopcollapse.text import listing
+
+
+class _Outcome(msgspec.Struct):
+    """`twins` has pairs: a shape's number, and that of the method which has its signature. Names can be `missing`."""
+
+    twins: list[int]
+    missing: list[int]
+    methods: int
+
+
+def built_in() -> Path:
+    return bundled("census") / "census.json"
+
+
+def take(request: Request, julia: Julia, runner: Runner) -> tuple[Census, Environment, list[str]]:
+    """Of the request's packages and all that they load. Also gives where those named are, and their names."""
+    with request.folder() as folder:
+        environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
+        runner.begin("Taking the census")
+        variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
+        outcome = julia.run(runner, "census.jl", environment.project, variables)
+        if outcome.status:
+            raise failure.failed(outcome, folder, runner)
+        census = files.in_order(files.decode((folder / "census").read_bytes(), "That set of packages"))
+        census = files.in_order(files.thinned(census))
+        return census, environment, (folder / "packages").read_text("utf-8").split()
+
+
+def resolved(request: Request, julia: Julia, runner: Runner) -> Request:
+    """With a census file in place of a project to take one from."""
+    if request.against is None:
+        return request
+    census = take(Request(project=request.against, all_deps=True), julia, runner)[0]
+    content = files.encode(census)
+    path = cache_folder("censuses") / f"{hashlib.sha256(content).hexdigest()[:12]}.json"
+    write_atomically(path, content)
+    return replace(request, against=None, census=str(path))
+
+
+def of(request: Request) -> Census:
+    return files.read(Path(os.path.expanduser(request.census)) if request.census else built_in())  # noqa: PTH111
+
+
+def package_folder(census: Census) -> Path:
+    """For Julia's load path. It stays in the cache, so that Julia precompiles it once."""
+    source = bundled("julia") / "src"
+    texts = {
+        f"{OTHERS}.jl": (source / "census" / "others.jl").read_bytes(),
+        "defining.jl": (source / "internals" / "defining.jl").read_bytes(),
+        "names": "".join(f"{name}\n" for name in census.names).encode(),
+        "shapes": "".join(f"{shape.words}\n" for shape in census.shapes).encode(),
+    }
+    folder = cache_folder(
+        "censuses", hashlib.sha256(b"\0".join(texts.values())).hexdigest()[:12], OTHERS, "src"
+    )
+    for name, text in texts.items():
+        if not (folder / name).exists():
+            write_atomically(folder / name, text)
+    return folder.parent.parent
+
+
+def audit_row(request: Request, census: Census, capture: Capture, answers: Path) -> Audit:
+    """What a report needs of the census, so that its capture stands alone."""
+    outcome = msgspec.json.decode((answers / "outcome").read_bytes(), type=_Outcome)
+    if not outcome.methods or (outcome.missing and census.julia == capture.run.julia):
+        names = [census.names[number].replace(" ", ".") for number in outcome.missing]
+        raise InputError(
+            f"The census names {listing(names)}, which Julia {capture.run.julia} does not have."
+            if names
+            else f"No shape of the census is a method that Julia {capture.run.julia} can add.",
+            "Make it again with `snoopcollapse census`.",
+        )
+    holders = {number: set(shape.packages) for number, shape in enumerate(census.shapes, 1)}
+    for twin, method in zip(outcome.twins[::2], outcome.twins[1::2], strict=True):
+        holders[method] |= holders[twin]
+    # A package that mine loads was there when mine was compiled, so it cannot come as a surprise.
+    before = set((answers / "before").read_text("utf-8").split())
+    counts = (line.split() for line in (answers / "cached").read_text("utf-8").splitlines())
+    return Audit(
+        packages={member.name: member.version for member in census.packages},
+        digest=census.digest,
+        triggers=[
+            (index, sorted(n for n in holders.get(row.line, ()) if census.packages[n].name not in before))
+            for index, row in enumerate(capture.methods)
+            if capture.packages[row.package].name == OTHERS
+        ],
+        precompiled={name: int(count) for name, count in counts if name in capture.run.mine},
+    )

@@ -1,0 +1,60 @@
+"""The wording of an audit. It is plain text, for the format to escape."""
+
+import shlex
+import statistics
+
+from snoopcollapse.analysis.model import Report, Step
+from snoopcollapse.text import listing, plural
+
+_HARM_SHOWN = 3
+
+
+def headline(report: Report) -> str:
+    whose = listing(report.run.mine)
+    if report.census and not any(report.census.precompiled.values()) and not report.summary.lost:
+        return f"{whose} has no precompiled code, so it has nothing to lose"
+    return f"Forecast: other packages would invalidate {plural(report.summary.lost, 'method instance')} of {whose}"
+
+
+def facts(report: Report) -> list[tuple[str, str]]:
+    """Sentences, each with the command that it leads to, or none."""
+    if (census := report.census) is None:
+        return []
+    cached, analyze = sum(census.precompiled.values()), ["snoopcollapse", "analyze", *report.run.mine]
+    if not cached and not report.summary.lost:
+        waiting = "That is not clean: its users wait for all of it to compile. To cache it:"
+        found = [(waiting, "snoopcollapse fix example.jl --precompile")]
+    else:
+        basis = f"from the methods that {plural(len(census.packages), 'package')} add"
+        found = [(f"This is a forecast {basis}. It has {plural(cached, 'method instance')} precompiled.", "")]
+    if worst := list(census.exposure.items())[:3]:
+        most = listing([f"{name} ({count:,})" for name, count in worst], 4)
+        found.append(
+            (f"The most would come from {most}. To confirm it:", shlex.join([*analyze, *dict(worst)]))
+        )
+    if harm := census.harm:
+        count = plural(harm.lost, "method instance")
+        sentence = (
+            f"The other way round, its own methods invalidate {count} of Base and the standard libraries."
+        )
+        if peers := list(census.peers.values()):
+            sentence += (
+                f" Of {len(peers)} packages in the census, {sum(other > harm.lost for other in peers)} invalidate more;"
+                f" their median is {statistics.median_low(peers):,}"
+                + ("." if harm.julia == report.run.julia else f", on Julia {harm.julia}.")
+            )
+        found.append((f"{sentence} For the edits:", shlex.join(analyze)) if harm.lost else (sentence, ""))
+    return found
+
+
+def harms(report: Report) -> list[str]:
+    causes = report.census.harm.causes if report.census and report.census.harm else ()
+    return [f"{cause.lost:,} by {cause.file}:{cause.line}  {cause.title}" for cause in causes[:_HARM_SHOWN]]
+
+
+def triggered(step: Step) -> str:
+    return (
+        f"Triggered by {plural(len(step.triggers), 'package')}: {listing(step.triggers, 6)}"
+        if step.triggers
+        else ""
+    )
