@@ -40,6 +40,7 @@ def test_the_wheel_works_read_only(lts, project, tmp_path):
         assert "Type piracy by Pirate" in run(
             "analyze", "Painter", "Pirate", "--project", project, "--format", "html"
         )
+        assert (installed / "bundled" / "census" / "census.json").is_file()
         assert sorted(installed.rglob("*")) == files  # root may write anywhere, so look
     finally:
         for path in files:

@@ -46,6 +46,8 @@ function prepare_audit(code)
     code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
     write(joinpath(folder, "before"), join([id.name for id in keys(Base.loaded_modules)], '\n'))
     push!(LOAD_PATH, setting("others"))
+    # A depot has room for only one cache of a package with no UUID, so each census has a depot of its own.
+    pushfirst!(DEPOT_PATH, joinpath(setting("others"), ".depot"))
     Base.isprecompiled(OTHERS) || (announce("census"); Base.compilecache(OTHERS))
     announce("load the census")
 end

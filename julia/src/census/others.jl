@@ -18,10 +18,13 @@ function lines_of(name::String)
     return readlines(joinpath(@__DIR__, name))
 end
 
-"The constant that a line names in Base or a standard library, or `nothing` if this Julia lacks it."
+"The constant that a line names in Base or a standard library, or `nothing` if this Julia lacks it. One that is left out is `missing`."
 function look_up(line::String)
     path, name = split(line, ' ')
     root, inner... = Symbol.(split(path, '.'))
+    project = joinpath(Sys.STDLIB, String(root), "Project.toml")
+    # Julia finds an extension only through a manifest, and would take this package's cache for stale.
+    isfile(project) && haskey(Base.parsed_toml(project), "extensions") && return missing
     value = root === :Base ? Base : root === :Core ? Core : String(root) in readdir(Sys.STDLIB) ? Base.require(@__MODULE__, root) : nothing
     for step in (inner..., Symbol(name))
         value = value isa Module && Base.invokelatest(isdefined, value, step) && Base.invokelatest(isconst, value, step) ?
