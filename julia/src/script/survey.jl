@@ -44,7 +44,7 @@ function with_macros_found(mod::Module, code)
     return Expr(code.head, arguments...)
 end
 
-"A macro such as `@static` evaluates its arguments as it expands. In a module with only macros, that fails before it has done anything."
+"Some macros evaluate their arguments as they expand. In a module with only macros, that fails before it has done anything."
 function expands_alone(mod::Module, code)
     bare = Module(:Bare, false)
     try
