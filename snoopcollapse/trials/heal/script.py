@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.engines import Recorder
 from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import Request
 from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
 from snoopcollapse.trials.heal.script_package import Plan, ScriptPackage, signatures_in
