@@ -38,8 +38,11 @@ def fix(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
             "Give --workload what your users first run, as code or a .jl file.",
         )
-    if safe:
-        raise InputError("A workload is never proved to keep behaviour.", "Leave out --safe or --precompile.")
+    if safe or request.is_audit:
+        raise InputError(
+            "--precompile only adds a workload, and that is never proved to keep behaviour.",
+            "Leave out --safe and --audit.",
+        )
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)

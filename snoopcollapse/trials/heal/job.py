@@ -24,6 +24,10 @@ _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 
 
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
+    if request.is_audit:
+        raise InputError(
+            "heal is for code that really runs, not for a forecast.", "Leave out the audit's settings."
+        )
     if request.script:
         return script.heal(request, runner, into, run_workload)
     if request.workload is None or request.engine != "process":
