@@ -169,6 +169,7 @@ def test_a_workload_alone_runs_behind_its_guard(lts, home, tmp_path):
     (tmp_path / "w.jl").write_text("using Slow\nabspath(PROGRAM_FILE) == @__FILE__() && Slow.scale(1.0f0)")
     report = snoopcollapse.analyze(workload=tmp_path / "w.jl", project=home, julia=lts, progress=False)
     assert report.run.packages == ("Slow",)
+    assert "SnoopCollapse" not in [entry.package for entry in report.data.breakdown.first_compile]
     assert report.data.breakdown.first_compile[0].calls[0].call == "Slow.scale(::Float32)"
     assert "invalidation is not the problem" in report.to_text().splitlines()[0]
 

@@ -46,8 +46,6 @@ def test_a_startup_package_gives_the_time_back(modern, installed, tmp_path):
     julia, env = modern.executable, installed(modern.executable)
     (tmp_path / "work.jl").write_text(WORK)
     options = ["Slow", "Adds", "--julia", julia, "--workload", "work.jl"]
-    report = cli("analyze", *options, cwd=tmp_path, env=env)
-    assert "snoopcollapse heal Slow Adds --workload work.jl --julia " in report.stdout
     done = cli("heal", *options, "--into", "my jobs/Startup", "-f", "json", cwd=tmp_path, env=env)
     result, folder = json.loads(done.stdout), tmp_path / "my jobs" / "Startup"
     assert done.returncode == 0 and result["disk_bytes"] > 0 < result["invalidation_seconds"]

@@ -135,6 +135,7 @@ def test_a_second_run_that_differs_leaves_the_script_whole(lts, tmp_path):
 DECISIONS = {
     "struct A end; println(A()); Base.show(io::IO, ::A) = 1": "dee",
     "struct A end; println(1); Base.show(io::IO, ::A) = 1": "ded",
+    "h() = g(1); atexit(h); g(x) = 1; isempty(ARGS) || exit(); g(x::Int) = 2": "dedee",
     "Base.length(::Symbol) = 7": "e",
     "f() = 1; f() = 2": "de",
     "const T = isempty(ARGS) ? Int : Float64; f(x::T) = 1; f(x) = 2": "eee",

@@ -112,7 +112,10 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         add_sites!(draft, graph, folder)
         announce(folder, "done")
     end
-    watch[] === nothing || start_stopwatch(watch[])
+    if watch[] !== nothing
+        precompile(run_workload, (String, typeof(draft.request.workload_file)))  # so that none of our own compiling is timed
+        start_stopwatch(watch[])
+    end
     return finish(Ref{Any}(watch[] === nothing ? nothing : run_workload(code, draft.request.workload_file)))
 end
 

@@ -23,6 +23,7 @@ Base.@kwdef mutable struct Pass
     late::Set{Symbol} = Set{Symbol}()  # the functions that get a method at run time
     unseen::Base.IdSet{Any} = Base.IdSet{Any}()
     defines_later::Bool = false  # whether some method is left to run time
+    has_let_out::Bool = false
     earlier::Vector{Method} = Method[]  # before 1.12 a method that is overwritten leaves its table
     added::Vector{Any} = Any[]   # for each cached definition: its number, its worlds, and what was unseen then
 end
@@ -112,7 +113,9 @@ function decide!(pass::Pass, number::Int, item::Surveyed, too_early::Set{Int})
     foreach(name -> name in pass.cached || decision.type !== nothing || Core.eval(pass.mod, Expr(:global, name)), union(facts.functions, facts.constants))
     union!(pass.late, facts.functions)
     pass.defines_later |= facts.methods
-    isdisjoint(facts.mentioned, pass.cached) || empty!(pass.unseen)
+    # Once a value of the script's is out, any later code may call it: through a variable, or a package that holds it.
+    pass.has_let_out |= !isdisjoint(facts.mentioned, pass.cached) || !isdisjoint(setdiff(facts.mentioned, defined_by(facts)), pass.own)
+    pass.has_let_out && empty!(pass.unseen)
     return decision
 end
 

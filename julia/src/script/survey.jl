@@ -133,7 +133,7 @@ is_literal_constant(code) = constant_parts(code) !== nothing && constant_parts(c
 function check_order(found::Vector{Surveyed}, shadowing::Set{Symbol})
     defined, mentioned, has_run = Set{Symbol}(), Set{Symbol}(), Set{Symbol}()
     asked = reduce(union!, (item.facts.asked for item in found); init = Set{Symbol}())
-    used = Set{Symbol}()
+    used, has_let_out = Set{Symbol}(), false
     for item in found
         facts = item.facts
         fresh = setdiff(defined_by(facts), defined)
@@ -147,6 +147,7 @@ function check_order(found::Vector{Surveyed}, shadowing::Set{Symbol})
         union!(mentioned, facts.mentioned)
         item.only_defines && continue
         union!(used, facts.early)
-        union!(has_run, isdisjoint(facts.mentioned, setdiff(defined, fresh)) ? facts.mentioned : mentioned)
+        has_let_out |= !isdisjoint(facts.mentioned, setdiff(defined, fresh))
+        union!(has_run, has_let_out ? mentioned : facts.mentioned)
     end
 end

@@ -1,0 +1,54 @@
+"""The split of the wait and the next command, from given times."""
+
+import pytest
+from msgspec.structs import replace
+from support import PAIR
+
+from snoopcollapse import capture
+from snoopcollapse.analysis.report.build import build
+from snoopcollapse.capture.schema import Job, Split, Startup, WorkloadRow
+from snoopcollapse.render import time_words
+
+
+def timed(job, seconds=10, compiling=8, mine=()):
+    trace = capture.read_bytes(PAIR["1.10"].read_bytes(), "the pair")
+    split = Split(seconds, own=1, first={"UnicodePlots": 3}, calls=[])
+    trace.capture = replace(
+        trace.capture,
+        run=replace(trace.capture.run, named=("ReverseDiff", "UnicodePlots"), mine=mine),
+        workload=WorkloadRow("w", None, compiling, 0, [], split),
+        startup=Startup(0.25, 1.75),
+        job=job,
+    )
+    return build(trace)
+
+
+def test_julias_timer_is_shared_out_as_the_instances_times_are():
+    time = timed(Job()).time
+    assert (time.total, time.first_compile, time.own_compile, time.run) == (12, 6, 2, 2)
+
+
+def test_threads_cannot_compile_for_longer_than_the_clock_says():
+    time = timed(Job(), seconds=4).time
+    assert (time.total, time.first_compile, time.own_compile, time.run) == (6, 3, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("job", "mine", "command", "seconds"),
+    [
+        (Job(("s.jl",), "s.jl", ("-x",)), (), "heal s.jl --into Quick -- -x", 8),
+        (Job(("A", "--workload", "f(1)")), (), "heal A --workload 'f(1)' --into Startup", 6),
+        (Job(("A",)), ("UnicodePlots",), "fix A --precompile --mine UnicodePlots", 6),
+    ],
+)
+def test_the_next_command(job, mine, command, seconds):
+    report = timed(job, mine=mine)
+    assert (time_words.next_command(report), report.breakdown.next.seconds) == (
+        f"snoopcollapse {command}",
+        seconds,
+    )
+
+
+def test_no_command_is_offered_for_code_that_only_runs_long():
+    report = timed(Job(("s.jl",), "s.jl"), compiling=0.2)
+    assert report.breakdown.next is None and time_words.next_lead(report).startswith("Most of it is running")
