@@ -1,6 +1,7 @@
 """Where our files live, and writing one without ever leaving half of it."""
 
 import contextlib
+import errno
 import json
 import os
 import shutil
@@ -37,6 +38,21 @@ def bundled(name: str) -> Path:
 def why(error: OSError | ValueError) -> str:
     """The system's words for a path that it will not take."""
     return getattr(error, "strerror", None) or str(error)
+
+
+def unusable(error: OSError) -> InputError:
+    """For an error of the system that nothing nearer to it has explained."""
+    hints = {
+        errno.ENOSPC: "Free some space on that disk. TMPDIR and SNOOPCOLLAPSE_CACHE move our own files.",
+        errno.EACCES: "Check its permissions, and those of its folder.",
+        errno.EROFS: "Work in a copy that you can write to.",
+        errno.ENOENT: "Check that it is there, and that nothing removes it while this runs.",
+        errno.EMFILE: "Raise the limit on open files, with `ulimit -n`.",
+    }
+    what = str(error.filename)[:300] if error.filename else "a file or stream"
+    return InputError(
+        f"Cannot use {what}: {why(error)[:600]}.", hints.get(error.errno or 0, "Mend that, and run this again.")
+    )
 
 
 def decoded(content: bytes, errors: str = "strict") -> str:

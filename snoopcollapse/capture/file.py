@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from snoopcollapse.capture.memory import require_memory
 from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Line
 from snoopcollapse.errors import InputError
 
-MAX_BYTES = 256 * 2**20
-# Memory goes by what a file holds more than by its size.
-MAX_ROWS, _MAX_VALUES, _MAX_LISTS = 750_000, 16_000_000, 3_000_000
+# What a release has opened, every later one opens: neither limit may be lowered.
+MAX_BYTES = 512 * 2**20
+MAX_ROWS = 750_000  # of `@time_imports`; other input is limited by the memory that it needs
 _CHUNK = 2**22
 _KEPT_AT_ONCE = 32 * 2**20
 _RECORD_AGAIN = "Copy the file again, or record a new one with `snoopcollapse analyze --save FILE`."
@@ -67,11 +68,8 @@ def unpacked(content: bytes, name: str) -> bytes:
 
 
 def decode(text: bytes, name: str) -> Capture:
-    if (
-        text.count(b",") > _MAX_VALUES
-        or text.count(b"[") + text.count(b'{"') + text.count(b"{}") > _MAX_LISTS
-    ):
-        raise too_large(name, f"{_MAX_VALUES:,} values or {_MAX_LISTS:,} lists")
+    # Memory goes by what a file holds more than by its size. These are the measured bytes for each.
+    require_memory(name, 3 * len(text) + 16 * text.count(b",") + 90 * (text.count(b"[") + text.count(b"{")))
     try:
         try:
             capture = msgspec.json.decode(text, type=Capture)
@@ -87,15 +85,6 @@ def decode(text: bytes, name: str) -> Capture:
             raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN) from error
         raise damaged(name, str(error)) from error
     _check_header(_Header(capture.format, capture.version), name)
-    tables = (
-        capture.instances,
-        capture.methods,
-        capture.packages,
-        capture.bindings,
-        capture.graph.calls if capture.graph else (),
-    )
-    if max(map(len, tables)) > MAX_ROWS:
-        raise too_large(name, f"{MAX_ROWS:,} rows in one table")
     _check_references(capture, name)
     return capture
 

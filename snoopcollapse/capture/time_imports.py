@@ -44,8 +44,8 @@ def parse(text: str, name: str) -> Trace | None:
     if "invalidated:" in text or "ms" not in text:
         return None
     lines = _lines(text)
-    if len(lines) > MAX_ROWS // 3:
-        raise too_large(name, f"{MAX_ROWS // 3:,} lines of @time_imports")
+    if len(lines) > MAX_ROWS:
+        raise too_large(name, f"{MAX_ROWS:,} lines of @time_imports")
     if not (found := loads(text)):
         return None
     read, warnings = [_LINE.search(line[-600:]) for line in lines], []

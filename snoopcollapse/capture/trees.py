@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from snoopcollapse.capture import pasted
-from snoopcollapse.capture.file import MAX_ROWS, too_large
+from snoopcollapse.capture.memory import require_memory
 from snoopcollapse.capture.pasted import Item
 from snoopcollapse.capture.schema import (
     FORMAT,
@@ -34,6 +34,7 @@ _OTHER_FORMS = {
     "log": "Julia's raw log, whose printed form says too little",
 }
 _PLACE = re.compile(r" (?:@ (\S{1,200}) |in (\S{1,200}) at )([^\n]{1,400}?):(\d{1,9})(?![\w./])")
+_BYTES_A_LINE = 4000  # of memory, for each different line
 _MODULE = re.compile(r" (?:@|in) ([\w.]+)")
 
 
@@ -42,8 +43,7 @@ def parse(text: str, name: str) -> Trace:
     for item in pasted.items(line[0] for line in re.finditer(r"[^\r\n]+", text)):
         reader.read(item)
         kinds.add(item.kind)
-        if reader.trees + len(reader.causes_of) > MAX_ROWS // 3:
-            raise too_large(name, f"{MAX_ROWS // 3:,} different lines")
+        require_memory(name, _BYTES_A_LINE * (reader.trees + len(reader.causes_of)))
     if not reader.trees and reader.announced != 0:
         if form := next((words for kind, words in _OTHER_FORMS.items() if kind in kinds), None):
             raise InputError(f"{name} holds {form}.", _PASTE_TREES)

@@ -16,7 +16,7 @@ from snoopcollapse.cli import analyze, audit, ci, diff, report, trials
 from snoopcollapse.cli.help import Command, Group
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
-from snoopcollapse.files import version, why
+from snoopcollapse.files import unusable, version
 from snoopcollapse.render import json
 
 app = typer.Typer(
@@ -107,13 +107,7 @@ def main() -> NoReturn:
     except SnoopCollapseError as error:
         _fail(error)
     except OSError as error:
-        where = f" {str(error.filename)[:300]}" if error.filename else ""
-        _fail(
-            InputError(
-                f"Cannot use{where or ' a file or stream'}: {why(error)}.",
-                "Check it, and that the disk has room.",
-            )
-        )
+        _fail(unusable(error))
     except MemoryError:
         _fail(
             InputError(

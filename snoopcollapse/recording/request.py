@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -132,17 +132,20 @@ def _as_file(value: str | float | tuple[str, ...] | None) -> str | None:
 
 @contextmanager
 def scratch_folder(files: dict[str, str | None]) -> Iterator[Path]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="snoopcollapse-", ignore_cleanup_errors=True) as name:
+    with ExitStack() as stack:
+        try:
+            name = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="snoopcollapse-", ignore_cleanup_errors=True)
+            )
             for file, text in files.items():
                 if text is not None:
                     Path(name, file).write_bytes(text.encode(errors="surrogateescape"))
-            yield Path(name)
-    except OSError as error:
-        raise InputError(
-            f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
-            "If the disk is full, free some space or set TMPDIR to a folder that has some.",
-        ) from error
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
+                "Free some space there, or set TMPDIR to a folder that you can write to.",
+            ) from error
+        yield Path(name)
 
 
 def julia_code(given: str | None) -> tuple[str | None, str | None]:

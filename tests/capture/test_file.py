@@ -74,7 +74,7 @@ def test_a_bomb_is_refused_in_little_memory():
         b"".join(packer.compress(bytes(2**24)) for _ in range(file.MAX_BYTES // 2**24 + 1)) + packer.flush()
     )
     tracemalloc.start()
-    with pytest.raises(InputError, match="more than 256 MiB"):
+    with pytest.raises(InputError, match="more than 512 MiB"):
         report_of(bomb)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -84,7 +84,7 @@ def test_a_bomb_is_refused_in_little_memory():
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge").open("wb") as stream:
         stream.truncate(file.MAX_BYTES + 1)
-    with pytest.raises(InputError, match="more than 256 MiB"):
+    with pytest.raises(InputError, match="more than 512 MiB"):
         snoopcollapse.load(tmp_path / "huge")
 
 
@@ -93,11 +93,48 @@ def test_data_past_the_first_measure_is_read_whole():
     assert file.unpacked(gzip.compress(text, 1), "") == text
 
 
-@pytest.mark.parametrize(
-    ("table", "row", "count"),
-    [("lists", "[]", 3_000_000), ("codes", "0", 16_000_001), ("instances", '[null,""]', 750_001)],
-)
-def test_a_small_file_that_would_take_much_memory_is_refused(table, row, count):
-    content = edited(**{table: "ROWS"}).replace(b'"ROWS"', f"[{','.join([row] * count)}]".encode())
-    with pytest.raises(InputError, match="the most that snoopcollapse reads"):
+def grown(table, row, count):
+    """The frozen capture of format 1, with more rows in one table."""
+    rows = json.dumps(json.loads(edited())[table]).removesuffix("]") + f",{row}" * count + "]"
+    return edited(**{table: "ROWS"}).replace(b'"ROWS"', rows.encode())
+
+
+LARGE = [("lists", "[]", 3_000_001), ("codes", "0", 16_000_001), ("instances", '[0,"f(::Int)",0,true]', 760_000)]
+
+
+@pytest.mark.parametrize(("table", "row", "count"), LARGE)
+def test_what_the_first_release_opened_opens_within_the_cap(table, row, count, monkeypatch):
+    monkeypatch.setenv("SNOOPCOLLAPSE_MEMORY", "0.5")
+    assert report_of(grown(table, row, count)).summary == report_of(edited()).summary
+
+
+def test_a_capture_of_more_than_256_mib_opens():
+    assert report_of(edited() + b" " * 2**28).summary == report_of(edited()).summary
+
+
+@pytest.mark.parametrize(("table", "row", "count"), LARGE)
+def test_a_file_that_needs_more_than_the_cap_is_refused_undecoded(table, row, count, monkeypatch):
+    monkeypatch.setenv("SNOOPCOLLAPSE_MEMORY", "0.1")
+    content = grown(table, row, count)
+    tracemalloc.start()
+    with pytest.raises(InputError, match=r"GiB of memory or more .* SNOOPCOLLAPSE_MEMORY allows 0.1 GiB"):
         report_of(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**30 / 10
+
+
+def test_printed_trees_have_the_same_cap(monkeypatch):
+    tree = "inserting f(::T{0}) @ M a.jl:{0} invalidated:\n mt_backedges: 1: signature Tuple{{typeof(f), Any}} triggered MethodInstance for g{0}() (1 children)\n"
+    text = "".join(map(tree.format, range(200))).encode()
+    assert report_of(text).summary.causes == 200
+    monkeypatch.setenv("SNOOPCOLLAPSE_MEMORY", "0.001")
+    with pytest.raises(InputError, match="SNOOPCOLLAPSE_MEMORY allows"):
+        report_of(text)
+
+
+@pytest.mark.parametrize("cap", ["lots", "0", "nan", "-1"])
+def test_a_cap_that_is_no_amount(cap, monkeypatch):
+    monkeypatch.setenv("SNOOPCOLLAPSE_MEMORY", cap)
+    with pytest.raises(InputError, match="a number of GiB"):
+        report_of(edited())
