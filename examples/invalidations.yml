@@ -1,14 +1,24 @@
 # Copy to .github/workflows/invalidations.yml, and put in the repository that you got snoopcollapse from.
 name: Invalidations
 on: pull_request
-permissions:
-  contents: read
 jobs:
   invalidations:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      # These two are for the last step. Only a private repository needs `actions`.
+      security-events: write
+      actions: read
     steps:
-      - uses: actions/checkout@v4
-      - uses: julia-actions/setup-julia@v2
+      - uses: actions/checkout@v7
+      - uses: julia-actions/setup-julia@v3
         with:
           version: "1"
       - uses: OWNER/snoopcollapse@main
+        with:
+          sarif: invalidations.sarif
+      # Shows the findings on the changed lines. Delete it if the repository has no code scanning.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && hashFiles('invalidations.sarif') != '' }}
+        with:
+          sarif_file: invalidations.sarif

@@ -51,7 +51,8 @@ def unusable(error: OSError) -> InputError:
     }
     what = str(error.filename)[:300] if error.filename else "a file or stream"
     return InputError(
-        f"Cannot use {what}: {why(error)[:600]}.", hints.get(error.errno or 0, "Mend that, and run this again.")
+        f"Cannot use {what}: {why(error)[:600]}.",
+        hints.get(error.errno or 0, "Mend that, and run this again."),
     )
 
 

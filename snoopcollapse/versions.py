@@ -8,7 +8,7 @@ OLDEST = (1, 9)
 DEFAULT_VERSION = TESTED[-1]
 
 
-def _numbers(version: str) -> tuple[int, ...]:
+def numbers(version: str) -> tuple[int, ...]:
     return tuple(int(number) for number in re.findall(r"\d+", version)[:3])
 
 
@@ -17,20 +17,25 @@ def is_tested(version: str) -> bool:
     return found is not None and found[1] in TESTED
 
 
+def is_within(version: str, wanted: str) -> bool:
+    """As 1.10.4 is within 1.10."""
+    return numbers(version)[: len(numbers(wanted))] == numbers(wanted)
+
+
 def logs_causes(version: str) -> bool:
     """A version may be given in part, as `1` is."""
-    return _numbers(version) >= OLDEST[: len(_numbers(version))]
+    return numbers(version) >= OLDEST[: len(numbers(version))]
 
 
 def has_parser(version: str) -> bool:
     """Whether its parser gives ranges of bytes, which edits need."""
-    return _numbers(version) >= (1, 10)
+    return numbers(version) >= (1, 10)
 
 
 def runs_juliacall(version: str) -> bool:
-    return _numbers(version) >= (1, 10, 3)
+    return numbers(version) >= (1, 10, 3)
 
 
 def lists_edges(version: str) -> bool:
     """Whether each CodeInstance lists its edges, and a second log has the code that is rejected at load."""
-    return _numbers(version) >= (1, 12)
+    return numbers(version) >= (1, 12)

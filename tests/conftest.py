@@ -1,16 +1,21 @@
+import asyncio
 import functools
 import importlib.metadata
 import os
 import shutil
+import sys
 import warnings
 from pathlib import Path
 
 import pytest
+import rattler
+from filelock import FileLock
 from hypothesis import settings
 from registry import TOOLS, Registry
 from support import FIXTURES, LTS, MODERN, NEWEST, VERSIONS, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
+from snoopcollapse.files import cache_folder
 from snoopcollapse.recording.environment import install
 from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.process import Runner
@@ -19,7 +24,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 USER_ENVIRONMENT = dict(os.environ)
-SLOW_FIXTURES = {"julia", "modern", "lts", "newest", "bridge", "browser"}
+SLOW_FIXTURES = {"julia", "modern", "lts", "newest", "bridge", "browser", "program"}
 
 
 def pytest_addoption(parser):
@@ -66,6 +71,33 @@ def get_julia(version):
             f"Julia {version} cannot be had: {found.message}"
         )
     return found
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The folder of conda-forge's build of a program, such as `git=2.34`. It is kept in the user's own cache."""
+
+    async def fetch(wanted, folder):
+        records = await rattler.solve(
+            ["conda-forge"], [wanted], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, folder, show_progress=False)
+
+    def get(wanted):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
+            folder = cache_folder("tests") / wanted.replace("=", "-")
+        with FileLock(f"{folder}.lock"):
+            if not (folder / "complete").exists():
+                try:
+                    asyncio.run(fetch(wanted, folder))
+                except Exception as error:
+                    is_needed = os.environ.get("CI") and sys.platform == "linux"
+                    (pytest.fail if is_needed else pytest.skip)(f"{wanted} cannot be had: {error}")
+                (folder / "complete").touch()
+        return next(path for path in (folder / "Library" / "bin", folder / "bin", folder) if path.is_dir())
+
+    return get
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,7 +13,7 @@ from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import Interrupted, JuliaError
 from snoopcollapse.recording import census
 from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.julia import find_julia
+from snoopcollapse.recording.environment import julia_for
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
 
@@ -43,7 +43,7 @@ def with_harm(recorded: tuple[bytes, Trace], request: Request, runner: Runner) -
 
 def take_census(request: Request, runner: Runner) -> bytes:
     """The file's content. Each package that was named is also recorded alone."""
-    julia = find_julia(request.julia, runner, request.julia_flags)
+    julia = julia_for(request, runner)
     taken, environment, named = census.take(request, julia, runner)
     members = []
     for member in taken.packages:
@@ -51,7 +51,7 @@ def take_census(request: Request, runner: Runner) -> bytes:
             alone = Request(
                 packages=(member.name,),
                 project=environment.project,
-                julia=str(julia.executable),
+                found=julia,
                 site_seconds=0,
             )
             member = replace(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from snoopcollapse.analysis.compare.policy import Policy, judge, read_policy
 from snoopcollapse.api.settings import PathLike, expect, lists_settings, names, request_for
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.errors import InputError, Interrupted
-from snoopcollapse.files import check_writable
+from snoopcollapse.files import check_writable, unusable
 from snoopcollapse.recording import store
 from snoopcollapse.text import near
 
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 @contextmanager
 def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
-    from snoopcollapse.recording.process import Runner
+    from snoopcollapse.recording.process import Progress, Runner
     from snoopcollapse.render.progress import StderrProgress
 
-    if not progress:
-        yield Runner(timeout=timeout)
-        return
-    with StderrProgress() as display:
-        yield Runner(display, timeout)
+    try:
+        with StderrProgress() if progress else nullcontext(Progress()) as display:
+            yield Runner(display, timeout)
+    except OSError as error:
+        raise unusable(error) from error
 
 
 @lists_settings

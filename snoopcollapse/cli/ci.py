@@ -29,7 +29,11 @@ from snoopcollapse.text import inert
 def ci(
     settings: Settings,
     base: Annotated[
-        str, Option(metavar="REVISION", help="The git revision to compare with. Without it, only report.")
+        str,
+        Option(
+            metavar="REVISION",
+            help="Compare with where this branch left that revision. Without it, only report.",
+        ),
     ] = "",
     merge_of: Annotated[
         str,
@@ -82,9 +86,7 @@ def ci(
         destination = Destination(
             format, output, everything=everything, path_prefix=git.prefix(), root=git.root()
         )
-        recorded = record_revisions(
-            path, base and ((merge_of and git.merged_onto(merge_of)) or base), request, runner
-        )
+        recorded = record_revisions(path, base, request, runner, merge_of)
     head = Report.of(*recorded.head)
     if (problem := head.run.why_partial) is not None:
         raise JuliaError(

@@ -10,8 +10,8 @@ from snoopcollapse.capture import file
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording import bridge, census
-from snoopcollapse.recording.environment import Environment, starting_project
-from snoopcollapse.recording.julia import Julia, find_julia
+from snoopcollapse.recording.environment import Environment, julia_for, starting_project
+from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import Request
@@ -26,7 +26,7 @@ def record(
     If it is `timed`, Julia's start and the load are measured too, where the report needs them.
     """
     project = starting_project(request)
-    julia = find_julia(request.julia, runner, request.julia_flags)
+    julia = julia_for(request, runner)
     bridged = request.engine == "juliacall"
     if bridged:
         bridge.require_julia(julia.version)

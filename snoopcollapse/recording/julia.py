@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from snoopcollapse import moved, versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder
+from snoopcollapse.recording import juliaup
 from snoopcollapse.recording.process import Outcome, Runner, Streams
 
 moved.forward(__name__, "versions")
@@ -27,7 +28,7 @@ _NAME_ONE = "Give --julia the path of a julia executable, a version such as 1.10
 class Julia:
     executable: Path
     version: str
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # a juliaup channel's, and then the user's
 
     def variables(self) -> dict[str, str]:
         """conda-forge's Julia expects its environment's certificates to be named."""
@@ -70,8 +71,11 @@ def script_path(script: str) -> str:
     return str(bundled("julia") / "scripts" / script)
 
 
-def find_julia(wanted: str | None, runner: Runner, flags: tuple[str, ...] = ()) -> Julia:
-    julia = _find(wanted or os.environ.get("SNOOPCOLLAPSE_JULIA") or None, runner)
+def find_julia(
+    wanted: str | None, runner: Runner, flags: tuple[str, ...] = (), project: str | None = None
+) -> Julia:
+    """juliaup can choose by the `project`."""
+    julia = _find(wanted or os.environ.get("SNOOPCOLLAPSE_JULIA") or None, runner, project)
     require_supported(julia.version)
     if (
         flags
@@ -83,7 +87,7 @@ def find_julia(wanted: str | None, runner: Runner, flags: tuple[str, ...] = ()) 
     ):
         said = next(iter(outcome.last_lines), "")[:300]
         raise InputError(f"Julia does not start with {' '.join(flags)}: {said}", "Check --julia-flag.")
-    return replace(julia, flags=flags)
+    return replace(julia, flags=(*julia.flags, *flags))
 
 
 def require_supported(version: str) -> None:
@@ -94,65 +98,42 @@ def require_supported(version: str) -> None:
         )
 
 
-def _find(wanted: str | None, runner: Runner) -> Julia:
+def _find(wanted: str | None, runner: Runner, project: str | None) -> Julia:
     on_path = shutil.which("julia")
     if wanted is None:
-        return _identify(Path(on_path), runner) if on_path else _managed(versions.DEFAULT_VERSION, runner)
-    channel = wanted.removeprefix("+").removeprefix("v")
-    if _VERSION.fullmatch(channel):
-        require_supported(channel)
-        default = _probe(Path(on_path), runner) if on_path else None
-        if default and f"{default.version}.".startswith(f"{channel}."):
-            return default
-        return _juliaup(channel, runner) or _managed(channel, runner)
+        if on_path:
+            return _identify(Path(on_path), runner, project)
+        return _managed(versions.DEFAULT_VERSION, runner)
+    version = wanted.removeprefix("+").removeprefix("v")
+    if _VERSION.fullmatch(version):
+        require_supported(version)
+        with suppress(InputError):  # the default is not what was asked for
+            default = _identify(Path(on_path), runner, project) if on_path else None
+            if default and versions.is_within(default.version, version):
+                return default
+        found = juliaup.of_version(version, runner)
+        return Julia(*found) if found else _managed(version, runner)
     path = Path(wanted).expanduser()
     for candidate in (path, path / _EXECUTABLE, path / "bin" / _EXECUTABLE):
         if candidate.is_file():
-            return _identify(candidate, runner)
+            return _identify(candidate, runner, project)
     if named := shutil.which(wanted):
-        return _identify(Path(named), runner)
-    if re.fullmatch(r"\+?[\w.~-]+", wanted) and (found := _juliaup(wanted.removeprefix("+"), runner)):
-        return found
-    raise InputError(f"There is no Julia at {wanted}, and juliaup has no such channel installed.", _NAME_ONE)
+        return _identify(Path(named), runner, project)
+    if re.fullmatch(r"\+?[\w.~-]+", wanted) and (launcher := juliaup.launcher()):
+        return Julia(*juliaup.chosen(launcher, runner, channel=wanted.removeprefix("+")))
+    raise InputError(f"There is no Julia at {wanted}, and no juliaup to have such a channel.", _NAME_ONE)
 
 
-def _probe(executable: Path, runner: Runner) -> Julia | None:
-    if not os.access(executable, os.X_OK):
-        return None
-    if _is_launcher(executable):
-        return _launched(str(executable.absolute()), [], runner)
-    lines = runner.run([str(executable.absolute()), "--version"], {}, quiet=True).last_lines
-    found = re.search(r"^julia version (\d+\.\d+\S*)", "\n".join(lines), re.MULTILINE)
-    return Julia(executable.absolute(), found[1]) if found else None
-
-
-def _identify(executable: Path, runner: Runner) -> Julia:
-    julia = _probe(executable, runner)
-    if julia is None:
+def _identify(executable: Path, runner: Runner, project: str | None = None) -> Julia:
+    executable, found = executable.absolute(), None
+    if os.access(executable, os.X_OK):
+        if juliaup.is_launcher(executable):
+            return Julia(*juliaup.chosen(executable, runner, project=project))
+        lines = runner.run([str(executable), "--version"], {}, quiet=True).last_lines
+        found = re.search(r"^julia version (\d+\.\d+\S*)", "\n".join(lines), re.MULTILINE)
+    if found is None:
         raise InputError(f"{executable} did not answer `--version` as Julia does.", _NAME_ONE)
-    return julia
-
-
-def _juliaup(channel: str, runner: Runner) -> Julia | None:
-    launcher = shutil.which("julia")
-    if not (launcher and shutil.which("juliaup")):
-        return None
-    return _launched(launcher, [f"+{channel}"], runner)
-
-
-def _is_launcher(executable: Path) -> bool:
-    return executable.resolve().stem == "julialauncher" or bool(
-        shutil.which("juliaup", path=executable.parent)
-    )
-
-
-def _launched(launcher: str, channel: list[str], runner: Runner) -> Julia | None:
-    """The Julia itself. juliaup's launcher chooses anew each time, by the folder and the project, and juliacall cannot use it."""
-    outcome = runner.run(
-        [launcher, *channel, "--startup-file=no", "-e", "println(VERSION, ' ', Sys.BINDIR)"], {}, quiet=True
-    )
-    found = None if outcome.status else re.fullmatch(r"(\d+\.\d+\S*) (.+)", "".join(outcome.last_lines[-1:]))
-    return Julia(Path(found[2], _EXECUTABLE), found[1]) if found else None
+    return Julia(executable, found[1])
 
 
 @contextmanager

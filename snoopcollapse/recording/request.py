@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from snoopcollapse import moved
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
 from snoopcollapse.recording.options import DECLARED, Engine, Options
+
+if TYPE_CHECKING:
+    from snoopcollapse.recording.julia import Julia
 
 moved.forward(__name__, "recording.options")
 
@@ -33,6 +36,7 @@ class Request(Options):
     script: str | None = None
     arguments: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # what the user wrote for the packages or the script
+    found: "Julia | None" = None  # what `julia` and `julia_flags` came to, for a job of several recordings
 
     def __post_init__(self) -> None:
         if self.script and (self.code is not None or self.workload is not None or self.engine != "process"):

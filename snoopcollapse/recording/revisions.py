@@ -24,15 +24,21 @@ class Revisions:
     no_base: str | None = None
 
 
-def _export(git: Git, revision: str, tree: Path) -> Path:
+def _export(git: Git, revision: str, merge_of: str, tree: Path) -> Path:
+    """Write out what the work tree's change was made to."""
     if (root := git.root()) is None:
         raise InputError(
-            f"{git.folder} is not in a git repository.", "Run this in a checkout, or leave out --base."
+            f"{git.folder} is not in a git repository.{git.said()}",
+            "Run this in a checkout, or leave out --base.",
         )
-    commit = git.commit(revision)
-    if commit is None or not Git(root, git.runner).export(commit, tree):
+    parent = merge_of and git.merged_onto(merge_of)
+    commit = git.commit(parent or revision)
+    if commit and not parent and (left_at := git.merge_base(revision, commit)) != commit:
+        git.runner.progress.note(f"Comparing with {left_at[:10]}, where this branch left {revision}.")
+        commit = left_at
+    if commit is None or not Git(root, git.runner, git.complaints).export(commit, tree):
         raise InputError(
-            f"git has no revision {revision}{', or lacks a submodule of it' if commit else ''}, and could not fetch it.",
+            f"git has no revision {revision}{', or lacks a submodule of it' if commit else ''}, and could not fetch it.{git.said()}",
             "Check --base; in CI, check out with the full history (fetch-depth: 0).",
         )
     # Preferences that git ignores are this machine's, and so the base's too.
@@ -43,8 +49,10 @@ def _export(git: Git, revision: str, tree: Path) -> Path:
     return tree / git.prefix()
 
 
-def record_revisions(folder: Path, base: str | None, request: Request, runner: Runner) -> Revisions:
-    julia, git = find_julia(request.julia, runner), Git(folder, runner)
+def record_revisions(
+    folder: Path, base: str | None, request: Request, runner: Runner, merge_of: str = ""
+) -> Revisions:
+    julia, git = find_julia(request.julia, runner, project=str(folder)), Git(folder, runner)
     hint = "Check that the package's dependencies are registered and that their [compat] entries can be met."
 
     def record_in(
@@ -64,12 +72,15 @@ def record_revisions(folder: Path, base: str | None, request: Request, runner: R
             **more,
         )
         return record(
-            replace(request, project=str(environment), julia=str(julia.executable), code_file=code_file),
+            replace(request, project=str(environment), found=julia, code_file=code_file),
             runner,
         )
 
     with scratch_folder({}) as scratch:
-        source, root = _export(git, base, scratch / "base") if base else None, git.root() or folder.resolve()
+        source, root = (
+            _export(git, base, merge_of, scratch / "base") if base else None,
+            git.root() or folder.resolve(),
+        )
         if is_built := (
             folder / "deps" / "build.jl"
         ).is_file():  # which writes into the folder, so takes a copy

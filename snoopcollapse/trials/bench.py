@@ -10,8 +10,8 @@ from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import census, failure
 from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.environment import Environment, prepare, starting_project
-from snoopcollapse.recording.julia import Julia, find_julia
+from snoopcollapse.recording.environment import Environment, julia_for, prepare, starting_project
+from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import brief
@@ -41,7 +41,7 @@ class Bench:
     @staticmethod
     def for_user(request: Request, runner: Runner) -> "Bench":
         """Where the request's packages are, precompiled."""
-        julia = find_julia(request.julia, runner, request.julia_flags)
+        julia = julia_for(request, runner)
         request = census.resolved(request, julia, runner)
         with request.folder() as folder:
             environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
@@ -51,7 +51,7 @@ class Bench:
         return Bench(
             replace(
                 request,
-                julia=str(julia.executable),
+                found=julia,
                 packages=packages,
                 folders=(),
                 versions=(),

@@ -99,7 +99,11 @@ def grown(table, row, count):
     return edited(**{table: "ROWS"}).replace(b'"ROWS"', rows.encode())
 
 
-LARGE = [("lists", "[]", 3_000_001), ("codes", "0", 16_000_001), ("instances", '[0,"f(::Int)",0,true]', 760_000)]
+LARGE = [
+    ("lists", "[]", 3_000_001),
+    ("codes", "0", 16_000_001),
+    ("instances", '[0,"f(::Int)",0,true]', 760_000),
+]
 
 
 @pytest.mark.parametrize(("table", "row", "count"), LARGE)
@@ -125,7 +129,8 @@ def test_a_file_that_needs_more_than_the_cap_is_refused_undecoded(table, row, co
 
 
 def test_printed_trees_have_the_same_cap(monkeypatch):
-    tree = "inserting f(::T{0}) @ M a.jl:{0} invalidated:\n mt_backedges: 1: signature Tuple{{typeof(f), Any}} triggered MethodInstance for g{0}() (1 children)\n"
+    tree = "inserting f(::T{0}) @ M a.jl:{0} invalidated:\n"
+    tree += " mt_backedges: 1: signature Tuple{{typeof(f), Any}} triggered MethodInstance for g{0}() (1 children)\n"
     text = "".join(map(tree.format, range(200))).encode()
     assert report_of(text).summary.causes == 200
     monkeypatch.setenv("SNOOPCOLLAPSE_MEMORY", "0.001")

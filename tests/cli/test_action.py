@@ -174,7 +174,15 @@ def test_no_input_is_spliced_into_a_command():
     assert {"test_script", "package_name", "max_invalidations"} <= ACTION["inputs"].keys()
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
-def test_actionlint_accepts_the_example_workflow():
-    done = subprocess.run(["actionlint", ROOT / "examples/invalidations.yml"], capture_output=True, text=True)
+@pytest.mark.parametrize("workflow", ["examples/invalidations.yml", ".github/workflows/tests.yml"])
+def test_actionlint_accepts_the_workflows(program, workflow):
+    done = subprocess.run(
+        [program("actionlint") / "actionlint", ROOT / workflow], capture_output=True, text=True
+    )
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_example_may_upload_its_findings_from_a_private_repository():
+    job = yaml.safe_load((ROOT / "examples/invalidations.yml").read_text())["jobs"]["invalidations"]
+    assert job["permissions"] == {"contents": "read", "actions": "read", "security-events": "write"}
+    assert job["steps"][-1]["with"]["sarif_file"] == job["steps"][-2]["with"]["sarif"]

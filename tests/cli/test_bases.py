@@ -116,6 +116,17 @@ def test_a_branch_of_the_remote_in_a_shallow_clone(check, tmp_path):
     assert done.returncode == 1 and "Mine/src/Mine.jl:3" in done.stdout
 
 
+def test_what_landed_on_the_base_since_is_not_the_branchs_doing(check, tmp_path):
+    fork = commit(mine(tmp_path, WEAK))
+    git(tmp_path, "branch", "-M", "main")
+    commit(mine(tmp_path, ""))
+    git(tmp_path, "checkout", "-b", "change", fork)
+    (tmp_path / "README.md").write_text("Words")
+    commit(tmp_path)
+    done = check(tmp_path, "main", "-f", "json")
+    assert counts(done) == (1, 1, True) and f"Comparing with {fork[:10]}" in done.stderr
+
+
 def test_a_base_that_does_not_load_is_said_with_julias_reason(check, tmp_path, lts):
     folder = mine(tmp_path / "mine", 'error("the real reason")')
     base = commit(folder)

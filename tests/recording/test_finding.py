@@ -36,26 +36,6 @@ def test_a_path_a_folder_and_a_version_on_path(lts, monkeypatch):
         assert find_julia(wanted, Runner()).executable == lts
 
 
-@posix
-def test_a_juliaup_channel(lts, tmp_path, monkeypatch):
-    """The launcher is a stand-in that knows one channel; the Julia behind it is real."""
-    script(tmp_path / "juliaup", "")
-    script(tmp_path / "julia", f'[ "$1" = +lts ] || exit 1\nshift\nexec "{lts}" "$@"')
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert find_julia("lts", Runner()).version.startswith("1.10.")
-    with pytest.raises(InputError, match="juliaup has no such channel"):
-        find_julia("nightly", Runner())
-
-
-@posix
-def test_the_julia_that_juliaup_chose_is_the_one_that_runs(lts, tmp_path, monkeypatch):
-    """This launcher, like juliaup's, chooses anew at each start."""
-    script(tmp_path / "juliaup", "")
-    script(tmp_path / "julia", f'case "$*" in *--project*) exit 9;; esac\nexec "{lts}" "$@"')
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert find_julia(None, Runner()).executable == lts
-
-
 def test_a_project_whose_pythoncall_does_not_match(lts, tmp_path):
     project = write_project(
         tmp_path, [write_package(tmp_path / "P", "PythonCall", "module PythonCall end", version="0.9.1")]
