@@ -1,9 +1,5 @@
 # Giving the active project, which is one of ours, what the user's project in `home` would have once it was resolved.
-# Included by install.jl. The user's files are only read.
-
-include(joinpath(@__DIR__, "..", "src", "internals", "workspaces.jl"))
-
-read_project(folder) = TOML.parsefile(Base.env_project_file(folder))
+# Included after manifests.jl. The user's files are only read.
 
 is_package(project) = haskey(project, "name") && haskey(project, "uuid")
 
@@ -31,7 +27,7 @@ function unregistered(folders, wanted = Table())
         end
         # A project in test/ or docs/ means the package around it.
         above = dirname(rstrip(normpath(folder), ('/', '\\')))
-        for member in [workspace_of(folder); Base.env_project_file(above) isa String ? [above] : String[]]
+        for member in [workspace_of(folder); project_file(above) === nothing ? String[] : [above]]
             needed(get(read_project(member), "name", "")) && visit(member)
         end
     end
@@ -41,7 +37,7 @@ end
 "What `Pkg.test` adds to the package in `home`, and the folder of the project that says so."
 function test_dependencies(home)
     tests = joinpath(home, "test")
-    isdir(tests) && Base.env_project_file(tests) isa String && return get(read_project(tests), "deps", Table()), [tests]
+    project_file(tests) === nothing || return get(read_project(tests), "deps", Table()), [tests]
     project = read_project(home)
     known = merge((get(project, key, Table()) for key in ("weakdeps", "extras", "deps"))...)
     return Table(name => known[name] for name in get(get(project, "targets", Table()), "test", String[])), String[]
@@ -49,7 +45,7 @@ end
 
 function as_project(action, home)
     ours = Base.active_project()
-    Base.set_active_project(Base.env_project_file(home))
+    Base.set_active_project(project_file(home))
     try
         return action()
     finally
@@ -59,14 +55,9 @@ end
 
 "Start from the user's manifest, if there is one for this Julia, so that their versions are kept."
 function seed_manifest(home, target)
-    file = Base.project_file_manifest_path(Base.env_project_file(home))
-    file === nothing && return
-    manifest = TOML.parsefile(file)
-    startswith(get(manifest, "julia_version", "$VERSION"), "$(VERSION.major).$(VERSION.minor).") || return
-    for versions in values(Base.get_deps(manifest)), entry in versions
-        haskey(entry, "path") && (entry["path"] = normpath(dirname(file), entry["path"]))
-    end
-    write_table(joinpath(target, "Manifest.toml"), manifest)
+    env = environment(project_file(home))
+    is_usable = isfile(env.manifest_file) && Base.thisminor(something(env.manifest.julia_version, VERSION)) == Base.thisminor(VERSION)
+    is_usable && write_manifest(env.manifest, target)
 end
 
 """

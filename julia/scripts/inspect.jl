@@ -15,5 +15,6 @@ attempt() do
     end
     call_recorder(:write_facts, folder, root, early)
 end
+exit()  # before Julia calls a `main` that a package exports
 
 end

@@ -1,7 +1,5 @@
 # Fill the active project, which is one of ours, as the files in SNOOPCOLLAPSE_REQUEST say.
-using Pkg
-
-foreach(file -> include(joinpath(@__DIR__, file)), ("request.jl", "load.jl", "projects.jl", "clone.jl"))
+foreach(file -> include(joinpath(@__DIR__, file)), ("request.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl"))
 
 function specification(wanted)
     name, version = [split(wanted, '@'); nothing]
@@ -21,7 +19,7 @@ end
 "The manifest may come from another checkout, whose folders this one must not load from."
 function leave(root, sources)
     for (uuid, info) in Pkg.dependencies()
-        info.is_tracking_path && startswith(joinpath(realpath(info.source), ""), joinpath(realpath(root), "")) || continue
+        info.is_tracking_path && is_inside(info.source, root) || continue
         any(path -> samefile(path, info.source), sources) || (expose([info.name]); Pkg.free(info.name))
     end
 end

@@ -10,5 +10,6 @@ attempt() do
     setting("extensions") === nothing || foreach(load, [listed("preload"); listed("packages")])
     call_recorder(:write_observation, folder, root)
 end
+exit()  # before Julia calls a `main` that a package exports
 
 end

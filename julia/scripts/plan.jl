@@ -22,6 +22,18 @@ function preamble_text(text, statements, count)
     return join(split(text, '\n')[1:(next - 1)], '\n')
 end
 
+"Whether the script would include the same `files`, were they all somewhere else."
+function is_movable(files, texts)
+    elsewhere = Dict(normpath("/elsewhere" * splitdrive(file)[2]) => text for (file, text) in zip(files, texts))
+    is_whole = true
+    function text_of(file)
+        is_whole &= !(file in files)
+        return get(elsewhere, file, nothing)
+    end
+    statements!(Statement[], text_of, normpath("/elsewhere" * splitdrive(files[1])[2]))
+    return is_whole
+end
+
 function plan(script)
     files, texts = String[], String[]
     function text_of(file)
@@ -41,7 +53,7 @@ function plan(script)
         ["left" => json_array([left_json(problem.place, "None of the script's own code is cached: " * problem.why * ".")])]
     end
     foreach(at -> write(joinpath(folder, "script-$at"), texts[at]), eachindex(texts))
-    write(joinpath(folder, "plan"), json_object([fields; "files" => json(files)]))
+    write(joinpath(folder, "plan"), json_object([fields; "files" => json(files); "movable" => json(is_movable(files, texts))]))
 end
 
 attempt(() -> plan(setting("script")))

@@ -14,6 +14,6 @@ const TOML = standard_library("TOML", "fa267f1f-6049-4f14-aa54-33bafae1ed76")
 
 const Table = Dict{String,Any}
 
-project_files() = String[file for file in map(Base.env_project_file, Base.load_path()) if file isa String]
-
 write_table(path, table) = open(io -> TOML.print(io, table; sorted = true), path, "w")
+
+is_inside(path, folder) = ispath(path) && startswith(joinpath(realpath(path), ""), joinpath(realpath(folder), ""))

@@ -39,7 +39,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
         rehearse_judging(Rehearsal, only(methods(Rehearsal.counter)))
     end
     precompile(add_workload!, (Draft, Graph, String))
-    precompile(run_workload, (String, String))
+    haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))
     precompile(add_script!, (Draft, Any, String))
     precompile(write_audit, (String,))
     precompile(record, (Module, Any, Bool))

@@ -19,13 +19,17 @@ def project_file(folder: Path) -> Path | None:
 
 def name_in(folder: Path) -> str | None:
     """The name of the package in `folder`, if it holds one."""
+    return field_in(folder, "name")
+
+
+def field_in(folder: Path, key: str) -> str | None:
     if (file := project_file(folder)) is None:
         return None
     try:
-        name = tomllib.loads(read_text(file, "Fix that file.")).get("name")
+        value = tomllib.loads(read_text(file, "Fix that file.")).get(key)
     except ValueError as error:
         raise InputError(f"Cannot read {file}: {error}.", "Fix that file.") from error
-    return name if isinstance(name, str) else None
+    return value if isinstance(value, str) else None
 
 
 def package_name(folder: Path, called: str | None = None) -> str:

@@ -3,13 +3,19 @@
 import functools
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import tomllib
 
 import pytest
-from support import cli, write_package, write_project
+from support import cli, uuid_of, write_package, write_project
 
 import snoopcollapse
+from snoopcollapse.api.settings import request_for
+from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording.process import Progress, Runner
+from snoopcollapse.trials.heal import heal
 
 # Each of its functions takes a while to compile.
 SLOW = """module Slow
@@ -145,3 +151,86 @@ def test_a_package_that_compiles_again_what_it_invalidates_does_so_on_purpose(ju
     assert "On purpose: Adds" in repr(healed) and "7 recompiled" in repr(healed)
     assert healed.data.outlook.planned + healed.data.outlook.upstream == 1
     assert "No difference" not in repr(snoopcollapse.diff(plain, healed))
+
+
+def test_healing_again_after_a_move_keeps_what_the_user_added(lts, installed, tmp_path):
+    env, home = installed(lts), tmp_path / "first" / "project"
+    write_project(
+        home, [write_package(home / "Local", "Local", SLOW.replace("Slow", "Local").replace("150", "1"))]
+    )
+    manifest = home / "Manifest.toml"
+    manifest.write_text(manifest.read_text().replace(json.dumps(str(home / "Local")), '"Local"'))
+    write_package(home / "Extra", "Extra", "module Extra end")
+    tools = f'[extras]\nPrecompileTools = "{uuid_of("PrecompileTools")}"\n'
+    (home / "Project.toml").write_text((home / "Project.toml").read_text() + tools)
+    (home / "LocalPreferences.toml").write_text(
+        "[PrecompileTools]\nprecompile_workloads = false\n[Local]\nold = 1\n"
+    )
+    (home / "input").write_text("99")
+    (home / "work.jl").write_text(
+        'main() = Local.step(Val(parse(Int, read("input", String))), [Local.Sack()])\n'
+        "abspath(PROGRAM_FILE) == @__FILE__() && main()\n"
+    )
+
+    def julia(code, cwd, *flags):
+        command = [lts, f"--project={home / 'Startup'}", *flags, "-e", code]
+        done = subprocess.run(command, env=os.environ | env, cwd=cwd, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    options = ["Local", "--project", ".", "--julia", lts, "--workload", "work.jl", "--into", "Startup"]
+    done = cli("heal", *options, "--run-workload", "-f", "json", cwd=home, env=env)
+    assert "switch precompile workloads off" in json.loads(done.stdout)["warnings"][-1]
+    julia(
+        'ENV["JULIA_PKG_PRECOMPILE_AUTO"] = 0; using Pkg; Pkg.add("Slow"); Pkg.develop(path = "Extra")', home
+    )
+    project, preferences = (f"Startup/{name}.toml" for name in ("Project", "LocalPreferences"))
+    (home / project).write_text('authors = ["me"]\n' + (home / project).read_text())
+    (home / preferences).write_text((home / preferences).read_text() + "[Extra]\nmine = 2\n")
+
+    home = shutil.move(home, tmp_path / "second")
+    call = "using Startup, Local; Local.step(Val(99), [Local.Sack()])"
+    julia(call, tmp_path)
+    assert "Local.step" not in julia(call, tmp_path, "--trace-compile=stderr").stderr
+
+    (home / "LocalPreferences.toml").write_text("[Local]\nnew = 1\n")
+    before = tomllib.loads((home / project).read_text())
+    assert cli("heal", *options, cwd=home, env=env).returncode == 0
+    after = tomllib.loads((home / project).read_text())
+    assert [after[key] for key in ("uuid", "authors", "deps")] == [
+        before[key] for key in ("uuid", "authors", "deps")
+    ]
+    assert tomllib.loads((home / preferences).read_text()) == {"Local": {"new": 1}, "Extra": {"mine": 2}}
+    julia("using Startup, Extra, Slow", tmp_path)
+
+
+class OutOfTimeAt(Progress):
+    """The time is up as a phase begins."""
+
+    def __init__(self, phase):
+        self.runner, self.last = Runner(self, 3600), phase
+
+    def phase(self, name):
+        if name == self.last:
+            self.runner.timeout = 0.001
+
+
+def test_a_package_is_kept_if_only_the_measuring_runs_out_of_time(lts, installed, tmp_path, monkeypatch):
+    for name, value in installed(lts).items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "s.jl").write_text("f() = 1\nprint(f())")
+    for name, words, settings, phase in (
+        ("Startup", ["Slow"], {"workload": "1"}, "Timing the load and the workload after"),
+        ("Quick", [tmp_path / "s.jl"], {}, "Running the healed script"),
+    ):
+        with pytest.raises(JuliaError, match="finished and kept, but its gain is not measured") as caught:
+            heal(
+                request_for(words, settings | {"julia": lts}),
+                OutOfTimeAt(phase).runner,
+                tmp_path / name,
+                False,
+            )
+        command = shlex.split(caught.value.hint.split("`")[1])
+        ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        assert ran.returncode == 0 and "ERROR" not in ran.stderr
+    assert ran.stdout == "1" and ":define" not in (tmp_path / "Quick/src/script/plan.jl").read_text()

@@ -97,7 +97,10 @@ end
 
 function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     began, code, gaps = time(), draft.request.workload::String, draft.tables.gaps
-    watch = Ref{Any}(@guarded gaps "workload" nothing new_stopwatch(is_disposable(draft.request)))
+    watch = Ref{Any}(@guarded gaps "workload" nothing begin
+        precompile(run_workload, (String, typeof(draft.request.workload_file)))  # so that none of our own compiling is timed
+        new_stopwatch(is_disposable(draft.request))
+    end)
     function finish(problem::Base.RefValue{Any})
         watch[] === nothing || @guarded gaps "workload" nothing begin
             stop_stopwatch(watch[])
@@ -112,10 +115,7 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         add_sites!(draft, graph, folder)
         announce(folder, "done")
     end
-    if watch[] !== nothing
-        precompile(run_workload, (String, typeof(draft.request.workload_file)))  # so that none of our own compiling is timed
-        start_stopwatch(watch[])
-    end
+    watch[] === nothing || start_stopwatch(watch[])
     return finish(Ref{Any}(watch[] === nothing ? nothing : run_workload(code, draft.request.workload_file)))
 end
 

@@ -44,7 +44,6 @@ class Workshop:
         self._template.mkdir()
         settings = {
             "target": str(self._template),
-            "names": package.name,
             "name": package.name,
             "copy": package.name,
         }
@@ -89,6 +88,11 @@ class Workshop:
         self.files = {
             f: text for f, text in contents.items() if text.decode(errors="replace").encode() == text
         }
+
+    @property
+    def settings(self) -> dict[str, str | None]:
+        """How a script knows the package."""
+        return {"name": self.package.name, "uuid": self.package.uuid, "original": str(self.folder)}
 
     def _left_out(self, folder: str, names: list[str]) -> Collection[str]:
         here = Path(folder).resolve()

@@ -40,7 +40,7 @@ class Suite:
     def check(self) -> None:
         """Have Pkg make the tests' environment, and run none of them."""
         bench = self.workshop.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
-        with bench.script("test.jl", "Setting up the tests", name=self.workshop.package.name, only_set_up=""):
+        with bench.script("test.jl", "Setting up the tests", **self.workshop.settings, only_set_up=""):
             pass
 
     def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
@@ -53,7 +53,9 @@ class Suite:
             self.workshop.package.name,
             copy.moved(Path(copy.environment.project or ""), JULIA_TEST_FAILFAST="false"),
         )
-        with bench.script("test.jl", step, name=name, coverage="" if coverage else None) as answers:
+        with bench.script(
+            "test.jl", step, **self.workshop.settings, coverage="" if coverage else None
+        ) as answers:
             output, results = (
                 re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", path.read_text("utf-8", "replace"))
                 if path.exists()

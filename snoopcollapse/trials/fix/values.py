@@ -48,13 +48,13 @@ class Values:
 
     def _compare(self, base: Sequence[Rewrite], subjects: Sequence[Subject]) -> None:
         places = {f"{s.line}\t{s.name}\t{s.file}": Tally() for s in subjects}
-        package, self._runs = self.workshop.package, self._runs + 1
+        self._runs += 1
         for script, what in self._sources.items():
             bench, step = (
                 self.workshop.copy(splices_of(base)),
                 f"Comparing methods with their fallbacks in {what}",
             )
-            settings = {"name": package.name, "uuid": package.uuid, "compared": "\n".join(places)}
+            settings = self.workshop.settings | {"compared": "\n".join(places)}
             with suppress(Failed), bench.script(script, step, **settings) as answers:
                 file = answers / "tallies"
                 rows = file.read_text("utf-8", "replace").split("\n")[:-1] if file.exists() else []

@@ -14,9 +14,9 @@ from snoopcollapse.recording.environment import install
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line
-from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
+from snoopcollapse.trials.bench import Bench, Failed
 from snoopcollapse.trials.heal import script
-from snoopcollapse.trials.heal.startup import Startup, julia_command
+from snoopcollapse.trials.heal.startup import Startup, Unmeasured, julia_command
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
 
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
@@ -35,11 +35,11 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             "heal needs a script or a workload, and does not work with --engine juliacall.",
             "Name a script, or give --workload what you first run, as code or a .jl file.",
         )
-    startup = Startup(into.expanduser().absolute(), request)
+    startup = Startup.at(into, request)
     startup.check()
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
     request = user.request
-    startup, report = Startup(startup.folder, request), user.record()
+    startup, report = dataclasses.replace(startup, request=request), user.record()
     startup.check([package.name for package in report.packages])
     if not (request.packages or report.run.named):
         raise InputError(
@@ -54,18 +54,25 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         if work and work.julia_compile_seconds
         else 0
     )
+    loading = f"using {', '.join([startup.name, *request.preload, *request.packages])}"
+    command, warnings = (
+        julia_command(user.julia, into.expanduser(), ["-i", "-e", loading]),
+        list(map(first_line, report.warnings)),
+    )
     with startup.made_anew():
-        more = _fill(user, startup)
+        more = _fill(user, startup, warnings)
         healed = dataclasses.replace(
             user.moved(startup.folder),
             request=dataclasses.replace(user.request, preload=(startup.name, *request.preload)),
         )
-        warnings = list(map(first_line, report.warnings))
 
         def attempt(strategy: Strategy) -> Attempt:
             startup.write(strategy, signatures, more)
             price = healed.precompile(startup.name, f"Precompiling {startup.name}, with the {strategy}")
-            return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
+            try:
+                return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
+            except TimedOut as error:
+                raise (error if strategy.endswith("invalidations") else Unmeasured(error, command)) from None
 
         attempts = [best := attempt("workload" if run_workload else "signatures")]
         # Compiling all invalidated code again costs far more, and can give back no more than the invalidated code took.
@@ -87,7 +94,8 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
                         f"The time ran out, so {startup.name} precompiles again when it is first loaded."
                     )
                 else:
-                    healed.precompile(startup.name, f"Precompiling {startup.name} again")
+                    with suppress(TimedOut):  # then Julia does it at the first load
+                        healed.precompile(startup.name, f"Precompiling {startup.name} again")
         before, best = _with_loads_in_turns(user, before, healed, best)
     return Healed(
         schema_version=SCHEMA_VERSION,
@@ -105,11 +113,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         invalidation_seconds=round(lost_seconds, 4),
         attempts=tuple(attempts),
         warnings=tuple(warnings),
-        command=julia_command(
-            user.julia,
-            into.expanduser(),
-            ["-i", "-e", f"using {', '.join([startup.name, *request.preload, *request.packages])}"],
-        ),
+        command=command,
     )
 
 
@@ -127,23 +131,21 @@ def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attemp
 
 def _still_recompiles(healed: Bench) -> float:
     request = healed.request
-    report = dataclasses.replace(
-        healed,
-        request=dataclasses.replace(request, preload=(), packages=(*request.preload, *request.packages)),
-    ).record()
-    return report.workload.seconds if report.workload else 0
+    request = dataclasses.replace(request, preload=(), packages=(*request.preload, *request.packages))
+    try:
+        workload = dataclasses.replace(healed, request=request).record().workload
+    except TimedOut:
+        return 0  # there is no time to try more
+    return workload.seconds if workload else 0
 
 
-def _fill(user: Bench, startup: Startup) -> Sequence[str]:
+def _fill(user: Bench, startup: Startup, warnings: list[str]) -> Sequence[str]:
     """Write the project and the manifest. Gives the packages that the user's code loads by itself."""
-    settings = {
-        "target": str(startup.folder),
-        "names": "PrecompileTools",
-        "header": startup.header,
-        "pin": "",
-    }
-    with user.script("fork.jl", "Pinning the versions", QUICK_START, **settings) as answers:
-        loaded = (answers / "loaded").read_text("utf-8").split()
+    loaded, is_switched = startup.pin(user, ["PrecompileTools"])
+    if is_switched:
+        warnings.append(
+            f"Your preferences switch precompile workloads off. In {startup.name} they are on, or it would cache nothing."
+        )
     if "PrecompileTools" not in tomllib.loads((startup.folder / "Project.toml").read_text("utf-8"))["deps"]:
         hint = "The startup package is built on it. Check that Pkg can reach a registry."
         install(

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from msgspec.structs import replace
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import Request
 from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
 from snoopcollapse.trials.heal.script_package import Plan, ScriptPackage, signatures_in
-from snoopcollapse.trials.heal.startup import Startup, julia_command
+from snoopcollapse.trials.heal.startup import Startup, Unmeasured, julia_command
 from snoopcollapse.trials.heal.streams import Input, Printed
 from snoopcollapse.trials.results import Attempt, Healed, Times, Uncached, is_gain
 
@@ -45,7 +46,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             "A script does not run while its package precompiles.",
             "Leave out --run-workload: its code is cached without.",
         )
-    script, startup = request.script or "", Startup(into.expanduser().absolute(), request)
+    script, startup = request.script or "", Startup.at(into, request)
     startup.check()
     runner.progress.note(
         f"{script} will run twice, side effects and all: once to see what it compiles, and once to check the result."
@@ -73,23 +74,22 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
     )
     healed = user.moved(startup.folder)
     words = ["-L", str(into.expanduser() / "start.jl"), script]
+    command = julia_command(user.julia, into.expanduser(), words)
     with startup.made_anew():
-        settings = {
-            "target": str(startup.folder),
-            "names": "\n".join(packages),
-            "header": startup.header,
-            "pin": "",
-        }
-        with found_in.script("fork.jl", "Pinning the versions", QUICK_START, **settings):
-            pass
+        startup.pin(found_in, packages)
         plan, price = _precompiled(healed, package, plan)
-        seconds, exit_code, printed = _second_run(healed, [*words, *request.arguments], given)
+        try:
+            seconds, exit_code, printed = _second_run(healed, [*words, *request.arguments], given)
+        except TimedOut as error:
+            package.write(_whole(plan, "its second run did not end"))
+            caveat = " As the result is not checked, only the packages' code is cached." if plan.steps else ""
+            raise Unmeasured(error, command, caveat) from None
         difference = _difference(first, exit_code, printed, texts)
         warnings = _warnings(first, printed, difference, bool(plan.steps))
         if difference and plan.steps:
-            plan, price = _precompiled(
-                healed, package, _whole(plan, "its second run differed from the first")
-            )
+            plan = _whole(plan, "its second run differed from the first")
+            with suppress(TimedOut):  # then Julia precompiles it at the first run
+                plan, price = _precompiled(healed, package, plan)
     before = Times(
         round(first.time.julia + first.time.load, 4),
         round(first.time.total - first.time.julia - first.time.load, 4),
@@ -112,7 +112,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         invalidation_seconds=first.time.recompile,
         attempts=(Attempt("signatures", after, *price),),
         warnings=warnings,
-        command=julia_command(user.julia, into.expanduser(), words),
+        command=command,
         script=script,
         uncached=tuple(replace(left, file=os.path.relpath(left.file)) for left in plan.left),
     )
@@ -157,7 +157,8 @@ def _project_files(load_path: Sequence[str]) -> dict[str, bytes]:
 
 
 def _whole(plan: Plan, why: str) -> Plan:
-    return Plan(plan.files, (Uncached(plan.files[0], 1, f"None of the script's own code is cached: {why}."),))
+    left = Uncached(plan.files[0], 1, f"None of the script's own code is cached: {why}.")
+    return Plan(plan.files, (left,))
 
 
 def _plan(bench: Bench, script: str) -> tuple[Plan, list[bytes]]:

@@ -65,7 +65,10 @@ class Step(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """What scripts/plan.jl decided. With no `steps`, the script stays whole in Main."""
+    """What scripts/plan.jl decided. With no `steps`, the script stays whole in Main.
+
+    It is `movable` if it names the files that it includes by relative paths.
+    """
 
     files: tuple[str, ...]
     left: tuple[Uncached, ...]
@@ -74,6 +77,7 @@ class Plan(Struct, frozen=True):
     globals: tuple[str, ...] = ()
     shadowing: tuple[str, ...] = ()
     preamble: str = ""
+    movable: bool = False
 
 
 def _symbols(names: Iterable[str]) -> str:
@@ -107,11 +111,10 @@ class ScriptPackage:
         write_atomically(path, text.encode(errors="surrogateescape") if isinstance(text, str) else text)
 
     def _unchanged(self, kind: str, files: Iterable[tuple[str, bytes]]) -> list[str]:
-        """Keep a copy of each file, and give the Julia conditions that they still hold that."""
+        """Keep a copy of each file, which is given as code, and give the Julia conditions that they still hold that."""
         conditions = []
-        for number, (file, content) in enumerate(files, 1):
+        for number, (path, content) in enumerate(files, 1):
             self._write(f"copies/{kind}-{number}", content)
-            path = string_literal(file)
             conditions.append(
                 f'isfile({path}) && read({path}, String) == read(joinpath(@__DIR__, "copies", "{kind}-{number}"), String)'
             )
@@ -138,18 +141,20 @@ class ScriptPackage:
         )
         self._write("later.jl", _LATER.format(loaded=loaded, package=package))
         same_script = [
-            f"!isinteractive() && abspath(PROGRAM_FILE) == {string_literal(plan.files[0])}",
-            *self._unchanged("script", zip(plan.files, self.texts, strict=True)),
+            f"!isinteractive() && abspath(PROGRAM_FILE) == {self._files(plan)[0]}",
+            *self._unchanged("script", zip(self._files(plan), self.texts, strict=True)),
         ]
         same_packages = [
             f"string(VERSION) == {string_literal(self.julia)}",
-            *self._unchanged("project", self.watched.items()),
+            *self._unchanged(
+                "project", ((self.startup.path_code(f), text) for f, text in self.watched.items())
+            ),
         ]
         stale = f"{name} is not used, as Julia or the project has changed. Run `snoopcollapse heal` again."
         self._write(
             "start.jl",
             _START.format(
-                project=string_literal(self.project) if self.project else "nothing",
+                project=self.startup.path_code(self.project) if self.project else "nothing",
                 same_packages=" &&\n     ".join(same_packages),
                 stale=string_literal(stale),
                 same_script=" &&\n        ".join(same_script) if plan.steps else "false",
@@ -158,18 +163,30 @@ class ScriptPackage:
             ),
         )
 
+    def _files(self, plan: Plan, inside: str = "") -> list[str]:
+        is_relative = plan.movable and self.startup.moves_with(plan.files[0])
+        return [self.startup.path_code(file, inside, is_relative) for file in plan.files]
+
     def _plan(self, plan: Plan) -> str:
+        files = self._files(plan, "src/script")
+
+        def place_code(place: str) -> str:
+            for file, code in zip(plan.files, files, strict=True):
+                if place.startswith(f"{file}:"):
+                    return f"{code} * {string_literal(place.removeprefix(file))}"
+            return string_literal(place)
+
         steps = "".join(
             f"        (action = :{step.action}, names = {_symbols(step.names)}, "
             f"type = {string_literal(step.type) if step.type else 'nothing'}, waits = {str(step.waits).lower()}),\n"
             for step in plan.steps
         )
         closures = "".join(
-            f"        Symbol({string_literal(name)}) => {string_literal(place)},\n"
+            f"        Symbol({string_literal(name)}) => {place_code(place)},\n"
             for name, place in sorted(self.closures.items())
         )
         return (
-            f"const PLAN = (\n    files = String[{', '.join(map(string_literal, plan.files))}],\n"
+            f"const PLAN = (\n    files = String[{', '.join(files)}],\n"
             f"    globals = {_symbols(plan.globals)},\n    shadowing = {_symbols(plan.shadowing)},\n"
             f"    steps = Any[\n{steps}    ],\n    closures = Pair{{Symbol,String}}[\n{closures}    ],\n)\n"
         )

@@ -1,0 +1,73 @@
+# Manifests, which Pkg finds, reads and writes for us. Included after projects.jl.
+
+const Pkg = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f")
+const PackageSpec = Pkg.PackageSpec
+
+"The project file in `folder`, or `nothing`."
+project_file(folder) = isdir(folder) ? Pkg.Types.projectfile_path(folder; strict = true) : nothing
+
+read_project(folder) = TOML.parsefile(project_file(folder))
+
+"A project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made absolute."
+function environment(project)
+    env = Pkg.Types.EnvCache(project)
+    for entry in values(env.manifest)
+        entry.path === nothing || (entry.path = absolute(dirname(env.manifest_file), entry.path))
+    end
+    return env
+end
+
+absolute(folder, path) = dirname(joinpath(normpath(folder, path), ""))
+
+write_manifest(manifest, folder) = Pkg.Types.write_manifest(manifest, joinpath(folder, "Manifest.toml"))
+
+"The folders of the other projects of the workspace that `folder` is in. Pkg has workspaces from Julia 1.12 on."
+function workspace_of(folder)
+    env = Pkg.Types.EnvCache(project_file(folder))
+    return hasproperty(env, :workspace) ? dirname.(collect(keys(env.workspace))) : String[]
+end
+
+"The entry for the package whose project is `file`. A standard library has no `path`."
+function entry_for(file, path)
+    project = Pkg.Types.read_project(file)
+    entry = Pkg.Types.PackageEntry(; path)
+    for field in (:name, :uuid, :version, :deps, :weakdeps, :exts, :entryfile)
+        hasproperty(project, field) && setproperty!(entry, field, getproperty(project, field))
+    end
+    return entry
+end
+
+"""
+What this Julia's environments load for `wanted` and for the active project: a table of dependencies, and a manifest.
+The first environment that has a package wins, as it does when loading.
+"""
+function as_loaded(wanted)
+    known, direct = Dict{Base.UUID,Pkg.Types.PackageEntry}(), Table()
+    for file in filter(isfile, Base.load_path())
+        env = environment(file)
+        env.pkg === nothing || get!(() -> entry_for(file, dirname(file)), known, env.pkg.uuid)
+        mergewith!((first, _) -> first, known, env.manifest.deps)
+        file == Base.active_project() && append!(wanted, keys(env.project.deps), env.pkg === nothing ? () : (env.pkg.name,))
+    end
+    for name in wanted
+        id = Base.identify_package(name)
+        uuid = id === nothing || id.uuid === nothing ? findfirst(entry -> entry.name == name, known) : id.uuid
+        uuid === nothing || (direct[name] = string(uuid))
+    end
+    manifest, pending = Pkg.Types.Manifest(; julia_version = VERSION), [name => Base.UUID(uuid) for (name, uuid) in direct]
+    for (name, uuid) in pending
+        haskey(manifest, uuid) && continue
+        standard = project_file(joinpath(Sys.STDLIB, name))
+        haskey(known, uuid) || standard !== nothing || error("no manifest lists $name: run `using Pkg; Pkg.instantiate()` in the project")
+        manifest[uuid] = get(() -> entry_for(standard, nothing), known, uuid)
+        append!(pending, manifest[uuid].deps)
+    end
+    return direct, manifest
+end
+
+"Julia finds a package's preferences only if the project lists it."
+listed_for(preferences, manifest, direct) =
+    Table(entry.name => string(uuid) for (uuid, entry) in manifest if haskey(preferences, entry.name) && !haskey(direct, entry.name))
+
+"The packages that the request's code and workload load by themselves."
+loaded_by_code() = String[name for part in ("code", "workload") for name in call_recorder(:packages_in, something(setting(part), ""))]
