@@ -6,6 +6,14 @@ import re
 TESTED = ("1.9", "1.10", "1.12")
 OLDEST = (1, 9)
 DEFAULT_VERSION = TESTED[-1]
+# What the self-check tries on any other Julia.
+ABILITIES = {
+    "log": "the invalidation log",
+    "graph": "the whole graph",
+    "images": "the package images",
+    "sites": "call sites",
+    "judge": "verdicts on edits",
+}
 
 
 def numbers(version: str) -> tuple[int, ...]:

@@ -36,7 +36,7 @@ def test_a_moved_name_is_the_same_object():
 
 
 def test_only_internals_asks_which_julia_it_is():
-    asks = re.compile(r"\bVERSION *[<>=]|@static|hasfield\(|isdefined\((Base|Core)\b|HAS_EDGES|READS_IMAGES")
+    asks = re.compile(r"\bVERSION *[<>=]|@static|hasfield\(|isdefined\((Base|Core)\b|HAS_EDGES|IS_TESTED")
     folders = {
         path.parent.name for path in (ROOT / "julia").rglob("*.jl") if asks.search(path.read_text("utf-8"))
     }

@@ -7,8 +7,11 @@ include(joinpath(@__DIR__, "load.jl"))
 
 const current = Ref{Any}(nothing)
 
-function begin_recording(log)
+const EXECUTABLE, RELEASE = joinpath(Sys.BINDIR, Base.julia_exename()), string(VERSION)
+
+function begin_recording(log, abilities)
     is_recording() && return false
+    abilities === nothing || (ENV["SNOOPCOLLAPSE_ABILITIES"] = abilities)
     current[] = start(log ? "" : nothing)
     return true
 end

@@ -11,12 +11,13 @@ include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 include(joinpath(@__DIR__, "request.jl"))
 
-function load_all(list)
+function load_all(list, recording = nothing)
     for name in listed(list)
         announce("load " * name)
         Base.cumulative_compile_timing(true)
         load(name)
         Base.cumulative_compile_timing(false)
+        recording === nothing || keep_on(recording, name)
     end
 end
 
@@ -63,7 +64,7 @@ function main()
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
     try
-        is_audit ? Base.require(OTHERS) : load_all("packages")
+        is_audit ? Base.require(OTHERS) : load_all("packages", recording)
         is_audit || code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
     catch thrown
         problem = thrown

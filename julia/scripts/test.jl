@@ -18,7 +18,7 @@ attempt() do
     end
     # Tests that ran on the original would pass whatever the edits do.
     check = "samefile(dirname(dirname(Base.find_package($(repr(name))))), $(repr(copy))) || error(\"the tests load another $name than the edited copy\")\n"
-    write(entry, check * "touch($(repr(joinpath(folder, "started"))))\n" * (setting("only_set_up") === nothing ? suite : ""))
+    write(entry, check * "touch($(repr(joinpath(folder, "started"))))\n" * (setting("only_set_up") === nothing ? suite : "") * "\nexit()")  # before Julia calls a `main`
     open(joinpath(folder, "output"), "a") do output
         try
             redirect_stdio(() -> Pkg.test(name; io = output, coverage = setting("coverage") !== nothing), stdout = output, stderr = output)

@@ -12,8 +12,7 @@ from snoopcollapse.capture.schema import OwnHarm
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import Interrupted, JuliaError
 from snoopcollapse.recording import census
-from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.environment import julia_for
+from snoopcollapse.recording.engines import julia_for, record
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
 

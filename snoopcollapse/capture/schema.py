@@ -42,7 +42,8 @@ class Run(Struct, frozen=True):
     """How the recording was made.
 
     `source` says where the code that was rejected at load was read. `why_log` is there if the log
-    was used on a Julia that has a quicker way, and the user did not ask for it.
+    was used on a Julia that has a quicker way, and the user did not ask for it. `self_check` has the abilities
+    that passed it, on a Julia that needed one.
     """
 
     julia: str
@@ -63,6 +64,7 @@ class Run(Struct, frozen=True):
     missing: tuple[Gap, ...] = ()
     named: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
+    self_check: tuple[str, ...] | None = None
 
     def gap(self, part: str) -> Gap | None:
         return next((gap for gap in self.missing if gap.part == part), None)
@@ -70,7 +72,7 @@ class Run(Struct, frozen=True):
     @property
     def why_partial(self) -> str | None:
         """Why some invalidated code is not counted, if that is so."""
-        gap = self.gap("graph" if self.source == "images" else "rejected")
+        gap = self.gap("log") or self.gap("graph" if self.source == "images" else "rejected")
         return self.error if self.error is not None else gap.reason if gap else None
 
 

@@ -9,13 +9,21 @@ from snoopcollapse import versions
 from snoopcollapse.capture import file
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.recording import bridge, census
-from snoopcollapse.recording.environment import Environment, julia_for, starting_project
-from snoopcollapse.recording.julia import Julia
+from snoopcollapse.recording import bridge, census, selfcheck
+from snoopcollapse.recording.environment import Environment, starting_project
+from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
+
+
+def julia_for(request: Request, runner: Runner) -> Julia:
+    julia = request.found or find_julia(request.julia, runner, request.julia_flags, starting_project(request))
+    julia = selfcheck.checked(julia, runner)
+    if request.log:
+        selfcheck.require(julia, "--log", "log")
+    return julia
 
 
 def record(

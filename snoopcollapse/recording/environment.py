@@ -12,7 +12,7 @@ import msgspec
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder
 from snoopcollapse.recording import bridge, failure
-from snoopcollapse.recording.julia import Julia, find_julia, locked
+from snoopcollapse.recording.julia import Julia, locked
 from snoopcollapse.recording.phases import Phases
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.projects import name_in, project_file
@@ -107,10 +107,6 @@ def starting_project(request: Request) -> str | None:
     if request.script and request.project is None:
         return project_of(request.script)
     return checked_project(request.project) or next(iter(request.folders), None)
-
-
-def julia_for(request: Request, runner: Runner) -> Julia:
-    return request.found or find_julia(request.julia, runner, request.julia_flags, starting_project(request))
 
 
 def _home(environment: Environment) -> Path | None:

@@ -29,12 +29,19 @@ class Julia:
     executable: Path
     version: str
     flags: tuple[str, ...] = ()  # a juliaup channel's, and then the user's
+    abilities: tuple[str, ...] | None = None  # those that passed the self-check, if it needed one
+
+    def can(self, ability: str) -> bool:
+        return self.abilities is None or ability in self.abilities
 
     def variables(self) -> dict[str, str]:
         """conda-forge's Julia expects its environment's certificates to be named."""
         roots = self.executable.parent.parent / "ssl" / "cacert.pem"
         named = {"JULIA_SSL_CA_ROOTS_PATH", "SSL_CERT_FILE"} & os.environ.keys()
-        return {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
+        found = {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
+        return found | (
+            {} if self.abilities is None else {"SNOOPCOLLAPSE_ABILITIES": ",".join(self.abilities)}
+        )
 
     def run(
         self,

@@ -10,7 +10,9 @@ from typing import Any
 from snoopcollapse.capture.file import packed
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import bundled, read_text
-from snoopcollapse.recording import bridge
+from snoopcollapse.recording import bridge, selfcheck
+from snoopcollapse.recording.julia import Julia
+from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import brief
 
@@ -38,7 +40,11 @@ def _check_versions() -> None:
 
 
 def start(log: bool = False) -> None:
-    if not _driver().begin_recording(log):
+    driver = _driver()
+    julia = selfcheck.checked(Julia(Path(driver.EXECUTABLE), driver.RELEASE), Runner())
+    if log:
+        selfcheck.require(julia, "log=True", "log")
+    if not driver.begin_recording(log, julia.variables().get("SNOOPCOLLAPSE_ABILITIES")):
         raise InputError(
             "A recording is already running in this Julia.",
             "Recordings cannot be nested: end that one first.",

@@ -9,8 +9,8 @@ from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import census, failure
-from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.environment import Environment, julia_for, prepare, starting_project
+from snoopcollapse.recording.engines import julia_for, record
+from snoopcollapse.recording.environment import Environment, prepare, starting_project
 from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.request import Request
@@ -80,15 +80,16 @@ class Bench:
                 raise Failed(self.runner.with_cause(failure.reason(outcome, folder)), step)
             yield folder
 
-    def record(self, mine: Sequence[str] = ()) -> Report:
-        """A whole recording, with a workload that ran to its end."""
+    def record(self, mine: Sequence[str] = (), is_counted: bool = True) -> Report:
+        """A recording of code that ran to its end. If it `is_counted`, it has every invalidation too."""
         self.runner.errors.clear()
         request = replace(self.request, project=self.environment.project, mine=tuple(mine))
         report = build(record(request, self.runner, self.environment.variables)[1])
         cut_short = next(
             (gap.reason for gap in report.run.missing if gap.cut_short and gap.part != "sites"), None
         )
-        if problem := report.run.why_partial or (report.workload and report.workload.error) or cut_short:
+        partial = report.run.why_partial if is_counted else report.run.error
+        if problem := partial or (report.workload and report.workload.error) or cut_short:
             if self.runner.remaining() == 0:
                 raise self.runner.timed_out()
             raise Failed(self.runner.with_cause(brief(problem)), "Recording")

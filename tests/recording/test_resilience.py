@@ -1,11 +1,12 @@
 """A part of the recorder that fails costs that part, and the report says so."""
 
 import json
+import os
 import shutil
 
 import pytest
 from builders import Builder
-from support import REDEFINE, ROOT, cli, run_julia
+from support import REDEFINE, ROOT, cli, run_julia, write_package
 
 import snoopcollapse
 
@@ -115,3 +116,32 @@ def test_the_compiler_and_the_parser_are_named_as_they_are(newest):
     lost = [i for i in report.data.instances if i.lost and methods[i.method].package == "Compiler"]
     assert len(lost) > 100
     assert [instance.signature for instance in lost if instance.recompile_seconds] == []
+
+
+# What `@recompile_invalidations` and `@snoop_invalidations` do to the logs.
+SWITCH = """function borrow(on)
+    ccall(:jl_debug_method_invalidation, Any, (Cint,), on)
+    foreach(name -> isdefined(Base, name) && getglobal(Base, name).debug_method_invalidation(on), (:StaticData, :ReinferUtils))
+end
+"""
+
+
+@pytest.mark.parametrize("more", [[], ["--log"]])
+def test_a_package_that_switches_the_log_off_is_named_and_the_rest_is_counted(
+    rejected, project, tmp_path, more
+):
+    options, quick = rejected
+    source = f"module Borrows\n{SWITCH}__init__() = (borrow(true); borrow(false))\nend"
+    write_package(tmp_path / "Borrows", "Borrows", source)
+    stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", str(tmp_path), "@stdlib"])}
+    done = cli(options[0], "Borrows", *options[1:], "--sites", "0", *more, env=stack)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["summary"]["partial"]) == (3, True)
+    assert report["summary"]["lost"] == quick["summary"]["lost"]
+    assert any("can be too low" in text and "`--preload Borrows`" in text for text in report["warnings"])
+
+
+@pytest.mark.parametrize("after", ["borrow(false)", "borrow(false); borrow(true)"])
+def test_code_that_switches_the_log_off_makes_the_report_partial(lts, after):
+    report = snoopcollapse.analyze(code=f"{SWITCH}{after}; {REDEFINE}", julia=lts, sites=0, progress=False)
+    assert "The recorded code switched Julia's invalidation log off" in report.run.why_partial

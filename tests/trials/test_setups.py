@@ -70,7 +70,7 @@ def fix_with_tests(root, julia):
     done = cli("fix", "--test", "--julia", julia, "-f", "json", cwd=root / "Mine")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert (result["lost_before"], result["lost_after"]) == (1, 0)
+    assert result["before"]["lost"] - result["after"]["lost"] == 1
     tested = (root.parent / "tested").read_text().splitlines()
     assert len(tested) >= 2 and not any(str(root) in path for path in tested)
     assert files_in(root) == before

@@ -25,7 +25,8 @@ end
 
 function Draft(path::String, recording::Recording, request::Request)
     gaps, logs = Gaps(), Logs(recording)
-    LACKS_LOAD_LOG && (gaps["rejected"] = "this Julia keeps its load-time log where we do not know")
+    is_quick(recording) || !LACKS_LOAD_LOG && can("log") || (gaps["rejected"] = "This Julia's load-time log cannot be read.")
+    isempty(recording.lapses) || (gaps["log"] = lapse_text(recording))
     delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
     own = @guarded gaps "project" nothing own_package()

@@ -23,6 +23,8 @@ macro guarded(gaps, part, fallback, action)
     end)
 end
 
+needs(ability::String) = can(ability) || error("This Julia failed the self-check for that.")
+
 "Include the files that only `part` needs."
 function include_part(part::String, files::String...)
     @guarded UNLOADED part nothing foreach(include, files)

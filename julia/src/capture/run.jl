@@ -37,7 +37,7 @@ end
 
 "The fields of `run` that are settled when the load ends."
 function run_fields(recording::Recording, request::Request, own::Union{Nothing,String}, named::Vector{String})
-    before = recording.loaded
+    before, passed = recording.loaded, self_check()
     return [
         "julia" => json(string(VERSION)), "engine" => json(request.engine), "project" => json(own),
         "packages" => json(request.packages), "preload" => json(request.preload), "mine" => json(request.mine),
@@ -47,6 +47,7 @@ function run_fields(recording::Recording, request::Request, own::Union{Nothing,S
         "flags" => json(distorting_flags()), "precompiled" => json(precompiled_since(recording.started)),
         "error" => json(recording.problem === nothing ? nothing : error_text(recording.problem)),
         "source" => json(is_quick(recording) ? "images" : "log"),
+        "self_check" => json(passed === nothing ? nothing : String[String(name) for name in split(passed, ',')]),
         "why_log" => json(recording.log === "" ? nothing : recording.log)]
 end
 

@@ -85,6 +85,7 @@ function first_stages!(draft::Draft, graph::Base.RefValue{Graph}, began::Float64
 end
 
 function add_graph!(draft::Draft)
+    needs("graph")
     graph = whole_graph(draft.tables, draft.logs, draft.index)::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(draft, broken_calls(graph), Method[method for piece in graph.pieces for call in piece.broken for method in call.deleted])

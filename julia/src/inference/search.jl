@@ -43,6 +43,7 @@ function find_sites!(draft::Draft, graph::Graph)
     is_audit(tables.packages) || @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] =
         Base.invokelatest(verdicts_json!, draft, graph, callers, began + draft.request.site_seconds / 3)::String
     push!(draft.timings, "verdicts" => json(time() - began))
+    needs("sites")
     finder, studied = SiteFinder(draft, graph, callers), Bool[package.name in draft.studied for package in tables.packages.list]
     questions = first_questions(draft, graph, studied)
     is_audit(tables.packages) && filter!(question -> studied[home(tables.packages, question.call.dependent)], questions)

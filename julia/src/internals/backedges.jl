@@ -6,7 +6,7 @@
 
 function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     images = Pair{Image,UInt}[]
-    found_all = READS_IMAGES
+    found_all = can("images")
     for instance in logs.rejected, code in cached_code(instance::MethodInstance)
         code.max_world < code.min_world > tables.recording.first_world || continue
         image = image_of(tables.packages.images, code)
@@ -31,7 +31,7 @@ invalidates that edge, and the log does not tell it from an ordinary one. So loo
 """
 function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Method})
     (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) || return true
-    code = haskey(UNLOADED, "sites") ? nothing : infer(Interpreters(false), caller.instance, caller.since)
+    code = haskey(UNLOADED, "sites") || !can("sites") ? nothing : infer(Interpreters(false), caller.instance, caller.since)
     code === nothing && return true
     is_called = false
     for i in 1:length(code.source.code)

@@ -7,14 +7,24 @@ const LOAD_LOG = let owner = isdefined(Base, :ReinferUtils) ? Base.ReinferUtils 
     owner !== nothing && isdefined(owner, :debug_method_invalidation) ? owner : nothing
 end
 
-# The memory of package images is read only on the releases that the tests run.
-const READS_IMAGES = VERSION.prerelease === () && VERSION.major == 1 &&
-    (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)
+# From 1.12 on, each piece of code lists the calls that it depends on.
+const HAS_EDGES = hasfield(Core.CodeInstance, :edges)
+
+const IS_TESTED = VERSION.prerelease === () && VERSION.major == 1 && (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)
+
+# On an untested Julia, the Python side names the abilities that passed its self-check, with commas between.
+self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", nothing)
+
+# Reading the memory of package images could crash, so it is never tried blindly.
+function can(ability::String)
+    passed = self_check()
+    return passed === nothing ? IS_TESTED || ability != "images" : occursin(ability, passed)
+end
 
 # Why the slow load-time log must be on, or `nothing` if the images can be read instead.
 function why_log()
     options = Base.JLOptions()
-    READS_IMAGES || return "the package images of this Julia version are not known to be safe to read"
+    can("images") || return "the package images of this Julia version are not known to be safe to read"
     options.use_pkgimages == 1 && options.code_coverage == 0 && options.malloc_log == 0 && return nothing
     return "under this Julia's options the package images do not show what was rejected"
 end
@@ -30,17 +40,43 @@ function start(log = nothing)
     ENV["SNOOPCOLLAPSE_RECORDING_PID"] = string(getpid())
     loaded = Base.loaded_modules_array()
     world = Base.get_world_counter()
-    log = LOAD_LOG === nothing ? nothing : log === nothing ? why_log() : log
-    logedges = log === nothing ? Any[] : LOAD_LOG.debug_method_invalidation(true)
-    logmeths = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
-    # `ending` receives the last world, the end time and the error, if any.
-    return (; logmeths, logedges, log, loaded, world, started = time(), ending = Any[])
+    log = !HAS_EDGES ? nothing : log === nothing ? why_log() : log
+    logmeths, logedges = open_logs(log)
+    # `ending` receives the last world, the end time and the error, if any. `lists` has the two that Julia
+    # writes to now, and `lapses` the packages that switched them off as they loaded, or "" for other code.
+    return (; logmeths, logedges, log, loaded, world, started = time(), ending = Any[], lists = Any[logmeths, logedges], lapses = Any[])
+end
+
+# Julia gives the list that the first log already has, if it is on.
+function open_logs(log)
+    logedges = log === nothing || LOAD_LOG === nothing ? Any[] : LOAD_LOG.debug_method_invalidation(true)
+    return ccall(:jl_debug_method_invalidation, Any, (Cint,), 1), logedges
+end
+
+# PrecompileTools and SnoopCompile use the same switches. See whether they did `during` a load, and go on.
+function keep_on(recording, during::String)
+    lists = recording.lists
+    is_ours = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1) === lists[1] &&
+        (recording.log === nothing || LOAD_LOG === nothing || LOAD_LOG._jl_debug_method_invalidation[] === lists[2])
+    is_ours && return nothing
+    push!(recording.lapses, during)
+    gather(recording)
+    lists[1], lists[2] = open_logs(recording.log)
+    return nothing
+end
+
+function gather(recording)
+    for (whole, part) in ((recording.logmeths, recording.lists[1]), (recording.logedges, recording.lists[2]))
+        whole === part || (append!(whole, part::Vector{Any}); empty!(part))
+    end
 end
 
 # Switch the logs off. `problem` is what the recorded code threw, or `nothing`.
 function stop(recording, @nospecialize(problem))
+    keep_on(recording, "")
     ccall(:jl_debug_method_invalidation, Any, (Cint,), 0)
     LOAD_LOG === nothing || LOAD_LOG.debug_method_invalidation(false)
+    isempty(recording.lapses) || gather(recording)
     delete!(ENV, "SNOOPCOLLAPSE_RECORDING_PID")
     push!(recording.ending, Base.get_world_counter())
     push!(recording.ending, time())

@@ -45,7 +45,7 @@ Every object of a mutable `type` in an image. An object follows its header, whic
 of its type with the collector's bits set; a mere reference to the type has none set.
 """
 function objects_in(image::Image, type::DataType)
-    READS_IMAGES || error("the package images of this Julia version are not known to be safe to read")
+    can("images") || error("the package images of this Julia version are not known to be safe to read")
     isempty(image.addresses) && error("the image of " * String(nameof(image.root)) * " was not found in memory")
     found, tag = Any[], address(type)
     for at in first(image.addresses):UInt(sizeof(UInt)):(last(image.addresses) - 2 * sizeof(UInt))

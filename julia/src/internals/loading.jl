@@ -21,3 +21,6 @@ compiler_root() = Base.moduleroot(Core.Compiler)
 
 "Whether this Julia has a load-time log that we cannot find."
 const LACKS_LOAD_LOG = HAS_EDGES && LOAD_LOG === nothing
+
+"Whether the rejected code must be read from the package images, since no log names it."
+is_quick(recording::Recording) = HAS_EDGES && recording.log === nothing

@@ -2,9 +2,6 @@
 
 const Libdl = Base.Libc.Libdl
 
-"From 1.12 on, each piece of code lists the calls that it depends on."
-const HAS_EDGES = hasfield(CodeInstance, :edges)
-
 function instance_of(code::CodeInstance)
     def = code.def
     # From 1.12 on, an `ABIOverride` may stand between the two.

@@ -210,6 +210,7 @@ const OTHERS_JUDGED = 6
 
 "The capture's `verdicts`, as far as `deadline` allows."
 function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::Float64)
+    needs("judge")
     world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Verdict}()
     judge = Judge(draft.index, Core.Compiler.NativeInterpreter(world), world, IdDict{Module,Examples}(), Pair{Vector{Method},Vector{MethodInstance}}[])
     places, studied = places_to_judge(draft, graph, callers)

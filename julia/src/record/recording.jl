@@ -10,6 +10,7 @@ struct Recording
     started::Float64
     seconds::Float64
     problem::Any
+    lapses::Vector{Any}                    # as `start` has them
 end
 
 "Adopt what `stop`, or SnoopCompileCore's `@snoopr` or `@snoop_invalidations`, returned."
@@ -20,10 +21,10 @@ function Recording(@nospecialize(raw))
         return Recording(
             getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any},
             getfield(raw, :log)::Union{Nothing,String}, getfield(raw, :loaded)::Vector{Module}, getfield(raw, :world)::UInt, ending[1]::UInt,
-            started, (ending[2]::Float64) - started, ending[3])
+            started, (ending[2]::Float64) - started, ending[3], getfield(raw, :lapses)::Vector{Any})
     end
     foreign(methods::Vector{Any}, edges::Vector{Any}) =
-        Recording(methods, edges, LOAD_LOG === nothing ? nothing : "", nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing)
+        Recording(methods, edges, "", nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing, Any[])
     raw isa Vector{Any} && return foreign(raw, Any[])
     isdefined(raw, :logmeths) && isdefined(raw, :logedges) &&
         return foreign(getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any})
@@ -31,8 +32,13 @@ function Recording(@nospecialize(raw))
                         "@snoop_invalidations returned, not the trees made from it"))
 end
 
-"Whether the rejected code must be read from the package images, since no log names it."
-is_quick(recording::Recording) = LOAD_LOG !== nothing && recording.log === nothing
+"Why the log is not whole, and what to do about it."
+function lapse_text(recording::Recording)
+    packages = String[name::String for name in recording.lapses if name !== ""]
+    what = "switched Julia's invalidation log off, as `@recompile_invalidations` and SnoopCompile's macros do. "
+    isempty(packages) && return "The recorded code " * what * "Record it without that macro."
+    return "Loading " * join(packages, ", ") * " " * what * "Leave that macro out, or record the rest with `--preload " * join(packages, ",") * "`."
+end
 
 "A world, counted from the start of the recording."
 moment(recording::Recording, world::UInt) = Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)

@@ -8,6 +8,7 @@ from snoopcollapse.capture.schema import Capture, Run
 from snoopcollapse.text import first_line, listing
 
 _PARTS = {
+    "log": "some invalidations, so the counts can be too low",
     "graph": "the backedges that Julia does not log",
     "rejected": "the precompiled code that was rejected at load",
     "workload": "the workload's times",
@@ -40,7 +41,11 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
     yield from _gaps(run)
     if run.why_log is not None:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
-    if run.julia and not versions.is_tested(run.julia):
+    if run.self_check is not None:
+        failed = [words for name, words in versions.ABILITIES.items() if name not in run.self_check]
+        result = f"failed the self-check for {listing(failed, 20)}, which this report does without"
+        yield f"snoopcollapse has not been tested on Julia {run.julia[:40]}. It {result if failed else 'passed the self-check'}."
+    elif run.julia and not versions.is_tested(run.julia):
         yield (
             f"snoopcollapse has been tested on Julia {listing(versions.TESTED, 20)}, but not on {run.julia[:40]}. "
             f"If a count looks wrong, compare with `--julia {versions.DEFAULT_VERSION}`."

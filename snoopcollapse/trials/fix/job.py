@@ -13,6 +13,7 @@ from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.recording import selfcheck
 from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing, near
@@ -34,6 +35,7 @@ def fix(
     user = Bench.for_user(request, runner)
     if not versions.has_parser(user.julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
+    selfcheck.require(user.julia, "fix", "sites", "judge")
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:

@@ -39,7 +39,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
     startup.check()
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
     request = user.request
-    startup, report = dataclasses.replace(startup, request=request), user.record()
+    startup, report = dataclasses.replace(startup, request=request), user.record(is_counted=False)
     startup.check([package.name for package in report.packages])
     if not (request.packages or report.run.named):
         raise InputError(
@@ -133,7 +133,7 @@ def _still_recompiles(healed: Bench) -> float:
     request = healed.request
     request = dataclasses.replace(request, preload=(), packages=(*request.preload, *request.packages))
     try:
-        workload = dataclasses.replace(healed, request=request).record().workload
+        workload = dataclasses.replace(healed, request=request).record(is_counted=False).workload
     except TimedOut:
         return 0  # there is no time to try more
     return workload.seconds if workload else 0

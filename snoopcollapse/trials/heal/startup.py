@@ -59,7 +59,6 @@ _WORKLOAD = """\
 # The workload runs whenever this package is precompiled, in the folder and with the arguments that it had.
 module Loaded
 using {packages}
-include(file) = Base.include(@__MODULE__, file)
 end
 
 @compile_workload cd({folder}) do

@@ -1,0 +1,89 @@
+"""A Julia that the tests do not run on is checked once, and only what gives the known answer is used."""
+
+import json
+import shlex
+import sys
+
+import pytest
+from support import cli
+
+from snoopcollapse.versions import ABILITIES
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the disguise is a shell script")
+
+
+def in_recorder(code):
+    """As if Julia's objects had changed under this reader of them."""
+    return f"""push!(Base.package_callbacks, id -> id.name == "SnoopCollapse" &&
+        Core.eval(Base.root_module(id), :({code})))"""
+
+
+# All but the crash give a wrong answer, and throw nothing.
+NO_LOAD_LOG = """@eval Base.StaticData debug_method_invalidation(on::Bool) =
+    (_jl_debug_method_invalidation[] = on ? Any[] : nothing; Any[])"""
+CRASHING_IMAGES = in_recorder("objects_in(::Image, ::DataType) = Any[unsafe_load(Ptr{Any}(8))]")
+BREAKS = {
+    "log": NO_LOAD_LOG,
+    "images": CRASHING_IMAGES,
+    "graph": in_recorder("follow!(::EdgeReader, ::Piece, @nospecialize(target)) = nothing"),
+    "sites": in_recorder("location(code::Inferred, ::Int) = (code.method.file, 1)"),
+    "judge": in_recorder(
+        'judge_deletion!(::Judge, ::Vector{Method}, ::Vector{Method}) = Verdict("same", "")'
+    ),
+}
+
+
+def disguised(julia, version, folder, *breaks):
+    (folder / "breaks.jl").write_text("\n".join(["let", *breaks, "end"]))
+    real = shlex.join([str(julia), "-L", str(folder / "breaks.jl")])
+    (folder / "julia").write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && echo julia version {version} && exit\nexec {real} "$@"\n'
+    )
+    (folder / "julia").chmod(0o755)
+    return folder / "julia"
+
+
+def analyze(julia, project, *more):
+    done = cli("analyze", "AddsCircle", "Weak", "--julia", julia, "--project", project, "-f", "json", *more)
+    return done, json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def undisguised(newest, project):
+    return analyze(newest, project)[1]
+
+
+def test_an_unknown_julia_is_checked_once_and_takes_the_quick_path(newest, project, tmp_path, undisguised):
+    julia = disguised(newest, "1.99.0", tmp_path)
+    (first, _), (second, report) = (analyze(julia, project) for _ in range(2))
+    assert ["Checking what works on Julia 1.99.0" in done.stderr for done in (first, second)] == [True, False]
+    assert (report["run"]["source"], report["run"]["self_check"]) == ("images", list(ABILITIES))
+    assert [warning.endswith("It passed the self-check.") for warning in report["warnings"]] == [True]
+    assert (report["summary"], report["plan"]) == (undisguised["summary"], undisguised["plan"])
+
+
+def test_an_unknown_julia_with_backedges_gets_the_whole_graph(lts, project, tmp_path):
+    report = analyze(disguised(lts, "1.11.99", tmp_path), project)[1]
+    assert (report["run"]["self_check"], report["graph"]["whole"]) == (list(ABILITIES), True)
+
+
+@pytest.mark.parametrize("ability", BREAKS)
+def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, undisguised, ability):
+    julia = disguised(newest, "1.99.0", tmp_path, BREAKS[ability])
+    done, report = analyze(julia, project)
+    dropped = {ability, "images", "judge"} if ability == "graph" else {ability}  # those two need it
+    assert (done.returncode, set(ABILITIES) - set(report["run"]["self_check"])) == (0, dropped)
+    assert f"For {ABILITIES[ability]}: " in done.stderr
+    assert any(f"failed the self-check for {ABILITIES[ability]}" in text for text in report["warnings"])
+    assert report["summary"]["lost"] == undisguised["summary"]["lost"]
+    assert report["run"]["source"] == ("log" if "images" in dropped else "images")
+    assert (report["graph"] is None, not report["fixes"]) == (ability == "graph", ability == "sites")
+    if needy := {"log": ["analyze", "--log"], "judge": ["fix"], "sites": ["fix"]}.get(ability):
+        refused = cli(*needy, "Weak", "--julia", julia, "--project", project)
+        assert refused.returncode == 2 and f"needs {ABILITIES[ability]}" in refused.stderr
+
+
+def test_a_julia_that_gives_a_wrong_count_either_way_gives_none(newest, project, tmp_path):
+    done, answer = analyze(disguised(newest, "1.99.0", tmp_path, NO_LOAD_LOG, CRASHING_IMAGES), project)
+    assert done.returncode == 3 and "summary" not in answer
+    assert "no count from it could be trusted" in done.stderr and "--julia 1.12" in done.stderr
