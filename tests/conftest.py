@@ -12,13 +12,14 @@ import rattler
 from filelock import FileLock
 from hypothesis import settings
 from registry import TOOLS, Registry
-from support import FIXTURES, LTS, MODERN, NEWEST, VERSIONS, write_project
+from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, VERSIONS, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import cache_folder
 from snoopcollapse.recording.environment import install
 from snoopcollapse.recording.julia import Julia, find_julia
 from snoopcollapse.recording.process import Runner
+from snoopcollapse.versions import lists_edges
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -64,6 +65,8 @@ def _julia(version):
 
 
 def get_julia(version):
+    if ONLY:
+        return ONLY.executable if version in VERSIONS else pytest.skip(f"It needs Julia {version}")
     found = _julia(version)
     if isinstance(found, InputError):
         # A CI run that recorded nothing must not pass.
@@ -146,6 +149,8 @@ def lts():
 @pytest.fixture(scope="session")
 def newest():
     """What a new user gets."""
+    if not lists_edges(NEWEST):
+        pytest.skip("It needs Julia 1.12 or later")
     return get_julia(NEWEST)
 
 

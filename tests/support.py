@@ -10,11 +10,15 @@ from collections import Counter
 from pathlib import Path
 
 from snoopcollapse import versions
+from snoopcollapse.recording.julia import find_julia
+from snoopcollapse.recording.process import Runner
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 CAPTURES = FIXTURES / "captures"
-VERSIONS = list(versions.TESTED)
+# With this variable the tests run on that Julia alone.
+ONLY = find_julia(named, Runner()) if (named := os.environ.get("SNOOPCOLLAPSE_TEST_JULIA")) else None
+VERSIONS = ["{}.{}".format(*versions.numbers(ONLY.version))] if ONLY else list(versions.TESTED)
 # Those that `fix` and juliacall work on.
 MODERN = [version for version in VERSIONS if versions.has_parser(version)]
 LTS, NEWEST = MODERN[0], MODERN[-1]

@@ -12,9 +12,12 @@ import snoopcollapse
 
 # Each makes the package images unreadable in its own way, once the packages have loaded.
 SPOILS = {
-    "fails": "foreach(origin -> origin.cachepath = nothing, values(Base.pkgorigins))",
+    "fails": """
+        slow = SnoopCollapseDriver.LOAD_LOG._jl_debug_method_invalidation[] !== nothing
+        slow || @eval Base.Libc.Libdl.dlopen(file::String, flags::UInt32; throw_error = true) = error("it is gone")
+    """,
     "crashes": """
-        slow = Base.StaticData._jl_debug_method_invalidation[] !== nothing
+        slow = SnoopCollapseDriver.LOAD_LOG._jl_debug_method_invalidation[] !== nothing
         @eval Base.Libc.Libdl.dlsym(library::Ptr{Nothing}, name::Symbol; throw_error = true) =
             $slow ? nothing : name === :jl_system_image_size ? Libc.calloc(1, 8) |> p -> (unsafe_store!(Ptr{UInt}(p), 2^45); p) :
             ccall(:dlsym, Ptr{Cvoid}, (Ptr{Cvoid}, Cstring), library, name)
@@ -54,6 +57,14 @@ def test_the_log_takes_over_when_the_images_cannot_be_read(rejected, how):
         for w in report["warnings"]
     )
     assert {group["id"] for group in quick["groups"]} <= {group["id"] for group in report["groups"]}
+
+
+def test_an_image_is_found_though_no_library_names_it(rejected):
+    """As where Julia maps it from the .ji file."""
+    options, quick = rejected
+    code = "for origin in values(Base.pkgorigins); origin.cachepath = nothing; end"
+    report = json.loads(cli(*options, "-e", code).stdout)
+    assert (report["run"]["source"], report["summary"]) == ("images", quick["summary"])
 
 
 def test_the_log_is_used_where_julia_keeps_no_images(newest, project, tmp_path):
@@ -145,3 +156,9 @@ def test_a_package_that_switches_the_log_off_is_named_and_the_rest_is_counted(
 def test_code_that_switches_the_log_off_makes_the_report_partial(lts, after):
     report = snoopcollapse.analyze(code=f"{SWITCH}{after}; {REDEFINE}", julia=lts, sites=0, progress=False)
     assert "The recorded code switched Julia's invalidation log off" in report.run.why_partial
+
+
+def test_an_error_of_the_system_is_not_blamed_on_the_disk(lts):
+    done = cli("analyze", "--julia", lts, "-e", 'mkdir(joinpath(SnoopCollapseDriver.folder, "failure"))')
+    assert done.returncode == 2 and "failure: Is a directory" in done.stderr
+    assert "TMPDIR" not in done.stderr and "space" not in done.stderr

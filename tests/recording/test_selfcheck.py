@@ -5,9 +5,9 @@ import shlex
 import sys
 
 import pytest
-from support import cli
+from support import LTS, cli
 
-from snoopcollapse.versions import ABILITIES
+from snoopcollapse.versions import ABILITIES, lists_edges
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the disguise is a shell script")
 
@@ -19,8 +19,8 @@ def in_recorder(code):
 
 
 # All but the crash give a wrong answer, and throw nothing.
-NO_LOAD_LOG = """@eval Base.StaticData debug_method_invalidation(on::Bool) =
-    (_jl_debug_method_invalidation[] = on ? Any[] : nothing; Any[])"""
+NO_LOAD_LOG = """Core.eval(isdefined(Base, :StaticData) ? Base.StaticData : Base.ReinferUtils,
+    :(debug_method_invalidation(on::Bool) = (_jl_debug_method_invalidation[] = on ? Any[] : nothing; Any[])))"""
 CRASHING_IMAGES = in_recorder("objects_in(::Image, ::DataType) = Any[unsafe_load(Ptr{Any}(8))]")
 BREAKS = {
     "log": NO_LOAD_LOG,
@@ -58,11 +58,13 @@ def test_an_unknown_julia_is_checked_once_and_takes_the_quick_path(newest, proje
     (first, _), (second, report) = (analyze(julia, project) for _ in range(2))
     assert ["Checking what works on Julia 1.99.0" in done.stderr for done in (first, second)] == [True, False]
     assert (report["run"]["source"], report["run"]["self_check"]) == ("images", list(ABILITIES))
-    assert [warning.endswith("It passed the self-check.") for warning in report["warnings"]] == [True]
+    assert report["warnings"] == []
     assert (report["summary"], report["plan"]) == (undisguised["summary"], undisguised["plan"])
 
 
 def test_an_unknown_julia_with_backedges_gets_the_whole_graph(lts, project, tmp_path):
+    if lists_edges(LTS):
+        pytest.skip("It needs Julia 1.11 or earlier")
     report = analyze(disguised(lts, "1.11.99", tmp_path), project)[1]
     assert (report["run"]["self_check"], report["graph"]["whole"]) == (list(ABILITIES), True)
 
@@ -77,7 +79,8 @@ def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, und
     assert any(f"failed the self-check for {ABILITIES[ability]}" in text for text in report["warnings"])
     assert report["summary"]["lost"] == undisguised["summary"]["lost"]
     assert report["run"]["source"] == ("log" if "images" in dropped else "images")
-    assert (report["graph"] is None, not report["fixes"]) == (ability == "graph", ability == "sites")
+    assert bool(report["graph"]["whole"]) == ("images" not in dropped)
+    assert any(fix["kind"] == "call" for fix in report["fixes"]) == (ability != "sites")
     if needy := {"log": ["analyze", "--log"], "judge": ["fix"], "sites": ["fix"]}.get(ability):
         refused = cli(*needy, "Weak", "--julia", julia, "--project", project)
         assert refused.returncode == 2 and f"needs {ABILITIES[ability]}" in refused.stderr

@@ -19,7 +19,23 @@ const NAMES_IMAGES = Libdl.dlsym(
 
 top_module(@nospecialize(object)) = ccall(:jl_object_top_module, Any, (Any,), object)
 
-"The image that brought the root module `mod`, or `nothing`. Its addresses are empty where unknown."
+"""
+Where the image with `mod` lies, if its library does not say: Julias after 1.12 can map it from the `.ji` file, or
+unpack it. `jl_object_top_module` looks only at an address, so it can be asked about any.
+"""
+function extent(mod::Module)
+    word, inside = sizeof(UInt), address(mod)
+    holds(at::UInt) = ccall(:jl_object_top_module, Any, (UInt,), at) === mod
+    low = high = inside
+    for power in 36:-1:0
+        step = UInt(word) << power
+        low > step && holds(low - step) && (low -= step)
+        holds(high + step) && (high += step)
+    end
+    return low:high
+end
+
+"The image that brought the root module `mod`, or `nothing`."
 function package_image(id::Base.PkgId, mod::Module)
     file = image_file(id)
     handle = file === nothing ? nothing : Libdl.dlopen(file, Libdl.RTLD_LAZY | Libdl.RTLD_NOLOAD; throw_error = false)
@@ -27,7 +43,7 @@ function package_image(id::Base.PkgId, mod::Module)
     size = handle === nothing ? nothing : Libdl.dlsym(handle, :jl_system_image_size; throw_error = false)
     addresses = data === nothing || size === nothing ? (UInt(1):UInt(0)) : (UInt(data):(UInt(data) + unsafe_load(Ptr{UInt}(size)) - 1))
     address(mod) in addresses && return Image(mod, addresses)
-    NAMES_IMAGES && return top_module(mod) === mod ? Image(mod, UInt(1):UInt(0)) : nothing
+    NAMES_IMAGES && return top_module(mod) === mod ? Image(mod, extent(mod)) : nothing
     return handle === nothing ? nothing : error("the image of " * id.name * " does not hold its module")
 end
 
@@ -46,7 +62,6 @@ of its type with the collector's bits set; a mere reference to the type has none
 """
 function objects_in(image::Image, type::DataType)
     can("images") || error("the package images of this Julia version are not known to be safe to read")
-    isempty(image.addresses) && error("the image of " * String(nameof(image.root)) * " was not found in memory")
     found, tag = Any[], address(type)
     for at in first(image.addresses):UInt(sizeof(UInt)):(last(image.addresses) - 2 * sizeof(UInt))
         header = unsafe_load(Ptr{UInt}(at))

@@ -42,9 +42,8 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
     if run.why_log is not None:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
     if run.self_check is not None:
-        failed = [words for name, words in versions.ABILITIES.items() if name not in run.self_check]
-        result = f"failed the self-check for {listing(failed, 20)}, which this report does without"
-        yield f"snoopcollapse has not been tested on Julia {run.julia[:40]}. It {result if failed else 'passed the self-check'}."
+        if failed := [words for name, words in versions.ABILITIES.items() if name not in run.self_check]:
+            yield f"Julia {run.julia[:40]} failed the self-check for {listing(failed, 20)}, which this report does without."
     elif run.julia and not versions.is_tested(run.julia):
         yield (
             f"snoopcollapse has been tested on Julia {listing(versions.TESTED, 20)}, but not on {run.julia[:40]}. "
