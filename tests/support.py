@@ -25,6 +25,18 @@ LTS, NEWEST = MODERN[0], MODERN[-1]
 # By the Julia that recorded it.
 PAIR = {path.stem.rpartition("-")[2]: path for path in sorted(CAPTURES.glob("pair-julia-*.capture"))}
 REDEFINE = "@noinline a(x) = 1; b(xs) = a(xs[1]); precompile(b, (Vector{Any},)); @eval a(::Int) = 2"
+# Only the second `iterate` of the loop is invalidated.
+LOOP = """abstract type Bag end
+Base.iterate(::Bag) = (1, 1); @noinline Base.iterate(::Bag, state) = rand(Bool) ? nothing : (1, 1)
+function total(bags, sum = 0)
+    for item in bags[1]
+        sum += item
+    end
+    return sum
+end
+precompile(total, (Vector{Bag}, Int))
+struct Sack <: Bag end; Base.iterate(::Sack, state) = nothing
+"""
 COMMAND = [sys.executable, "-P", "-m", "snoopcollapse"]
 
 

@@ -1,7 +1,7 @@
 """Call sites, reasons, blame and workloads, recorded on each Julia."""
 
 import pytest
-from support import FIXTURES, lost_functions, write_package, write_project
+from support import FIXTURES, LOOP, lost_functions, write_package, write_project
 
 import snoopcollapse
 
@@ -93,3 +93,8 @@ def test_running_out_of_time_for_call_sites_is_said(lts, project):
     )
     assert report.run.sites == "out_of_time"
     assert "--sites inf" in report.to_text()
+
+
+def test_a_loop_is_found_at_its_head_and_not_at_its_end(julia):
+    report = snoopcollapse.analyze(code=LOOP, julia=julia, progress=False)
+    assert {site.at.line for site in report.data.graph.sites} == {4}

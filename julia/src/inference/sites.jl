@@ -100,9 +100,20 @@ function open_argument(call::InferredCall, cause::Union{Nothing,Method})
     return !isempty(narrowed) ? narrowed[1] : !isempty(open) ? open[1] : 0
 end
 
+"A `for` loop calls `iterate` again on the line of its `end`. What was written is the first call, on the same value."
+function written_as(code::Inferred, statement::Int)
+    call = call_at(code, statement)
+    (call !== nothing && call.types[1] === typeof(iterate) && length(call.values) == 3 && call.values[2] isa Core.SSAValue) || return statement
+    for i in (call.values[2]::Core.SSAValue).id:(statement - 1)
+        other = call_at(code, i)
+        other !== nothing && other.types[1] === typeof(iterate) && other.values[2] === call.values[2] && return i
+    end
+    return statement
+end
+
 function line_json(finder::SiteFinder, code::Inferred, statement::Int)
     tables = finder.tables
-    place = statement == OWN_LINE ? (code.method.file, Int(code.method.line)) : location(code, statement)
+    place = statement == OWN_LINE ? (code.method.file, Int(code.method.line)) : location(code, written_as(code, statement))
     if code.method.line == 0 && (place === nothing || place[2] == 0)
         place, statement = something(get!(() -> where_made(finder.callers, code.instance), finder.closures, code.method), (code.method.file, 0)), OWN_LINE
     end

@@ -37,7 +37,7 @@ function subjects_json(root::Module, files::Dict{Symbol,String}, callers::Vector
     methods, rows, examples = Method[], String[], Examples(root)
     each_method(method -> method isa Method && haskey(files, method.file) && current_method(method) === method && push!(methods, method))
     world = Base.get_world_counter()
-    index = MethodIndex(Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing))
+    index = MethodIndex(Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[]))
     for method in methods
         calls, repeated = among(method, callers) ? varied_calls!(examples, method) : Any[], false
         if String(method.name) in functions && count(other -> other.name === method.name && other.line == method.line, methods) <= 4 * MOST_METHODS
