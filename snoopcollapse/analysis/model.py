@@ -300,6 +300,7 @@ class Step(Edit, frozen=True):
     With `or_more`, the edit may also stop Julia from compiling invalidated code that nothing calls.
     `saves_alone` is what it saves with no step before it. The verdict is that of its most doubtful edit.
     In an audit, `triggers` are the packages that would invalidate what it saves, the worst first.
+    `saved` has the positions of the instances that it saves.
     """
 
     saves: int
@@ -314,6 +315,7 @@ class Step(Edit, frozen=True):
     cuts: Cuts
     saves_alone: int = 0
     triggers: tuple[str, ...] = ()
+    saved: tuple[int, ...] = ()
 
 
 class Outlook(Struct, frozen=True):

@@ -42,6 +42,11 @@ class Patch(Displayed):
 
         return html.notebook_trial(fixed=self.data)
 
+    def to_html(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.trial_page(fixed=self.data)
+
 
 class Startup(Displayed):
     """The package that `heal` made, and what it gives."""
@@ -65,6 +70,11 @@ class Startup(Displayed):
         from snoopcollapse.render import html
 
         return html.notebook_trial(healed=self.data)
+
+    def to_html(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.trial_page(healed=self.data)
 
 
 @lists_settings

@@ -16,7 +16,7 @@ from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.options import DECLARED
 from snoopcollapse.render import terminal_trials
 
-Format = Annotated[Literal["text", "json"], Option("--format", "-f", help="What to print.")]
+Format = Annotated[Literal["text", "json", "html"], Option("--format", "-f", help="What to print.")]
 
 
 @recording_flags(
@@ -66,6 +66,8 @@ def fix(
         result, unapplied = error.report, error
     if format == "json":
         destination.write(result.to_json().encode())
+    elif format == "html":
+        destination.write(result.to_html().encode())
     elif output is None and sys.stdout.isatty():
         destination.text(lambda page: terminal_trials.fixed(page, result.data))
         destination.text(lambda page: terminal_trials.patch(page, result.patch))
@@ -104,5 +106,7 @@ def heal(
     )
     if format == "json":
         destination.write(result.to_json().encode())
+    elif format == "html":
+        destination.write(result.to_html().encode())
     else:
         destination.text(lambda page: terminal_trials.healed(page, result.data))

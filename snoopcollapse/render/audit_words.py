@@ -3,7 +3,7 @@
 import shlex
 import statistics
 
-from snoopcollapse.analysis.model import Report, Step
+from snoopcollapse.analysis.model import Group, Report, Step
 from snoopcollapse.text import listing, plural
 
 _HARM_SHOWN = 3
@@ -58,3 +58,15 @@ def triggered(step: Step) -> str:
         if step.triggers
         else ""
     )
+
+
+def groups_of(report: Report, package: str) -> list[Group]:
+    """Those with a cause that stands for a method of this package of the census."""
+    if (census := report.census) is None:
+        return []
+    source = census.sources.index(package)
+    return [group for group in report.groups if any(source in census.triggers[c] for c in group.causes)]
+
+
+def confirmation(report: Report, package: str) -> str:
+    return shlex.join(["snoopcollapse", "analyze", *report.run.mine, package])

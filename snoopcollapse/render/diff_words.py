@@ -41,6 +41,35 @@ def verdict(diff: Diff) -> str:
     return f"No difference{f' for {name}' if diff.package else ''} · {counts}"
 
 
+STATUSES = {
+    "new": "Newly invalidated",
+    "grown": "More invalidated",
+    "changed": "Other causes",
+    "shrunk": "Less invalidated",
+    "gone": "No longer invalidated",
+}
+
+
+def label(finding: Finding) -> str:
+    return {
+        ("new", "call"): "Now invalidated at this call",
+        ("gone", "call"): "No longer invalidated at this call",
+        ("new", "method"): "This method now invalidates code",
+        ("gone", "method"): "This method no longer invalidates code",
+    }[finding.status, finding.kind]
+
+
+def overlap(diff: Diff) -> str:
+    """Why the changes do not sum to the total, if they do not."""
+    total, summed = diff.new.lost - diff.old.lost, sum(c.new_lost - c.old_lost for c in diff.changes)
+    if total == summed or not diff.changes or diff.not_compared is not None:
+        return ""
+    return (
+        f"The changes sum to {summed:+,}, not {total:+,}, because they overlap: code with two causes "
+        "counts in each, but once in the total."
+    )
+
+
 def counts(change: Change) -> str:
     lost = f"{change.old_lost:,} → {change.new_lost:,} invalidated"
     if change.old_seconds is None or change.new_seconds is None:

@@ -1,6 +1,7 @@
 """HTML: one self-contained page, and script-free fragments for notebooks."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,12 +13,13 @@ from markupsafe import Markup
 from snoopcollapse.analysis.compare.diff import Change, Diff
 from snoopcollapse.analysis.compare.policy import is_worse
 from snoopcollapse.analysis.model import Family, Group, Report
+from snoopcollapse.analysis.plan.planner import own_plans
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
 from snoopcollapse.analysis.trees.fold import Call, Folder
 from snoopcollapse.render import audit_words, diff_words, plan_words, time_words, trial_words, words
 from snoopcollapse.render.outline import outline
-from snoopcollapse.render.page_data import page_data
+from snoopcollapse.render.page_data import anchor, page_data
 from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert, plural
 from snoopcollapse.trials.results import Fixed, Healed
@@ -48,11 +50,21 @@ def _environment() -> jinja2.Environment:
         time_words=time_words,
         trial_words=trial_words,
         rows=rows,
+        anchor=anchor,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
     )
+    environment.filters["prose"] = _prose
     environment.tests["call"] = lambda node: isinstance(node, Call)
     environment.tests["family"] = lambda row: isinstance(row, Family)
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """A sentence, with what it has in backticks as code."""
+    parts = re.split(r"`([^`]+)`", inert(text))
+    return Markup().join(
+        Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts)
+    )
 
 
 def _linked_groups(changes: Sequence[Change], new: Report | None) -> dict[str, Group]:
@@ -71,11 +83,11 @@ def _render(template: str, **values: object) -> str:
 
 
 def notebook_report(report: Report) -> str:
-    return _render("notebook.html", report=report)
+    return _render("notebook.html", report=report, plans=own_plans(report))
 
 
 def notebook_plan(report: Report) -> str:
-    return _render("notebook.html", report=report, only_plan=True)
+    return _render("notebook.html", report=report, plans=own_plans(report), only_plan=True)
 
 
 def notebook_group(report: Report, group: Group) -> str:
@@ -90,6 +102,10 @@ def notebook_trial(**result: Fixed | Healed) -> str:
     return _render("trial.html", **result)
 
 
+def trial_page(**result: Fixed | Healed) -> str:
+    return _render("trial_page.html", **result)
+
+
 def diff_page(diff: Diff, new: Report | None, commands: Commands) -> bytes:
     return _render("diff.html", diff=diff, new=new, commands=commands).encode()
 
@@ -99,10 +115,11 @@ def page(report: Report, commands: Commands) -> bytes:
     for flow in report.flows:
         totals[flow.victim] += flow.lost
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
+    plans, flows = own_plans(report), flows_by_cause(report)
     frame = _render(
-        "page.html", report=report, flows=flows_by_cause(report), colours=colours, commands=commands
+        "page.html", report=report, plans=plans, flows=flows, colours=colours, commands=commands
     ).encode()
     before, slot, after = frame.partition(b"<!-- data -->")
     # With no "<" in it, no name can end the script element that holds the data.
-    data = msgspec.json.encode(page_data(report)).replace(b"<", b"\\u003c") if slot else b""
+    data = msgspec.json.encode(page_data(report, plans, commands)).replace(b"<", b"\\u003c") if slot else b""
     return b"".join([before, data, after])

@@ -59,7 +59,7 @@ def _warnings(warnings: Iterable[str]) -> list[str]:
 
 def _finding(data: Diff, finding: Finding) -> str:
     at, remedy = finding.at, diff_words.remedy(data, finding)
-    lead = f"- {finding.status}: {code(words.place(at))} {text(diff_words.where(finding))} ({finding.lost:,} invalidated)"
+    lead = f"- {diff_words.label(finding)}: {code(words.place(at))} {text(diff_words.where(finding))} ({finding.lost:,} invalidated)"
     return "<br>".join(
         filter(None, [lead, code(words.source(at)), remedy and text(diff_words.about(finding)), text(remedy)])
     )

@@ -1,10 +1,15 @@
 """The tables from which the HTML page's scripts build the elements that are open."""
 
+from collections.abc import Mapping
+from urllib.parse import quote
+
 from snoopcollapse.analysis.model import Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
 from snoopcollapse.analysis.plan.advice import about_call, for_site
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
+from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.render import words
+from snoopcollapse.render.screen import Commands
 
 # What is invalidated, the method or null, the instances, and the number of the list of its callers.
 _Node = tuple[int, int | None, list[int], int]
@@ -72,8 +77,15 @@ def _sites(call: Call) -> list[list[list[str]]]:
     ]
 
 
-def page_data(report: Report) -> dict[str, object]:
+def anchor(*parts: str | int) -> str:
+    """An id that a link can hold as it is."""
+    return "-".join(quote(str(part), safe="", errors="replace") for part in parts if part != "")
+
+
+def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -> dict[str, object]:
+    """`plans` has those of single packages."""
     trees = _Trees(report)
+    plan_ids = dict.fromkeys(report.outlook.mine, "plan") | {name: anchor("plan", name) for name in plans}
     groups = [
         {
             "id": group.id,
@@ -105,6 +117,27 @@ def page_data(report: Report) -> dict[str, object]:
         "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
         "signatures": [instance.signature for instance in report.instances],
         "groups": groups,
+        "families": [
+            {"id": f.id, "title": f.title, "lost": f.lost, "place": words.place(f.at), "groups": f.groups}
+            for f in report.families
+        ],
+        "steps": [
+            {
+                "id": anchor("step", name, number),
+                "package": name,
+                "number": number,
+                "saved": step.saved,
+                "groups": step.groups,
+            }
+            for name, planned in {"": report, **plans}.items()
+            for number, step in enumerate(planned.plan, 1)
+        ],
+        # Each package with the id of its plan, or else the command that gives it one.
+        "packages": [
+            [p.name, plan_ids.get(p.name), commands.plan_for(p.name)]
+            for p in report.packages
+            if p.kind == "package" and p.name != OTHERS
+        ],
         "nodes": trees.nodes,
         "lists": trees.lists,
         "labels": trees.labels,

@@ -83,9 +83,19 @@ def saving(step: Step) -> str:
     return count + (f" · {seconds(step.compile_seconds)} of compiling" if step.compile_seconds else "")
 
 
+VERDICTS = {"same": "Checked", "unknown": "Not verified", "differs": "Changes behaviour"}
+
+
 def verdict(step: Step) -> str:
-    lead = {"same": "Checked", "unknown": "Not verified", "differs": "Changes behaviour"}[step.verdict]
-    return f"{lead}: {step.evidence}"
+    return f"{VERDICTS[step.verdict]}: {step.evidence}"
+
+
+def how_savings_add(report: Report) -> str:
+    return (
+        "Each saving adds to those above it. The figure in brackets is what the step saves if you take no other."
+        if any(step.saves_alone != step.saves for step in report.plan)
+        else ""
+    )
 
 
 def dependency(step: Step) -> str:
@@ -146,8 +156,12 @@ def upstream(report: Report) -> str:
 def needed(report: Report) -> str:
     if not report.outlook.needed or report.unfiltered:
         return ""
+    planned = {
+        edit.at.function for step in report.plan for edit in (step, *step.also) if edit.side == "cause"
+    }
+    other = "" if planned.isdisjoint(report.outlook.needed) else "other "
     return (
-        f"Your methods of {listing(report.outlook.needed, 5)} also invalidate code, but your types need them: "
+        f"Your {other}methods of {listing(report.outlook.needed, 5)} also invalidate code, but your types need them: "
         "the fix belongs in the poorly inferred calls that they match."
     )
 

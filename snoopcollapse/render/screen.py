@@ -1,5 +1,6 @@
 """What the terminal's views share: the screen's size, the heading, and the commands that show more."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,6 +40,11 @@ class Commands:
         if self.source is None:
             return f'report.to_text(by="{view}")'
         return f"snoopcollapse report {self.source}{self.options} --by {view}"
+
+    def plan_for(self, package: str) -> str:
+        if self.source is None:
+            return f'snoopcollapse.load(file, mine="{package}").plan'
+        return f"snoopcollapse report {self.source} --mine {shlex.quote(package)} --by plan"
 
     def everything(self, view: View = "cause") -> str:
         if self.source is None:

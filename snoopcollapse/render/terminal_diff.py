@@ -15,6 +15,7 @@ def diff(page: Page, result: Diff, everything: bool, more: str = "add --all") ->
         page.paragraph(failure, "red")
     for warning in result.warnings:
         page.paragraph(f"Warning: {warning}", "yellow")
+    page.paragraph(diff_words.overlap(result), "dim")
     for position, change in enumerate(result.changes):
         page.whole()
         if not everything and not change.fails and len(page.lines) > SCREEN - 16:

@@ -1,10 +1,12 @@
 """The wording of where the seconds go. It is plain text, for the format to escape."""
 
 import shlex
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import Breakdown, Report, Time
+from snoopcollapse.analysis.names import function_label
 from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural
@@ -13,6 +15,7 @@ from snoopcollapse.text import listing, plural
 _PROBLEM = 0.15
 # Less than so many seconds is not worth a line of a summary.
 _SLIGHT = 0.02
+_AGAIN = "Compiling invalidated code again"
 
 
 class Row(NamedTuple):
@@ -67,7 +70,7 @@ def _load_rows(breakdown: Breakdown, total: float | None) -> tuple[Row, ...]:
     rows = [*map(_load_row, breakdown.loads)]
     if rows and total is not None and (rest := total - sum(row.seconds for row in rows)) >= 0.001:
         rows.append(Row("finding and checking cache files", rest))
-    return tuple(sorted(rows, key=lambda row: -row.seconds))
+    return _ranked(rows)
 
 
 def rows(report: Report) -> list[Row]:
@@ -90,11 +93,40 @@ def rows(report: Report) -> list[Row]:
     )
     return [
         *found,
-        Row("Compiling invalidated code again", time.recompile),
+        Row(_AGAIN, time.recompile),
         Row("Compiling packages' code for the first time", time.first_compile, parts=tuple(packages)),
         Row(f"Compiling the {'script' if breakdown.script else 'workload'}'s own code", time.own_compile),
         Row("Running", time.run),
     ]
+
+
+def opened_rows(report: Report) -> list[Row]:
+    """`rows`, where that of the invalidated code opens too: by the package that owns it, and then by function."""
+    by_package: dict[str, dict[str, float]] = {}
+    for instance in report.instances:
+        if instance.recompile_seconds and instance.method is not None:
+            method = report.methods[instance.method]
+            functions, name = by_package.setdefault(method.package, {}), function_label(method.name)
+            functions[name] = functions.get(name, 0) + instance.recompile_seconds
+    total = sum(sum(functions.values()) for functions in by_package.values())
+
+    def opened(row: Row) -> Row:
+        scale = row.seconds / total
+        packages = (
+            Row(
+                package,
+                scale * sum(found.values()),
+                parts=_ranked(Row(n, scale * s) for n, s in found.items()),
+            )
+            for package, found in by_package.items()
+        )
+        return row._replace(parts=_ranked(packages))
+
+    return [opened(row) if row.label == _AGAIN and total else row for row in rows(report)]
+
+
+def _ranked(found: Iterable[Row]) -> tuple[Row, ...]:
+    return tuple(sorted(found, key=lambda row: -row.seconds))
 
 
 def largest(row: Row, most: int) -> tuple[Row, ...]:

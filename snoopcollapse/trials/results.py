@@ -50,6 +50,7 @@ class Made(Struct, frozen=True):
     """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
 
     It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
+    `diff` has this edit alone.
     """
 
     at: Place
@@ -58,6 +59,7 @@ class Made(Struct, frozen=True):
     keeps_behaviour: bool
     why: str
     tested: bool | None = None
+    diff: str = ""
 
 
 class Dropped(Struct, frozen=True):

@@ -70,6 +70,14 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
 
+def own_plans(report: Report) -> dict[str, Report]:
+    """Where the plan is for several packages, the report with the plan of each that has a step, if it alone acts."""
+    if len(report.outlook.mine) < 2 or report.unfiltered:
+        return {}
+    acting = commonest([edit.at.package for step in report.plan for edit in (step, *step.also)])
+    return {name: with_plan(report, [name]) for name in acting if name in report.outlook.mine}
+
+
 def upstream_plan(report: Report) -> tuple[Step, ...]:
     """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
     planner = Planner(report, report.outlook.mine)

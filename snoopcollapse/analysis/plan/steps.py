@@ -75,6 +75,11 @@ class Describer:
             why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
             also=tuple(option.edit for option in options[1:]),
             groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
+            saved=tuple(
+                index
+                for index in sorted(outcome.instances)
+                if report.instances[index].lost and report.instances[index].healed_by is None
+            ),
             cuts=Cuts(tuple(sorted(cut.deleted)), tuple(sorted(cut.narrowed)), calls, links),
             triggers=tuple(
                 triggers.ranked(

@@ -73,6 +73,15 @@ function draw() {
   document.getElementById("left-out").textContent = missing.length ? `Not drawn: ${missing.join("; ")}. Zoom in to see more.` : "";
 }
 
+// A zoom moves everything, so the second half of a double click would land on something else.
+let began = null; // where the first half did
+for (const type of ["mousedown", "click"]) {
+  document.addEventListener(type, (event) => {
+    if (event.detail <= 1) began = event.target.closest("#icicle, #trail");
+    else if (began) event.preventDefault(), event.stopPropagation();
+  }, true);
+}
+
 // The chart is one tab stop; arrow keys move inside it.
 icicle.addEventListener("keydown", (event) => {
   const { row, left, width } = event.target.place;

@@ -1,5 +1,5 @@
-// The address holds the state, so that links can be shared and Back works: `#group-ID/0/2?q=words` or `#step-3`.
-// A group may also be given by its number.
+// The address holds the state, so that links can be shared and Back works: `#group-ID/0/2?q=words`, `#family-f1`,
+// `#step-3` or `#plan-Package`. A group may also be given by its number.
 const search = document.getElementById("search");
 const lostLink = document.getElementById("lost-link");
 let listed = null; // the query that the list was built for
@@ -20,18 +20,20 @@ function followLink() {
   const [name, ...positions] = target.split("/");
   const group = data.groups.find(({ id, rank }) => name === `group-${id}` || name === `group-${rank}`);
   const path = positions.map((position) => (/^\d+$/.test(position) ? Number(position) : NaN));
-  const step = /^step-\d+$/.test(target) && document.getElementById(target);
+  const family = data.families.find(({ id }) => target === `family-${id}`);
+  const row = group ? `group-${group.id}` : family && target;
   search.value = query;
-  if (query !== listed || (group && !document.getElementById(`group-${group.id}`))) listGroups((listed = query), group);
-  lostLink.hidden = !target || Boolean(step) || Boolean(group && nodeAt(group, path) !== undefined);
+  if (query !== listed || (row && !document.getElementById(row))) listRows((listed = query), group ?? family);
+  const view = group ? nodeAt(group, path) !== undefined && openPath(group, path)
+    : target === "groups" ? document.getElementById("status") : /^(step|plan|time|family)\b/.test(target) && document.getElementById(target);
+  lostLink.hidden = !target || Boolean(view);
   if (!lostLink.hidden) {
     lostLink.textContent = `This report has no ${target}. The link may be from another recording.`;
     arrive(lostLink, lostLink);
-  } else if (step) {
-    arrive(step, step);
-  } else if (group) {
-    const view = openPath(group, path);
-    arrive(view, view.firstChild);
+  } else if (view) {
+    view.open = true;
+    view.fill?.();
+    arrive(view, view.querySelector(":scope > summary") ?? view);
   }
 }
 
@@ -42,7 +44,7 @@ search.addEventListener("input", () => {
     // Refining a search takes no step in the history; leaving a link or starting one does.
     history[location.hash.startsWith("#?") ? "replaceState" : "pushState"](null, "", withQuery(""));
     lostLink.hidden = true;
-    listGroups((listed = search.value.trim()));
+    listRows((listed = search.value.trim()));
   }, 120);
 });
 document.addEventListener("keydown", (event) => {
@@ -53,8 +55,9 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
   if (!link) return;
-  link.href = withQuery(link.getAttribute("href").slice(1).split("?")[0]);
+  if (!link.hash.startsWith("#groups?")) link.href = withQuery(link.getAttribute("href").slice(1).split("?")[0]);
   if (link.hash === location.hash) followLink();
 });
+for (const step of data.steps) document.getElementById(step.id).lastElementChild.prepend(copyButton(step.id));
 window.addEventListener("hashchange", followLink);
 followLink();

@@ -18,6 +18,20 @@ const lostText = (number) => `${data.exact ? "" : "≤ "}${count(number)} invali
 const dim = (...parts) => element("span", { className: "sc-dim" }, " ", ...parts);
 const linkButton = (text, onclick) => element("button", { className: "link", onclick }, text);
 
+const savedIn = (step) => (step.set ??= new Set(step.saved));
+
+// Where the browser keeps the clipboard from a page, the address bar still gets the link.
+function copyButton(target) {
+  const button = linkButton("copy link", async (event) => {
+    event.preventDefault();
+    history.replaceState(null, "", withQuery(target));
+    button.textContent = await (navigator.clipboard?.writeText(location.href) ?? Promise.reject()).then(() => "copied", () => "it is in the address bar");
+    setTimeout(() => (button.textContent = "copy link"), 2000);
+  });
+  button.classList.add("copy");
+  return button;
+}
+
 const listOf = (group, node) => (node === TOP ? group.calls : data.nodes[node][CALLERS]);
 const nodesIn = (list) => Array.from({ length: data.lists[list][1] - data.lists[list][0] }, (_, position) => data.lists[list][0] + position);
 const lostOf = (group, node) => (node === TOP ? group.lost : data.nodes[node][LOST]);

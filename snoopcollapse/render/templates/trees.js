@@ -1,10 +1,10 @@
 // The groups' trees, built as they are opened.
 const PAGE = 100;
-const groupList = document.getElementById("groups");
 let found = null; // the Search that the list shows
 const deepestIndent = () => (window.innerWidth < 600 ? 4 : 16);
-const text = (words) => (found ? found.marked(words) : [words]);
-const code = (words, className = "") => element("code", { className }, ...text(words));
+const text = (words, isMatch) => (isMatch ? found.marked(words) : [words]);
+const code = (words, isMatch, className = "") => element("code", { className }, ...text(words, isMatch));
+const prose = (words, isMatch) => words.split(/`([^`]+)`/).flatMap((part, position) => (position % 2 ? code(part, isMatch) : text(part, isMatch)));
 const matchCount = (number) => (number ? dim(element("mark", { className: "count" }, counted(number, "match", "matches"))) : "");
 
 // Append `items` a page at a time. `parent.reveal()` appends the rest.
@@ -62,83 +62,72 @@ function narrowed(parent, items, matches, make) {
   return list;
 }
 
-function siteView([place, source, argument, advice]) {
+function siteView([place, source, argument, advice], isMatch) {
   return element("div", { className: "site" },
-    "at ", code(place),
-    source ? code(source, "sc-source") : "",
-    argument ? element("div", {}, ...text(argument)) : "",
-    advice ? element("div", { className: "sc-advice" }, ...text(advice)) : "");
+    "at ", code(place, isMatch),
+    source ? code(source, isMatch, "sc-source") : "",
+    argument ? element("div", {}, ...text(argument, isMatch)) : "",
+    advice ? element("div", { className: "sc-advice" }, ...prose(advice, isMatch)) : "");
 }
 
-function nodeView(group, node, depth) {
+// Links to the steps that save any of these instances: those of the plan, and then those of each package's own.
+function savedBy(isSaved) {
+  const plans = Map.groupBy(data.steps.filter(isSaved), (step) => step.package);
+  const links = (steps) => steps.flatMap((step, position) => [position ? ", " : "", element("a", { href: `#${step.id}` }, `${step.number}`)]);
+  const parts = [...plans].flatMap(([name, steps], position) => [
+    position ? " · " : "Saved by ", name && `${name}'s own `, steps.length > 1 ? "steps " : "step ", ...links(steps)]);
+  return parts.length ? element("div", { className: "sc-links" }, ...parts) : "";
+}
+
+function nodeView(group, node, path, mayOpen) {
   const { [METHOD]: method, [INSTANCES]: instances, [CALLERS]: callers } = data.nodes[node];
-  const isCall = node in data.labels;
-  const below = found ? found.below(callers).matches : 0;
-  const signatures = found ? instances.filter((index) => found.signatures[index] & ~found.shown[node]).length : 0;
-  const open = found && (below || signatures || found.sites[node]) ? depth < 200 && found.mayOpen() : isCall;
-  const place = method === null ? [] : [...text(data.methods[method][1]), " · "];
+  const [isCall, depth, line] = [node in data.labels, path.length - 1, found?.line(node)];
+  const below = found ? found.below(callers) : 0;
+  // The code that a step saves starts at the first match, and most of its callers follow.
+  const isHidden = found?.step ? below && !line.any : below || line?.instances.length || line?.site;
+  const open = below || line?.any ? Boolean(isHidden) && mayOpen && depth < 200 : isCall;
+  const place = method === null ? [] : [...text(data.methods[method][1], line?.any), " · "];
   const summary = [
-    element("span", { className: "depth sc-dim" }, `[${depth}] `),
-    code(labelOf(group, node), isCall ? "sc-call" : ""), dim(...place, lostText(lostOf(group, node))), open ? "" : matchCount(below),
+    copyButton([`group-${group.id}`, ...path].join("/")), element("span", { className: "depth sc-dim" }, `[${depth}] `),
+    code(labelOf(group, node), line?.any, isCall ? "sc-call" : ""), dim(...place, lostText(lostOf(group, node))),
+    found?.step && line.any ? dim(element("mark", {}, "saved")) : "", open ? "" : matchCount(below),
   ];
   const view = folder(summary, (body) => {
     const sites = data.sites[node];
-    if (sites?.length) body.append(...sites.map(siteView));
+    if (sites?.length) body.append(...sites.map((site) => siteView(site, line?.any)));
     else if (sites && method !== null) body.append(dim("No call site is recorded; the line above is the method's."));
+    body.append(savedBy((step) => instances.some((index) => savedIn(step).has(index))));
     if (method !== null) {
-      const fill = (list) => narrowed(list, instances, (index) => found.signatures[index], (index) => code(data.signatures[index], "signature"));
-      body.append(folder([dim(counted(instances.length, "specialization"))], fill, signatures > 0, depth + 1));
+      const isMatch = (index) => line?.instances.includes(index);
+      const fill = (list) => narrowed(list, instances, isMatch, (index) => code(data.signatures[index], isMatch(index), "signature"));
+      body.append(folder([dim(counted(instances.length, "specialization"))], fill, line?.instances.length > 0 && !found.step, depth + 1));
     }
-    branches(body, group, node, depth + 1);
+    branches(body, group, node, path);
   }, open, depth + 1);
-  view.classList.toggle("match", Boolean(found?.own[node]));
+  view.classList.toggle("match", Boolean(line?.any));
   return Object.assign(view, { node });
 }
 
-function branches(body, group, node, depth) {
-  const leads = (child) => found.own[child] || found.below(data.nodes[child][CALLERS]).matches;
-  body.branches = narrowed(body, nodesIn(listOf(group, node)), leads, (child) => nodeView(group, child, depth));
+function branches(body, group, node, path) {
+  const children = nodesIn(listOf(group, node));
+  const mayOpen = found && opensAll(children.map((child) => found.within(child)));
+  body.branches = narrowed(body, children, (child) => found.within(child), (child) => nodeView(group, child, [...path, child - children[0]], mayOpen));
 }
 
 function causesView(indices, title) {
   const cause = (index) => {
     const [signature, place, mark] = data.causes[index];
-    return element("div", { className: "cause" }, code(signature), dim(...text(mark ? `${place} · ${mark}` : place)));
+    const isMatch = found?.causes[index];
+    return element("div", { className: "cause" }, code(signature, isMatch), dim(...text(mark ? `${place} · ${mark}` : place, isMatch)));
   };
   const matches = found ? indices.filter((index) => found.causes[index]).length : 0;
   const fill = (list) => narrowed(list, indices, (index) => found.causes[index], cause);
-  return indices.length ? folder([`${title} (${count(indices.length)})`, matchCount(matches)], fill, matches > 0) : "";
-}
-
-function groupView(group, matches) {
-  const summary = [element("b", {}, `${group.rank}. `), ...text(group.title), " ", element("b", { className: "sc-lost" }, lostText(group.lost)), matchCount(matches)];
-  if (found) found.budget = Math.max(found.budget, 1); // every group that matches is opened
-  const view = folder(summary, (body) => {
-    body.append(element("div", {}, element("span", { className: "sc-advice" }, ...text(group.facts)), " · ",
-      element("a", { href: `#group-${group.id}` }, "id ", ...text(group.id))));
-    branches(body, group, TOP, 0);
-    body.append(causesView(group.causes, "Causes"), causesView(group.also, "Also matching"));
-  }, matches > 0);
-  return Object.assign(view, { id: `group-${group.id}`, className: "sc-group" });
-}
-
-// `wanted` is listed even if it does not match, since a link leads to it.
-function listGroups(query, wanted) {
-  found = query ? new Search(query) : null;
-  const rows = data.groups.map((group) => [group, found ? found.matchesIn(group) : 0]);
-  const matching = rows.filter(([, matches]) => matches);
-  const total = matching.reduce((sum, [, matches]) => sum + matches, 0);
-  groupList.replaceChildren();
-  paged(groupList, rows.filter(([group, matches]) => !found || matches || group === wanted), (row) => groupView(...row), 0, found ? PAGE : Infinity);
-  const steps = [...document.querySelectorAll('[id^="step-"]')].filter((step) => found && found.bits(step.textContent) === found.all);
-  document.getElementById("status").replaceChildren(
-    found ? `${count(matching.length)} of ${count(data.groups.length)} groups match${total ? `, in ${counted(total, "line")}` : ""}` : "",
-    ...steps.flatMap((step, position) => [position ? ", " : " · in the plan: ", element("a", { href: `#${step.id}` }, step.id.replace("-", " "))]));
+  return indices.length ? folder([`${title} (${count(indices.length)})`, matchCount(matches)], fill, matches > 0 && matches <= FEW) : "";
 }
 
 // Open the tree down to a node, and give that node's element.
 function openPath(group, path) {
-  if (!document.getElementById(`group-${group.id}`)) groupList.reveal();
+  if (!document.getElementById(`group-${group.id}`)) document.getElementById("groups").reveal();
   let view = document.getElementById(`group-${group.id}`);
   for (let depth = 0; ; depth++) {
     view.open = true;

@@ -1,7 +1,7 @@
 """`fix`: from a recording to a patch with a measured gain."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
@@ -164,7 +164,8 @@ class _Job:
             patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
             edits=tuple(
                 sorted(
-                    (_made(edit, suite) for edit in best.edits), key=lambda made: (made.at.file, made.at.line)
+                    (_made(edit, suite, workshop.files) for edit in best.edits),
+                    key=lambda made: (made.at.file, made.at.line),
                 )
             ),
             dropped=(*tried, *_refused(search.original.report, workshop.package.name)),
@@ -195,7 +196,7 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
             seen.add((cause.file, cause.name, standing.evidence))
 
 
-def _made(edit: Rewrite, suite: Suite | None) -> Made:
+def _made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> Made:
     unused = (
         " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
     )
@@ -206,6 +207,7 @@ def _made(edit: Rewrite, suite: Suite | None) -> Made:
         edit.keeps_behaviour,
         edit.why + unused,
         suite.reaches(edit) if suite else None,
+        patch.unified(files, edited(files, edit.splices)),
     )
 
 
