@@ -25,6 +25,7 @@ from snoopcollapse.text import inert, plural
 from snoopcollapse.trials.results import Fixed, Healed
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_IN_BACKTICKS = re.compile(r"(?<![^\s(])`(?!\s)([^`]+)(?<!\s)`(?![^\s.,;:)'])")
 _COLOURS = 5
 
 
@@ -60,8 +61,10 @@ def _environment() -> jinja2.Environment:
 
 
 def _prose(text: str) -> Markup:
-    """A sentence, with what it has in backticks as code."""
-    parts = re.split(r"`([^`]+)`", inert(text))
+    """A sentence, with what it has in backticks as code. If Julia's own text adds backticks, all stay."""
+    parts = _IN_BACKTICKS.split(inert(text))
+    if "`" in "".join(parts):
+        parts = [inert(text)]
     return Markup().join(
         Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts)
     )

@@ -204,6 +204,7 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
     start += [f"**{text(failure)}**" for failure in diff_words.other_failures(data)[:10]] + _warnings(
         data.warnings
     )
+    start += filter(None, [text(diff_words.overlap(data))])
     listed = data.changes[: min(most or limit, limit // 200)]
     if listed:
         cells = [
@@ -219,7 +220,7 @@ def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
 
 
 def _status(change: Change) -> str:
-    return f"❌ {change.status}" if change.fails else change.status
+    return ("❌ " if change.fails else "") + diff_words.STATUSES[change.status]
 
 
 def _change(data: Diff, change: Change) -> str:
@@ -229,4 +230,8 @@ def _change(data: Diff, change: Change) -> str:
     body += [_finding(data, finding) for finding in change.findings[:_FINDINGS]]
     if len(change.findings) > _FINDINGS:
         body.append(f"- … {plural(len(change.findings) - _FINDINGS, 'more line')}")
-    return _details(f"{change.status}, {diff_words.counts(change)}: {text(change.title)}", body, change.fails)
+    return _details(
+        f"{diff_words.STATUSES[change.status]}, {diff_words.counts(change)}: {text(change.title)}",
+        body,
+        change.fails,
+    )

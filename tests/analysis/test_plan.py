@@ -250,7 +250,7 @@ def test_the_screen_for_the_pair():
     lines = cli("report", WHOLE_PAIR).stdout.splitlines()
     text = "\n".join(lines)
     assert len(lines) <= 60
-    assert lines[3].startswith("Plan for ReverseDiff and UnicodePlots")
+    assert lines[lines.index("") + 1].startswith("Plan for ReverseDiff and UnicodePlots")
     assert text.count("Groups overlap") == 1
     family = snoopcollapse.load(WHOLE_PAIR).data.families[0]
     assert family.at.file.endswith("scalars.jl")

@@ -4,8 +4,13 @@ let found = null; // the Search that the list shows
 const deepestIndent = () => (window.innerWidth < 600 ? 4 : 16);
 const text = (words, isMatch) => (isMatch ? found.marked(words) : [words]);
 const code = (words, isMatch, className = "") => element("code", { className }, ...text(words, isMatch));
-const prose = (words, isMatch) => words.split(/`([^`]+)`/).flatMap((part, position) => (position % 2 ? code(part, isMatch) : text(part, isMatch)));
 const matchCount = (number) => (number ? dim(element("mark", { className: "count" }, counted(number, "match", "matches"))) : "");
+
+// As `_prose` in html.py.
+function prose(words, isMatch) {
+  const parts = words.split(/(?<![^\s(])`(?!\s)([^`]+)(?<!\s)`(?![^\s.,;:)'])/);
+  return (parts.join("").includes("`") ? [words] : parts).flatMap((part, position) => (position % 2 ? code(part, isMatch) : text(part, isMatch)));
+}
 
 // Append `items` a page at a time. `parent.reveal()` appends the rest.
 function paged(parent, items, make, from = 0, size = PAGE) {
