@@ -44,6 +44,7 @@ attempt() do
     built = [read_project(path)["name"] for path in sources if isfile(joinpath(path, "deps", "build.jl"))]
     setting("build") === nothing || isempty(built) || Pkg.build(built)
     try
+        automatic == "0" || call_recorder(:list_stale, folder, Base.PkgId[Base.PkgId(uuid, info.name) for (uuid, info) in Pkg.dependencies()])
         automatic == "0" || Pkg.precompile()  # in parallel, and with every extension
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it

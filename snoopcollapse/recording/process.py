@@ -17,6 +17,7 @@ import psutil
 
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import guard
+from snoopcollapse.recording.precompiling import Precompiling
 from snoopcollapse.text import without_colour
 
 # Seconds between looks at a running child, and at the processes that it has started.
@@ -28,6 +29,9 @@ class Progress:
 
     def phase(self, name: str) -> None:
         """A new step has begun."""
+
+    def detail(self, text: str) -> None:
+        """What the step is doing just now, if that is known. This comes twice a second."""
 
     def note(self, text: str) -> None:
         """Something that the user should know."""
@@ -100,13 +104,17 @@ class _Family:
         command = [sys.executable, "-P", guard.__file__, self.mark]
         self._guard = _start(command, os.environ, subprocess.PIPE, subprocess.DEVNULL)
 
-    def count(self, child: int) -> None:
+    def count(self, child: int) -> set[psutil.Process]:
+        """Those that run now."""
+        running: set[psutil.Process] = set()
         with contextlib.suppress(psutil.Error, OSError):
             parent = psutil.Process(child)
-            for process in {parent, *guard.descendants(parent)} - self.members:
+            running = {parent, *guard.descendants(parent)}
+            for process in running - self.members:
                 self.members.add(process)
                 if self._guard.stdin:
                     self._guard.stdin.write(f"{process.pid} {process.create_time()}\n".encode())
+        return running
 
     def end(self) -> None:
         guard.end_all(self.mark, self.members)
@@ -154,6 +162,7 @@ class Runner:
         streams: Streams | None = None,
     ) -> Outcome:
         """Run to the end, or until `is_overdue`, which is asked often and once more at the end."""
+        precompiling = Precompiling(variables.get("SNOOPCOLLAPSE_REQUEST"))
         family, streams = _Family(), streams or Streams()
         try:
             env = {**os.environ, **variables, guard.MARK: family.mark}
@@ -170,7 +179,7 @@ class Runner:
         )
         try:
             reader.start()
-            overdue, ended = self._wait(child, family, is_overdue), time.perf_counter()
+            overdue, ended = self._wait(child, family, precompiling, is_overdue), time.perf_counter()
         finally:
             with undisturbed():
                 if child.poll() is None:
@@ -182,12 +191,16 @@ class Runner:
         return Outcome(child.returncode, list(last_lines), overdue, ended)
 
     def _wait(
-        self, child: "subprocess.Popen[bytes]", family: _Family, is_overdue: Callable[[], bool]
+        self,
+        child: "subprocess.Popen[bytes]",
+        family: _Family,
+        precompiling: Precompiling,
+        is_overdue: Callable[[], bool],
     ) -> bool:
         next_census = 0.0
         while True:
             if time.monotonic() > next_census:
-                family.count(child.pid)
+                self.progress.detail(precompiling.status(family.count(child.pid)))
                 next_census = time.monotonic() + _CENSUS
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_GLANCE)

@@ -22,6 +22,8 @@ _CHATTER = re.compile(
     r"|Info Packages marked|Precompiling (?:packages|project)|No Changes to|(?:Project|Manifest) No packages"
     r"|(?:Updating|Resolving|Install(?:ed|ing)|Download(?:ed|ing)|Cloning|Activating|Compat|Building) )"
 )
+# Seconds between two lines of detail, where they cannot replace each other.
+_DETAIL_EVERY = 5
 
 
 class StderrProgress(Progress):
@@ -30,7 +32,8 @@ class StderrProgress(Progress):
         self._console = Console(file=self._stream, force_jupyter=False, highlight=False)
         self._clean = Page(ascii_only=self._console.options.ascii_only).clean
         self._began = time.monotonic()
-        self._phase, self._chatter = "Starting", ""
+        self._phase, self._detail, self._chatter = "Starting", "", ""
+        self._printed, self._printed_at = "", self._began
         self._in_trace = False
         live = self._stream.isatty() and self._console.is_interactive
         self._live = (
@@ -50,9 +53,16 @@ class StderrProgress(Progress):
                 self._live.stop()
 
     def __rich__(self) -> Text:
-        line = f"[{time.monotonic() - self._began:5.1f} s] {self._clean(self._phase)}"
+        doing = self._phase
+        if self._detail:
+            is_same = self._detail.startswith(doing.lower())
+            doing = doing + self._detail[len(doing) :] if is_same else f"{doing}: {self._detail}"
+        line = f"[{time.monotonic() - self._began:5.1f} s] {self._clean(doing)}"
         return Text.assemble(
-            (line, "cyan"), (self._clean(self._chatter), "dim"), no_wrap=True, overflow="ellipsis"
+            (line, "cyan"),
+            ("" if self._detail else self._clean(self._chatter), "dim"),
+            no_wrap=True,
+            overflow="ellipsis",
         )
 
     def _print(self, text: Text) -> None:
@@ -63,7 +73,16 @@ class StderrProgress(Progress):
             tell(text.plain)
 
     def phase(self, name: str) -> None:
-        self._phase, self._chatter = name, ""
+        self._phase, self._detail, self._chatter = name, "", ""
+        self._log()
+
+    def detail(self, text: str) -> None:
+        self._detail = text
+        if text and text != self._printed and time.monotonic() > self._printed_at + _DETAIL_EVERY:
+            self._log()
+
+    def _log(self) -> None:
+        self._printed, self._printed_at = self._detail, time.monotonic()
         if not self._live:
             self._print(self.__rich__())
 

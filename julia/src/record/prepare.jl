@@ -94,6 +94,7 @@ function prepare(folder::String)
         "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
     (ready || !isempty(absent) || state != "ready" || get(ENV, "SNOOPCOLLAPSE_ONLY_LOOK", "") != "") && return nothing
     announce(folder, "precompile", "preparing")
+    @guarded Gaps() "stale" nothing list_stale(folder, ids)
     write(joinpath(folder, "precompiled"), precompile_by_loading(ids))
     return nothing
 end

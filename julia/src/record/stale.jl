@@ -15,6 +15,22 @@ function with_dependencies(ids::Vector{Base.PkgId})
     return found
 end
 
+"Write down the packages and extensions that loading `ids` will precompile, so that the wait can be counted."
+function list_stale(folder::String, ids::Vector{Base.PkgId})
+    located = [(id, Base.in_sysimage(id) ? nothing : Base.locate_package(id)) for id in with_dependencies(ids)]
+    loaded = String[id.name for (id, _) in located]
+    stale = String[id.name for (id, path) in located if path !== nothing && !is_precompiled(id, path)]
+    for (id, path) in located
+        project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path)))
+        extensions = project isa String ? get(Base.parsed_toml(project), "extensions", nothing) : nothing
+        for (name, triggers) in (extensions isa Dict{String,Any} ? extensions : Dict{String,Any}())
+            needs = push!(triggers isa String ? String[triggers] : collect(String, triggers), id.name)
+            all(in(loaded), needs) && any(in(stale), needs) && push!(stale, name)
+        end
+    end
+    return write(joinpath(folder, "stale"), join(stale, '\n'))
+end
+
 "Why Julia would not use the newest cache of a package. It gives its reason only as a debug message."
 function why_stale(id::Base.PkgId)
     path, caches = Base.locate_package(id), Base.find_all_in_cache_path(id)
