@@ -1,6 +1,7 @@
 """Timing a command, and the peak memory of all its processes together."""
 
 import contextlib
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -64,6 +65,10 @@ def measure(command: Sequence[object], limit: float | None = None, limit_from: s
 
 def fastest(command: Sequence[object], runs: int) -> Measured:
     return min((measure(command) for _ in range(runs)), key=lambda result: result.seconds)
+
+
+def median(results: Sequence[Measured]) -> float:
+    return statistics.median(result.seconds for result in results)
 
 
 def mebibytes(count: int) -> str:

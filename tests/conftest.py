@@ -24,6 +24,8 @@ from snoopcollapse.versions import lists_edges
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
+pytest_plugins = ["browser"]
+
 USER_ENVIRONMENT = dict(os.environ)
 SLOW_FIXTURES = {"julia", "modern", "lts", "newest", "bridge", "browser", "program"}
 

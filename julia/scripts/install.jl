@@ -24,6 +24,15 @@ function leave(root, sources)
     end
 end
 
+"We have edited the project, and Pkg warns until it has seen that. A manifest that no registry can resolve may still load."
+function resolve_if_possible()
+    try
+        Pkg.resolve(; io = devnull)
+    catch problem
+        problem isa Union{Pkg.Types.PkgError,Pkg.Resolve.ResolverError} || rethrow()
+    end
+end
+
 attempt() do
     automatic = get(ENV, "JULIA_PKG_PRECOMPILE_AUTO", "1")
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
@@ -39,7 +48,7 @@ attempt() do
     isempty(intersect(names, present)) || expose(intersect(names, present))
     isempty(setdiff(names, present)) || Pkg.add(specification.(setdiff(names, present)))
     isempty(setting("code")) || expose(call_recorder(:packages_in, setting("code")))
-    home === nothing || (list_preferred(); Pkg.instantiate())
+    home === nothing || (list_preferred(); resolve_if_possible(); Pkg.instantiate())
     # Only a copy of ours is built: building writes into the package's folder.
     built = [read_project(path)["name"] for path in sources if isfile(joinpath(path, "deps", "build.jl"))]
     setting("build") === nothing || isempty(built) || Pkg.build(built)

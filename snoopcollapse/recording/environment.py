@@ -154,6 +154,8 @@ def _resolved(request: Request, home: Path | None, survey: _Survey, julia: Julia
         [path for path in (*request.folders, *had.values()) if Path(path) != home],
     )
     folder = _cached(julia, [str(home), str(request.test_env), *sorted(add), *others])
+    if (folder, request.code) in runner.resolved:
+        return folder
     hint = near(free[0], survey.known) if free else ""
     with locked(folder, runner):
         install(
@@ -169,6 +171,7 @@ def _resolved(request: Request, home: Path | None, survey: _Survey, julia: Julia
             home=str(home) if home else None,
             tests="" if request.test_env else None,
         )
+    runner.resolved.add((folder, request.code))
     runner.progress.note(f"Resolved in {folder}. Delete that to update.")
     return folder
 

@@ -16,7 +16,8 @@ def _cache_folder(process: psutil.Process) -> Path | None:
     with contextlib.suppress(psutil.Error, OSError):
         for flag, value in itertools.pairwise(process.cmdline()):
             if flag == "--output-ji":
-                return Path(value).parent
+                folder = Path(value).parent
+                return None if folder.parent.name == "compiled" else folder  # no UUID, and so no NAME
     return None
 
 

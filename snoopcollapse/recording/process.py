@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 import psutil
@@ -130,6 +131,8 @@ class Runner:
     timeout: float | None = None
     phase: str = "Starting"
     errors: deque[str] = field(default_factory=lambda: deque(maxlen=20))
+    # The scratch environments that this job has resolved, each with the code that it was for.
+    resolved: set[tuple[Path, str | None]] = field(default_factory=set)
     _began: float = field(default_factory=time.monotonic)
 
     def with_cause(self, reason: str) -> str:

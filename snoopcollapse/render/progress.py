@@ -73,8 +73,10 @@ class StderrProgress(Progress):
             tell(text.plain)
 
     def phase(self, name: str) -> None:
+        is_new = name != self._phase
         self._phase, self._detail, self._chatter = name, "", ""
-        self._log()
+        if is_new:
+            self._log()
 
     def detail(self, text: str) -> None:
         self._detail = text

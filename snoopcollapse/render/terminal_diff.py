@@ -21,7 +21,7 @@ def diff(page: Page, result: Diff, everything: bool, more: str = "add --all") ->
         if not everything and not change.fails and len(page.lines) > SCREEN - 16:
             page.whole((f"… {plural(len(result.changes) - position, 'more change')}: {more}", "dim"))
             return
-        status = ("FAIL  " if change.fails else "") + change.status
+        status = ("FAIL  " if change.fails else "") + diff_words.STATUSES[change.status]
         page.line(
             (f"{status}  ", "bold red" if change.fails else "bold"),
             (change.title, "magenta"),

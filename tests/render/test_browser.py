@@ -112,11 +112,13 @@ def test_search_finds_all_that_the_page_shows(visit, whole):
     assert searched(page, "ntuple.jl:73")
     expect(page.locator(".site mark", has_text="ntuple.jl:73").first).to_be_visible()
     assert flood.id in searched(page, "BigFloat")
+    page.locator(f"#group-{flood.id}").evaluate("group => (group.open = true)")
     causes = page.locator(
         f"#group-{flood.id} details", has=page.locator("> summary", has_text="Causes (2,001)")
     )
     count = sum("BigFloat" in cause.signature for cause in flood.causes)
     expect(causes.locator("> summary")).to_contain_text(f"{count} matches")
+    causes.locator("> summary").click()
     expect(causes.locator(".cause:has(mark)")).to_have_count(count)
     expect(causes.locator(".cause").first).to_be_visible()
 

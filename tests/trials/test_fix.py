@@ -124,6 +124,22 @@ def test_each_edit_says_whether_it_is_for_review(fixed):
     assert "second run: " in repr(result) and "keeps behaviour" in result._repr_html_()
 
 
+def test_the_page_has_each_edits_verdict_and_its_own_diff(fixed, visit):
+    page, edits = visit(fixed[0].to_html(), viewport={"width": 390, "height": 800}), fixed[0].data.edits
+    shown = page.locator("ol > li")
+    assert shown.count() == len(edits)
+    for item, edit in zip(shown.all(), edits, strict=True):
+        assert ("keeps behaviour" in item.locator(".sc-tag").inner_text()) == edit.keeps_behaviour
+        assert item.locator(".sc-added, .sc-removed").count() > 0
+    egal = page.locator("ol > li", has_text="=== :skip").first
+    assert (
+        "+@noinline is_skip(xs) = xs[1] === :skip  # a comment stays"
+        in egal.locator(".sc-added").all_inner_texts()
+    )
+    assert "invokelatest" not in egal.inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
 # What a user could do that the package's author did not think of.
 HOSTILE = """
 using Editable

@@ -115,7 +115,7 @@ function nodeView(group, node, path, mayOpen) {
 
 function branches(body, group, node, path) {
   const children = nodesIn(listOf(group, node));
-  const mayOpen = found && opensAll(children.map((child) => found.within(child)));
+  const mayOpen = found && (found.step || opensAll(children.map((child) => found.within(child))));
   body.branches = narrowed(body, children, (child) => found.within(child), (child) => nodeView(group, child, [...path, child - children[0]], mayOpen));
 }
 
