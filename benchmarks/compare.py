@@ -4,6 +4,7 @@ import argparse
 import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import snoopcollapse
@@ -67,7 +68,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder, "capture")
-        commands = [
+        commands: list[Sequence[object]] = [
             [*script, "plain", *options.packages],
             [*analyze, "--sites", 0],
             [*analyze, "--save", capture],

@@ -4,6 +4,7 @@ import shlex
 import statistics
 
 from snoopcollapse.analysis.model import Group, Report, Step
+from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.text import listing, plural
 
 _HARM_SHOWN = 3
@@ -58,6 +59,11 @@ def triggered(step: Step) -> str:
         if step.triggers
         else ""
     )
+
+
+def added(group: Group) -> str:
+    """A group's title, for a list under the name of the package that it stands for."""
+    return group.title.removeprefix(f"{OTHERS} adds ")
 
 
 def groups_of(report: Report, package: str) -> list[Group]:
