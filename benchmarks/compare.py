@@ -1,6 +1,7 @@
 """snoopcollapse beside a plain load and SnoopCompile: python -m benchmarks.compare --help"""
 
 import argparse
+import compileall
 import statistics
 import sys
 import tempfile
@@ -75,6 +76,7 @@ def main() -> None:
             [*SNOOPCOLLAPSE, "report", capture],
             IMPORTS,
         ]
+        compileall.compile_dir(Path(snoopcollapse.__file__).parent, quiet=1)  # as pip does
         measure(commands[1])  # precompiles what is needed
         # In turns, so that a change in the machine's speed falls on all alike.
         rounds, judging, peers = [], [], []

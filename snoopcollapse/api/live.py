@@ -6,7 +6,6 @@ from typing import Any, Self
 from snoopcollapse.api.settings import live_request
 from snoopcollapse.api.views import Displayed, Report
 from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.recording import live
 from snoopcollapse.recording.options import DEFAULT_SITE_SECONDS
 
 
@@ -21,12 +20,16 @@ class Recording(Displayed):
         self._problem: str | None = None
 
     def __enter__(self) -> Self:
+        from snoopcollapse.recording import live
+
         live.start(self._request.log)
         self._report = self._problem = None
         return self
 
     def evaluate(self, code: str) -> None:
         """Run Julia code in Main, inside the block."""
+        from snoopcollapse.recording import live
+
         try:
             live.evaluate(code)
         except JuliaError as error:
@@ -36,6 +39,8 @@ class Recording(Displayed):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        from snoopcollapse.recording import live
+
         # Printing a Julia exception runs Julia code, so it waits until the log is off.
         live.stop()
         problem = self._problem or (None if error is None else f"{type(error).__name__}: {error}")

@@ -10,6 +10,7 @@ is invalidated later. So without the cause that rejects the callee at load, a la
 An era is the time between the loading of two such callees.
 """
 
+import operator
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
@@ -49,9 +50,9 @@ class Cut:
         parts = [(cut.strands, cut.deleted, cut.narrowed) for cut in cuts]
         return Cut(*(frozenset[int]().union(*sets) for sets in zip(*parts, strict=True)))
 
-    def removed(self) -> set[int]:
+    def removed(self) -> frozenset[int]:
         """A method that matches a call only vacuously is ~method among that call's causes."""
-        return {*self.deleted, *(~cause for cause in self.deleted | self.narrowed)}
+        return self.deleted.union(map(operator.invert, self.deleted | self.narrowed))
 
 
 @dataclass
@@ -176,7 +177,10 @@ class Simulation:
         live = (key for key, numbers in self._strands_of.items() if not self.gone.issuperset(numbers))
         return set[int]().union(*(self._left[key] for key in live))
 
-    def _sets_with(self, causes: Iterable[int]) -> set[_Key]:
+    def _sets_with(self, causes: frozenset[int]) -> set[_Key]:
+        """A flood has thousands of causes in a few sets, so it is quicker to ask each set."""
+        if len(causes) > len(self._left):
+            return {key for key, left in self._left.items() if not left.isdisjoint(causes)}
         return {key for cause in causes for key in self._sets_of.get(cause, ())}
 
     def strands_broken_by(self, cut: Cut) -> list[int]:
@@ -234,6 +238,8 @@ class Simulation:
         outcome.uncalled = self._uncalled(outcome.strands)
         later = (n for key in delayed for n in self._strands_of[key] if self.strands[n].piece in self._timed)
         loose = self._let_go(outcome, outcome.strands.union(later) if delayed else outcome.strands)
+        if not (loose or outcome.uncalled):
+            return outcome
         self._hold_again(loose, outcome, delayed)
         if self._reaches_further(outcome):
             outcome = Outcome(ended - self._severed, uncalled=outcome.uncalled)
@@ -271,12 +277,15 @@ class Simulation:
         with_callees: bool = True,
     ) -> None:
         """Hang the `loose` pieces on what is left: broken calls and, `with_callees`, the pieces that stay."""
-        among = set(loose)
+        among, strands, holder = set(loose), self.strands, self.holder
         start = [
             (era, number)
             for piece in loose
             for number in self.down[piece]
-            if ((callee := self.strands[number][2]) == NONE or (with_callees and callee not in among))
+            if (
+                (callee := strands[number][2]) == NONE
+                or (with_callees and callee not in among and callee in holder)
+            )
             and (era := self._era(number, delayed)) is not None
         ]
         self._hold(start, among, outcome)
