@@ -12,7 +12,7 @@ import rattler
 from filelock import FileLock
 from hypothesis import settings
 from registry import TOOLS, Registry
-from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, VERSIONS, write_project
+from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, VERSIONS, run_julia, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import cache_folder
@@ -66,6 +66,17 @@ def _julia(version):
             return error
 
 
+@functools.cache
+def _share_recorder(julia, version):
+    """One worker precompiles the recorder, and each copies that into its own depot."""
+    depot = Path(os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0])
+    common = depot.with_name(f"recorder-{version}")
+    with FileLock(f"{common}.lock"), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JULIA_DEPOT_PATH", f"{common}{os.pathsep}")
+        run_julia(julia, "@.", "-e", "using SnoopCollapse")
+    shutil.copytree(common / "compiled", depot / "compiled", dirs_exist_ok=True)
+
+
 def get_julia(version):
     if ONLY:
         return ONLY.executable if version in VERSIONS else pytest.skip(f"It needs Julia {version}")
@@ -75,6 +86,7 @@ def get_julia(version):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             f"Julia {version} cannot be had: {found.message}"
         )
+    _share_recorder(found, version)
     return found
 
 

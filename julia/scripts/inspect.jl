@@ -1,5 +1,6 @@
 # Write the facts that `fix` needs about the package `mine`: see src/inference/facts.jl.
 module SnoopCollapseInspect
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "load.jl"))

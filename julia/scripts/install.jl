@@ -1,4 +1,7 @@
 # Fill the active project, which is one of ours, as the files in SNOOPCOLLAPSE_REQUEST say.
+module SnoopCollapseInstall
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
 foreach(file -> include(joinpath(@__DIR__, file)), ("request.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl"))
 
 function specification(wanted)
@@ -58,4 +61,6 @@ attempt() do
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
     end
+end
+
 end

@@ -1,5 +1,6 @@
 # Write what the package `name` is, as loaded: see src/judge/observe.jl.
 module SnoopCollapseObserve
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "load.jl"))

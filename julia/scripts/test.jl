@@ -1,4 +1,7 @@
 # Run the tests of the package `name` in the active project, which is one of ours. All output goes to the file `output`.
+module SnoopCollapseTest
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
 foreach(file -> include(joinpath(@__DIR__, file)), ("request.jl", "projects.jl", "manifests.jl", "clone.jl", "relocate.jl"))
 
 attempt() do
@@ -26,4 +29,6 @@ attempt() do
             isfile(joinpath(folder, "started")) || rethrow()
         end
     end
+end
+
 end

@@ -149,8 +149,9 @@ def test_not_equal_stays_where_equal_gives_no_bool(report):
 
 def test_every_format_gives_the_verdict(report):
     assert report.warnings == ()
-    for text in (report.to_text(by="plan"), report.to_html(), report._repr_html_()):
-        assert "Checked: " in text and "Not verified: " in text
+    assert all(f"{words}: " in report.to_text(by="plan") for words in ("Checked", "Not verified"))
+    for html in (report.to_html(), report._repr_html_()):
+        assert ">Checked</b>" in html and ">Not verified</b>" in html
     assert f"{report.plan[0].evidence[:8]}" in report.to_markdown()
 
 

@@ -17,7 +17,10 @@ def test_precompiling_is_named_and_counted(newest, tmp_path, has_manifest):
     else:
         registry.publish("First", first)
         (folder / "LocalPreferences.toml").write_text('[First]\ncolour = "red"\n')
-    done = cli("analyze", "Slow", "--sites", 0, "--julia", newest, cwd=folder, env=registry.stacked())
+    project = ["--project", folder] if has_manifest else []
+    done = cli(
+        "analyze", "Slow", "--sites", 0, "--julia", newest, *project, cwd=folder, env=registry.stacked()
+    )
     assert done.returncode == 0, done.stderr
     assert re.search(r"recompiling Slow \(1 of 2 done\)", done.stderr), done.stderr
     assert "resolve" not in done.stderr and "Warning" not in done.stderr

@@ -99,8 +99,12 @@ end
 function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     began, code, gaps = time(), draft.request.workload::String, draft.tables.gaps
     watch = Ref{Any}(@guarded gaps "workload" nothing begin
-        precompile(run_workload, (String, typeof(draft.request.workload_file)))  # so that none of our own compiling is timed
-        new_stopwatch(is_disposable(draft.request))
+        made = new_stopwatch(is_disposable(draft.request))
+        # So that none of our own compiling is timed.
+        precompile(run_workload, (String, typeof(draft.request.workload_file)))
+        precompile(Base.require, (Module, Symbol))
+        precompile(stop_stopwatch, (typeof(made),))
+        made
     end)
     function finish(problem::Base.RefValue{Any})
         watch[] === nothing || @guarded gaps "workload" nothing begin
