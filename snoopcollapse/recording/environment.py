@@ -74,7 +74,7 @@ def prepare(request: Request, folder: Path, julia: Julia, runner: Runner, start:
     if absent:
         sources = sorted(path for path in survey.found.values() if path)
         own = _own_environment(
-            absent, sources, julia, runner, near(absent[0], survey.known) + _project_hint()
+            absent, sources, julia, runner, near(absent[0], survey.known) + _project_hint(absent)
         )
         runner.progress.note(
             f"Added {listing(absent)} to {own}, as the active project lacks it. Delete that to update."
@@ -181,7 +181,10 @@ def _cached(julia: Julia, parts: list[str]) -> Path:
     return cache_folder("environments") / hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
 
 
-def _project_hint() -> str:
+def _project_hint(absent: list[str]) -> str:
+    folders = (Path(name + ending) for name in absent for ending in ("", ".jl"))
+    if folder := next(filter(project_file, folders), None):
+        return f"For the package in the folder {folder}, give .{os.sep}{folder} in place of its name."
     here = " To use the project in this folder, give `--project .`" if project_file(Path.cwd()) else ""
     return "Check the name, or give --project a project that has it." + here
 

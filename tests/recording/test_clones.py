@@ -1,6 +1,7 @@
 """Recording a package from its folder, as it is just after `git clone`."""
 
 import json
+import os
 
 import pytest
 from registry import Registry
@@ -131,3 +132,10 @@ def test_files_of_code_and_flags_for_julia(tmp_path, lts, env):
 def test_a_wish_that_cannot_be_met(arguments, message, lts, tmp_path):
     done = cli("analyze", *arguments, "--julia", lts, cwd=tmp_path)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_name_that_was_meant_as_a_folder(tmp_path, lts, env):
+    write_package(tmp_path / "Unpublished", "Unpublished", "module Unpublished end")
+    done = cli("analyze", "Unpublished", "--julia", lts, cwd=tmp_path, env=env)
+    assert done.returncode == 2
+    assert f"give .{os.sep}Unpublished in place" in done.stderr
