@@ -167,8 +167,8 @@ def test_healing_again_after_a_move_keeps_what_the_user_added(lts, installed, tm
         "[PrecompileTools]\nprecompile_workloads = false\n[Local]\nold = 1\n"
     )
     (home / "input").write_text("99")
-    (home / "work.jl").write_text(
-        'main() = Local.step(Val(parse(Int, read("input", String))), [Local.Sack()])\n'
+    (home / "work.jl").write_text(  # an inferred call, which PrecompileTools' stand-in caches too
+        'main() = read("input", String) == "99" && Local.step(Val(99), [Local.Sack()])\n'
         "abspath(PROGRAM_FILE) == @__FILE__() && main()\n"
     )
 
