@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -12,7 +13,8 @@ import snoopcollapse
 PARTS = ("julia", "load", "recompile", "first_compile", "own_compile", "run")
 # Each specialization of `long` takes a while to compile.
 LONG = "@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = x > $i ? sin(x + N) : sqrt(abs(x - $i))) for i in 1:150]...)"
-SLOW = f"""module Slow
+# No other test has packages of these names, so the depot has no cache file for them.
+HEFT = f"""module Heft
 abstract type Thing end
 struct Sack <: Thing end
 @noinline mass(::Thing) = 1
@@ -23,24 +25,24 @@ precompile(weigh, (Vector{{Thing}},))
 precompile(scale, (Float64,))
 end
 """
-ADDS = """module Adds
-import Slow
-struct Box <: Slow.Thing end
-Slow.mass(::Box) = 2
-__init__() = (Base.invokelatest(Slow.long, Base.inferencebarrier(Val(3)), 1.0); nothing)
+BOXY = """module Boxy
+import Heft
+struct Box <: Heft.Thing end
+Heft.mass(::Box) = 2
+__init__() = (Base.invokelatest(Heft.long, Base.inferencebarrier(Val(3)), 1.0); nothing)
 end
 """
-JOB = f"""using Slow
+JOB = f"""using Heft
 include("more.jl")
 open(io -> print(io, "."), joinpath(@__DIR__, "runs"), "a")
 println("saw ", repr((ARGS, PROGRAM_FILE, basename(@__DIR__), basename(pwd()), readline(), length(names(Main; all = true)))))
 {LONG}
 Base.cumulative_compile_timing(true)
 before = Base.cumulative_compile_time_ns()[1]
-Slow.weigh(Slow.Thing[Slow.Sack()])
+Heft.weigh(Heft.Thing[Heft.Sack()])
 println("recompile ", (Base.cumulative_compile_time_ns()[1] - before) / 1e9)
 before = Base.cumulative_compile_time_ns()[1]
-Slow.scale(1.0f0)
+Heft.scale(1.0f0)
 println("first_compile ", (Base.cumulative_compile_time_ns()[1] - before) / 1e9)
 long(Val(1), 1.0)
 Libc.systemsleep(0.5)
@@ -51,13 +53,13 @@ Libc.systemsleep(0.5)
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("scripts") / "my project"
     packages = [
-        write_package(home / "Slow", "Slow", SLOW),
-        write_package(home / "Adds", "Adds", ADDS, ["Slow"]),
+        write_package(home / "Heft", "Heft", HEFT),
+        write_package(home / "Boxy", "Boxy", BOXY, ["Heft"]),
     ]
     write_project(home, packages)
     (home / "jobs").mkdir()
     (home / "jobs" / "job.jl").write_text(JOB)
-    (home / "jobs" / "more.jl").write_text("using Adds\n")
+    (home / "jobs" / "more.jl").write_text("using Boxy\n")
     return home
 
 
@@ -102,8 +104,8 @@ def test_the_parts_are_those_of_julias_own_timers(analyzed):
     assert time["run"] >= 0.5
     calls = {call["call"]: call for entry in report["breakdown"]["first_compile"] for call in entry["calls"]}
     timed = {name: float(seconds) for name, seconds in re.findall(r"(?m)^(\w+) ([\d.]+)$", printed)}
-    assert 0.5 < calls["Slow.scale(::Float32)"]["seconds"] / timed["first_compile"] < 2
-    assert calls["Slow.scale(::Float32)"]["why"] == "precompiled for Float64, called with Float32"
+    assert 0.5 < calls["Heft.scale(::Float32)"]["seconds"] / timed["first_compile"] < 2
+    assert calls["Heft.scale(::Float32)"]["why"] == "precompiled for Float64, called with Float32"
     assert 0 < time["recompile"] < 2 * timed["recompile"]
     assert report["workload"]["recompiled"] >= 1
 
@@ -111,9 +113,9 @@ def test_the_parts_are_those_of_julias_own_timers(analyzed):
 def test_loading_opens_by_package(analyzed, modern):
     report, _, saved = analyzed
     loads = {load["package"]: load for load in report["breakdown"]["loads"]}
-    assert loads["Adds"]["seconds"] >= loads["Adds"]["compile_seconds"] > 0 < loads["Adds"]["init_seconds"]
-    assert loads["Slow"]["init_seconds"] is None
-    assert report["breakdown"]["precompiled"] == dict.fromkeys(["Adds", "Slow"], "it had no cache file")
+    assert loads["Boxy"]["seconds"] >= loads["Boxy"]["compile_seconds"] > 0 < loads["Boxy"]["init_seconds"]
+    assert loads["Heft"]["init_seconds"] is None
+    assert report["breakdown"]["precompiled"] == dict.fromkeys(["Boxy", "Heft"], "it had no cache file")
     assert ("cannot be told apart" in " ".join(saved.to_text().split())) == (modern.version == "1.10")
 
 
@@ -136,17 +138,26 @@ def test_every_format_opens_with_the_wait_and_the_next_command(analyzed, modern)
 
 
 def test_an_edited_package_is_named_with_julias_reason(analyzed, modern, home):
-    source = home / "Slow" / "src" / "Slow.jl"
+    source = home / "Heft" / "src" / "Heft.jl"
     source.write_text(source.read_text() + "# edited\n")
     report = snoopcollapse.analyze(
-        "Adds", project=home, julia=modern.executable, time=True, sites=0, progress=False
+        "Boxy", project=home, julia=modern.executable, time=True, sites=0, progress=False
     )
     reasons = report.data.breakdown.precompiled
-    assert reasons["Adds"] == "a dependency changed"
+    assert reasons["Boxy"] == "a dependency changed"
     assert (
-        "Slow.jl" in reasons["Slow"] and "changed" in reasons["Slow"] and "my project" not in reasons["Slow"]
+        "Heft.jl" in reasons["Heft"] and "changed" in reasons["Heft"] and "my project" not in reasons["Heft"]
     )
     assert report.time.total == pytest.approx(report.time.julia + report.time.load)
+
+
+def test_a_cache_of_another_copy_is_named_as_the_reason(analyzed, modern, home, tmp_path):
+    copy = shutil.copytree(home / "Heft", tmp_path / "Heft")
+    write_project(tmp_path, [copy])
+    report = snoopcollapse.analyze(
+        "Heft", project=tmp_path, julia=modern.executable, time=True, sites=0, progress=False
+    )
+    assert report.data.breakdown.precompiled == {"Heft": "its cache file is for a copy in another folder"}
 
 
 @pytest.mark.parametrize(
@@ -166,11 +177,11 @@ def test_how_a_script_ends(newest, tmp_path, code, status, said):
 
 
 def test_a_workload_alone_runs_behind_its_guard(lts, home, tmp_path):
-    (tmp_path / "w.jl").write_text("using Slow\nabspath(PROGRAM_FILE) == @__FILE__() && Slow.scale(1.0f0)")
+    (tmp_path / "w.jl").write_text("using Heft\nabspath(PROGRAM_FILE) == @__FILE__() && Heft.scale(1.0f0)")
     report = snoopcollapse.analyze(workload=tmp_path / "w.jl", project=home, julia=lts, progress=False)
-    assert report.run.packages == ("Slow",)
+    assert report.run.packages == ("Heft",)
     assert "SnoopCollapse" not in [entry.package for entry in report.data.breakdown.first_compile]
-    assert report.data.breakdown.first_compile[0].calls[0].call == "Slow.scale(::Float32)"
+    assert report.data.breakdown.first_compile[0].calls[0].call == "Heft.scale(::Float32)"
     assert "invalidation is not the problem" in report.to_text().splitlines()[0]
 
 
@@ -189,7 +200,7 @@ def test_the_repl_and_all_dependencies(newest, home, tmp_path):
     ("words", "message"),
     [
         (["./gone.jl"], "Cannot read"),
-        (["Slow", "s.jl"], "must come first"),
+        (["Heft", "s.jl"], "must come first"),
         (["s.jl", "--workload", "1"], "runs by itself"),
         (["wide.jl"], "UTF-16"),
     ],

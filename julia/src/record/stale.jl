@@ -41,6 +41,9 @@ function why_stale(id::Base.PkgId)
     end
     reason = match(r"(?:Rejecting|Ignoring) (?:stale )?cache file .*?\.ji\b(.*)", String(take!(said)))
     reason === nothing && return "a dependency changed"
+    occursin("because it is for file ", reason[1]) && return "its cache file is for a copy in another folder"
+    # Julia says neither word of a header that it cannot read, or of code for another processor.
+    occursin(r" (?:because|since) ", reason[1]) || return "its cache file is for another build of Julia or another CPU"
     text = replace(reason[1], r"^.*?(?:because|since) " => "", r" \((?:mtime|file size|hash)[^)]*\)" => "")
     return String(strip(replace(text, r"(?<![\w.])(?:[A-Za-z]:)?[/\\].*?[/\\](?=[^/\\]*(?: |$)(?![^\"]*[/\\]))" => "")))
 end
