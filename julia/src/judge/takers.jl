@@ -45,6 +45,8 @@ end
 "The calls to try for `method`: some within its signature, and one for each method that is in the way."
 function calls_to_try!(examples::Examples, others::Vector{Method}, gone::Vector{Method}, method::Method, fallback::Union{Nothing,Method}, most::Int)
     calls, today = Any[], vcat(others, gone)
+    # So many methods are never found to be the same, and their signatures are slow to compare.
+    length(gone) > MOST_METHODS && isempty(example_calls!(examples, method.sig, method, today, 1)) && return calls
     for other in (fallback === nothing ? Method[] : in_the_way(others, method, fallback))
         length(calls) < 2 * most && append!(calls, example_calls!(examples, intersection(method.sig, other.sig), method, today, 1))
     end
