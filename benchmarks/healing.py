@@ -1,21 +1,35 @@
-"""`analyze` and `heal` on the scripts in benchmarks/scripts, beside plain runs of each.
+"""`heal` and `fix --as-package` on scripts, beside plain runs of each. By default those in benchmarks/scripts.
 
-python -m benchmarks.healing --julia JULIA --project PROJECT
+python -m benchmarks.healing --julia JULIA --project PROJECT [--only-heal] [SCRIPT…]
 """
 
 import argparse
 import re
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import snoopcollapse
 
 SCRIPTS = Path(__file__).with_name("scripts")
+EDIT = '\nprintln("edited")\n'
+
+
+@dataclass(frozen=True)
+class Row:
+    """`seconds` are the medians of whole commands, by what was run."""
+
+    name: str
+    seconds: dict[str, float]
+    total: float
+    expected: float
+    is_same: bool
 
 
 def run(command: Sequence[str]) -> tuple[float, bytes]:
@@ -24,47 +38,60 @@ def run(command: Sequence[str]) -> tuple[float, bytes]:
     return time.perf_counter() - began, printed
 
 
-def row(script: Path, julia: str, project: str, rounds: int, folder: Path) -> str:
-    settings: dict[str, Any] = {"julia": julia, "project": project, "progress": False}
-    healed = snoopcollapse.heal(script, into=folder / "Quick", **settings)
-    snoopcollapse.heal(workload=script, into=folder / "Startup", **settings)
-    (folder / "startup.jl").write_text("using Startup")
-    loading = "\n".join(re.findall(r"(?m)^(?:using|import) .*", script.read_text()))
-    commands = [
-        [f"--project={project}", str(script)],
-        [f"--project={project}", "-e", loading],
-        healed.command[1:],
-        [f"--project={folder / 'Startup'}", "-L", str(folder / "startup.jl"), str(script)],
+def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: bool, folder: Path) -> Row:
+    home = shutil.copytree(project, folder / "healed")
+    script, edited, text = home / "job.jl", home / "edited.jl", source.read_text("utf-8")
+    script.write_text(text, "utf-8")
+    edited.write_text(text + EDIT, "utf-8")
+    settings: dict[str, Any] = {"julia": julia, "progress": False}
+    healed = snoopcollapse.heal(script, into=home / "Quick", **settings).data
+    start = [f"--project={home}", "-L", str(home / "Quick" / "start.jl")]
+    commands = {
+        "plain": [f"--project={home}", str(script)],
+        "load": [f"--project={home}", "-e", "\n".join(re.findall(r"(?m)^(?:using|import) .*", text))],
+        "healed": [*start, str(script)],
+    }
+    if not only_heal:
+        other = shutil.copytree(project, folder / "package")
+        shutil.copy(script, other)
+        snoopcollapse.fix(other / "job.jl", as_package="Job", apply=True, unsafe=True, **settings)
+        commands |= {"edited": [*start, str(edited)], "package": [f"--project={other}", str(other / "job.jl")]}
+        run([julia, "--startup-file=no", *commands["package"]])  # precompiles it
+    runs = [  # in turns, since the machine drifts
+        {way: run([julia, "--startup-file=no", *words]) for way, words in commands.items()} for _ in range(rounds)
     ]
-    runs, reports = [], []
-    for _ in range(rounds):  # in turns, since the machine drifts
-        runs.append([run([julia, "--startup-file=no", *words]) for words in commands])
-        reports.append(snoopcollapse.analyze(script, sites=0, **settings).time)
-    before, load, after, as_workload = (
-        statistics.median(seconds for seconds, _ in column) for column in zip(*runs, strict=True)
-    )
-    total, running = (statistics.median(getattr(t, part) for t in reports) for part in ("total", "run"))
-    is_same = all(each[0][1] == each[2][1] for each in runs)
-    return (
-        f"| {script.name} | {before:.2f} s | {total / before:.2f}× | {load:.2f} s | {running:.2f} s | {after:.2f} s "
-        f"| {(after - running) / load:.2f}× | {as_workload:.2f} s | {'yes' if is_same else 'NO'} |"
-    )
+    outputs = {each[way][1].removesuffix(b"edited\n") for each in runs for way in commands if way != "load"}
+    seconds = {way: statistics.median(each[way][0] for each in runs) for way in commands}
+    return Row(source.name if source.parent == SCRIPTS else source.parts[-3], seconds, healed.before.total, healed.saved_seconds, len(outputs) == 1)
+
+
+def line(row: Row) -> str:
+    plain, load = row.seconds["plain"], row.seconds["load"]
+    cells = [row.name, f"{plain:.2f} s", f"{row.total / plain:.2f}×", f"{load:.2f} s"]
+    for way in ("healed", "edited", "package"):
+        after = row.seconds.get(way)
+        cells.append("" if after is None else f"{after:.2f} s, {(plain - after) / (plain - load):.0%}")
+    cells += [f"{row.expected:.2f} s, {plain - row.seconds['healed']:.2f} s", "yes" if row.is_same else "no"]
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--julia", required=True)
-    parser.add_argument("--project", required=True)
+    parser.add_argument("--project", required=True, type=Path, help="It is copied, so must name no package by a relative path.")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only-heal", action="store_true")
     parser.add_argument("scripts", nargs="*", type=Path, default=sorted(SCRIPTS.glob("*.jl")))
-    given = parser.parse_args()
-    print(
-        "| Script | Plain | `total`, to that | Load | Running | Healed | Beyond running, to the load | As a `--workload` | Same output |"
-    )
+    given, rows = parser.parse_args(), []
+    print("| Script | Plain | `total`, to that | Load | `heal` | After an edit | `--as-package` | `heal`'s gain: expected, measured | Same output |")
     print("|---" * 9 + "|")
     for script in given.scripts:
         with tempfile.TemporaryDirectory() as folder:
-            print(row(script, given.julia, given.project, given.rounds, Path(folder)), flush=True)
+            rows.append(measure(script.absolute(), given.julia, given.project, given.rounds, given.only_heal, Path(folder)))
+        print(line(rows[-1]), flush=True)
+    seconds = {way: sum(row.seconds[way] for row in rows) for way in rows[0].seconds}
+    total, expected = sum(row.total for row in rows), sum(row.expected for row in rows)
+    print(line(Row("Together", seconds, total, expected, all(row.is_same for row in rows))))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 Importing this package never starts Julia.
 """
 
-from snoopcollapse import moved
 from snoopcollapse.api.entry import analyze, audit, diff, load
 from snoopcollapse.api.live import Recording, snoop
 from snoopcollapse.api.trials import Patch, Startup, fix, heal
@@ -33,5 +32,3 @@ __all__ = [
     "load_ipython_extension",
     "snoop",
 ]
-
-moved.install()

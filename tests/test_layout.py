@@ -1,6 +1,5 @@
-"""The layout's promises: released names, one folder for Julia's versions, and one declaration of an option."""
+"""The layout's promises: one folder for Julia's versions, and one declaration of an option."""
 
-import importlib
 import inspect
 import re
 
@@ -11,28 +10,6 @@ import snoopcollapse
 from snoopcollapse import magic
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
-
-RELEASED = dict(line.split(": ") for line in (ROOT / "tests/frozen/names.txt").read_text().splitlines())
-SCRIPTS = {"snoopcollapse.__main__", "snoopcollapse.recording.worker"}
-
-
-@pytest.mark.parametrize("module", sorted(RELEASED.keys() - SCRIPTS))
-def test_a_released_name_imports_from_where_it_did(module):
-    loaded = importlib.import_module(module)
-    assert [name for name in RELEASED[module].split() if not hasattr(loaded, name)] == []
-    assert not hasattr(loaded, "never_released")
-
-
-def test_a_moved_name_is_the_same_object():
-    from snoopcollapse.analysis.remedies.kinds import WeakCall
-
-    from snoopcollapse.analysis import policy as former
-    from snoopcollapse.analysis.compare.policy import Policy
-
-    assert former.Policy is Policy
-    assert WeakCall.__module__ == "snoopcollapse.analysis.plan.remedies.kinds"
-    with pytest.raises(ModuleNotFoundError):
-        importlib.import_module("snoopcollapse.analysis.remedies.never_released")
 
 
 def test_only_internals_asks_which_julia_it_is():

@@ -11,8 +11,6 @@ include(joinpath(@__DIR__, "request.jl"))
 function finish(watch, recording, code)
     stop_stopwatch(watch)
     stop(recording, nothing)
-    trace = joinpath(folder, "trace")  # what --trace-compile writes from here on is ours
-    setting("traced") === nothing || write(joinpath(folder, "traced"), isfile(trace) ? read(trace) : UInt8[])
     announce("capture")
     write(joinpath(folder, "exit_code"), string(code))
     attempt(() -> call_recorder(:save_request, folder, recording, watch))
@@ -22,7 +20,7 @@ end
 function main()
     attempt(() -> foreach(load, listed("preload")))
     announce("script")
-    watch = new_stopwatch(true)
+    watch = new_stopwatch(true, setting("traced") === nothing ? nothing : joinpath(folder, "trace"))
     recording = start(setting("log"))
     # The first hook runs last, so the script's own are part of its time.
     atexit(code -> finish(watch, recording, code))

@@ -45,7 +45,8 @@ include_part("piracy", "methods/piracy.jl")
 include_part("matching", "graph/also_matching.jl")
 include_part("graph", "graph/broken_calls.jl", "methods/definitions.jl", "internals/graph.jl")
 include_part("healed", "graph/recompiled.jl")
-include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl", "record/uncached.jl", "script/closures.jl")
+include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl", "record/uncached.jl",
+             "packages/closures.jl", "record/signatures.jl")
 include_part("standing", "methods/fallbacks.jl")
 include_part("ranges", "packages/syntax.jl", "internals/parser.jl", "packages/precompile_only.jl")
 include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl", "inference/callers.jl",

@@ -116,16 +116,25 @@ def heal(
     *packages: PathLike | Sequence[str],
     into: PathLike,
     run_workload: bool = False,
+    rerun: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> Startup:
     """Make a startup package in the folder `into` that precompiles what a script or `workload` needs, and measure it.
 
     The settings are those of `analyze`. With `run_workload`, the package runs the workload whenever it precompiles.
+    A script runs once, and its gain is what is expected. With `rerun` it runs a second time, to measure that.
+    A `workload` runs several times.
     """
-    from snoopcollapse.trials.heal import job as healing
+    from snoopcollapse.trials.heal import script, session
 
     expect(str | os.PathLike, "a path", into=into)
     request = request_for(packages, settings)
+    if request.is_audit:
+        raise InputError(
+            "heal is for code that really runs, not for a forecast.", "Leave out the audit's settings."
+        )
     with runner(request.timeout, progress) as job:
-        return Startup(healing.heal(request, job, Path(into), run_workload))
+        if request.script:
+            return Startup(script.heal(request, job, Path(into), run_workload, rerun))
+        return Startup(session.heal(request, job, Path(into), run_workload))

@@ -281,7 +281,10 @@ class Startup(Struct, frozen=True):
 
 
 class Job(Struct, frozen=True):
-    """The `words` that name the same job to another command, and a script's own `arguments`."""
+    """The `words` that name the same job to another command.
+
+    `arguments` has an item for each of a script's own. They can hold secrets, so they are written empty, and never shown.
+    """
 
     words: tuple[str, ...] = ()
     script: str | None = None

@@ -5,11 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from snoopcollapse import moved
 from snoopcollapse.render.formats import Document
 from snoopcollapse.render.screen import View
-
-moved.forward(__name__, "cli.released")
 
 Format = Literal["text", Document]
 

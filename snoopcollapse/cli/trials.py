@@ -82,7 +82,10 @@ def fix(
 
 @recording_flags(
     [keyword for keyword in DECLARED if keyword not in ("mine", "time", "audit", "against", "census")],
-    workload={"help": "What you first run after loading, as code or a .jl file. Required, but for a script."},
+    workload={
+        "help": "What you first run after loading, as code or a .jl file. It runs several times, so must be repeatable. "
+        "Required, but for a script."
+    },
     sites={"hidden": True},
 )
 def heal(
@@ -94,6 +97,10 @@ def heal(
     run_workload: Annotated[
         bool, Option("--run-workload", help="Have the package run the workload whenever it precompiles.")
     ] = False,
+    rerun: Annotated[
+        bool,
+        Option("--rerun", help="Run the script a second time, side effects and all, to measure the gain."),
+    ] = False,
     quiet: shared.Quiet = False,
     format: Format = "text",
     output: shared.Output = None,
@@ -102,7 +109,7 @@ def heal(
     gc.enable()
     destination = Destination(format, output)
     result = trials.heal(
-        *packages or (), into=into, run_workload=run_workload, progress=not quiet, **settings
+        *packages or (), into=into, run_workload=run_workload, rerun=rerun, progress=not quiet, **settings
     )
     if format == "json":
         destination.write(result.to_json().encode())

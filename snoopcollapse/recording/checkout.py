@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.process import Runner, Streams
+from snoopcollapse.recording.process import Runner
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Git:
                 command,
                 {"GIT_TERMINAL_PROMPT": "0", **variables},
                 quiet=True,
-                streams=Streams(stdout=printed.fileno()),
+                stdout=printed.fileno(),
             )
             printed.seek(0)
             self.complaints[:] = outcome.last_lines

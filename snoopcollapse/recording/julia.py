@@ -11,13 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from snoopcollapse import moved, versions
+from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder
 from snoopcollapse.recording import juliaup
-from snoopcollapse.recording.process import Outcome, Runner, Streams
-
-moved.forward(__name__, "versions")
+from snoopcollapse.recording.process import Outcome, Runner
+from snoopcollapse.recording.streams import ScriptStreams
 
 _VERSION = re.compile(r"\d+(\.\d+){0,2}")
 _EXECUTABLE = "julia.exe" if os.name == "nt" else "julia"
@@ -62,7 +61,7 @@ class Julia:
         project: str | None,
         variables: dict[str, str],
         is_overdue: Callable[[], bool] = lambda: False,
-        streams: Streams | None = None,
+        streams: ScriptStreams | None = None,
     ) -> Outcome:
         """With no --color, which would give `stdout` another type than it has in a plain run."""
         options = [

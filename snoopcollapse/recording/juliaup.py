@@ -35,6 +35,7 @@ class _NotInstalled(InputError):
 
 class _Channel(msgspec.Struct, rename="pascal"):
     name: str
+    file: str
     version: str
     args: list[str]
 
@@ -92,6 +93,15 @@ def of_version(version: str, runner: Runner) -> Started | None:
         return None
     with contextlib.suppress(_NotInstalled):
         return chosen(program, runner, channel=version)
+    channels = [channel for channel in _channels(runner) if versions.is_within(channel.version, version)]
+    best = min(
+        channels, key=lambda c: ([-n for n in versions.numbers(c.version)], len(c.args), c.name), default=None
+    )
+    return chosen(program, runner, channel=best.name) if best else None
+
+
+def _channels(runner: Runner) -> list[_Channel]:
+    """The default comes first."""
     lines = runner.run([shutil.which("juliaup") or "", "api", "getconfig1"], {}, quiet=True).last_lines
     try:
         listed = msgspec.json.decode("".join(lines[-1:]), type=_Channels)
@@ -100,12 +110,24 @@ def of_version(version: str, runner: Runner) -> Started | None:
             f"juliaup could not list its channels: {' '.join(lines)[:600]}",
             "Give --julia a channel or a path.",
         ) from None
+    return [channel for channel in (listed.default_channel, *listed.other_channels) if channel]
+
+
+def command_for(
+    executable: Path, flags: tuple[str, ...], wanted: str | None, runner: Runner
+) -> tuple[str, ...] | None:
+    """`julia +channel` and the other flags, if a channel starts that Julia. Its path lasts only until an update."""
+    if (program := launcher()) is None:
+        return None
     channels = [
         channel
-        for channel in (listed.default_channel, *listed.other_channels)
-        if channel and versions.is_within(channel.version, version)
+        for channel in _channels(runner)
+        if Path(channel.file).resolve() == executable.resolve()
+        and flags[: len(channel.args)] == (*channel.args,)
     ]
-    best = min(
-        channels, key=lambda c: ([-n for n in versions.numbers(c.version)], len(c.args), c.name), default=None
-    )
-    return chosen(program, runner, channel=best.name) if best else None
+    name = (wanted or os.environ.get("JULIAUP_CHANNEL", "")).removeprefix("+")
+    best = max(channels, key=lambda channel: (channel.name == name, len(channel.args)), default=None)
+    if best is None:
+        return None
+    is_first = program.samefile(shutil.which("julia") or program)
+    return ("julia" if is_first else str(program), f"+{best.name}", *flags[len(best.args) :])

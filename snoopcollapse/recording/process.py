@@ -1,6 +1,7 @@
 """Running a child process: its output, its time limit, and leaving nothing of it behind."""
 
 import contextlib
+import io
 import os
 import re
 import signal
@@ -19,6 +20,7 @@ import psutil
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import guard
 from snoopcollapse.recording.precompiling import Precompiling
+from snoopcollapse.recording.streams import ScriptStreams
 from snoopcollapse.text import without_colour
 
 # Seconds between looks at a running child, and at the processes that it has started.
@@ -39,6 +41,13 @@ class Progress:
 
     def output(self, line: str) -> None:
         """A line that Julia or a package printed."""
+
+    def script_output(self, chunk: bytes) -> None:
+        """What the user's script printed, as it came."""
+
+    def ask(self, question: str) -> bool:
+        """Whether a user at a terminal says yes."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -66,14 +75,6 @@ def undisturbed() -> Iterator[None]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-@dataclass(frozen=True)
-class Streams:
-    """File descriptors for a child. With None it reads our own input, and its output is relayed with its errors."""
-
-    stdin: int | None = subprocess.DEVNULL
-    stdout: int | None = None
 
 
 def _start(
@@ -162,36 +163,58 @@ class Runner:
         variables: Mapping[str, str],
         quiet: bool = False,
         is_overdue: Callable[[], bool] = lambda: False,
-        streams: Streams | None = None,
+        streams: ScriptStreams | None = None,
+        stdout: int | None = None,
     ) -> Outcome:
-        """Run to the end, or until `is_overdue`, which is asked often and once more at the end."""
+        """Run to the end, or until `is_overdue`, which is asked often and once more at the end.
+
+        A user's script has `streams`. Any other child's output is relayed, but for a `stdout` that is given.
+        """
         precompiling = Precompiling(variables.get("SNOOPCOLLAPSE_REQUEST"))
-        family, streams = _Family(), streams or Streams()
-        try:
-            env = {**os.environ, **variables, guard.MARK: family.mark}
-            outputs = [subprocess.PIPE] if streams.stdout is None else [streams.stdout, subprocess.PIPE]
-            child = _start(command, env, streams.stdin, *outputs)
-        except OSError as error:
-            family.end()
-            raise JuliaError(
-                f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
-            ) from error
         last_lines: deque[str] = deque(maxlen=200)
-        reader = threading.Thread(
-            target=self._relay, args=(child.stdout or child.stderr, last_lines, quiet), daemon=True
+        opened = (
+            streams.opened(self.progress.script_output)
+            if streams
+            else self._relayed(last_lines, quiet, stdout)
         )
+        with opened as descriptors:
+            family = _Family()
+            try:
+                child = _start(command, {**os.environ, **variables, guard.MARK: family.mark}, *descriptors)
+            except OSError as error:
+                family.end()
+                raise JuliaError(
+                    f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
+                ) from error
+            try:
+                overdue, ended = self._wait(child, family, precompiling, is_overdue), time.perf_counter()
+            finally:
+                with undisturbed():
+                    if child.poll() is None:
+                        family.count(child.pid)
+                        child.kill()
+                    child.wait()
+                    family.end()
+        if streams:
+            self._relay(io.BytesIO(streams.last_errors), last_lines, quiet=True)
+        return Outcome(child.returncode, list(last_lines), overdue, ended)
+
+    @contextlib.contextmanager
+    def _relayed(
+        self, last_lines: deque[str], quiet: bool, stdout: int | None
+    ) -> Iterator[tuple[int | None, int, int]]:
+        """The three streams of a child that reads nothing, and whose output is passed on line by line."""
+        reading, writing = os.pipe()
+        reader = threading.Thread(
+            target=self._relay, args=(os.fdopen(reading, "rb"), last_lines, quiet), daemon=True
+        )
+        reader.start()
         try:
-            reader.start()
-            overdue, ended = self._wait(child, family, precompiling, is_overdue), time.perf_counter()
+            yield subprocess.DEVNULL, stdout or writing, writing
         finally:
             with undisturbed():
-                if child.poll() is None:
-                    family.count(child.pid)
-                    child.kill()
-                child.wait()
-                family.end()
+                os.close(writing)
                 reader.join(2)
-        return Outcome(child.returncode, list(last_lines), overdue, ended)
 
     def _wait(
         self,

@@ -8,15 +8,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from snoopcollapse.capture import file, log
-from snoopcollapse.capture.schema import Gap, Job
+from snoopcollapse.capture.schema import Capture, Gap, Job
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import Interrupted, JuliaError
-from snoopcollapse.recording import bridge, failure, timing
+from snoopcollapse.recording import arguments, bridge, failure, timing
 from snoopcollapse.recording.environment import Environment, prepare
 from snoopcollapse.recording.julia import Julia, script_path
 from snoopcollapse.recording.phases import Phases
-from snoopcollapse.recording.process import Outcome, Runner, Streams, TimedOut, undisturbed
+from snoopcollapse.recording.process import Outcome, Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.streams import ScriptStreams
 from snoopcollapse.text import first_line
 
 
@@ -30,7 +31,7 @@ class Recorder:
     runner: Runner
     environment: Environment
     is_prepared: bool = False
-    streams: Streams = field(default_factory=lambda: Streams(stdin=None))
+    streams: ScriptStreams = field(default_factory=ScriptStreams)
     flags: tuple[str, ...] = ()
 
     def checked(self, recorded: tuple[bytes, Trace]) -> tuple[bytes, Trace]:
@@ -55,11 +56,12 @@ class Recorder:
         job = Job(
             tuple(map(_text, request.again())),
             request.script and _text(request.script),
-            tuple(map(_text, request.arguments)),
+            ("",) * len(request.arguments),
         )
         capture = replace(capture, job=job)
         if request.script and capture.workload and (code := self.exit_code()):
-            printed = f" {self.runner.errors[-1]}" if self.runner.errors else ""
+            # An error's message may well quote an argument.
+            printed = f" {self.runner.errors[-1]}" if self.runner.errors and not request.arguments else ""
             capture = replace(
                 capture, workload=replace(capture.workload, error=f"It exited with code {code}.{printed}")
             )
@@ -103,16 +105,22 @@ class Recorder:
                     "An atexit hook did not return, so Julia was ended. The recording is whole."
                 )
             out_of_time = outcome.overdue and phases.current == "sites"
-            return _take(result, None if out_of_time else failure.reason(outcome, self.folder))
+            return self._take(None if out_of_time else failure.reason(outcome, self.folder))
         except TimedOut:
             if not result.exists():
                 raise
-            return _take(result, f"The --timeout of {runner.timeout:g} s ran out.")
+            return self._take(f"The --timeout of {runner.timeout:g} s ran out.")
         except KeyboardInterrupt:
             with undisturbed():
                 if not result.exists():
                     raise
-                raise Interrupted(_take(result, "The run was interrupted.")[0]) from None
+                raise Interrupted(self._take("The run was interrupted.")[0]) from None
+
+    def _take(self, ending: str | None) -> tuple[bytes, Trace]:
+        text = (self.folder / "capture").read_bytes()
+        whole = file.decode(text, "The new capture")
+        capture = arguments.hidden_in(_ended(whole, ending), self.request.arguments)
+        return file.packed(text) if capture is whole else file.encode(capture), log.parse(capture)
 
     def _prepare(self) -> None:
         if not self.is_prepared:
@@ -161,13 +169,11 @@ def _text(word: str) -> str:
     return os.fsencode(word).decode(errors="backslashreplace")
 
 
-def _take(result: Path, ending: str | None) -> tuple[bytes, Trace]:
-    """The capture so far. The stages that it lacks get `ending` as their reason: None if the search had its time."""
-    text = result.read_bytes()
-    capture = file.decode(text, "The new capture")
+def _ended(capture: Capture, ending: str | None) -> Capture:
+    """The stages that it lacks get `ending` as their reason: None if the search had its time."""
     run = capture.run
     if not any(gap.cut_short for gap in run.missing):
-        return file.packed(text), log.parse(capture)
+        return capture
     if ending is None:
         run = replace(
             run, sites="out_of_time", missing=tuple(gap for gap in run.missing if not gap.cut_short)
@@ -176,8 +182,7 @@ def _take(result: Path, ending: str | None) -> tuple[bytes, Trace]:
         run = replace(
             run, missing=tuple(replace(gap, reason=ending) if gap.cut_short else gap for gap in run.missing)
         )
-    capture = replace(capture, run=run)
-    return file.encode(capture), log.parse(capture)
+    return replace(capture, run=run)
 
 
 def _run_bridge(

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from snoopcollapse import moved
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
 from snoopcollapse.recording.options import DECLARED, Engine, Options
@@ -17,7 +16,6 @@ from snoopcollapse.recording.options import DECLARED, Engine, Options
 if TYPE_CHECKING:
     from snoopcollapse.recording.julia import Julia
 
-moved.forward(__name__, "recording.options")
 
 # What Julia loads before it shows a prompt.
 REPL = ("InteractiveUtils", "REPL")

@@ -3,7 +3,6 @@
 They come from a second process, which loads the same packages and runs nothing else.
 """
 
-import os
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import msgspec
 from snoopcollapse.capture import time_imports
 from snoopcollapse.capture.schema import Capture, Startup
 from snoopcollapse.errors import JuliaError
-from snoopcollapse.recording import failure
+from snoopcollapse.recording import failure, loads
 from snoopcollapse.recording.environment import Environment
 from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner
@@ -35,20 +34,29 @@ def is_wanted(request: Request, capture: Capture, answers: Path) -> bool:
     )
 
 
-def _loads(request: Request, capture: Capture, answers: Path) -> list[str]:
-    """Each package, and then the load path in which it was found, as scripts/imports.jl takes them."""
+def _to_load(request: Request, capture: Capture, answers: Path) -> dict[str, str | None]:
+    """As scripts/imports.jl takes them."""
     loaded = {package.name for package in capture.packages}
     named = [*request.preload, *(() if request.script else capture.run.named)]
-    words = [word for name in named if name in loaded for word in (name, "")]
-    later = answers / "loads"
-    return words + (os.fsdecode(later.read_bytes()).split("\0") if later.exists() else [])
+    return {"named": "\n".join(name for name in named if name in loaded), "loads": loads.text_in(answers)}
+
+
+def _precompiled(request: Request, capture: Capture, answers: Path) -> tuple[tuple[str, str], ...]:
+    """Each package that had to precompile, and why. A script's do so as it runs, and the reasons are from before."""
+    file = answers / "precompiled"
+    found = msgspec.json.decode(file.read_bytes(), type=tuple[tuple[str, str], ...]) if file.exists() else ()
+    if not request.script:
+        return found
+    return tuple(
+        (name, dict(found).get(name, "its cache was out of date")) for name in capture.run.precompiled
+    )
 
 
 def startup(
     request: Request, capture: Capture, answers: Path, julia: Julia, runner: Runner, environment: Environment
 ) -> Startup:
     runner.begin("Timing the load, with nothing being recorded")
-    with scratch_folder({"loads": "\0".join(_loads(request, capture, answers))}) as folder:
+    with scratch_folder(_to_load(request, capture, answers)) as folder:
         variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
         began = time.time()
         outcome = julia.run(runner, "imports.jl", environment.project, variables)
@@ -57,13 +65,5 @@ def startup(
                 failure.reason(outcome, folder), "Check that the packages load in plain `julia`."
             )
         started, load = map(float, (folder / "times").read_text().split())
-        loads = time_imports.loads((folder / "imports").read_text("utf-8", "replace"))
-    precompiled = answers / "precompiled"
-    return Startup(
-        julia=max(started - began, 0),
-        load=load,
-        loads=loads,
-        precompiled=msgspec.json.decode(precompiled.read_bytes(), type=tuple[tuple[str, str], ...])
-        if precompiled.exists()
-        else (),
-    )
+        by_package = time_imports.loads((folder / "imports").read_text("utf-8", "replace"))
+    return Startup(max(started - began, 0), load, by_package, _precompiled(request, capture, answers))

@@ -2,7 +2,9 @@
 
 import contextlib
 import io
+import os
 import re
+import select
 import sys
 import time
 from types import TracebackType
@@ -24,6 +26,7 @@ _CHATTER = re.compile(
 )
 # Seconds between two lines of detail, where they cannot replace each other.
 _DETAIL_EVERY = 5
+_ANSWER_SECONDS = 30
 
 
 class StderrProgress(Progress):
@@ -34,7 +37,7 @@ class StderrProgress(Progress):
         self._began = time.monotonic()
         self._phase, self._detail, self._chatter = "Starting", "", ""
         self._printed, self._printed_at = "", self._began
-        self._in_trace = False
+        self._in_trace, self._is_mid_line = False, False
         live = self._stream.isatty() and self._console.is_interactive
         self._live = (
             Live(self, console=self._console, transient=True, redirect_stdout=False) if live else None
@@ -48,9 +51,18 @@ class StderrProgress(Progress):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self._end_line()
+        self._pause()
+
+    def _pause(self) -> None:
         if self._live:
             with contextlib.suppress(OSError):
                 self._live.stop()
+
+    def _end_line(self) -> None:
+        if self._is_mid_line:
+            self._is_mid_line = False
+            tell("")
 
     def __rich__(self) -> Text:
         doing = self._phase
@@ -66,6 +78,7 @@ class StderrProgress(Progress):
         )
 
     def _print(self, text: Text) -> None:
+        self._end_line()
         if self._live:
             with contextlib.suppress(OSError):  # the terminal has gone
                 self._console.print(text, soft_wrap=True)
@@ -77,6 +90,10 @@ class StderrProgress(Progress):
         self._phase, self._detail, self._chatter = name, "", ""
         if is_new:
             self._log()
+        if is_new and self._live:
+            self._end_line()
+            with contextlib.suppress(OSError):
+                self._live.start()
 
     def detail(self, text: str) -> None:
         self._detail = text
@@ -90,6 +107,28 @@ class StderrProgress(Progress):
 
     def note(self, text: str) -> None:
         self._print(Text(self._clean(text), "yellow"))
+
+    def script_output(self, chunk: bytes) -> None:
+        """The script has the terminal to itself, until the next phase."""
+        self._pause()
+        self._is_mid_line = not chunk.endswith(b"\n")
+        with contextlib.suppress(OSError, ValueError):  # nobody reads it
+            if isinstance(self._stream, io.TextIOWrapper):
+                self._stream.buffer.write(chunk)
+            else:
+                self._stream.write(chunk.decode(errors="replace"))
+            self._stream.flush()
+
+    def ask(self, question: str) -> bool:
+        """No answer is a no, so that a job which nobody watches still ends."""
+        if not (os.name == "posix" and os.isatty(0) and self._stream.isatty()):
+            return False
+        self._end_line()
+        self.script_output(f"{self._clean(question)} [y/N, no in {_ANSWER_SECONDS} s] ".encode())
+        if not select.select([0], [], [], _ANSWER_SECONDS)[0]:
+            return False
+        self._is_mid_line = False
+        return os.read(0, 1024).strip().lower() in (b"y", b"yes")
 
     def output(self, line: str) -> None:
         """Julia's messages pass through; the stack traces under them, mostly of its loader, do not.

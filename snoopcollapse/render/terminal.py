@@ -6,10 +6,8 @@ from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
 from snoopcollapse.render import plan_words, terminal_plan, terminal_time, time_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import INDENT, SCREEN, Commands, View, heading, warnings
+from snoopcollapse.render.screen import INDENT, SCREEN, Commands, heading, warnings
 from snoopcollapse.text import plural
-
-__all__ = ["SCREEN", "Commands", "View", "group_block", "group_title", "render"]
 
 _BRIEF_GROUPS = 4
 # The lines that the plan leaves for the groups.

@@ -52,8 +52,6 @@ def patch(page: Page, text: str) -> None:
 
 def healed(page: Page, result: Healed) -> None:
     _heading(page, trial_words.heal_headline(result), trial_words.heal_facts(result), result.warnings)
-    for line in trial_words.uncached(result):
-        page.paragraph(line, "yellow")
     page.whole()
     if result.paid:
         page.whole(trial_words.heal_lead(result))

@@ -99,12 +99,21 @@ def advice_heading(result: Fixed) -> str:
 
 
 def heal_headline(result: Healed) -> str:
-    gain = result.before.total - result.after.total
-    if result.paid:
-        return f"{result.name} saves {seconds(gain)} at each start · Julia {result.julia}"
-    return (
-        f"{result.name} does not help: what it saves is too little to tell from noise · Julia {result.julia}"
-    )
+    if not result.paid:
+        return f"{result.name} does not help: what it saves is too little to tell from noise · Julia {result.julia}"
+    saves = "saves" if result.measured else "is expected to save"
+    return f"{result.name} {saves} {seconds(result.saved_seconds)} at each start · Julia {result.julia}"
+
+
+def script_times(script: str, before: Times, after: Times, is_measured: bool) -> list[str]:
+    old, new = before.total, after.total
+    load = f"Starting Julia and loading its packages takes {seconds(before.load_seconds or 0)}."
+    if is_measured:
+        return [f"{script}: {seconds(old)} → {seconds(new)}{_change(old, new)}. {load}"]
+    return [
+        f"{script}: {seconds(old)} → an expected {seconds(new)}{_change(old, new)}. {load}",
+        "The script ran once, so the gain is what the cached code took to compile. To measure it, give --rerun.",
+    ]
 
 
 def _passed_over(attempt: Attempt) -> str:
@@ -127,15 +136,13 @@ def heal_facts(result: Healed) -> list[str]:
         if result.strategy.startswith("workload")
         else f"precompiles the {plural(result.signatures, 'signature')} that the {'script' if result.script else 'workload'} compiled"
     )
-    saved = max((result.before.workload_seconds or 0) - (result.after.workload_seconds or 0), 0)
-    share = min(result.invalidation_seconds, saved)
-    old, new = result.before.total, result.after.total
-    whole = (
-        f"{result.script}: {seconds(old)} → {seconds(new)}{_change(old, new)}. "
-        f"Starting Julia and loading its packages takes {seconds(result.before.load_seconds or 0)}."
-    )
+    share = min(result.invalidation_seconds, result.saved_seconds)
     return [
-        *([whole] if result.script else times(result.before, result.after)),
+        *(
+            script_times(result.script, result.before, result.after, result.measured)
+            if result.script
+            else times(result.before, result.after)
+        ),
         f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),
         f"The cost: {seconds(result.precompile_seconds)} of precompiling, and {result.disk_bytes / 1e6:.1f} MB of disk.",
@@ -153,16 +160,14 @@ def heal_lead(result: Healed) -> str:
     return f"Load {result.name} first, in its own project:"
 
 
-def uncached(result: Healed) -> list[str]:
-    return [f"{left.file}:{left.line}  {left.why}" for left in result.uncached]
-
-
 def heal_again(result: Healed) -> str:
+    own = (
+        f" The script's own code takes {seconds(result.own_seconds)} to compile: `fix --as-package` caches that too."
+        if result.own_seconds > 0.1
+        else ""
+    )
     if not result.paid:
-        return f"You can delete {result.folder}."
+        return f"You can delete {result.folder}.{own}"
     if result.script:
-        return (
-            "After an edit the command runs the new script, with only its packages' code cached. "
-            "Run `heal` again then, and when you update a package or Julia."
-        )
+        return f"It goes on helping after an edit or an update. Run `heal` again when the script does other work.{own}"
     return f"{result.name} keeps today's versions. Run `heal` again when you update a package or Julia, or when your work changes."

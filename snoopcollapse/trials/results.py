@@ -121,6 +121,9 @@ class Healed(Struct, frozen=True):
 
     `command` starts Julia with the package; a script's own arguments go after it. For a script, `load_seconds`
     is Julia's start and loading the script's packages, and `workload_seconds` all the rest.
+
+    If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
+    `own_seconds` go on compiling the script's own code, which only a package can cache.
     """
 
     schema_version: int
@@ -140,4 +143,7 @@ class Healed(Struct, frozen=True):
     warnings: tuple[str, ...]
     command: tuple[str, ...] = ()
     script: str | None = None
-    uncached: tuple[Uncached, ...] = ()
+    uncached: tuple[Uncached, ...] = ()  # always empty
+    measured: bool = True
+    saved_seconds: float = 0
+    own_seconds: float = 0

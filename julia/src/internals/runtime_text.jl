@@ -1,4 +1,4 @@
-# scripts/plan.jl includes this file alone.
+# scripts/leftovers.jl includes this file alone.
 
 "Any object, as Julia's runtime prints it."
 function runtime_text(@nospecialize(object))

@@ -1,13 +1,15 @@
 # Timing a workload or a script while it runs: the clock, Julia's compile timer, and what is inferred.
 # scripts/script.jl includes this file alone: keep it as plain as hook.jl.
 
+include(joinpath(@__DIR__, "..", "..", "templates", "loads.jl"))
+
 # From 1.12 on each CodeInstance has its own times. Before that, inference times each frame, and
 # native code is timed only per entry into the compiler.
 const CODE_HAS_TIMES = hasfield(Core.CodeInstance, :time_infer_self)
 
 function log_inference()
     if CODE_HAS_TIMES
-        inferred = Core.CodeInstance[]
+        inferred = Any[]
         ccall(:jl_set_newly_inferred, Cvoid, (Any,), inferred)
         return inferred, nothing
     end
@@ -21,15 +23,18 @@ end
 function mark!(watch)
     compiled = Base.cumulative_compile_time_ns()
     push!(watch.marks, time_ns(), compiled[1], compiled[2], length(watch.inferred) % UInt64)
+    push!(watch.progress, length(watch.loads) ÷ 2, watch.trace === nothing ? 0 : filesize(watch.trace))
     return nothing
 end
 
-# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `loads` has
-# each package that was asked for, and then where Julia looked for it. Seeing those replaces a method of
-# Base, so `sees_loads` is only for a process that ends with the recording.
-function new_stopwatch(sees_loads::Bool)
+# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress` has two
+# for each of those: how many packages had been asked for, and the size of the file `trace` of --trace-compile.
+# `loads` has those packages, as `write_loads` takes them. Seeing them replaces a method of Base, so `sees_loads`
+# is only for a process that ends with the recording.
+function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)
+    variables = copy(ENV)
     inferred, dump = log_inference()
-    watch = (; marks = UInt64[], loads = String[], depth = Ref(0), inferred, dump)
+    watch = (; marks = UInt64[], progress = Int[], loads = Any[], variables, trace, depth = Ref(0), inferred, dump)
     sees_loads || return watch
     world = Base.get_world_counter()
     Core.eval(@__MODULE__, :(Base.require(into::Module, name::Symbol) = $timed_require($watch, $world, into, name)))
@@ -39,15 +44,24 @@ end
 function timed_require(watch, world::UInt, into::Module, name::Symbol)
     (watch.depth[] += 1) == 1 && mark!(watch)
     try
+        around = watch.depth[] == 1 && Base.moduleroot(into) === Main ? surroundings() : nothing
         loaded = Base.invoke_in_world(world, Base.require, into, name)
-        watch.depth[] == 1 && Base.moduleroot(into) === Main && push!(watch.loads, String(name), join(Base.load_path(), '\n'))
+        around === nothing || push!(push!(watch.loads, Base.PkgId(loaded)), around)
         return loaded
     finally
         (watch.depth[] -= 1) == 0 && mark!(watch)
     end
 end
 
-start_stopwatch(watch) = (Base.cumulative_compile_timing(true); empty!(watch.marks); mark!(watch))
+function start_stopwatch(watch)
+    Base.cumulative_compile_timing(true)
+    # Our own calls are compiled here, and not on the clock.
+    mark!(watch)
+    watch.depth[] += 0
+    empty!(watch.marks)
+    empty!(watch.progress)
+    mark!(watch)
+end
 
 function stop_stopwatch(watch)
     watch.depth[] == 0 && mark!(watch)

@@ -3,6 +3,7 @@
 "`parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated its code since."
 struct Compiling
     instance::MethodInstance
+    span::Int
     seconds::Float64
     parent::Int
     current::Bool
@@ -16,13 +17,14 @@ end
 
     "Julia lists code as its inference ends, so what one entry into the compiler inferred stands just before that entry."
     function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
-        inferred, frames = getfield(watch, :inferred)::Vector{CodeInstance}, Compiling[]
-        for span in spans
+        inferred, frames = getfield(watch, :inferred)::Vector{Any}, Compiling[]
+        for (number, span) in enumerate(spans)
             callers, left, root = IdDict{CodeInstance,Int}(), 0.0, 0
             for i in reverse(span)
                 code = inferred[i]
+                code isa CodeInstance || continue
                 parent = get(callers, code, left > 0 ? root : 0)
-                push!(frames, Compiling(instance_of(code), seconds_spent(code), parent, code.max_world == typemax(UInt)))
+                push!(frames, Compiling(instance_of(code), number, seconds_spent(code), parent, code.max_world == typemax(UInt)))
                 if parent == 0
                     empty!(callers)
                     left, root = 0.95 * half(code.time_infer_total), length(frames)
@@ -46,7 +48,7 @@ else
         path = (getfield(watch, :dump)::Tuple{String,IOStream})[1]
         native = native_seconds(path)
         rm(path)
-        for span in spans, i in span
+        for (number, span) in enumerate(spans), i in span
             found, pending = Pair{Timings.Timing,Int}[], Pair{Timings.Timing,Int}[entries[i] => 0]
             while !isempty(pending)
                 push!(found, pop!(pending))
@@ -60,12 +62,12 @@ else
             for (timing, parent) in found
                 instance, world = timing.mi_info.mi, timing.mi_info.world
                 current = !any(code -> code.min_world <= world <= code.max_world < typemax(UInt), cached_code(instance))
-                push!(frames, Compiling(instance, scale * timing.time / 1e9, parent, current))
+                push!(frames, Compiling(instance, number, scale * timing.time / 1e9, parent, current))
             end
         end
         # Code that an earlier entry inferred, and that was compiled only when first called.
         for (i, frame) in enumerate(frames)
-            frames[i] = Compiling(frame.instance, frame.seconds + pop!(native, dumped_name(frame.instance), 0.0), frame.parent, frame.current)
+            frames[i] = Compiling(frame.instance, frame.span, frame.seconds + pop!(native, dumped_name(frame.instance), 0.0), frame.parent, frame.current)
         end
         Timings.reset_timings()
         return frames

@@ -1,5 +1,7 @@
 # Running the user's code. The scripts include this file alone: keep it as plain as hook.jl.
 
+include(joinpath(@__DIR__, "..", "..", "templates", "main.jl"))
+
 # `include` resolves against the folder of `file`, or the working one if the code came from no file.
 function evaluate(code::String, label::String, file)
     storage = task_local_storage()
@@ -19,8 +21,7 @@ function run_as_program(code::String, file)
     setglobal!(Base, :PROGRAM_FILE, file)
     try
         evaluate(code, "workload", file)
-        is_entry = Base.invokelatest(isdefined, Main, Symbol("#__main_is_entrypoint__#"))
-        return is_entry ? Base.invokelatest(Base.invokelatest(getglobal, Main, :main), ARGS) : nothing
+        return run_main(Main)
     finally
         setglobal!(Base, :PROGRAM_FILE, outer)
     end

@@ -64,6 +64,7 @@ end
 """
 Write to `folder` where each wanted package is, and which the project has. If all are there and
 one needs precompiling, load them all, in order, so that extensions are precompiled too.
+A script's are left to the script, which may first set `ENV` or choose another project.
 """
 function prepare(folder::String)
     imply_packages(folder)
@@ -93,6 +94,7 @@ function prepare(folder::String)
         "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known)),
         "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
     (ready || !isempty(absent) || state != "ready" || get(ENV, "SNOOPCOLLAPSE_ONLY_LOOK", "") != "") && return nothing
+    isfile(joinpath(folder, "script")) && return write(joinpath(folder, "precompiled"), pairs_json(reasons_to_precompile(ids)))
     announce(folder, "precompile", "preparing")
     @guarded Gaps() "stale" nothing list_stale(folder, ids)
     write(joinpath(folder, "precompiled"), precompile_by_loading(ids))

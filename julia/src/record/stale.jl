@@ -48,11 +48,18 @@ function why_stale(id::Base.PkgId)
     return String(strip(replace(text, r"(?<![\w.])(?:[A-Za-z]:)?[/\\].*?[/\\](?=[^/\\]*(?: |$)(?![^\"]*[/\\]))" => "")))
 end
 
-"Load `ids`, and give as JSON the packages that this precompiled, each with the reason."
-function precompile_by_loading(ids::Vector{Base.PkgId})
+"By name, for `ids` and all that they depend on. It means nothing for those that are not stale."
+function reasons_to_precompile(ids::Vector{Base.PkgId})
     reasons = Dict{String,String}()
     @guarded Gaps() "reasons" nothing foreach(id -> Base.in_sysimage(id) || (reasons[id.name] = why_stale(id)), with_dependencies(ids))
-    began = time()
+    return reasons
+end
+
+pairs_json(reasons::Dict{String,String}) = json_array(String[json([name, reason]) for (name, reason) in reasons])
+
+"Load `ids`, and give as JSON the packages that this precompiled, each with the reason."
+function precompile_by_loading(ids::Vector{Base.PkgId})
+    reasons, began = reasons_to_precompile(ids), time()
     try
         foreach(id -> Base.invokelatest(Base.require, id), ids)
     catch problem

@@ -39,13 +39,12 @@ user's own, and `dispatched` has those of them that began an entry into the comp
 """
 function sort_frames(tables::Tables, frames::Vector{Compiling})
     costs, calls, dispatched, own, known = Costs(), Costs(), IdDict{MethodInstance,Nothing}(), 0.0, IdDict{Any,Bool}()
-    payers, outermost, wanted = zeros(Int, length(frames)), zeros(Int, length(frames)), MethodInstance[]
+    payers, outermost = zeros(Int, length(frames)), zeros(Int, length(frames))
     for (i, frame) in enumerate(frames)
         instance, parent = frame.instance, frame.parent
         is_again = frame.current && haskey(tables.instances.index, instance) && had_code(tables, instance)
         payers[i] = is_again ? i : CHARGES_CALLERS && parent > 0 ? payers[parent] : 0
         outermost[i] = is_own(instance, known) ? 0 : parent > 0 && outermost[parent] > 0 ? outermost[parent] : i
-        (parent == 0 || outermost[i] == i) && instance.def isa Method && push!(wanted, instance)
         if payers[i] > 0
             charge!(costs, frames[payers[i]].instance, frame.seconds)
         elseif outermost[i] == 0
@@ -55,19 +54,12 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
             parent == 0 && (dispatched[instance] = nothing)
         end
     end
-    return (; costs, calls, dispatched, own, wanted)
-end
-
-"The signatures that were compiled, and where each of the user's closures is written."
-function write_for_heal(folder::String, wanted::Vector{MethodInstance})
-    write(joinpath(folder, "signatures"), join(String[runtime_text(instance.specTypes) for instance in wanted], '\n'))
-    places = Base.invokelatest(closure_places, Main)::Dict{Symbol,String}
-    return write(joinpath(folder, "closures"), json_object(Pair{String,String}[String(name) => json(place) for (name, place) in places]))
+    return (; costs, calls, dispatched, own, outermost)
 end
 
 """
 The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every time.
-For `heal`, `folder` receives the signatures that were compiled.
+`folder` receives the packages that were loaded and, if there is a trace, the signatures that were compiled.
 """
 function workload_json(tables::Tables, @nospecialize(watch), code::String, source::String, problem::Union{Nothing,String}, folder::Union{Nothing,String})
     marks, spent, spans = getfield(watch, :marks)::Vector{UInt64}, zeros(3), UnitRange{Int}[]
@@ -75,10 +67,11 @@ function workload_json(tables::Tables, @nospecialize(watch), code::String, sourc
         foreach(i -> spent[i] += (marks[at + 4 + i] - marks[at + i]) / 1e9, 1:3)
         push!(spans, (Int(marks[at + 4]) + 1):Int(marks[at + 8]))
     end
-    sorted = sort_frames(tables, compiled_frames(watch, spans))
+    frames = compiled_frames(watch, spans)
+    sorted = sort_frames(tables, frames)
     if folder !== nothing
-        write(joinpath(folder, "loads"), join(getfield(watch, :loads)::Vector{String}, '\0'))
-        isfile(joinpath(folder, "traced")) && write_for_heal(folder, sorted.wanted)
+        write_loads(joinpath(folder, "loads"), getfield(watch, :loads)::Vector{Any}, getfield(watch, :variables)::Dict{String,String})
+        getfield(watch, :trace) === nothing || write(joinpath(folder, "compiled_code"), compiled_json(watch, frames, sorted.outermost))
     end
     rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in sorted.costs]
     split = json_object(vcat(["seconds" => json(spent[1]), "own" => json(sorted.own)], first_compile_fields(tables, sorted.calls, sorted.dispatched, source)))

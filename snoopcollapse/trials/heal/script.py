@@ -1,226 +1,135 @@
-"""`heal` for a script: one run to see what it compiles, and one to check the result."""
+"""`heal` for a script. It only adds compiled code: Julia runs the user's own file, in the user's own project."""
 
-import dataclasses
 import os
-import re
-import time
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import replace
-
-from snoopcollapse.analysis.model import SCHEMA_VERSION, Report, Time
-from snoopcollapse.analysis.report.build import build
-from snoopcollapse.errors import InputError
+from snoopcollapse.analysis.model import SCHEMA_VERSION
+from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording.process import Runner, TimedOut
-from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import Request
-from snoopcollapse.trials.bench import QUICK_START, Bench, Failed
-from snoopcollapse.trials.heal.script_package import Plan, ScriptPackage, signatures_in
-from snoopcollapse.trials.heal.startup import Startup, Unmeasured, julia_command
-from snoopcollapse.trials.heal.streams import Input, Printed
-from snoopcollapse.trials.results import Attempt, Healed, Times, Uncached, is_gain
+from snoopcollapse.text import listing
+from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.heal import script_package
+from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
+from snoopcollapse.trials.heal.script_package import Cache
+from snoopcollapse.trials.results import Attempt, Healed, least_gain
+from snoopcollapse.trials.script_run import ScriptRun
+from snoopcollapse.trials.startup import signatures, templates
 
-_PROJECT_FILES = ("*Project.toml", "*Manifest*.toml", "*Preferences.toml")
-
-
-@dataclass(frozen=True)
-class _FirstRun:
-    """`loads` has each package that the script asked for, with the load path in which Julia found it."""
-
-    report: Report
-    time: Time
-    exit_code: int
-    printed: Printed
-    loads: dict[str, list[str]]
-    signatures: list[str]
-    closures: dict[str, str]
+# Loading a cache takes about as long as this, so less compiling is not worth one.
+_LEAST_SECONDS = 0.01
 
 
-def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
+def heal(request: Request, runner: Runner, into: Path, run_workload: bool, rerun: bool) -> Healed:
     if run_workload:
         raise InputError(
             "A script does not run while its package precompiles.",
             "Leave out --run-workload: its code is cached without.",
         )
-    script, startup = request.script or "", Startup.at(into, request)
-    startup.check()
-    runner.progress.note(
-        f"{script} will run twice, side effects and all: once to see what it compiles, and once to check the result."
-    )
-    user, given = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner), Input()
-    startup.check(user.request.packages)
-    first = _first_run(user, given)
-    startup.check([package.name for package in first.report.packages])
-    # The script may have chosen another project for itself.
-    path = next(reversed(first.loads.values()), None)
-    found_in = user if path is None else user.moved(Path(path[0]), JULIA_LOAD_PATH=os.pathsep.join(path))
-    plan, texts = _plan(found_in, script)
-    packages = list(dict.fromkeys([*request.preload, *first.loads, *plan.packages]))
-    uuids = {p.name: p.uuid for p in first.report.packages if p.kind == "package" and p.uuid}
-    package = ScriptPackage(
-        startup=startup,
-        julia=first.report.run.julia,
-        project=user.environment.project,
-        watched=_project_files(path or []),
-        packages=packages,
-        waiting={name: uuids[name] for name in first.loads if name in uuids},
-        signatures=first.signatures,
-        closures=first.closures,
-        texts=texts,
-    )
-    healed = user.moved(startup.folder)
-    words = ["-L", str(into.expanduser() / "start.jl"), script]
-    command = julia_command(user.julia, into.expanduser(), words)
-    with startup.made_anew():
-        startup.pin(found_in, packages)
-        plan, price = _precompiled(healed, package, plan)
+    folder = HealFolder.at(into, request)
+    folder.check()
+    user = Bench.for_user(request, runner)
+    folder.check(user.request.packages)
+    words = ["-L", str(into.expanduser() / "start.jl"), request.script or ""]
+    command = (*julia_command(user), *_project_flag(user), *words)
+    with folder.made_anew(runner) as new:
+        added = script_package.keep_only_additions(folder, new.draft)
+        run = ScriptRun.of(user, rerun)
+        caches, warnings = _caches(run), run.warnings
+        script_package.write(folder, new.draft, user.environment.project, caches)
+        new.put_in_place()
         try:
-            seconds, exit_code, printed = _second_run(healed, [*words, *request.arguments], given)
+            precompiling = _load(run, folder, f"Precompiling {folder.name}")[0]
+            loading, disk_bytes = _load(run, folder, f"Timing the load of {folder.name}")
+            new.is_final = True
+            saved, after = sum(cache.seconds for cache in caches) - loading, None
+            if caches and run.may_run_again(rerun, "to measure the gain"):
+                second = run.again(words, "Running the healed script")
+                if second.exit_code == run.exit_code:
+                    saved, after = run.time.total - second.seconds, run.times_at(second.seconds)
+                else:
+                    warnings.append(
+                        f"The second run exited with code {second.exit_code}, and not {run.exit_code}, so it measures nothing."
+                    )
         except TimedOut as error:
-            package.write(_whole(plan, "its second run did not end"))
-            caveat = " As the result is not checked, only the packages' code is cached." if plan.steps else ""
-            raise Unmeasured(error, command, caveat) from None
-        difference = _difference(first, exit_code, printed, texts)
-        warnings = _warnings(first, printed, difference, bool(plan.steps))
-        if difference and plan.steps:
-            plan = _whole(plan, "its second run differed from the first")
-            with suppress(TimedOut):  # then Julia precompiles it at the first run
-                plan, price = _precompiled(healed, package, plan)
-    before = Times(
-        round(first.time.julia + first.time.load, 4),
-        round(first.time.total - first.time.julia - first.time.load, 4),
-    )
-    load = min(before.load_seconds or 0, round(seconds, 4))
-    after = Times(load, round(seconds - load, 4))
+            raise Unmeasured(error, command) from None
+    if added:
+        warnings.append(
+            f"What you added to {listing(added)} in {into} is kept, but the script runs in your own project: move it there."
+        )
+    # Whatever else made a run quicker was chance, or less work.
+    saved = max(min(saved, run.compile_seconds), 0)
+    times, price = after or run.times_at(run.time.total - saved), round(max(precompiling - loading, 0), 2)
     return Healed(
         schema_version=SCHEMA_VERSION,
-        name=startup.name,
+        name=folder.name,
         folder=str(into),
-        packages=tuple(packages),
-        julia=first.report.run.julia,
-        before=before,
-        after=after,
-        paid=is_gain(before, after),
+        packages=tuple(dict.fromkeys(load.name for load in run.loads)),
+        julia=run.report.run.julia,
+        before=run.times,
+        after=times,
+        paid=saved > least_gain(run.times),
         strategy="signatures",
-        signatures=len(first.signatures),
-        precompile_seconds=price[0],
-        disk_bytes=price[1],
-        invalidation_seconds=first.time.recompile,
-        attempts=(Attempt("signatures", after, *price),),
-        warnings=warnings,
+        signatures=sum(len(cache.signatures) for cache in caches),
+        precompile_seconds=price,
+        disk_bytes=disk_bytes,
+        invalidation_seconds=run.time.recompile,
+        attempts=(Attempt("signatures", times, price, disk_bytes),),
+        warnings=tuple(warnings),
         command=command,
-        script=script,
-        uncached=tuple(replace(left, file=os.path.relpath(left.file)) for left in plan.left),
+        script=request.script,
+        measured=after is not None,
+        saved_seconds=round(saved, 4),
+        own_seconds=run.time.own_compile,
     )
 
 
-def _first_run(user: Bench, given: Input) -> _FirstRun:
-    printed = Printed()
-    with user.request.folder(traced="") as folder, given.streams(printed) as streams:
-        flags = (f"--trace-compile={folder / 'trace'}",)
-        recorder = Recorder(
-            user.request, folder, user.julia, user.runner, user.environment, True, streams, flags
-        )
-        report = build(recorder.timed(recorder.record())[1])
-        if report.time is None or report.workload is None:
-            if user.runner.remaining() == 0:
-                raise user.runner.timed_out()
-            raise Failed(
-                next((gap.reason for gap in report.run.missing), "It could not be timed."),
-                "Running the script",
+def _project_flag(user: Bench) -> list[str]:
+    """A project at or below the working folder is named from there, so that the command outlasts a move."""
+    if (project := user.environment.project) is None:
+        return []
+    return [f"--project={os.path.relpath(project) if Path(project).is_relative_to(Path.cwd()) else project}"]
+
+
+def _caches(run: ScriptRun) -> list[Cache]:
+    """One for each point at which the script, having loaded some packages, sets to work."""
+    by_packages: dict[int, dict[str, float]] = {}
+    loads = run.loads
+    for stretch in run.compiled.stretches:
+        found = by_packages.setdefault(len({load.name for load in loads[: stretch.loads]}), {})
+        found |= {
+            text: s for text, s in signatures.seconds_in(stretch).items() if not signatures.OWN.search(text)
+        }
+    known = _known(run, signatures.symbols_in(text for found in by_packages.values() for text in found))
+    packages = list({load.name: load for load in loads}.values())
+    caches = (
+        Cache(packages[:count], signatures.without_data(found, known, run.user.request.arguments))
+        for count, found in by_packages.items()
+    )
+    return [cache for cache in caches if cache.seconds >= _LEAST_SECONDS]
+
+
+def _known(run: ScriptRun, symbols: set[str]) -> set[str]:
+    if not symbols:
+        return set()
+    with run.user.script(
+        "symbols.jl",
+        "Telling the packages' names from your data",
+        loads=run.replay,
+        symbols=templates.lines(symbols),
+    ) as answers:
+        return set((answers / "known").read_text("utf-8").split("\n"))
+
+
+def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
+    """The seconds that the folder adds to a start, and the bytes of its caches."""
+    settings = {"start": str(folder.path / "start.jl"), "name": folder.name, "uuid": folder.uuid}
+    with run.user.script("healed.jl", step, loads=run.replay, **settings) as answers:
+        if (answers / "problem").exists():
+            said = "".join(f" {error}" for error in list(run.user.runner.errors)[:1])
+            raise JuliaError(
+                f"Julia cannot cache the script's code, as {(answers / 'problem').read_text('utf-8')}.{said}",
+                "Check that each of its packages precompiles. Julia's output is above.",
             )
-        loads, traced, listed = (
-            os.fsdecode((folder / name).read_bytes()) for name in ("loads", "traced", "signatures")
-        )
-        words = loads.split("\0")
-        return _FirstRun(
-            report,
-            report.time,
-            recorder.exit_code(),
-            printed,
-            {name: path.split("\n") for name, path in zip(words[::2], words[1::2], strict=False)},
-            signatures_in(traced, listed),
-            msgspec.json.decode((folder / "closures").read_bytes(), type=dict[str, str]),
-        )
-
-
-def _project_files(load_path: Sequence[str]) -> dict[str, bytes]:
-    """Those of the script's own environment, which comes first."""
-    files = (
-        file for entry in load_path[:1] for name in _PROJECT_FILES for file in Path(entry).parent.glob(name)
-    )
-    return {str(file): file.read_bytes() for file in sorted(files)}
-
-
-def _whole(plan: Plan, why: str) -> Plan:
-    left = Uncached(plan.files[0], 1, f"None of the script's own code is cached: {why}.")
-    return Plan(plan.files, (left,))
-
-
-def _plan(bench: Bench, script: str) -> tuple[Plan, list[bytes]]:
-    """With the text of each of its files."""
-    try:
-        with bench.script("plan.jl", "Deciding what can be cached", QUICK_START) as answers:
-            plan = msgspec.json.decode((answers / "plan").read_bytes(), type=Plan)
-            return plan, [(answers / f"script-{at}").read_bytes() for at in range(1, len(plan.files) + 1)]
-    except Failed as error:
-        unread = Plan((str(Path(script).absolute()),), ())
-        return _whole(unread, f"Julia could not read it ({error.reason})"), [b""]
-
-
-def _precompiled(healed: Bench, package: ScriptPackage, plan: Plan) -> tuple[Plan, tuple[float, int]]:
-    """The plan that precompiled, and its price in seconds and bytes."""
-    package.write(plan)
-    try:
-        return plan, healed.precompile(package.startup.name, f"Precompiling {package.startup.name}")
-    except Failed as error:
-        if not plan.steps:
-            raise
-        return _precompiled(healed, package, _whole(plan, f"it does not precompile ({error.reason})"))
-
-
-def _second_run(healed: Bench, words: Sequence[str], given: Input) -> tuple[float, int, Printed]:
-    healed.runner.begin("Running the healed script")
-    printed, environment = Printed(), healed.environment
-    with given.streams(printed) as streams:
-        began = time.perf_counter()
-        outcome = healed.julia.start(
-            healed.runner, words, environment.project, environment.variables, streams=streams
-        )
-        return outcome.ended - began, outcome.status, printed
-
-
-def _difference(first: _FirstRun, exit_code: int, printed: Printed, texts: Sequence[bytes]) -> str | None:
-    """How the second run differed from the first. Numbers may, but only in a script that speaks of time or chance."""
-    if exit_code != first.exit_code:
-        return f"it exited with code {exit_code}, and not {first.exit_code}"
-    may_vary = any(re.search(rb"(?i)time|elapsed|rand|now\(|today\(", text) for text in texts)
-    if printed.exact == first.printed.exact or (
-        may_vary and printed.without_numbers == first.printed.without_numbers
-    ):
-        return None
-    return f"it printed {printed.first_change(first.printed)}"
-
-
-def _warnings(
-    first: _FirstRun, printed: Printed, difference: str | None, was_cached: bool
-) -> tuple[str, ...]:
-    found = []
-    if first.exit_code:
-        found.append(f"The script exited with code {first.exit_code}. What it did not reach is not cached.")
-    if difference and was_cached:
-        found.append(
-            f"In the second run {difference}. Randomness, or a file that the first run wrote, can do that too. "
-            "To be safe its own code is left uncached, so it will take longer than is measured here."
-        )
-    elif difference:
-        found.append(f"In the second run {difference}, though Julia ran it as it is.")
-    elif printed.exact != first.printed.exact:
-        found.append(
-            f"The second run printed {printed.first_change(first.printed)}. Check that a clock or a random number is why."
-        )
-    return tuple(found)
+        seconds, size = (answers / "price").read_text().split()
+    return float(seconds), int(size)

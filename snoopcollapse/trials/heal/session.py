@@ -1,8 +1,6 @@
-"""`heal`: a startup package that gives the seconds back, chosen by measuring."""
+"""`heal` for a session: a startup package that gives the seconds back, chosen by measuring."""
 
 import dataclasses
-import tomllib
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +8,12 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import install
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line
 from snoopcollapse.trials.bench import Bench, Failed
-from snoopcollapse.trials.heal import script
-from snoopcollapse.trials.heal.startup import Startup, Unmeasured, julia_command
+from snoopcollapse.trials.heal import session_package
+from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
 
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
@@ -24,18 +21,12 @@ _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 
 
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
-    if request.is_audit:
-        raise InputError(
-            "heal is for code that really runs, not for a forecast.", "Leave out the audit's settings."
-        )
-    if request.script:
-        return script.heal(request, runner, into, run_workload)
     if request.workload is None or request.engine != "process":
         raise InputError(
             "heal needs a script or a workload, and does not work with --engine juliacall.",
             "Name a script, or give --workload what you first run, as code or a .jl file.",
         )
-    startup = Startup.at(into, request)
+    startup = HealFolder.at(into, request)
     startup.check()
     user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
     request = user.request
@@ -56,25 +47,32 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
     )
     loading = f"using {', '.join([startup.name, *request.preload, *request.packages])}"
     command, warnings = (
-        julia_command(user.julia, into.expanduser(), ["-i", "-e", loading]),
+        (*julia_command(user), f"--project={into.expanduser()}", "-i", "-e", loading),
         list(map(first_line, report.warnings)),
     )
-    with startup.made_anew():
-        more = _fill(user, startup, warnings)
+    first: Strategy = "workload" if run_workload else "signatures"
+    with startup.made_anew(runner) as new:
+        more, is_switched = session_package.pin(user, startup, new.draft)
+        if is_switched:
+            warnings.append(
+                f"Your preferences switch precompile workloads off. In {startup.name} they are on, or it would cache nothing."
+            )
+        session_package.write_source(startup, new.draft, first, signatures, more)
+        new.put_in_place()
         healed = dataclasses.replace(
-            user.moved(startup.folder),
+            user.moved(startup.path),
             request=dataclasses.replace(user.request, preload=(startup.name, *request.preload)),
         )
 
         def attempt(strategy: Strategy) -> Attempt:
-            startup.write(strategy, signatures, more)
+            session_package.write_source(startup, startup.path, strategy, signatures, more)
             price = healed.precompile(startup.name, f"Precompiling {startup.name}, with the {strategy}")
             try:
                 return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
             except TimedOut as error:
                 raise (error if strategy.endswith("invalidations") else Unmeasured(error, command)) from None
 
-        attempts = [best := attempt("workload" if run_workload else "signatures")]
+        attempts = [best := attempt(first)]
         # Compiling all invalidated code again costs far more, and can give back no more than the invalidated code took.
         least = least_gain(before)
         if min(best.times.workload_seconds or 0, lost_seconds) > least and _still_recompiles(healed) > least:
@@ -88,7 +86,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             if attempts[-1].error is None and attempts[-1].times.total < best.times.total - least:
                 best = attempts[-1]
             else:
-                startup.write(best.strategy, signatures, more)
+                session_package.write_source(startup, startup.path, best.strategy, signatures, more)
                 if runner.remaining() == 0:
                     warnings.append(
                         f"The time ran out, so {startup.name} precompiles again when it is first loaded."
@@ -114,6 +112,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         attempts=tuple(attempts),
         warnings=tuple(warnings),
         command=command,
+        saved_seconds=round(max(before.total - best.times.total, 0), 4),
     )
 
 
@@ -137,24 +136,3 @@ def _still_recompiles(healed: Bench) -> float:
     except TimedOut:
         return 0  # there is no time to try more
     return workload.seconds if workload else 0
-
-
-def _fill(user: Bench, startup: Startup, warnings: list[str]) -> Sequence[str]:
-    """Write the project and the manifest. Gives the packages that the user's code loads by itself."""
-    loaded, is_switched = startup.pin(user, ["PrecompileTools"])
-    if is_switched:
-        warnings.append(
-            f"Your preferences switch precompile workloads off. In {startup.name} they are on, or it would cache nothing."
-        )
-    if "PrecompileTools" not in tomllib.loads((startup.folder / "Project.toml").read_text("utf-8"))["deps"]:
-        hint = "The startup package is built on it. Check that Pkg can reach a registry."
-        install(
-            startup.folder,
-            user.julia,
-            user.runner,
-            hint,
-            add=["PrecompileTools"],
-            develop=[],
-            precompile=False,
-        )
-    return loaded

@@ -1,0 +1,15 @@
+# Which of the `symbols` do Julia and the script's packages have? Any other came from the script or from its data.
+module SnoopCollapseSymbols
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "replay.jl"))
+include(joinpath(@__DIR__, "..", "src", "internals", "symbols.jl"))
+
+attempt() do
+    replay_loads(load_as_script, joinpath(folder, "loads"))
+    write(joinpath(folder, "known"), join(filter(is_interned, listed("symbols")), '\n'))
+end
+exit()  # before Julia calls a `main` that a package exports
+
+end

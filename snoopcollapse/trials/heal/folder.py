@@ -1,0 +1,158 @@
+"""The folder that `heal` writes: its name, which of its files are ours, and the command that uses it."""
+
+import os
+import re
+import shlex
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import write_atomically
+from snoopcollapse.recording import juliaup
+from snoopcollapse.recording.environment import starting_project
+from snoopcollapse.recording.process import Runner, TimedOut
+from snoopcollapse.recording.projects import field_in
+from snoopcollapse.recording.request import Request, string_literal
+from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.heal.replacing import Replacement, replacing
+
+_MARK = ".snoopcollapse"
+# What any release has written, apart from the package's own file and the TOML files that the user may add to.
+_OURS = ("start.jl", "caches", "src/signatures.txt", "later.jl", "copies", "src/script", "src/workload.jl")
+_RESERVED = {
+    "Base",
+    "Core",
+    "Main",
+    "PrecompileTools",
+    "PrecompileSignatures",
+    "Preferences",
+    "Workload",
+    "Cache",
+    "Run",
+    "CACHES",
+    "RUN",
+}
+
+
+def julia_command(user: Bench) -> tuple[str, ...]:
+    """It says plain `julia` only if that is the one for which the package was made."""
+    julia, on_path = user.julia, shutil.which("julia")
+    if channel := juliaup.command_for(julia.executable, julia.flags, user.request.julia, user.runner):
+        return channel
+    return (
+        "julia" if on_path and julia.executable.samefile(on_path) else str(julia.executable),
+        *julia.flags,
+    )
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, text.encode(errors="surrogateescape"))
+
+
+class Unmeasured(TimedOut):
+    """The time ran out when the package was finished, so it is kept."""
+
+    def __init__(self, cause: TimedOut, command: Sequence[str]) -> None:
+        super().__init__(
+            f"{cause.message} The package is finished and kept, but its gain is not measured.",
+            f"Start it with `{shlex.join(command)}`, or run `heal` again with a longer --timeout.",
+        )
+
+
+@dataclass(frozen=True)
+class HealFolder:
+    """`home` is the user's project, or else where their code is."""
+
+    path: Path
+    request: Request
+    home: Path
+
+    @staticmethod
+    def at(into: Path, request: Request) -> "HealFolder":
+        project = starting_project(request)
+        place = project if project and not project.startswith("@") else request.script or "."
+        path, home = (Path(os.path.abspath(each)) for each in (into.expanduser(), place))  # noqa: PTH100
+        return HealFolder(path, request, home.parent if home.is_file() else home)
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(".jl")
+
+    @property
+    def uuid(self) -> str:
+        """Once it has one it keeps it, wherever it moves: other projects may list it."""
+        return field_in(self.path, "uuid") or str(uuid.uuid5(uuid.NAMESPACE_URL, self.path.as_uri()))
+
+    @property
+    def tree(self) -> Path | None:
+        """What is taken to move as one: the project with this folder in it, or the two side by side."""
+        return next((at for at in (self.home, self.home.parent) if self.path.is_relative_to(at)), None)
+
+    def path_code(self, path: str | Path, inside: str = "") -> str:
+        """Julia code for a path, in a file that is in the folder `inside` of this one."""
+        if self.tree is None or not Path(path).is_relative_to(self.tree):
+            return string_literal(str(path))
+        return f"abspath(joinpath(@__DIR__, {string_literal(os.path.relpath(path, self.path / inside))}))"
+
+    def check(self, taken: Sequence[str] = ()) -> None:
+        if not re.fullmatch(r"[A-Z]\w*", self.name) or self.name in (
+            *_RESERVED,
+            *self.request.packages,
+            *taken,
+        ):
+            raise InputError(
+                f"The package is named after its folder, and cannot be named {self.name}.",
+                "Give --into a folder with a new name that starts with a capital, such as Startup.",
+            )
+        if self.request.project and os.path.realpath(self.request.project) == os.path.realpath(self.path):
+            raise InputError(
+                "The startup package is made from your project, so it cannot be that project.",
+                "Give --project the one that it was made from.",
+            )
+        if Path.cwd().is_relative_to(self.path.resolve()):
+            raise InputError(
+                f"{self.path} is replaced whole, so it cannot be the working folder.",
+                "Run this from outside it.",
+            )
+        try:
+            is_others = self.path.exists() and not (self.path / _MARK).is_file() and any(self.path.iterdir())
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {self.path}: {error.strerror}.", "Give --into a new folder."
+            ) from error
+        if is_others:
+            raise InputError(f"{self.path} has files that `heal` did not make.", "Give --into a new folder.")
+        if (made_as := field_in(self.path, "name")) not in (None, self.name):
+            raise InputError(
+                f"{self.path} holds the package {made_as}, and a package is named after its folder.",
+                f"Name the folder {made_as} again, or give --into a new one.",
+            )
+        parent = next(each for each in self.path.resolve().parents if each.exists())
+        if not (parent.is_dir() and os.access(parent, os.W_OK)):
+            raise InputError(f"Cannot write in {parent}.", "Give --into another folder.")
+
+    @contextmanager
+    def made_anew(self, runner: Runner) -> Iterator[Replacement]:
+        """The draft has the user's own files, and none of our code."""
+        with replacing(self.path, runner) as new:
+            for path in (new.draft / name for name in _OURS):
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)
+            files = {
+                _MARK: "`snoopcollapse heal` made this package, and replaces it when it is run again.\n",
+                f"src/{self.name}.jl": f"module {self.name} end\n",
+            }
+            write_files(new.draft, files)
+            try:
+                yield new
+            except Unmeasured:
+                new.is_final = True
+                raise

@@ -1,0 +1,69 @@
+"""The files of a session's startup package."""
+
+import os
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from snoopcollapse.recording.environment import install
+from snoopcollapse.recording.request import string_literal
+from snoopcollapse.trials.bench import QUICK_START, Bench
+from snoopcollapse.trials.heal.folder import HealFolder, write_files
+from snoopcollapse.trials.results import Strategy
+from snoopcollapse.trials.startup import templates
+
+
+def pin(user: Bench, folder: HealFolder, target: Path) -> tuple[list[str], bool]:
+    """Write the project and the manifest.
+
+    Gives the packages that the user's code loads by itself, and whether workloads had to be switched on.
+    """
+    with user.script(
+        "startup.jl",
+        "Pinning the versions",
+        QUICK_START,
+        target=str(target),
+        names="PrecompileTools",
+        header=templates.project_header(folder.name, folder.uuid),
+        home=str(folder.home),
+        tree=str(folder.tree) if folder.tree else None,
+    ) as answers:
+        loaded, is_switched = (answers / "loaded").read_text("utf-8").split(), (answers / "enabled").exists()
+    if "PrecompileTools" not in tomllib.loads((target / "Project.toml").read_text("utf-8"))["deps"]:
+        hint = "The startup package is built on it. Check that Pkg can reach a registry."
+        install(target, user.julia, user.runner, hint, ["PrecompileTools"], [], precompile=False)
+    return loaded, is_switched
+
+
+def write_source(
+    folder: HealFolder, target: Path, strategy: Strategy, signatures: Sequence[str], more: Sequence[str]
+) -> None:
+    """`more` are the packages that the workload loads by itself."""
+    request = folder.request
+    loading = f"import {', '.join(dict.fromkeys([*request.preload, *request.packages, *more]))}"
+    if strategy.endswith("invalidations"):
+        loading = f"@recompile_invalidations begin\n    {loading}\nend"
+    if strategy.startswith("workload"):
+        files, body = {}, _workload(folder)
+    else:
+        files, body = {"src/signatures.txt": templates.lines(signatures)}, templates.filled("precompile.jl")
+    source = templates.filled("session.jl", name=folder.name, loading=loading, body=body)
+    write_files(target, files | {f"src/{folder.name}.jl": source})
+
+
+def _workload(folder: HealFolder) -> str:
+    request, parts = folder.request, []
+    for text, file, function in (
+        (request.code, request.code_file, "run_file"),
+        (request.workload, request.workload_file, "run_program"),
+    ):
+        if file:
+            parts.append(f"{function}({folder.path_code(os.path.normpath(file), 'src')})")
+        elif text:
+            parts.append(f"run_code({string_literal(text)})")
+    return templates.filled(
+        "session_workload.jl",
+        packages=", ".join([*request.preload, *request.packages]) or "Base",
+        folder=folder.path_code(Path.cwd(), "src"),
+        parts="\n    ".join(parts),
+    )

@@ -1,0 +1,151 @@
+"""The one run of a user's script, and what it tells. A script may do what cannot be done twice."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from snoopcollapse.analysis.model import Report, Time
+from snoopcollapse.analysis.report.build import build
+from snoopcollapse.errors import InputError
+from snoopcollapse.recording import loads
+from snoopcollapse.recording.environment import Environment
+from snoopcollapse.recording.recorder import Recorder
+from snoopcollapse.recording.streams import KeptInput, ScriptStreams
+from snoopcollapse.trials.bench import Bench, Failed
+from snoopcollapse.trials.results import Times
+
+
+class Stretch(Struct, frozen=True):
+    """What a script compiled once it had loaded so many packages, and before the next.
+
+    `seconds` are by Julia's timer. The signatures that were `inferred` have their parts of `inferred_seconds`, and
+    `traced` is what --trace-compile printed.
+    """
+
+    loads: int
+    seconds: float
+    inferred: list[tuple[str, float]]
+    inferred_seconds: float
+    traced: str
+
+
+class Closure(Struct, frozen=True, array_like=True):
+    """As julia/src/packages/closures.jl lists it."""
+
+    module: str
+    name: str
+    file: str
+    line: int
+    variables: str
+
+
+class Compiled(Struct, frozen=True):
+    stretches: list[Stretch]
+    closures: list[Closure]
+
+
+@dataclass(frozen=True)
+class Rerun:
+    seconds: float
+    exit_code: int
+    checksum: int
+
+
+@dataclass(frozen=True)
+class ScriptRun:
+    """`replay` is the text from which Julia loads the same packages in the same surroundings."""
+
+    user: Bench
+    report: Report
+    time: Time
+    exit_code: int
+    streams: ScriptStreams
+    replay: str
+    compiled: Compiled
+
+    @staticmethod
+    def of(user: Bench, rerun: bool) -> "ScriptRun":
+        streams = ScriptStreams(KeptInput() if rerun else None)
+        request = replace(user.request, site_seconds=0)
+        with request.folder(traced="") as folder:
+            flags = (f"--trace-compile={folder / 'trace'}",)
+            recorder = Recorder(
+                request, folder, user.julia, user.runner, user.environment, True, streams, flags
+            )
+            report = build(recorder.timed(recorder.record())[1])
+            if report.time is None or report.workload is None:
+                if user.runner.remaining() == 0:
+                    raise user.runner.timed_out()
+                reason = next((gap.reason for gap in report.run.missing), "It could not be timed.")
+                raise Failed(reason, "Running the script")
+            text = (folder / "compiled_code").read_text("utf-8", "replace")
+            compiled = msgspec.json.decode(text, type=Compiled)
+            return ScriptRun(
+                user, report, report.time, recorder.exit_code(), streams, loads.text_in(folder), compiled
+            )
+
+    @property
+    def loads(self) -> list[loads.PackageLoad]:
+        return loads.parse(self.replay)
+
+    @property
+    def times(self) -> Times:
+        """Julia's start is part of the load."""
+        load = self.time.julia + self.time.load
+        return Times(round(load, 4), round(self.time.total - load, 4))
+
+    @property
+    def compile_seconds(self) -> float:
+        return self.time.recompile + self.time.first_compile + self.time.own_compile
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.exit_code:
+            return []
+        return [f"The script exited with code {self.exit_code}. What it did not reach is not cached."]
+
+    def bench(self) -> Bench:
+        """Where the script found its packages, with the `ENV` that it had set for them."""
+        variables: dict[str, str] = {}
+        for load in self.loads:
+            for key, value in load.variables.items():
+                if variables.setdefault(key, value) != value:
+                    raise InputError(
+                        f"The script changes ENV[{key!r}] between two packages, and they would have to load together.",
+                        "Set it once, or use `heal`.",
+                    )
+        if not self.loads:
+            return self.user
+        path, environment = self.loads[-1].load_path, self.user.environment
+        has_project = path[0].endswith(".toml")
+        variables["JULIA_LOAD_PATH"] = os.pathsep.join(["@", *path[1:]] if has_project else path)
+        project = str(Path(path[0]).parent) if has_project else environment.project
+        return replace(self.user, environment=Environment(project, environment.variables | variables))
+
+    def may_run_again(self, rerun: bool, purpose: str) -> bool:
+        question = f"Run {self.user.request.script} again, side effects and all, {purpose}?"
+        return rerun or self.user.runner.progress.ask(question)
+
+    def again(self, words: Sequence[str], step: str, **variables: str) -> Rerun:
+        """Run Julia with these words, and then the script's arguments, on the same input."""
+        user, streams = self.user, ScriptStreams(self.streams.kept)
+        user.runner.begin(step)
+        began = time.perf_counter()
+        outcome = user.julia.start(
+            user.runner,
+            [*words, *user.request.arguments],
+            user.environment.project,
+            user.environment.variables | variables,
+            streams=streams,
+        )
+        return Rerun(outcome.ended - began, outcome.status, streams.checksum)
+
+    def times_at(self, seconds: float) -> Times:
+        """Those of a run that takes so long in all."""
+        load = min(self.times.load_seconds or 0, round(seconds, 4))
+        return Times(load, round(seconds - load, 4))

@@ -1,0 +1,1 @@
+"""Writing the packages that precompile code, for `heal` and for `fix`."""

@@ -1,0 +1,36 @@
+"""The one writer of Julia code for precompiling. Its templates are the files in julia/templates."""
+
+import re
+from collections.abc import Iterable
+
+from snoopcollapse.files import bundled
+from snoopcollapse.recording.request import string_literal
+
+
+def _text(template: str) -> str:
+    """A line that includes another template becomes that one's text, so that the result is one file."""
+    text = (bundled("julia") / "templates" / template).read_text("utf-8")
+    return re.sub(r'(?m)^include\("(\w+\.jl)"\)\n', lambda found: _text(found[1]), text)
+
+
+def filled(template: str, **code: str) -> str:
+    """`__NAME__` becomes the Julia code that is given as `name`. A macro such as `@__DIR__` stays."""
+    return re.sub(r"(?<!@)\b__([A-Z_]+)__\b", lambda found: code[found[1].lower()], _text(template))
+
+
+def strings(texts: Iterable[str]) -> str:
+    return ", ".join(map(string_literal, texts))
+
+
+def package_id(name: str, uuid: str | None) -> str:
+    return (
+        f"Base.PkgId({f'Base.UUID({string_literal(uuid)})' if uuid else 'nothing'}, {string_literal(name)})"
+    )
+
+
+def project_header(name: str, uuid: str) -> str:
+    return f'name = "{name}"\nuuid = "{uuid}"\nversion = "0.1.0"\n'
+
+
+def lines(texts: Iterable[str]) -> str:
+    return "".join(f"{text}\n" for text in texts)
