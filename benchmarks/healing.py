@@ -55,14 +55,24 @@ def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: boo
         other = shutil.copytree(project, folder / "package")
         shutil.copy(script, other)
         snoopcollapse.fix(other / "job.jl", as_package="Job", apply=True, unsafe=True, **settings)
-        commands |= {"edited": [*start, str(edited)], "package": [f"--project={other}", str(other / "job.jl")]}
+        commands |= {
+            "edited": [*start, str(edited)],
+            "package": [f"--project={other}", str(other / "job.jl")],
+        }
         run([julia, "--startup-file=no", *commands["package"]])  # precompiles it
     runs = [  # in turns, since the machine drifts
-        {way: run([julia, "--startup-file=no", *words]) for way, words in commands.items()} for _ in range(rounds)
+        {way: run([julia, "--startup-file=no", *words]) for way, words in commands.items()}
+        for _ in range(rounds)
     ]
     outputs = {each[way][1].removesuffix(b"edited\n") for each in runs for way in commands if way != "load"}
     seconds = {way: statistics.median(each[way][0] for each in runs) for way in commands}
-    return Row(source.name if source.parent == SCRIPTS else source.parts[-3], seconds, healed.before.total, healed.saved_seconds, len(outputs) == 1)
+    return Row(
+        source.name if source.parent == SCRIPTS else source.parts[-3],
+        seconds,
+        healed.before.total,
+        healed.saved_seconds,
+        len(outputs) == 1,
+    )
 
 
 def line(row: Row) -> str:
@@ -78,16 +88,28 @@ def line(row: Row) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--julia", required=True)
-    parser.add_argument("--project", required=True, type=Path, help="It is copied, so must name no package by a relative path.")
+    parser.add_argument(
+        "--project",
+        required=True,
+        type=Path,
+        help="It is copied, so must name no package by a relative path.",
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only-heal", action="store_true")
     parser.add_argument("scripts", nargs="*", type=Path, default=sorted(SCRIPTS.glob("*.jl")))
     given, rows = parser.parse_args(), []
-    print("| Script | Plain | `total`, to that | Load | `heal` | After an edit | `--as-package` | `heal`'s gain: expected, measured | Same output |")
+    print(
+        "| Script | Plain | `total`, to that | Load | `heal` | After an edit | `--as-package` "
+        "| `heal`'s gain: expected, measured | Same output |"
+    )
     print("|---" * 9 + "|")
     for script in given.scripts:
         with tempfile.TemporaryDirectory() as folder:
-            rows.append(measure(script.absolute(), given.julia, given.project, given.rounds, given.only_heal, Path(folder)))
+            rows.append(
+                measure(
+                    script.absolute(), given.julia, given.project, given.rounds, given.only_heal, Path(folder)
+                )
+            )
         print(line(rows[-1]), flush=True)
     seconds = {way: sum(row.seconds[way] for row in rows) for way in rows[0].seconds}
     total, expected = sum(row.total for row in rows), sum(row.expected for row in rows)

@@ -13,6 +13,7 @@ ABILITIES = {
     "images": "the package images",
     "sites": "call sites",
     "judge": "verdicts on edits",
+    "timers": "the times of compiling",
 }
 
 

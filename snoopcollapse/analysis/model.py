@@ -406,16 +406,21 @@ class FirstCompile(Struct, frozen=True):
 
 
 class NextCommand(Struct, frozen=True):
-    """What to run next, and the most that it can save at each start."""
+    """What to run next, and the most that it can save at each start.
+
+    If it `needs_arguments`, the script's own go after a `--`. They are not kept, since they can hold secrets.
+    """
 
     command: tuple[str, ...]
     seconds: float | None
+    needs_arguments: bool = False
 
 
 class Breakdown(Struct, frozen=True):
     """The parts of `time`, opened up. `precompiled` has Julia's reason for each package that had to precompile first.
 
-    If `load_is_recorded`, the load's time is that of the recording, and so too long.
+    If `load_is_recorded`, the load's time is that of the recording, and so too long. For a script, `next` caches
+    its packages' code, and `as_package` its own too.
     """
 
     script: str | None
@@ -424,6 +429,7 @@ class Breakdown(Struct, frozen=True):
     first_compile: tuple[FirstCompile, ...]
     precompiled: dict[str, str]
     next: NextCommand | None
+    as_package: NextCommand | None = None
 
 
 class Census(Struct, frozen=True):

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from snoopcollapse.api.entry import runner
 from snoopcollapse.api.settings import PathLike, expect, lists_settings, request_for
@@ -83,32 +84,53 @@ def fix(
     test: bool = False,
     apply: bool = False,
     safe: bool = False,
+    unsafe: bool = False,
     precompile: bool = False,
+    as_package: str | None = None,
+    rerun: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> Patch:
     """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
-    With `safe`, only the edits that are proved to keep behaviour are made. With `precompile`, the patch
-    adds a script or `workload` as a PrecompileTools workload, in place of other edits.
+    With `safe`, only the edits that are proved to keep behaviour are made. So it is with `apply`, unless `unsafe`.
+    With `precompile`, the patch adds a script or `workload` as a PrecompileTools workload, in place of other edits.
+    With `as_package`, it moves a script's definitions into a package of that name.
+    A script runs once, unless `rerun`. A `workload`, and the example for `precompile`, run several times.
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
-    from snoopcollapse.recording.environment import starting_project
+    from snoopcollapse.trials.fix import as_package as packaging
     from snoopcollapse.trials.fix import job as editing
+    from snoopcollapse.trials.fix import patch
     from snoopcollapse.trials.fix import precompile as adding
 
-    request, fixing = request_for(packages, settings), adding if precompile else editing
+    expect(str | None, "a name", as_package=as_package)
+    request = request_for(packages, settings)
     if len(request.mine) > 1:
         raise InputError("A patch is for one package.", "Give --mine once.")
-    if request.script:
-        request = replace(request, project=starting_project(request)).as_workload()
+    if safe and unsafe:
+        raise InputError("--safe and --unsafe say the opposite.", "Give one of them.")
+    if as_package is not None and (test or safe or precompile or request.mine):
+        raise InputError(
+            "--as-package makes a new package, and edits no other.",
+            "Leave out --test, --safe, --precompile and --mine.",
+        )
     with runner(request.timeout, progress) as job:
-        result, unapplied = fixing.fix(request, job, test, apply, safe)
-    if unapplied:
-        unapplied.report = Patch(result)
-        raise unapplied
-    return Patch(result)
+        if as_package is not None:
+            result, files = packaging.fix(request, job, as_package, rerun, apply and not unsafe)
+        elif precompile:
+            result, files = adding.fix(request, job, test, apply, safe)
+        else:
+            result, files = editing.fix(request, job, test, apply, safe or (apply and not unsafe), rerun)
+    if not (apply and result.patch) or result.not_applied:
+        return Patch(result)
+    try:
+        patch.apply(files)
+    except InputError as error:
+        error.report = Patch(result)
+        raise
+    return Patch(replace(result, applied=True))
 
 
 @lists_settings

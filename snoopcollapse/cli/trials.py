@@ -21,6 +21,9 @@ Format = Annotated[Literal["text", "json", "html"], Option("--format", "-f", hel
 
 @recording_flags(
     mine={"help": "The package to edit. Default: the project's own, else the one of the plan's first step."},
+    workload={
+        "help": "Rank and time the edits by this code or .jl file. It runs several times, so must be repeatable."
+    },
     time={"hidden": True},
 )
 def fix(
@@ -30,7 +33,13 @@ def fix(
         bool,
         Option("--test", help="Run the package's tests on the copy, and drop the edits that break them."),
     ] = False,
-    apply: Annotated[bool, Option("--apply", help="Make the edits in the package's own files too.")] = False,
+    apply: Annotated[
+        bool,
+        Option("--apply", help="Write the edits to your own files: only the proved ones, unless --unsafe."),
+    ] = False,
+    unsafe: Annotated[
+        bool, Option("--unsafe", help="Let --apply write the edits that are for review too.")
+    ] = False,
     safe: Annotated[
         bool, Option("--safe", help="Make only the edits that are proved to keep behaviour.")
     ] = False,
@@ -38,7 +47,21 @@ def fix(
         bool,
         Option(
             "--precompile",
-            help="Add a script or --workload as a PrecompileTools workload, and make no other edit.",
+            help="Add a script or --workload as a PrecompileTools workload, and make no other edit. "
+            "It runs several times, so must be repeatable.",
+        ),
+    ] = False,
+    as_package: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Move a script's definitions into a new package, so that its own code is cached.",
+        ),
+    ] = None,
+    rerun: Annotated[
+        bool,
+        Option(
+            "--rerun", help="Let the script run more than once, side effects and all, to measure the gain."
         ),
     ] = False,
     quiet: shared.Quiet = False,
@@ -56,7 +79,10 @@ def fix(
             test=test,
             apply=apply,
             safe=safe,
+            unsafe=unsafe,
             precompile=precompile,
+            as_package=as_package,
+            rerun=rerun,
             progress=not quiet,
             **settings,
         )

@@ -23,6 +23,8 @@ def julia_for(request: Request, runner: Runner) -> Julia:
     julia = selfcheck.checked(julia, runner)
     if request.log:
         selfcheck.require(julia, "--log", "log")
+    if request.script or request.workload is not None:
+        selfcheck.require(julia, "A script or a workload", "timers")
     return julia
 
 

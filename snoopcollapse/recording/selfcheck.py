@@ -38,6 +38,8 @@ _CALLS = {
 }
 _SITES = {"first_area:10", "first_sum:12", "last_area:6", "last_sides:7"}
 _VERDICTS = {"area differs", "sides same"}
+# It compiles one function of a package, in a call from one of its own, and then rests.
+_WORKLOAD = "own(x) = CheckLate.late_and_sound(x); own((1, 2.0)); Libc.systemsleep(0.3)"
 
 
 def checked(julia: Julia, runner: Runner) -> Julia:
@@ -102,11 +104,12 @@ class _Check:
             self.add(["judge"], _verdicts)
         else:
             self.failed |= dict.fromkeys(["images", "judge"], "That needs the whole graph.")
+        self.add(["timers"], _timers)
         return self.failed
 
     def add(self, abilities: list[str], fault_in: Callable[[Trace], str | None]) -> bool:
         try:
-            trace = self.record([*self.passed, *abilities])
+            trace = self.record([*self.passed, *abilities], _WORKLOAD if "timers" in abilities else None)
             broken = (gap.reason for name in abilities if (gap := trace.capture.run.gap(_PARTS[name])))
             fault = next(broken, None) or _count(trace) or fault_in(trace)
         except TimedOut:
@@ -123,9 +126,9 @@ class _Check:
             self.failed |= dict.fromkeys(abilities, first_line(fault)[:300].rstrip(".") + ".")
         return fault is None
 
-    def record(self, abilities: list[str]) -> Trace:
+    def record(self, abilities: list[str], workload: str | None) -> Trace:
         is_searched = "sites" in abilities or "judge" in abilities
-        request = Request(packages=_PACKAGES, site_seconds=600 if is_searched else 0)
+        request = Request(packages=_PACKAGES, workload=workload, site_seconds=600 if is_searched else 0)
         stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
         environment = Environment(str(bundled("julia") / "selfcheck"), stack)
         julia = replace(self.julia, abilities=tuple(abilities))
@@ -146,7 +149,14 @@ class _Check:
 
 
 # The part that a capture lacks if the ability throws.
-_PARTS = {"log": "rejected", "graph": "graph", "images": "graph", "sites": "sites", "judge": "verdicts"}
+_PARTS = {
+    "log": "rejected",
+    "graph": "graph",
+    "images": "graph",
+    "sites": "sites",
+    "judge": "verdicts",
+    "timers": "workload",
+}
 
 
 def _name(capture: Capture, instance: int) -> str:
@@ -225,3 +235,13 @@ def _verdicts(trace: Trace) -> str | None:
     capture = trace.capture
     found = {f"{capture.methods[at].name} {row.verdict}" for row in capture.verdicts for at in row.methods}
     return _differs("verdicts", found, _VERDICTS)
+
+
+def _timers(trace: Trace) -> str | None:
+    work = trace.capture.workload
+    if work is None or work.split is None or work.error:
+        return "The workload was not timed."
+    if not 0 < work.compile_seconds <= work.split.seconds - 0.29:
+        return "The time of compiling is not a part of the workload's."
+    timed = {row.package for row in work.split.calls if row.seconds > 0} & {"CheckLate"}
+    return _differs("times", timed | ({"Main"} if work.split.own > 0 else set()), {"CheckLate", "Main"})

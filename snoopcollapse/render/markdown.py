@@ -89,7 +89,7 @@ def _time(data: Report) -> list[str]:
         f"### {text(time_words.headline(data))}",
         "\n".join(line for row in time_words.rows(data)[:30] for line in lines(row, 0)),
         *map(text, time_words.notes(data)),
-        f"{text(time_words.next_lead(data))} {code(time_words.next_command(data))}".strip(),
+        *(f"{text(lead)} {code(command)}".strip() for lead, command in time_words.advice(data)),
     ]
     return [*filter(None, blocks)]
 

@@ -27,9 +27,10 @@ def summary(page: Page, report: Report, commands: Commands, everything: bool = F
         page.whole((f"{INDENT}… every package and call: {commands.view('time')}", "dim"))
     for note in time_words.notes(report, 1000 if everything else 3):
         page.paragraph(note, "dim")
-    page.paragraph(time_words.next_lead(report), "bold green")
-    if command := time_words.next_command(report):
-        page.whole(INDENT, (command, "cyan"))
+    for sentence, command in time_words.advice(report):
+        page.paragraph(sentence, "bold green")
+        if command:
+            page.whole(INDENT, (command, "cyan"))
     page.lines += [] if time_words.is_only_time(report) else [[]]
 
 

@@ -29,7 +29,7 @@ def fixed(page: Page, result: Fixed) -> None:
         page.paragraph(edit.why, "dim", INDENT)
     if result.dropped:
         page.whole()
-        page.whole(("Tried and dropped", "bold"))
+        page.whole((trial_words.dropped_heading(result), "bold"))
     for dropped in result.dropped:
         page.line(INDENT, (f"{dropped.at.file}:{dropped.at.line}", "cyan"), f"  {dropped.what}")
         page.paragraph(dropped.why, "dim", INDENT)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from snoopcollapse import versions
-from snoopcollapse.analysis.model import Breakdown, Report, Time
+from snoopcollapse.analysis.model import Breakdown, NextCommand, Report, Time
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
@@ -171,14 +171,30 @@ def notes(report: Report, most: int = 3) -> list[str]:
     return found
 
 
-def next_lead(report: Report) -> str:
+def advice(report: Report) -> list[tuple[str, str]]:
+    """What to do next: sentences, each with its command or with none."""
     time, breakdown = report.time, report.breakdown
     if breakdown is None:
-        return ""
+        return []
     if time is None:
-        return "@time_imports does not show what is invalidated, or what compiles later. In the project, run:"
-    if breakdown.next:
-        return f"To save up to {seconds(breakdown.next.seconds or 0)} at each start, run:"
+        lead = "@time_imports does not show what is invalidated, or what compiles later. In the project, run:"
+        return [(lead, shlex.join(breakdown.next.command) if breakdown.next else "")]
+    found = [_offer(breakdown.next, "at each start")] if breakdown.next else []
+    if breakdown.as_package:
+        found += [
+            _offer(breakdown.as_package, "with a patch that makes the script's own code a package"),
+            ("To edit and run again, stay in one Julia session and use Revise.", ""),
+        ]
+    why_none = _why_no_command(report, time, breakdown)
+    return found or ([(why_none, "")] if why_none else [])
+
+
+def _offer(command: NextCommand, how: str) -> tuple[str, str]:
+    run = "run this, with -- and the script's arguments after it" if command.needs_arguments else "run"
+    return f"To save up to {seconds(command.seconds or 0)} {how}, {run}:", shlex.join(command.command)
+
+
+def _why_no_command(report: Report, time: Time, breakdown: Breakdown) -> str:
     if not report.workload:
         return "To see what compiles after loading too, analyze a script or give --workload."
     if time.run > time.total / 2:
@@ -186,10 +202,6 @@ def next_lead(report: Report) -> str:
     if time.load > time.total / 2 and breakdown.loads:
         return f"Most of it is loading, which only fewer packages shorten. {breakdown.loads[0].package} takes the longest."
     return ""
-
-
-def next_command(report: Report) -> str:
-    return shlex.join(report.breakdown.next.command) if report.breakdown and report.breakdown.next else ""
 
 
 def is_only_time(report: Report) -> bool:

@@ -12,6 +12,9 @@ def _change(old: float, new: float) -> str:
 
 
 def fix_headline(result: Fixed) -> str:
+    if result.script:
+        saves = "saves" if result.measured else "is expected to save"
+        return f"The package {result.package} {saves} {seconds(result.saved_seconds or 0)} at each start · Julia {result.julia}"
     old, new = result.before.lost, result.after.lost
     if result.precompile_before:
         was, now = result.before.workload_seconds or 0, result.after.workload_seconds or 0
@@ -39,7 +42,32 @@ def times(before: Times, after: Times) -> list[str]:
     ]
 
 
+def _package_facts(result: Fixed, script: str) -> list[str]:
+    found = script_times(script, result.before, result.after, result.measured)
+    if price := result.precompile_after:
+        found.append(
+            f"The cost: {seconds(price.seconds)} of precompiling after each edit to the package, "
+            f"and {price.disk_bytes / 1e6:.1f} MB of disk."
+        )
+    return [*found, _written(result, "this folder" if result.folder == "." else result.folder or "")]
+
+
+def _written(result: Fixed, folder: str) -> str:
+    if result.applied:
+        review = sum(not edit.keeps_behaviour for edit in result.edits)
+        left = f", with {plural(review, 'edit')} for you to review" if review else ""
+        return f"The patch has been applied{left}."
+    why = f", since {result.not_applied}" if result.not_applied else ""
+    return f"Your files are unchanged{why}. Use the patch with `patch -p1` in {folder}."
+
+
+def dropped_heading(result: Fixed) -> str:
+    return "Left in the script, and so compiled at each run" if result.script else "Tried and dropped"
+
+
 def fix_facts(result: Fixed) -> list[str]:
+    if result.script:
+        return _package_facts(result, result.script)
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if result.precompile_before and not result.edits:
         return found
@@ -80,12 +108,7 @@ def fix_facts(result: Fixed) -> list[str]:
             ),
         }[result.tests]
     )
-    if result.applied:
-        review = sum(not edit.keeps_behaviour for edit in result.edits)
-        left = f", with {plural(review, 'edit')} for you to review. --safe leaves those out" if review else ""
-        return [*found, f"The patch has been applied{left}."]
-    why = f", since {result.not_applied}" if result.not_applied else ""
-    return [*found, f"Your files are unchanged{why}. Use the patch with `patch -p1` in the package's folder."]
+    return [*found, _written(result, "the package's folder")]
 
 
 def verdict(edit: Made) -> str:

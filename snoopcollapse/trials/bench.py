@@ -66,6 +66,11 @@ class Bench:
     def moved(self, project: Path, **variables: str) -> "Bench":
         return replace(self, environment=Environment(str(project), self.environment.variables | variables))
 
+    def with_variables(self, **variables: str) -> "Bench":
+        return replace(
+            self, environment=replace(self.environment, variables=self.environment.variables | variables)
+        )
+
     @contextmanager
     def script(
         self, script: str, step: str, flags: Sequence[str] = (), /, **settings: str | None

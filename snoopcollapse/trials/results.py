@@ -76,6 +76,9 @@ class Fixed(Struct, frozen=True):
 
     `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
     and `not_applied` why a patch that was to be applied was not. The two prices come with `--precompile`.
+
+    With `--as-package` there is a `script`, the patch applies in `folder`, and `dropped` has the definitions that stay.
+    If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
     """
 
     schema_version: int
@@ -96,6 +99,10 @@ class Fixed(Struct, frozen=True):
     not_applied: str | None = None
     precompile_before: Price | None = None
     precompile_after: Price | None = None
+    script: str | None = None
+    folder: str | None = None
+    measured: bool = True
+    saved_seconds: float | None = None
 
 
 class Attempt(Struct, frozen=True):

@@ -42,7 +42,8 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
     if run.why_log is not None:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
     if run.self_check is not None:
-        if failed := [words for name, words in versions.ABILITIES.items() if name not in run.self_check]:
+        passed = {*run.self_check, "timers"}  # a run that needs those is refused without them
+        if failed := [words for name, words in versions.ABILITIES.items() if name not in passed]:
             yield f"Julia {run.julia[:40]} failed the self-check for {listing(failed, 20)}, which this report does without."
     elif run.julia and not versions.is_tested(run.julia):
         yield (

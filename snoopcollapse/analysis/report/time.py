@@ -1,5 +1,7 @@
 """Where the seconds of a run went, and the command that would give the most of them back."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import Breakdown, FirstCall, FirstCompile, NextCommand, Report, Time
@@ -31,7 +33,10 @@ def with_time(report: Report, capture: Capture) -> Report:
     if capture.run.engine == ENGINE:
         more = NextCommand(("snoopcollapse", "analyze", *capture.run.packages, "--time"), None)
         return replace(report, breakdown=replace(breakdown, next=more))
-    return replace(report, time=time, breakdown=replace(breakdown, next=_next(report, time, breakdown, job)))
+    own = _command(job, "fix", time.recompile + time.first_compile + time.own_compile, "--as-package", "Job")
+    as_package = own if job.script and _is_worthwhile(own, time) else None
+    breakdown = replace(breakdown, next=_next(report, time, breakdown, job), as_package=as_package)
+    return replace(report, time=time, breakdown=breakdown)
 
 
 def _time(report: Report, startup: Startup, split: Split) -> tuple[Time, float]:
@@ -64,13 +69,10 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
     if not job.words or (report.workload and report.workload.error and not job.script):
         return None
 
-    def command(name: str, seconds: float, *options: str) -> NextCommand:
-        arguments = ("--", *job.arguments) if job.arguments else ()
-        return NextCommand(("snoopcollapse", name, *job.words, *options, *arguments), round(seconds, 4))
-
+    command = partial(_command, job)
     cached = time.recompile + time.first_compile
     if job.script:
-        choices = [command("heal", cached + time.own_compile, "--into", "Quick")]
+        choices = [command("heal", cached, "--into", "Quick")]
     else:
         choices = [command("heal", cached, "--into", "Startup")] if report.run.named else []
         editable = {p.name for p in report.packages if p.developed or p.name in report.run.mine}
@@ -85,4 +87,12 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
             edits.append(command("fix", sum(step.seconds or 0 for step in report.plan)))
         choices = [edit for edit in edits if (edit.seconds or 0) >= _NEARLY * cached] or choices
     best = max(choices, key=lambda choice: choice.seconds or 0, default=None)
-    return best if best and (best.seconds or 0) > max(_NOTICEABLE, _WORTHWHILE * time.total) else None
+    return best if best and _is_worthwhile(best, time) else None
+
+
+def _command(job: Job, name: str, seconds: float, *options: str) -> NextCommand:
+    return NextCommand(("snoopcollapse", name, *job.words, *options), round(seconds, 4), bool(job.arguments))
+
+
+def _is_worthwhile(command: NextCommand, time: Time) -> bool:
+    return (command.seconds or 0) > max(_NOTICEABLE, _WORTHWHILE * time.total)

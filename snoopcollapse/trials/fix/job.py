@@ -1,5 +1,6 @@
 """`fix`: from a recording to a patch with a measured gain."""
 
+import dataclasses
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,19 +24,22 @@ from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Tests, Times
+from snoopcollapse.trials.script_run import ScriptRun
 
 INTERRUPTED = "It was interrupted."
 _ADVICE = 3
 
 
 def fix(
-    request: Request, runner: Runner, test: bool, apply: bool, safe: bool = False
-) -> tuple[Fixed, InputError | None]:
-    """The result, and why it could not be applied if that was asked for."""
+    request: Request, runner: Runner, test: bool, apply: bool, safe: bool, rerun: bool
+) -> tuple[Fixed, patch.Files]:
+    """If it is to `apply`, the result says whether anything speaks against that."""
     user = Bench.for_user(request, runner)
     if not versions.has_parser(user.julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
     selfcheck.require(user.julia, "fix", "sites", "judge")
+    if request.script:
+        user = _after_script(ScriptRun.of(user, rerun=False), rerun)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:
@@ -49,17 +53,28 @@ def fix(
         job.run()
         with undisturbed():
             result = job.result()
-    if not (apply and result.patch):
-        return result, None
-    if reason := job.reason_not_to_apply():
-        return replace(result, not_applied=reason), None
-    try:
-        patch.apply(
-            workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
+    files = patch.Files(
+        workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
+    )
+    return replace(result, not_applied=job.reason_not_to_apply() if apply and result.patch else None), files
+
+
+def _after_script(run: ScriptRun, rerun: bool) -> Bench:
+    """The packages that the script loaded, in its surroundings. It is their workload only if it may run again."""
+    bench, request = run.bench(), run.user.request
+    others = {package.name for package in run.report.packages if package.kind != "package"}
+    if not (packages := tuple(dict.fromkeys(load.name for load in run.loads if load.name not in others))):
+        raise InputError(
+            "The script loads no package that could be edited.",
+            "To cache its code, use `heal` or --as-package.",
         )
-    except InputError as error:
-        return result, error
-    return replace(result, applied=True), None
+    request = dataclasses.replace(request, packages=packages)
+    if run.may_run_again(rerun, "several times, to rank the edits by its seconds"):
+        return dataclasses.replace(bench, request=request.as_workload())
+    bench.runner.progress.note(
+        "The script will not run again, so edits are ranked by counts. For seconds, give --rerun."
+    )
+    return dataclasses.replace(bench, request=dataclasses.replace(request, script=None, arguments=()))
 
 
 def package_to_edit(report: Report, runner: Runner, apply: bool) -> Package:

@@ -4,11 +4,25 @@ import difflib
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import check_writable, write_atomically
 from snoopcollapse.recording.process import undisturbed
+
+
+@dataclass(frozen=True)
+class Files:
+    """A patch as whole files, by their paths from `folder`. One that `old` lacks is new."""
+
+    folder: Path
+    old: Mapping[str, bytes]
+    new: Mapping[str, bytes]
+
+    @property
+    def diff(self) -> str:
+        return unified(self.old, self.new)
 
 
 def unified(files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> str:
@@ -25,8 +39,9 @@ def _hunks(file: str, old: bytes | None, new: bytes) -> Iterator[str]:
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
-def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]) -> None:
-    """Write all of `changed` or none, and only over files that still hold what `files` says. One that it lacks is new."""
+def apply(patch: Files) -> None:
+    """Write all of the new files or none, and only over files that are still as they were read."""
+    folder, files, changed = patch.folder, patch.old, patch.new
     for file in changed:
         path = folder / file
         if (path.read_bytes() if path.is_file() else None) != files.get(file):
@@ -34,14 +49,16 @@ def apply(folder: Path, files: Mapping[str, bytes], changed: Mapping[str, bytes]
                 f"{path} has changed since it was read, so nothing was applied.",
                 "Apply the patch yourself, or run this again.",
             )
-        check_writable(path)
+        if path.parent.exists():
+            check_writable(path)
     written: list[str] = []
     with undisturbed():
         try:
             for file, content in changed.items():
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(folder / file, content)
                 written.append(file)
-        except InputError:
+        except (InputError, OSError):
             for file in written:
                 with suppress(InputError, OSError):
                     if file in files:

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Place, Report
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import install
+from snoopcollapse.recording.environment import install, starting_project
 from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.projects import project_file
 from snoopcollapse.recording.request import Request, scratch_folder
@@ -29,10 +29,10 @@ _REVIEW = (
 _LOADS = 3
 
 
-def fix(
-    request: Request, runner: Runner, test: bool, apply: bool, safe: bool
-) -> tuple[Fixed, InputError | None]:
-    """The result, and why it could not be applied if that was asked for."""
+def fix(request: Request, runner: Runner, test: bool, apply: bool, safe: bool) -> tuple[Fixed, patch.Files]:
+    """If it is to `apply`, the result says whether anything speaks against that."""
+    if request.script:
+        request = dataclasses.replace(request, project=starting_project(request)).as_workload()
     if request.workload is None or request.engine != "process":
         raise InputError(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
@@ -53,16 +53,9 @@ def fix(
             suite.check()
         old, new = _files(workshop)
         result = _measured(workshop, report, suite, new)
-    result = replace(result, patch=patch.unified(old, new) if result.edits else "")
-    if not (apply and result.patch):
-        return result, None
-    if result.tests == "unfinished":
-        return replace(result, not_applied="the tests did not run to their end"), None
-    try:
-        patch.apply(workshop.folder, old, new)
-    except InputError as error:
-        return result, error
-    return replace(result, applied=True), None
+    files = patch.Files(workshop.folder, old, new)
+    why = "the tests did not run to their end" if apply and result.tests == "unfinished" else None
+    return replace(result, patch=files.diff if result.edits else "", not_applied=why), files
 
 
 def _files(workshop: Workshop) -> tuple[dict[str, bytes], dict[str, bytes]]:

@@ -1,7 +1,8 @@
 """The signatures that a script compiled, as a package can precompile them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from snoopcollapse.recording import arguments
 from snoopcollapse.trials.script_run import Stretch
@@ -11,14 +12,17 @@ _STREAMS = ("Base.PipeEndpoint", "Base.TTY", "Base.IOStream")
 _STREAM = re.compile(r"Base\.(?:PipeEndpoint|TTY)\b")
 _SYMBOL = re.compile(r'(?:Symbol\(|(?<![.\w]):?var)"((?:[^"\\]|\\.)*)"|(?<![^\s({]):([^\s,(){}]+)')
 OWN = re.compile(r"(?<![\w.])Main\b")
+_OWN_CLOSURE = re.compile(r'(?<![\w.])Main(?P<module>(?:\.\w+)*)\.var"(?P<name>#[^"]*)"')
 
 
-def seconds_in(stretch: Stretch) -> dict[str, float]:
+def seconds_in(*stretches: Stretch) -> dict[str, float]:
     """By signature. What was only traced had been inferred before, and its time is shared out among the others."""
-    scale = stretch.seconds / stretch.inferred_seconds if stretch.inferred_seconds else 0
-    found = dict.fromkeys(re.findall(r"(?m)precompile\((.*)\)(?: # \w+)?\r?$", stretch.traced), 0.0)
-    for text, seconds in stretch.inferred:
-        found[text] = found.get(text, 0) + seconds * scale
+    found: dict[str, float] = {}
+    for stretch in stretches:
+        scale = stretch.seconds / stretch.inferred_seconds if stretch.inferred_seconds else 0
+        traced = re.findall(r"(?m)precompile\((.*)\)(?: # \w+)?\r?$", stretch.traced)
+        for text, seconds in (*((text, 0.0) for text in traced), *stretch.inferred):
+            found[text] = found.get(text, 0) + seconds * scale
     return {
         re.sub(r"\bChar\((0x[0-9a-f]{8})\)", r"reinterpret(Char, \1)", text): seconds  # printed by its bits
         for text, seconds in found.items()
@@ -31,7 +35,9 @@ def symbols_in(signatures: Iterable[str]) -> set[str]:
     return {quoted or plain for text in signatures for quoted, plain in _SYMBOL.findall(text)}
 
 
-def without_data(found: dict[str, float], known: Collection[str], given: Sequence[str]) -> dict[str, float]:
+def without_data(
+    found: Mapping[str, float], known: Collection[str], given: Sequence[str]
+) -> dict[str, float]:
     """Only those whose symbols are `known` from code, and that hold none of the arguments that were `given`."""
     secret = arguments.pattern(given)
     return {
@@ -43,3 +49,22 @@ def without_data(found: dict[str, float], known: Collection[str], given: Sequenc
 
 def for_any_output(signatures: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(_STREAM.sub(stream, text) for text in signatures for stream in _STREAMS))
+
+
+def moved(
+    found: Mapping[str, float], package: str, closures: Mapping[tuple[str, str], str]
+) -> dict[str, float]:
+    """With what was Main's in `package`. `closures` has its name for each of Main's, by submodule and name."""
+
+    def renamed(own: re.Match[str]) -> str:
+        module, name = own["module"], own["name"]
+        if (module, name) in closures:
+            return f'{package}{module}.var"{closures[module, name]}"'
+        function = closures[module, f"#{name}"].removeprefix("#")  # its type has one more
+        return f'{package}{module}.var"{function}"'
+
+    result = {}
+    for text, seconds in found.items():
+        with suppress(KeyError):  # that closure is still in the script
+            result[OWN.sub(package, _OWN_CLOSURE.sub(renamed, text))] = seconds
+    return result
