@@ -40,6 +40,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--edited-programs", type=int, default=20, help="how many generated programs `fix --safe` edits"
     )
+    parser.addoption(
+        "--scripts", type=int, default=2, help="how many generated scripts are healed, and made packages"
+    )
     parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots anew")
 
 

@@ -1,11 +1,11 @@
 # Decide which statements of `script` move into the package `name`. Only its definitions are evaluated.
 module SnoopCollapseSplit
-Base.Experimental.@compiler_options optimize = 0
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "replay.jl"))
 include(joinpath(@__DIR__, "..", "templates", "main.jl"))
-for file in ("capture/json", "internals/method_tables", "internals/effects", "internals/symbols",
+for file in ("capture/json", "internals/effects", "internals/symbols",
              "script/reading", "script/definitions", "script/splitting", "script/rewording")
     include(joinpath(@__DIR__, "..", "src", file * ".jl"))
 end

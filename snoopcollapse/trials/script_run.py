@@ -45,7 +45,10 @@ class Closure(Struct, frozen=True, array_like=True):
 
 
 class Compiled(Struct, frozen=True):
+    """`roots` names the modules of Julia and of the loaded packages."""
+
     stretches: list[Stretch]
+    roots: frozenset[str]
     closures: list[Closure]
 
 

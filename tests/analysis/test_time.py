@@ -36,14 +36,14 @@ def test_threads_cannot_compile_for_longer_than_the_clock_says():
 @pytest.mark.parametrize(
     ("job", "mine", "command", "seconds"),
     [
-        (Job(("s.jl",), "s.jl", ("-x",)), (), "heal s.jl --into Quick -- -x", 8),
+        (Job(("s.jl",), "s.jl", ("-x",)), (), "heal s.jl --into Quick", 6),
         (Job(("A", "--workload", "f(1)")), (), "heal A --workload 'f(1)' --into Startup", 6),
         (Job(("A",)), ("UnicodePlots",), "fix A --precompile --mine UnicodePlots", 6),
     ],
 )
 def test_the_next_command(job, mine, command, seconds):
     report = timed(job, mine=mine)
-    assert (time_words.next_command(report), report.breakdown.next.seconds) == (
+    assert (time_words.advice(report)[0][1], report.breakdown.next.seconds) == (
         f"snoopcollapse {command}",
         seconds,
     )
@@ -51,4 +51,19 @@ def test_the_next_command(job, mine, command, seconds):
 
 def test_no_command_is_offered_for_code_that_only_runs_long():
     report = timed(Job(("s.jl",), "s.jl"), compiling=0.2)
-    assert report.breakdown.next is None and time_words.next_lead(report).startswith("Most of it is running")
+    assert report.breakdown.next is None and time_words.advice(report)[0][0].startswith(
+        "Most of it is running"
+    )
+
+
+def test_a_script_is_offered_both_ways_and_an_old_captures_arguments_are_not_shown():
+    report = timed(Job(("s.jl",), "s.jl", ("opensesame",)))
+    run = "run this, with -- and the script's arguments after it:"
+    assert time_words.advice(report) == [
+        (f"To save up to 6.00 s at each start, {run}", "snoopcollapse heal s.jl --into Quick"),
+        (
+            f"To save up to 8.00 s with a patch that makes the script's own code a package, {run}",
+            "snoopcollapse fix s.jl --as-package Job",
+        ),
+        ("To edit and run again, stay in one Julia session and use Revise.", ""),
+    ]

@@ -73,7 +73,7 @@ def test_a_linked_channels_arguments_reach_every_julia(juliaup, lts, tmp_path):
     (tmp_path / "s.jl").write_text("exit(Threads.nthreads() == 3 ? 0 : 9)")
     done = cli("heal", "s.jl", "--into", "Quick", "--julia", "busy", "-f", "json")
     result = json.loads(done.stdout)
-    assert (result["warnings"], result["command"][1:3]) == ([], ["-t", "3"])
+    assert (result["warnings"], result["command"][:3]) == ([], ["julia", "+busy", "-L"])
 
 
 def test_its_errors_are_passed_on(juliaup, lts, monkeypatch):

@@ -130,7 +130,9 @@ def test_every_format_opens_with_the_wait_and_the_next_command(analyzed, modern)
         "--into",
         "Quick",
     ]
-    assert report["breakdown"]["next"]["command"] == [*command, "--", "-f", "a b"]
+    assert (
+        report["breakdown"]["next"]["command"] == command and report["breakdown"]["next"]["needs_arguments"]
+    )
     assert saved.to_text().startswith("my project/jobs/job.jl takes ")
     for text in (saved.to_text(), saved.to_markdown(), saved.to_html(), saved._repr_html_()):
         assert "Compiling invalidated code again" in text and "--into Quick" in text

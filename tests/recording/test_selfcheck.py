@@ -90,3 +90,10 @@ def test_a_julia_that_gives_a_wrong_count_either_way_gives_none(newest, project,
     done, answer = analyze(disguised(newest, "1.99.0", tmp_path, NO_LOAD_LOG, CRASHING_IMAGES), project)
     assert done.returncode == 3 and "summary" not in answer
     assert "no count from it could be trusted" in done.stderr and "--julia 1.12" in done.stderr
+
+
+def test_timers_that_give_nothing_time_nothing(newest, project, tmp_path):
+    julia = disguised(newest, "1.99.0", tmp_path, in_recorder("seconds_spent(::CodeInstance) = 0.0"))
+    done, _ = analyze(julia, project, "--workload", "1")
+    assert done.returncode == 2 and f"needs {ABILITIES['timers']}" in " ".join(done.stderr.split())
+    assert analyze(julia, project)[1]["warnings"] == []

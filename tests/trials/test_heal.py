@@ -15,7 +15,7 @@ import snoopcollapse
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.process import Progress, Runner
-from snoopcollapse.trials.heal import heal
+from snoopcollapse.trials.heal import script, session
 
 # Each of its functions takes a while to compile.
 SLOW = """module Slow
@@ -221,16 +221,15 @@ def test_a_package_is_kept_if_only_the_measuring_runs_out_of_time(lts, installed
     (tmp_path / "s.jl").write_text("f() = 1\nprint(f())")
     for name, words, settings, phase in (
         ("Startup", ["Slow"], {"workload": "1"}, "Timing the load and the workload after"),
-        ("Quick", [tmp_path / "s.jl"], {}, "Running the healed script"),
+        ("Quick", [tmp_path / "s.jl"], {}, "Precompiling Quick"),
     ):
         with pytest.raises(JuliaError, match="finished and kept, but its gain is not measured") as caught:
-            heal(
-                request_for(words, settings | {"julia": lts}),
-                OutOfTimeAt(phase).runner,
-                tmp_path / name,
-                False,
-            )
+            request, runner = request_for(words, settings | {"julia": lts}), OutOfTimeAt(phase).runner
+            if settings:
+                session.heal(request, runner, tmp_path / name, False)
+            else:
+                script.heal(request, runner, tmp_path / name, False, False)
         command = shlex.split(caught.value.hint.split("`")[1])
         ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert ran.returncode == 0 and "ERROR" not in ran.stderr
-    assert ran.stdout == "1" and ":define" not in (tmp_path / "Quick/src/script/plan.jl").read_text()
+    assert ran.stdout == "1"

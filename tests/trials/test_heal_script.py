@@ -1,75 +1,73 @@
 """`heal SCRIPT.jl`: the healed command does what plain Julia does, on other input than it was healed with."""
 
 import json
-import os
-import subprocess
+import shutil
 
 import pytest
-from support import ROOT, cli, run_julia, write_package, write_project
+from scripts import outcome, said
+from support import NEWEST, cli, write_package, write_project
 
-TINY = "module Tiny\nexport apply\n@noinline apply(f, xs) = foldl((a, x) -> a + f(x), xs; init = 0)\nend\n"
-JOB = """ENV["EARLY"] = "set"
-began = time()
-using Tiny
-import Base: show
-include(joinpath(@__DIR__, "lib.jl"))
-open(io -> print(io, "."), joinpath(@__DIR__, "runs"), "a")
-"A point."
-Base.@kwdef struct Point; x::Int = 0; end
-@enum Colour red green
-show(io::IO, p::Point) = print(io, "<", p.x, ">")
-struct Plain; value::Int; end
-const N = isempty(ARGS) ? 3 : parse(Int, ARGS[1])
-const WHO = get(ENV, "WHO", "nobody")
-const STARTED = time()
-const SQUARES = [1, 4, 9]
-scaled(x; by = 2) = by * x * N
-greet() = WHO * " "
-f(x) = 1
-println(f(1), greet(), scaled(2), STARTED >= parse(Float64, get(ENV, "NOW", "0")), began <= STARTED)
-f(x::Int) = 2
-println(f(1), " ", Plain, " ", parentmodule(Plain), " ", Point(x = 1), " ", repr(red), " ", repr(twice))
-N == 3 || println(hash(Plain(1)), hash(green), hash(twice))
-total = 0
-for i in 1:N
-    global total += SQUARES[mod1(i, 3)]
+RATES = """module Rates
+export apply
+release() = {}
+limit() = 10
+@noinline apply(f, xs) = foldl((a, x) -> a + f(x), xs; init = 0)
+@noinline tag(::Val{{name}}) where {{name}} = sum(codeunits(String(name)))
+function __init__()
+    println("Rates is up")
+    open(io -> println(io, get(ENV, "BACKEND", "unset"), " ", get(ENV, "LATER", "unset")), joinpath(@__DIR__, "../../../inits.log"), "a")
 end
-if N > 0
-    x = 1
-    foreach(v -> (x = v), 1:3)
-    println(x, " ", total)
 end
-println(apply(v -> twice(v), SQUARES), PROGRAM_FILE, readline(), basename(dirname(Base.active_project())))
-N == 4 && exit(3)
-N == 5 && error("five")
 """
+TOOL = """module Tool
+export main
+main(args) = (println("main ", args); length(args))
+isdefined(Base, Symbol("@main")) && @eval @main
+end
+"""
+JOB = """ENV["BACKEND"] = "set"
+setprecision(BigFloat, 512)
+Base.set_active_project(joinpath(@__DIR__, ARGS[1], "Project.toml"))
+push!(LOAD_PATH, joinpath(@__DIR__, "lib"))
+using Rates
+ENV["LATER"] = "set"
+"workers" in ARGS && @eval (using Distributed; addprocs(1; exeflags = "--compile=min"))
+using Tool, Doubling, Serialization
+include("login.jl")
+open(io -> print(io, "."), joinpath(@__DIR__, "runs"), "a")
 
+const LIMIT = Rates.limit()
+const STARTS = Ref(0)
+__init__() = (STARTS[] += 1)
+__init__()
+tenth() = big"0.1"
+write("result.txt", string(tenth(), Rates.release(), LIMIT, STARTS[], Doubling.twice(2)))
+println(join(LOAD_PATH), Base.active_project(), length(names(Main; all = true)))
+println(apply(v -> 2v, [1, 2]) + apply(abs, Int8[1]), Rates.tag(Val(Symbol(PASSWORD))) + Rates.tag(Val(Symbol(ARGS[end]))))
 
-def run(command, home, *arguments):
-    done = subprocess.run(
-        [command[0], "--startup-file=no", *command[1:], *arguments],
-        cwd=home,
-        input="later\n",
-        capture_output=True,
-        text=True,
-        env=os.environ | {"WHO": "me", "NOW": str((home / "runs").stat().st_mtime)},
-    )
-    return done.stdout, done.returncode, done.stderr.partition("Stacktrace")[0]
+module Hidden; weigh(x) = x; end
+apply(Hidden.weigh, [1])
+struct Model{F}; activation::F; end
+relu(x) = max(x, 0)
+isfile("model.bin") ? println(deserialize("model.bin") isa Model{typeof(relu)} ? "the same model" : "") : serialize("model.bin", Model(relu))
+
+scale = 10
+"workers" in ARGS && println(remotecall_fetch(x -> x * scale, workers()[1], 2))
+"""
 
 
 @pytest.fixture(scope="module")
 def healed(modern, tmp_path_factory):
     home = tmp_path_factory.mktemp("heal") / "it's $mine"
-    write_project(home, [write_package(home / "Tiny", "Tiny", TINY)])
-    main = (
-        '(@main)(args) = (println("main ", length(args)); N == 6 ? 6 : nothing)\n'
-        if modern.version != "1.10"
-        else ""
-    )
-    (home / "job.jl").write_text(JOB + main)
-    (home / "lib.jl").write_text("twice(x) = 2x\n")
-    done = cli(
-        "heal",
+    write_project(home, [])
+    for name, release in (("old", 1), ("new", 2)):
+        rates = write_package(home / name / "Rates", "Rates", RATES.format(release))
+        write_project(home / name, [rates, write_package(home / "Tool", "Tool", TOOL)])
+    (home / "lib").mkdir()
+    (home / "lib" / "Doubling.jl").write_text("module Doubling\ntwice(x) = 2x\nend\n")
+    (home / "login.jl").write_text('const PASSWORD = "swordfish"\n')
+    (home / "job.jl").write_text(JOB)
+    words = [
         "job.jl",
         "--into",
         "Quick",
@@ -77,109 +75,80 @@ def healed(modern, tmp_path_factory):
         modern.executable,
         "-f",
         "json",
-        cwd=home,
-        input="first\n",
-    )
+        "--",
+        "old",
+        "--token=opensesame",
+    ]
+    done = cli("heal", *words, cwd=home)
     assert done.returncode == 0, done.stderr
-    assert (home / "runs").read_text() == ".." and (home / "job.jl").read_text() == JOB + main
-    assert done.stderr.startswith("job.jl will run twice")
-    return json.loads(done.stdout), home, [modern.executable, "--project", "job.jl"]
+    assert (home / "runs").read_text() == "." and "opensesame" not in done.stdout
+    return json.loads(done.stdout), home, [modern.executable, "--project=.", "job.jl"]
 
 
-@pytest.mark.parametrize(("argument", "status"), [("2", 0), ("4", 3), ("5", 1), ("6", None)])
-def test_the_same_output_and_exit_code(healed, argument, status):
-    result, home, plain = healed
-    after = run(result["command"], home, argument)
-    assert after == run(plain, home, argument)
-    assert after[0].startswith(f"1me {4 * int(argument)}truetrue\n2 Plain Main <1>") and status in (
-        None,
-        after[1],
-    )
+def test_a_package_only_ever_starts_with_the_scripts_env(healed):
+    _, home, _ = healed
+    assert set((home / "inits.log").read_text().splitlines()) == {"set unset"}
 
 
-def test_the_scripts_own_code_is_cached_and_the_rest_is_named(healed):
+def test_the_folder_has_nothing_of_the_script_or_its_data(healed):
     result, home, _ = healed
-    assert result["warnings"] == []
-    assert [(left["file"], left["line"]) for left in result["uncached"]] == [("job.jl", 12), ("job.jl", 20)]
-    command = result["command"]
-    compiled = run([command[0], "--trace-compile=stderr", *command[1:]], home)[2]
-    assert "scaled" in compiled and "Tiny.apply" not in compiled and "greet" not in compiled
+    text = "".join(path.read_text() for path in (home / "Quick").rglob("*") if path.is_file())
+    assert "Rates.apply" in text
+    assert [
+        word for word in ("swordfish", "opensesame", "PASSWORD", "relu", "Hidden", "BACKEND") if word in text
+    ] == []
+    assert result["measured"] is False and result["saved_seconds"] > 0
 
 
-def test_an_edit_is_seen_and_so_is_a_change_to_the_project(healed):
+def test_the_same_output_files_and_exit_code(healed, modern):
     result, home, plain = healed
-    for file, text in (
-        ("lib.jl", "twice(x) = 3x\n"),
-        ("job.jl", 'using Tiny; println("new", apply(abs, [-1]))'),
-    ):
-        before = run(result["command"], home)
-        (home / file).write_text(text)
-        assert before != run(result["command"], home) == run(plain, home)
-    with (home / "Manifest.toml").open("a") as manifest:
-        manifest.write("# updated\n")
-    printed, status, said = run(result["command"], home)
-    assert (printed, status) == ("new1\n", 0) and "Run `snoopcollapse heal` again" in said
+    arguments = ("old", "workers") if modern.version == NEWEST else ("old",)
+    after = outcome(result["command"], home, *arguments)
+    assert after == outcome(plain, home, *arguments)
+    assert "the same model" in after[0] and len(after[2]["result.txt"]) > 150
 
 
-def test_a_second_run_that_differs_leaves_the_script_whole(lts, tmp_path):
-    (tmp_path / "s.jl").write_text('f() = isfile("mark") ? 2 : 1\nprintln(f())\ntouch("mark")\nexit(3)')
-    result = json.loads(
-        cli("heal", "s.jl", "--into", "Quick", "--julia", lts, "-f", "json", cwd=tmp_path).stdout
+def test_the_packages_code_is_cached_also_with_the_folder_as_the_project(healed):
+    _, home, plain = healed
+    command = [plain[0], "--trace-compile=stderr", "--project=Quick", "-L", "Quick/start.jl", "job.jl"]
+    assert "Array{Int8" in said([plain[0], "--trace-compile=stderr", *plain[1:]], home, "old")
+    assert "Array{Int8" not in said(command, home, "old")
+    (home / "where.jl").write_text("print(Base.active_project())")
+    assert outcome([*command[:-1], "where.jl"], home)[0] == str(home / "Project.toml")
+
+
+def test_it_goes_on_helping_after_an_edit_and_with_other_versions(healed):
+    result, home, plain = healed
+    (home / "job.jl").write_text(JOB + 'using Random; println("edited")\n')
+    source = home / "new" / "Rates" / "src" / "Rates.jl"
+    source.write_text(
+        source.read_text().replace("limit() = 10", 'limit() = parse(Int, get(ENV, "LIMIT", "10"))')
     )
-    assert "exited with code 3" in result["warnings"][0] and '"2", and not "1"' in result["warnings"][1]
-    assert "None of the script's own code is cached" in result["uncached"][0]["why"]
-    assert ":define" not in (tmp_path / "Quick/src/script/plan.jl").read_text()
+    outcome(plain, home, "new")  # so that neither of the two precompiles Rates
+    for limit in ("11", "12"):
+        after = outcome(result["command"], home, "new", LIMIT=limit)
+        assert after == outcome(plain, home, "new", LIMIT=limit) and after[2]["result.txt"].endswith(
+            f"2{limit}14"
+        )
+    traced = said([plain[0], "--trace-compile=stderr", *result["command"][1:]], home, "new")
+    assert "Array{Int8" not in traced and "not used" not in traced
+    assert set((home / "inits.log").read_text().splitlines()) == {"set unset"}
 
 
-# The first letter of each statement's action, or the start of the reason for leaving the whole script as it is.
-DECISIONS = {
-    "struct A end; println(A()); Base.show(io::IO, ::A) = 1": "dee",
-    "struct A end; println(1); Base.show(io::IO, ::A) = 1": "ded",
-    "h() = g(1); atexit(h); g(x) = 1; isempty(ARGS) || exit(); g(x::Int) = 2": "dedee",
-    "Base.length(::Symbol) = 7": "e",
-    "f() = 1; f() = 2": "de",
-    "const T = isempty(ARGS) ? Int : Float64; f(x::T) = 1; f(x) = 2": "eee",
-    "const A = 10^3; const B = (1, :a); const C = Vector{Int}; f(x::C) = A": "dddd",
-    "const A = length(ARGS); const B = Base.PROGRAM_FILE; const C = stdout; const D = rand(); const E = pwd()": "eeeee",
-    "const X = [1]; push!(X, 2); const N = length(X)": "dee",
-    "let n = length(ARGS); global f() = n; end": "e",
-    "s = 0; for i in 1:3; global s += i; end; t = map(x -> x, 1:2)": "ecc",
-    "if true; x = 1; foreach(v -> (x = v), 1:3); end": "e",
-    "g() = sum([1]); g(); sum(x) = 0": "sum is used before",
-    "g() = @isdefined(h); g(); h() = 1": "h is used before",
-    'f() = @static touch("ran") == "" ? 1 : 2': "a macro here runs code",
-    "macro m() time() end; f() = @m": "it defines a macro",
-    "@generated g() = length(ARGS)": "it has a generated function",
-    "module M end": "it defines a module",
-    "for i in 1:2; @eval f() = $i; end": "it uses Main, eval",
-    "f() = Main.x": "it uses Main, eval",
-    "include(ARGS[1])": "it uses Main, eval",
-    "isempty(ARGS) || (using Dates)": "it uses Main, eval",
-    "if isempty(ARGS); struct A end; end": "a type is defined",
-    "f(": "Julia cannot read",
-}
-DECIDE = """
-for file in split("internals/method_tables internals/runtime_text internals/as_main internals/toplevel
-                   script/statements script/survey script/decide")
-    include(joinpath(ARGS[1], file * ".jl"))
-end
-cd(ARGS[2])
-for text in ARGS[3:end]
-    try
-        println(join(first(String(step.action)) for step in decide(statements!(Statement[], _ -> text, "/s.jl"))[1]))
-    catch problem
-        println(problem.why)
-    end
-end
-"""
-
-
-def test_what_is_cached_and_what_is_left(modern, tmp_path):
-    done = run_julia(
-        modern.executable, tmp_path, "--compile=min", "-e", DECIDE, ROOT / "julia/src", tmp_path, *DECISIONS
+def test_where_it_cannot_help_one_line_says_so(healed):
+    result, home, plain = healed
+    (home / "job.jl").write_text('println("no packages")')
+    assert outcome(result["command"], home)[:2] == ("no packages\n", 0)
+    assert said(result["command"], home).startswith(
+        "Quick is not used, as the script did not load Rates. Run "
     )
-    found = dict(zip(DECISIONS, done.stdout.splitlines(), strict=True))
-    assert {
-        code: said[: len(DECISIONS[code]) if " " in DECISIONS[code] else None] for code, said in found.items()
-    } == DECISIONS
-    assert not (tmp_path / "ran").exists()
+
+    (home / "job.jl").write_text(JOB)
+    (home / "lib" / "Doubling.jl").write_text("__precompile__(false)\nmodule Doubling\ntwice(x) = 2x\nend\n")
+    assert outcome(result["command"], home, "old") == outcome(plain, home, "old")
+    assert said(result["command"], home, "old").splitlines() == [
+        "Quick is not used, as Doubling is not precompiled. Run `snoopcollapse heal` again."
+    ]
+
+    shutil.rmtree(home / "Quick" / "src")
+    assert said(result["command"], home, "old").count("\n") == 1

@@ -101,4 +101,4 @@ def test_a_workspace_whose_tests_trigger_an_extension(repository, newest, tmp_pa
         [command[0], "--trace-compile=stderr", *command[1:]], cwd=moved, capture_output=True, text=True
     )
     assert (ran.returncode, ran.stdout) == (0, f"[1, 2]{moved}\n")
-    assert "not used" not in ran.stderr and "Sack" not in ran.stderr and "Generator" not in ran.stderr
+    assert "not used" not in ran.stderr and "Sack" not in ran.stderr

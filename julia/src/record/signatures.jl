@@ -27,5 +27,6 @@ function compiled_json(@nospecialize(watch), frames::Vector{Compiling}, outermos
             "inferred_seconds" => json(sum(Float64[frame.seconds for frame in frames if frame.span == span])),
             "seconds" => json((marks[8span - 2] - marks[8span - 6]) / 1e9)]))
     end
-    return json_object(["stretches" => json_array(stretches), "closures" => Base.invokelatest(closures_json, Main)::String])
+    roots = String[String(nameof(mod)) for mod in push!(Base.loaded_modules_array(), compiler_root())]
+    return json_object(["stretches" => json_array(stretches), "roots" => json(roots), "closures" => Base.invokelatest(closures_json, Main)::String])
 end

@@ -78,11 +78,14 @@ function define!(mod::Module, @nospecialize(code), file::String, is_nested::Bool
     return nothing
 end
 
-"The methods that `action` adds."
-function methods_added(action, mod::Module)
-    world, found = Base.get_world_counter(), Method[]
-    action()
-    Base.invokelatest(each_method, method -> method.primary_world > world && push!(found, method), mod)
+# Interpreting a walk over all methods would take seconds, and a submodule would be interpreted too.
+const Methods = Module()
+Base.include(Methods, joinpath(@__DIR__, "..", "internals", "method_tables.jl"))
+
+# Those that were added after `world`, in `mod` or in any loaded module.
+@eval Methods function since(world::UInt, mod::Module)
+    found = Method[]
+    Base.get_world_counter() == world || each_method(method -> method.primary_world > world && push!(found, method), mod)
     return found
 end
 

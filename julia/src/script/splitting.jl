@@ -65,7 +65,9 @@ function move!(split::Split, statement::Statement, whole, earlier::Vector{Method
         throw(Stays("It may call a method that is defined as the script runs."))
     is_again(part) = has_head(part, :struct, :abstract, :primitive, :module) && any(in(before), assigned(part).constants)
     has_part(is_again, bare(statement.code)) && throw(Stays("It defines a name again."))
-    methods = filter(method -> is_within(method.module, split.mod), methods_added(() -> define!(split.mod, statement.code, split.file), split.mod))
+    world = Base.get_world_counter()
+    define!(split.mod, statement.code, split.file)
+    methods = filter(method -> is_within(method.module, split.mod), Base.invokelatest(Methods.since, world, split.mod))
     names = setdiff(own_names(split.mod), before)
     for name in intersect(names, split.used)
         throw(Stays("The code above can have used the name $name."))
@@ -136,7 +138,7 @@ function leave!(split::Split, statement::Statement, whole, is_preamble::Bool, wh
     constants = union(found.constants, inside.constants)
     is_declared = Bool[declare!(split, name, name in constants ? type : name in split.typed ? nothing : "Any")
                        for name in union(constants, found.outer, found.declared, inside.outer)]
-    defines = expanded === nothing || has_part(is_method, Expr(:block, whole, expanded)) && (!isempty(constants) || is_method(bare(expanded)) || has_head(bare(statement.code), :macrocall, :if, :block))
+    defines = expanded === nothing || has_part(is_method, Expr(:block, whole, expanded))
     is_call = !is_preamble && expanded !== nothing && all(is_declared) && !defines && fits_function(split, expanded, found)
     each_part(part -> has_head(part, :call) && part.args[1] isa Symbol && push!(split.called, part.args[1]), whole)
     note_run!(split, union(mentions(whole), mentions(statement.code)))
@@ -193,13 +195,8 @@ function try_split(statements::Vector{Statement}, file::String, name::Symbol, st
     return split
 end
 
-function has_left_something(mod::Module, names::Set{Symbol}, world::UInt)
-    own_names(mod) == names || return true
-    found = false
-    Base.get_world_counter() == world ||
-        Base.invokelatest(each_method, method -> (found |= method.primary_world > world && !startswith(String(method.name), '#')), mod)
-    return found
-end
+has_left_something(mod::Module, names::Set{Symbol}, world::UInt) =
+    own_names(mod) != names || any(method -> !startswith(String(method.name), '#'), Base.invokelatest(Methods.since, world, mod))
 
 function split_script(statements::Vector{Statement}, file::String, name::Symbol)
     for statement in statements

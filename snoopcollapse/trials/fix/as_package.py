@@ -48,7 +48,7 @@ def fix(
         raise InputError(
             f"The script loads a package that is named {name}.", "Give --as-package another name."
         )
-    seconds = signatures.seconds_in(*run.compiled.stretches)
+    seconds = signatures.seconds_in(run.compiled.stretches, run.compiled.roots)
     text = _plain(original)
     split = _split(run, name, text, signatures.symbols_in(seconds))
     root, project = _places(run, script, split)

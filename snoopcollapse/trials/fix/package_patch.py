@@ -1,6 +1,7 @@
 """The files that make a script's definitions a package: that package, and the short script that is left."""
 
 import os
+import posixpath
 import re
 import textwrap
 import tomllib
@@ -149,12 +150,13 @@ class ScriptAsPackage:
 
         folder = self.script.parent
         prefix = Path(os.path.relpath(folder, self.home / "src")) if is_portable else folder
-        values = {
-            "FOLDER": path_code(folder),
-            "FILE": path_code(self.script),
-            "PREFIX": string_literal(f"{prefix.as_posix()}/")[1:-1],
-        }
-        return re.sub(r"__SCRIPT_(FOLDER|FILE|PREFIX)__", lambda found: values[found[1]], code)
+        code = code.replace("__SCRIPT_FOLDER__", path_code(folder)).replace(
+            "__SCRIPT_FILE__", path_code(self.script)
+        )
+        start = string_literal(prefix.as_posix())[1:-1]
+        return re.sub(
+            r'__SCRIPT_PREFIX__([^"]*)', lambda path: posixpath.normpath(f"{start}/{path[1]}"), code
+        )
 
     def short_script(self, is_own_project: bool) -> str:
         """If the package is not the script's own project, the script puts it on the load path.

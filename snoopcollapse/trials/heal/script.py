@@ -1,6 +1,7 @@
 """`heal` for a script. It only adds compiled code: Julia runs the user's own file, in the user's own project."""
 
 import os
+from collections import defaultdict
 from pathlib import Path
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION
@@ -93,13 +94,13 @@ def _project_flag(user: Bench) -> list[str]:
 
 def _caches(run: ScriptRun) -> list[Cache]:
     """One for each point at which the script, having loaded some packages, sets to work."""
-    by_packages: dict[int, dict[str, float]] = {}
-    loads = run.loads
+    loads, stretches = run.loads, defaultdict(list)
     for stretch in run.compiled.stretches:
-        found = by_packages.setdefault(len({load.name for load in loads[: stretch.loads]}), {})
-        found |= {
-            text: s for text, s in signatures.seconds_in(stretch).items() if not signatures.OWN.search(text)
-        }
+        stretches[len({load.name for load in loads[: stretch.loads]})].append(stretch)
+    by_packages = {
+        count: signatures.without_own(signatures.seconds_in(some, run.compiled.roots))
+        for count, some in stretches.items()
+    }
     known = _known(run, signatures.symbols_in(text for found in by_packages.values() for text in found))
     packages = list({load.name: load for load in loads}.values())
     caches = (

@@ -11,11 +11,12 @@ from snoopcollapse.trials.script_run import Stretch
 _STREAMS = ("Base.PipeEndpoint", "Base.TTY", "Base.IOStream")
 _STREAM = re.compile(r"Base\.(?:PipeEndpoint|TTY)\b")
 _SYMBOL = re.compile(r'(?:Symbol\(|(?<![.\w]):?var)"((?:[^"\\]|\\.)*)"|(?<![^\s({]):([^\s,(){}]+)')
-OWN = re.compile(r"(?<![\w.])Main\b")
+_ROOT = re.compile(r"(?<![^\s({:])([^\W\d][\w!]*)\.")
+_OWN = re.compile(r"(?<![\w.])Main\b")
 _OWN_CLOSURE = re.compile(r'(?<![\w.])Main(?P<module>(?:\.\w+)*)\.var"(?P<name>#[^"]*)"')
 
 
-def seconds_in(*stretches: Stretch) -> dict[str, float]:
+def seconds_in(stretches: Iterable[Stretch], roots: Collection[str]) -> dict[str, float]:
     """By signature. What was only traced had been inferred before, and its time is shared out among the others."""
     found: dict[str, float] = {}
     for stretch in stretches:
@@ -24,15 +25,25 @@ def seconds_in(*stretches: Stretch) -> dict[str, float]:
         for text, seconds in (*((text, 0.0) for text in traced), *stretch.inferred):
             found[text] = found.get(text, 0) + seconds * scale
     return {
-        re.sub(r"\bChar\((0x[0-9a-f]{8})\)", r"reinterpret(Char, \1)", text): seconds  # printed by its bits
+        _as_code(text, roots): seconds
         for text, seconds in found.items()
         if "SnoopCollapse" not in text and text.isprintable()
     }
 
 
+def _as_code(text: str, roots: Collection[str]) -> str:
+    """Julia's runtime prints a character by its bits, and leaves `Main` out before a module of the script's."""
+    text = re.sub(r"\bChar\((0x[0-9a-f]{8})\)", r"reinterpret(Char, \1)", text)
+    return _ROOT.sub(lambda root: root[0] if root[1] in roots else f"Main.{root[0]}", text)
+
+
 def symbols_in(signatures: Iterable[str]) -> set[str]:
     """The symbols that are type parameters, such as the names of keywords or of a table's columns."""
     return {quoted or plain for text in signatures for quoted, plain in _SYMBOL.findall(text)}
+
+
+def without_own(found: Mapping[str, float]) -> dict[str, float]:
+    return {text: seconds for text, seconds in found.items() if not _OWN.search(text)}
 
 
 def without_data(
@@ -66,5 +77,5 @@ def moved(
     result = {}
     for text, seconds in found.items():
         with suppress(KeyError):  # that closure is still in the script
-            result[OWN.sub(package, _OWN_CLOSURE.sub(renamed, text))] = seconds
+            result[_OWN.sub(package, _OWN_CLOSURE.sub(renamed, text))] = seconds
     return result

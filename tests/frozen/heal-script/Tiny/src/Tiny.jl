@@ -1,0 +1,3 @@
+module Tiny
+apply(f, xs) = sum(f, xs)
+end
