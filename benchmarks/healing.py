@@ -29,7 +29,7 @@ class Row:
     seconds: dict[str, float]
     total: float
     expected: float
-    is_same: bool
+    differing: frozenset[str]  # the ways whose output is not the plain run's
 
 
 def run(command: Sequence[str]) -> tuple[float, bytes]:
@@ -64,14 +64,19 @@ def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: boo
         {way: run([julia, "--startup-file=no", *words]) for way, words in commands.items()}
         for _ in range(rounds)
     ]
-    outputs = {each[way][1].removesuffix(b"edited\n") for each in runs for way in commands if way != "load"}
+    differing = frozenset(
+        way
+        for each in runs
+        for way in commands.keys() - {"load"}
+        if each[way][1].removesuffix(b"edited\n") != each["plain"][1]
+    )
     seconds = {way: statistics.median(each[way][0] for each in runs) for way in commands}
     return Row(
         source.name if source.parent == SCRIPTS else source.parts[-3],
         seconds,
         healed.before.total,
         healed.saved_seconds,
-        len(outputs) == 1,
+        differing,
     )
 
 
@@ -81,7 +86,10 @@ def line(row: Row) -> str:
     for way in ("healed", "edited", "package"):
         after = row.seconds.get(way)
         cells.append("" if after is None else f"{after:.2f} s, {(plain - after) / (plain - load):.0%}")
-    cells += [f"{row.expected:.2f} s, {plain - row.seconds['healed']:.2f} s", "yes" if row.is_same else "no"]
+    cells += [
+        f"{row.expected:.2f} s, {plain - row.seconds['healed']:.2f} s",
+        ", ".join(sorted(row.differing)) or "none",
+    ]
     return f"| {' | '.join(cells)} |"
 
 
@@ -100,7 +108,7 @@ def main() -> None:
     given, rows = parser.parse_args(), []
     print(
         "| Script | Plain | `total`, to that | Load | `heal` | After an edit | `--as-package` "
-        "| `heal`'s gain: expected, measured | Same output |"
+        "| `heal`'s gain: expected, measured | Other output |"
     )
     print("|---" * 9 + "|")
     for script in given.scripts:
@@ -113,7 +121,9 @@ def main() -> None:
         print(line(rows[-1]), flush=True)
     seconds = {way: sum(row.seconds[way] for row in rows) for way in rows[0].seconds}
     total, expected = sum(row.total for row in rows), sum(row.expected for row in rows)
-    print(line(Row("Together", seconds, total, expected, all(row.is_same for row in rows))))
+    print(
+        line(Row("Together", seconds, total, expected, frozenset().union(*(row.differing for row in rows))))
+    )
 
 
 if __name__ == "__main__":

@@ -81,7 +81,13 @@ def dispatch(chance):
         "abstract type Thing end; abstract type Solid <: Thing end; abstract type Heavy end",
         "function other end",
     ]
-    host.append("@noinline kind(x::Thing, y) = x.kg")
+    host.append(
+        chance.choice(
+            ["kind(x::Thing, y) = x.kg"] * 5 + ["@noinline kind(@nospecialize(x::Thing), y) = x.kg"]
+        )
+    )
+    if chance.random() < 0.15:
+        host.append("@noinline kind(x::T, y::T) where {T <: Thing} = -3")
     if chance.random() < 0.25:
         host.append("@noinline kind(x::Solid, y) = -1")
     if chance.random() < 0.25:
@@ -117,7 +123,7 @@ macro register(definition); push!(NAMES, :kind); esc(definition); end
 {definition}"""
     check = """struct Later <: M.Goods; kg::Int; end
 struct Iron <: H.Heavy end
-for f in (H.kind, H.other), x in (M.Sack(2), M.Ice(3), Later(4)), y in (1, "a", M.Lead(), Iron())
+for f in (H.kind, H.other), x in (M.Sack(2), M.Ice(3), Later(4)), y in (1, "a", M.Lead(), Iron(), M.Sack(5))
 show_result(() -> f(x, y))
 end
 show_result(() -> (M.NAMES, M.remember(), names(M)))"""

@@ -59,7 +59,8 @@ class Method(Struct, frozen=True, gc=False):
 class Standing(Struct, frozen=True, gc=False):
     """What a cause is good for, and the method that would take its calls.
 
-    The `verdict` is on deleting it, and null if Julia was not asked. A `proven` one holds for any argument.
+    The `verdict` is on deleting it, and null if Julia was not asked. A `proven` one holds for any argument, and any
+    other `same` for so many `calls`.
     """
 
     use: Use
@@ -68,6 +69,7 @@ class Standing(Struct, frozen=True, gc=False):
     verdict: Verdict | None = None
     evidence: str = ""
     proven: bool = False
+    calls: int = 0
 
 
 class Cause(Struct, frozen=True, gc=False):
@@ -266,10 +268,15 @@ class Graph(Struct, frozen=True):
 
 
 class Judged(Struct, frozen=True, kw_only=True):
-    """Whether the program does the same after an edit. `evidence` says what was checked, or what to compare."""
+    """Whether the program does the same after an edit. `evidence` says what was checked, or what to compare.
+
+    A `same` is `proved` for any argument, and for speed, or else holds for the `compared_calls`: 0 if they were not counted.
+    """
 
     verdict: Verdict = "unknown"
     evidence: str = ""
+    proved: bool = False
+    compared_calls: int = 0
 
 
 class Edit(Judged, frozen=True):

@@ -148,6 +148,7 @@ def _check_references(capture: Capture, name: str) -> None:
     ):
         raise damaged(name, "it refers to a package that its census lacks")
     check("methods", (method for row in capture.verdicts for method in row.methods))
+    check("methods", (method for row in capture.verdicts for method in row.takers if method is not None))
     check("instances", (instance for instance, _ in capture.healed))
     check("packages", (package for _, package in capture.healed))
     check("instances", (row.dependent for row in capture.searches))

@@ -166,12 +166,17 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
 
 
 class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
-    """What deleting some methods would do. It is `proven` if that holds for any argument."""
+    """What deleting some methods would do. It is `proven` if that holds for any argument.
+
+    Any other `same` holds for so many `calls`. `takers` has, for each method, one to which Julia would send its calls.
+    """
 
     methods: list[Index]
     verdict: Verdict
     evidence: str
     proven: bool
+    calls: int = 0
+    takers: tuple[Index | None, ...] = ()
 
 
 class PieceRow(Struct, frozen=True, array_like=True, gc=False):

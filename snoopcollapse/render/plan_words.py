@@ -83,11 +83,16 @@ def saving(step: Step) -> str:
     return count + (f" · {seconds(step.compile_seconds)} of compiling" if step.compile_seconds else "")
 
 
-VERDICTS = {"same": "Checked", "unknown": "Not verified", "differs": "Changes behaviour"}
+def verdict_label(step: Step) -> str:
+    if step.verdict != "same":
+        return "Not verified" if step.verdict == "unknown" else "Changes behaviour"
+    if step.proved:
+        return "Proved"
+    return f"Agrees on {plural(step.compared_calls, 'call') if step.compared_calls else 'a sample'}"
 
 
 def verdict(step: Step) -> str:
-    return f"{VERDICTS[step.verdict]}: {step.evidence}"
+    return f"{verdict_label(step)}: {step.evidence}"
 
 
 def how_savings_add(report: Report) -> str:

@@ -69,6 +69,10 @@ def fix_facts(result: Fixed) -> list[str]:
     if result.script:
         return _package_facts(result, result.script)
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
+    if result.only_proved and result.before.lost:
+        found.append(
+            "Only edits that Julia proves are made. To write those for review too, give --apply --unsafe."
+        )
     if result.precompile_before and not result.edits:
         return found
     if not result.edits:

@@ -76,6 +76,7 @@ class Fixed(Struct, frozen=True):
 
     `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
     and `not_applied` why a patch that was to be applied was not. The two prices come with `--precompile`.
+    If `only_proved`, no edit for review was tried.
 
     With `--as-package` there is a `script`, the patch applies in `folder`, and `dropped` has the definitions that stay.
     If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
@@ -103,6 +104,7 @@ class Fixed(Struct, frozen=True):
     folder: str | None = None
     measured: bool = True
     saved_seconds: float | None = None
+    only_proved: bool = False
 
 
 class Attempt(Struct, frozen=True):

@@ -274,7 +274,7 @@ def test_sound_steps_come_first_and_a_harmful_deletion_is_no_step():
     report = graph_report(["Other"] * 12, CHAIN, calls, [("Mine", "optional")] * 3, verdicts=verdicts)
     assert [(step.verdict, step.saves) for step in report.plan] == [("same", 1), ("unknown", 10)]
     assert report.data.outlook.needed == ("cause2",)
-    assert "Checked: f(::A) was tried." in report.to_text()
+    assert "Agrees on a sample: f(::A) was tried." in report.to_text()
 
 
 def test_a_step_says_what_it_saves_alone():

@@ -8,7 +8,20 @@ import snoopcollapse
 THING = "abstract type Thing end\n"
 # Host's code, Mine's, the verdict, and a part of its evidence. Host calls `f` on a Thing.
 CASES = {
-    "Repeats": ("f(x::Thing) = x.kg", "f(x::Sack) = x.kg", "same", "has the same code"),
+    "Repeats": ("f(x::Thing) = x.kg", "@noinline f(x::Sack) = x.kg", "same", "has the same code"),
+    "NotInlined": ("f(x::Thing) = x.kg", "f(x::Sack) = x.kg", "same", "is not inlined"),
+    "NotSpecialized": (
+        "f(@nospecialize(x::Thing)) = x.kg::Int",
+        "@noinline f(x::Sack) = x.kg::Int",
+        "same",
+        "does not specialize",
+    ),
+    "Diagonal": (
+        "f(x::Thing) = f(x, x)\nstruct Tin <: Thing end\nf(::Thing, ::Thing) = Tin()\nf(one::T, ::T) where {T <: Thing} = one",
+        "struct Gold <: Thing end\nf(::Gold, ::Thing) = Gold()",
+        "differs",
+        "and not Gold().",
+    ),
     "Compiles": (
         "f(x::Thing) = x.kg::Int",
         "f(x::Sack) = getfield(x, :kg)",
@@ -149,9 +162,11 @@ def test_not_equal_stays_where_equal_gives_no_bool(report):
 
 def test_every_format_gives_the_verdict(report):
     assert report.warnings == ()
-    assert all(f"{words}: " in report.to_text(by="plan") for words in ("Checked", "Not verified"))
+    assert all(
+        f"{words}: " in report.to_text(by="plan") for words in ("Proved", "Agrees on 1 call", "Not verified")
+    )
     for html in (report.to_html(), report._repr_html_()):
-        assert ">Checked</b>" in html and ">Not verified</b>" in html
+        assert ">Proved</b>" in html and ">Not verified</b>" in html
     assert f"{report.plan[0].evidence[:8]}" in report.to_markdown()
 
 

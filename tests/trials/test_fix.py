@@ -15,7 +15,7 @@ import snoopcollapse
 HOST = """module Host
 abstract type Thing end
 for f in (:a, :b, :c)
-    @eval @noinline $f(x::Thing) = x.kg
+    @eval $f(x::Thing) = x.kg
     @eval @noinline $(Symbol(f, :s))(xs) = $f(xs[1])
     @eval precompile($(Symbol(f, :s)), (Vector{Thing},))
 end
@@ -207,7 +207,7 @@ def test_that_no_edit_helped_is_an_answer(lts, tmp_path):
     project, _ = small(tmp_path, SMALL.replace("= x.kg", "= x.kg + rand(0:1)"))
     done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply")
     assert (done.returncode, done.stdout.startswith("No edit helped in Small: 3 invalidated")) == (0, True)
-    assert "Left for you to edit" in done.stdout
+    assert "Left for you to edit" in done.stdout and "give --apply --unsafe" in done.stdout
 
 
 def test_a_file_that_changed_meanwhile_is_not_written(lts, tmp_path):

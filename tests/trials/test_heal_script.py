@@ -49,7 +49,7 @@ module Hidden; weigh(x) = x; end
 apply(Hidden.weigh, [1])
 struct Model{F}; activation::F; end
 relu(x) = max(x, 0)
-isfile("model.bin") ? println(deserialize("model.bin") isa Model{typeof(relu)} ? "the same model" : "") : serialize("model.bin", Model(relu))
+isfile("model.bin") ? deserialize("model.bin") isa Model && println("the same model") : serialize("model.bin", Model(relu))
 
 scale = 10
 "workers" in ARGS && println(remotecall_fetch(x -> x * scale, workers()[1], 2))

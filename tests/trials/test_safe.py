@@ -1,4 +1,4 @@
-"""Generated programs do the same after `fix --safe --apply`. `--edited-programs 300` runs the long version."""
+"""Generated programs do the same after `fix --apply`. `--edited-programs 300` runs the long version."""
 
 import json
 
@@ -45,7 +45,7 @@ def test_no_safe_edit_changes_a_result(newest, request, tmp_path):
     count, edited, refused = request.config.getoption("--edited-programs"), set(), 0
     for first in range(0, count, AT_ONCE):
         seeds = range(first, min(first + AT_ONCE, count))
-        made, changed, result = edit(newest, tmp_path / str(first), seeds, "--safe")
+        made, changed, result = edit(newest, tmp_path / str(first), seeds)
         assert changed == set()
         assert all(each["keeps_behaviour"] for each in result["edits"])
         edited, refused = edited | made, refused + len(result["dropped"])

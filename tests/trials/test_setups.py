@@ -10,7 +10,7 @@ from support import cli, uuid_of, write_package
 
 HOST = """module Host
 abstract type Thing end
-@noinline mass(x::Thing) = x.kg
+mass(x::Thing) = x.kg
 @noinline total(xs) = mass(xs[1])
 precompile(total, (Vector{Thing},))
 end

@@ -53,7 +53,9 @@ def fix(julia, folder, *options, tests=TESTS, extras=USES_TEST):
     with (folder / "Mine/Project.toml").open("a") as project:
         project.write(extras)
     where = ["--project", write_project(folder, packages), "--julia", julia]
-    done = cli("fix", "Mine", "Adder", "--mine", "Mine", *where, "--apply", "-f", "json", *options)
+    done = cli(
+        "fix", "Mine", "Adder", "--mine", "Mine", *where, "--apply", "--unsafe", "-f", "json", *options
+    )
     return done, json.loads(done.stdout), (folder / "Mine/src/Mine.jl").read_text()
 
 

@@ -176,3 +176,14 @@ function is_dynamic(@nospecialize(statement))
     callee = callee isa QuoteNode ? callee.value : resolved(callee)
     return !(callee isa Core.Builtin) || nameof(callee) in (:invokelatest, :_call_latest, :_apply_iterate)
 end
+
+"Whether nothing that is declared of `fallback` has Julia inline or optimize it less than `method`."
+function is_compiled_as_well(fallback::Method, method::Method)
+    theirs, ours = Base.uncompressed_ir(fallback)::Core.CodeInfo, Base.uncompressed_ir(method)::Core.CodeInfo
+    # Julia's number is 0 by default, 1 for `@inline` or `@constprop :aggressive`, and 2 for their opposites.
+    eagerness(declared::UInt8) = declared == 0x01 ? 1 : declared == 0x02 ? -1 : 0
+    inlining(source::Core.CodeInfo) = @static hasfield(Core.CodeInfo, :inlining) ? eagerness(source.inlining) :
+        source.inlining_cost == 0 ? 1 : any(i -> source.code[i] == Expr(:meta, :noinline), 1:length(source.code)) ? -1 : 0
+    return inlining(theirs) >= inlining(ours) && eagerness(fallback.constprop) >= eagerness(method.constprop) &&
+        theirs.propagate_inbounds == ours.propagate_inbounds
+end

@@ -1,16 +1,20 @@
 # What deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred with
 # the method that has it, and with the one that would take it.
 
-"`word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument."
+"`word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument; another \"same\" for so many `calls`."
 struct Verdict
     word::String
     evidence::String
     proven::Bool
+    calls::Int
 end
-Verdict(word::String, evidence::String) = Verdict(word, evidence, false)
+Verdict(word::String, evidence::String, proven::Bool = false) = Verdict(word, evidence, proven, 0)
 
 "Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none."
 const CALLS_PER_METHOD, MOST_METHODS = 3, 24
+
+"The subtypes that are tried for one abstract argument. The methods of one edit share them, but each gets two."
+const MOST_SUBTYPES = 24
 
 "Every instance that depends on one of these."
 function all_callers(start::Vector{MethodInstance})
@@ -131,10 +135,12 @@ function is_inner_constructor(method::Method)
     end
 end
 
+examples_for!(judge::Judge, method::Method) = get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
+
 "The verdict on deleting `gone`, the methods that one piece of source defines for a function. The gravest call decides."
 function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Method})
     worst, takers, judged, untried = nothing, MethodInstance[], Method[], Method[]
-    examples = get!(() -> Examples(Base.moduleroot(causes[1].module)), judge.examples, Base.moduleroot(causes[1].module))
+    examples = examples_for!(judge, causes[1])
     tried = joined(causes, gone)
     any(is_inner_constructor, tried) && return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
     for method in tried[1:(length(tried) > MOST_METHODS ? 2 : end)]
@@ -170,7 +176,41 @@ function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Meth
     (worst::Verdict).word == "same" || return worst::Verdict
     length(tried) > MOST_METHODS && return Verdict("unknown", "Only 2 of the " * string(length(tried)) * " methods were tried.")
     # What was inferred through one of them would not stay so.
-    return reaches(takers, gone) ? Verdict("unknown", "The fallback calls one of these methods.") : worst::Verdict
+    reaches(takers, gone) && return Verdict("unknown", "The fallback calls one of these methods.")
+    return (worst::Verdict).proven ? worst::Verdict : judge_whole_signatures!(judge, examples, tried, gone, worst::Verdict)
+end
+
+"A method's calls can go to several methods once it is gone. So a `sample` that agrees is not yet a verdict."
+function judge_whole_signatures!(judge::Judge, examples::Examples, tried::Vector{Method}, gone::Vector{Method}, sample::Verdict)
+    agreed, doubt, evidence = 0, nothing, sample.evidence
+    for method in tried
+        others = remaining(judge.index, method, gone)
+        calls, unmet = covering_calls!(examples, others, gone, method, max(MOST_SUBTYPES ÷ length(tried), 2))
+        for i in 1:length(calls)
+            verdict = judge_call!(MethodInstance[], judge, method, others, calls[i])
+            verdict === nothing && continue
+            verdict.word == "differs" && return verdict
+            verdict.word == "same" ? (agreed += 1) : doubt === nothing && (doubt = verdict)
+        end
+        fallback = taker(others, method.sig)
+        slower = fallback isa Method && evidence == sample.evidence ? why_slower(method, fallback) : nothing
+        slower === nothing || (evidence = "The fallback " * slower * " and may be slower, though " * evidence)
+        doubt === nothing || continue
+        if !isempty(unmet)
+            doubt = Verdict("unknown", "Some calls of " * call_text(method.sig) * " would go to " * call_text(unmet[1].sig) * ", and none was found to try.")
+        elseif fallback === nothing && !subtype(method.sig, Core.apply_type(Union, Any[other.sig for other in others]...))
+            doubt = Verdict("unknown", "Some calls of " * call_text(method.sig) * " may be left with no method.")
+        end
+    end
+    return something(doubt, Verdict("same", evidence, false, max(agreed, 1)))
+end
+
+"The method to which Julia would send a call of `method` without the `gone` ones, or `nothing`."
+function first_taker(judge::Judge, method::Method, gone::Vector{Method})
+    length(gone) > MOST_METHODS && return nothing
+    others = remaining(judge.index, method, gone)
+    calls = example_calls!(examples_for!(judge, method), method.sig, method, vcat(others, gone), 1)
+    return isempty(calls) ? nothing : coalesce(taker(others, calls[1]), nothing)
 end
 
 "The methods of the same function that the source of `method` defines."
@@ -226,7 +266,10 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
             verdict === nothing && continue
             foreach(fellow -> done[fellow] = verdict, gone)
         end
-        push!(rows, json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json(verdict.word), json(verdict.evidence), json(verdict.proven)]))
+        gone = fellows(draft, method)
+        takers = String[(other = first_taker(judge, cause, gone); other === nothing ? "null" : json(method_row!(draft.tables, other))) for cause in causes]
+        push!(rows, json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json(verdict.word), json(verdict.evidence),
+                                json(verdict.proven), json(verdict.calls), json_array(takers)]))
     end
     return json_array(rows)
 end

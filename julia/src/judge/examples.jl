@@ -5,13 +5,16 @@ const COMMON = Any[Float64, Int, String, IOStream, typeof(iszero), Vector{Float6
                    Float32, Rational{Int}, ComplexF64, Tuple{Int}, Tuple{Int,Int}, Tuple{Base.OneTo{Int}}, UnitRange{Int},
                    IdDict{Any,Any}, Dict{Symbol,Int}, Set{Int}, IOBuffer, BigInt, BigFloat, Irrational{:π}, Nothing]
 
-"The types that a package defines, and the concrete types that have been found for each abstract one."
+"The types that a package defines, those of all `loaded` ones once they are needed, and the concrete types found for each abstract one."
 struct Examples
     own::Vector{Any}
+    loaded::Vector{Any}
     found::IdDict{Any,Any}
 end
 
-function Examples(root::Module)
+Examples(root::Module) = Examples(types_in(root), Any[], IdDict{Any,Any}())
+
+function types_in(root::Module)
     own, modules = Any[], Module[root]
     for mod in modules, name in names(mod; all = true)
         value = isdefined(mod, name) && isconst(mod, name) && !Base.isdeprecated(mod, name) ? getglobal(mod, name) : nothing
@@ -20,7 +23,7 @@ function Examples(root::Module)
         body isa DataType && body.name.module === mod && body.name.name === name && !isabstracttype(body) &&
             !startswith(String(name), '#') && push!(own, value)
     end
-    return Examples(own, IdDict{Any,Any}())
+    return own
 end
 
 "A parameter can be given any value, but an array that has no size tells nothing."
@@ -140,6 +143,34 @@ function example_calls!(examples::Examples, @nospecialize(signature), method::Me
         call = Core.apply_type(Tuple, Any[items[i == to ? from : i] for i in 1:length(items)]...)
         length(calls) < most + 2 && subtype(call, signature) && !any(i -> calls[i] === call, 1:length(calls)) &&
             taker(rivals, call) === method && push!(calls, call)
+    end
+    return calls
+end
+
+"The package's own types, then other packages', then Julia's."
+function loaded_types!(examples::Examples)
+    isempty(examples.loaded) || return examples.loaded
+    roots = filter(mod -> mod !== Main && mod !== @__MODULE__, Base.loaded_modules_array())
+    order = sortperm(String[string(Int(Base.in_sysimage(Base.PkgId(mod)))) * String(nameof(mod)) for mod in roots])
+    append!(examples.loaded, examples.own)
+    foreach(i -> append!(examples.loaded, types_in(roots[i])), order)
+    return examples.loaded
+end
+
+"`call` with one abstract argument at a time replaced by up to `most` of its loaded subtypes, where it still reaches `method`."
+function subtype_calls!(examples::Examples, method::Method, rivals::Vector{Method}, @nospecialize(call), most::Int)
+    calls, declared, given = Any[], parameters(method.sig), parameters(call)
+    for i in 2:min(length(declared), length(given))
+        bound = declared[i] isa Core.TypeofVararg ? Any : Base.rewrap_unionall(declared[i], method.sig)
+        (bound isa Type && bound !== Any && !isconcretetype(bound) && !Base.isType(Base.unwrap_unionall(bound))) || continue
+        types, limit = loaded_types!(examples), length(calls) + most
+        for k in 1:length(types)
+            length(calls) < limit || break
+            list = subtype(types[k], bound) ? concrete_types!(examples, types[k], 1) : Any[]
+            (isempty(list) || list[1] === given[i]) && continue
+            varied = Core.apply_type(Tuple, Any[j == i ? list[1] : given[j] for j in 1:length(given)]...)
+            subtype(varied, method.sig) && taker(rivals, varied) === method && !any(j -> calls[j] === varied, 1:length(calls)) && push!(calls, varied)
+        end
     end
     return calls
 end

@@ -34,12 +34,73 @@ function in_the_way(others::Vector{Method}, method::Method, fallback::Method)
     return Method[other for other in others if other !== fallback && !wins(other) && !loses(other)]
 end
 
-"Whether deleting `method` provably changes no call: `fallback` has the same lowered code, and takes them all."
-function is_repeated(others::Vector{Method}, method::Method, fallback::Method)
+"Whether `fallback` has the same lowered code as `method`, and takes all of its calls."
+function has_same_calls(others::Vector{Method}, method::Method, fallback::Method)
     code = lowered(fallback)
     return !isempty(code) && !isdefined(method, :generator) && !isdefined(fallback, :generator) && fallback.nargs == method.nargs &&
         fallback.isva == method.isva && more_specific(method, fallback) && same_code(code, lowered(method)) &&
         isempty(in_the_way(others, method, fallback))
+end
+
+"Every argument of an expression, at any depth."
+function operands!(found::Vector{Any}, @nospecialize(x))
+    if x isa Expr
+        x.head === :isdefined || foreach(i -> operands!(found, x.args[i]), (x.head === :(=) ? 2 : 1):length(x.args))
+    elseif x isa Core.ReturnNode
+        isdefined(x, :val) && operands!(found, x.val)
+    else
+        x isa Core.GotoIfNot ? operands!(found, x.cond) : push!(found, x)
+    end
+    return found
+end
+
+"How `fallback` would be compiled worse than `method` even with the same code, or `nothing`."
+function why_slower(method::Method, fallback::Method)
+    (isempty(lowered(method)) || isempty(lowered(fallback))) && return nothing
+    fallback.nospecialize & ~method.nospecialize == 0 || return "does not specialize on its arguments"
+    is_compiled_as_well(fallback, method) || return "is not inlined or optimized as this method is"
+    # Julia may not specialize on a function, a type or further arguments, unless the signature spells them out.
+    ours, theirs, used = parameters(method.sig), parameters(fallback.sig), operands!(Any[], Expr(:block, lowered(method)...))
+    for i in 2:min(length(ours), length(theirs))
+        (ours[i] !== theirs[i] && any(part -> part isa Core.SlotNumber && part.id == i, used)) || continue
+        type = ours[i] isa Core.TypeofVararg ? nothing : Base.rewrap_unionall(ours[i], method.sig)
+        type isa Type && intersection(type, Union{Function,Type}) === Union{} || return "may not specialize on its arguments"
+    end
+    return nothing
+end
+
+"Whether deleting `method` provably changes no call, nor its speed."
+is_repeated(others::Vector{Method}, method::Method, fallback::Method) =
+    has_same_calls(others, method, fallback) && why_slower(method, fallback) === nothing
+
+"The methods that would take some of the calls of `method`. One that a more specific method hides is left out."
+function possible_takers(others::Vector{Method}, method::Method)
+    found = Method[]
+    for other in others
+        more_specific(other, method) && continue
+        overlap = intersection(method.sig, other.sig)
+        hides(third::Method) = third !== other && subtype(overlap, third.sig) && (more_specific(third, other) || more_specific(third, method))
+        any(hides, others) || push!(found, other)
+    end
+    return found
+end
+
+"""
+The calls that speak for the whole signature of `method`: for each abstract argument, up to `most` of its loaded
+subtypes; and one for each method that would take some calls. Also gives those methods for which none was found.
+"""
+function covering_calls!(examples::Examples, others::Vector{Method}, gone::Vector{Method}, method::Method, most::Int)
+    today, unmet = vcat(others, gone), Method[]
+    calls = example_calls!(examples, method.sig, method, today, 1)
+    isempty(calls) || append!(calls, subtype_calls!(examples, method, today, calls[1], most))
+    for other in possible_takers(others, method)
+        is_met(candidates::Vector{Any}) = findfirst(i -> taker(others, candidates[i]) === other, 1:length(candidates))
+        is_met(calls) === nothing || continue
+        candidates = example_calls!(examples, intersection(method.sig, other.sig), method, today, 10)
+        at = something(is_met(candidates), findfirst(i -> taker(others, candidates[i]) === missing, 1:length(candidates)), 0)
+        at == 0 ? push!(unmet, other) : push!(calls, candidates[at])
+    end
+    return calls, unmet
 end
 
 "The calls to try for `method`: some within its signature, and one for each method that is in the way."

@@ -15,18 +15,6 @@ end
 
 variable!(found::Dict{Symbol,Variable}, name::Symbol) = get!(() -> Variable(0, 0, 0, false, false, false), found, name)
 
-"Every argument of an expression, at any depth."
-function operands!(found::Vector{Any}, @nospecialize(x))
-    if x isa Expr
-        x.head === :isdefined || foreach(i -> operands!(found, x.args[i]), (x.head === :(=) ? 2 : 1):length(x.args))
-    elseif x isa Core.ReturnNode
-        isdefined(x, :val) && operands!(found, x.val)
-    else
-        x isa Core.GotoIfNot ? operands!(found, x.cond) : push!(found, x)
-    end
-    return found
-end
-
 "The lowered code of a method, of its closures, and of its body if it has keywords; each with its number of arguments."
 function bodies(method::Method)
     methods, found = Method[method], Pair{Core.CodeInfo,Int}[]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
 from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation, Strand
@@ -59,7 +59,7 @@ def _edit(
 ) -> Edit:
     judged = remedies.every()[chosen[0]].verdict(case)
     side: Literal["victim", "cause"] = "victim" if isinstance(case, WeakCall) else "cause"
-    return Edit(at, side, *chosen, about, calls, verdict=judged.verdict, evidence=judged.evidence)
+    return Edit(at, side, *chosen, about, calls, **asdict(judged))
 
 
 def _invalidated_call(simulation: Simulation, strand: Strand) -> int:
@@ -187,7 +187,11 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
         # The least dispensable of them speaks for all, since one edit takes them all.
         cause = max(
             (report.causes[index] for index in indices),
-            key=lambda c: (_NEED.index(AddedMethod(c).use), DOUBT[AddedMethod(c).deletion.verdict]),
+            key=lambda c: (
+                _NEED.index(AddedMethod(c).use),
+                DOUBT[AddedMethod(c).deletion.verdict],
+                not AddedMethod(c).deletion.proved,
+            ),
         )
         at, vacuous = (
             definition_place(report.causes[indices[0]]),

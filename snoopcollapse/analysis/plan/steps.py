@@ -15,7 +15,7 @@ from snoopcollapse.analysis.trees.callers import GroupIndex
 
 def _joint_verdict(report: Report, options: list[Option]) -> Judged:
     """Each deletion was judged with the other methods in place."""
-    worst = max((option.edit for option in options), key=lambda edit: DOUBT[edit.verdict])
+    worst = max((option.edit for option in options), key=lambda edit: (DOUBT[edit.verdict], not edit.proved))
     causes = [report.causes[index] for option in options for index in option.cut.deleted]
     deleted = {(cause.package, cause.file, cause.line) for cause in causes}
     fallbacks = (cause.standing.fallback for cause in causes if cause.standing and cause.standing.fallback)
@@ -23,7 +23,8 @@ def _joint_verdict(report: Report, options: list[Option]) -> Judged:
         return Judged(
             evidence="One of these methods is another's fallback. Compare their results without both."
         )
-    return Judged(verdict=worst.verdict, evidence=worst.evidence)
+    calls = sum(option.edit.compared_calls for option in options) if worst.verdict == "same" else 0
+    return Judged(verdict=worst.verdict, evidence=worst.evidence, proved=worst.proved, compared_calls=calls)
 
 
 class Describer:

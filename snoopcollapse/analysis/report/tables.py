@@ -121,7 +121,13 @@ class Tables:
                 verdict=judged.verdict,
                 evidence=shorten_types(judged.evidence, 180),
                 proven=judged.proven,
+                calls=judged.calls,
             )
+            taker = (
+                dict(zip(judged.methods, judged.takers, strict=False)).get(ref.row) if judged.takers else None
+            )
+            if taker is not None and not judged.proven:
+                standing = replace(standing, fallback=self._method(taker))
         return Cause(
             ref.kind,
             *self._described(ref.row),

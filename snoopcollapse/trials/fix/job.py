@@ -56,7 +56,8 @@ def fix(
     files = patch.Files(
         workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
     )
-    return replace(result, not_applied=job.reason_not_to_apply() if apply and result.patch else None), files
+    why = job.reason_not_to_apply() if apply and result.patch else None
+    return replace(result, not_applied=why, only_proved=safe), files
 
 
 def _after_script(run: ScriptRun, rerun: bool) -> Bench:

@@ -1,7 +1,7 @@
 """`fix --precompile`: a patch that adds a PrecompileTools workload, with what it gains and what it costs."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -14,9 +14,8 @@ from snoopcollapse.recording.projects import project_file
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials.bench import Bench, Failed
-from snoopcollapse.trials.fix import patch, workload_patch
+from snoopcollapse.trials.fix import leftovers, patch, workload_patch
 from snoopcollapse.trials.fix.copies import Workshop
-from snoopcollapse.trials.fix.differences import unsteady
 from snoopcollapse.trials.fix.job import package_to_edit
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Price, Tests, Times, is_gain
@@ -51,15 +50,16 @@ def fix(request: Request, runner: Runner, test: bool, apply: bool, safe: bool) -
         suite = Suite(workshop) if test else None
         if suite:
             suite.check()
-        old, new = _files(workshop)
-        result = _measured(workshop, report, suite, new)
+        old, new, refusal = _files(workshop)
+        result = _measured(workshop, report, suite, new, refusal)
     files = patch.Files(workshop.folder, old, new)
     why = "the tests did not run to their end" if apply and result.tests == "unfinished" else None
     return replace(result, patch=files.diff if result.edits else "", not_applied=why), files
 
 
-def _files(workshop: Workshop) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The files that change as they are, and all the patch's files as they will be. The one to include is the first."""
+def _files(workshop: Workshop) -> tuple[dict[str, bytes], dict[str, bytes], str]:
+    """The files that change as they are; all the patch's files as they will be, the one to include first; and
+    why the workload cannot be in a patch, if it cannot."""
     name, request, folder = workshop.package.name, workshop.user.request, workshop.folder
     entry, project = f"src/{name}.jl", project_file(folder)
     if entry not in workshop.files or project is None:
@@ -67,11 +67,23 @@ def _files(workshop: Workshop) -> tuple[dict[str, bytes], dict[str, bytes]]:
     old = {entry: workshop.files[entry], project.name: project.read_bytes()}
     if any(f"module {workload_patch.MODULE}".encode() in text for text in workshop.files.values()):
         raise InputError(f"{name} has a {workload_patch.MODULE} already.", "Add to that workload's file.")
-    code = "\n".join(filter(None, [request.code, request.workload]))
-    new = workload_patch.new_files(folder, name, code, request.arguments)
-    new[entry] = workload_patch.with_include(old[entry], Path(next(iter(new))).name, entry)
+    code, end = "\n".join(filter(None, [request.code, request.workload])), _module_end(workshop, entry)
+    trial = workload_patch.new_files(folder, name, code, request.arguments, True, leftovers.TOOLS)
+    edited = {entry: workload_patch.with_include(old[entry], end, Path(next(iter(trial))).name)}
+    found = leftovers.find(workshop, trial | edited)
+    new = workload_patch.new_files(folder, name, code, request.arguments, found.has_main) | edited
     new[project.name] = workload_patch.with_dependency(old[project.name], project.name)
-    return old, {file: content for file, content in new.items() if content != old.get(file)}
+    return old, {file: content for file, content in new.items() if content != old.get(file)}, found.why
+
+
+def _module_end(workshop: Workshop, entry: str) -> int:
+    settings = {"name": workshop.package.name, "text": workshop.files[entry].decode()}
+    with workshop.user.script("module_end.jl", f"Reading {entry}", **settings) as answers:
+        if not (answers / "offset").exists():
+            raise InputError(
+                f"The `end` of the module in {entry} was not found.", "Add the workload by hand."
+            )
+        return int((answers / "offset").read_text())
 
 
 def _patched(workshop: Workshop, files: Mapping[str, bytes]) -> Bench:
@@ -85,26 +97,6 @@ def _patched(workshop: Workshop, files: Mapping[str, bytes]) -> Bench:
     return bench
 
 
-def _left_behind(workshop: Workshop, before: Bench, after: Bench) -> Iterator[str]:
-    """What running the workload has left in the package, for every user to find."""
-    name = workshop.package.name
-    own, old, new = (
-        workshop.as_loaded(bench, f"Comparing {name} with and without")
-        for bench in (workshop.user, before, after)
-    )
-    module = f"{name}.{workload_patch.MODULE}"
-    if module not in new.names:
-        yield f"The last `end` of src/{name}.jl is not that of its module."
-    changed = unsteady(old, new) - unsteady(own, old)
-    if names := sorted(each for each in changed if not f"{each}.".startswith(f"{module}.")):
-        yield f"The workload changes {listing(names)}, and every user would start from that. Undo it at the workload's end."
-    with after.script(
-        "leftovers.jl", "Looking for methods that the workload adds", name=name, module=workload_patch.MODULE
-    ) as answers:
-        if methods := (answers / "methods").read_text("utf-8", "replace").splitlines():
-            yield f"The workload defines {listing(methods)}, which every user would get. Take that out of it."
-
-
 def _times(sides: tuple[Bench, Bench]) -> list[Times]:
     """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
     loads = [[side.time("Timing the load", 0)[0].load_seconds or 0 for side in sides] for _ in range(_LOADS)]
@@ -114,26 +106,22 @@ def _times(sides: tuple[Bench, Bench]) -> list[Times]:
     ]
 
 
-def _measured(workshop: Workshop, report: Report, suite: Suite | None, files: Mapping[str, bytes]) -> Fixed:
-    """With no patch text."""
-    name = workshop.package.name
-    before, after = workshop.copy([]), _patched(workshop, files)
-    prices, times, recorded = (
-        [Price(*before.precompile(name, f"Precompiling {name} as it is"))],
-        [Times(), Times()],
-        report,
-    )
-    try:
-        prices.append(Price(*after.precompile(name, f"Precompiling {name} with the workload")))
-        why = next(_left_behind(workshop, before, after), None)
-        if why is None:
+def _measured(
+    workshop: Workshop, report: Report, suite: Suite | None, files: Mapping[str, bytes], refusal: str
+) -> Fixed:
+    """With no patch text. After a `refusal` the workload does not run again."""
+    name, why = workshop.package.name, refusal or None
+    before = after = workshop.copy([])
+    prices = [Price(*before.precompile(name, f"Precompiling {name} as it is"))]
+    times, recorded = [Times(), Times()], report
+    if why is None:
+        after = _patched(workshop, files)
+        try:
+            prices.append(Price(*after.precompile(name, f"Precompiling {name} with the workload")))
             times, recorded = _times((before, after)), after.record([name])
             why = None if is_gain(*times) else "It saves too little to tell from noise."
-    except Failed as error:
-        why = (
-            f"With it the package did not precompile or run: {error.reason} "
-            "A workload may load only the package's dependencies, and must not read or include your files."
-        )
+        except Failed as error:
+            why = leftovers.failure(error)
     tests: Tests = "not run"
     known = frozenset[str]()
     if suite and why is None:

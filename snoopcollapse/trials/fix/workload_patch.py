@@ -8,30 +8,10 @@ from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.request import string_literal
+from snoopcollapse.trials.startup import templates
 
 MODULE = "PrecompileWorkload"
 _TOOLS, _UUID = "PrecompileTools", "aea7be01-6a6a-4083-8856-8a6e6704d82a"
-
-_SOURCE = """\
-# Runs {workload} while the package precompiles, so that the code which it needs is cached.
-# It has a module of its own, to keep its names apart from the package's, and runs in an empty folder.
-module {module}
-
-using PrecompileTools: @compile_workload, @setup_workload
-using ..{package}
-
-const WORKLOAD = joinpath(@__DIR__, "{workload}")
-{program}
-@setup_workload mktempdir() do folder
-    cd(folder) do
-        redirect_stdout(devnull) do
-{calls}
-        end
-    end
-end
-
-end
-"""
 
 
 def _with_entry(text: str, table: str, value: str, newline: str) -> str:
@@ -67,15 +47,13 @@ def with_dependency(content: bytes, name: str) -> bytes:
     )
 
 
-def with_include(content: bytes, file: str, name: str) -> bytes:
+def with_include(content: bytes, end: int, file: str) -> bytes:
     """A package's entry file with an `include` before the `end` of its module, where everything is defined."""
-    ending = re.search(rb"(?:(?<=\n)|(?<=[; ]))end\b(?:\s|;|#(?!=)[^\n]*+|#=.*?=#)*+\Z", content, re.DOTALL)
-    if ending is None:
-        raise InputError(f"{name} does not end with the `end` of its module.", "Add the workload by hand.")
-    newline, before = b"\r\n" if b"\r\n" in content else b"\n", content[: ending.start()]
+    newline = b"\r\n" if b"\r\n" in content else b"\n"
+    start = len(before) if (before := content[:end].rstrip(b" \t")).endswith(b"\n") else end
     line = f'include("{file}")'.encode() + newline
-    gap = b"" if before.endswith(newline * 2) else newline
-    return before + gap + line + (b"" if gap else newline) + content[ending.start() :]
+    gap = b"" if content[:start].endswith(newline * 2) else newline
+    return content[:start] + gap + line + (b"" if gap else newline) + content[start:]
 
 
 def _free(folder: Path, stem: str) -> str:
@@ -83,19 +61,24 @@ def _free(folder: Path, stem: str) -> str:
     return next(name for name in names if not (folder / "src" / name).exists())
 
 
-def new_files(folder: Path, package: str, workload: str, arguments: Sequence[str]) -> dict[str, bytes]:
-    """The file to include, and then the workload as the user wrote it."""
+def new_files(
+    folder: Path, package: str, workload: str, arguments: Sequence[str], has_main: bool, tools: str = _TOOLS
+) -> dict[str, bytes]:
+    """The file to include, and then the workload as the user wrote it. The macros are those of the module `tools`."""
     own, theirs = _free(folder, "precompile"), _free(folder, "precompile_workload")
-    entry = ["Base.invokelatest(() -> main(ARGS))"] if "@main" in workload else []
-    calls = [f"@compile_workload {call}" for call in ("include(WORKLOAD)", *entry)]
+    calls = [
+        "@compile_workload include(PROGRAM_FILE)",
+        *["@compile_workload run_main(@__MODULE__)"] * has_main,
+    ]
     if arguments:
-        calls = [f"push!(ARGS, {', '.join(map(string_literal, arguments))})", *calls, "empty!(ARGS)"]
-    source = _SOURCE.format(
-        module=MODULE,
+        calls = [f"push!(ARGS, {templates.strings(arguments)})", *calls, "empty!(ARGS)"]
+    source = templates.filled(
+        "workload.jl",
+        tools=tools,
         package=package,
-        workload=theirs,
-        program="const PROGRAM_FILE = WORKLOAD\n" if "PROGRAM_FILE" in workload else "",
-        calls="\n".join(" " * 12 + call for call in calls),
+        main=f"\n{templates.filled('main.jl')}" if has_main else "",
+        example=string_literal(theirs),
+        calls=f"\n{' ' * 12}".join(calls),
     )
     text = workload if workload.endswith("\n") else workload + "\n"
     return {f"src/{own}": source.encode(), f"src/{theirs}": text.encode()}

@@ -15,7 +15,7 @@ def _text(template: str) -> str:
 
 def filled(template: str, **code: str) -> str:
     """`__NAME__` becomes the Julia code that is given as `name`. A macro such as `@__DIR__` stays."""
-    return re.sub(r"(?<!@)\b__([A-Z_]+)__\b", lambda found: code[found[1].lower()], _text(template))
+    return re.sub(r"(?<![@\w])__([A-Z_]+)__\b", lambda found: code[found[1].lower()], _text(template))
 
 
 def strings(texts: Iterable[str]) -> str:

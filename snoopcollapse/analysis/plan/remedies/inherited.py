@@ -11,7 +11,8 @@ from snoopcollapse.analysis.rewrite.source import MethodTarget
 def _sentence(case: AddedMethod) -> str | None:
     if case.use != "inherited":
         return None
-    return f"The fallback{case.fallback and f', {case.fallback},'} gives this already: {case.delete}."
+    fallback = f"The fallback, {case.fallback}," if case.fallback else "The fallback"
+    return f"{fallback} gives the same on the calls that were tried: if it does on all, {case.delete}."
 
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:

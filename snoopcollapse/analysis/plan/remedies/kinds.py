@@ -81,7 +81,12 @@ class AddedMethod:
         if standing is None or standing.verdict is None:
             return Judged(evidence="Julia was not asked. Compare what its calls give with and without it.")
         more = " Compare its results with the fallback's." if standing.verdict == "unknown" else ""
-        return Judged(verdict=standing.verdict, evidence=standing.evidence + more)
+        return Judged(
+            verdict=standing.verdict,
+            evidence=standing.evidence + more,
+            proved=standing.proven,
+            compared_calls=standing.calls,
+        )
 
     def takes(self, name: str, arguments: str) -> bool:
         """Whether it is a new method of this function of Base's, with arguments that fit the pattern."""

@@ -9,7 +9,10 @@ from snoopcollapse.analysis.rewrite.source import MethodTarget
 
 
 def _sentence(case: AddedMethod) -> str | None:
-    return f"This repeats the fallback, {case.fallback}: {case.delete}." if case.use == "repeats" else None
+    if case.use != "repeats":
+        return None
+    condition = "" if case.deletion.proved else "if that takes all its calls, and is as fast, "
+    return f"This repeats the fallback, {case.fallback}: {condition}{case.delete}."
 
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
@@ -28,7 +31,7 @@ REMEDY = Remedy(
     30,
     _sentence,
     added(
-        "abstract type Thing end; @noinline mass(x::Thing) = x.kg",
+        "abstract type Thing end; mass(x::Thing) = x.kg",
         "mass(x)",
         "struct Sack <: Thing; kg::Int; end",
         "mass(x::Sack) = x.kg",

@@ -1,0 +1,70 @@
+# All the data that a package's image would hold. scripts/leftovers.jl includes this file; the recorder does not.
+
+"Code, and what is not saved with a package."
+const OPAQUE = Union{Module,Type,TypeVar,Core.TypeName,Core.MethodTable,Method,Core.MethodInstance,Core.CodeInstance,Core.CodeInfo,GlobalRef,Task,Symbol}
+
+"A number for all that can be reached from `root`. It is only good for comparing within one process."
+function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
+    number, pending = UInt(0), Any[root]
+    while !isempty(pending)
+        x = pop!(pending)
+        if x isa Ptr || haskey(seen, x)
+            continue
+        elseif x isa OPAQUE || x isa String || isbits(x)
+            number = hash(objectid(x), number)
+            continue
+        end
+        ismutable(x) && (seen[x] = nothing)
+        if x isa Union{Dict,IdDict}  # whose tables keep traces of what was taken out again
+            number += sum(UInt[contents(entry, seen) for entry in x])
+        elseif x isa DenseArray && parentmodule(typeof(x)) === Core
+            number = hash(length(x), number)
+            append!(pending, Any[x[i] for i in 1:length(x) if isassigned(x, i)])
+        elseif x isa Core.SimpleVector
+            append!(pending, collect(Any, x))
+        else
+            append!(pending, Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)])
+        end
+    end
+    return number
+end
+
+is_inside(mod::Module, outer::Module) = mod === outer || (parentmodule(mod) !== mod && is_inside(parentmodule(mod), outer))
+
+"Each global of `root` and of its submodules, as its module and its name."
+function globals_in(root::Module)
+    found, modules = Tuple{Module,Symbol}[], Module[root]
+    for mod in modules, name in names(mod; all = true)
+        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
+        value = getglobal(mod, name)
+        value isa Module ? parentmodule(value) === mod && !(value in modules) && push!(modules, value) : push!(found, (mod, name))
+    end
+    return found
+end
+
+global_name(mod::Module, name::Symbol) = join((fullname(mod)..., name), '.')
+
+"The values that the package's methods hold in their code, as a method that is defined in a `let` holds its variables."
+function captured_values(root::Module)
+    found = Pair{String,Any}[]
+    each_method(root) do method
+        is_inside(method.module, root) && isdefined(method, :roots) &&
+            push!(found, "a variable that " * global_name(method.module, method.name) * " has captured" => copy(method.roots))
+    end
+    return found
+end
+
+"By a name for each holder. The module `own` is left out."
+function state_of(root::Module, own::Module, captured::Vector{Pair{String,Any}})
+    state = Dict{String,UInt}(global_name(mod, name) => contents(getglobal(mod, name)) for (mod, name) in globals_in(root) if !is_inside(mod, own))
+    for (name, values) in captured
+        state[name] = hash(contents(values), get(state, name, UInt(0)))
+    end
+    return state
+end
+
+"The globals of a workload's own module that still hold data."
+function values_kept(own::Module)
+    is_code(value) = value === nothing || value isa Union{Type,Enum} || Base.issingletontype(typeof(value))
+    return String[String(name) for (mod, name) in globals_in(own) if Base.isidentifier(name) && !(name in (:eval, :include)) && !is_code(getglobal(mod, name))]
+end

@@ -1,0 +1,24 @@
+# Runs an example while the package precompiles, so that the code which it needs is cached.
+# It has a module of its own, to keep its names apart from the package's, and runs in an empty folder.
+module PrecompileWorkload
+
+using __TOOLS__: @compile_workload, @setup_workload
+using ..__PACKAGE__
+__MAIN__
+PROGRAM_FILE = joinpath(@__DIR__, __EXAMPLE__)
+
+@setup_workload mktempdir() do folder
+    cd(folder) do
+        redirect_stdout(devnull) do
+            __CALLS__
+        end
+    end
+end
+
+# The example's variables would otherwise be saved with the package.
+for name in names(@__MODULE__; all = true)
+    is_variable = isdefined(@__MODULE__, name) && !isconst(@__MODULE__, name)
+    is_variable && Core.eval(@__MODULE__, :(try global $name = nothing catch end))
+end
+
+end
