@@ -83,7 +83,7 @@ def test_its_own_code_is_cached(patched):
     _, home, plain, _ = patched
     outcome(plain, home, "4")
     compiled = said([plain[0], "--trace-compile=stderr", *plain[1:]], home, "4")
-    assert "precompile(" in compiled
+    assert "ERROR" not in compiled and "typeof(Job.Inner.halve)" in (home / "src/signatures.txt").read_text()
     assert [
         name
         for name in ("halve", "Job.here", "Job.look", "Int16", "step_2", "Job.shared")

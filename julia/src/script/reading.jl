@@ -7,12 +7,21 @@ struct Statement
     line::Int
 end
 
+"Julia's parser may take the comments and empty lines after a statement along with it."
+function without_last_comments(text::String)
+    last = match(r"(?<=\n)[ \t]*(?:#[^\n]*\n?|\n)\z", text)
+    last === nothing && return text
+    shorter = text[1:prevind(text, last.offset)]
+    return Meta.parseall(shorter) == Meta.parseall(text) ? without_last_comments(shorter) : text
+end
+
 "Statements that share a line count as one."
 function statements_in(text::String, file::String)
     found, from = Statement[], 1
     while from <= sizeof(text)
         code, next = Meta.parse(text, from)
         code === nothing && break
+        next = from + sizeof(without_last_comments(text[from:prevind(text, next)]))
         line = count(==('\n'), SubString(text, 1, prevind(text, from))) + 1
         parts = Meta.parseall("\n"^(line - 1) * text[from:prevind(text, next)]; filename = file).args
         push!(found, Statement(Expr(:toplevel, parts...), from:(next - 1), line))
