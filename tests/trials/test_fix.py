@@ -212,7 +212,9 @@ def test_that_no_edit_helped_is_an_answer(lts, tmp_path):
 
 def test_a_file_that_changed_meanwhile_is_not_written(lts, tmp_path):
     project, source = small(tmp_path)
-    workload = f'occursin("é", pathof(Small)) || open(io -> write(io, " "), "{source}", "a")'
+    # Only a copy writes to it. Both sides do the same work, or the patch would be refused as slower.
+    file = f'occursin("é", pathof(Small)) ? "{tmp_path / "other"}" : "{source}"'
+    workload = f'open(io -> write(io, " "), {file}, "a")'
     done = cli("fix", "Small", "--project", project, "--julia", lts, "--apply", "--workload", workload)
     assert done.returncode == 2 and "has changed since it was read" in done.stderr
     assert "-Host.a(x::Sack) = x.kg" in done.stdout and METHODS in source.read_text()
