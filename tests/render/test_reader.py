@@ -121,7 +121,7 @@ def test_each_step_has_its_verdict_and_evidence(visit, html, pair):
     page = visit(html)
     assert {step.verdict for step in pair.plan} == {"same", "unknown"}
     for number, step in enumerate(pair.plan[:6], 1):
-        expect(page.locator(f"#step-{number} .sc-tag")).to_have_text(plan_words.VERDICTS[step.verdict])
+        expect(page.locator(f"#step-{number} .sc-tag")).to_have_text(plan_words.verdict_label(step))
         expect(page.locator(f"#step-{number}")).to_contain_text(step.evidence.replace("`", ""))
 
 
