@@ -1,4 +1,4 @@
-"""Seeded programs for `fix --safe`: closures, macros, loops of @eval, unions and ambiguous pairs.
+"""Seeded programs for `fix --safe`: closures, macros, loops of @eval, unions, ambiguous pairs, several fallbacks and traits.
 
 Each program is a module in each of three packages. Its check prints all that a user could see of it.
 """
@@ -130,6 +130,54 @@ show_result(() -> (M.NAMES, M.remember(), names(M)))"""
     return Program("\n".join(host), mine, "", check)
 
 
+# Beside the general `combine`, each takes some calls of a method that a package adds.
+FURTHER_FALLBACKS = [
+    "combine(a::S, ::S) where {S <: Style} = a",
+    "combine(::Dense, ::Style) = :dense",
+    "combine(::Style, ::Plain) = :plain",
+    "combine(::Dense, ::Dense) = :both",
+    "style(::Type{<:Solid}) = Plain()",
+    "@noinline pick(::Plain, x::Solid) = -x.kg",
+]
+# Each has the code of a general method.
+REPEATS = [
+    "combine(::Own, ::H.Style) = :unknown",
+    "combine(::Own, ::Own) = :unknown",
+    "combine(::Packed, ::H.Style) = :unknown",
+    "combine(::Union{Own,Packed}, ::Own) = :unknown",
+    "style(::Type{Sack}) = H.Unknown()",
+    "style(::Type{<:Union{Sack,Ice}}) = H.Unknown()",
+    "weigh(x::Ice) = pick(style(typeof(x)), x)",
+    "pick(::H.Style, x::Ice) = x.kg",
+    "pick(::Own, x::H.Thing) = x.kg",
+]
+
+
+def traits(chance):
+    """A method that repeats one fallback, where others may take some of its calls."""
+    host = [
+        "abstract type Style end; abstract type Dense <: Style end; struct Plain <: Style end; struct Unknown <: Style end",
+        "abstract type Thing end; abstract type Solid <: Thing end",
+        "combine(::Style, ::Style) = :unknown",
+        "style(::Type{<:Thing}) = Unknown()",
+        "pick(::Style, x::Thing) = x.kg",
+        "weigh(x::Thing) = pick(style(typeof(x)), x)",
+        *chance.sample(FURTHER_FALLBACKS, chance.randint(0, 2)),
+        "@noinline first_of(f, xs) = f(xs[1]); @noinline both(f, xs, ys) = f(xs[1], ys[1])",
+        "precompile(first_of, (typeof(weigh), Vector{Thing})); precompile(first_of, (typeof(style), Vector{Type{<:Thing}}))",
+        "precompile(both, (typeof(combine), Vector{Style}, Vector{Style})); precompile(both, (typeof(pick), Vector{Style}, Vector{Thing}))",
+    ]
+    mine = f"""import .H: combine, style, pick, weigh
+struct Own <: H.Style end; struct Packed <: H.Dense end
+struct Sack <: H.Thing; kg::Int; end; struct Ice <: H.Solid; kg::Int; end
+{chance.choice(REPEATS)}"""
+    check = """struct Later <: H.Dense end; struct Rock <: H.Solid; kg::Int; end
+styles, things = (M.Own(), M.Packed(), H.Plain(), H.Unknown(), Later()), (M.Sack(2), M.Ice(3), Rock(4))
+show_result(() -> [result(() -> H.combine(a, b)) for a in styles, b in styles])
+show_result(() -> [result(() -> (H.pick(a, x), H.weigh(x), H.style(typeof(x)))) for a in styles, x in things])"""
+    return Program("\n".join(host), mine, "", check)
+
+
 def extensible(chance):
     """Tempts an assertion or invokelatest, neither of which holds for what a user adds."""
     results = [chance.choice(["1", "1", "1", '"a"']) for _ in range(5)]
@@ -144,7 +192,7 @@ def extensible(chance):
 
 def program(seed):
     chance = random.Random(seed)
-    return chance.choices([closure, dispatch, extensible], [9, 9, 2])[0](chance)
+    return chance.choices([closure, dispatch, traits, extensible], [7, 7, 5, 1])[0](chance)
 
 
 CHECK = """using Host, Mine

@@ -10,6 +10,7 @@ include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 include(joinpath(@__DIR__, "load.jl"))
 include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "others.jl"))
 
 function load_all(list, recording = nothing)
     for name in listed(list)
@@ -39,17 +40,12 @@ function await_go()
     end
 end
 
-const OTHERS = Base.PkgId("OtherPackages")
-
 "An audit loads the packages first. What it records is the arrival of the one that stands for all others."
 function prepare_audit(code)
     load_all("packages")
     code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
     write(joinpath(folder, "before"), join([id.name for id in keys(Base.loaded_modules)], '\n'))
-    push!(LOAD_PATH, setting("others"))
-    # A depot has room for only one cache of a package with no UUID, so each census has a depot of its own.
-    pushfirst!(DEPOT_PATH, joinpath(setting("others"), ".depot"))
-    Base.isprecompiled(OTHERS) || (announce("census"); Base.compilecache(OTHERS))
+    prepare_others()
     announce("load the census")
 end
 

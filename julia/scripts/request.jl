@@ -8,6 +8,9 @@ listed(name) = readlines(joinpath(folder, name))
 # The workload's own arguments, each with a NUL after it.
 setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])
 
+# Where the workload starts, if that is not where we do.
+setting("working_folder") === nothing || cd(setting("working_folder"))
+
 # Tell the Python side which phase has begun.
 announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase * "\n"); close(io))
 

@@ -5,7 +5,7 @@ Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 include(joinpath(@__DIR__, "request.jl"))
 include(joinpath(@__DIR__, "replay.jl"))
 include(joinpath(@__DIR__, "..", "templates", "main.jl"))
-for file in ("capture/json", "internals/effects", "internals/symbols",
+for file in ("capture/json", "internals/effects", "internals/symbols", "packages/modules",
              "script/reading", "script/definitions", "script/splitting", "script/rewording")
     include(joinpath(@__DIR__, "..", "src", file * ".jl"))
 end

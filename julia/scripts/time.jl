@@ -3,6 +3,7 @@ module SnoopCollapseTime
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "request.jl"))
+include(joinpath(@__DIR__, "others.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
 run_code() = setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
@@ -14,16 +15,45 @@ function seconds(action)
     return (time_ns() - began) / 1e9
 end
 
+"""
+The quickest of the runs that fit in a second, and of at least one. What they print is dropped. The workload is lowered
+only once, since that may take far longer than running it.
+"""
+function warm_seconds()
+    redirect_stdout(devnull) do
+        run_workload()
+        file = something(setting("workload_file"), "workload")
+        statements = Meta.parseall(setting("workload"); filename = file).args
+        lowered = Any[]
+        for code in statements
+            code isa Expr && !(code.head in (:using, :import)) && push!(lowered, Meta.lower(Main, code))
+        end
+        setglobal!(Base, :PROGRAM_FILE, file)
+        best, ending = Inf, time() + 1
+        while time() < ending
+            began = time_ns()
+            for code in lowered
+                Core.eval(Main, code)
+            end
+            run_main(Main)
+            best = min(best, (time_ns() - began) / 1e9)
+        end
+        return best
+    end
+end
+
 include(joinpath(@__DIR__, "signatures.jl"))
 
 attempt() do
     trace = setting("trace")
     names = [listed("preload"); listed("packages")]
     times = [seconds(() -> (foreach(load, names); run_code()))]
+    setting("others") === nothing || (prepare_others(); Base.require(OTHERS))
     before = trace === nothing ? nothing : Base.invokelatest(Signatures.native)
     for _ in 1:parse(Int, setting("runs"))
         push!(times, seconds(run_workload))
     end
+    setting("warm") === nothing || push!(times, warm_seconds())
     if trace !== nothing
         signatures = Base.invokelatest(Signatures.portable, isfile(trace) ? read(trace, String) : "", before)
         write(joinpath(folder, "signatures"), join(signatures, "\n"))

@@ -1,16 +1,23 @@
 # Runs an example while the package precompiles, so that the code which it needs is cached.
-# It has a module of its own, to keep its names apart from the package's, and runs in an empty folder.
+# It has a module of its own, to keep its names apart from the package's, and runs in a temporary folder.
 module PrecompileWorkload
 
 using __TOOLS__: @compile_workload, @setup_workload
 using ..__PACKAGE__
 __MAIN__
-PROGRAM_FILE = joinpath(@__DIR__, __EXAMPLE__)
+PROGRAM_FILE = ""
 
 @setup_workload mktempdir() do folder
-    cd(folder) do
+    example = joinpath(@__DIR__, __EXAMPLE__)
+    include_dependency(example)
+    code = read(example, String)
+    global PROGRAM_FILE = joinpath(folder, __PLACE__)
+    mkpath(dirname(PROGRAM_FILE))__DATA__
+    cd(mkpath(joinpath(folder, __WORKING_FOLDER__))) do
         redirect_stdout(devnull) do
-            __CALLS__
+            @compile_workload begin
+                __CALLS__
+            end
         end
     end
 end

@@ -11,6 +11,7 @@ from msgspec import Struct
 from snoopcollapse.capture.schema import (
     Fate,
     Load,
+    NameSource,
     Nowhere,
     OwnHarm,
     PackageKind,
@@ -92,6 +93,7 @@ class Cause(Struct, frozen=True, gc=False):
     meets_only: Nowhere | None = None
     world: int = 0
     owners: tuple[str, ...] = ()
+    name_source: NameSource | None = None
 
 
 class Instance(Struct, frozen=True, gc=False):

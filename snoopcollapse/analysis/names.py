@@ -112,6 +112,15 @@ def definition_place(item: Method | Cause) -> Place:
     return Place(item.package, function_label(item.name), item.file, item.line, *written)
 
 
+def place_to_edit(cause: Cause) -> Place:
+    """A generated method is removed where it gets its name."""
+    if (listed := cause.name_source) is None:
+        return definition_place(cause)
+    return Place(
+        cause.package, function_label(cause.name), cause.file, listed.line, listed.source, listed.range
+    )
+
+
 def place_text(package: str, file: str, line: int) -> str:
     """`Package/src/file.jl:12`."""
     if not file:

@@ -1,5 +1,6 @@
 """`fix` and `heal`, and their results as objects that display themselves. The plain data is in `.data`."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from snoopcollapse.api.entry import runner
-from snoopcollapse.api.settings import PathLike, expect, lists_settings, request_for
+from snoopcollapse.api.settings import PathLike, Settings, expect, lists_settings, request_for
 from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.options import checked
 from snoopcollapse.render import json, terminal_trials
 from snoopcollapse.render.page import Page
 from snoopcollapse.trials.results import Fixed, Healed
@@ -31,6 +33,12 @@ class Patch(Displayed):
         page = page_of(width)
         terminal_trials.fixed(page, self.data)
         return page.text() + self.patch
+
+    def to_markdown(self) -> str:
+        """The text for a pull request."""
+        from snoopcollapse.render import pull_request
+
+        return pull_request.render(self.data)
 
     def _summary_text(self) -> str:
         page = Page()
@@ -94,7 +102,8 @@ def fix(
     """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
     With `safe`, only the edits that are proved to keep behaviour are made. So it is with `apply`, unless `unsafe`.
-    With `precompile`, the patch adds a script or `workload` as a PrecompileTools workload, in place of other edits.
+    With `precompile`, the patch adds a script or `workload` as a PrecompileTools workload. With `audit` too,
+    it then makes the edits that keep that valid beside other packages.
     With `as_package`, it moves a script's definitions into a package of that name.
     A script runs once, unless `rerun`. A `workload`, and the example for `precompile`, run several times.
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
@@ -106,7 +115,15 @@ def fix(
     from snoopcollapse.trials.fix import precompile as adding
 
     expect(str | None, "a name", as_package=as_package)
+    # The example for a workload is a script, which cannot be audited as such.
+    audit: Settings = {
+        key: settings.pop(key) for key in ("audit", "against", "census") if precompile and key in settings
+    }
     request = request_for(packages, settings)
+    if precompile:
+        request = dataclasses.replace(adding.with_example(request), **checked(audit))
+    if precompile and safe:
+        raise InputError("A workload is never proved to keep behaviour.", "Leave out --safe.")
     if len(request.mine) > 1:
         raise InputError("A patch is for one package.", "Give --mine once.")
     if safe and unsafe:
@@ -120,7 +137,7 @@ def fix(
         if as_package is not None:
             result, files = packaging.fix(request, job, as_package, rerun, apply and not unsafe)
         elif precompile:
-            result, files = adding.fix(request, job, test, apply, safe)
+            result, files = adding.fix(request, job, test, apply, apply and not unsafe)
         else:
             result, files = editing.fix(request, job, test, apply, safe or (apply and not unsafe), rerun)
     if not (apply and result.patch) or result.not_applied:

@@ -156,6 +156,14 @@ class Overlap(Struct, frozen=True, array_like=True, gc=False):
     at: Nowhere
 
 
+class NameSource(Struct, frozen=True, array_like=True, gc=False):
+    """Where in its file a generated method gets its name: an item of a list, or the head of a loop."""
+
+    line: int
+    source: str | None
+    range: Range
+
+
 class Definition(Struct, frozen=True, array_like=True, gc=False):
     """Where a cause is written."""
 
@@ -163,6 +171,7 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     source: str | None
     range: Range | None
     standing: StandingRow | None = None
+    name_source: NameSource | None = None
 
 
 class VerdictRow(Struct, frozen=True, array_like=True, gc=False):

@@ -47,7 +47,7 @@ def fix(
         bool,
         Option(
             "--precompile",
-            help="Add a script or --workload as a PrecompileTools workload, and make no other edit. "
+            help="Add a script or --workload as a PrecompileTools workload; with --audit, also the edits that keep it valid. "
             "It runs several times, so must be repeatable.",
         ),
     ] = False,
@@ -65,7 +65,10 @@ def fix(
         ),
     ] = False,
     quiet: shared.Quiet = False,
-    format: Format = "text",
+    format: Annotated[
+        Literal["text", "json", "html", "markdown"],
+        Option("--format", "-f", help="What to print. Markdown is the text for a pull request."),
+    ] = "text",
     output: shared.Output = None,
 ) -> None:
     """Edit a copy of your package, keep the edits that help, and print the patch with its measured gain."""
@@ -94,6 +97,8 @@ def fix(
         destination.write(result.to_json().encode())
     elif format == "html":
         destination.write(result.to_html().encode())
+    elif format == "markdown":
+        destination.write(result.to_markdown().encode())
     elif output is None and sys.stdout.isatty():
         destination.text(lambda page: terminal_trials.fixed(page, result.data))
         destination.text(lambda page: terminal_trials.patch(page, result.patch))

@@ -55,6 +55,8 @@ def _audited(request: Request, julia: Julia, runner: Runner, start: Environment)
     """The packages load unrecorded, and then the one that has a method for each shape of the census."""
     if not versions.has_parser(julia.version):
         raise InputError("An audit needs Julia 1.10 or later.", "Use `--julia 1.10`.")
+    if not (request.packages or request.mine):
+        raise InputError("There is no package to audit.", "Run this in a package's folder, or name one.")
     request = census.resolved(
         dataclasses.replace(request, mine=request.mine or request.packages), julia, runner
     )

@@ -29,6 +29,7 @@ class Request(Options):
     packages: tuple[str, ...] = ()
     code_file: str | None = None
     workload_file: str | None = None
+    working_folder: str | None = None
     folders: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
     script: str | None = None
@@ -46,9 +47,7 @@ class Request(Options):
                 "An audit is of a package, in a fresh julia process, against one census.",
                 "Name the package, leave out --engine, and give at most one of --against and --census.",
             )
-        if self.is_audit and not (self.packages or self.mine):
-            raise InputError("There is no package to audit.", "Run this in a package's folder, or name one.")
-        is_implied = self.script or self.all_deps or self.workload is not None
+        is_implied = self.is_audit or self.script or self.all_deps or self.workload is not None
         if not (self.packages or is_implied) and self.code is None and self.engine != "live":
             raise InputError(
                 "Nothing to record.",
@@ -113,6 +112,7 @@ class Request(Options):
             "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
             "code_file": self.code_file,
             "workload_file": self.workload_file,
+            "working_folder": self.working_folder,
             "script": self.script and os.path.abspath(self.script),  # noqa: PTH100
             "arguments": "".join(f"{word}\0" for word in self.arguments)
             if self.arguments and not self.script

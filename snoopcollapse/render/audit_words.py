@@ -8,6 +8,9 @@ from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.text import listing, plural
 
 _HARM_SHOWN = 3
+# Of method instances. A package's top-level code alone leaves some hundreds, and a workload about a thousand or more.
+LITTLE_PRECOMPILED = 500
+WORKLOAD_COMMAND = "snoopcollapse fix example.jl --precompile --audit --test"
 
 
 def headline(report: Report) -> str:
@@ -24,10 +27,13 @@ def facts(report: Report) -> list[tuple[str, str]]:
     cached, analyze = sum(census.precompiled.values()), ["snoopcollapse", "analyze", *report.run.mine]
     if not cached and not report.summary.lost:
         waiting = "That is not clean: its users wait for all of it to compile. To cache it:"
-        found = [(waiting, "snoopcollapse fix example.jl --precompile")]
+        found = [(waiting, WORKLOAD_COMMAND)]
     else:
         basis = f"from the methods that {plural(len(census.packages), 'package')} add"
         found = [(f"This is a forecast {basis}. It has {plural(cached, 'method instance')} precompiled.", "")]
+        if cached < LITTLE_PRECOMPILED:
+            little = "That is little, so its users may wait longer for code that was never compiled. To cache that, and keep it valid:"
+            found.append((little, WORKLOAD_COMMAND))
     if worst := list(census.exposure.items())[:3]:
         most = listing([f"{name} ({count:,})" for name, count in worst], 4)
         found.append(

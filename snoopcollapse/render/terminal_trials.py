@@ -26,7 +26,8 @@ def fixed(page: Page, result: Fixed) -> None:
             f"  {edit.what}",
             right=verdict,
         )
-        page.paragraph(edit.why, "dim", INDENT)
+        gain = trial_words.own_gain(edit)
+        page.paragraph(f"It {gain}. {edit.why}" if gain else edit.why, "dim", INDENT)
     if result.dropped:
         page.whole()
         page.whole((trial_words.dropped_heading(result), "bold"))

@@ -1,10 +1,15 @@
 """The wording of what `fix` and `heal` found. It is plain text, for the format to escape."""
 
 import shlex
+from collections.abc import Iterable
 
+from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED, WORKLOAD_COMMAND
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural
 from snoopcollapse.trials.results import Attempt, Fixed, Healed, Made, Times
+
+# What was measured, its value before and after, and the change.
+Row = tuple[str, str, str, str]
 
 
 def _change(old: float, new: float) -> str:
@@ -16,9 +21,11 @@ def fix_headline(result: Fixed) -> str:
         saves = "saves" if result.measured else "is expected to save"
         return f"The package {result.package} {saves} {seconds(result.saved_seconds or 0)} at each start · Julia {result.julia}"
     old, new = result.before.lost, result.after.lost
-    if result.precompile_before:
+    if result.adds_workload:
         was, now = result.before.workload_seconds or 0, result.after.workload_seconds or 0
-        gain = f"A workload takes the first use of {result.package} from {seconds(was)} to {seconds(now)}"
+        more = len(result.edits) - 1
+        subject = f"A workload and {plural(more, 'edit')} take" if more > 0 else "A workload takes"
+        gain = f"{subject} the first use of {result.package} from {seconds(was)} to {seconds(now)}"
         return (
             f"{gain if result.edits else f'No workload was added to {result.package}'} · Julia {result.julia}"
         )
@@ -29,17 +36,50 @@ def fix_headline(result: Fixed) -> str:
     return f"{plural(len(result.edits), 'edit')} in {result.package}: {counts} · Julia {result.julia}"
 
 
-def times(before: Times, after: Times) -> list[str]:
-    rows = (
-        ("Load", before.load_seconds, after.load_seconds),
-        ("Workload", before.workload_seconds, after.workload_seconds),
-        ("Workload, second run", before.second_run_seconds, after.second_run_seconds),
-    )
+def _seconds_rows(rows: Iterable[tuple[str, float | None, float | None]]) -> list[Row]:
     return [
-        f"{name}: {seconds(old)} → {seconds(new)}{_change(old, new)}"
+        (name, _precise(old), _precise(new), _change(old, new).strip(" ()"))
         for name, old, new in rows
         if old is not None and new is not None
     ]
+
+
+def _precise(value: float) -> str:
+    """A warm run may take well under a millisecond."""
+    return seconds(value) if value >= 0.01 else f"{value * 1000:.2f} ms"
+
+
+def _time_rows(before: Times, after: Times) -> list[Row]:
+    return _seconds_rows(
+        [
+            ("Load", before.load_seconds, after.load_seconds),
+            ("Workload", before.workload_seconds, after.workload_seconds),
+            ("Workload, second run", before.second_run_seconds, after.second_run_seconds),
+        ]
+    )
+
+
+def _as_lines(rows: Iterable[Row]) -> list[str]:
+    return [f"{name}: {old} → {new}" + (f" ({change})" if change else "") for name, old, new, change in rows]
+
+
+def measurements(result: Fixed) -> list[Row]:
+    before, after, census = result.before, result.after, result.under_census
+    if result.script or not result.edits:
+        return []
+    if not ((old := result.precompile_before) and (new := result.precompile_after)):
+        return _time_rows(before, after)
+    rows = _seconds_rows(
+        [
+            ("Load", before.load_seconds, after.load_seconds),
+            ("First use", before.workload_seconds, after.workload_seconds),
+            *([("First use under the census", census.before, census.after)] if census else []),
+            ("Warm run", before.second_run_seconds, after.second_run_seconds),
+            ("Precompiling", old.seconds, new.seconds),
+        ]
+    )
+    sizes = (f"{price.disk_bytes / 1e6:.1f} MB" for price in (old, new))
+    return [*rows, ("Cache", next(sizes), next(sizes), _change(old.disk_bytes, new.disk_bytes).strip(" ()"))]
 
 
 def _package_facts(result: Fixed, script: str) -> list[str]:
@@ -49,7 +89,7 @@ def _package_facts(result: Fixed, script: str) -> list[str]:
             f"The cost: {seconds(price.seconds)} of precompiling after each edit to the package, "
             f"and {price.disk_bytes / 1e6:.1f} MB of disk."
         )
-    return [*found, _written(result, "this folder" if result.folder == "." else result.folder or "")]
+    return found
 
 
 def _written(result: Fixed, folder: str) -> str:
@@ -65,54 +105,74 @@ def dropped_heading(result: Fixed) -> str:
     return "Left in the script, and so compiled at each run" if result.script else "Tried and dropped"
 
 
-def fix_facts(result: Fixed) -> list[str]:
+def _tests(result: Fixed) -> str:
+    known = (
+        f" Without the patch they give: {listing(result.test_failures, 3)}" if result.test_failures else ""
+    )
+    return {
+        "not run": "The package's tests were not run.",
+        "passed": "The package's tests pass with the patch.",
+        "already failing": f"The patch adds no failure, but these tests fail without it too: {listing(result.test_failures, 5)}",
+        "unfinished": f"The package's tests did not run to their end, so the patch is untested.{known}",
+    }[result.tests]
+
+
+def _why_no_edit(result: Fixed) -> str:
+    if result.dropped:
+        return "Each edit that was tried either changed what the package does, or prevented no invalidation."
+    return (
+        "None of the possible edits can be made automatically."
+        if result.before.lost
+        else "Nothing is invalidated."
+    )
+
+
+def for_reviewers(result: Fixed) -> list[str]:
+    """What a reader of the patch should know, beside the measurements."""
     if result.script:
         return _package_facts(result, result.script)
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
-    if result.only_proved and result.before.lost:
-        found.append(
-            "Only edits that Julia proves are made. To write those for review too, give --apply --unsafe."
-        )
-    if result.precompile_before and not result.edits:
-        return found
     if not result.edits:
-        tried = "Each edit that was tried either changed what the package does, or prevented no invalidation."
-        return [
-            *found,
-            tried
-            if result.dropped
-            else "None of the possible edits can be made automatically."
-            if result.before.lost
-            else "Nothing is invalidated.",
-        ]
-    if result.before.healed != result.after.healed:
+        return found if result.adds_workload else [*found, _why_no_edit(result)]
+    if census := result.under_census:
+        found.append(
+            f"The census is the methods that {plural(census.packages, 'other package')} add to Base, all loaded at once."
+            + (
+                f" With the workload alone, first use under it takes {seconds(census.with_workload)}."
+                * (len(result.edits) > 1)
+            )
+        )
+    if result.adds_workload and result.before.lost != result.after.lost:
+        found.append(f"Invalidated by loading it: {result.before.lost:,} → {result.after.lost:,}")
+    elif not result.adds_workload and result.before.healed != result.after.healed:
         found.append(
             f"Of those, recompiled by a package while precompiling: {result.before.healed:,} → {result.after.healed:,}"
         )
-    found += times(result.before, result.after)
-    if (old := result.precompile_before) and (new := result.precompile_after):
-        found += [
-            f"Precompiling: {seconds(old.seconds)} → {seconds(new.seconds)}",
-            f"Cache: {old.disk_bytes / 1e6:.1f} MB → {new.disk_bytes / 1e6:.1f} MB",
-        ]
-        if result.before.lost != result.after.lost:
-            found.append(f"Invalidated: {result.before.lost:,} → {result.after.lost:,}")
     if result.after.second_run_seconds is None and any(edit.remedy == "max_methods" for edit in result.edits):
         found.append("What @max_methods does to run time was not measured. For that, give --workload.")
-    found.append(
-        {
-            "not run": "The package's tests were not run. To run them, give --test.",
-            "passed": "The package's tests pass with the patch.",
-            "already failing": f"The patch adds no failure, but these tests fail without it too: {listing(result.test_failures, 5)}",
-            "unfinished": "The package's tests did not run to their end, so the patch is untested."
-            + (
-                f" Without the patch they give: {listing(result.test_failures, 3)}"
-                if result.test_failures
-                else ""
-            ),
-        }[result.tests]
-    )
-    return [*found, _written(result, "the package's folder")]
+    return [*found, _tests(result)]
+
+
+def fix_facts(result: Fixed) -> list[str]:
+    found = [*_as_lines(measurements(result)), *for_reviewers(result)]
+    if result.edits and result.tests == "not run" and not result.script:
+        found[-1] += " To run them, give --test."
+    if result.only_proved and (result.before.lost or result.under_census):
+        found.append(
+            "Only edits that Julia proves are made. To write those for review too, give --apply --unsafe."
+        )
+    if result.precompiled is not None and result.precompiled < LITTLE_PRECOMPILED:
+        found.append(
+            f"{result.package} has only {plural(result.precompiled, 'method instance')} precompiled, so its users may wait "
+            f"longer for code that was never compiled. To cache that, and keep it valid: `{WORKLOAD_COMMAND}`"
+        )
+    if result.script:
+        return [*found, _written(result, "this folder" if result.folder == "." else result.folder or "")]
+    return [*found, _written(result, "the package's folder")] if result.edits else found
+
+
+def own_gain(edit: Made) -> str:
+    return "" if edit.saved_seconds is None else f"saves {seconds(edit.saved_seconds)} under the census"
 
 
 def verdict(edit: Made) -> str:
@@ -168,7 +228,7 @@ def heal_facts(result: Healed) -> list[str]:
         *(
             script_times(result.script, result.before, result.after, result.measured)
             if result.script
-            else times(result.before, result.after)
+            else _as_lines(_time_rows(result.before, result.after))
         ),
         f"It {how}{', and uses @recompile_invalidations' if result.strategy.endswith('invalidations') else ''}.",
         *(_passed_over(attempt) for attempt in result.attempts if attempt.strategy != result.strategy),

@@ -72,17 +72,26 @@ class Bench:
         )
 
     @contextmanager
-    def script(
+    def attempt(
         self, script: str, step: str, flags: Sequence[str] = (), /, **settings: str | None
-    ) -> Iterator[Path]:
-        """Run one of julia/scripts, and give the folder with its answers."""
+    ) -> Iterator[tuple[Path, Failed | None]]:
+        """Run one of julia/scripts. Gives the folder with its answers, and why it failed if it did."""
         self.runner.begin(step)
         self.runner.errors.clear()
         with self.request.folder(**settings) as folder:
             variables = self.environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
             outcome = self.julia.run(self.runner, script, self.environment.project, variables, flags=flags)
-            if outcome.status:
-                raise Failed(self.runner.with_cause(failure.reason(outcome, folder)), step)
+            reason = self.runner.with_cause(failure.reason(outcome, folder)) if outcome.status else None
+            yield folder, None if reason is None else Failed(reason, step)
+
+    @contextmanager
+    def script(
+        self, script: str, step: str, flags: Sequence[str] = (), /, **settings: str | None
+    ) -> Iterator[Path]:
+        """The same, for a script that must not fail."""
+        with self.attempt(script, step, flags, **settings) as (folder, error):
+            if error:
+                raise error
             yield folder
 
     def record(self, mine: Sequence[str] = (), is_counted: bool = True) -> Report:
@@ -106,15 +115,28 @@ class Bench:
             seconds, size = (answers / "price").read_text().split()
         return round(float(seconds), 2), int(size)
 
-    def time(self, step: str, runs: int = 1, trace: Path | None = None) -> tuple[Times, list[str]]:
-        """The load and so many runs of the workload; and the signatures that they compiled, if there is a file to `trace` to."""
+    def time(
+        self, step: str, runs: int = 1, trace: Path | None = None, others: Path | None = None
+    ) -> tuple[Times, list[str]]:
+        """The load and so many runs of the workload; and the signatures that they compiled, if there is a file to `trace` to.
+
+        The package in `others`, which stands for a census, loads in between.
+        """
         flags = [f"--trace-compile={trace}"] if trace else []
-        with self.script(
-            "time.jl", step, flags, runs=str(runs), trace=str(trace) if trace else None
-        ) as folder:
-            if not (folder / "times").exists():
-                raise Failed("The workload called exit(), so it cannot be timed.", step)
+        paths = {name: str(path) for name, path in (("trace", trace), ("others", others)) if path}
+        with self.script("time.jl", step, flags, runs=str(runs), **paths) as folder:
+            times = Times(*(round(seconds, 4) for seconds in _seconds(folder, step)))
             signatures = (folder / "signatures").read_text("utf-8", "replace").split("\n") if trace else []
-            return Times(*(round(float(line), 4) for line in (folder / "times").read_text().split())), list(
-                filter(None, signatures)
-            )
+            return times, list(filter(None, signatures))
+
+    def warm_seconds(self) -> float:
+        """The quickest of many runs of the workload in one process."""
+        step = "Timing a warm run"
+        with self.script("time.jl", step, runs="0", warm="") as folder:
+            return _seconds(folder, step)[-1]
+
+
+def _seconds(answers: Path, step: str) -> list[float]:
+    if not (answers / "times").exists():
+        raise Failed("The workload called exit(), so it cannot be timed.", step)
+    return [float(line) for line in (answers / "times").read_text().split()]

@@ -50,7 +50,7 @@ class Made(Struct, frozen=True):
     """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
 
     It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
-    `diff` has this edit alone.
+    `diff` has this edit alone. `saved_seconds` is what it adds to the edits before it, for an example under a census.
     """
 
     at: Place
@@ -60,6 +60,7 @@ class Made(Struct, frozen=True):
     why: str
     tested: bool | None = None
     diff: str = ""
+    saved_seconds: float | None = None
 
 
 class Dropped(Struct, frozen=True):
@@ -71,12 +72,24 @@ class Dropped(Struct, frozen=True):
     why: str
 
 
+class UnderCensus(Struct, frozen=True):
+    """The seconds of an example's first run, once the methods of so many packages have loaded."""
+
+    packages: int
+    before: float
+    with_workload: float
+    after: float
+
+
 class Fixed(Struct, frozen=True):
     """`patch` is for `patch -p1` in the package's folder, and empty if no edit helped.
 
     `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
-    and `not_applied` why a patch that was to be applied was not. The two prices come with `--precompile`.
-    If `only_proved`, no edit for review was tried.
+    and `not_applied` why a patch that was to be applied was not.
+    If `only_proved`, no edit for review was tried. The package has so many method instances `precompiled`.
+
+    With `--precompile` it `adds_workload`, and has the two prices unless that was refused. With `--audit` too it has
+    `under_census`. The counts are then those of loading it alone.
 
     With `--as-package` there is a `script`, the patch applies in `folder`, and `dropped` has the definitions that stay.
     If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
@@ -105,6 +118,9 @@ class Fixed(Struct, frozen=True):
     measured: bool = True
     saved_seconds: float | None = None
     only_proved: bool = False
+    precompiled: int | None = None
+    adds_workload: bool = False
+    under_census: UnderCensus | None = None
 
 
 class Attempt(Struct, frozen=True):

@@ -125,7 +125,7 @@ class ScriptRun:
         if not self.loads:
             return self.user
         path, environment = self.loads[-1].load_path, self.user.environment
-        has_project = path[0].endswith(".toml")
+        has_project = bool(path) and path[0].endswith(".toml")
         variables["JULIA_LOAD_PATH"] = os.pathsep.join(["@", *path[1:]] if has_project else path)
         project = str(Path(path[0]).parent) if has_project else environment.project
         return replace(self.user, environment=Environment(project, environment.variables | variables))

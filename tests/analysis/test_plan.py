@@ -1,6 +1,7 @@
 """The plan, on made-up graphs and on the recorded pair."""
 
 import json
+from collections import Counter
 
 import pytest
 from builders import Builder
@@ -328,3 +329,9 @@ def test_a_group_says_that_its_method_cannot_be_removed_only_if_the_plan_agrees(
         for use, verdict in (("needed", "same"), ("optional", "differs"))
     )
     assert ["cannot be removed" in text for text in texts] == [False, True]
+
+
+def test_a_steps_doubt_names_its_own_call():
+    plan = snoopcollapse.load(CAPTURES / "pair-verdicts-julia-1.12.capture").plan
+    doubts = Counter(step.evidence for step in plan if step.verdict == "unknown")
+    assert len(doubts) > 25 and max(doubts.values()) <= 4

@@ -4,14 +4,16 @@ import msgspec
 import pytest
 from support import ROOT, run_julia
 
-from snoopcollapse.analysis.model import Cause
+from snoopcollapse.analysis.model import Cause, Place, Site
+from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.remedies.invokelatest import _cut_loose
 from snoopcollapse.analysis.plan.remedies.let import _rebound
 from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.deleting import deletion
-from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
+from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import edited
-from snoopcollapse.capture.facts import Facts, Syntax
+from snoopcollapse.capture.facts import CallFacts, Facts, Syntax
+from snoopcollapse.capture.schema import Range
 
 
 def delete(code, node):
@@ -20,7 +22,39 @@ def delete(code, node):
     return found and found[0]
 
 
+def at_call(name, call, oldest=(1, 10)):
+    """The first edit of a remedy, for a call whose result is unknown."""
+
+    def edit(code, node):
+        code.oldest_julia = oldest
+        code.facts = lambda *_: CallFacts("f", node.line, "", 1, True, 0, "", None)
+        site = Site(
+            0,
+            Place("P", "", "f", node.line, None, Range(node.start, node.end, True)),
+            1,
+            None,
+            None,
+            None,
+            call,
+        )
+        found = list(remedies.every()[name].rewrites(CallTarget(code, site, node, None)))
+        return found and found[0].splices
+
+    return edit
+
+
+def two_argument_hash(code, node):
+    cause = Cause("insert", "hash", "P", "P", "f", node.line, "hash(::A)", False)
+    found = list(remedies.every()["two_argument_hash"].rewrites(MethodTarget(code, cause, node, 1)))
+    return found and found[0].splices
+
+
 EDITS = {
+    "lazy": at_call("lazy_string", "string(::String, ::Any)"),
+    "lazy before 1.8": at_call("lazy_string", "string(::String, ::Any)", (1, 6)),
+    "get": at_call("invokelatest", "getindex(::Dict, ::Any)"),
+    "set": at_call("invokelatest", "setindex!(::Dict, ::Any, ::Any)"),
+    "hash": two_argument_hash,
     "assert": lambda _, node: asserted("f", node, "Int"),
     "invokelatest": lambda _, node: _cut_loose("f", node),
     "let": lambda _, node: _rebound("f", node, "x"),
@@ -40,6 +74,23 @@ CASES = [
     ("invokelatest", "«f(\n    x,\n)»", "Base.invokelatest(\n    f,\n    x,\n)"),
     ("invokelatest", "«a + b + c»", None),
     ("invokelatest", "«g(1)(x)»", None),
+    ("lazy", 'error(«"a\\n\\$ $x, $(f("b"))"»)', 'error(LazyString("a\\n\\$ ", x, ", ", f("b")))'),
+    ("lazy", 'throw(ArgumentError(«string("a", x)»))', 'throw(ArgumentError(LazyString("a", x)))'),
+    ("lazy", 'throw(Own(«"a $x"»))', 'throw(Own(Base.invokelatest(string, "a ", x)::String))'),
+    ("lazy before 1.8", 'error(«"a $x"»)', 'error(Base.invokelatest(string, "a ", x)::String)'),
+    ("lazy", 'y = «"a $x"»', None),
+    ("lazy", 'error(«"""\n  a $x"""»)', None),
+    ("get", "y = «d[k]»", "y = Base.invokelatest(Base.getindex, d, k)"),
+    ("get", "«d[k]» += 1", None),
+    ("get", "y = «d[end]»", None),
+    ("set", "begin\n«d[i, j]» = v\nd\nend", "begin\nBase.invokelatest(Base.setindex!, d, v, i, j)\nd\nend"),
+    ("set", "f() = begin\n«d[k]» = v\nend", None),
+    (
+        "hash",
+        "Base.hash(x::A, h::UInt) = throw(MethodError(hash, (x, h)))\n@inline «Base.hash(x::A) = x.h»\n",
+        "@inline Base.hash(x::A, ::UInt) = x.h\n",
+    ),
+    ("hash", "Base.hash(x::A, h::UInt) = x.h + h\n«Base.hash(x::A) = x.h»\n", None),
     ("let", "map(«y -> x + y», ys)", "map(let x = x; y -> x + y end, ys)"),
     ("let", "«each(ys) do y\n    x\nend»", "let x = x\n    each(ys) do y\n        x\n    end\nend"),
     ("let", '«() -> "a\nb$x"»', 'let x = x; () -> "a\nb$x" end'),

@@ -6,6 +6,7 @@ from support import PAIR
 
 from snoopcollapse import capture
 from snoopcollapse.analysis.report.build import build
+from snoopcollapse.analysis.report.time import _next
 from snoopcollapse.capture.schema import Job, Split, Startup, WorkloadRow
 from snoopcollapse.render import time_words
 
@@ -47,6 +48,13 @@ def test_the_next_command(job, mine, command, seconds):
         f"snoopcollapse {command}",
         seconds,
     )
+
+
+def test_the_command_for_edits_keeps_mine():
+    report = timed(Job(("A",)), mine=("ReverseDiff",))
+    slow = replace(report, plan=(replace(report.plan[0], seconds=7),))
+    command = _next(slow, report.time, report.breakdown, Job(("A",))).command
+    assert command == ("snoopcollapse", "fix", "A", "--mine", "ReverseDiff")
 
 
 def test_no_command_is_offered_for_code_that_only_runs_long():

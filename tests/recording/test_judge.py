@@ -170,6 +170,45 @@ def test_every_format_gives_the_verdict(report):
     assert f"{report.plan[0].evidence[:8]}" in report.to_markdown()
 
 
+GENERATED = """module Lists
+abstract type Thing end
+for f in (:a, :b, :c, :d); @eval ($f(x::Thing) = x.kg; @noinline $(Symbol(f, :s))(xs) = $f(xs[1])); end
+foreach(f -> precompile(f, (Vector{Thing},)), (as, bs, cs, ds))
+end
+"""
+ADDS = """module Adds
+import Lists: Thing, a, b, c, d
+struct Sack <: Thing; kg::Int; end
+for f in (:other,
+          :a)
+    @eval $f(x::Sack) = x.kg
+end
+const SHARED = [:b]
+for f in SHARED
+    @eval $f(x::Sack) = x.kg
+end
+const ONLY_HERE = [:c]
+definition(f) = :($f(x::Sack) = x.kg)
+foreach(ONLY_HERE) do f
+    eval(definition(f))
+end
+d(x::Sack) = x.kg; first(SHARED) in (:d, :e)
+end
+"""
+
+
+def test_a_step_is_at_the_line_that_gives_a_generated_method_its_name(modern, tmp_path):
+    packages = [
+        write_package(tmp_path / "Lists", "Lists", GENERATED),
+        write_package(tmp_path / "Adds", "Adds", ADDS, ["Lists"]),
+    ]
+    project = write_project(tmp_path, packages)
+    report = snoopcollapse.analyze(
+        "Adds", mine="Adds", project=project, julia=modern.executable, progress=False
+    )
+    assert {step.at.function: step.at.line for step in report.plan} == {"a": 5, "b": 9, "c": 12, "d": 17}
+
+
 def test_a_concrete_call_of_a_nospecialize_method_is_not_blamed(lts, tmp_path):
     """Inlining gives `run` an edge to `copied(::Any)`, which a method for another type does not invalidate."""
     code = """

@@ -1,14 +1,24 @@
 """`fix --precompile`, and the files of its patch."""
 
+import ctypes
 import json
 import subprocess
+import sys
 import tomllib
+from pathlib import Path
+from types import SimpleNamespace
 
+import msgspec
 import pytest
-from support import cli, commit, git, write_package, write_project
+from support import LTS, cli, commit, git, write_package, write_project
 
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.api.trials import Patch
 from snoopcollapse.errors import InputError
+from snoopcollapse.trials.fix.census_search import CensusSearch
+from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.workload_patch import with_dependency, with_include
+from snoopcollapse.trials.results import Fixed, Times
 
 MINE = """module Mine
 const SEEN = Int[]
@@ -26,13 +36,24 @@ end
 """
 
 
-def fix(julia, tools, folder, script, *flags):
-    package = write_package(folder / "Mine", "Mine", MINE)
+def fix(julia, tools, folder, script, *flags, source=MINE):
+    """In the package's folder, where git tracks data.txt and not secret.txt."""
+    package = write_package(folder / "Mine", "Mine", source, compat='julia = "1.6"')
+    for file, text in {
+        "examples/s.jl": script,
+        "data.txt": "2.5",
+        ".gitignore": "secret.txt\nmade\n",
+    }.items():
+        (package / file).parent.mkdir(exist_ok=True)
+        (package / file).write_text(text)
+    (package / "test").mkdir()
+    (package / "test" / "runtests.jl").write_text("using Mine\n@assert Mine.work(1.0) isa Float64")
+    (package / "secret.txt").write_text("1")
+    (package / "gone").symlink_to("nowhere")
     commit(package)
     write_project(folder, [package])
-    (folder / "s.jl").write_text(script)
-    words = ["s.jl", "--precompile", "--julia", julia, "-f", "json", *flags, "--", "1.5"]
-    done = cli("fix", *words, cwd=folder, env=tools(julia).stacked())
+    words = ["examples/s.jl", "--precompile", "--project", folder, "--julia", julia, "-f", "json", *flags]
+    done = cli("fix", *words, cwd=package, env=tools(julia).stacked())
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout), package
 
@@ -40,16 +61,20 @@ def fix(julia, tools, folder, script, *flags):
 def test_the_patch_applies_and_caches_the_code(lts, tools, tmp_path):
     script = """using Mine
 now = time()  # no @main here
-main() = (touch("made"); Mine.work(parse(Float64, ARGS[1])))
+data = read(joinpath(@__DIR__, "..", "data.txt"), String)
+main() = (touch("made"); Mine.work(parse(Float64, ARGS[1]) + parse(Float64, data)))
 abspath(PROGRAM_FILE) == @__FILE__() && main()"""
-    result, package = fix(lts, tools, tmp_path, script, "--apply")
+    result, package = fix(lts, tools, tmp_path, script, "--apply", "--", "1.5")
     assert result["applied"] and [edit["remedy"] for edit in result["edits"]] == ["precompile"]
     assert result["precompile_after"]["disk_bytes"] > result["precompile_before"]["disk_bytes"] > 0
     assert all(
         result[side][key] > 0 for side in ("before", "after") for key in ("load_seconds", "workload_seconds")
     )
     project = tomllib.loads((package / "Project.toml").read_text())
-    assert "PrecompileTools" in project["deps"] and project["compat"] == {"PrecompileTools": "1"}
+    assert "PrecompileTools" in project["deps"] and project["compat"]["PrecompileTools"] == "1"
+    assert 'for file in ["data.txt"]' in result["patch"] and "secret" not in result["patch"]
+    assert f'+VERSION >= v"{LTS}" && include("precompile.jl")\n end # module' in result["patch"]
+    assert result["warnings"] == ["The link gone leads nowhere, so the copy that was tried lacks it."]
     assert "run_main" not in result["patch"]
     # What was applied is what was printed.
     subprocess.run(["git", "apply", "--reverse"], cwd=package, input=result["patch"], text=True, check=True)
@@ -57,17 +82,87 @@ abspath(PROGRAM_FILE) == @__FILE__() && main()"""
 
 
 def test_a_workload_that_leaves_something_behind_is_in_no_patch(lts, tools, tmp_path):
-    script = """using Mine
+    script = f"""using Mine
 Mine.work(1.0), Mine.token(), Mine.user()
 push!(Mine.SEEN, 1)
 const STARTED = time()
-write(joinpath(@__DIR__, "report.txt"), "")
+isfile("secret.txt") || try read("secret.txt") catch end
+read("{tmp_path / "Project.toml"}")
+try run(`true`) catch end
+try write("{tmp_path / "log.txt"}", "") catch end
+occursin("copy-", pathof(Mine)) && try touch(joinpath(pkgdir(Mine), "report.txt")) catch end
 """
     result, package = fix(lts, tools, tmp_path, script, "--apply")
     assert result["patch"] == "" and git(package, "status", "--porcelain") == ""
+    assert result["precompiles"] == 0
     why = result["dropped"][0]["why"]
     assert "changes Mine.SEEN, Mine.STATE and a variable that Mine.user has captured" in why
-    assert "keeps STARTED" in why and "writes src/report.txt" in why
+    assert "keeps STARTED" in why and f"writes {tmp_path / 'log.txt'} and report.txt," in why
+    assert f"reads secret.txt and {tmp_path / 'Project.toml'}," in why and "runs true," in why
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has Landlock")
+def test_a_write_by_a_c_library_is_stopped(lts, tools, tmp_path):
+    if ctypes.CDLL(None).syscall(444, 0, 0, 1) < 3:
+        pytest.skip("this kernel has no Landlock")
+    script = f"""using Mine
+Mine.work(1.0)
+path = "{tmp_path / "log.txt"}"
+systemerror(path, ccall(:fopen, Ptr{{Cvoid}}, (Cstring, Cstring), path, "a") == C_NULL)
+"""
+    result, _ = fix(lts, tools, tmp_path, script)
+    assert result["patch"] == "" and "log.txt: Permission denied" in result["dropped"][0]["why"]
+
+
+# Any package's `==` with a Symbol invalidates `work`, which is slow to compile, and `brief`, which is not.
+FRAGILE = """module Mine
+@noinline is_skip(xs) = xs[1] == :skip
+@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = is_skip(ITEMS) ? x : sin(x + N + $i)) for i in 1:900]...)
+const ITEMS = Any[:a]
+work(x) = long(Val(1), x) + long(Val(2), x) + long(Val(3), x)
+@noinline brief(xs) = xs[1] == :brief
+end
+"""
+
+
+def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_path):
+    script = "using Mine\n\n# Both of them\nprintln(Mine.work(1.0), Mine.brief(Any[1]))\n"
+    result, _ = fix(newest, tools, tmp_path, script, "--audit", "--test", source=FRAGILE)
+    workload, edit = result["edits"]
+    assert (workload["remedy"], edit["remedy"], edit["at"]["line"], result["tests"]) == (
+        "precompile",
+        "egal",
+        2,
+        "passed",
+    )
+    census = result["under_census"]
+    assert edit["saved_seconds"] > 0 < census["after"] and census["packages"] > 40
+    block = "+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n+    println(Mine.work(1.0), Mine.brief(Any[1]))\n+end\n"
+    assert block in result["patch"] and "module PrecompileWorkload" not in result["patch"]
+    text = Patch(msgspec.convert(result, Fixed)).to_markdown()
+    rows = [line.split(" | ")[0][2:] for line in text.splitlines() if line.startswith("| ")][1:]
+    assert rows == ["Load", "First use", "First use under the census", "Warm run", "Precompiling", "Cache"]
+    assert "tests pass" in text and f"```diff\n{result['patch']}```" in text
+
+
+def test_an_edit_must_give_seconds_back_and_keep_the_speed():
+    """The rule alone, on times that are given. The test above runs it on Julia."""
+
+    def variant(first, warm):
+        bench = SimpleNamespace(time=lambda *_, **__: (Times(0, first), []), warm_seconds=lambda: warm)
+        return Variant((), bench, None)
+
+    edits = {name: Rewrite((), name, False, "") for name in ("good", "slow", "slight")}
+    outcomes = {"good": variant(2, 1.02), "slow": variant(1, 1.2), "slight": variant(1.95, 1)}
+    user = SimpleNamespace(runner=SimpleNamespace(progress=SimpleNamespace(note=print)))
+    search = CensusSearch(SimpleNamespace(user=user), variant(5, 1), Path(), 0.1, False)
+    search.measure = lambda tried: outcomes[tried[-1].what]
+    search.keep_only(edits.values())
+    assert (search.best.edits, search.gains) == ((edits["good"],), {edits["good"]: 3})
+    assert [dropped.why for dropped in search.dropped.values()] == [
+        "It makes a warm run of the example 20% slower.",
+        "It gives the example 0.05 s under the census, which is under 2% of the gain.",
+    ]
 
 
 ENTRY = 'PrecompileTools = "aea7be01-6a6a-4083-8856-8a6e6704d82a"'
@@ -90,8 +185,8 @@ def test_the_project_file_gains_only_its_two_lines(old, new):
 
 
 def test_files_that_cannot_be_added_to_are_refused():
-    with pytest.raises(InputError, match="not written so"):
-        with_dependency(b'deps = {A = "1"}\n', "Project.toml")
+    with pytest.raises(InputError, match="cannot be read"):
+        with_dependency(b"[deps\n", "Project.toml")
 
 
 def test_the_include_gets_a_line_of_its_own():

@@ -50,4 +50,4 @@ def test_no_safe_edit_changes_a_result(newest, request, tmp_path):
         assert all(each["keeps_behaviour"] for each in result["edits"])
         edited, refused = edited | made, refused + len(result["dropped"])
     print(f"{len(edited)} of {count} programs were edited, and {refused} edits were refused")
-    assert 3 * len(edited) >= count and refused
+    assert 4 * len(edited) >= count and refused

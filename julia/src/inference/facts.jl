@@ -104,7 +104,7 @@ function write_facts(folder::String, mod::Module, early::UInt)
     calls = String[json_object([
         "file" => json(names[file]), "line" => json(line), "name" => json(name), "signatures" => json(length(facts.signatures)),
         "static" => json(facts.is_static), "methods" => json(facts.methods),
-        "result" => json(facts.is_static ? nothing : result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
+        "result" => json(result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
         for ((file, line, name), facts) in found if haskey(names, file)]
     subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))))
     write(joinpath(folder, "facts"), json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects]))

@@ -202,7 +202,7 @@ function judge_whole_signatures!(judge::Judge, examples::Examples, tried::Vector
             doubt = Verdict("unknown", "Some calls of " * call_text(method.sig) * " may be left with no method.")
         end
     end
-    return something(doubt, Verdict("same", evidence, false, max(agreed, 1)))
+    return something(doubt, Verdict("same", evidence, false, agreed))
 end
 
 "The method to which Julia would send a call of `method` without the `gone` ones, or `nothing`."
@@ -211,13 +211,6 @@ function first_taker(judge::Judge, method::Method, gone::Vector{Method})
     others = remaining(judge.index, method, gone)
     calls = example_calls!(examples_for!(judge, method), method.sig, method, vcat(others, gone), 1)
     return isempty(calls) ? nothing : coalesce(taker(others, calls[1]), nothing)
-end
-
-"The methods of the same function that the source of `method` defines."
-function fellows(draft::Draft, method::Method)
-    generated = is_generated_by_loop(draft, method)
-    candidates = get(families!(draft.index, method.sig), family(method.sig), Method[])::Vector{Method}
-    return Method[other for other in candidates if other.name === method.name && is_fellow(other, method, generated)]
 end
 
 "The causes by line and function: those of the packages under study first, and then by how much they invalidate."
@@ -258,15 +251,13 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
         time() < deadline || break
         method = causes[1]
         current_method(method) === method || continue
-        verdict = get(done, method, nothing)
+        verdict, gone = get(done, method, nothing), fellows(draft, method)
         if verdict === nothing
-            gone = fellows(draft, method)
             length(joined(gone, causes)) == length(gone) || continue
             verdict = @guarded draft.tables.gaps "verdicts" nothing judge_deletion!(judge, causes, gone)
             verdict === nothing && continue
             foreach(fellow -> done[fellow] = verdict, gone)
         end
-        gone = fellows(draft, method)
         takers = String[(other = first_taker(judge, cause, gone); other === nothing ? "null" : json(method_row!(draft.tables, other))) for cause in causes]
         push!(rows, json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json(verdict.word), json(verdict.evidence),
                                 json(verdict.proven), json(verdict.calls), json_array(takers)]))

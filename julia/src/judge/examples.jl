@@ -15,10 +15,9 @@ end
 Examples(root::Module) = Examples(types_in(root), Any[], IdDict{Any,Any}())
 
 function types_in(root::Module)
-    own, modules = Any[], Module[root]
-    for mod in modules, name in names(mod; all = true)
-        value = isdefined(mod, name) && isconst(mod, name) && !Base.isdeprecated(mod, name) ? getglobal(mod, name) : nothing
-        value isa Module && parentmodule(value) === mod && !any(other -> other === value, modules) && push!(modules, value)
+    own = Any[]
+    for mod in modules_in(root), name in defined_names(mod)
+        value = isconst(mod, name) ? getglobal(mod, name) : nothing
         body = value isa Type ? Base.unwrap_unionall(value) : nothing
         body isa DataType && body.name.module === mod && body.name.name === name && !isabstracttype(body) &&
             !startswith(String(name), '#') && push!(own, value)

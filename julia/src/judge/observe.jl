@@ -14,15 +14,6 @@ function signature_from(scope::Module, text::String)
     end
 end
 
-function modules_in(root::Module)
-    found = Module[root]
-    for mod in found, name in names(mod; all = true)
-        value = isdefined(mod, name) && !Base.isdeprecated(mod, name) ? getglobal(mod, name) : nothing
-        value isa Module && parentmodule(value) === mod && !any(other -> other === value, found) && push!(found, value)
-    end
-    return found
-end
-
 "A number for what a value holds, which is the same in another process. Only so `many` parts are looked at."
 function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UInt
     ((many[] -= 1) < 0 || depth > 8 || x isa Ptr || x isa Task || x isa IO) && return UInt(0)

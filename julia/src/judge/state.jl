@@ -29,18 +29,8 @@ function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
     return number
 end
 
-is_inside(mod::Module, outer::Module) = mod === outer || (parentmodule(mod) !== mod && is_inside(parentmodule(mod), outer))
-
 "Each global of `root` and of its submodules, as its module and its name."
-function globals_in(root::Module)
-    found, modules = Tuple{Module,Symbol}[], Module[root]
-    for mod in modules, name in names(mod; all = true)
-        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
-        value = getglobal(mod, name)
-        value isa Module ? parentmodule(value) === mod && !(value in modules) && push!(modules, value) : push!(found, (mod, name))
-    end
-    return found
-end
+globals_in(root::Module) = [(mod, name) for mod in modules_in(root) for name in defined_names(mod) if !(getglobal(mod, name) isa Module)]
 
 global_name(mod::Module, name::Symbol) = join((fullname(mod)..., name), '.')
 
@@ -48,15 +38,15 @@ global_name(mod::Module, name::Symbol) = join((fullname(mod)..., name), '.')
 function captured_values(root::Module)
     found = Pair{String,Any}[]
     each_method(root) do method
-        is_inside(method.module, root) && isdefined(method, :roots) &&
+        is_within(method.module, root) && isdefined(method, :roots) &&
             push!(found, "a variable that " * global_name(method.module, method.name) * " has captured" => copy(method.roots))
     end
     return found
 end
 
-"By a name for each holder. The module `own` is left out."
-function state_of(root::Module, own::Module, captured::Vector{Pair{String,Any}})
-    state = Dict{String,UInt}(global_name(mod, name) => contents(getglobal(mod, name)) for (mod, name) in globals_in(root) if !is_inside(mod, own))
+"By a name for each holder. The module `own` is left out, if there is one."
+function state_of(root::Module, own::Union{Nothing,Module}, captured::Vector{Pair{String,Any}})
+    state = Dict{String,UInt}(global_name(mod, name) => contents(getglobal(mod, name)) for (mod, name) in globals_in(root) if own === nothing || !is_within(mod, own))
     for (name, values) in captured
         state[name] = hash(contents(values), get(state, name, UInt(0)))
     end

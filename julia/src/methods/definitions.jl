@@ -18,18 +18,32 @@ function definitions_json!(draft::Draft, graph::Graph)
                 end
                 examined[key] = get(examined, key, 0) + 1
                 verdict = examined[key] > EXAMINED ? "null" : @guarded tables.gaps "standing" "null" standing_json!(draft, method)
-                json_array([json(method_row!(tables, method)), place, verdict])
+                listed = @guarded tables.gaps "ranges" "null" name_source_json!(draft.parsed, method)::String
+                json_array([json(method_row!(tables, method)), place, verdict, listed])
             end
         end
     end
     return json_array(rows.rows)
 end
 
-is_generated_by_loop(draft::Draft, method::Method) = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), ""))
+methods_like(draft::Draft, method::Method) = get(families!(draft.index, method.sig), family(method.sig), Method[])::Vector{Method}
+
+name_source(draft::Draft, method::Method) = @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
+
+"""
+The methods of the same function that go if `method` does. They have their name from the same list or loop. Where that
+does not show, they come from the same line, or from the neighbouring ones if it interpolates.
+"""
+function fellows(draft::Draft, method::Method)
+    beside = Method[other for other in methods_like(draft, method) if other.name === method.name && other.file === method.file]
+    source = name_source(draft, method)
+    source === nothing || return filter!(other -> name_source(draft, other) === source, beside)
+    reach = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), "")) ? 8 : 0
+    return filter!(other -> abs(other.line - method.line) <= reach, beside)
+end
 
 function standing_json!(draft::Draft, method::Method)
-    generated = is_generated_by_loop(draft, method)
-    word, detail, other = standing(draft.index, draft.tables.packages, method, generated)
+    word, detail, other = standing(draft.index, draft.tables.packages, method, fellows(draft, method))
     return json_array([json(word), json(detail), json(other === nothing ? nothing : method_row!(draft.tables, other))])
 end
 

@@ -7,14 +7,11 @@ const INTERFACE = Symbol[
     :setproperty!, :propertynames, :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
     :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
 
-"Whether two methods come from one line, or from neighbouring lines of a loop."
-is_fellow(a::Method, b::Method, generated::Bool) = a.file === b.file && abs(a.line - b.line) <= (generated ? 8 : 0)
-
-"The most specific method that would take all of `method`'s calls without it and its fellows."
-function fallback(index::MethodIndex, method::Method, generated::Bool)
+"The most specific method that would take all of `method`'s calls without it and the others that are `gone`."
+function fallback(index::MethodIndex, method::Method, gone::Vector{Method})
     best, families = nothing, families!(index, method.sig)
     for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
-        (is_fellow(other, method, generated) || !subtype(method.sig, other.sig) || same_type(method.sig, other.sig)) && continue
+        (!subtype(method.sig, other.sig) || same_type(method.sig, other.sig) || among(other, gone)) && continue
         (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) && (best = other)
     end
     return best
@@ -112,8 +109,8 @@ end
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
 "A word that docs/formats.md explains, a detail, and the fallback."
-function standing(index::MethodIndex, packages::Packages, method::Method, generated::Bool)::Tuple{String,String,Union{Nothing,Method}}
-    other = fallback(index, method, generated)
+function standing(index::MethodIndex, packages::Packages, method::Method, gone::Vector{Method})::Tuple{String,String,Union{Nothing,Method}}
+    other = fallback(index, method, gone)
     code = other === nothing ? Any[] : lowered(other)
     own = own_arguments(packages, package_of(packages, method.module), method.sig)
     # A type's constructors are often written with the `convert` to it, and the fallback with them.

@@ -5,13 +5,10 @@ Each function type with a generated name in `root` and its submodules, in the or
 module's path from `root`, the name, the file, the line, and the names of its arguments and of what it captures.
 """
 function closures_json(root::Module)
-    rows, worlds, modules = String[], UInt[], Module[root]
-    for mod in modules, name in names(mod; all = true)
-        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
+    rows, worlds = String[], UInt[]
+    for mod in modules_in(root), name in defined_names(mod)
         value = getglobal(mod, name)
-        if value isa Module
-            parentmodule(value) === mod && nameof(value) === name && value !== mod && !(name in (:Base, :Core)) && push!(modules, value)
-        elseif startswith(String(name), '#') && value isa Type && value <: Function
+        if startswith(String(name), '#') && value isa Type && value <: Function
             matches = Base._methods_by_ftype(Tuple{value,Vararg{Any}}, -1, Base.get_world_counter())
             (matches isa Vector{Any} && !isempty(matches)) || continue
             method = (matches[1]::Core.MethodMatch).method

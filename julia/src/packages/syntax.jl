@@ -14,9 +14,11 @@ struct Parsed
     studied::Vector{String}
     world::UInt  # from before the recording, when the parser's code was still valid
     trees::IdDict{Symbol,Union{Nothing,Syntax}}
+    name_sources::Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}  # by a method's file, line and name
 end
 Parsed(sources::Sources, studied::Vector{String}, recording::Recording) =
-    Parsed(sources, studied, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(), IdDict{Symbol,Union{Nothing,Syntax}}())
+    Parsed(sources, studied, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(),
+           IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}())
 
 "The syntax of a file that is under study, or `nothing`."
 function tree!(parsed::Parsed, file::Symbol)
@@ -98,13 +100,18 @@ function definitions!(found::Vector{Syntax}, node::Syntax, line::Int)
     return found
 end
 
-"The range of the expression that defines `method`, which a loop or a macro may have run many times."
-function definition_range_json!(parsed::Parsed, method::Method)
-    statements, found = statements!(parsed, method.file, Int(method.line)), Syntax[]
-    foreach(statement -> definitions!(found, statement, Int(method.line)), statements)
+"The expression that defines `method`, which a loop or a macro may have run many times; or `nothing`."
+function definition_of!(parsed::Parsed, method::Method)
+    found = Syntax[]
+    foreach(statement -> definitions!(found, statement, Int(method.line)), statements!(parsed, method.file, Int(method.line)))
     length(found) > 1 && filter!(found) do node
         call = defined_call(node)::Syntax
         last_name(call.parts[call.operator], source_text!(parsed.sources, method.file)) == String(method.name)
     end
-    return length(found) == 1 ? range_json(found[1].bytes, true) : all_json(statements)
+    return length(found) == 1 ? found[1] : nothing
+end
+
+function definition_range_json!(parsed::Parsed, method::Method)
+    found = definition_of!(parsed, method)
+    return found === nothing ? all_json(statements!(parsed, method.file, Int(method.line))) : range_json(found.bytes, true)
 end

@@ -89,8 +89,6 @@ Base.include(Methods, joinpath(@__DIR__, "..", "internals", "method_tables.jl"))
     return found
 end
 
-is_within(inner::Module, mod::Module) = inner === mod || (parentmodule(inner) !== inner && is_within(parentmodule(inner), mod))
-
 "Whether every call with this signature has a function or a type of `mod` whose name is not among the `used`."
 function needs_unused(@nospecialize(type), mod::Module, used::Set{Symbol})::Bool
     type isa UnionAll && return needs_unused(type.body, mod, used)

@@ -27,6 +27,7 @@ class Proposal:
 
     candidates: tuple[Rewrite, ...]
     saves: int
+    seconds: float = 0
 
 
 def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
@@ -54,7 +55,7 @@ def proposals(
     least = max(_LEAST_SHARE * original.outlook.planned, 1)
     least_time = _LEAST_TIME_SHARE * original.workload.seconds if original.workload else 0
     return [
-        Proposal(tuple(candidates[option] for option in chosen), step.saves)
+        Proposal(tuple(candidates[option] for option in chosen), step.saves, step.seconds or 0)
         for step, chosen in zip(planner.steps(), planner.taken, strict=True)
         if step.saves >= least * len(chosen) or (step.seconds or 0) > least_time * len(chosen)
     ]

@@ -10,10 +10,16 @@ from msgspec.structs import asdict, replace
 from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
 from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation, Strand
 from snoopcollapse.analysis.model import Cause, Edit, Method, Place, Reason, Site
-from snoopcollapse.analysis.names import called_function, definition_place, function_label, shorten
+from snoopcollapse.analysis.names import (
+    called_function,
+    definition_place,
+    function_label,
+    place_to_edit,
+    shorten,
+)
 from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.loops import Loop, loops
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, WeakCall
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, WeakCall, by_deleting
 from snoopcollapse.text import plural
 
 
@@ -99,7 +105,8 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         if is_generated(report, graph.pieces[strand.piece].instance, called, site):
             continue
         causes = () if call == NONE else graph.cause_sets[graph.calls[call].causes][:1]
-        if (site and site.inferred is None and not causes) or not all(
+        is_concrete = site and site.inferred is None and not causes
+        if (is_concrete and not WeakCall(site=site).builds_error_message) or not all(
             _is_avoidable(report.causes[c], method) for c in causes
         ):
             continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
@@ -181,7 +188,8 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
             and index not in meant
         ):
             is_broad = cause.standing is not None and cause.standing.use == "broad"
-            places.setdefault((loop, cause.name, is_broad), []).append(index)
+            edited = (cause.package, cause.file, cause.name_source.line) if cause.name_source else loop
+            places.setdefault((edited, cause.name, is_broad), []).append(index)
     options, needed = [], []
     for indices in places.values():
         # The least dispensable of them speaks for all, since one edit takes them all.
@@ -193,10 +201,7 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
                 not AddedMethod(c).deletion.proved,
             ),
         )
-        at, vacuous = (
-            definition_place(report.causes[indices[0]]),
-            [index for index in indices if ~index in left],
-        )
+        first, vacuous = report.causes[indices[0]], [index for index in indices if ~index in left]
         cuts = [(AddedMethod(cause, len(indices)), Cut(deleted=frozenset(indices)))]
         if vacuous and (nowhere := report.causes[vacuous[0]].meets_only):
             narrowing = AddedMethod(cause, len(indices), nowhere), Cut(narrowed=frozenset(vacuous))
@@ -209,13 +214,10 @@ def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[
         for case, cut in cuts:
             if (chosen := remedies.choose(case)) is None:
                 needed += indices
-            else:
-                options.append(
-                    Option(
-                        _edit(at, case, chosen, about),
-                        cut if chosen[0] in _NARROWING else Cut(deleted=frozenset(indices)),
-                    )
-                )
+                continue
+            deletes = remedies.every()[chosen[0]].judge is by_deleting
+            edit = _edit(place_to_edit(first) if deletes else definition_place(first), case, chosen, about)
+            options.append(Option(edit, cut if chosen[0] in _NARROWING else Cut(deleted=frozenset(indices))))
     return options, needed
 
 

@@ -138,6 +138,7 @@ class Tables:
             self._meets_only.get(ref.row),
             (row.removed or 0) if ref.kind == "delete" else row.world,
             row.owners,
+            written.name_source,
         )
 
     def site(self, dependent: int, row: schema.Site) -> Site:

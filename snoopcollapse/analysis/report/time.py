@@ -84,7 +84,10 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
             for name in sorted(editable & shares.keys())
         ]
         if editable:
-            edits.append(command("fix", sum(step.seconds or 0 for step in report.plan)))
+            # A patch is for one package.
+            mine = [step.at.package for step in report.plan if step.at.package in report.run.mine]
+            options = ("--mine", mine[0]) if mine else ()
+            edits.append(command("fix", sum(step.seconds or 0 for step in report.plan), *options))
         choices = [edit for edit in edits if (edit.seconds or 0) >= _NEARLY * cached] or choices
     best = max(choices, key=lambda choice: choice.seconds or 0, default=None)
     return best if best and _is_worthwhile(best, time) else None

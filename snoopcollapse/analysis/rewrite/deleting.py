@@ -20,7 +20,7 @@ def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], 
     loops = [node for node in whole.ancestors() if node.kind == "for"]
     if signature.callee.startswith("$"):
         found = (_out_of_loop(target, loop, signature.callee, twin) for loop in loops)
-        splices = next(filter(None, found), None)
+        splices = next(filter(None, found), None) if loops else _out_of_far_list(target, twin)
         return (splices and (splices, f"Drop {name} from the functions that this loop generates")) or None
     if loops or whole.statement is not whole or not (whole.starts_line and whole.ends_line):
         return None
@@ -36,49 +36,57 @@ def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], 
     return (Splice(target.cause.file, whole.line_start, end, ""),), f"Delete this method of {name}"
 
 
+def _items(listed: Node) -> list[Node]:
+    return (
+        listed.parts[1:] if listed.kind == "ref" else listed.parts if listed.kind in ("tuple", "vect") else []
+    )
+
+
 def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tuple[Splice, ...] | None:
     ranges = (
         n for n in loop.parts[0].walk() if n.kind in ("=", "in") and n.parts and n.parts[0].text == callee[1:]
     )
-    if (source := next((node.parts[-1] for node in ranges), None)) is None:
+    if (head := next(ranges, None)) is None:
         return None
-    listed, name = _constant(target, source) or source, function_label(target.cause.name)
-    items = (
-        listed.parts[1:] if listed.kind == "ref" else listed.parts if listed.kind in ("tuple", "vect") else []
-    )
-    names = [item.name for item in items]
-    if len(names) < 2 or names.count(name) != 1:
+    source, name = head.parts[-1], function_label(target.cause.name)
+    listed = _constant(target, source) or source
+    names = [item.name for item in _items(listed)]
+    defined = [node.signature for node in loop.parts[-1].walk() if node.signature and node.function is node]
+    if len(names) < 2 or names.count(name) != 1 or any(other.callee != callee for other in defined):
         return None
-    defined = [node for node in loop.parts[-1].walk() if node.signature and node.function is node]
-    if any(node.signature and node.signature.callee != callee for node in defined):
-        return None
-    is_nested = (
-        source.parent is None
-        or loop.parts[0].text != source.parent.text
-        or any(n.kind == "for" for n in loop.parts[-1].walk())
-    )
+    is_nested = loop.parts[0].text != head.text or any(n.kind == "for" for n in loop.parts[-1].walk())
     if twin not in names and (target.count < len(defined) or is_nested):
         return None
-    at, file = names.index(name), target.cause.file
-    item, is_pair = items[at], len(items) == 2 and listed.kind == "tuple"
-    if listed is not source:  # other code may use the list too
-        first = loop.parts[-1].parts[0]
-        line = (
-            f"{first.indent}{callee[1:]} === :({name}) && continue  # derived from {twin}{first.newline}"
-            if twin
-            else ""
-        )
-        return (
-            (Splice(file, first.line_start, first.line_start, line),)
-            if line and first.starts_line and item.kind == "quote"
-            else None
-        )
+    item, file = _items(listed)[names.index(name)], target.cause.file
+    if listed is source:
+        return _without_item(file, listed, item)
+    # Other code may use the list too, so the loop passes over the name.
+    first = loop.parts[-1].parts[0]
+    if not (twin and first.starts_line and item.kind == "quote"):
+        return None
+    line = f"{first.indent}{callee[1:]} === :({name}) && continue  # derived from {twin}{first.newline}"
+    return (Splice(file, first.line_start, first.line_start, line),)
+
+
+def _out_of_far_list(target: MethodTarget, twin: str) -> tuple[Splice, ...] | None:
+    """For a definition that a function makes for each name of a list."""
+    file, source = target.cause.file, target.cause.name_source
+    item = target.code.trees[file].at(source.range.start, source.range.end) if source else None
+    if item is None or item.parent is None or twin not in [other.name for other in _items(item.parent)]:
+        return None
+    return _without_item(file, item.parent, item)
+
+
+def _without_item(file: str, listed: Node, item: Node) -> tuple[Splice, ...] | None:
     if item.starts_line and item.content[item.end : item.line_end].strip() == b",":
         return (Splice(file, item.line_start, item.line_end, ""),)
+    items = _items(listed)
+    at = items.index(item)
     start, end = (item.start, items[at + 1].start) if item is not items[-1] else (items[at - 1].end, item.end)
     if b"#" in item.content[start:end]:
         return None
-    kept = items[at - 1]
+    # A tuple of one needs a comma.
+    kept, is_pair = items[at - 1], len(items) == 2 and listed.kind == "tuple"
     has_comma = item.content[items[-1].end : listed.end].lstrip().startswith(b",")
     comma = [Splice(file, kept.end, kept.end, ",")] if is_pair and not has_comma else []
     return tuple(sorted([Splice(file, start, end, ""), *comma]))

@@ -16,7 +16,8 @@ class Rewrite:
 
     A `sweeping` one changes a whole module. One with a `guess` stands for an assertion at those bytes,
     whose type is yet to be observed. It is `building` if its code runs only while the package precompiles.
-    One that `needs_values` is made only if real calls show no difference.
+    One that `needs_values` is made only if real calls show no difference, and one that `needs_timing` only
+    if a warm run of an example is timed with it.
     The planner adds `at` and the fields after it. `subjects` are the methods that it changes, and `changes` the
     bytes of the code that runs differently. It `removes_methods` if it deletes them or changes their signatures.
     """
@@ -28,6 +29,7 @@ class Rewrite:
     sweeping: bool = False
     guess: Splice | None = None
     needs_values: bool = False
+    needs_timing: bool = False
     at: Place = field(default=_NOWHERE, compare=False)
     remedy: str = field(default="", compare=False)
     building: bool = field(default=False, compare=False)

@@ -1,6 +1,8 @@
 """Scratch copies of a package, each in a project of its own, and what Julia says of them."""
 
 import codecs
+import copy
+import itertools
 import os
 import shutil
 import stat
@@ -17,6 +19,7 @@ from snoopcollapse.analysis.rewrite.splices import Splice, edited
 from snoopcollapse.capture.facts import Facts, Subject
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.environment import install
 from snoopcollapse.trials.bench import QUICK_START, Bench
 
 # Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
@@ -27,7 +30,12 @@ _WATCH = (
     'Base.println(var"#io", {number}, " ", Base.invokelatest(Base.sprint, Base.show, var"#seen"[2]; '
     'context = Base.Pair(:module, Base.@__MODULE__))); Base.close(var"#io"); end; var"#value" end)'
 )
-_NOT_PRECOMPILED = b"__precompile__(false); "
+
+
+def load_from_source(package: Path) -> None:
+    """Have a copy load without precompiling. Its lines keep their numbers."""
+    entry = package / "src" / f"{package.name}.jl"
+    entry.write_bytes(b"__precompile__(false); " + entry.read_bytes().removeprefix(codecs.BOM_UTF8))
 
 
 def _copy_writable(source: str, target: str) -> None:
@@ -40,7 +48,8 @@ class Workshop:
 
     def __init__(self, user: Bench, package: Package, report: Report, scratch: Path) -> None:
         self.user, self.package, self._scratch, self.precompiles = user, package, scratch, 0
-        self._template, self._made = scratch / "template", 0
+        self._template, self._numbers = scratch / "template", itertools.count(1)
+        self.warnings: list[str] = []
         self._template.mkdir()
         settings = {
             "target": str(self._template),
@@ -56,17 +65,17 @@ class Workshop:
                 Path(os.fsdecode((answers / "source").read_bytes())),
                 os.fsdecode((answers / "depots").read_bytes()),
             )
-            self._oldest = 1, int((answers / "oldest").read_bytes())
+            self.oldest_julia = 1, int((answers / "oldest").read_bytes())
         self._variables = {
             "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{depots}",
             "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
         }
-        copy = self._template / package.name
+        home = self._template / package.name
         try:
             # Links are followed, so that no edit reaches a file of the user's through one.
             shutil.copytree(
                 self.folder,
-                copy,
+                home,
                 ignore=self._left_out,
                 copy_function=_copy_writable,
                 ignore_dangling_symlinks=True,
@@ -75,13 +84,13 @@ class Workshop:
             raise InputError(
                 f"Cannot copy {self.folder}: {str(error)[:300]}", "Check its links, and the room in TMPDIR."
             ) from error
-        for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
+        for folder in (home, *(path for path in home.rglob("*") if path.is_dir())):
             folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
         places = [*map(definition_place, report.methods), *map(definition_place, report.causes)]
         named = {at.file for at in places if at.package == package.name}
-        paths = (path.relative_to(copy).as_posix() for path in sorted(copy.rglob("*.jl")) if path.is_file())
+        paths = (path.relative_to(home).as_posix() for path in sorted(home.rglob("*.jl")) if path.is_file())
         contents = {
-            f: (copy / f).read_bytes()
+            f: (home / f).read_bytes()
             for f in paths
             if f.isprintable() and (f.startswith(("src/", "ext/")) or f in named)
         }
@@ -95,20 +104,40 @@ class Workshop:
         return {"name": self.package.name, "uuid": self.package.uuid, "original": str(self.folder)}
 
     def _left_out(self, folder: str, names: list[str]) -> Collection[str]:
-        here = Path(folder).resolve()
-        paths = ((name, Path(os.path.realpath(here / name))) for name in names)
-        return [
-            name
-            for name, path in paths
-            if name == ".git"
-            or path == self._scratch.resolve()
-            or here.is_relative_to(path)
-            or not path.exists()
-        ]
+        here, left_out = Path(folder).resolve(), []
+        for name in names:
+            path = Path(os.path.realpath(here / name))
+            if name == ".git" or path == self._scratch.resolve():
+                left_out.append(name)
+            elif here.is_relative_to(path) or not path.exists():
+                left_out.append(name)
+                leads = "to a folder above itself" if path.exists() else "nowhere"
+                link = os.path.relpath(Path(folder, name), self.folder)
+                self.warnings.append(f"The link {link} leads {leads}, so the copy that was tried lacks it.")
+        return left_out
+
+    def copied_files(self) -> set[str]:
+        home = self._template / self.package.name
+        return {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
+
+    def with_files(self, files: Mapping[str, bytes], dependency: str) -> "Workshop":
+        """One whose copies all have these files, and a further dependency. New files are not open to edits."""
+        other, bench = copy.copy(self), self.copy([])
+        other._template = Path(bench.environment.project or "")
+        other.files = {file: files.get(file, content) for file, content in self.files.items()}
+        for file, content in files.items():
+            (other._template / self.package.name / file).write_bytes(content)
+        hint = "The patch is built on it. Check that Pkg can reach a registry."
+        install(other._template, bench.julia, bench.runner, hint, [dependency], [], precompile=False)
+        bench.precompile(dependency, f"Precompiling {dependency}")
+        return other
+
+    def precompiled_instances(self) -> int:
+        with self.user.script("cached.jl", "Counting what is precompiled", **self.settings) as answers:
+            return int((answers / "cached").read_text())
 
     def copy(self, splices: Iterable[Splice], **variables: str) -> Bench:
-        self._made += 1
-        project = shutil.copytree(self._template, self._scratch / f"copy-{self._made}")
+        project = shutil.copytree(self._template, self._scratch / f"copy-{next(self._numbers)}")
         for file, content in edited(self.files, splices).items():
             (project / self.package.name / file).write_bytes(content)
         return self.user.moved(project, **self._variables, **variables)
@@ -131,7 +160,10 @@ class Workshop:
             functions="\n".join({cause.name for cause in report.causes if cause.package == name}),
         ) as answers:
             return Code(
-                name, files, msgspec.json.decode((answers / "facts").read_bytes(), type=Facts), self._oldest
+                name,
+                files,
+                msgspec.json.decode((answers / "facts").read_bytes(), type=Facts),
+                self.oldest_julia,
             )
 
     def load_and_infer(
@@ -141,8 +173,7 @@ class Workshop:
         made, name = self.copy(splices), self.package.name
         shutil.rmtree(project := self._scratch / "judged", ignore_errors=True)
         Path(made.environment.project or "").rename(project)
-        entry = project / name / "src" / f"{name}.jl"
-        entry.write_bytes(_NOT_PRECOMPILED + entry.read_bytes().removeprefix(codecs.BOM_UTF8))
+        load_from_source(project / name)
         return self.as_loaded(made.moved(project), step, subjects)
 
     def as_loaded(self, bench: Bench, step: str, subjects: Collection[Subject] = ()) -> Observation:

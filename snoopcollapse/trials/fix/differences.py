@@ -7,12 +7,15 @@ from snoopcollapse.analysis.names import shorten, shorten_types
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.capture.observation import Call, Lowered, Observation
 
+_IN_A_LOOP = "dispatch at run time inside a loop"
+
 
 class Difference(NamedTuple):
     """What is no longer so, and the edits that may be why."""
 
     sentence: str
     suspects: tuple[Rewrite, ...]
+    is_only_speed: bool = False
 
 
 def unsteady(one: Observation, other: Observation) -> set[str]:
@@ -47,7 +50,8 @@ def differences(
     for key in sorted(old.calls.keys() & new.calls.keys()):
         if finding := _of_call(old.calls[key], new.calls[key]):
             suspects = (edit for edit in edits if any(key in subject.calls for subject in edit.subjects))
-            yield Difference(shorten_types(f"{old.calls[key].text} would {finding}.", 200), tuple(suspects))
+            sentence = shorten_types(f"{old.calls[key].text} would {finding}.", 200)
+            yield Difference(sentence, tuple(suspects), finding == _IN_A_LOOP)
 
 
 def _of_variables(old: Lowered, new: Lowered) -> Iterator[str]:
@@ -70,7 +74,7 @@ def _of_call(old: Call, new: Call) -> str | None:
         return "fail the type assertion"
     if old.cases and not (new.cases and new.cases <= old.cases):
         return f"infer as {new.result}, and not {old.result}"
-    return "dispatch at run time inside a loop" if new.dynamic_in_loops > old.dynamic_in_loops else None
+    return _IN_A_LOOP if new.dynamic_in_loops > old.dynamic_in_loops else None
 
 
 def is_proven(edit: Rewrite, old: Observation, new: Observation) -> bool:

@@ -15,6 +15,7 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording import selfcheck
+from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing, near
@@ -27,7 +28,6 @@ from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Tests, 
 from snoopcollapse.trials.script_run import ScriptRun
 
 INTERRUPTED = "It was interrupted."
-_ADVICE = 3
 
 
 def fix(
@@ -35,9 +35,7 @@ def fix(
 ) -> tuple[Fixed, patch.Files]:
     """If it is to `apply`, the result says whether anything speaks against that."""
     user = Bench.for_user(request, runner)
-    if not versions.has_parser(user.julia.version):
-        raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
-    selfcheck.require(user.julia, "fix", "sites", "judge")
+    require_editing(user.julia)
     if request.script:
         user = _after_script(ScriptRun.of(user, rerun=False), rerun)
     report = user.record(request.mine)
@@ -50,6 +48,7 @@ def fix(
         )
         if job.suite:
             job.suite.check()
+        cached = workshop.precompiled_instances()
         job.run()
         with undisturbed():
             result = job.result()
@@ -57,7 +56,13 @@ def fix(
         workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
     )
     why = job.reason_not_to_apply() if apply and result.patch else None
-    return replace(result, not_applied=why, only_proved=safe), files
+    return replace(result, not_applied=why, only_proved=safe, precompiled=cached), files
+
+
+def require_editing(julia: Julia) -> None:
+    if not versions.has_parser(julia.version):
+        raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
+    selfcheck.require(julia, "fix", "sites", "judge")
 
 
 def _after_script(run: ScriptRun, rerun: bool) -> Bench:
@@ -111,7 +116,6 @@ class _Job:
     search: Search
     suite: Suite | None
     tests: Tests = "not run"
-    known_failures: frozenset[str] = frozenset()
     stopped: str | None = None
     has_crashed: bool = False
     times: list[Times] = field(default_factory=list)
@@ -147,7 +151,6 @@ class _Job:
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits
-        self.known_failures = frozenset(line for _, line in suite.original.failed) | suite.original.stopped
         if suite.original.stopped:
             return "unfinished"
         verdicts = suite.harmless(edits)
@@ -161,7 +164,7 @@ class _Job:
                 search.drop(kept, "It does not help without the edits that break the tests.")
             else:
                 search.best = rest
-        return "already failing" if self.known_failures else "passed" if search.best.edits else "not run"
+        return "already failing" if suite.known_failures else "passed" if search.best.edits else "not run"
 
     def result(self) -> Fixed:
         search, workshop, best = self.search, self.search.workshop, self.search.best
@@ -180,18 +183,22 @@ class _Job:
             patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
             edits=tuple(
                 sorted(
-                    (_made(edit, suite, workshop.files) for edit in best.edits),
-                    key=lambda made: (made.at.file, made.at.line),
+                    (made(edit, suite, workshop.files) for edit in best.edits),
+                    key=lambda edit: (edit.at.file, edit.at.line),
                 )
             ),
             dropped=(*tried, *_refused(search.original.report, workshop.package.name)),
-            advice=best.report.plan[:_ADVICE],
+            advice=search.advice(),
             tests=self.tests,
-            test_failures=tuple(sorted(self.known_failures)),
+            test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
             applied=False,
             stopped=self.stopped,
             precompiles=workshop.precompiles,
-            warnings=(*map(first_line, search.original.report.warnings), *_slower(before, after)),
+            warnings=(
+                *map(first_line, search.original.report.warnings),
+                *workshop.warnings,
+                *_slower(before, after),
+            ),
         )
 
 
@@ -212,7 +219,7 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
             seen.add((cause.file, cause.name, standing.evidence))
 
 
-def _made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> Made:
+def made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> Made:
     unused = (
         " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
     )

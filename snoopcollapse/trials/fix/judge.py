@@ -15,9 +15,10 @@ _UNPROVEN = "No difference was found, but Julia cannot prove that there is none.
 
 
 class Judge:
-    """Judges further edits to the package as it is with `base`."""
+    """Judges further edits to the package as it is with `base`. If they are `timed` afterwards, speed is left to that."""
 
-    def __init__(self, workshop: Workshop, base: Sequence[Rewrite]) -> None:
+    def __init__(self, workshop: Workshop, base: Sequence[Rewrite], timed: bool) -> None:
+        self._timed = timed
         self._workshop, self._base = workshop, tuple(base)
         self._asked: list[Rewrite] = []
         self._before: Observation | None = None
@@ -38,7 +39,8 @@ class Judge:
             ]
         if self._unsteady is None and unsteady(before, after):
             self._unsteady = unsteady(before, self._observe([]))
-        return after, list(differences(before, after, edits, self._unsteady or set()))
+        found = differences(before, after, edits, self._unsteady or set())
+        return after, [each for each in found if not (each.is_only_speed and self._timed)]
 
     def rule(self, edits: Sequence[Rewrite]) -> tuple[list[Rewrite], dict[Rewrite, str]]:
         """The edits that pass together, marked for review unless they are proved; and why each other one differs."""
@@ -53,7 +55,7 @@ class Judge:
             if not found:
                 passed.extend(_labelled(edit, is_proven(edit, before, after)) for edit in part)
                 return True
-            for sentence, suspects in found:
+            for sentence, suspects, _ in found:
                 culprits = [edit for edit in part if edit in suspects] if len(part) > 1 else part
                 if len(culprits) == 1:
                     rejected.setdefault(culprits[0], sentence)

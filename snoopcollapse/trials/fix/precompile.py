@@ -1,157 +1,265 @@
-"""`fix --precompile`: a patch that adds a PrecompileTools workload, with what it gains and what it costs."""
+"""`fix --precompile`: a patch that adds a PrecompileTools workload, and with `--audit` the edits that keep it valid."""
 
 import dataclasses
-from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Place, Report
+from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
+from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import install, starting_project
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.recording.projects import project_file
+from snoopcollapse.recording import census
+from snoopcollapse.recording.environment import starting_project
+from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials.bench import Bench, Failed
-from snoopcollapse.trials.fix import leftovers, patch, workload_patch
+from snoopcollapse.trials.fix import leftovers, patch
+from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import Workshop
-from snoopcollapse.trials.fix.job import package_to_edit
+from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing
+from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
-from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Price, Tests, Times, is_gain
+from snoopcollapse.trials.fix.workload import Workload, workload_for
+from snoopcollapse.trials.results import (
+    Dropped,
+    Fixed,
+    Made,
+    Measured,
+    Price,
+    Tests,
+    Times,
+    UnderCensus,
+    is_gain,
+)
 
 _WHAT = "Add a PrecompileTools workload"
-_REVIEW = (
-    "It will run on every machine that installs the package. Check that it needs no file, "
-    "network or setting of yours. After applying, run Pkg.resolve() wherever the package is dev'ed."
-)
 _LOADS = 3
 
 
-def fix(request: Request, runner: Runner, test: bool, apply: bool, safe: bool) -> tuple[Fixed, patch.Files]:
+def fix(
+    request: Request, runner: Runner, test: bool, apply: bool, only_proved: bool
+) -> tuple[Fixed, patch.Files]:
     """If it is to `apply`, the result says whether anything speaks against that."""
-    if request.script:
-        request = dataclasses.replace(request, project=starting_project(request)).as_workload()
     if request.workload is None or request.engine != "process":
         raise InputError(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
             "Give --workload what your users first run, as code or a .jl file.",
         )
-    if safe or request.is_audit:
-        raise InputError(
-            "--precompile only adds a workload, and that is never proved to keep behaviour.",
-            "Leave out --safe and --audit.",
-        )
-    user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
+    alone = dataclasses.replace(request, site_seconds=0, audit=False, against=None, census=None)
+    user = Bench.for_user(alone, runner)
+    if request.is_audit:
+        require_editing(user.julia)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:
         workshop = Workshop(user, package, report, scratch)
-        suite = Suite(workshop) if test else None
-        if suite:
-            suite.check()
-        old, new, refusal = _files(workshop)
-        result = _measured(workshop, report, suite, new, refusal)
-    files = patch.Files(workshop.folder, old, new)
-    why = "the tests did not run to their end" if apply and result.tests == "unfinished" else None
-    return replace(result, patch=files.diff if result.edits else "", not_applied=why), files
+        workload = workload_for(workshop)
+        if not workload.refusal:
+            staged = workload.example.staged(user.request, workshop.folder, scratch / "example")
+            workshop.user = dataclasses.replace(user, request=staged)
+        job = _Job(workshop, workload, report, Suite(workshop) if test else None, workload.refusal)
+        job.run(request, only_proved)
+    result = job.result()
+    if apply and (result.tests == "unfinished" or result.stopped == INTERRUPTED):
+        why = (
+            "the run was interrupted"
+            if result.stopped == INTERRUPTED
+            else "the tests did not run to their end"
+        )
+        result = replace(result, not_applied=why)
+    return replace(result, only_proved=only_proved and request.is_audit), job.files()
 
 
-def _files(workshop: Workshop) -> tuple[dict[str, bytes], dict[str, bytes], str]:
-    """The files that change as they are; all the patch's files as they will be, the one to include first; and
-    why the workload cannot be in a patch, if it cannot."""
-    name, request, folder = workshop.package.name, workshop.user.request, workshop.folder
-    entry, project = f"src/{name}.jl", project_file(folder)
-    if entry not in workshop.files or project is None:
-        raise InputError(f"{name} has no project file, or no {entry} in UTF-8.", "Add the workload by hand.")
-    old = {entry: workshop.files[entry], project.name: project.read_bytes()}
-    if any(f"module {workload_patch.MODULE}".encode() in text for text in workshop.files.values()):
-        raise InputError(f"{name} has a {workload_patch.MODULE} already.", "Add to that workload's file.")
-    code, end = "\n".join(filter(None, [request.code, request.workload])), _module_end(workshop, entry)
-    trial = workload_patch.new_files(folder, name, code, request.arguments, True, leftovers.TOOLS)
-    edited = {entry: workload_patch.with_include(old[entry], end, Path(next(iter(trial))).name)}
-    found = leftovers.find(workshop, trial | edited)
-    new = workload_patch.new_files(folder, name, code, request.arguments, found.has_main) | edited
-    new[project.name] = workload_patch.with_dependency(old[project.name], project.name)
-    return old, {file: content for file, content in new.items() if content != old.get(file)}, found.why
+def with_example(request: Request) -> Request:
+    """A script is the workload of the packages that it loads, in its own project."""
+    return (
+        dataclasses.replace(request, project=starting_project(request)).as_workload()
+        if request.script
+        else request
+    )
 
 
-def _module_end(workshop: Workshop, entry: str) -> int:
-    settings = {"name": workshop.package.name, "text": workshop.files[entry].decode()}
-    with workshop.user.script("module_end.jl", f"Reading {entry}", **settings) as answers:
-        if not (answers / "offset").exists():
-            raise InputError(
-                f"The `end` of the module in {entry} was not found.", "Add the workload by hand."
-            )
-        return int((answers / "offset").read_text())
+@dataclass
+class _Side:
+    """The package as it is, or with the patch so far."""
+
+    bench: Bench
+    price: Price
+    times: Times = field(default_factory=Times)
+    census_seconds: float = 0
 
 
-def _patched(workshop: Workshop, files: Mapping[str, bytes]) -> Bench:
-    bench = workshop.copy([])
-    project = Path(bench.environment.project or "")
-    for file, content in files.items():
-        (project / workshop.package.name / file).write_bytes(content)
-    hint = "The workload is built on it. Check that Pkg can reach a registry."
-    install(project, bench.julia, bench.runner, hint, ["PrecompileTools"], [], precompile=False)
-    bench.precompile("PrecompileTools", "Precompiling PrecompileTools")
-    return bench
+@dataclass
+class _Job:
+    """There is no patch once there is a `refusal`."""
 
-
-def _times(sides: tuple[Bench, Bench]) -> list[Times]:
-    """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
-    loads = [[side.time("Timing the load", 0)[0].load_seconds or 0 for side in sides] for _ in range(_LOADS)]
-    return [
-        replace(side.time("Timing the first use")[0], load_seconds=min(seconds))
-        for side, seconds in zip(sides, zip(*loads, strict=True), strict=True)
-    ]
-
-
-def _measured(
-    workshop: Workshop, report: Report, suite: Suite | None, files: Mapping[str, bytes], refusal: str
-) -> Fixed:
-    """With no patch text. After a `refusal` the workload does not run again."""
-    name, why = workshop.package.name, refusal or None
-    before = after = workshop.copy([])
-    prices = [Price(*before.precompile(name, f"Precompiling {name} as it is"))]
-    times, recorded = [Times(), Times()], report
-    if why is None:
-        after = _patched(workshop, files)
-        try:
-            prices.append(Price(*after.precompile(name, f"Precompiling {name} with the workload")))
-            times, recorded = _times((before, after)), after.record([name])
-            why = None if is_gain(*times) else "It saves too little to tell from noise."
-        except Failed as error:
-            why = leftovers.failure(error)
+    workshop: Workshop
+    workload: Workload
+    report: Report
+    suite: Suite | None
+    refusal: str
+    before: _Side | None = None
+    after: _Side | None = None
+    patched_report: Report | None = None
+    search: CensusSearch | None = None
     tests: Tests = "not run"
-    known = frozenset[str]()
-    if suite and why is None:
-        known = frozenset(line for _, line in suite.original.failed) | suite.original.stopped
-        tests = "unfinished" if suite.original.stopped else "already failing" if known else "passed"
-        if tests != "unfinished" and (
-            broken := suite.run(after, "Running the tests with the workload").beyond(suite.original)
+    stopped: str | None = None
+
+    def run(self, request: Request, only_proved: bool) -> None:
+        if self.refusal:
+            return
+        if self.suite:
+            self.suite.check()
+        patched = self.workshop.with_files(self.workload.new, "PrecompileTools")
+        self.before = before = self._precompiled(self.workshop.copy([]), "as it is")
+        try:
+            self.after = after = self._precompiled(patched.copy([]), "with the workload")
+            _time(before, after)
+            self.patched_report = after.bench.record([self.workshop.package.name])
+        except Failed as error:
+            self.refusal = leftovers.failure(error)
+            return
+        if not is_gain(before.times, after.times):
+            self.refusal = "It saves too little to tell from noise."
+            return
+        self.tests = "unfinished" if self.suite else "not run"
+        try:
+            if request.is_audit:
+                self._search(patched, request, before, after, only_proved)
+            if self.suite:
+                self._test(self.suite, patched)
+            self._measure_whole(patched, before)
+        except TimedOut as error:
+            self.stopped = error.message
+        except KeyboardInterrupt:
+            self.stopped = INTERRUPTED
+
+    def _precompiled(self, bench: Bench, how: str) -> _Side:
+        name = self.workshop.package.name
+        return _Side(bench, Price(*bench.precompile(name, f"Precompiling {name} {how}")))
+
+    def _search(self, patched: Workshop, request: Request, before: _Side, after: _Side, safe: bool) -> None:
+        user, name = patched.user, patched.package.name
+        asked = census.resolved(request, user.julia, user.runner)
+        audit = dataclasses.replace(
+            user.request, audit=True, census=asked.census, site_seconds=request.site_seconds, mine=(name,)
+        )
+        patched.user, bench = (dataclasses.replace(each, request=audit) for each in (user, after.bench))
+        others = census.package_folder(census.of(audit))
+        before.census_seconds = under_census(before.bench, others)
+        least = LEAST_SHARE * (before.census_seconds - (after.times.workload_seconds or 0))
+        self.search = CensusSearch(patched, Variant((), bench, bench.record([name])), others, least, safe)
+        self.search.run()
+
+    def _test(self, suite: Suite, patched: Workshop) -> None:
+        if suite.original.stopped:
+            return
+        suite.workshop = patched
+        if broken := suite.failures(self.edits):
+            if not self.search or (broken := suite.failures([]) if self.edits else broken):
+                self.refusal, self.tests = f"It breaks the tests: {listing(sorted(broken))}", "not run"
+                return
+            verdicts = suite.harmless(self.edits)
+            for edit, failures in verdicts.items():
+                self.search.drop(
+                    [edit] if failures else [], f"It breaks the tests: {listing(sorted(failures))}"
+                )
+            self.search.keep_only([edit for edit, failures in verdicts.items() if not failures])
+        self.tests = "already failing" if suite.known_failures else "passed"
+
+    def _measure_whole(self, patched: Workshop, before: _Side) -> None:
+        if self.refusal or not self.after:
+            return
+        if self.edits:
+            after = self._precompiled(patched.copy(splices_of(self.edits)), "with the whole patch")
+            _time(before, after)
+            self.after = after
+        for side, seconds in zip(
+            (before, self.after), warm_seconds(before.bench, self.after.bench), strict=True
         ):
-            why, tests = f"It breaks the tests: {listing(sorted(broken))}", "not run"
-    at = Place(name, "", next(iter(files)), 1, None)
-    old, new = (
-        Measured(lost=side.summary.lost, healed=side.summary.healed, **asdict(seconds))
-        for side, seconds in zip((report, recorded), times, strict=True)
-    )
-    return Fixed(
-        schema_version=SCHEMA_VERSION,
-        package=name,
-        julia=report.run.julia,
-        before=old,
-        after=old if why else new,
-        patch="",
-        edits=() if why else (Made(at, "precompile", _WHAT, False, _REVIEW),),
-        dropped=(Dropped(at, "precompile", _WHAT, why),) if why else (),
-        advice=(),
-        tests=tests,
-        test_failures=tuple(sorted(known)),
-        applied=False,
-        stopped=None,
-        precompiles=2,
-        warnings=tuple(map(first_line, report.warnings)),
-        precompile_before=prices[0],
-        precompile_after=None if why else prices[1],
-    )
+            side.times = replace(side.times, second_run_seconds=seconds)
+
+    @property
+    def edits(self) -> tuple[Rewrite, ...]:
+        return self.search.best.edits if self.search else ()
+
+    def files(self) -> patch.Files:
+        changed = edited(self.search.workshop.files, splices_of(self.edits)) if self.search else {}
+        new = {} if self.refusal else self.workload.new | changed
+        return patch.Files(self.workshop.folder, self.workshop.files | self.workload.old, new)
+
+    def _made(self, at: Place) -> list[Made]:
+        found = [Made(at, "precompile", _WHAT, False, _review(self.workload))]
+        if search := self.search:
+            suite = self.suite if self.tests in ("passed", "already failing") else None
+            found += [
+                replace(made(edit, suite, search.workshop.files), saved_seconds=round(search.gains[edit], 4))
+                for edit in self.edits
+            ]
+        return found
+
+    def _under_census(self) -> UnderCensus | None:
+        if self.refusal or not (self.search and self.before and self.search.original.report.census):
+            return None
+        packages = len(self.search.original.report.census.packages)
+        return UnderCensus(
+            packages, self.before.census_seconds, self.search.original_seconds, self.search.seconds
+        )
+
+    def result(self) -> Fixed:
+        name, search = self.workshop.package.name, self.search
+        at = Place(name, "", self.workload.file, 1, None)
+        old = _measured(self.report, self.before)
+        tried = (
+            [dropped for edit, dropped in search.dropped.items() if edit not in self.edits] if search else []
+        )
+        return Fixed(
+            schema_version=SCHEMA_VERSION,
+            package=name,
+            julia=self.report.run.julia,
+            before=old,
+            after=old if self.refusal else _measured(self.patched_report or self.report, self.after),
+            patch=self.files().diff,
+            edits=() if self.refusal else tuple(self._made(at)),
+            dropped=(Dropped(at, "precompile", _WHAT, self.refusal),) if self.refusal else tuple(tried),
+            advice=search.advice() if search and not self.refusal else (),
+            tests=self.tests,
+            test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
+            applied=False,
+            stopped=self.stopped,
+            precompiles=bool(self.before) + bool(self.after) + (search.workshop.precompiles if search else 0),
+            warnings=(*map(first_line, self.report.warnings), *self.workshop.warnings),
+            precompile_before=self.before.price if self.before else None,
+            precompile_after=self.after.price if self.after and not self.refusal else None,
+            adds_workload=True,
+            under_census=self._under_census(),
+        )
+
+
+def _time(before: _Side, after: _Side) -> None:
+    """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
+    sides = (before, after)
+    loads = [
+        [side.bench.time("Timing the load", 0)[0].load_seconds or 0 for side in sides] for _ in range(_LOADS)
+    ]
+    for side, seconds in zip(sides, zip(*loads, strict=True), strict=True):
+        first = side.times if side.times.workload_seconds else side.bench.time("Timing the first use")[0]
+        side.times = replace(first, load_seconds=min(seconds))
+
+
+def _measured(report: Report, side: _Side | None) -> Measured:
+    times = side.times if side else Times()
+    return Measured(lost=report.summary.lost, healed=report.summary.healed, **asdict(times))
+
+
+def _review(workload: Workload) -> str:
+    found = ["It runs on every machine that installs the package, so check that it needs no network."]
+    if workload.example.data:
+        found.append(f"It reads {listing(workload.example.data, 5)}.")
+    if workload.since:
+        found.append(
+            "Older Julias than {}.{} skip it, since it was not tried on them.".format(*workload.since)
+        )
+    return " ".join([*found, "After applying, run Pkg.resolve() wherever the package is dev'ed."])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.model import Report, Step
 from snoopcollapse.analysis.plan.candidates import Proposal, proposals
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.source import Code
@@ -20,8 +20,7 @@ from snoopcollapse.trials.fix.judge import Judge
 from snoopcollapse.trials.fix.values import Values
 from snoopcollapse.trials.results import Dropped
 
-# Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
-_MOST_RECORDINGS, _MOST_ROUNDS, _MOST_RULINGS = 4, 3, 3
+_MOST_RULINGS, _ADVICE = 3, 3
 # A batch disappoints below this share of what was predicted. A sweeping edit must save this share of the plan.
 _ENOUGH, _SWEEPING_SHARE = 0.8, 0.05
 
@@ -46,24 +45,30 @@ def _all(batch: Iterable[Proposal]) -> tuple[Rewrite, ...]:
 class Search:
     """`best` is always a variant that was measured, so the search may be cut off at any time."""
 
+    # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
+    most_recordings, most_rounds = 4, 3
+    times_edits = False
+
     def __init__(
         self, workshop: Workshop, original: Variant, safe: bool = False, with_tests: bool = False
     ) -> None:
         self._safe, self._values = safe, Values(workshop, with_tests)
         self.workshop, self.original, self.best = workshop, original, original
         self.dropped: dict[Rewrite, Dropped] = {}
-        self._recordings, self._has_observed, self._copies_work = 0, False, False
+        self.recordings, self._has_observed, self._copies_work = 0, False, False
         self._note = workshop.user.runner.progress.note
 
     def run(self) -> None:
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(self.most_rounds):
             start = self.best
-            if not start.left or self._recordings >= _MOST_RECORDINGS:
+            if not start.left or self.recordings >= self.most_recordings:
                 return
             code = self.workshop.inspect(start.bench, start.report, splices_of(start.edits))
             code.seen = {}
             # A sweeping edit goes first and alone: it may leave nothing for the others to do.
-            while self.best is start and (sweeping := [c for c in _all(self._propose(code)) if c.sweeping]):
+            while self.best is start and self.recordings < self.most_recordings:
+                if not (sweeping := [c for c in _all(self._propose(code)) if c.sweeping]):
+                    break
                 self._settle(
                     [Proposal((sweeping[0],), 0)],
                     max(_SWEEPING_SHARE * start.report.outlook.planned, 1),
@@ -73,6 +78,20 @@ class Search:
             if self.best is start:
                 return
 
+    def advice(self) -> tuple[Step, ...]:
+        """The first steps of the plan for what is left."""
+        return self.best.report.plan[:_ADVICE]
+
+    def _may_make(self, edit: Rewrite) -> bool:
+        if self._safe:
+            return edit.keeps_behaviour
+        return (self._values.can_compare or not edit.needs_values) and (
+            self.times_edits or not edit.needs_timing
+        )
+
+    def _is_worth_trying(self, proposal: Proposal) -> bool:
+        return True
+
     def drop(self, edits: Iterable[Rewrite], why: str) -> None:
         self.dropped |= {edit: Dropped(edit.at, edit.remedy, edit.what, why) for edit in edits}
 
@@ -81,12 +100,7 @@ class Search:
         made = splices_of(self.best.edits)
 
         def moved(rewrite: Rewrite) -> Rewrite | None:
-            is_out = (
-                not rewrite.keeps_behaviour
-                if self._safe
-                else rewrite.needs_values and not self._values.can_compare
-            )
-            splices = None if is_out else rebased(rewrite.splices, made)
+            splices = rebased(rewrite.splices, made) if self._may_make(rewrite) else None
             return (
                 None if splices is None or (new := replace(rewrite, splices=splices)) in self.dropped else new
             )
@@ -95,13 +109,15 @@ class Search:
         for proposal in proposals(
             self.best.report, self.original.report, code, lambda rewrite: moved(rewrite) is not None
         ):
+            if not (self._is_worth_trying(proposal) or any(edit.sweeping for edit in proposal.candidates)):
+                continue
             kept = []
             for candidate in proposal.candidates:
                 if (rewrite := moved(candidate)) and not collide(rewrite.splices, taken):
                     taken += rewrite.splices
                     kept.append(self._placed(rewrite))
             if len(kept) == len(proposal.candidates):
-                batch.append(Proposal(tuple(kept), proposal.saves))
+                batch.append(replace(proposal, candidates=tuple(kept)))
         return batch
 
     def _placed(self, rewrite: Rewrite) -> Rewrite:
@@ -143,7 +159,7 @@ class Search:
 
     def _judged(self, batch: list[Proposal], code: Code) -> list[Proposal]:
         """Only what the judge passes. Where it does not, the next best edit for that place is tried."""
-        judge, passed = Judge(self.workshop, self.best.edits), list[Rewrite]()
+        judge, passed = Judge(self.workshop, self.best.edits, self.times_edits), list[Rewrite]()
         for attempt in range(1, _MOST_RULINGS + 1):
             if all(edit in passed for edit in _all(batch)):
                 break
@@ -160,7 +176,7 @@ class Search:
                 batch = self._local(code)
         labelled = {edit: edit for edit in passed}
         return [
-            Proposal(tuple(labelled[edit] for edit in proposal.candidates), proposal.saves)
+            replace(proposal, candidates=tuple(labelled[edit] for edit in proposal.candidates))
             for proposal in batch
             if labelled.keys() >= set(proposal.candidates)
         ]
@@ -178,7 +194,7 @@ class Search:
                 self.workshop.record([])
                 self._copies_work = True
             return " ".join((error.reason if isinstance(error, Failed) else error.message).split())[:300]
-        self._recordings, self._copies_work = self._recordings + 1, True
+        self.recordings, self._copies_work = self.recordings + 1, True
         self._note(
             f"With {plural(len(edits), 'edit')}: {variant.report.summary.lost:,} invalidated, was {self.original.report.summary.lost:,}."
         )
@@ -192,7 +208,7 @@ class Search:
             nonlocal base
             edits = _all(part)
             if base.edits + edits not in measured:
-                if self._recordings >= _MOST_RECORDINGS:
+                if self.recordings >= self.most_recordings:
                     return True
                 measured[base.edits + edits] = self.measure(base.edits + edits)
             if isinstance(tried := measured[base.edits + edits], str):

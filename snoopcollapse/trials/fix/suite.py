@@ -10,7 +10,6 @@ from pathlib import Path
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import first_line, plural, without_colour
-from snoopcollapse.trials.bench import Bench
 from snoopcollapse.trials.fix.copies import Workshop
 from snoopcollapse.trials.fix.halving import halve
 
@@ -36,6 +35,7 @@ class Suite:
         if not (self.workshop.folder / "test" / "runtests.jl").is_file():
             raise InputError(f"{self.workshop.package.name} has no test/runtests.jl.", "Leave out --test.")
         self._covered: dict[str, set[int]] = {}
+        self.known_failures = frozenset[str]()
 
     def check(self) -> None:
         """Have Pkg make the tests' environment, and run none of them."""
@@ -44,15 +44,8 @@ class Suite:
             pass
 
     def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
-        step = f"Running the tests with {plural(len(edits), 'edit')}"
-        return self.run(self.workshop.copy(splices_of(edits)), step, coverage)
-
-    def run(self, copy: Bench, step: str, coverage: bool = False) -> Results:
-        """The copy is of no other use afterwards."""
-        name, bench = (
-            self.workshop.package.name,
-            copy.moved(Path(copy.environment.project or ""), JULIA_TEST_FAILFAST="false"),
-        )
+        step, name = f"Running the tests with {plural(len(edits), 'edit')}", self.workshop.package.name
+        bench = self.workshop.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
         with bench.script(
             "test.jl", step, **self.workshop.settings, coverage="" if coverage else None
         ) as answers:
@@ -87,7 +80,9 @@ class Suite:
 
     @cached_property
     def original(self) -> Results:
-        return self._run([], coverage=True)
+        results = self._run([], coverage=True)
+        self.known_failures = frozenset(line for _, line in results.failed) | results.stopped
+        return results
 
     def reaches(self, edit: Rewrite) -> bool | None:
         """Whether the tests ran the code that an edit changes. None for one that has no such lines."""

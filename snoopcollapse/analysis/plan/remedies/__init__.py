@@ -8,7 +8,7 @@ from snoopcollapse.analysis.names import plain
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, WeakCall
 
 # Those whose edits `fix` tries at a call, whatever the advice was: the least intrusive first.
-AT_CALLS = ("egal", "let", "assertion", "invokelatest", "max_methods")
+AT_CALLS = ("lazy_string", "egal", "let", "assertion", "invokelatest", "max_methods")
 
 
 @functools.cache

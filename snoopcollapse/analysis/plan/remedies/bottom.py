@@ -23,5 +23,5 @@ REMEDY = Remedy(
         "kind(::Type{<:Part}) = 1",
         "kind(::Type{Nut}) = 1",
     ),
-    judge=compare("Check that each of your subtypes still has a method."),
+    judge=compare("Check that each of your subtypes still has a method in place of {at}."),
 )

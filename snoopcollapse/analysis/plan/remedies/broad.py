@@ -24,5 +24,5 @@ REMEDY = Remedy(
         "Base.:(==)(::Any, ::Sack) = rand(Bool)",
         "Base.:(==)(::Sack, ::Sack) = rand(Bool)",
     ),
-    judge=compare("Check which other types your users pass here."),
+    judge=compare("Check which other types your users pass to {at}."),
 )

@@ -14,5 +14,5 @@ REMEDY = Remedy(
     20,
     _sentence,
     weak("current = Square()\nrun() = area(current)\nprecompile(run, ())", "current =", "const current ="),
-    judge=compare("Check that nothing assigns to it later."),
+    judge=compare("Check that nothing assigns later to the global that {at} gets."),
 )

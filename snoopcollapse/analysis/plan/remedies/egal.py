@@ -60,5 +60,5 @@ REMEDY = Remedy(
         "struct Tag end; Base.:(==)(::Tag, ::Symbol) = rand(Bool)",
     ),
     at_call=_edit,
-    judge=compare("Check that no other type is meant to equal it, and that the value is never missing."),
+    judge=compare("Check that {at} never gets missing, nor another type that is meant to be equal."),
 )

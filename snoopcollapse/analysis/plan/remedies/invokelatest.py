@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from snoopcollapse.analysis.names import called_function
 from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import outer_brackets
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.capture.facts import CallFacts
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -41,17 +43,62 @@ def _cut_loose(file: str, call: Node) -> list[Splice] | None:
     return [Splice(file, callee.start, callee.end + 1, f"{lead}{callee.text}{comma and ', '}")]
 
 
+def _is_unused(node: Node) -> bool:
+    block = node.parent
+    if block is None or block.kind != "block":
+        return False
+    return node is not block.parts[-1] or bool(block.parent and block.parent.kind in ("for", "while"))
+
+
+def _why(facts: CallFacts) -> str:
+    cost = (
+        "The call is now dispatched at run time, and is not inlined."
+        if facts.static
+        else "The call is dynamic in every specialization that exists today."
+    )
+    return f"{cost} It will also see methods that are defined while its caller runs."
+
+
 def _edit(target: CallTarget) -> Iterator[Rewrite]:
+    node = target.code.exactly(target.site.at)
+    return _of_indexing(target, node) if node and node.kind == "ref" else _of_call(target)
+
+
+def _of_indexing(target: CallTarget, indexing: Node) -> Iterator[Rewrite]:
+    """`x[i]` and `x[i] = v`, where nothing is inferred of the result or it has no use."""
+    outer, name = indexing.parent, called_function(target.site.call or "")
+    facts = target.code.facts(target.file, indexing, name)
+    if not (outer and facts and facts.signatures and indexing.is_plain):
+        return
+    if any(part.text in ("end", "begin") for part in indexing.walk()):
+        return
+    container, *indices = (part.text for part in indexing.parts)
+    if name == "setindex!" and outer.kind == "=" and outer.parts[0] is indexing and _is_unused(outer):
+        whole, arguments = outer, [container, outer.parts[-1].text, *indices]
+    elif name == "getindex" and facts.result == "" and not _is_assigned(indexing):
+        whole, arguments = indexing, [container, *indices]
+    else:
+        return
+    splice = Splice(
+        target.file, whole.start, whole.end, f"Base.invokelatest(Base.{name}, {', '.join(arguments)})"
+    )
+    yield Rewrite((splice,), f"Call {name} with invokelatest", False, _why(facts), needs_timing=True)
+
+
+def _is_assigned(node: Node) -> bool:
+    return any(outer.kind.endswith("=") and outer.parts[0].holds(node) for outer in node.ancestors())
+
+
+def _of_call(target: CallTarget) -> Iterator[Rewrite]:
     call, facts = target.call, target.facts
-    if not (call and call.parent and facts and facts.signatures and not facts.static and call.is_plain):
+    if not (call and call.parent and facts and facts.signatures and call.is_plain):
         return
     if "do" in (call.parent.kind, call.parts[-1].kind) or (splices := _cut_loose(target.file, call)) is None:
         return
-    block = call.parent
-    is_unused = block.kind == "block" and (
-        call is not block.parts[-1] or bool(block.parent and block.parent.kind in ("for", "while"))
-    )
-    result = "" if is_unused or block.kind == "::" else facts.result
+    result = "" if _is_unused(call) or call.parent.kind == "::" else facts.result
+    # What a static call returns follows its arguments. An assertion is for it only if it is also made on abstract ones.
+    if facts.static and result and not facts.methods:
+        return
     if result is None:  # the calls that use the result would become dynamic
         return
     before, after = outer_brackets(call) if result else ("", "")
@@ -59,14 +106,12 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     if ending := (")" if call.operator == 1 else "") + (result and f"::{result}{after}"):
         last = splices.pop() if splices[-1].end == call.end else Splice(target.file, call.end, call.end, "")
         splices.append(last._replace(text=ending))
-    why = "The call is dynamic in every specialization that exists today. "
-    why += "It will also see methods that are defined while its caller runs."
+    why = _why(facts)
     if result:
         why += f" Its result is inferred as {result} today; a future method that returns another type would throw."
     piped = call.callee == "|>" and call.parts[-1].kind == "Identifier"
-    yield Rewrite(
-        tuple(splices), f"Call {call.parts[-1].text if piped else call.callee} with invokelatest", False, why
-    )
+    what = f"Call {call.parts[-1].text if piped else call.callee} with invokelatest"
+    yield Rewrite(tuple(splices), what, False, why, needs_timing=facts.static)
 
 
 REMEDY = Remedy(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
-from snoopcollapse.analysis.names import function_label, place_text, shorten
+from snoopcollapse.analysis.names import called_function, function_label, place_text, plain, shorten
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget
 from snoopcollapse.capture.schema import Nowhere, ReasonKind
@@ -22,9 +22,9 @@ def _outline(signature: str) -> str:
     return signature.replace("‹›", "{}").removeprefix("Base.")
 
 
-def compare(what: str) -> Callable[[object], Judged]:
-    """The verdict on an edit that Julia cannot judge before it is made."""
-    return lambda _: Judged(evidence=what)
+def compare(what: str) -> Callable[["WeakCall | AddedMethod"], Judged]:
+    """The verdict on an edit that Julia cannot judge before it is made. `{at}` becomes the call or the method."""
+    return lambda case: Judged(evidence=what.format(at=case.label))
 
 
 def by_deleting(case: "AddedMethod") -> Judged:
@@ -49,6 +49,17 @@ class WeakCall:
         return unnamed if re.fullmatch(r"_*|[#@].*", name) else named.format(name)
 
     @property
+    def label(self) -> str:
+        """The call, with the types that Julia infers for it."""
+        return plain(shorten(self.call, 60)) or "the call"
+
+    @property
+    def builds_error_message(self) -> bool:
+        if self.site is None or called_function(self.site.call or "") != "string":
+            return False
+        return bool(re.search(r"\b(throw|error)\(", self.site.at.source or ""))
+
+    @property
     def type(self) -> str:
         return shorten(self.reason.type, 30) if self.reason else ""
 
@@ -60,6 +71,10 @@ class AddedMethod:
     cause: Cause
     count: int = 1
     meets_only: Nowhere | None = None
+
+    @property
+    def label(self) -> str:
+        return plain(shorten(self.cause.signature, 60))
 
     @property
     def use(self) -> str | None:
@@ -100,7 +115,7 @@ class AddedMethod:
     @property
     def delete(self) -> str:
         """How to be rid of it."""
-        if re.search(
+        if self.cause.name_source or re.search(
             r"\$(\w+|\([^()]*\))\)?\(", (self.cause.source or "").partition(" = ")[0]
         ):  # `$f(x) = …`
             return f"drop {function_label(self.cause.name)} from the functions that this code generates"
@@ -140,7 +155,7 @@ def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> 
 
 
 Case = TypeVar("Case", WeakCall, AddedMethod)
-_AT_A_CALL = compare("Check that no other type gets here, and time any hot loop with invokelatest in it.")
+_AT_A_CALL = compare("Check which types really get to {at}, and time it if it is in a hot loop.")
 
 
 @dataclass(frozen=True)

@@ -71,5 +71,5 @@ REMEDY = Remedy(
         "let shape = shape; (() -> area(shape))() end",
     ),
     at_call=_edit,
-    judge=compare("Check that nothing assigns to the variable once the closure is made."),
+    judge=compare("Check that nothing assigns to the variable that {at} gets, once the closure is made."),
 )

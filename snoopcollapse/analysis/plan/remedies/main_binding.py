@@ -24,5 +24,5 @@ REMEDY = Remedy(
         "",
         ("Main.in_notebook", "Base.invokelatest(getglobal, Main, :in_notebook)"),
     ),
-    judge=compare("Assert the type of what you read from it, and keep the lookup out of hot loops."),
+    judge=compare("Assert the type of what you read from {at}, and keep the lookup out of hot loops."),
 )

@@ -21,5 +21,5 @@ REMEDY = Remedy(
         "",
         "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval mass(::Thing) = 1",
     ),
-    judge=compare("Check which calls rely on your version."),
+    judge=compare("Check which calls rely on your version of {at}."),
 )

@@ -30,5 +30,5 @@ REMEDY = Remedy(
         "backend(a::Vector) = a",
         ("backend(a)\n", "Base.invokelatest(backend, a)\n"),
     ),
-    judge=compare("Time any hot loop with this call in it, and assert the type of its result."),
+    judge=compare("Time any hot loop with {at} in it, and assert the type of its result."),
 )

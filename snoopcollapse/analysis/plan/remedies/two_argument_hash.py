@@ -6,6 +6,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, adde
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.analysis.rewrite.syntax import Node
 
 _STORED = "Check that nothing stores these hashes, and that equal values still hash alike."
 
@@ -14,6 +15,32 @@ def _sentence(case: AddedMethod) -> str | None:
     if not case.takes("hash", "[^,]+") or case.use == "inherited":
         return None
     return "Define hash(x, h::UInt) in its place, and mix h into the result. Base's hash(x) calls that one."
+
+
+def _with_two_arguments(target: MethodTarget, type_: str) -> Iterator[tuple[str, Node]]:
+    for file, other in target.code.definitions("hash"):
+        parts = other.signature.parts if other.signature else []
+        if len(parts) == 3 and parts[1].parts and parts[1].parts[-1].text == type_:
+            yield file, other
+
+
+def _in_place_of(twin: tuple[str, Node], file: str, argument: Node) -> Iterator[Rewrite]:
+    """If the method with two arguments only throws, the other can take its place and give the same hashes as now."""
+    twin_file, whole = twin
+    body = whole.parts[-1]
+    body = body.parts[0] if body.kind == "block" and len(body.parts) == 1 else body
+    if (
+        body.callee in ("throw", "error")
+        and whole.statement is whole
+        and whole.starts_line
+        and whole.ends_line
+    ):
+        splices = (
+            Splice(twin_file, whole.line_start, whole.line_end, ""),
+            Splice(file, argument.end, argument.end, ", ::UInt"),
+        )
+        why = "hash(x) gives what it gave. hash(x, h) threw, and now ignores h: check that no container hashes these."
+        yield Rewrite(splices, "Define hash with two arguments, in place of the one that throws", False, why)
 
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
@@ -38,14 +65,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     if (argument := signature.parts[-1]).kind != "::":
         return
     # A second method with two arguments would replace the package's own.
-    siblings = (other.signature for _, other in target.code.definitions("hash"))
-    if any(
-        s
-        and len(s.parts) == 3
-        and s.parts[1].parts[-1:]
-        and s.parts[1].parts[-1].text == argument.parts[-1].text
-        for s in siblings
-    ):
+    if twins := list(_with_two_arguments(target, argument.parts[-1].text)):
+        yield from _in_place_of(twins[0], file, argument) if len(twins) == 1 else ()
         return
     names = {node.text for node in definition.walk() if node.kind == "Identifier"}
     if (seed := next((name for name in ("h", "seed") if name not in names), None)) is None:

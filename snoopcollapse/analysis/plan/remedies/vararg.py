@@ -44,5 +44,5 @@ REMEDY = Remedy(
         "span(::Tuple{Nut, Vararg{Nut}}) = 1",
     ),
     at_method=_edit,
-    judge=compare("Check what a call with the empty tuple gives afterwards."),
+    judge=compare("Check what {at} gives for the empty tuple afterwards."),
 )

@@ -1,0 +1,72 @@
+"""An error's message is built where it is thrown, so the code that prints its parts is compiled into the caller."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import CallTarget
+from snoopcollapse.analysis.rewrite.splices import Splice
+from snoopcollapse.analysis.rewrite.syntax import Node
+
+# Base's that keep any AbstractString as their message. Another might convert it, or refuse it.
+_TAKE_ANY_STRING = (
+    "error",
+    "ArgumentError",
+    "AssertionError",
+    "DimensionMismatch",
+    "DomainError",
+    "ErrorException",
+    "OverflowError",
+)
+
+
+def _sentence(case: WeakCall) -> str | None:
+    if not case.builds_error_message:
+        return None
+    return (
+        "This builds an error's message, and so depends on the code that prints its parts. "
+        'Write it as LazyString("text ", x), which needs Julia 1.8 and prints only when the error is shown.'
+    )
+
+
+def _parts(message: Node) -> list[str] | None:
+    """The arguments of a `string` call that gives the same text."""
+    if message.callee == "string":
+        return [part.text for part in message.parts[1:]]
+    if message.kind != "string" or message.text.startswith('"""'):  # which lose their indentation
+        return None
+    return [f'"{part.text}"' if part.kind == "String" else part.bare().text for part in message.parts]
+
+
+def _edit(target: CallTarget) -> Iterator[Rewrite]:
+    message = target.code.exactly(target.site.at)
+    if not (message and message.parent and message.is_plain) or (parts := _parts(message)) is None:
+        return
+    if not any(outer.callee in ("throw", "error") for outer in message.ancestors()):
+        return
+    arguments = ", ".join(parts)
+    if target.code.oldest_julia >= (1, 8) and message.parent.callee in _TAKE_ANY_STRING:
+        what, text = "Make the error's message a LazyString", f"LazyString({arguments})"
+        why = "Its parts are printed when the error is shown, and it is no longer a String."
+    else:
+        what, text = (
+            "Build the error's message with invokelatest",
+            f"Base.invokelatest(string, {arguments})::String",
+        )
+        why = "It runs only when the error is thrown. A LazyString needs Julia 1.8, and an error that takes one."
+    yield Rewrite((Splice(target.file, message.start, message.end, text),), what, False, why)
+
+
+REMEDY = Remedy(
+    WeakCall,
+    5,
+    _sentence,
+    weak(
+        "struct Boxed; shape::Shape; end; Base.print(io::IO, x::Boxed) = print(io, area(x.shape))\n"
+        'run(x) = x.shape isa Square || throw(ArgumentError("not a square: $x"))\nprecompile(run, (Boxed,))',
+        '"not a square: $x"',
+        'LazyString("not a square: ", x)',
+    ),
+    at_call=_edit,
+    judge=compare("Check that what {at} prints does not change before the error is shown."),
+)

@@ -1,0 +1,90 @@
+"""Finding the edits that keep a workload's code valid. Each must give the example seconds back, and leave it as fast."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from snoopcollapse.analysis.plan.candidates import Proposal
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.search import Search, Variant
+
+# An edit must add this share of what the whole patch can gain, and may slow a warm run by no more than that one.
+LEAST_SHARE, _SLOWER = 0.02, 0.05
+_MOST_WARM_TIMINGS = 5
+
+
+def under_census(bench: Bench, others: Path) -> float:
+    """The seconds of the example's first run, once the census's methods have loaded."""
+    return bench.time("Timing the first use under the census", others=others)[0].workload_seconds or 0
+
+
+def warm_seconds(before: Bench, after: Bench) -> tuple[float, float]:
+    """The quickest warm run on each side. They are timed again, in turns, for as long as `after` seems slower."""
+    old = new = float("inf")
+    for _ in range(_MOST_WARM_TIMINGS):
+        old, new = min(old, before.warm_seconds()), min(new, after.warm_seconds())
+        if not is_slower(old, new):
+            break
+    return old, new
+
+
+def is_slower(old: float, new: float) -> bool:
+    return new > (1 + _SLOWER) * old
+
+
+class CensusSearch(Search):
+    """`original` has the workload. `seconds` is the example's first use under the census with the `best` edits.
+
+    `gains` has what each of those added. Edits that help only together share it.
+    """
+
+    most_recordings, most_rounds = 12, 4
+    times_edits = True
+
+    def __init__(
+        self, workshop: Workshop, original: Variant, others: Path, least_seconds: float, safe: bool
+    ) -> None:
+        super().__init__(workshop, original, safe)
+        self._others, self._least_seconds = others, least_seconds
+        self.seconds = self.original_seconds = under_census(original.bench, others)
+        self.gains: dict[Rewrite, float] = {}
+
+    def _is_worth_trying(self, proposal: Proposal) -> bool:
+        # Julia may also stop compiling what the plan does not foresee, so a prediction can be too low.
+        return proposal.seconds >= self._least_seconds * len(proposal.candidates) / 2
+
+    def _settle(self, batch: Sequence[Proposal], least: float = 1) -> None:
+        """One at a time, so that each has a gain of its own."""
+        for proposal in batch:
+            if self.recordings < self.most_recordings:
+                self._try(proposal.candidates)
+
+    def _try(self, edits: tuple[Rewrite, ...]) -> None:
+        tried = self.measure(self.best.edits + edits)
+        if isinstance(tried, str):
+            return self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
+        # Before and after the other side, so that a machine which is getting slower or faster favours neither.
+        first, without, second = (
+            under_census(side.bench, self._others) for side in (tried, self.best, tried)
+        )
+        seconds = (first + second) / 2
+        gain = (without - seconds) / len(edits)
+        if gain < self._least_seconds:
+            why = f"It gives the example {max(gain, 0):.2f} s under the census, which is under {LEAST_SHARE:.0%} of the gain."
+            return self.drop(edits, why)
+        old, new = warm_seconds(self.original.bench, tried.bench)
+        if is_slower(old, new):
+            return self.drop(edits, f"It makes a warm run of the example {new / old - 1:.0%} slower.")
+        joint = " It helps only together with another edit, and has its share of their gain."
+        own = tuple(replace(edit, why=edit.why + joint * (len(edits) > 1)) for edit in edits)
+        self.best, self.seconds = replace(tried, edits=self.best.edits + own), seconds
+        self.gains |= dict.fromkeys(edits, gain)
+        return None
+
+    def keep_only(self, edits: Sequence[Rewrite]) -> None:
+        """Begin again from the workload alone, since each gain was on top of the edits before it."""
+        self.best, self.seconds = self.original, self.original_seconds
+        for edit in edits:
+            self._try((edit,))
