@@ -1,4 +1,4 @@
-"""Made-up captures in which many groups share their callers, as real ones do."""
+"""PatchEdit-up captures in which many groups share their callers, as real ones do."""
 
 from snoopcollapse.capture import schema
 from snoopcollapse.capture.log import REJECTED

@@ -2,12 +2,13 @@
 
 import contextlib
 import errno
-import json
 import os
 import shutil
 import stat
 import sys
 from pathlib import Path
+
+import webencodings
 
 from snoopcollapse.errors import InputError
 
@@ -57,8 +58,8 @@ def unusable(error: OSError) -> InputError:
 
 
 def decoded(content: bytes, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark. The standard library tells them apart."""
-    return content.decode(json.detect_encoding(content), errors)
+    """UTF-8, or what a byte-order mark says."""
+    return webencodings.decode(content, "utf-8", errors)[0]
 
 
 def read_text(path: Path, hint: str) -> str:
@@ -70,10 +71,10 @@ def read_text(path: Path, hint: str) -> str:
         raise InputError(f"Cannot read {path}: {why(error)}.", hint) from error
     if len(content) > 2**20:
         raise InputError(f"{path} is larger than 1 MiB.", "Check that it is the right file.")
-    try:
-        return decoded(content)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
+    with contextlib.suppress(UnicodeDecodeError):
+        if "\0" not in (text := decoded(content)):
+            return text
+    raise InputError(f"{path} is not UTF-8 text.", "Save it as UTF-8.")
 
 
 def check_writable(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Made-up captures, for tests of reading and reporting. Tests of recording run Julia."""
+"""PatchEdit-up captures, for tests of reading and reporting. Tests of recording run Julia."""
 
 from dataclasses import dataclass
 

@@ -167,7 +167,7 @@ class Victim(Struct, frozen=True):
     dependents: int
 
 
-class Flood(Struct, frozen=True):
+class GeneratedMethods(Struct, frozen=True):
     """Many methods generated from few source lines; `file` and `line` are the busiest one's."""
 
     package: str
@@ -193,7 +193,7 @@ class Group(Struct, frozen=True):
     also_matching: tuple[int, ...]
     edges: tuple[Edge, ...]
     victims: tuple[Victim, ...]
-    flood: Flood | None
+    flood: GeneratedMethods | None
     recompile_seconds: float | None
     healed: int = 0
     on_purpose: bool = False

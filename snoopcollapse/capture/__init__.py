@@ -36,7 +36,12 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 def read_bytes(content: bytes, name: str) -> Trace:
     """Read a capture, printed trees or what `@time_imports` printed, told apart by their content."""
     content = file.unpacked(content, name)
-    if not re.match(r'\s*\{\s*("|$)', decoded(content[:4000], "replace")):
+    start = decoded(content[:4000], "replace")
+    if 3 * start.count("\0") > len(start):
+        raise InputError(
+            f"{name} is not UTF-8 text. It may be UTF-16 with no byte-order mark.", "Save it as UTF-8."
+        )
+    if not re.match(r'\s*\{\s*("|$)', start):
         text = decoded(content, "replace")
         return time_imports.parse(text, name) or trees.parse(text, name)
     try:

@@ -5,7 +5,7 @@ from snoopcollapse.capture.trace import CauseRef
 
 
 class Blamed:
-    """Equal lists give one set, however many calls a flood breaks."""
+    """Equal lists give one set, however many calls their methods break."""
 
     def __init__(self, capture: Capture) -> None:
         self._lists = capture.lists

@@ -1,7 +1,5 @@
 """Decoding a capture: within limits, and with every reference checked once, here."""
 
-import gzip
-import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -9,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from snoopcollapse.capture.memory import require_memory
-from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Line
+from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, GraphRows, Line
 from snoopcollapse.errors import InputError
 
 # What a release has opened, every later one opens: neither limit may be lowered.
@@ -17,6 +15,17 @@ MAX_BYTES = 512 * 2**20
 MAX_ROWS = 750_000  # of `@time_imports`; other input is limited by the memory that it needs
 _CHUNK = 2**22
 _KEPT_AT_ONCE = 32 * 2**20
+# The table in which a log's entry has its value, by the entry's letter.
+_TABLE_OF_KIND = {
+    "i": "instances",
+    "c": "codes",
+    "m": "methods",
+    "t": "types",
+    "b": "bindings",
+    "l": "lists",
+    "s": "texts",
+    "?": "texts",
+}
 _RECORD_AGAIN = "Copy the file again, or record a new one with `snoopcollapse analyze --save FILE`."
 
 
@@ -38,20 +47,21 @@ def damaged(name: str, detail: str) -> InputError:
 
 
 def _inflate(content: bytes, name: str) -> Iterator[bytes]:
-    size = 0
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
-            while chunk := stream.read1(_CHUNK):
-                size += len(chunk)
-                if size > MAX_BYTES:
-                    raise too_large(name)
-                yield chunk
-    except EOFError as error:
-        raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN) from error
-    except (OSError, zlib.error) as error:
-        # An editor may have added a line ending after the data, which is then whole.
-        if not re.fullmatch(r"Not a gzipped file \(b'(\\[rn]| )+'\)", str(error)):
-            raise damaged(name, "its compressed data is corrupt, or is followed by something else") from error
+    inflater, size = zlib.decompressobj(wbits=31), 0
+    corrupt = damaged(name, "its compressed data is corrupt, or is followed by something else")
+    while not inflater.eof:
+        try:
+            chunk = inflater.decompress(content, _CHUNK)
+        except zlib.error as error:
+            raise corrupt from error
+        content, size = inflater.unconsumed_tail, size + len(chunk)
+        if not (chunk or content or inflater.eof):
+            raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN)
+        if size > MAX_BYTES:
+            raise too_large(name)
+        yield chunk
+    if inflater.unused_data.strip(b"\r\n \0"):  # an editor may have added a line ending
+        raise corrupt
 
 
 def unpacked(content: bytes, name: str) -> bytes:
@@ -128,49 +138,58 @@ def _lines(capture: Capture) -> Iterator[Line]:
             yield from (reason.at for reason in (site.reason, site.origin) if reason and reason.at)
 
 
+def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
+    """Each table's name, with some of the positions in it that other rows hold."""
+    yield "packages", (row.package for row in capture.methods)
+    yield "packages", (row.package for row in capture.bindings)
+    yield "packages", (row.compiled_by for row in capture.instances)
+    yield "packages", (package for _, package in capture.healed)
+
+    yield "methods", (row.method for row in capture.instances)
+    yield "methods", (max(methods) for methods in capture.lists if methods)
+    yield "methods", (method for pair in capture.removed for method in pair)
+    yield "methods", (method for method, _ in capture.globals)
+    yield "methods", (method for row in capture.verdicts for method in (*row.methods, *row.takers))
+    yield "methods", (row.method for row in capture.definitions)
+    yield "methods", (row.standing.fallback for row in capture.definitions if row.standing)
+
+    yield "bindings", (binding for _, bindings in capture.globals for binding in bindings)
+
+    yield "instances", capture.codes
+    yield "instances", (instance for instance, _ in capture.healed)
+    yield "instances", (row.dependent for row in capture.searches)
+    yield "instances", (line.instance for line in _lines(capture))
+    yield "instances", (instance for instance, _ in (capture.workload.costs if capture.workload else ()))
+
+    yield "lists", (index for row in capture.edges for index in (row.matching, row.deleted))
+    if graph := capture.graph:
+        yield "instances", (row.instance for row in graph.pieces)
+        yield "lists", (index for row in graph.calls for index in (row.added, row.deleted, row.named))
+
+
 def _check_references(capture: Capture, name: str) -> None:
-    def check(table: str, references: Iterable[int | None]) -> None:
+    for table, references in _references(capture):
         size = len(getattr(capture, table))
         if any(reference is not None and not 0 <= reference < size for reference in references):
             raise damaged(name, f"it refers to a row that its table of {table} lacks")
-
-    check("packages", (row.package for row in capture.methods))
-    check("packages", (row.package for row in capture.bindings))
-    check("packages", (row.compiled_by for row in capture.instances))
-    check("methods", (row.method for row in capture.instances))
-    check("methods", (max(methods) for methods in capture.lists if methods))
-    check("methods", (method for pair in capture.removed for method in pair))
-    check("methods", (method for method, _ in capture.globals))
-    check("bindings", (binding for _, bindings in capture.globals for binding in bindings))
-    check("instances", capture.codes)
-    if (audit := capture.audit) and any(
-        n >= len(audit.packages) for _, holders in audit.triggers for n in holders
-    ):
+    audit = capture.audit
+    if audit and any(n >= len(audit.packages) for _, holders in audit.triggers for n in holders):
         raise damaged(name, "it refers to a package that its census lacks")
-    check("methods", (method for row in capture.verdicts for method in row.methods))
-    check("methods", (method for row in capture.verdicts for method in row.takers if method is not None))
-    check("instances", (instance for instance, _ in capture.healed))
-    check("packages", (package for _, package in capture.healed))
-    check("instances", (row.dependent for row in capture.searches))
-    check("instances", (line.instance for line in _lines(capture)))
-    check("instances", (instance for instance, _ in (capture.workload.costs if capture.workload else ())))
-    check("lists", (index for row in capture.edges for index in (row.matching, row.deleted)))
-    tables = {"i": "instances", "c": "codes", "m": "methods", "t": "types", "b": "bindings", "l": "lists"}
-    sizes = {kind: len(getattr(capture, table)) for kind, table in tables.items()}
-    sizes["s"] = sizes["?"] = len(capture.texts)
-    check("methods", (row.method for row in capture.definitions))
-    check("methods", (row.standing.fallback for row in capture.definitions if row.standing))
-    if graph := capture.graph:
-        check("instances", (row.instance for row in graph.pieces))
-        check("lists", (index for row in graph.calls for index in (row.added, row.deleted, row.named)))
-        pieces = [row.piece for row in graph.calls] + [
-            n for row in graph.pieces for n in row.callees + row.unchecked
-        ]
-        if max(pieces, default=-1) >= len(graph.pieces) or any(r.value >= sizes[r.kind] for r in graph.calls):
-            raise damaged(name, "its graph refers to a row that its tables lack")
+    sizes = {kind: len(getattr(capture, table)) for kind, table in _TABLE_OF_KIND.items()}
+    if capture.graph:
+        _check_graph(capture.graph, sizes, name)
     for log in capture.logs:
         if len(log.kinds) != len(log.values):
             raise damaged(name, "a log has more kinds than values, or fewer")
         for kind, value in zip(log.kinds, log.values, strict=True):
             if kind in sizes and not 0 <= value < sizes[kind]:
                 raise damaged(name, "a log refers to a row that its tables lack")
+
+
+def _check_graph(graph: GraphRows, sizes: dict[str, int], name: str) -> None:
+    pieces = [row.piece for row in graph.calls]
+    pieces += [callee for row in graph.pieces for callee in row.callees + row.unchecked]
+    if max(pieces, default=-1) >= len(graph.pieces) or any(
+        row.value >= sizes[row.kind] for row in graph.calls
+    ):
+        raise damaged(name, "its graph refers to a row that its tables lack")

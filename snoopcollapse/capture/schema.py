@@ -285,7 +285,7 @@ class Load(Struct, frozen=True):
     recompile_seconds: Seconds
 
 
-class Startup(Struct, frozen=True):
+class LoadTimes(Struct, frozen=True):
     """Seconds in a process that recorded nothing; and the packages that had to precompile first, each with the reason."""
 
     julia: Seconds | None
@@ -369,6 +369,6 @@ class Capture(Struct, frozen=True):
     building: list[Index] = []
     healed: list[tuple[Index, Index]] = []
     verdicts: list[VerdictRow] = []
-    startup: Startup | None = None
+    startup: LoadTimes | None = None
     job: Job | None = None
     audit: Audit | None = None

@@ -3,7 +3,7 @@
 import re
 
 from snoopcollapse.capture.file import MAX_ROWS, too_large
-from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Load, Run, Startup
+from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, Load, LoadTimes, Run
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.text import plural, without_colour
 
@@ -59,7 +59,7 @@ def parse(text: str, name: str) -> Trace | None:
         names = re.findall(r"[\w!]+", asked[1])
     else:
         names = [load.package for load in found if load.parent is None][-1:]
-    startup = Startup(julia=None, load=min(sum(load.seconds for load in found), 1e9), loads=found)
+    startup = LoadTimes(julia=None, load=min(sum(load.seconds for load in found), 1e9), loads=found)
     run = Run(julia="", engine=ENGINE, packages=tuple(names))
     return Trace(
         Capture(FORMAT, VERSION, run, [], [], [], [], startup=startup), exact=False, warnings=warnings

@@ -87,7 +87,7 @@ def demo(
     format: shared.AsFormat = "text",
     output: shared.Output = None,
 ) -> None:
-    """Record two small packages that reproduce a flood of 2,000 methods."""
+    """Record two small packages that reproduce what 2,000 generated methods do."""
     project = str(bundled("fixtures") / "demo")
     packages = ["FloodDiff", "TinyPlots"]
     analyze(

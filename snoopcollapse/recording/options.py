@@ -117,7 +117,7 @@ def _plain(value: object) -> object:
     """Python's other ways to write a string, a number or a list."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, Real):
+    if isinstance(value, Real) and not isinstance(value, bool):
         return float(value)
     return (
         [_plain(item) for item in value]
@@ -139,9 +139,7 @@ def checked(keywords: Mapping[str, object], live: bool = False) -> dict[str, Any
         if option.is_list and isinstance(value, str):
             value = [value]
         try:
-            values[option.attribute] = (
-                bool(given) if option.type is bool else msgspec.convert(value, option.type)
-            )
+            values[option.attribute] = msgspec.convert(value, option.type)
         except msgspec.ValidationError as error:
             raise InputError(f"`{keyword}` must be another value. {error}.", option.flag.help) from error
     return values

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from snoopcollapse.capture import time_imports
-from snoopcollapse.capture.schema import Capture, Startup
+from snoopcollapse.capture.schema import Capture, LoadTimes
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording import failure, loads
 from snoopcollapse.recording.environment import Environment
@@ -54,7 +54,7 @@ def _precompiled(request: Request, capture: Capture, answers: Path) -> tuple[tup
 
 def startup(
     request: Request, capture: Capture, answers: Path, julia: Julia, runner: Runner, environment: Environment
-) -> Startup:
+) -> LoadTimes:
     runner.begin("Timing the load, with nothing being recorded")
     with scratch_folder(_to_load(request, capture, answers)) as folder:
         variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
@@ -66,4 +66,4 @@ def startup(
             )
         started, load = map(float, (folder / "times").read_text().split())
         by_package = time_imports.loads((folder / "imports").read_text("utf-8", "replace"))
-    return Startup(max(started - began, 0), load, by_package, _precompiled(request, capture, answers))
+    return LoadTimes(max(started - began, 0), load, by_package, _precompiled(request, capture, answers))

@@ -5,7 +5,7 @@ import re
 from snoopcollapse.render import trial_words
 from snoopcollapse.render.markdown import code, text
 from snoopcollapse.text import inert
-from snoopcollapse.trials.results import Fixed, Made
+from snoopcollapse.trials.results import Fixed, PatchEdit
 
 
 def _table(result: Fixed) -> str:
@@ -13,7 +13,7 @@ def _table(result: Fixed) -> str:
     return "\n".join(["| | Before | After | |", "|---|--:|--:|--:|", *rows]) if rows else ""
 
 
-def _edit(edit: Made) -> str:
+def _edit(edit: PatchEdit) -> str:
     notes = ", ".join(filter(None, [trial_words.own_gain(edit), trial_words.verdict(edit)]))
     return f"1. {code(f'{edit.at.file}:{edit.at.line}')} {text(edit.what)} ({text(notes)})<br>{text(edit.why, 1000)}"
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Place, Report
+from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.files import version
 from snoopcollapse.render import diff_words, plan_words, words
@@ -45,7 +46,7 @@ def report(data: Report, package: str, prefix: str = "", root: Path | None = Non
         data = with_plan(data, [package])
     for step in (step for step in data.plan if step.groups):  # a filter may have left it none
         for edit in (step, *step.also):
-            is_foreign = edit.remedy in ("piracy", "overwrite")
+            is_foreign = edit.side == "cause" and remedies.for_methods()[edit.remedy].is_foreign
             rule = "weak-inference" if edit.side == "victim" else "piracy" if is_foreign else "costly-method"
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."

@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Iterable
 
+from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED, WORKLOAD_COMMAND
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural
-from snoopcollapse.trials.results import Attempt, Fixed, Healed, Made, Times
+from snoopcollapse.trials.results import Attempt, Fixed, Healed, PatchEdit, Times
 
 # What was measured, its value before and after, and the change.
 Row = tuple[str, str, str, str]
@@ -148,7 +149,9 @@ def for_reviewers(result: Fixed) -> list[str]:
         found.append(
             f"Of those, recompiled by a package while precompiling: {result.before.healed:,} → {result.after.healed:,}"
         )
-    if result.after.second_run_seconds is None and any(edit.remedy == "max_methods" for edit in result.edits):
+    if result.after.second_run_seconds is None and any(
+        remedies.changes_inference(edit.remedy) for edit in result.edits
+    ):
         found.append("What @max_methods does to run time was not measured. For that, give --workload.")
     return [*found, _tests(result)]
 
@@ -171,11 +174,11 @@ def fix_facts(result: Fixed) -> list[str]:
     return [*found, _written(result, "the package's folder")] if result.edits else found
 
 
-def own_gain(edit: Made) -> str:
+def own_gain(edit: PatchEdit) -> str:
     return "" if edit.saved_seconds is None else f"saves {seconds(edit.saved_seconds)} under the census"
 
 
-def verdict(edit: Made) -> str:
+def verdict(edit: PatchEdit) -> str:
     return ("keeps behaviour" if edit.keeps_behaviour else "review") + (
         ", not tested" if edit.tested is False else ""
     )

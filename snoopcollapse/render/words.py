@@ -116,9 +116,9 @@ def notes(report: Report, group: Group) -> list[str]:
         found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
     if group.healed:
         found.append(f"{group.healed:,} recompiled by a package")
-    if flood := group.flood:
-        lines = "one line" if flood.lines == 1 else f"{flood.lines} lines"
-        found.append(f"{flood.methods:,} methods are generated from {lines}")
+    if generated := group.flood:
+        lines = "one line" if generated.lines == 1 else f"{generated.lines} lines"
+        found.append(f"{generated.methods:,} methods are generated from {lines}")
     for cause in map(report.causes.__getitem__, group.causes[:1]):
         if cause.kind == "binding" and cause.module == "Main" and not report.summary.exact:
             found.append(f"look it up at run time, with Base.invokelatest(getglobal, Main, :{cause.name})")

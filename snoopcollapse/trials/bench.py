@@ -32,14 +32,14 @@ class Failed(JuliaError):
 
 
 @dataclass(frozen=True)
-class Bench:
+class Project:
     request: Request
     julia: Julia
     runner: Runner
     environment: Environment
 
     @staticmethod
-    def for_user(request: Request, runner: Runner) -> "Bench":
+    def for_user(request: Request, runner: Runner) -> "Project":
         """Where the request's packages are, precompiled."""
         julia = julia_for(request, runner)
         request = census.resolved(request, julia, runner)
@@ -48,7 +48,7 @@ class Bench:
             packages = tuple(
                 (folder / "packages").read_text("utf-8").split()
             )  # with those that it only implies
-        return Bench(
+        return Project(
             replace(
                 request,
                 found=julia,
@@ -63,10 +63,10 @@ class Bench:
             environment,
         )
 
-    def moved(self, project: Path, **variables: str) -> "Bench":
+    def moved(self, project: Path, **variables: str) -> "Project":
         return replace(self, environment=Environment(str(project), self.environment.variables | variables))
 
-    def with_variables(self, **variables: str) -> "Bench":
+    def with_variables(self, **variables: str) -> "Project":
         return replace(
             self, environment=replace(self.environment, variables=self.environment.variables | variables)
         )

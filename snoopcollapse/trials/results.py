@@ -46,7 +46,7 @@ class Measured(Times, frozen=True, kw_only=True):
     healed: int
 
 
-class Made(Struct, frozen=True):
+class PatchEdit(Struct, frozen=True):
     """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
 
     It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
@@ -101,7 +101,7 @@ class Fixed(Struct, frozen=True):
     before: Measured
     after: Measured
     patch: str
-    edits: tuple[Made, ...]
+    edits: tuple[PatchEdit, ...]
     dropped: tuple[Dropped, ...]
     advice: tuple[Step, ...]
     tests: Tests

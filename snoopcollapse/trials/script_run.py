@@ -16,7 +16,7 @@ from snoopcollapse.recording import loads
 from snoopcollapse.recording.environment import Environment
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.streams import KeptInput, ScriptStreams
-from snoopcollapse.trials.bench import Bench, Failed
+from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.results import Times
 
 
@@ -63,7 +63,7 @@ class Rerun:
 class ScriptRun:
     """`replay` is the text from which Julia loads the same packages in the same surroundings."""
 
-    user: Bench
+    user: Project
     report: Report
     time: Time
     exit_code: int
@@ -72,7 +72,7 @@ class ScriptRun:
     compiled: Compiled
 
     @staticmethod
-    def of(user: Bench, rerun: bool) -> "ScriptRun":
+    def of(user: Project, rerun: bool) -> "ScriptRun":
         streams = ScriptStreams(KeptInput() if rerun else None)
         request = replace(user.request, site_seconds=0)
         with request.folder(traced="") as folder:
@@ -112,7 +112,7 @@ class ScriptRun:
             return []
         return [f"The script exited with code {self.exit_code}. What it did not reach is not cached."]
 
-    def bench(self) -> Bench:
+    def bench(self) -> Project:
         """Where the script found its packages, with the `ENV` that it had set for them."""
         variables: dict[str, str] = {}
         for load in self.loads:

@@ -70,8 +70,8 @@ def test_each_edit_in_turn_leaves_what_a_replay_does(load):
     left = len(report.instances)
     for causes, calls in edits:
         deleted, fixed = deleted | causes, fixed | calls
-        strands = frozenset(n for n, strand in enumerate(simulation.strands) if strand.call in calls)
-        left -= simulation.count(simulation.make(Cut(strands, frozenset(causes))))
+        backedges = frozenset(n for n, backedge in enumerate(simulation.backedges) if backedge.call in calls)
+        left -= simulation.count(simulation.make(Cut(backedges, frozenset(causes))))
         expected = replay(report, deleted, fixed)
         assert (simulation.holder.keys(), left) == (expected, len(expected))
     assert what_if(report, deleted, fixed).lost == len(report.instances) - left

@@ -7,7 +7,7 @@ from support import PAIR
 from snoopcollapse import capture
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.analysis.report.time import _next
-from snoopcollapse.capture.schema import Job, Split, Startup, WorkloadRow
+from snoopcollapse.capture.schema import Job, LoadTimes, Split, WorkloadRow
 from snoopcollapse.render import time_words
 
 
@@ -18,7 +18,7 @@ def timed(job, seconds=10, compiling=8, mine=()):
         trace.capture,
         run=replace(trace.capture.run, named=("ReverseDiff", "UnicodePlots"), mine=mine),
         workload=WorkloadRow("w", None, compiling, 0, [], split),
-        startup=Startup(0.25, 1.75),
+        startup=LoadTimes(0.25, 1.75),
         job=job,
     )
     return build(trace)

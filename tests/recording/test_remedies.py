@@ -9,12 +9,12 @@ from support import write_package, write_project
 import snoopcollapse
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.candidates import proposals
-from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.process import Runner
-from snoopcollapse.trials.bench import Bench
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.bench import Project
+from snoopcollapse.trials.fix.copies import Copies
 
 REMEDIES = remedies.every()
 SKIPPED = {
@@ -29,7 +29,7 @@ def record(julia, folder, follow_advice):
     """Three packages, with a module for each remedy."""
     sources = {"Host": [], "Caller": [], "Adder": []}
     for name, remedy in REMEDIES.items():
-        example, owner = remedy.example, "Caller" if remedy.kind is WeakCall else "Adder"
+        example, owner = remedy.example, "Caller" if isinstance(remedy, CallRemedy) else "Adder"
         imports = f"import Host\nfor name in names(Host.R_{name}; all = true)\n"
         imports += f"Base.isidentifier(name) && !(name in (:eval, :include, :__init__, :R_{name})) &&\n"
         imports += f"@eval import Host.R_{name}: $name\nend\n"
@@ -78,7 +78,7 @@ def test_following_the_advice_saves_what_was_promised(recorded, name):
     version, folder, plans, after = recorded
     if (name, version) in SKIPPED:
         pytest.skip(SKIPPED[name, version])
-    report = plans["Caller" if REMEDIES[name].kind is WeakCall else "Adder"]
+    report = plans["Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"]
     (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
     assert (step.remedy, step.exact, step.also) == (name, True, ())
     assert step.saves >= lost_in(report, f"R_{name}") > 0
@@ -89,7 +89,8 @@ def test_following_the_advice_saves_what_was_promised(recorded, name):
 def test_the_plans_add_up_to_what_was_saved(recorded):
     _, folder, plans, after = recorded
     sides = {
-        f"R_{name}": "Caller" if remedy.kind is WeakCall else "Adder" for name, remedy in REMEDIES.items()
+        f"R_{name}": "Caller" if isinstance(remedy, CallRemedy) else "Adder"
+        for name, remedy in REMEDIES.items()
     }
     promised = sum(
         s.saves
@@ -122,14 +123,14 @@ def proposed(modern, recorded, tmp_path_factory):
     """By package, its source and the edits that `fix` would try."""
     _, folder, plans, _ = recorded
     request = request_for(["Caller", "Adder"], {"project": folder, "julia": modern.executable})
-    bench, found = Bench.for_user(request, Runner()), {}
+    bench, found = Project.for_user(request, Runner()), {}
     for name, report in plans.items():
         package = next(package for package in report.data.packages if package.name == name)
-        workshop = Workshop(bench, package, report.data, tmp_path_factory.mktemp("copies"))
-        code = workshop.inspect(bench, report.data, [])
+        copies = Copies(bench, package, report.data, tmp_path_factory.mktemp("copies"))
+        code = copies.inspect(bench, report.data, [])
         code.seen = {}
         batch = proposals(report.data, report.data, code, lambda _: True)
-        found[name] = workshop.files, [edit for proposal in batch for edit in proposal.candidates]
+        found[name] = copies.files, [edit for proposal in batch for edit in proposal.candidates]
     return found
 
 
@@ -142,7 +143,7 @@ def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, nam
     version, folder, plans, _ = recorded
     if (name, version) in SKIPPED:
         pytest.skip(SKIPPED[name, version])
-    example, package = REMEDIES[name].example, "Caller" if REMEDIES[name].kind is WeakCall else "Adder"
+    example, package = REMEDIES[name].example, "Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"
     (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
     source, (files, edits) = example.caller if package == "Caller" else example.adder, proposed[package]
     advice = re.sub(r"(\.jl):\d+", r"\1", f"{step.advice}\nVerdict: {step.verdict}")

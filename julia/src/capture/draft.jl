@@ -77,6 +77,19 @@ function write_draft(draft::Draft)
         write(io, "]")
     end
     write(io, "}")
-    # The Python side compresses what it takes over, once.
-    return write_atomically(draft.path, draft.request.engine == "julia" ? gzip(String(take!(io))) : take!(io))
+    return write_atomically(draft.path, take!(io))
+end
+
+"Write `bytes` so that `path` holds either all of them or what it held before."
+function write_atomically(path::String, bytes::Vector{UInt8})
+    draft = path * "." * string(getpid()) * ".tmp"
+    try
+        write(draft, bytes)
+        filesize(draft) == length(bytes) || error("could not write " * path * ": is the disk full?")
+        status = ccall(:jl_fs_rename, Int32, (Cstring, Cstring), draft, path)
+        status < 0 && Base.uv_error("could not write " * path, status)
+    finally
+        rm(draft; force = true)
+    end
+    return path
 end

@@ -1,4 +1,4 @@
-# JSON text, gzip and the atomic write. Values are rendered to strings as they are made.
+# JSON text. Values are rendered to strings as they are made.
 
 "A JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
 function json(text::String)
@@ -41,35 +41,3 @@ end
 "An object from keys and values that are JSON already."
 json_object(fields::Vector{Pair{String,String}}) =
     "{" * join(String[json(key) * ":" * value for (key, value) in fields], ",") * "}"
-
-const ZLIB = Sys.iswindows() ? "libz.dll" : Sys.isapple() ? "libz.1.dylib" : "libz.so.1"
-
-"Gzip with the zlib that ships with Julia. Without it the text stays plain, which readers accept."
-function gzip(text::String)
-    Libdl.dlopen(ZLIB; throw_error = false) === nothing && return Vector{UInt8}(text)
-    size = Ref(ccall((:compressBound, ZLIB), Culong, (Culong,), sizeof(text)))
-    packed = Vector{UInt8}(undef, size[])
-    status = ccall((:compress2, ZLIB), Cint, (Ptr{UInt8}, Ref{Culong}, Ptr{UInt8}, Culong, Cint),
-                   packed, size, text, sizeof(text), 6)
-    status == 0 || error("zlib could not compress the capture")
-    checksum = ccall((:crc32, ZLIB), Culong, (Culong, Ptr{UInt8}, Cuint), 0, text, sizeof(text))
-    io = IOBuffer()
-    write(io, UInt8[0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff])
-    write(io, packed[3:(Int(size[]) - 4)])  # the deflate stream, without zlib's header and trailer
-    write(io, htol(checksum % UInt32), htol(sizeof(text) % UInt32))
-    return take!(io)
-end
-
-"Write `bytes` so that `path` holds either all of them or what it held before."
-function write_atomically(path::String, bytes::Vector{UInt8})
-    draft = path * "." * string(getpid()) * ".tmp"
-    try
-        write(draft, bytes)
-        filesize(draft) == length(bytes) || error("could not write " * path * ": is the disk full?")
-        status = ccall(:jl_fs_rename, Int32, (Cstring, Cstring), draft, path)
-        status < 0 && Base.uv_error("could not write " * path, status)
-    finally
-        rm(draft; force = true)
-    end
-    return path
-end

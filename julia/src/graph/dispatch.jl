@@ -1,7 +1,7 @@
 # Which methods break a call, each on its own. Julia has two rules: one for a method that arrives
 # while the code is valid, and one for the methods that precompiled code meets when it loads.
 #
-# Julia's own lookup sorts its answer, in time quadratic in a flood's size, and hides a method behind
+# Julia's own lookup sorts its answer, in time quadratic in the number of methods, and hides a method behind
 # a more specific one. Intersecting a call with each method of its function does neither.
 
 "Julia's lookup is quick up to this many methods."

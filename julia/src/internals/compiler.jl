@@ -1,7 +1,7 @@
 # Running Julia's compiler, and reading the lines and variables of the code that it infers.
 
 """
-An interpreter for each world: it remembers its method lookups, and one that meets a flood is slow.
+An interpreter for each world: it remembers its method lookups, and one that meets thousands is slow.
 Callees are compiled on the way. Leaving out inlining saves time and memory there, but leaves slow
 code in Julia's cache. So it is for a process that is about to end, or for a Julia that says what it
 has `compiled`, which is then withdrawn.

@@ -1,6 +1,6 @@
 # Where each cause is written, and what it is good for.
 
-"Of the methods that one line generates for a function, so many are examined. A longer list of causes is a flood."
+"Of the methods that one line generates for a function, so many are examined. Longer lists of causes get less study."
 const EXAMINED, LONGEST_LIST = 24, 64
 
 function definitions_json!(draft::Draft, graph::Graph)

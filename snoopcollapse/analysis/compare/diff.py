@@ -1,11 +1,11 @@
 """What changed between two recordings.
 
-Groups are not compared one to one, since one more method in a flood can split a group in two.
+Groups are not compared one to one, since one more generated method can split a group in two.
 Instead, the groups on either side that share a broken call or a set of causes form one change.
 """
 
 from collections.abc import Collection, Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -98,67 +98,13 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         found.setdefault((finding.status, finding.groups[0]), []).append(finding)
     changes = []
     for before, after in _related(old.report, new.report):
-        lost = backward.reach.lost(dependents(before)), forward.reach.lost(dependents(after))
-        gone, come = (
-            [f for g in groups for f in found.get((side, g.id), ())]
-            for side, groups in (("gone", before), ("new", after))
+        sides = (
+            _side(old.report, before, backward, found, "gone"),
+            _side(new.report, after, forward, found, "new"),
         )
-        if lost[0] == lost[1] and not come and not gone:
-            continue
-        worse = lost[1] > lost[0] or (lost[1] == lost[0] and bool(come))
-        # A new poorly inferred call is not excused by a larger gain in the same group.
-        deciding = [finding.owner for finding in come if finding.own] or [
-            f.owner for f in gone if f.own and not worse
-        ]
-        listed = sorted(
-            come + gone,
-            key=lambda f: (
-                f.status != "new",
-                not f.own,
-                not f.edited,
-                _GRAVITY.index(f.owner),
-                -f.lost,
-                f.at.file,
-                f.at.line,
-            ),
-        )
-        sizes, (report, groups) = (
-            {group.id: group.lost for group in before},
-            (new.report, after) if after else (old.report, before),
-        )
-        causes = sorted({cause for group in groups for cause in group.causes})
-        changes.append(
-            Change(
-                status=_status(*lost),
-                owner=min(deciding, key=_GRAVITY.index)
-                if deciding
-                else forward.of_growth(after)
-                if worse
-                else backward.of_growth(before),
-                title=blame.title([report.causes[cause] for cause in causes])
-                + (f", in {len(groups):,} groups" if len(groups) > 1 else ""),
-                old_lost=lost[0],
-                new_lost=lost[1],
-                old_groups=tuple(group.id for group in before),
-                new_groups=tuple(group.id for group in after),
-                old_seconds=_seconds(old.report, before),
-                new_seconds=_seconds(new.report, after),
-                findings=tuple(listed),
-                grown_groups=tuple(group.id for group in after if group.lost > sizes.get(group.id, 0)),
-                at=listed[0].at
-                if come or (gone and not worse)
-                else _busiest(report, max(groups, key=lambda g: g.lost - sizes.get(g.id, 0))),
-            )
-        )
-    changes.sort(
-        key=lambda c: (
-            _STATUSES.index(c.status),
-            -abs((c.new_seconds or 0) - (c.old_seconds or 0)),
-            -abs(c.new_lost - c.old_lost),
-            c.new_groups,
-            c.old_groups,
-        )
-    )
+        if sides[0].lost != sides[1].lost or sides[0].findings or sides[1].findings:
+            changes.append(_change(*sides))
+    changes.sort(key=_order_of_changes)
     warnings = tuple(_warnings(old.report, new.report, package))
     old_seconds, new_seconds = (
         side.report.workload.seconds if side.report.workload else None for side in (old, new)
@@ -177,6 +123,86 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         None,
         tuple(changes),
     )
+
+
+class _Side(NamedTuple):
+    """Some related groups in one of the two recordings, and the findings that only this one has."""
+
+    report: Report
+    groups: list[Group]
+    ownership: Ownership
+    lost: int
+    findings: list[Finding]
+
+
+def _side(
+    report: Report,
+    groups: list[Group],
+    ownership: Ownership,
+    found: dict[tuple[str, str], list[Finding]],
+    status: str,
+) -> _Side:
+    own = [finding for group in groups for finding in found.get((status, group.id), ())]
+    return _Side(report, groups, ownership, ownership.reach.lost(dependents(groups)), own)
+
+
+def _owner(old: _Side, new: _Side, is_worse: bool) -> Owner:
+    # A new poorly inferred call is not excused by a larger gain in the same group.
+    deciding = [finding.owner for finding in new.findings if finding.own]
+    if not (deciding or is_worse):
+        deciding = [finding.owner for finding in old.findings if finding.own]
+    if deciding:
+        return min(deciding, key=_GRAVITY.index)
+    side = new if is_worse else old
+    return side.ownership.of_growth(side.groups)
+
+
+def _change(old: _Side, new: _Side) -> Change:
+    is_worse = new.lost > old.lost or (new.lost == old.lost and bool(new.findings))
+    listed = sorted(new.findings + old.findings, key=_order_of_findings)
+    report, groups, *_ = new if new.groups else old
+    causes = [report.causes[cause] for cause in sorted({cause for group in groups for cause in group.causes})]
+    old_sizes = {group.id: group.lost for group in old.groups}
+
+    def growth(group: Group) -> int:
+        return group.lost - old_sizes.get(group.id, 0)
+
+    has_line = new.findings or (old.findings and not is_worse)
+    return Change(
+        status=_status(old.lost, new.lost),
+        owner=_owner(old, new, is_worse),
+        title=blame.title(causes) + (f", in {len(groups):,} groups" if len(groups) > 1 else ""),
+        old_lost=old.lost,
+        new_lost=new.lost,
+        old_groups=tuple(group.id for group in old.groups),
+        new_groups=tuple(group.id for group in new.groups),
+        old_seconds=_seconds(old.report, old.groups),
+        new_seconds=_seconds(new.report, new.groups),
+        findings=tuple(listed),
+        grown_groups=tuple(group.id for group in new.groups if growth(group) > 0),
+        at=listed[0].at if has_line else _busiest(report, max(groups, key=growth)),
+    )
+
+
+def _order_of_findings(finding: Finding) -> tuple[bool, bool, bool, int, int, str, int]:
+    gravity, at = _GRAVITY.index(finding.owner), finding.at
+    return (
+        finding.status != "new",
+        not finding.own,
+        not finding.edited,
+        gravity,
+        -finding.lost,
+        at.file,
+        at.line,
+    )
+
+
+def _order_of_changes(change: Change) -> tuple[int, float, int, tuple[str, ...], tuple[str, ...]]:
+    seconds, lost = (
+        abs((change.new_seconds or 0) - (change.old_seconds or 0)),
+        abs(change.new_lost - change.old_lost),
+    )
+    return _STATUSES.index(change.status), -seconds, -lost, change.new_groups, change.old_groups
 
 
 def _seconds(report: Report, groups: list[Group]) -> float | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from snoopcollapse.analysis.graph.simulation import NONE, Strand
+from snoopcollapse.analysis.graph.simulation import NONE, Backedge
 from snoopcollapse.analysis.model import Place, Reason, Report, Site
 from snoopcollapse.analysis.names import function_label
 
@@ -37,20 +37,20 @@ def blamed_line(site: Site, mine: Collection[str]) -> tuple[Place, Reason | None
 
 
 class Sites:
-    """The lines that make each strand's call."""
+    """The lines that make each backedge's call."""
 
     def __init__(self, report: Report) -> None:
         self._graph = report.graph
         self._links = {(link.caller, link.callee): link.sites for link in report.graph.links}
 
-    def of(self, strand: Strand) -> tuple[int, ...]:
+    def of(self, backedge: Backedge) -> tuple[int, ...]:
         graph = self._graph
-        if strand.call != NONE:
-            return graph.calls[strand.call].sites
-        if strand.callee == NONE or strand.unchecked or not self._links:
+        if backedge.call != NONE:
+            return graph.calls[backedge.call].sites
+        if backedge.callee == NONE or backedge.unchecked or not self._links:
             return ()
         return self._links.get(
-            (graph.pieces[strand.piece].instance, graph.pieces[strand.callee].instance), ()
+            (graph.pieces[backedge.piece].instance, graph.pieces[backedge.callee].instance), ()
         )
 
 

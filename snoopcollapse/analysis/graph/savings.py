@@ -23,8 +23,8 @@ class Saving(Struct, frozen=True):
 def what_if(report: Report, causes: Collection[int], calls: Collection[int]) -> Saving:
     """Without the given rows of `report.causes`, and with those of `report.graph.calls` fixed."""
     simulation = Simulation(report)
-    strands = frozenset(n for n, strand in enumerate(simulation.strands) if strand.call in calls)
-    outcome = simulation.try_cut(Cut(strands, frozenset(causes)))
+    backedges = frozenset(n for n, backedge in enumerate(simulation.backedges) if backedge.call in calls)
+    outcome = simulation.try_cut(Cut(backedges, frozenset(causes)))
     saved = [report.instances[index] for index in sorted(outcome.instances)]
     saved = [instance for instance in saved if instance.healed_by is None]
     seconds = float(sum(instance.recompile_seconds or 0 for instance in saved)) if report.workload else None

@@ -1,13 +1,13 @@
 """The one simulation of an edit: what is still invalidated once some calls and methods are gone.
 
-An invalidated piece of code hangs on strands: its broken calls, and its calls of invalidated pieces. It
-is saved when the last of them goes. Each piece remembers the strand that strikes it first, so trying an
+An invalidated piece of code hangs on backedges: its broken calls, and its calls of invalidated pieces. It
+is saved when the last of them goes. Each piece remembers the backedge that strikes it first, so trying an
 edit walks only the pieces that the edit lets go of, not all that it touches.
 
 The order of events matters for one kind of call. Inside a cycle, code names its callee's instance and not
 its code. Julia does not follow such an unchecked call when it verifies an image, but does when the callee
 is invalidated later. So without the cause that rejects the callee at load, a later one reaches further.
-An era is the time between the loading of two such callees.
+So each cause has a moment: the number of such callees that had loaded before it.
 """
 
 import operator
@@ -21,13 +21,13 @@ from typing import NamedTuple, TypeVar
 from snoopcollapse.analysis.model import Instance, Report
 
 NONE = -1
-# A piece with so many strands is seldom freed, so another hold is sought for it before its callers are walked.
+# A piece with so many backedges is seldom freed, so another hold is sought for it before its callers are walked.
 _MANY = 64
 
 _Number = TypeVar("_Number", int, float)
 
 
-class Strand(NamedTuple):
+class Backedge(NamedTuple):
     """`piece` makes the graph's broken `call`, or calls the lost `callee`. With neither, it is invalidated for no known cause."""
 
     piece: int
@@ -39,15 +39,15 @@ class Strand(NamedTuple):
 
 @dataclass(frozen=True)
 class Cut:
-    """Strands to cut, methods to delete, and methods to narrow so that they no longer meet a call at `()` or `Union{}`."""
+    """Backedges to cut, methods to delete, and methods to narrow so that they no longer meet a call at `()` or `Union{}`."""
 
-    strands: frozenset[int] = frozenset()
+    backedges: frozenset[int] = frozenset()
     deleted: frozenset[int] = frozenset()
     narrowed: frozenset[int] = frozenset()
 
     @staticmethod
     def of(cuts: Iterable["Cut"]) -> "Cut":
-        parts = [(cut.strands, cut.deleted, cut.narrowed) for cut in cuts]
+        parts = [(cut.backedges, cut.deleted, cut.narrowed) for cut in cuts]
         return Cut(*(frozenset[int]().union(*sets) for sets in zip(*parts, strict=True)))
 
     def removed(self) -> frozenset[int]:
@@ -57,17 +57,17 @@ class Cut:
 
 @dataclass
 class Outcome:
-    """`held` has the pieces that the cut let go of but that hang on something else, each with that strand.
+    """`held` has the pieces that the cut let go of but that hang on something else, each with that backedge.
 
     `instances` are saved. Those in `undone` had been saved, and are invalidated again.
     """
 
-    strands: set[int] = field(default_factory=set)
+    backedges: set[int] = field(default_factory=set)
     freed: set[int] = field(default_factory=set)
     held: dict[int, int] = field(default_factory=dict)
     instances: list[int] = field(default_factory=list)
     undone: list[int] = field(default_factory=list)
-    eras: dict[int, int] = field(default_factory=dict)
+    moments: dict[int, int] = field(default_factory=dict)
     uncalled: set[int] = field(default_factory=set)
 
 
@@ -96,48 +96,48 @@ class Simulation:
         self,
         report: Report,
         rebuilt: Collection[str] = (),
-        copies: Callable[[Strand], int] = lambda _: 1,
+        copies: Callable[[Backedge], int] = lambda _: 1,
     ) -> None:
-        """The images of the packages in `rebuilt` are made again after an edit. A call that `copies` lines make is so many strands."""
+        """The images of the packages in `rebuilt` are made again after an edit. A call that `copies` lines make is so many backedges."""
         graph, self.report = report.graph, report
         self.pieces = pieces = graph.pieces
-        plain = [Strand(call.piece, number, NONE) for number, call in enumerate(graph.calls)]
+        plain = [Backedge(call.piece, number, NONE) for number, call in enumerate(graph.calls)]
         plain += [
-            Strand(caller, NONE, callee) for callee, piece in enumerate(pieces) for caller in piece.callers
+            Backedge(caller, NONE, callee) for callee, piece in enumerate(pieces) for caller in piece.callers
         ]
-        self.strands = plain + [s._replace(copy=n) for s in plain for n in range(1, copies(s))]
-        self.strands += [
-            Strand(caller, NONE, callee, 0, True)
+        self.backedges = plain + [s._replace(copy=n) for s in plain for n in range(1, copies(s))]
+        self.backedges += [
+            Backedge(caller, NONE, callee, 0, True)
             for callee in _open_to_later_causes(report)
             for caller in pieces[callee].unchecked
         ]
         self.down: list[list[int]] = [[] for _ in pieces]
         self.up: list[list[int]] = [[] for _ in pieces]
         self._up_unchecked: dict[int, list[int]] = {}
-        self._strands_of: dict[_Key, list[int]] = {}
-        for number, (piece, call, callee, _, unchecked) in enumerate(self.strands):
+        self._backedges_of: dict[_Key, list[int]] = {}
+        for number, (piece, call, callee, _, unchecked) in enumerate(self.backedges):
             self.down[piece].append(number)
             if unchecked:
                 self._up_unchecked.setdefault(callee, []).append(number)
             elif callee != NONE:
                 self.up[callee].append(number)
             else:
-                self._strands_of.setdefault(self._key(call), []).append(number)
+                self._backedges_of.setdefault(self._key(call), []).append(number)
         loads = sorted({pieces[callee].world for callee in self._up_unchecked})
-        self._last_era = len(loads)
+        self._last_moment = len(loads)
         # Only for these callees, and for all below them, does it matter when they are struck.
         self._timed, pending = set(self._up_unchecked), list(self._up_unchecked)
         for piece in pending:
-            fresh = {self.strands[number].callee for number in self.down[piece]} - self._timed - {NONE}
+            fresh = {self.backedges[number].callee for number in self.down[piece]} - self._timed - {NONE}
             self._timed |= fresh
             pending += fresh
         self._loaded = {callee: bisect_left(loads, pieces[callee].world) for callee in self._up_unchecked}
-        self._cause_eras = [bisect_left(loads, cause.world) for cause in report.causes]
-        # The causes that are left of each set, and the era of the earliest.
+        self._cause_moments = [bisect_left(loads, cause.world) for cause in report.causes]
+        # The causes that are left of each set, and the moment of the earliest.
         self._left: dict[_Key, set[int]] = {}
         self._first: dict[_Key, int] = {}
         self._sets_of: dict[int, list[_Key]] = {}
-        for key in self._strands_of:
+        for key in self._backedges_of:
             self._left[key] = {~cause if cause in key[1] else cause for cause in graph.cause_sets[key[0]]}
             self._first[key] = self._earliest(self._left[key])
             for cause in self._left[key]:
@@ -147,97 +147,103 @@ class Simulation:
             for number, piece in enumerate(pieces)
             if piece.abstract and report.instances[piece.instance].compiled_by in rebuilt
         }
-        # The strands that edits have cut; and with them, those of the pieces that are saved.
+        # The backedges that edits have cut; and with them, those of the pieces that are saved.
         self._severed: set[int] = set()
         self.gone: set[int] = set()
         start, everything = Outcome(), range(len(pieces))
         self._hold(
-            [(self._first[key], n) for key, ns in self._strands_of.items() for n in ns], everything, start
+            [(self._first[key], n) for key, ns in self._backedges_of.items() for n in ns], everything, start
         )
         for number in everything:
             if number not in start.held:
-                self.down[number].append(len(self.strands))
-                self.strands.append(Strand(number, NONE, NONE))
-                self._hold([(self._last_era, len(self.strands) - 1)], everything, start)
-        self.holder, self._eras = start.held, start.eras
+                self.down[number].append(len(self.backedges))
+                self.backedges.append(Backedge(number, NONE, NONE))
+                self._hold([(self._last_moment, len(self.backedges) - 1)], everything, start)
+        self.holder, self._moments = start.held, start.moments
         self._counted = Counter(piece.instance for piece in pieces if piece.lost)
 
     def _earliest(self, causes: Iterable[int]) -> int:
-        return min((self._cause_eras[max(cause, ~cause)] for cause in causes), default=self._last_era)
+        return min((self._cause_moments[max(cause, ~cause)] for cause in causes), default=self._last_moment)
 
     def _key(self, call: int) -> _Key:
         row = self.report.graph.calls[call]
         return row.causes, row.vacuous
 
-    def causes_left(self, strand: int) -> set[int]:
-        call = self.strands[strand].call
+    def causes_left(self, backedge: int) -> set[int]:
+        call = self.backedges[backedge].call
         return set() if call == NONE else self._left[self._key(call)]
 
     def all_causes_left(self) -> set[int]:
-        live = (key for key, numbers in self._strands_of.items() if not self.gone.issuperset(numbers))
+        live = (key for key, numbers in self._backedges_of.items() if not self.gone.issuperset(numbers))
         return set[int]().union(*(self._left[key] for key in live))
 
     def _sets_with(self, causes: frozenset[int]) -> set[_Key]:
-        """A flood has thousands of causes in a few sets, so it is quicker to ask each set."""
+        """Thousands of causes can be in a few sets, so it is quicker to ask each set."""
         if len(causes) > len(self._left):
             return {key for key, left in self._left.items() if not left.isdisjoint(causes)}
         return {key for cause in causes for key in self._sets_of.get(cause, ())}
 
-    def strands_broken_by(self, cut: Cut) -> list[int]:
+    def backedges_broken_by(self, cut: Cut) -> list[int]:
         keys = self._sets_with(cut.removed())
-        return [number for key in sorted(keys) for number in self._strands_of[key] if number not in self.gone]
+        return [
+            number for key in sorted(keys) for number in self._backedges_of[key] if number not in self.gone
+        ]
 
-    def wholly_cut(self, strands: Iterable[int]) -> tuple[tuple[int, ...], tuple[tuple[int, int], ...]]:
-        """The broken calls and the (caller, callee) links among `strands` that no line makes any more."""
-        cut = {self.strands[number][:3] for number in strands}
+    def wholly_cut(self, backedges: Iterable[int]) -> tuple[tuple[int, ...], tuple[tuple[int, int], ...]]:
+        """The broken calls and the (caller, callee) links among `backedges` that no line makes any more."""
+        cut = {self.backedges[number][:3] for number in backedges}
         cut -= {
-            self.strands[n][:3]
+            self.backedges[n][:3]
             for piece in {s[0] for s in cut}
             for n in self.down[piece]
-            if n not in self.gone and not self.strands[n].unchecked
+            if n not in self.gone and not self.backedges[n].unchecked
         }
         calls = sorted(call for _, call, _ in cut if call != NONE)
         return tuple(calls), tuple(sorted((piece, callee) for piece, call, callee in cut if call == NONE))
 
     def _hold(self, start: Iterable[tuple[int, int]], among: Collection[int], outcome: Outcome) -> None:
-        """Hang pieces on the strands of `start`, each given after its era, and their callers on them."""
-        strands, severed, held, cut = self.strands, self._severed, outcome.held, outcome.strands
-        by_era: dict[int, list[int]] = {}
-        for era, number in start:
-            by_era.setdefault(era if strands[number][0] in self._timed else 0, []).append(number)
-        for era, pending in sorted(by_era.items()):
+        """Hang pieces on the backedges of `start`, each given after its moment, and their callers on them."""
+        backedges, severed, held, cut = self.backedges, self._severed, outcome.held, outcome.backedges
+        by_moment: dict[int, list[int]] = {}
+        for moment, number in start:
+            by_moment.setdefault(moment if backedges[number][0] in self._timed else 0, []).append(number)
+        for moment, pending in sorted(by_moment.items()):
             for number in pending:
-                piece = strands[number][0]
+                piece = backedges[number][0]
                 if piece not in held and piece in among and number not in cut and number not in severed:
-                    held[piece], outcome.eras[piece] = number, era if piece in self._timed else 0
+                    held[piece], outcome.moments[piece] = number, moment if piece in self._timed else 0
                     pending += self.up[piece]
-                    if era > self._loaded.get(piece, era):
+                    if moment > self._loaded.get(piece, moment):
                         pending += self._up_unchecked[piece]
 
-    def _era(self, number: int, delayed: dict[_Key, int]) -> int | None:
-        """When a strand strikes its piece, if its callee stays as it is. None if it never does."""
-        _, call, callee, _, unchecked = self.strands[number]
+    def _moment(self, number: int, delayed: dict[_Key, int]) -> int | None:
+        """When a backedge strikes its piece, if its callee stays as it is. None if it never does."""
+        _, call, callee, _, unchecked = self.backedges[number]
         if call != NONE:
             return delayed.get(key := self._key(call), self._first[key])
-        era = self._last_era if callee == NONE else self._eras.get(callee)
-        return None if unchecked and (era or 0) <= self._loaded[callee] else era
+        moment = self._last_moment if callee == NONE else self._moments.get(callee)
+        return None if unchecked and (moment or 0) <= self._loaded[callee] else moment
 
     def _changes(self, cut: Cut) -> tuple[set[int], dict[_Key, int]]:
-        """The strands that a cut ends, and the new era of each set of causes that it only delays."""
-        removed, ended, delayed = cut.removed(), set(cut.strands), {}
+        """The backedges that a cut ends, and the new moment of each set of causes that it only delays."""
+        removed, ended, delayed = cut.removed(), set(cut.backedges), {}
         for key in self._sets_with(removed):
             if self._left[key] <= removed:
-                ended.update(self._strands_of[key])
-            elif self._last_era and (era := self._earliest(self._left[key] - removed)) > self._first[key]:
-                delayed[key] = era
+                ended.update(self._backedges_of[key])
+            elif (
+                self._last_moment and (moment := self._earliest(self._left[key] - removed)) > self._first[key]
+            ):
+                delayed[key] = moment
         return ended, delayed
 
     def try_cut(self, cut: Cut) -> Outcome:
         ended, delayed = self._changes(cut)
         outcome = Outcome(ended - self.gone)
-        outcome.uncalled = self._uncalled(outcome.strands)
-        later = (n for key in delayed for n in self._strands_of[key] if self.strands[n].piece in self._timed)
-        loose = self._let_go(outcome, outcome.strands.union(later) if delayed else outcome.strands)
+        outcome.uncalled = self._uncalled(outcome.backedges)
+        later = (
+            n for key in delayed for n in self._backedges_of[key] if self.backedges[n].piece in self._timed
+        )
+        loose = self._let_go(outcome, outcome.backedges.union(later) if delayed else outcome.backedges)
         if not (loose or outcome.uncalled):
             return outcome
         self._hold_again(loose, outcome, delayed)
@@ -258,15 +264,15 @@ class Simulation:
         return {piece for piece in outcome.held if piece not in self.holder}
 
     def _let_go(self, outcome: Outcome, changed: set[int]) -> list[int]:
-        """The pieces that were struck first through one of the `changed` strands."""
-        strands, holder = self.strands, self.holder
-        loose = [strands[number][0] for number in changed if holder.get(strands[number][0]) == number]
+        """The pieces that were struck first through one of the `changed` backedges."""
+        backedges, holder = self.backedges, self.holder
+        loose = [backedges[number][0] for number in changed if holder.get(backedges[number][0]) == number]
         for piece in loose:
             if len(self.down[piece]) >= _MANY and (anchor := self._anchor(piece, changed)) is not None:
                 outcome.held[piece] = anchor
                 continue
             above = self.up[piece] + self._up_unchecked[piece] if piece in self._loaded else self.up[piece]
-            loose += [strands[n][0] for n in above if holder.get(strands[n][0]) == n and n not in changed]
+            loose += [backedges[n][0] for n in above if holder.get(backedges[n][0]) == n and n not in changed]
         return [piece for piece in loose if piece not in outcome.held]
 
     def _hold_again(
@@ -277,67 +283,74 @@ class Simulation:
         with_callees: bool = True,
     ) -> None:
         """Hang the `loose` pieces on what is left: broken calls and, `with_callees`, the pieces that stay."""
-        among, strands, holder = set(loose), self.strands, self.holder
+        among, backedges, holder = set(loose), self.backedges, self.holder
         start = [
-            (era, number)
+            (moment, number)
             for piece in loose
             for number in self.down[piece]
             if (
-                (callee := strands[number][2]) == NONE
+                (callee := backedges[number][2]) == NONE
                 or (with_callees and callee not in among and callee in holder)
             )
-            and (era := self._era(number, delayed)) is not None
+            and (moment := self._moment(number, delayed)) is not None
         ]
         self._hold(start, among, outcome)
 
     def _reaches_further(self, outcome: Outcome) -> bool:
         """Whether an unchecked call lets the cut change pieces that it did not let go of."""
         for callee in self._loaded.keys() & outcome.uncalled:
-            if any(self.holder.get(self.strands[n].piece) == n for n in self._up_unchecked[callee]):
+            if any(self.holder.get(self.backedges[n].piece) == n for n in self._up_unchecked[callee]):
                 return True
-        for callee in self._loaded.keys() & outcome.eras.keys():
-            era = outcome.eras[callee]
-            for number in self._up_unchecked[callee] if era > self._loaded[callee] else ():
-                caller = self.strands[number].piece
-                if number not in self._severed and self._eras.get(caller, era + 1) > era:
+        for callee in self._loaded.keys() & outcome.moments.keys():
+            moment = outcome.moments[callee]
+            for number in self._up_unchecked[callee] if moment > self._loaded[callee] else ():
+                caller = self.backedges[number].piece
+                if number not in self._severed and self._moments.get(caller, moment + 1) > moment:
                     return True
         return False
 
     def _anchor(self, piece: int, changed: set[int]) -> int | None:
-        """A strand that strikes `piece` as early as before and that stays so, if one of its last few does."""
+        """A backedge that strikes `piece` as early as before and that stays so, if one of its last few does."""
         for number in islice(
             (n for n in reversed(self.down[piece]) if n not in self.gone and n not in changed), 3
         ):
-            era = self._era(number, {})
-            strand = number if era == self._eras[piece] or (era and piece not in self._timed) else None
-            while strand is not None and strand not in changed:
-                if (callee := self.strands[strand].callee) == NONE:
+            moment = self._moment(number, {})
+            backedge = (
+                number if moment == self._moments[piece] or (moment and piece not in self._timed) else None
+            )
+            while backedge is not None and backedge not in changed:
+                if (callee := self.backedges[backedge].callee) == NONE:
                     return number
-                strand = self.holder.get(callee)
+                backedge = self.holder.get(callee)
         return None
 
     def _uncalled(self, cut: set[int]) -> set[int]:
         """Code for abstract arguments is compiled only for its callers, so it goes when their calls do."""
-        strands = self.strands
+        backedges = self.backedges
 
         def below(start: Iterable[int], among: Collection[int]) -> set[int]:
             found = {piece for piece in start if piece in among and piece in self.holder}
             pending = list(found)
             for piece in pending:
                 for number in self.down[piece]:
-                    callee = strands[number][2]
+                    callee = backedges[number][2]
                     is_live = number not in cut and number not in self.gone and callee in self.holder
-                    if is_live and not strands[number].unchecked and callee in among and callee not in found:
+                    if (
+                        is_live
+                        and not backedges[number].unchecked
+                        and callee in among
+                        and callee not in found
+                    ):
                         found.add(callee)
                         pending.append(callee)
             return found
 
-        region = below((strands[number][2] for number in cut), self._passing)
+        region = below((backedges[number][2] for number in cut), self._passing)
         called = (
             piece
             for piece in region
             if any(
-                n not in cut and n not in self.gone and strands[n][0] not in region for n in self.up[piece]
+                n not in cut and n not in self.gone and backedges[n][0] not in region for n in self.up[piece]
             )
         )
         return region - below(called, region)
@@ -354,9 +367,9 @@ class Simulation:
             self.gone -= set(self.down[piece]) - self._severed
             self._counted[self.pieces[piece].instance] += self.pieces[piece].lost
         self.holder |= outcome.held
-        self._eras |= outcome.eras
+        self._moments |= outcome.moments
         for piece in outcome.freed:
-            del self.holder[piece], self._eras[piece]
+            del self.holder[piece], self._moments[piece]
             self.gone.update(self.down[piece])
             self._counted[self.pieces[piece].instance] -= self.pieces[piece].lost
         return outcome

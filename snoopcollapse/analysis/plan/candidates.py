@@ -1,7 +1,7 @@
 """The plan again, with only the edits that can be made for the user: what `fix` tries."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from snoopcollapse.analysis.graph.simulation import Cut
 from snoopcollapse.analysis.model import Report, Site
 from snoopcollapse.analysis.plan import remedies
-from snoopcollapse.analysis.plan.options import Option
+from snoopcollapse.analysis.plan.options import PossibleEdit
 from snoopcollapse.analysis.plan.planner import Planner
-from snoopcollapse.analysis.plan.remedies.kinds import by_deleting
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -22,7 +21,7 @@ _LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
 
 
 @dataclass(frozen=True)
-class Proposal:
+class JointRewrites:
     """Edits that help together, and what they should add to the proposals before them."""
 
     candidates: tuple[Rewrite, ...]
@@ -39,73 +38,68 @@ def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
 
 def proposals(
     report: Report, original: Report, code: Code, is_open: Callable[[Rewrite], bool]
-) -> list[Proposal]:
+) -> list[JointRewrites]:
     """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
     planner = Planner(report, [code.package])
-    found: dict[Rewrite, list[Option]] = {}
+    found: dict[Rewrite, list[PossibleEdit]] = {}
     for option in planner.options:
         parts = _of_calls if option.edit.side == "victim" else _of_methods
         for candidate, cut in parts(planner, option, code, is_open):
-            found.setdefault(candidate, []).append(Option(option.edit, cut))
+            found.setdefault(candidate, []).append(PossibleEdit(option.edit, cut))
     candidates, options = {}, []
     for candidate, served in found.items():
-        options.append(Option(replace(served[0].edit, at=candidate.at), Cut.of(o.cut for o in served)))
+        options.append(PossibleEdit(replace(served[0].edit, at=candidate.at), Cut.of(o.cut for o in served)))
         candidates[options[-1]] = candidate
     planner.offer_only(options)
     least = max(_LEAST_SHARE * original.outlook.planned, 1)
     least_time = _LEAST_TIME_SHARE * original.workload.seconds if original.workload else 0
     return [
-        Proposal(tuple(candidates[option] for option in chosen), step.saves, step.seconds or 0)
+        JointRewrites(tuple(candidates[option] for option in chosen), step.saves, step.seconds or 0)
         for step, chosen in zip(planner.steps(), planner.taken, strict=True)
         if step.saves >= least * len(chosen) or (step.seconds or 0) > least_time * len(chosen)
     ]
 
 
-def _first(
-    target: CallTarget | MethodTarget, names: Iterable[str], is_open: Callable[[Rewrite], bool]
-) -> Rewrite | None:
-    offered = (
-        dataclasses.replace(rewrite, remedy=name)
-        for name in names
-        for rewrite in remedies.every()[name].rewrites(target)
-    )
-    return next(filter(is_open, offered), None)
+def _rewrites_at(target: CallTarget) -> Iterator[Rewrite]:
+    """The least intrusive first."""
+    for remedy in sorted(remedies.for_calls().values(), key=lambda remedy: remedy.intrusion):
+        yield from (dataclasses.replace(rewrite, remedy=remedy.name) for rewrite in remedy.rewrites(target))
 
 
 def _of_calls(
-    planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
+    planner: Planner, option: PossibleEdit, code: Code, is_open: Callable[[Rewrite], bool]
 ) -> Iterator[tuple[Rewrite, Cut]]:
     simulation, by_site = planner.simulation, dict[Site, set[int]]()
-    for number in sorted(option.cut.strands):
-        if found := planner.sites.of(simulation.strands[number]):
+    for number in sorted(option.cut.backedges):
+        if found := planner.sites.of(simulation.backedges[number]):
             by_site.setdefault(
-                simulation.report.graph.sites[found[simulation.strands[number].copy]], set()
+                simulation.report.graph.sites[found[simulation.backedges[number].copy]], set()
             ).add(number)
-    for site, strands in by_site.items():
+    for site, backedges in by_site.items():
         if (around := code.around(site.at)) is None:
             continue
         exact = code.exactly(site.at)
         target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
-        if chosen := _first(target, remedies.AT_CALLS, is_open):
-            # A limit on methods is meant to change what is inferred.
-            if chosen.remedy != "max_methods":
+        if chosen := next(filter(is_open, _rewrites_at(target)), None):
+            if not remedies.changes_inference(chosen.remedy):
                 statement = Splice(site.at.file, around.statement.start, around.end, "")
                 chosen = dataclasses.replace(
                     chosen, subjects=code.subjects(site.at.file, around), changes=(statement,)
                 )
-            yield dataclasses.replace(chosen, at=site.at, building=option.building), Cut(frozenset(strands))
+            yield dataclasses.replace(chosen, at=site.at, building=option.building), Cut(frozenset(backedges))
 
 
 def _of_methods(
-    planner: Planner, option: Option, code: Code, is_open: Callable[[Rewrite], bool]
+    planner: Planner, option: PossibleEdit, code: Code, is_open: Callable[[Rewrite], bool]
 ) -> Iterator[tuple[Rewrite, Cut]]:
     """One edit takes all of the option's methods, or none."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
+    remedy = remedies.for_methods()[option.edit.remedy]
     rewrites, subjects, changes = [], set[Subject](), []
     for cause in {(cause.file, cause.range): cause for cause in causes}.values():
         definition = code.exactly(cause)
-        chosen = definition and _first(
-            MethodTarget(code, cause, definition, len(causes)), [option.edit.remedy], lambda _: True
+        chosen = definition and next(
+            iter(remedy.rewrites(MethodTarget(code, cause, definition, len(causes)))), None
         )
         if not (definition and chosen):
             return
@@ -121,7 +115,8 @@ def _of_methods(
         subjects=changed,
         changes=tuple(changes),
         removes_methods=True,
-        deletes=remedies.every()[first.remedy].judge is by_deleting,
+        remedy=remedy.name,
+        deletes=remedy.deletes,
     )
     if is_open(whole):
         yield whole, option.cut

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
 
 from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
-from snoopcollapse.analysis.graph.simulation import NONE, Cut, Simulation, Strand
-from snoopcollapse.analysis.model import Cause, Edit, Method, Place, Reason, Site
+from snoopcollapse.analysis.graph.simulation import NONE, Backedge, Cut, Simulation
+from snoopcollapse.analysis.model import Cause, Edit, Judged, Method, Place, Reason, Report, Site
 from snoopcollapse.analysis.names import (
     called_function,
     definition_place,
@@ -19,12 +18,16 @@ from snoopcollapse.analysis.names import (
 )
 from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.loops import Loop, loops
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, WeakCall, by_deleting
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, WeakCall
 from snoopcollapse.text import plural
+
+DOUBT = {"same": 0, "unknown": 1, "differs": 2}
+# What the recorder finds that a method is good for, from the most dispensable to the least.
+_USES = (None, "repeats", "derived", "inherited", "broad", "optional", "conversion", "needed")
 
 
 @dataclass(frozen=True)
-class Option:
+class PossibleEdit:
     """An edit and what it cuts. It is `building` if its calls ran only while their package precompiled."""
 
     edit: Edit
@@ -36,7 +39,7 @@ class Option:
 class _Gathered:
     """The poorly inferred calls on one line, each by its site's number, with the line that is blamed for it."""
 
-    strands: set[int] = field(default_factory=set)
+    backedges: set[int] = field(default_factory=set)
     cases: dict[int | None, tuple[WeakCall, Place]] = field(default_factory=dict)
     weights: Counter[int | None] = field(default_factory=Counter)
     building: bool = True
@@ -60,20 +63,12 @@ def _is_avoidable(cause: Cause, caller: Method) -> bool:
     return cause.kind == "insert" or (cause.kind == "binding" and cause.module == "Main" != caller.module)
 
 
-def _edit(
-    at: Place, case: WeakCall | AddedMethod, chosen: tuple[str, str], about: str, calls: tuple[Site, ...] = ()
-) -> Edit:
-    judged = remedies.every()[chosen[0]].verdict(case)
-    side: Literal["victim", "cause"] = "victim" if isinstance(case, WeakCall) else "cause"
-    return Edit(at, side, *chosen, about, calls, **asdict(judged))
-
-
-def _invalidated_call(simulation: Simulation, strand: Strand) -> int:
-    """The strand's own call, or the global that it reads: `Main.name` calls a `getproperty` that is specialized on the name."""
+def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
+    """The backedge's own call, or the global that it reads: `Main.name` calls a `getproperty` that is specialized on the name."""
     graph = simulation.report.graph
-    if strand.callee == NONE or graph.pieces[strand.callee].lost:
-        return strand.call
-    calls = [simulation.strands[number].call for number in simulation.down[strand.callee]]
+    if backedge.callee == NONE or graph.pieces[backedge.callee].lost:
+        return backedge.call
+    calls = [simulation.backedges[number].call for number in simulation.down[backedge.callee]]
     causes = (cause for call in calls for cause in graph.cause_sets[graph.calls[call].causes])
     is_lookup = NONE not in calls and all(
         simulation.report.causes[cause].kind == "binding" for cause in causes
@@ -90,19 +85,19 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         and not any(p.studied is False for p in report.packages if p.name in mine and p.kind == "package")
     )
     gathered: dict[Line, _Gathered] = {}
-    for number, strand in enumerate(simulation.strands):
-        index = report.instances[graph.pieces[strand.piece].instance].method
-        found, call = sites.of(strand), _invalidated_call(simulation, strand)
+    for number, backedge in enumerate(simulation.backedges):
+        index = report.instances[graph.pieces[backedge.piece].instance].method
+        found, call = sites.of(backedge), _invalidated_call(simulation, backedge)
         if index is None or number in simulation.gone or not (found or (is_mine[index] and call != NONE)):
             continue
-        method, key = report.methods[index], found[strand.copy] if found else None
+        method, key = report.methods[index], found[backedge.copy] if found else None
         site = None if key is None else graph.sites[key]
         blamed = blamed_line(site, mine) if site else (definition_place(method), None)
         # Where the package's own calls are known they are what is cut: an origin is only a guess at one.
         if blamed is None or (has_own_calls and not is_mine[index]):
             continue
-        called = None if strand.callee == NONE else graph.pieces[strand.callee].instance
-        if is_generated(report, graph.pieces[strand.piece].instance, called, site):
+        called = None if backedge.callee == NONE else graph.pieces[backedge.callee].instance
+        if is_generated(report, graph.pieces[backedge.piece].instance, called, site):
             continue
         causes = () if call == NONE else graph.cause_sets[graph.calls[call].causes][:1]
         is_concrete = site and site.inferred is None and not causes
@@ -111,14 +106,14 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
         ):
             continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
         entry = gathered.setdefault(line_of(site.at if site and is_mine[index] else blamed[0]), _Gathered())
-        entry.strands.add(number)
+        entry.backedges.add(number)
         entry.weights[key] += 1
         entry.building &= method.building
         if key not in entry.cases:
             callee = (
                 graph.calls[call].call
                 if causes
-                else report.instances[graph.pieces[strand.callee].instance].signature
+                else report.instances[graph.pieces[backedge.callee].instance].signature
             )
             case = WeakCall(
                 (site and site.call) or callee, site, blamed[1], tuple(report.causes[c] for c in causes)
@@ -127,7 +122,7 @@ def _weak_lines(simulation: Simulation, sites: Sites, mine: Collection[str]) -> 
     return gathered.values()
 
 
-def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterator[Option]:
+def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterator[PossibleEdit]:
     """One for each line at which an abstract value comes in, with all the lines that it reaches."""
     by_source: dict[Line, list[_Gathered]] = {}
     for entry in _weak_lines(simulation, sites, mine):
@@ -135,12 +130,12 @@ def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) ->
     for entries in by_source.values():
         ranked = [
             found
-            for entry in sorted(entries, key=lambda entry: -len(entry.strands))
+            for entry in sorted(entries, key=lambda entry: -len(entry.backedges))
             for found in entry.ranked()
         ]
         case, at = ranked[0]
         is_known = case.site or any(cause.kind == "binding" for cause in case.causes)
-        chosen = remedies.choose(case) if is_known else None
+        chosen = remedies.for_call(case) if is_known else None
         calls = {
             (line_of(c.site.at), c.site.at.range, called_function(c.call), "kwcall(" in c.call): replace(
                 c.site, call=c.call
@@ -153,20 +148,13 @@ def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) ->
         )
         about, sites_ = advice.about_call(case.call, case.site), tuple(ordered)
         if chosen:
-            edit = _edit(at, case, chosen, about, sites_)
+            remedy, sentence, judged = chosen[0].name, chosen[1], chosen[0].judge(case)
         else:
-            how = "The call was not found, so there is no edit to judge yet."
-            edit = Edit(
-                at,
-                "victim",
-                "inspect",
-                advice.without_line(simulation.report.run),
-                about,
-                sites_,
-                evidence=how,
-            )
-        cut = Cut(frozenset(strand for entry in entries for strand in entry.strands))
-        yield Option(edit, cut, all(entry.building for entry in entries))
+            remedy, sentence = remedies.INSPECT, advice.without_line(simulation.report.run)
+            judged = Judged(evidence="The call was not found, so there is no edit to judge yet.")
+        edit = Edit(at, "victim", remedy, sentence, about, sites_, **asdict(judged))
+        cut = Cut(frozenset(backedge for entry in entries for backedge in entry.backedges))
+        yield PossibleEdit(edit, cut, all(entry.building for entry in entries))
 
 
 def explains(site: Site | None, reason: Reason | None) -> int:
@@ -174,53 +162,54 @@ def explains(site: Site | None, reason: Reason | None) -> int:
     return 0 if site is None else 1 if reason is None else 2 if reason.kind == "argument" else 3
 
 
-def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[Option], list[int]]:
+def method_options(simulation: Simulation, mine: Collection[str]) -> tuple[list[PossibleEdit], list[int]]:
     """One for each function that a definition or a loop adds methods to; and the causes that are needed."""
-    report = simulation.report
-    left = simulation.all_causes_left()
-    meant = {cause for group in report.groups if group.on_purpose for cause in group.causes}
-    places: dict[tuple[Loop, str, bool], list[int]] = {}
-    for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
-        if (
-            cause.kind in ("insert", "overwrite")
-            and holder(definition_place(cause)) in mine
-            and (index in left or ~index in left)
-            and index not in meant
-        ):
-            is_broad = cause.standing is not None and cause.standing.use == "broad"
-            edited = (cause.package, cause.file, cause.name_source.line) if cause.name_source else loop
-            places.setdefault((edited, cause.name, is_broad), []).append(index)
+    report, left = simulation.report, simulation.all_causes_left()
     options, needed = [], []
-    for indices in places.values():
+    for indices in _causes_by_edit(report, mine, left):
+        causes = [report.causes[index] for index in indices]
         # The least dispensable of them speaks for all, since one edit takes them all.
-        cause = max(
-            (report.causes[index] for index in indices),
-            key=lambda c: (
-                _NEED.index(AddedMethod(c).use),
-                DOUBT[AddedMethod(c).deletion.verdict],
-                not AddedMethod(c).deletion.proved,
-            ),
-        )
-        first, vacuous = report.causes[indices[0]], [index for index in indices if ~index in left]
-        cuts = [(AddedMethod(cause, len(indices)), Cut(deleted=frozenset(indices)))]
+        cause, removal = max(causes, key=_how_needed), Cut(deleted=frozenset(indices))
+        vacuous = [index for index in indices if ~index in left]
+        cases = [AddedMethod(cause, len(indices))]
         if vacuous and (nowhere := report.causes[vacuous[0]].meets_only):
-            narrowing = AddedMethod(cause, len(indices), nowhere), Cut(narrowed=frozenset(vacuous))
-            cuts = [narrowing] + (cuts if any(index in left for index in indices) else [])
-        about = (
-            shorten(cause.signature, 90)
-            if len(indices) == 1
-            else f"{plural(len(indices), 'method')} of {function_label(cause.name)}, such as {shorten(cause.signature, 70)}"
-        )
-        for case, cut in cuts:
-            if (chosen := remedies.choose(case)) is None:
+            has_real_calls = any(index in left for index in indices)
+            cases = [AddedMethod(cause, len(indices), nowhere), *(cases if has_real_calls else [])]
+        for case in cases:
+            if (chosen := remedies.for_method(case)) is None:
                 needed += indices
                 continue
-            deletes = remedies.every()[chosen[0]].judge is by_deleting
-            edit = _edit(place_to_edit(first) if deletes else definition_place(first), case, chosen, about)
-            options.append(Option(edit, cut if chosen[0] in _NARROWING else Cut(deleted=frozenset(indices))))
+            remedy, sentence = chosen
+            at = place_to_edit(causes[0]) if remedy.deletes else definition_place(causes[0])
+            edit = Edit(at, "cause", remedy.name, sentence, _about(case), (), **asdict(remedy.judge(case)))
+            options.append(
+                PossibleEdit(
+                    edit, Cut(narrowed=frozenset(vacuous)) if remedy.effect == "narrows" else removal
+                )
+            )
     return options, needed
 
 
-_NEED = (None, "repeats", "derived", "inherited", "broad", "optional", "conversion", "needed")
-DOUBT = {"same": 0, "unknown": 1, "differs": 2}
-_NARROWING = ("vararg", "bottom")
+def _causes_by_edit(report: Report, mine: Collection[str], left: set[int]) -> Iterable[list[int]]:
+    """Those of mine that are `left`, and not there on purpose, by the edit that would take them."""
+    meant = {cause for group in report.groups if group.on_purpose for cause in group.causes}
+    places: dict[tuple[Loop, str, bool], list[int]] = {}
+    for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
+        is_mine = cause.kind in ("insert", "overwrite") and holder(definition_place(cause)) in mine
+        if is_mine and (index in left or ~index in left) and index not in meant:
+            is_broad = cause.standing is not None and cause.standing.use == "broad"
+            edited = (cause.package, cause.file, cause.name_source.line) if cause.name_source else loop
+            places.setdefault((edited, cause.name, is_broad), []).append(index)
+    return places.values()
+
+
+def _how_needed(cause: Cause) -> tuple[int, int, bool]:
+    case = AddedMethod(cause)
+    return _USES.index(case.use), DOUBT[case.deletion.verdict], not case.deletion.proved
+
+
+def _about(case: AddedMethod) -> str:
+    cause = case.cause
+    if case.count == 1:
+        return shorten(cause.signature, 90)
+    return f"{plural(case.count, 'method')} of {function_label(cause.name)}, such as {shorten(cause.signature, 70)}"

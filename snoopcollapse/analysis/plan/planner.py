@@ -10,7 +10,8 @@ from snoopcollapse.analysis.graph.calls import Sites, line_of
 from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.plan.options import DOUBT, Option, call_options, method_options
+from snoopcollapse.analysis.plan import remedies
+from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit, call_options, method_options
 from snoopcollapse.analysis.plan.steps import Describer
 from snoopcollapse.analysis.plan.worth import instance_values
 from snoopcollapse.capture.census import OTHERS
@@ -66,7 +67,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     if steps or not outlook.upstream:
         return report
     planner.offer([p.name for p in report.packages if p.kind == "package" and p.name not in (*mine, OTHERS)])
-    planner.offer_only(option for option in planner.options if option.edit.remedy != "inspect")
+    planner.offer_only(option for option in planner.options if option.edit.remedy != remedies.INSPECT)
     return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
 
@@ -108,7 +109,7 @@ class Planner:
         self.report, self.sites = report, Sites(report)
 
         def simulate() -> Simulation:
-            return Simulation(report, mine, lambda strand: len(self.sites.of(strand)))
+            return Simulation(report, mine, lambda backedge: len(self.sites.of(backedge)))
 
         self.simulation = simulate()
         self._describer = Describer(self.simulation, simulate)
@@ -123,11 +124,11 @@ class Planner:
         methods, self.needed = method_options(self.simulation, set(mine))
         self.offer_only([*methods, *call_options(self.simulation, self.sites, set(mine))])
 
-    def offer_only(self, options: Iterable[Option]) -> None:
+    def offer_only(self, options: Iterable[PossibleEdit]) -> None:
         self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
-        self.taken: list[list[Option]] = []
-        self._by_strand = {
-            strand: n for n, option in enumerate(self.options) for strand in option.cut.strands
+        self.taken: list[list[PossibleEdit]] = []
+        self._by_backedge = {
+            backedge: n for n, option in enumerate(self.options) for backedge in option.cut.backedges
         }
         self._by_cause = {~cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
         self._by_cause |= {
@@ -156,21 +157,21 @@ class Planner:
         return DOUBT[self.options[number].edit.verdict]
 
     def _read(self, cut: Cut, outcome: Outcome) -> set[int]:
-        strands = self.simulation.strands
-        holders = (strands[number].callee for number in outcome.held.values())
+        backedges = self.simulation.backedges
+        holders = (backedges[number].callee for number in outcome.held.values())
         return {
             *outcome.freed,
             *outcome.held,
             *holders,
-            *(strands[n].piece for n in cut.strands | outcome.strands),
+            *(backedges[n].piece for n in cut.backedges | outcome.backedges),
         } - {NONE}
 
     def _alone(self, number: int) -> _Trial:
         cut = self.options[number].cut
         outcome = wider = self.simulation.try_cut(cut)
         # A method's calls stay broken for as long as its fellows are there.
-        if shared := set(self.simulation.strands_broken_by(cut)) - outcome.strands:
-            wider = self.simulation.try_cut(Cut(frozenset(shared | outcome.strands)))
+        if shared := set(self.simulation.backedges_broken_by(cut)) - outcome.backedges:
+            wider = self.simulation.try_cut(Cut(frozenset(shared | outcome.backedges)))
         hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
         return _Trial([number], self._saved(outcome, [number]), hope, self._read(cut, wider))
 
@@ -191,23 +192,23 @@ class Planner:
 
     def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
         """The options that would cut what the most of the held pieces hang on."""
-        simulation, strands = self.simulation, self.simulation.strands
+        simulation, backedges = self.simulation, self.simulation.backedges
         roots: dict[int, int] = {}
         loads: dict[int, int] = {}
-        for piece, strand in outcome.held.items():  # a piece comes after the one that holds it
-            root = roots[piece] = roots.get(strands[strand].callee, strand)
+        for piece, backedge in outcome.held.items():  # a piece comes after the one that holds it
+            root = roots[piece] = roots.get(backedges[backedge].callee, backedge)
             loads[root] = loads.get(root, 0) + 1
         # A method's calls stay broken for as long as its fellows are there, and then nothing is let go of.
-        own = [] if loads else simulation.strands_broken_by(self.options[chosen[0]].cut)
-        for strand in (
+        own = [] if loads else simulation.backedges_broken_by(self.options[chosen[0]].cut)
+        for backedge in (
             heapq.nlargest(3, loads, key=loads.__getitem__)
-            or [n for n in own if n not in outcome.strands][:3]
+            or [n for n in own if n not in outcome.backedges][:3]
         ):
-            while strand not in self._by_strand and (callee := strands[strand].callee) != NONE:
-                strand = outcome.held.get(callee) or simulation.holder[callee]
-            if strand in self._by_strand and loads:
-                return [self._by_strand[strand]] if self._by_strand[strand] not in chosen else []
-            fellows = {self._by_cause.get(cause, NONE) for cause in simulation.causes_left(strand)} - set(
+            while backedge not in self._by_backedge and (callee := backedges[backedge].callee) != NONE:
+                backedge = outcome.held.get(callee) or simulation.holder[callee]
+            if backedge in self._by_backedge and loads:
+                return [self._by_backedge[backedge]] if self._by_backedge[backedge] not in chosen else []
+            fellows = {self._by_cause.get(cause, NONE) for cause in simulation.causes_left(backedge)} - set(
                 chosen
             )
             if fellows and NONE not in fellows:
@@ -227,12 +228,13 @@ class Planner:
     def _take(self, numbers: set[int], steps: list[Step], least: float) -> set[int]:
         """Always take the best, and give those that are left. Options are tried together only when that could be the best."""
         trials = {number: self._alone(number) for number in sorted(numbers)}
+        last_resorts = {name for name, remedy in remedies.for_methods().items() if remedy.is_last_resort}
         while trials and len(steps) < MOST_STEPS:
             first = max(
                 trials,
                 key=lambda n: (
                     max(trials[n].worth, trials[n].hope),
-                    self.options[n].edit.remedy != "optional",
+                    self.options[n].edit.remedy not in last_resorts,
                     -n,
                 ),
             )
@@ -250,7 +252,7 @@ class Planner:
             ):  # it was tried before a change that it did not see
                 trials[first] = self._alone(first)
                 continue
-            changed = {self.simulation.strands[n].piece for n in self.simulation.strands_broken_by(cut)}
+            changed = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
             outcome = self.simulation.make(cut)
             self.taken.append([self.options[number] for number in chosen])
             steps.append(self._describer.step(self.taken[-1], cut, outcome, steps))

@@ -8,12 +8,12 @@ from msgspec.structs import asdict
 from snoopcollapse.analysis.graph import triggers
 from snoopcollapse.analysis.graph.simulation import Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Cuts, Judged, Report, Step
-from snoopcollapse.analysis.plan.options import DOUBT, Option
+from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit
 from snoopcollapse.analysis.plan.worth import is_compiler, users_wait_for
 from snoopcollapse.analysis.trees.callers import GroupIndex
 
 
-def _joint_verdict(report: Report, options: list[Option]) -> Judged:
+def _joint_verdict(report: Report, options: list[PossibleEdit]) -> Judged:
     """Each deletion was judged with the other methods in place."""
     worst = max((option.edit for option in options), key=lambda edit: (DOUBT[edit.verdict], not edit.proved))
     causes = [report.causes[index] for option in options for index in option.cut.deleted]
@@ -44,7 +44,7 @@ class Describer:
     def _untouched(self) -> Simulation:
         return self._afresh()
 
-    def step(self, options: list[Option], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
+    def step(self, options: list[PossibleEdit], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
         report, simulation = self._simulation.report, self._simulation
         saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
         saved = (report.instances[index] for index in outcome.instances)
@@ -62,7 +62,7 @@ class Describer:
         # An earlier step may have taken what this one is predicted to save, along with its own strays.
         may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
         judged = _joint_verdict(report, options)
-        calls, links = simulation.wholly_cut(cut.strands)
+        calls, links = simulation.wholly_cut(cut.backedges)
         return Step(
             **asdict(options[0].edit) | asdict(judged),
             saves=saves,

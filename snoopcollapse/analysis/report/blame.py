@@ -4,12 +4,21 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from snoopcollapse.analysis.model import BlameKind, Cause, Edge, Flood, Instance, Method, Package, Victim
+from snoopcollapse.analysis.model import (
+    BlameKind,
+    Cause,
+    Edge,
+    GeneratedMethods,
+    Instance,
+    Method,
+    Package,
+    Victim,
+)
 from snoopcollapse.analysis.names import function_label, shorten
 from snoopcollapse.text import commonest, listing, unnumbered
 
 # This many methods from one source line were written by a loop or a macro.
-_FLOOD = 10
+_MANY_FROM_A_LINE = 10
 _VERBS = {"insert": "add", "overwrite": "overwrite", "delete": "delete", "binding": "redefine"}
 
 
@@ -45,16 +54,17 @@ def whose(causes: Sequence[Cause], edges: Sequence[Edge]) -> BlameKind:
     return "late_method" if concrete else "inference"
 
 
-def flood(causes: Sequence[Cause]) -> Flood | None:
+def generated_methods(causes: Sequence[Cause]) -> GeneratedMethods | None:
     counts = Counter((cause.package, cause.file, cause.line) for cause in causes if cause.file)
     busy = sorted(
-        (place for place in counts if counts[place] >= _FLOOD), key=lambda place: (-counts[place], place)
+        (place for place in counts if counts[place] >= _MANY_FROM_A_LINE),
+        key=lambda place: (-counts[place], place),
     )
     if not busy:
         return None
     package, file, line = busy[0]
     same = [place for place in busy if place[0] == package]
-    return Flood(package, sum(counts[place] for place in same), len(same), file, line)
+    return GeneratedMethods(package, sum(counts[place] for place in same), len(same), file, line)
 
 
 def victims(
@@ -72,7 +82,7 @@ def victims(
 
 
 def identity(causes: Sequence[Cause], edges: Sequence[Edge]) -> str:
-    """A hash of what stays put when lines move, closures are renumbered or a flood changes size."""
+    """A hash of what stays put when lines move, closures are renumbered or a loop generates more methods."""
     functions = {f"{cause.kind} {cause.package} {cause.name}" for cause in causes}
     parts = {unnumbered(part) for part in functions | {edge.call for edge in edges}}
     return hashlib.sha256("\n".join(sorted(parts)).encode(errors="replace")).hexdigest()[:10]

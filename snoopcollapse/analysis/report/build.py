@@ -119,7 +119,7 @@ def _group(
         also_matching=also,
         edges=tuple(edges),
         victims=blame.victims([tables.instances[index] for index in direct], tables.methods, tables.packages),
-        flood=blame.flood(causes + [tables.causes[index] for index in also]),
+        flood=blame.generated_methods(causes + [tables.causes[index] for index in also]),
         recompile_seconds=None,
         healed=healers.total(),
         on_purpose=bool(causes)

@@ -1,6 +1,6 @@
 """The report's tables, sorted so that the order of Julia's log leaves no mark on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -48,46 +48,54 @@ class Tables:
         self._verdicts = {method: row for row in capture.verdicts for method in row.methods}
         self._definitions = {row.method: row for row in capture.definitions}
 
-        described = {ref: self._cause(ref) for ref in causes}
-        ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
-        self.causes = tuple(described[ref] for ref in ordered)
-        self.cause_index = {ref: index for index, ref in enumerate(ordered)}
+        self.causes, self.cause_index = self._sorted_causes(causes)
+        listed = kept | {piece.instance for piece in capture.graph.pieces} if capture.graph else kept
+        self._methods = self._methods_of(listed)
+        by_source = sorted(self._methods, key=lambda row: (*_source_order(self._methods[row]), row))
+        self.methods = tuple(self._methods[row] for row in by_source)
+        self._method_index: dict[int | None, int] = {row: index for index, row in enumerate(by_source)}
 
         rows = capture.instances
-        listed = kept | {piece.instance for piece in capture.graph.pieces} if capture.graph else kept
-        methods = {row: self._method(row) for row in {rows[i].method for i in listed} if row is not None}
-        for i in listed:
-            if (
-                (row := rows[i].method) is not None
-                and methods[row].line <= 0
-                and (outer := self._enclosing(i, methods[row]))
-            ):
-                methods[row] = replace(methods[row], file=outer.file, line=outer.line)
-        self._methods = methods
-        ordered_methods = sorted(methods, key=lambda row: (*_source_order(methods[row]), row))
-        self.methods = tuple(methods[row] for row in ordered_methods)
-        method_index: dict[int | None, int] = {row: index for index, row in enumerate(ordered_methods)}
+        order = sorted(
+            listed, key=lambda i: (self._method_index.get(rows[i].method, -1), rows[i].signature, i)
+        )
+        self.instance_index = {row: position for position, row in enumerate(order)}
+        self.instances = tuple(self._instances(trace, order, kept))
 
-        order = sorted(listed)
-        order.sort(key=lambda i: rows[i].signature)
-        order.sort(key=lambda i: method_index.get(rows[i].method, -1))
-        self.instance_index = index = {row: position for position, row in enumerate(order)}
+    def _sorted_causes(self, causes: Iterable[CauseRef]) -> tuple[tuple[Cause, ...], dict[CauseRef, int]]:
+        described = {ref: self._cause(ref) for ref in causes}
+        ordered = sorted(described, key=lambda ref: (*_source_order(described[ref]), ref))
+        return tuple(described[ref] for ref in ordered), {ref: index for index, ref in enumerate(ordered)}
+
+    def _methods_of(self, instances: set[int]) -> dict[int, Method]:
+        """By their rows. A closure with no line gets that of the method around it."""
+        methods: dict[int, Method] = {}
+        for instance in instances:
+            if (row := self.capture.instances[instance].method) is None:
+                continue
+            if row not in methods:
+                methods[row] = self._method(row)
+            if methods[row].line <= 0 and (outer := self._enclosing(instance, methods[row])):
+                methods[row] = replace(methods[row], file=outer.file, line=outer.line)
+        return methods
+
+    def _instances(self, trace: Trace, order: list[int], kept: set[int]) -> Iterator[Instance]:
+        """Only those that are `kept` are in the groups' trees, and so have callers."""
+        capture = self.capture
         seconds = dict(capture.workload.costs) if capture.workload else {}
         healers = {instance: self._names[package] for instance, package in capture.healed}
-        self.instances = tuple(
-            Instance(
-                method_index.get(rows[i].method),
-                rows[i].signature,
-                trace.lost.get(i, 0),
-                None if (compiler := rows[i].compiled_by) is None else self._names[compiler],
-                tuple(sorted({index[c] for c in trace.callers.get(i, ()) if c in kept and c != i}))
-                if i in kept
-                else (),
-                seconds.get(i) if trace.lost.get(i) else None,
-                healers.get(i) if trace.lost.get(i) else None,
+        for number in order:
+            row, lost = capture.instances[number], trace.lost.get(number, 0)
+            callers = trace.callers.get(number, ()) if number in kept else ()
+            yield Instance(
+                self._method_index.get(row.method),
+                row.signature,
+                lost,
+                None if row.compiled_by is None else self._names[row.compiled_by],
+                tuple(sorted({self.instance_index[c] for c in callers if c in kept and c != number})),
+                seconds.get(number) if lost else None,
+                healers.get(number) if lost else None,
             )
-            for i in order
-        )
 
     def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
         row = self.capture.methods[index]

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import Breakdown, FirstCall, FirstCompile, NextCommand, Report, Time
-from snoopcollapse.capture.schema import Capture, Job, Split, Startup
+from snoopcollapse.capture.schema import Capture, Job, LoadTimes, Split
 from snoopcollapse.capture.time_imports import ENGINE
 
 # A gain is worth a command from so many seconds, and this share of the wait.
@@ -20,7 +20,7 @@ def with_time(report: Report, capture: Capture) -> Report:
     split = capture.workload.split if capture.workload else None
     if startup is None and split is None:
         return report
-    startup = startup or Startup(None, min(max(capture.run.timings.get("load", 0), 0), 1e9))
+    startup = startup or LoadTimes(None, min(max(capture.run.timings.get("load", 0), 0), 1e9))
     time, scale = _time(report, startup, split or _NOTHING)
     breakdown = Breakdown(
         script=job.script,
@@ -39,7 +39,7 @@ def with_time(report: Report, capture: Capture) -> Report:
     return replace(report, time=time, breakdown=breakdown)
 
 
-def _time(report: Report, startup: Startup, split: Split) -> tuple[Time, float]:
+def _time(report: Report, startup: LoadTimes, split: Split) -> tuple[Time, float]:
     """Julia's timer says how long it compiled, and the times of the single instances say for what.
 
     Also gives the factor that makes the second fit the first.

@@ -20,10 +20,10 @@ from snoopcollapse.recording.process import Runner
 from snoopcollapse.recording.projects import project_file
 from snoopcollapse.recording.request import Request, scratch_folder, string_literal
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.fix import patch
 from snoopcollapse.trials.fix.package_patch import ScriptAsPackage, Split
-from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Price, least_gain
+from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Price, least_gain
 from snoopcollapse.trials.script_run import Closure, ScriptRun
 from snoopcollapse.trials.startup import signatures, templates
 
@@ -40,7 +40,7 @@ def fix(
     """If it `needs_proof` to be applied, the result says that it has none."""
     script = _checked(request, name)
     original = script.read_bytes().decode()
-    user = Bench.for_user(request, runner)
+    user = Project.for_user(request, runner)
     if not versions.has_parser(user.julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
     run = ScriptRun.of(user, rerun)
@@ -95,7 +95,7 @@ def fix(
         before=Measured(lost=summary.lost, healed=summary.healed, **asdict(run.times)),
         after=Measured(lost=summary.lost, healed=summary.healed, **asdict(times)),
         patch=files.diff,
-        edits=(Made(at, "package", what, False, " ".join(_differences(package))),),
+        edits=(PatchEdit(at, "package", what, False, " ".join(_differences(package))),),
         dropped=tuple(left),
         advice=(),
         tests="not run",
@@ -223,7 +223,7 @@ class _Trial:
                 float(loading),
             )
 
-    def _load_path(self, bench: Bench) -> str:
+    def _load_path(self, bench: Project) -> str:
         usual = {**os.environ, **bench.environment.variables}.get("JULIA_LOAD_PATH", "")
         return os.pathsep.join([usual, str(self.package.home)])
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from snoopcollapse.analysis.plan.candidates import Proposal
+from snoopcollapse.analysis.plan.candidates import JointRewrites
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.trials.bench import Bench
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.bench import Project
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
 
 # An edit must add this share of what the whole patch can gain, and may slow a warm run by no more than that one.
@@ -15,12 +15,12 @@ LEAST_SHARE, _SLOWER = 0.02, 0.05
 _MOST_WARM_TIMINGS = 5
 
 
-def under_census(bench: Bench, others: Path) -> float:
+def under_census(bench: Project, others: Path) -> float:
     """The seconds of the example's first run, once the census's methods have loaded."""
     return bench.time("Timing the first use under the census", others=others)[0].workload_seconds or 0
 
 
-def warm_seconds(before: Bench, after: Bench) -> tuple[float, float]:
+def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
     """The quickest warm run on each side. They are timed again, in turns, for as long as `after` seems slower."""
     old = new = float("inf")
     for _ in range(_MOST_WARM_TIMINGS):
@@ -44,18 +44,18 @@ class CensusSearch(Search):
     times_edits = True
 
     def __init__(
-        self, workshop: Workshop, original: Variant, others: Path, least_seconds: float, safe: bool
+        self, copies: Copies, original: Variant, others: Path, least_seconds: float, safe: bool
     ) -> None:
-        super().__init__(workshop, original, safe)
+        super().__init__(copies, original, safe)
         self._others, self._least_seconds = others, least_seconds
         self.seconds = self.original_seconds = under_census(original.bench, others)
         self.gains: dict[Rewrite, float] = {}
 
-    def _is_worth_trying(self, proposal: Proposal) -> bool:
+    def _is_worth_trying(self, proposal: JointRewrites) -> bool:
         # Julia may also stop compiling what the plan does not foresee, so a prediction can be too low.
         return proposal.seconds >= self._least_seconds * len(proposal.candidates) / 2
 
-    def _settle(self, batch: Sequence[Proposal], least: float = 1) -> None:
+    def _settle(self, batch: Sequence[JointRewrites], least: float = 1) -> None:
         """One at a time, so that each has a gain of its own."""
         for proposal in batch:
             if self.recordings < self.most_recordings:

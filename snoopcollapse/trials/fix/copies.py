@@ -20,7 +20,7 @@ from snoopcollapse.capture.facts import Facts, Subject
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.environment import install
-from snoopcollapse.trials.bench import QUICK_START, Bench
+from snoopcollapse.trials.bench import QUICK_START, Project
 
 # Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
 _BEFORE = '(let var"#value" = '
@@ -43,10 +43,10 @@ def _copy_writable(source: str, target: str) -> None:
     Path(target).chmod(Path(target).stat().st_mode | stat.S_IWUSR)
 
 
-class Workshop:
+class Copies:
     """`files` has the package's Julia files as they were read. Caches of the copies go to a depot of their own."""
 
-    def __init__(self, user: Bench, package: Package, report: Report, scratch: Path) -> None:
+    def __init__(self, user: Project, package: Package, report: Report, scratch: Path) -> None:
         self.user, self.package, self._scratch, self.precompiles = user, package, scratch, 0
         self._template, self._numbers = scratch / "template", itertools.count(1)
         self.warnings: list[str] = []
@@ -120,7 +120,7 @@ class Workshop:
         home = self._template / self.package.name
         return {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
 
-    def with_files(self, files: Mapping[str, bytes], dependency: str) -> "Workshop":
+    def with_files(self, files: Mapping[str, bytes], dependency: str) -> "Copies":
         """One whose copies all have these files, and a further dependency. New files are not open to edits."""
         other, bench = copy.copy(self), self.copy([])
         other._template = Path(bench.environment.project or "")
@@ -136,18 +136,18 @@ class Workshop:
         with self.user.script("cached.jl", "Counting what is precompiled", **self.settings) as answers:
             return int((answers / "cached").read_text())
 
-    def copy(self, splices: Iterable[Splice], **variables: str) -> Bench:
+    def copy(self, splices: Iterable[Splice], **variables: str) -> Project:
         project = shutil.copytree(self._template, self._scratch / f"copy-{next(self._numbers)}")
         for file, content in edited(self.files, splices).items():
             (project / self.package.name / file).write_bytes(content)
         return self.user.moved(project, **self._variables, **variables)
 
-    def record(self, splices: Iterable[Splice]) -> tuple[Bench, Report]:
+    def record(self, splices: Iterable[Splice]) -> tuple[Project, Report]:
         bench = self.copy(splices)
         self.precompiles += 1
         return bench, bench.record([self.package.name])
 
-    def inspect(self, bench: Bench, report: Report, splices: Iterable[Splice]) -> Code:
+    def inspect(self, bench: Project, report: Report, splices: Iterable[Splice]) -> Code:
         name, files = self.package.name, self.files | edited(self.files, splices)
         methods = "\n".join(f"{line} {file}" for file, line in sorted(weak_methods(report, name)))
         with bench.script(
@@ -176,7 +176,7 @@ class Workshop:
         load_from_source(project / name)
         return self.as_loaded(made.moved(project), step, subjects)
 
-    def as_loaded(self, bench: Bench, step: str, subjects: Collection[Subject] = ()) -> Observation:
+    def as_loaded(self, bench: Project, step: str, subjects: Collection[Subject] = ()) -> Observation:
         with bench.script(
             "observe.jl",
             step,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snoopcollapse.recording.checkout import Git
 from snoopcollapse.recording.request import Request
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Example:
     data: tuple[str, ...]
 
     @staticmethod
-    def of(workshop: Workshop) -> "Example":
+    def of(copies: Copies) -> "Example":
         """With all the files that it may read."""
-        request, home = workshop.user.request, workshop.folder.resolve()
+        request, home = copies.user.request, copies.folder.resolve()
 
         def inside(path: Path) -> Path | None:
             return path.resolve().relative_to(home) if path.resolve().is_relative_to(home) else None
@@ -34,7 +34,7 @@ class Example:
         folder, file = inside(Path.cwd()) or Path(), Path(request.workload_file or "example.jl")
         place = (request.workload_file and inside(file)) or folder / file.name
         code = "\n".join(filter(None, [request.code, request.workload]))
-        return Example(code, request.arguments, place.as_posix(), folder.as_posix(), _published(workshop))
+        return Example(code, request.arguments, place.as_posix(), folder.as_posix(), _published(copies))
 
     def reading(self, files: Iterable[str]) -> "Example":
         return replace(self, data=tuple(sorted(files)))
@@ -50,8 +50,8 @@ class Example:
         return replace(request, workload_file=str(folder / self.place), working_folder=working_folder)
 
 
-def _published(workshop: Workshop) -> tuple[str, ...]:
+def _published(copies: Copies) -> tuple[str, ...]:
     """The files that the package's users have too: those that git tracks, or all if it tracks none."""
-    tracked = shutil.which("git") and Git(workshop.folder, workshop.user.runner).lines("ls-files")
-    found = workshop.copied_files()
+    tracked = shutil.which("git") and Git(copies.folder, copies.user.runner).lines("ls-files")
+    found = copies.copied_files()
     return tuple(sorted(found & set(tracked) if tracked else found))

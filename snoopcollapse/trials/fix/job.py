@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Package, Report
 from snoopcollapse.analysis.names import definition_place, function_label
+from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
@@ -19,12 +20,12 @@ from snoopcollapse.recording.julia import Julia
 from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing, near
-from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.fix import patch
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
-from snoopcollapse.trials.results import Dropped, Fixed, Made, Measured, Tests, Times
+from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Tests, Times
 from snoopcollapse.trials.script_run import ScriptRun
 
 INTERRUPTED = "It was interrupted."
@@ -34,27 +35,25 @@ def fix(
     request: Request, runner: Runner, test: bool, apply: bool, safe: bool, rerun: bool
 ) -> tuple[Fixed, patch.Files]:
     """If it is to `apply`, the result says whether anything speaks against that."""
-    user = Bench.for_user(request, runner)
+    user = Project.for_user(request, runner)
     require_editing(user.julia)
     if request.script:
         user = _after_script(ScriptRun.of(user, rerun=False), rerun)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:
-        workshop = Workshop(user, package, report, scratch)
+        copies = Copies(user, package, report, scratch)
         job = _Job(
-            Search(workshop, Variant((), user, with_plan(report, [package.name])), safe, test),
-            Suite(workshop) if test else None,
+            Search(copies, Variant((), user, with_plan(report, [package.name])), safe, test),
+            Suite(copies) if test else None,
         )
         if job.suite:
             job.suite.check()
-        cached = workshop.precompiled_instances()
+        cached = copies.precompiled_instances()
         job.run()
         with undisturbed():
             result = job.result()
-    files = patch.Files(
-        workshop.folder, workshop.files, edited(workshop.files, splices_of(job.search.best.edits))
-    )
+    files = patch.Files(copies.folder, copies.files, edited(copies.files, splices_of(job.search.best.edits)))
     why = job.reason_not_to_apply() if apply and result.patch else None
     return replace(result, not_applied=why, only_proved=safe, precompiled=cached), files
 
@@ -65,7 +64,7 @@ def require_editing(julia: Julia) -> None:
     selfcheck.require(julia, "fix", "sites", "judge")
 
 
-def _after_script(run: ScriptRun, rerun: bool) -> Bench:
+def _after_script(run: ScriptRun, rerun: bool) -> Project:
     """The packages that the script loaded, in its surroundings. It is their workload only if it may run again."""
     bench, request = run.bench(), run.user.request
     others = {package.name for package in run.report.packages if package.kind != "package"}
@@ -128,7 +127,7 @@ class _Job:
                 self.tests = self._test(self.suite) if self.search.best.edits else "not run"
             best = self.search.best
             if best.edits and best.bench.request.workload is not None:
-                runs = 1 + any(edit.remedy == "max_methods" for edit in best.edits)
+                runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in best.edits)
                 sides = (("before", self.search.original), ("after", best))
                 self.times = [side.bench.time(f"Timing the workload {when}", runs)[0] for when, side in sides]
         except TimedOut as error:
@@ -167,7 +166,7 @@ class _Job:
         return "already failing" if suite.known_failures else "passed" if search.best.edits else "not run"
 
     def result(self) -> Fixed:
-        search, workshop, best = self.search, self.search.workshop, self.search.best
+        search, copies, best = self.search, self.search.copies, self.search.best
         before, after = (
             Measured(lost=side.report.summary.lost, healed=side.report.summary.healed, **asdict(times))
             for side, times in zip((search.original, best), self.times or [Times(), Times()], strict=True)
@@ -176,27 +175,27 @@ class _Job:
         tried = (dropped for rewrite, dropped in search.dropped.items() if rewrite not in best.edits)
         return Fixed(
             schema_version=SCHEMA_VERSION,
-            package=workshop.package.name,
+            package=copies.package.name,
             julia=best.report.run.julia,
             before=before,
             after=after,
-            patch=patch.unified(workshop.files, edited(workshop.files, splices_of(best.edits))),
+            patch=patch.unified(copies.files, edited(copies.files, splices_of(best.edits))),
             edits=tuple(
                 sorted(
-                    (made(edit, suite, workshop.files) for edit in best.edits),
+                    (made(edit, suite, copies.files) for edit in best.edits),
                     key=lambda edit: (edit.at.file, edit.at.line),
                 )
             ),
-            dropped=(*tried, *_refused(search.original.report, workshop.package.name)),
+            dropped=(*tried, *_refused(search.original.report, copies.package.name)),
             advice=search.advice(),
             tests=self.tests,
             test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
             applied=False,
             stopped=self.stopped,
-            precompiles=workshop.precompiles,
+            precompiles=copies.precompiles,
             warnings=(
                 *map(first_line, search.original.report.warnings),
-                *workshop.warnings,
+                *copies.warnings,
                 *_slower(before, after),
             ),
         )
@@ -219,11 +218,11 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
             seen.add((cause.file, cause.name, standing.evidence))
 
 
-def made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> Made:
+def made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> PatchEdit:
     unused = (
         " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
     )
-    return Made(
+    return PatchEdit(
         edit.at,
         edit.remedy,
         edit.what,

@@ -7,7 +7,7 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.text import plural
 from snoopcollapse.trials.bench import Failed
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.differences import Difference, differences, is_proven, unsteady
 from snoopcollapse.trials.fix.halving import halve
 
@@ -17,9 +17,9 @@ _UNPROVEN = "No difference was found, but Julia cannot prove that there is none.
 class Judge:
     """Judges further edits to the package as it is with `base`. If they are `timed` afterwards, speed is left to that."""
 
-    def __init__(self, workshop: Workshop, base: Sequence[Rewrite], timed: bool) -> None:
+    def __init__(self, copies: Copies, base: Sequence[Rewrite], timed: bool) -> None:
         self._timed = timed
-        self._workshop, self._base = workshop, tuple(base)
+        self._copies, self._base = copies, tuple(base)
         self._asked: list[Rewrite] = []
         self._before: Observation | None = None
         self._unsteady: set[str] | None = None
@@ -27,7 +27,7 @@ class Judge:
     def _observe(self, edits: Sequence[Rewrite]) -> Observation:
         step = f"Judging {plural(len(edits), 'edit')}" if edits else "Inferring the calls as they are"
         subjects = {subject for edit in self._asked for subject in edit.subjects}
-        return self._workshop.load_and_infer(splices_of([*self._base, *edits]), subjects, step)
+        return self._copies.load_and_infer(splices_of([*self._base, *edits]), subjects, step)
 
     def _compare(self, before: Observation, edits: Sequence[Rewrite]) -> tuple[Observation, list[Difference]]:
         try:

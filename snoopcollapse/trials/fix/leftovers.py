@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from snoopcollapse.text import listing
 from snoopcollapse.trials.bench import Failed
-from snoopcollapse.trials.fix.copies import Workshop, load_from_source
+from snoopcollapse.trials.fix.copies import Copies, load_from_source
 from snoopcollapse.trials.fix.example import Example
 from snoopcollapse.trials.fix.workload_patch import MODULE
 
@@ -67,9 +67,9 @@ def _sort_accesses(answers: Path, example: Example, package: Path, temporary: Pa
     return found
 
 
-def find(workshop: Workshop, example: Example, files: Mapping[str, bytes]) -> Leftovers:
+def find(copies: Copies, example: Example, files: Mapping[str, bytes]) -> Leftovers:
     """Run the workload in a copy with these files, which loads from its source. The first file is the workload's."""
-    bench, name = workshop.copy([]), workshop.package.name
+    bench, name = copies.copy([]), copies.package.name
     project = Path(bench.environment.project or "").resolve()
     package, temporary = project / name, project / "temporary"
     temporary.mkdir()

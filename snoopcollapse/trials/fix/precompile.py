@@ -14,10 +14,10 @@ from snoopcollapse.recording.environment import starting_project
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.bench import Bench, Failed
+from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.fix import leftovers, patch
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing
 from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
@@ -25,8 +25,8 @@ from snoopcollapse.trials.fix.workload import Workload, workload_for
 from snoopcollapse.trials.results import (
     Dropped,
     Fixed,
-    Made,
     Measured,
+    PatchEdit,
     Price,
     Tests,
     Times,
@@ -48,18 +48,18 @@ def fix(
             "Give --workload what your users first run, as code or a .jl file.",
         )
     alone = dataclasses.replace(request, site_seconds=0, audit=False, against=None, census=None)
-    user = Bench.for_user(alone, runner)
+    user = Project.for_user(alone, runner)
     if request.is_audit:
         require_editing(user.julia)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder({}) as scratch:
-        workshop = Workshop(user, package, report, scratch)
-        workload = workload_for(workshop)
+        copies = Copies(user, package, report, scratch)
+        workload = workload_for(copies)
         if not workload.refusal:
-            staged = workload.example.staged(user.request, workshop.folder, scratch / "example")
-            workshop.user = dataclasses.replace(user, request=staged)
-        job = _Job(workshop, workload, report, Suite(workshop) if test else None, workload.refusal)
+            staged = workload.example.staged(user.request, copies.folder, scratch / "example")
+            copies.user = dataclasses.replace(user, request=staged)
+        job = _Job(copies, workload, report, Suite(copies) if test else None, workload.refusal)
         job.run(request, only_proved)
     result = job.result()
     if apply and (result.tests == "unfinished" or result.stopped == INTERRUPTED):
@@ -85,7 +85,7 @@ def with_example(request: Request) -> Request:
 class _Side:
     """The package as it is, or with the patch so far."""
 
-    bench: Bench
+    bench: Project
     price: Price
     times: Times = field(default_factory=Times)
     census_seconds: float = 0
@@ -95,7 +95,7 @@ class _Side:
 class _Job:
     """There is no patch once there is a `refusal`."""
 
-    workshop: Workshop
+    copies: Copies
     workload: Workload
     report: Report
     suite: Suite | None
@@ -112,12 +112,12 @@ class _Job:
             return
         if self.suite:
             self.suite.check()
-        patched = self.workshop.with_files(self.workload.new, "PrecompileTools")
-        self.before = before = self._precompiled(self.workshop.copy([]), "as it is")
+        patched = self.copies.with_files(self.workload.new, "PrecompileTools")
+        self.before = before = self._precompiled(self.copies.copy([]), "as it is")
         try:
             self.after = after = self._precompiled(patched.copy([]), "with the workload")
             _time(before, after)
-            self.patched_report = after.bench.record([self.workshop.package.name])
+            self.patched_report = after.bench.record([self.copies.package.name])
         except Failed as error:
             self.refusal = leftovers.failure(error)
             return
@@ -136,11 +136,11 @@ class _Job:
         except KeyboardInterrupt:
             self.stopped = INTERRUPTED
 
-    def _precompiled(self, bench: Bench, how: str) -> _Side:
-        name = self.workshop.package.name
+    def _precompiled(self, bench: Project, how: str) -> _Side:
+        name = self.copies.package.name
         return _Side(bench, Price(*bench.precompile(name, f"Precompiling {name} {how}")))
 
-    def _search(self, patched: Workshop, request: Request, before: _Side, after: _Side, safe: bool) -> None:
+    def _search(self, patched: Copies, request: Request, before: _Side, after: _Side, safe: bool) -> None:
         user, name = patched.user, patched.package.name
         asked = census.resolved(request, user.julia, user.runner)
         audit = dataclasses.replace(
@@ -153,10 +153,10 @@ class _Job:
         self.search = CensusSearch(patched, Variant((), bench, bench.record([name])), others, least, safe)
         self.search.run()
 
-    def _test(self, suite: Suite, patched: Workshop) -> None:
+    def _test(self, suite: Suite, patched: Copies) -> None:
         if suite.original.stopped:
             return
-        suite.workshop = patched
+        suite.copies = patched
         if broken := suite.failures(self.edits):
             if not self.search or (broken := suite.failures([]) if self.edits else broken):
                 self.refusal, self.tests = f"It breaks the tests: {listing(sorted(broken))}", "not run"
@@ -169,7 +169,7 @@ class _Job:
             self.search.keep_only([edit for edit, failures in verdicts.items() if not failures])
         self.tests = "already failing" if suite.known_failures else "passed"
 
-    def _measure_whole(self, patched: Workshop, before: _Side) -> None:
+    def _measure_whole(self, patched: Copies, before: _Side) -> None:
         if self.refusal or not self.after:
             return
         if self.edits:
@@ -186,16 +186,16 @@ class _Job:
         return self.search.best.edits if self.search else ()
 
     def files(self) -> patch.Files:
-        changed = edited(self.search.workshop.files, splices_of(self.edits)) if self.search else {}
+        changed = edited(self.search.copies.files, splices_of(self.edits)) if self.search else {}
         new = {} if self.refusal else self.workload.new | changed
-        return patch.Files(self.workshop.folder, self.workshop.files | self.workload.old, new)
+        return patch.Files(self.copies.folder, self.copies.files | self.workload.old, new)
 
-    def _made(self, at: Place) -> list[Made]:
-        found = [Made(at, "precompile", _WHAT, False, _review(self.workload))]
+    def _made(self, at: Place) -> list[PatchEdit]:
+        found = [PatchEdit(at, "precompile", _WHAT, False, _review(self.workload))]
         if search := self.search:
             suite = self.suite if self.tests in ("passed", "already failing") else None
             found += [
-                replace(made(edit, suite, search.workshop.files), saved_seconds=round(search.gains[edit], 4))
+                replace(made(edit, suite, search.copies.files), saved_seconds=round(search.gains[edit], 4))
                 for edit in self.edits
             ]
         return found
@@ -209,7 +209,7 @@ class _Job:
         )
 
     def result(self) -> Fixed:
-        name, search = self.workshop.package.name, self.search
+        name, search = self.copies.package.name, self.search
         at = Place(name, "", self.workload.file, 1, None)
         old = _measured(self.report, self.before)
         tried = (
@@ -229,8 +229,8 @@ class _Job:
             test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
             applied=False,
             stopped=self.stopped,
-            precompiles=bool(self.before) + bool(self.after) + (search.workshop.precompiles if search else 0),
-            warnings=(*map(first_line, self.report.warnings), *self.workshop.warnings),
+            precompiles=bool(self.before) + bool(self.after) + (search.copies.precompiles if search else 0),
+            warnings=(*map(first_line, self.report.warnings), *self.copies.warnings),
             precompile_before=self.before.price if self.before else None,
             precompile_after=self.after.price if self.after and not self.refusal else None,
             adds_workload=True,

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from snoopcollapse.analysis.model import Report, Step
-from snoopcollapse.analysis.plan.candidates import Proposal, proposals
+from snoopcollapse.analysis.plan.candidates import JointRewrites, proposals
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, collide, original_offset, rebased
 from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.process import TimedOut
 from snoopcollapse.text import plural
-from snoopcollapse.trials.bench import Bench, Failed
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.bench import Failed, Project
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.halving import halve
 from snoopcollapse.trials.fix.judge import Judge
 from snoopcollapse.trials.fix.values import Values
@@ -30,7 +30,7 @@ class Variant:
     """The package with some edits, whose places are those in the original files, and its recording."""
 
     edits: tuple[Rewrite, ...]
-    bench: Bench
+    bench: Project
     report: Report
 
     @property
@@ -38,7 +38,7 @@ class Variant:
         return self.report.summary.left
 
 
-def _all(batch: Iterable[Proposal]) -> tuple[Rewrite, ...]:
+def _all(batch: Iterable[JointRewrites]) -> tuple[Rewrite, ...]:
     return tuple(candidate for proposal in batch for candidate in proposal.candidates)
 
 
@@ -50,27 +50,27 @@ class Search:
     times_edits = False
 
     def __init__(
-        self, workshop: Workshop, original: Variant, safe: bool = False, with_tests: bool = False
+        self, copies: Copies, original: Variant, safe: bool = False, with_tests: bool = False
     ) -> None:
-        self._safe, self._values = safe, Values(workshop, with_tests)
-        self.workshop, self.original, self.best = workshop, original, original
+        self._safe, self._values = safe, Values(copies, with_tests)
+        self.copies, self.original, self.best = copies, original, original
         self.dropped: dict[Rewrite, Dropped] = {}
         self.recordings, self._has_observed, self._copies_work = 0, False, False
-        self._note = workshop.user.runner.progress.note
+        self._note = copies.user.runner.progress.note
 
     def run(self) -> None:
         for _ in range(self.most_rounds):
             start = self.best
             if not start.left or self.recordings >= self.most_recordings:
                 return
-            code = self.workshop.inspect(start.bench, start.report, splices_of(start.edits))
+            code = self.copies.inspect(start.bench, start.report, splices_of(start.edits))
             code.seen = {}
             # A sweeping edit goes first and alone: it may leave nothing for the others to do.
             while self.best is start and self.recordings < self.most_recordings:
                 if not (sweeping := [c for c in _all(self._propose(code)) if c.sweeping]):
                     break
                 self._settle(
-                    [Proposal((sweeping[0],), 0)],
+                    [JointRewrites((sweeping[0],), 0)],
                     max(_SWEEPING_SHARE * start.report.outlook.planned, 1),
                 )
             if self.best is start and (batch := self._judged(self._observed(code), code)):
@@ -89,13 +89,13 @@ class Search:
             self.times_edits or not edit.needs_timing
         )
 
-    def _is_worth_trying(self, proposal: Proposal) -> bool:
+    def _is_worth_trying(self, proposal: JointRewrites) -> bool:
         return True
 
     def drop(self, edits: Iterable[Rewrite], why: str) -> None:
         self.dropped |= {edit: Dropped(edit.at, edit.remedy, edit.what, why) for edit in edits}
 
-    def _propose(self, code: Code) -> list[Proposal]:
+    def _propose(self, code: Code) -> list[JointRewrites]:
         """What could be added to the best variant, with no two edits in each other's way."""
         made = splices_of(self.best.edits)
 
@@ -124,7 +124,7 @@ class Search:
         if not rewrite.splices:
             return rewrite
         first = min(rewrite.splices)
-        line = self.workshop.files[first.file].count(b"\n", 0, first.start) + 1
+        line = self.copies.files[first.file].count(b"\n", 0, first.start) + 1
         at = msgspec.structs.replace(rewrite.at, file=first.file, line=line, source=None, range=None)
         made, changes = splices_of(self.best.edits), []
         for change in rewrite.changes:
@@ -132,7 +132,7 @@ class Search:
             changes.append(first if start is None or end is None else change._replace(start=start, end=end))
         return replace(rewrite, at=at, changes=tuple(changes))
 
-    def _observed(self, code: Code) -> list[Proposal]:
+    def _observed(self, code: Code) -> list[JointRewrites]:
         """The batch, once the types that its assertions need have been looked at. That is done once."""
         made, places = splices_of(self.best.edits), dict[Splice, Splice]()
         code.seen = {} if self._has_observed else None
@@ -149,17 +149,17 @@ class Search:
         if places:
             self._has_observed = True
             try:
-                code.seen = {place[:3]: types for place, types in self.workshop.observe(made, places).items()}
+                code.seen = {place[:3]: types for place, types in self.copies.observe(made, places).items()}
             except Failed:
                 self._note("The types could not be observed, so no assertion rests on them.")
         return self._local(code)
 
-    def _local(self, code: Code) -> list[Proposal]:
+    def _local(self, code: Code) -> list[JointRewrites]:
         return [p for p in self._propose(code) if not any(c.sweeping for c in p.candidates)]
 
-    def _judged(self, batch: list[Proposal], code: Code) -> list[Proposal]:
+    def _judged(self, batch: list[JointRewrites], code: Code) -> list[JointRewrites]:
         """Only what the judge passes. Where it does not, the next best edit for that place is tried."""
-        judge, passed = Judge(self.workshop, self.best.edits, self.times_edits), list[Rewrite]()
+        judge, passed = Judge(self.copies, self.best.edits, self.times_edits), list[Rewrite]()
         for attempt in range(1, _MOST_RULINGS + 1):
             if all(edit in passed for edit in _all(batch)):
                 break
@@ -185,13 +185,13 @@ class Search:
         """The variant with these edits, or why it does not work."""
         self._note(f"Trying {plural(len(edits), 'edit')}.")
         try:
-            variant = Variant(tuple(edits), *self.workshop.record(splices_of(edits)))
+            variant = Variant(tuple(edits), *self.copies.record(splices_of(edits)))
         except TimedOut:
             raise
         except JuliaError as error:
             if not self._copies_work:
                 self._note("That failed. Checking that a copy with no edits works.")
-                self.workshop.record([])
+                self.copies.record([])
                 self._copies_work = True
             return " ".join((error.reason if isinstance(error, Failed) else error.message).split())[:300]
         self.recordings, self._copies_work = self.recordings + 1, True
@@ -200,11 +200,11 @@ class Search:
         )
         return variant
 
-    def _settle(self, batch: Sequence[Proposal], least: float = 1) -> None:
+    def _settle(self, batch: Sequence[JointRewrites], least: float = 1) -> None:
         """Add those of the batch that help to the best variant."""
         base, measured = self.best, dict[tuple[Rewrite, ...], Variant | str]()
 
-        def settle(part: Sequence[Proposal]) -> bool:
+        def settle(part: Sequence[JointRewrites]) -> bool:
             nonlocal base
             edits = _all(part)
             if base.edits + edits not in measured:
@@ -215,7 +215,7 @@ class Search:
                 if len(edits) == 1:
                     self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
                 elif len(part) == 1:
-                    halve([Proposal((edit,), 0) for edit in edits], settle)
+                    halve([JointRewrites((edit,), 0) for edit in edits], settle)
                 return False
             gain = base.left - tried.left
             if gain >= least and (tried.left, len(tried.edits)) < (self.best.left, len(self.best.edits)):

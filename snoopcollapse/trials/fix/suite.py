@@ -10,7 +10,7 @@ from pathlib import Path
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.text import first_line, plural, without_colour
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.halving import halve
 
 _ERROR = re.compile(r"(?m)^ERROR: (?:LoadError: )*+(.+)")
@@ -29,25 +29,25 @@ class Results:
 
 @dataclass
 class Suite:
-    workshop: Workshop
+    copies: Copies
 
     def __post_init__(self) -> None:
-        if not (self.workshop.folder / "test" / "runtests.jl").is_file():
-            raise InputError(f"{self.workshop.package.name} has no test/runtests.jl.", "Leave out --test.")
+        if not (self.copies.folder / "test" / "runtests.jl").is_file():
+            raise InputError(f"{self.copies.package.name} has no test/runtests.jl.", "Leave out --test.")
         self._covered: dict[str, set[int]] = {}
         self.known_failures = frozenset[str]()
 
     def check(self) -> None:
         """Have Pkg make the tests' environment, and run none of them."""
-        bench = self.workshop.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
-        with bench.script("test.jl", "Setting up the tests", **self.workshop.settings, only_set_up=""):
+        bench = self.copies.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
+        with bench.script("test.jl", "Setting up the tests", **self.copies.settings, only_set_up=""):
             pass
 
     def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
-        step, name = f"Running the tests with {plural(len(edits), 'edit')}", self.workshop.package.name
-        bench = self.workshop.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
+        step, name = f"Running the tests with {plural(len(edits), 'edit')}", self.copies.package.name
+        bench = self.copies.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
         with bench.script(
-            "test.jl", step, **self.workshop.settings, coverage="" if coverage else None
+            "test.jl", step, **self.copies.settings, coverage="" if coverage else None
         ) as answers:
             output, results = (
                 re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", path.read_text("utf-8", "replace"))
@@ -66,7 +66,7 @@ class Suite:
         return Results(failed, frozenset(why[:200] for kind, _, why in rows if kind == "stopped"))
 
     def _read_coverage(self, copy: Path) -> None:
-        for file in self.workshop.files:
+        for file in self.copies.files:
             path = copy / file
             reports = (
                 p for p in path.parent.iterdir() if re.fullmatch(rf"{re.escape(path.name)}\.\d+\.cov", p.name)
@@ -93,7 +93,7 @@ class Suite:
             for file, start, end, _ in edit.changes
             for line in range(
                 *(
-                    self.workshop.files[file].count(b"\n", 0, at) + 1 + more
+                    self.copies.files[file].count(b"\n", 0, at) + 1 + more
                     for at, more in ((start, 0), (end, 1))
                 )
             )

@@ -8,7 +8,7 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.facts import Subject
 from snoopcollapse.text import plural
 from snoopcollapse.trials.bench import Failed
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 
 # Each comparison runs the whole test suite.
 _MOST_RUNS = 2
@@ -24,7 +24,7 @@ class Tally:
 class Values:
     """The tallies are by method, and the methods that one line defines for a function share theirs."""
 
-    workshop: Workshop
+    copies: Copies
     with_tests: bool
     _tallies: dict[str, Tally] = field(default_factory=dict)
     _runs: int = 0
@@ -34,7 +34,7 @@ class Values:
         """The scripts that call the package, each with what it runs."""
         available = {
             "test.jl": self.with_tests,
-            "workload.jl": self.workshop.user.request.workload is not None,
+            "workload.jl": self.copies.user.request.workload is not None,
         }
         return {
             script: what
@@ -51,10 +51,10 @@ class Values:
         self._runs += 1
         for script, what in self._sources.items():
             bench, step = (
-                self.workshop.copy(splices_of(base)),
+                self.copies.copy(splices_of(base)),
                 f"Comparing methods with their fallbacks in {what}",
             )
-            settings = self.workshop.settings | {"compared": "\n".join(places)}
+            settings = self.copies.settings | {"compared": "\n".join(places)}
             with suppress(Failed), bench.script(script, step, **settings) as answers:
                 file = answers / "tallies"
                 rows = file.read_text("utf-8", "replace").split("\n")[:-1] if file.exists() else []

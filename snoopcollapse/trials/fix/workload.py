@@ -7,7 +7,7 @@ from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.projects import project_file
 from snoopcollapse.trials.fix import leftovers, workload_patch
-from snoopcollapse.trials.fix.copies import Workshop
+from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.example import Example
 from snoopcollapse.trials.fix.workload_patch import INDENT, MODULE
 
@@ -28,40 +28,40 @@ class Workload:
     refusal: str
 
 
-def workload_for(workshop: Workshop) -> Workload:
-    name = workshop.package.name
-    entry, project = f"src/{name}.jl", project_file(workshop.folder)
-    if entry not in workshop.files or project is None:
+def workload_for(copies: Copies) -> Workload:
+    name = copies.package.name
+    entry, project = f"src/{name}.jl", project_file(copies.folder)
+    if entry not in copies.files or project is None:
         raise InputError(f"{name} has no project file, or no {entry} in UTF-8.", "Add the workload by hand.")
-    if any(f"module {MODULE}".encode() in text for text in workshop.files.values()):
+    if any(f"module {MODULE}".encode() in text for text in copies.files.values()):
         raise InputError(f"{name} has a {MODULE} already.", "Add to that workload's file.")
-    old = {entry: workshop.files[entry], project.name: project.read_bytes()}
+    old = {entry: copies.files[entry], project.name: project.read_bytes()}
     with_tools = workload_patch.with_dependency(old[project.name], project.name)
-    end, example = _module_end(workshop, entry), Example.of(workshop)
+    end, example = _module_end(copies, entry), Example.of(copies)
 
     def included(files: dict[str, bytes], since: tuple[int, int] | None = None) -> dict[str, bytes]:
         first = Path(next(iter(files))).name
         return files | {entry: workload_patch.with_include(old[entry], end, first, since)}
 
-    files, folder = {}, workshop.folder
-    if (block := _as_block(workshop, example)) is not None:
+    files, folder = {}, copies.folder
+    if (block := _as_block(copies, example)) is not None:
         trial = workload_patch.as_block(folder, block, False, leftovers.TOOLS)
-        found = leftovers.find(workshop, example, included(trial))
+        found = leftovers.find(copies, example, included(trial))
         files = {} if found.why or found.data else workload_patch.as_block(folder, block, found.prints)
     if not files:
         trial = workload_patch.as_module(folder, name, example, True, leftovers.TOOLS)
-        found = leftovers.find(workshop, example, included(trial))
+        found = leftovers.find(copies, example, included(trial))
         files = workload_patch.as_module(folder, name, example.reading(found.data), found.has_main)
-    tried = 1, versions.numbers(workshop.user.julia.version)[1]
-    since = tried if workshop.oldest_julia < tried else None
+    tried = 1, versions.numbers(copies.user.julia.version)[1]
+    since = tried if copies.oldest_julia < tried else None
     new = included(files, since) | {project.name: with_tools}
     changed = {file: content for file, content in new.items() if content != old.get(file)}
     return Workload(example.reading(found.data), next(iter(files)), old, changed, since, found.why)
 
 
-def _module_end(workshop: Workshop, entry: str) -> int:
-    settings = {"name": workshop.package.name, "text": workshop.files[entry].decode()}
-    with workshop.user.script("module_end.jl", f"Reading {entry}", **settings) as answers:
+def _module_end(copies: Copies, entry: str) -> int:
+    settings = {"name": copies.package.name, "text": copies.files[entry].decode()}
+    with copies.user.script("module_end.jl", f"Reading {entry}", **settings) as answers:
         if not (answers / "offset").exists():
             raise InputError(
                 f"The `end` of the module in {entry} was not found.", "Add the workload by hand."
@@ -69,10 +69,10 @@ def _module_end(workshop: Workshop, entry: str) -> int:
         return int((answers / "offset").read_text())
 
 
-def _as_block(workshop: Workshop, example: Example) -> str | None:
+def _as_block(copies: Copies, example: Example) -> str | None:
     """The example's statements, indented, if its names mean the same inside the package."""
     if example.arguments:
         return None
-    settings = {"name": workshop.package.name, "example": example.code, "indent": INDENT}
-    with workshop.user.attempt("workload_block.jl", "Reading the example", **settings) as (answers, _):
+    settings = {"name": copies.package.name, "example": example.code, "indent": INDENT}
+    with copies.user.attempt("workload_block.jl", "Reading the example", **settings) as (answers, _):
         return (answers / "block").read_text("utf-8") if (answers / "block").exists() else None

@@ -17,7 +17,7 @@ from snoopcollapse.recording.environment import starting_project
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.projects import field_in
 from snoopcollapse.recording.request import Request, string_literal
-from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.heal.replacing import Replacement, replacing
 
 _MARK = ".snoopcollapse"
@@ -38,7 +38,7 @@ _RESERVED = {
 }
 
 
-def julia_command(user: Bench) -> tuple[str, ...]:
+def julia_command(user: Project) -> tuple[str, ...]:
     """It says plain `julia` only if that is the one for which the package was made."""
     julia, on_path = user.julia, shutil.which("julia")
     if channel := juliaup.command_for(julia.executable, julia.flags, user.request.julia, user.runner):

@@ -9,7 +9,7 @@ from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import listing
-from snoopcollapse.trials.bench import Bench
+from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.heal import script_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.heal.script_package import Cache
@@ -29,7 +29,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool, rerun
         )
     folder = HealFolder.at(into, request)
     folder.check()
-    user = Bench.for_user(request, runner)
+    user = Project.for_user(request, runner)
     folder.check(user.request.packages)
     words = ["-L", str(into.expanduser() / "start.jl"), request.script or ""]
     command = (*julia_command(user), *_project_flag(user), *words)
@@ -85,7 +85,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool, rerun
     )
 
 
-def _project_flag(user: Bench) -> list[str]:
+def _project_flag(user: Project) -> list[str]:
     """A project at or below the working folder is named from there, so that the command outlasts a move."""
     if (project := user.environment.project) is None:
         return []

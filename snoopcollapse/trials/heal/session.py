@@ -11,7 +11,7 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.recording.process import Runner, TimedOut
 from snoopcollapse.recording.request import Request, scratch_folder
 from snoopcollapse.text import first_line
-from snoopcollapse.trials.bench import Bench, Failed
+from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.heal import session_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
@@ -26,12 +26,12 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             "heal needs a script or a workload, and does not work with --engine juliacall.",
             "Name a script, or give --workload what you first run, as code or a .jl file.",
         )
-    startup = HealFolder.at(into, request)
-    startup.check()
-    user = Bench.for_user(dataclasses.replace(request, site_seconds=0), runner)
+    folder = HealFolder.at(into, request)
+    folder.check()
+    user = Project.for_user(dataclasses.replace(request, site_seconds=0), runner)
     request = user.request
-    startup, report = dataclasses.replace(startup, request=request), user.record(is_counted=False)
-    startup.check([package.name for package in report.packages])
+    folder, report = dataclasses.replace(folder, request=request), user.record(is_counted=False)
+    folder.check([package.name for package in report.packages])
     if not (request.packages or report.run.named):
         raise InputError(
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
@@ -45,28 +45,28 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         if work and work.julia_compile_seconds
         else 0
     )
-    loading = f"using {', '.join([startup.name, *request.preload, *request.packages])}"
+    loading = f"using {', '.join([folder.name, *request.preload, *request.packages])}"
     command, warnings = (
         (*julia_command(user), f"--project={into.expanduser()}", "-i", "-e", loading),
         list(map(first_line, report.warnings)),
     )
     first: Strategy = "workload" if run_workload else "signatures"
-    with startup.made_anew(runner) as new:
-        more, is_switched = session_package.pin(user, startup, new.draft)
+    with folder.made_anew(runner) as new:
+        more, is_switched = session_package.pin(user, folder, new.draft)
         if is_switched:
             warnings.append(
-                f"Your preferences switch precompile workloads off. In {startup.name} they are on, or it would cache nothing."
+                f"Your preferences switch precompile workloads off. In {folder.name} they are on, or it would cache nothing."
             )
-        session_package.write_source(startup, new.draft, first, signatures, more)
+        session_package.write_source(folder, new.draft, first, signatures, more)
         new.put_in_place()
         healed = dataclasses.replace(
-            user.moved(startup.path),
-            request=dataclasses.replace(user.request, preload=(startup.name, *request.preload)),
+            user.moved(folder.path),
+            request=dataclasses.replace(user.request, preload=(folder.name, *request.preload)),
         )
 
         def attempt(strategy: Strategy) -> Attempt:
-            session_package.write_source(startup, startup.path, strategy, signatures, more)
-            price = healed.precompile(startup.name, f"Precompiling {startup.name}, with the {strategy}")
+            session_package.write_source(folder, folder.path, strategy, signatures, more)
+            price = healed.precompile(folder.name, f"Precompiling {folder.name}, with the {strategy}")
             try:
                 return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
             except TimedOut as error:
@@ -86,18 +86,18 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             if attempts[-1].error is None and attempts[-1].times.total < best.times.total - least:
                 best = attempts[-1]
             else:
-                session_package.write_source(startup, startup.path, best.strategy, signatures, more)
+                session_package.write_source(folder, folder.path, best.strategy, signatures, more)
                 if runner.remaining() == 0:
                     warnings.append(
-                        f"The time ran out, so {startup.name} precompiles again when it is first loaded."
+                        f"The time ran out, so {folder.name} precompiles again when it is first loaded."
                     )
                 else:
                     with suppress(TimedOut):  # then Julia does it at the first load
-                        healed.precompile(startup.name, f"Precompiling {startup.name} again")
+                        healed.precompile(folder.name, f"Precompiling {folder.name} again")
         before, best = _with_loads_in_turns(user, before, healed, best)
     return Healed(
         schema_version=SCHEMA_VERSION,
-        name=startup.name,
+        name=folder.name,
         folder=str(into),
         packages=(*request.preload, *request.packages),
         julia=report.run.julia,
@@ -116,7 +116,9 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
     )
 
 
-def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attempt) -> tuple[Times, Attempt]:
+def _with_loads_in_turns(
+    user: Project, before: Times, healed: Project, best: Attempt
+) -> tuple[Times, Attempt]:
     """The quickest load of each side. They differ by less than a machine drifts, so they are timed in turns."""
     old, new = [before.load_seconds or 0], [best.times.load_seconds or 0]
     with suppress(TimedOut):
@@ -128,7 +130,7 @@ def _with_loads_in_turns(user: Bench, before: Times, healed: Bench, best: Attemp
     )
 
 
-def _still_recompiles(healed: Bench) -> float:
+def _still_recompiles(healed: Project) -> float:
     request = healed.request
     request = dataclasses.replace(request, preload=(), packages=(*request.preload, *request.packages))
     try:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from snoopcollapse.recording.environment import install
 from snoopcollapse.recording.request import string_literal
-from snoopcollapse.trials.bench import QUICK_START, Bench
+from snoopcollapse.trials.bench import QUICK_START, Project
 from snoopcollapse.trials.heal.folder import HealFolder, write_files
 from snoopcollapse.trials.results import Strategy
 from snoopcollapse.trials.startup import templates
 
 
-def pin(user: Bench, folder: HealFolder, target: Path) -> tuple[list[str], bool]:
+def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], bool]:
     """Write the project and the manifest.
 
     Gives the packages that the user's code loads by itself, and whether workloads had to be switched on.

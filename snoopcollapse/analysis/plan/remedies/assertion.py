@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, CallRemedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -72,8 +72,8 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
                 yield Rewrite(asserted(file, node, seen), f"Assert ::{seen}", False, why)
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "assertion",
     20,
     _sentence,
     weak(
@@ -81,5 +81,6 @@ REMEDY = Remedy(
         "area(pick(n))",
         "area(pick(n)::Square)",
     ),
-    at_call=_edit,
+    rewrites=_edit,
+    intrusion=4,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, by_deleting
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
@@ -44,8 +44,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
         yield Rewrite(*found, False, why)
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "derived",
     30,
     _sentence,
     added(
@@ -55,6 +55,7 @@ REMEDY = Remedy(
         "struct Sack <: Thing end; below(::Nothing, ::Sack) = false",
         "above(::Sack, ::Nothing) = false",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=by_deleting,
+    effect="removes",
 )

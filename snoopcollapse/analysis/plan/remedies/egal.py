@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import unqualified
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -49,8 +49,8 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     )
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "egal",
     10,
     _sentence,
     weak(
@@ -59,6 +59,7 @@ REMEDY = Remedy(
         "===",
         "struct Tag end; Base.:(==)(::Tag, ::Symbol) = rand(Bool)",
     ),
-    at_call=_edit,
+    rewrites=_edit,
     judge=compare("Check that {at} never gets missing, nor another type that is meant to be equal."),
+    intrusion=2,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, by_deleting
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
@@ -21,8 +21,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
         yield Rewrite(*found, False, why)
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "inherited",
     30,
     _sentence,
     added(
@@ -31,6 +31,7 @@ REMEDY = Remedy(
         "struct Cat <: Thing end",
         "legs(::Cat) = 4",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=by_deleting,
+    effect="removes",
 )

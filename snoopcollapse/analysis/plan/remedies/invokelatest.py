@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import called_function
-from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, Remedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, CallRemedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import outer_brackets
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -114,8 +114,8 @@ def _of_call(target: CallTarget) -> Iterator[Rewrite]:
     yield Rewrite(tuple(splices), what, False, why, needs_timing=facts.static)
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "invokelatest",
     60,
     _sentence,
     weak(
@@ -123,5 +123,6 @@ REMEDY = Remedy(
         "area(Core",
         "Base.invokelatest(area, Core",
     ),
-    at_call=_edit,
+    rewrites=_edit,
+    intrusion=5,
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Literal
 
 from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
 from snoopcollapse.analysis.names import called_function, function_label, place_text, plain, shorten
@@ -154,31 +154,45 @@ def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> 
     return Example(host, caller, f"{types}\n{method}", (method, narrowed))
 
 
-Case = TypeVar("Case", WeakCall, AddedMethod)
 _AT_A_CALL = compare("Check which types really get to {at}, and time it if it is in a hot loop.")
 
 
 @dataclass(frozen=True)
-class Remedy(Generic[Case]):
-    """`sentence` gives the advice, or None where the remedy does not apply. A lower `order` is tried first.
+class CallRemedy:
+    """An edit at a poorly inferred call. A lower `order` is asked first for its `sentence`, which is None if it does not apply."""
 
-    `at_call` or `at_method` gives the ways in which `fix` could make the edit, the best first.
-    `judge` gives the verdict on following the advice.
-    """
-
-    kind: type[Case]
+    name: str
     order: int
-    sentence: Callable[[Case], str | None]
+    sentence: Callable[[WeakCall], str | None]
     example: Example
-    at_call: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
-    at_method: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
-    judge: Callable[[Case], Judged] = _AT_A_CALL
+    # The verdict on following the advice.
+    judge: Callable[[WeakCall], Judged] = _AT_A_CALL
+    # The ways in which `fix` could make the edit, the best first. It tries the remedy with the lowest `intrusion` first,
+    # whatever the advice was.
+    rewrites: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
+    intrusion: int = 0
+    # It is meant to change what Julia infers. So `fix` compares no calls for it, and times a second run.
+    changes_inference: bool = False
 
-    def verdict(self, case: WeakCall | AddedMethod) -> Judged:
-        return self.judge(case) if isinstance(case, self.kind) else Judged()
 
-    def rewrites(self, target: CallTarget | MethodTarget) -> Iterable[Rewrite]:
-        return self.at_call(target) if isinstance(target, CallTarget) else self.at_method(target)
+@dataclass(frozen=True)
+class MethodRemedy:
+    """An edit to a method that invalidates. The fields that a `CallRemedy` has too mean the same."""
 
-    def advise(self, case: WeakCall | AddedMethod) -> str | None:
-        return self.sentence(case) if isinstance(case, self.kind) else None
+    name: str
+    order: int
+    sentence: Callable[[AddedMethod], str | None]
+    example: Example
+    judge: Callable[[AddedMethod], Judged]
+    # What the plan simulates: the method no longer matches the invalidated calls at all, or not at `()` and `Union{}`.
+    effect: Literal["removes", "narrows"]
+    rewrites: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
+    # Of two steps that are worth the same, it goes second.
+    is_last_resort: bool = False
+    # The method is not the package's to define.
+    is_foreign: bool = False
+
+    @property
+    def deletes(self) -> bool:
+        """Whether the method's calls go to its fallback afterwards."""
+        return self.judge is by_deleting

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -57,8 +57,8 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     yield Rewrite((Splice(target.file, message.start, message.end, text),), what, False, why)
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "lazy_string",
     5,
     _sentence,
     weak(
@@ -67,6 +67,7 @@ REMEDY = Remedy(
         '"not a square: $x"',
         'LazyString("not a square: ", x)',
     ),
-    at_call=_edit,
+    rewrites=_edit,
     judge=compare("Check that what {at} prints does not change before the error is shown."),
+    intrusion=1,
 )

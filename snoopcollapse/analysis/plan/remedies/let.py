@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import Remedy, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -61,8 +61,8 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         )
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "let",
     20,
     _sentence,
     weak(
@@ -70,6 +70,7 @@ REMEDY = Remedy(
         "(() -> area(shape))()",
         "let shape = shape; (() -> area(shape))() end",
     ),
-    at_call=_edit,
+    rewrites=_edit,
     judge=compare("Check that nothing assigns to the variable that {at} gets, once the closure is made."),
+    intrusion=3,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import called_function
-from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, Example, Remedy, WeakCall
+from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, Example, WeakCall
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -105,8 +105,8 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         yield Rewrite(splices, f"Set @max_methods 1 for the module {module}", False, _SLOWER, sweeping=True)
 
 
-REMEDY = Remedy(
-    WeakCall,
+REMEDY = CallRemedy(
+    "max_methods",
     30,
     _sentence,
     Example(
@@ -115,5 +115,7 @@ REMEDY = Remedy(
         "struct Circle <: Shape end; area(::Circle) = 3",
         ("# top", "Base.Experimental.@max_methods 1"),
     ),
-    at_call=_edit,
+    rewrites=_edit,
+    intrusion=6,
+    changes_inference=True,
 )

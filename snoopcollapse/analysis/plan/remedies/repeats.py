@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, by_deleting
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, by_deleting
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
@@ -26,8 +26,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
             yield Rewrite(*found, False, f"{why} Check what else the loop or the macro around it does.")
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "repeats",
     30,
     _sentence,
     added(
@@ -36,6 +36,7 @@ REMEDY = Remedy(
         "struct Sack <: Thing; kg::Int; end",
         "mass(x::Sack) = x.kg",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=by_deleting,
+    effect="removes",
 )

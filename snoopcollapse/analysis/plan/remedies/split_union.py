@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -72,8 +72,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
         )
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "split_union",
     15,
     _sentence,
     added(
@@ -83,6 +83,7 @@ REMEDY = Remedy(
         "fit(::Union{Nut,Bolt}, ::Union{Nut,Bolt}) = 1",
         "fit(::Nut, ::Union{Nut,Bolt}) = 1; fit(::Bolt, ::Nut) = 1",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=compare(_GO_BACK),
+    effect="removes",
 )

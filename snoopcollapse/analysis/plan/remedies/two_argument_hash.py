@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -82,8 +82,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     yield Rewrite(splices, "Define hash with two arguments", False, _STORED)
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "two_argument_hash",
     25,
     _sentence,
     added(
@@ -93,6 +93,7 @@ REMEDY = Remedy(
         "Base.hash(x::Sack) = hash(x.kg)",
         "Base.hash(x::Sack, h::UInt) = hash(x.kg, h)",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=compare(_STORED),
+    effect="removes",
 )

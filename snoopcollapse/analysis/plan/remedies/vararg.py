@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, Remedy, added, compare
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -32,8 +32,8 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
         yield Rewrite((splice,), "Narrow the Vararg to at least one item", False, why)
 
 
-REMEDY = Remedy(
-    AddedMethod,
+REMEDY = MethodRemedy(
+    "vararg",
     40,
     _sentence,
     added(
@@ -43,6 +43,7 @@ REMEDY = Remedy(
         "span(::Tuple{Vararg{Nut}}) = 1",
         "span(::Tuple{Nut, Vararg{Nut}}) = 1",
     ),
-    at_method=_edit,
+    rewrites=_edit,
     judge=compare("Check what {at} gives for the empty tuple afterwards."),
+    effect="narrows",
 )

@@ -1,0 +1,162 @@
+"""The remedies for a method that invalidates that are only advice: `fix` makes no edit for them."""
+
+from snoopcollapse.analysis.model import Judged
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, by_deleting, compare
+
+
+def _overwrite(case: AddedMethod) -> str | None:
+    """A method replaces another with the same signature."""
+    return (
+        "This replaces an existing method: remove it, or narrow it to a type of your own."
+        if case.cause.kind == "overwrite"
+        else None
+    )
+
+
+OVERWRITE = MethodRemedy(
+    "overwrite",
+    10,
+    _overwrite,
+    added(
+        "abstract type Thing end; @noinline mass(::Thing) = 0",
+        "mass(x)",
+        "",
+        "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval mass(::Thing) = 1",
+    ),
+    judge=compare("Check which calls rely on your version of {at}."),
+    effect="removes",
+    is_foreign=True,
+)
+
+
+def _piracy(case: AddedMethod) -> str | None:
+    """A package adds a method for a function and types that are all others'."""
+    if not case.cause.piracy:
+        return None
+    return "This is type piracy. The package owns neither this function nor an argument's type: move the method to one that does."
+
+
+def _piracy_verdict(case: AddedMethod) -> Judged:
+    """Until its new home is released, moving a method is deleting it."""
+    if (deletion := case.deletion).verdict == "unknown":
+        return Judged(evidence="Check which of your calls, and your users', rely on it.")
+    return Judged(verdict=deletion.verdict, evidence=f"Without it: {deletion.evidence}")
+
+
+PIRACY = MethodRemedy(
+    "piracy",
+    20,
+    _piracy,
+    added(
+        "abstract type Thing end; struct Sack <: Thing end; @noinline mass(::Thing) = 0",
+        "mass(x)",
+        "",
+        "mass(::Sack) = 1",
+    ),
+    judge=_piracy_verdict,
+    effect="removes",
+    is_foreign=True,
+)
+
+
+def _show_type(case: AddedMethod) -> str | None:
+    """A method of `show` for a `Type`. Julia prints types it knows nothing of in many places, error messages among them."""
+    if not case.takes("(show|print)", r"[^,]+, (.*, )?\w*::Type\{\}"):
+        return None
+    return f"Do not define {case.cause.name} for a Type: {case.delete}, and print the short name from the show method of its values."
+
+
+SHOW_TYPE = MethodRemedy(
+    "show_type",
+    25,
+    _show_type,
+    added(
+        "const Thing = Type",
+        "show(devnull, x)",
+        "struct Sack{T} end",
+        'Base.show(io::IO, ::Type{<:Sack}) = print(io, "Sack")',
+    ),
+    judge=lambda _: Judged(
+        verdict="differs", evidence="The type is printed in full afterwards. Check your doctests."
+    ),
+    effect="removes",
+)
+
+
+def _bottom(case: AddedMethod) -> str | None:
+    """A method for `<:T` matches a call only at `Union{}`, which is a subtype of everything."""
+    if case.meets_only != "Union{}":
+        return None
+    return (
+        "This matches the poorly inferred calls only for Union{}, which is a subtype of every type: "
+        "write it for your concrete types, not for <:."
+    )
+
+
+BOTTOM = MethodRemedy(
+    "bottom",
+    40,
+    _bottom,
+    added(
+        "const Thing = Type{<:Real}; @noinline kind(::Type) = 0",
+        "kind(x)",
+        "abstract type Part end; struct Nut <: Part end",
+        "kind(::Type{<:Part}) = 1",
+        "kind(::Type{Nut}) = 1",
+    ),
+    judge=compare("Check that each of your subtypes still has a method in place of {at}."),
+    effect="narrows",
+)
+
+
+def _broad(case: AddedMethod) -> str | None:
+    """An operator's method takes anything at all beside the package's own type."""
+    if case.use != "broad":
+        return None
+    or_delete = "" if case.deletion.verdict == "differs" else f", or {case.delete}"
+    return (
+        f"Argument {case.detail} may be anything, so this matches calls that have nothing to do "
+        f"with your type: narrow it to the types that you need{or_delete}."
+    )
+
+
+BROAD = MethodRemedy(
+    "broad",
+    50,
+    _broad,
+    added(
+        "abstract type Thing end",
+        "Val(1) == x",
+        "struct Sack <: Thing end",
+        "Base.:(==)(::Any, ::Sack) = rand(Bool)",
+        "Base.:(==)(::Sack, ::Sack) = rand(Bool)",
+    ),
+    judge=compare("Check which other types your users pass to {at}."),
+    effect="removes",
+)
+
+
+def _conversion(case: AddedMethod) -> str | None:
+    """A `convert` from the package's type to another's matches every assignment of an abstract value to that type."""
+    if case.use != "conversion":
+        return None
+    return (
+        "Julia calls convert wherever a value is stored as this type. Unless users rely on that, "
+        "offer a constructor or a function of your own in its place."
+    )
+
+
+CONVERSION = MethodRemedy(
+    "conversion",
+    55,
+    _conversion,
+    added(
+        "abstract type Thing end; struct Label end",
+        "convert(Label, x)",
+        "struct Sack <: Thing end",
+        "Base.convert(::Type{Label}, ::Sack) = Label()",
+        "label(::Sack) = Label()",
+    ),
+    judge=by_deleting,
+    effect="removes",
+)
