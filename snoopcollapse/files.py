@@ -6,6 +6,8 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import webencodings
@@ -144,3 +146,17 @@ def append(path: Path, text: str) -> None:
 
 def _unwritable(path: Path, error: OSError) -> InputError:
     return InputError(f"Cannot write {path}: {error.strerror}.", "Free some space, or choose another place.")
+
+
+@contextlib.contextmanager
+def scratch_folder(fill: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
+    with contextlib.ExitStack() as stack:
+        try:
+            temporary = tempfile.TemporaryDirectory(prefix="snoopcollapse-", ignore_cleanup_errors=True)
+            fill(folder := Path(stack.enter_context(temporary)))
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
+                "Free some space there, or set TMPDIR to a folder that you can write to.",
+            ) from error
+        yield folder

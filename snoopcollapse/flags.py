@@ -16,10 +16,9 @@ Command = Callable[..., None]
 def flag(keyword: str, **changes: Any) -> Any:
     """An option's annotation for typer. Code may be given in several pieces."""
     option = DECLARED[keyword]
-    names = option.flag.names or [f"--{keyword.replace('_', '-')}"]
     described: dict[str, Any] = {"metavar": option.flag.value, "help": option.flag.help} | changes
     type_ = list[str] | None if option.is_list or keyword == "code" else option.type
-    return Annotated[type_, Option(*names, **described)]
+    return Annotated[type_, Option(*option.names, **described)]
 
 
 def as_settings(parsed: dict[str, Any]) -> dict[str, Any]:

@@ -16,9 +16,11 @@ from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, VERSIONS, run_julia, wr
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import cache_folder
-from snoopcollapse.recording.environment import install
-from snoopcollapse.recording.julia import Julia, find_julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.protocol.jobs import Install
 from snoopcollapse.versions import lists_edges
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -214,7 +216,9 @@ def bridge(tmp_path_factory):
         try:
             with pytest.MonkeyPatch.context() as patch:
                 patch.setenv("JULIA_CONDAPKG_BACKEND", "Null")
-                install(folder, Julia(julia, version), Runner(timeout=600), "", add=[wanted], develop=[])
+                install(
+                    Install([wanted]), folder, Julia(julia, version), Runner(timeout=600), "", precompile=True
+                )
         except SnoopCollapseError as error:
             return " ".join(error.message.split())[:200]
         return julia, {"JULIA_LOAD_PATH": os.pathsep.join(["@", str(folder), "@stdlib"])}
@@ -243,13 +247,7 @@ def tools(tmp_path_factory):
             with pytest.MonkeyPatch.context() as patch:
                 patch.setenv("JULIA_DEPOT_PATH", os.pathsep.join([*depots, ""]))
                 install(
-                    depot / "env",
-                    Julia(julia, ""),
-                    Runner(timeout=120),
-                    "",
-                    ["PrecompileTools"],
-                    [],
-                    precompile=False,
+                    Install(["PrecompileTools"]), depot / "env", Julia(julia, ""), Runner(timeout=120), ""
                 )
             registry.others = depots
         except SnoopCollapseError:

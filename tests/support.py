@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 from snoopcollapse import versions
-from snoopcollapse.recording.julia import find_julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"

@@ -10,6 +10,7 @@ import snoopcollapse
 from snoopcollapse import magic
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
+from snoopcollapse.recording.protocol.asking import job_folder
 
 
 def test_only_internals_asks_which_julia_it_is():
@@ -49,7 +50,7 @@ def test_python_lists_every_option(function):
 
 def test_options_reach_julia_as_files(tmp_path):
     request = request_for(["A"], {"preload": "B.jl, C", "sites": 2, "log": True, "project": tmp_path})
-    with request.folder() as folder:
+    with job_folder(request.settings()) as folder:
         files = {path.name: path.read_text() for path in folder.iterdir()}
     assert (files["preload"], files["sites"], files["log"], files["packages"]) == ("B\nC\n", "2.0", "", "A\n")
     assert "workload" not in files and "test_env" not in files

@@ -41,7 +41,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     precompile(add_workload!, (Draft, Graph, String))
     haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))
     precompile(add_script!, (Draft, Any, String))
-    precompile(write_audit, (String,))
+    precompile(write_audit, (String, Vector{String}))
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
     empty!(QUALIFIED)

@@ -1,7 +1,5 @@
 """The two parts of an audit that need plain recordings: the other direction, and a new census's figures."""
 
-import dataclasses
-
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.report.audit import harm
@@ -13,18 +11,16 @@ from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import Interrupted, JuliaError
 from snoopcollapse.recording import census
 from snoopcollapse.recording.engines import julia_for, record
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.request import AuditRequest, PackageRequest, Request
 
 
 def with_harm(recorded: tuple[bytes, Trace], request: Request, runner: Runner) -> tuple[bytes, Trace]:
     """Add what the package's own methods invalidate, and the same figure for the packages of a census."""
     content, trace = recorded
-    if (audit := trace.capture.audit) is None:
+    if (audit := trace.capture.audit) is None or not isinstance(request, AuditRequest):
         return recorded
-    plain = dataclasses.replace(
-        request, audit=False, against=None, census=None, site_seconds=0, workload=None
-    )
+    plain = request.without_census(site_seconds=0, workload=None)
     try:
         report = build(record(plain, runner)[1])
     except JuliaError:
@@ -47,7 +43,7 @@ def take_census(request: Request, runner: Runner) -> bytes:
     members = []
     for member in taken.packages:
         if member.name in named:
-            alone = Request(
+            alone = PackageRequest(
                 packages=(member.name,),
                 project=environment.project,
                 found=julia,

@@ -17,12 +17,12 @@ from snoopcollapse.recording import store
 from snoopcollapse.text import near
 
 if TYPE_CHECKING:
-    from snoopcollapse.recording.process import Runner
+    from snoopcollapse.recording.processes.runner import Runner
 
 
 @contextmanager
 def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
-    from snoopcollapse.recording.process import Progress, Runner
+    from snoopcollapse.recording.processes.runner import Progress, Runner
     from snoopcollapse.render.progress import StderrProgress
 
     try:
@@ -45,7 +45,7 @@ def analyze(
     """
     from snoopcollapse.api.audit import with_harm
     from snoopcollapse.recording.engines import record
-    from snoopcollapse.recording.process import undisturbed
+    from snoopcollapse.recording.processes.runner import undisturbed
 
     request = request_for(packages, settings)
     expect(str | os.PathLike | None, "a path", save=save)

@@ -3,15 +3,25 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.options import DECLARED, checked
-from snoopcollapse.recording.projects import project_file, wanted
-from snoopcollapse.recording.request import REPL, Request, julia_code, package_names
-from snoopcollapse.recording.scripts import script_in
+from snoopcollapse.recording.projects.names import project_file, wanted
+from snoopcollapse.recording.projects.scripts import project_of, script_in
+from snoopcollapse.recording.request import (
+    AUDIT_OPTIONS,
+    REPL,
+    LiveRequest,
+    Request,
+    ScriptRequest,
+    for_packages,
+    julia_code,
+    package_names,
+)
 
 PathLike = str | os.PathLike[str]
 
@@ -69,11 +79,11 @@ def request_for(packages: Iterable[PathLike | Sequence[str]], settings: Settings
     if values.get("repl"):
         values["preload"] = tuple(dict.fromkeys([*REPL, *values.get("preload", ())]))
     if script := script_in(given):
-        return Request(script=script, arguments=tuple(given[1:]), words=(script,), **values)
+        return ScriptRequest(script=script, arguments=tuple(given[1:]), words=(script,), **values)
     if values.get("all_deps") and "project" not in values and project_file(Path()):
         values["project"] = "."
     named = wanted(given, values.get("code"), values.get("project"))
-    return Request(
+    return for_packages(
         packages=named.names,
         folders=named.folders,
         versions=named.versions,
@@ -82,5 +92,15 @@ def request_for(packages: Iterable[PathLike | Sequence[str]], settings: Settings
     )
 
 
+def example_request(packages: Iterable[PathLike | Sequence[str]], settings: Settings) -> Request:
+    """Here a script is only the workload of the packages that it loads, in its own project. So they can be audited."""
+    audit = {name: value for name, value in settings.items() if name in AUDIT_OPTIONS}
+    request = request_for(packages, {name: value for name, value in settings.items() if name not in audit})
+    if isinstance(request, ScriptRequest):
+        project = project_of(request.script) if request.project is None else request.project
+        request = replace(request, project=project).as_workload()
+    return for_packages(**vars(request) | checked(audit))
+
+
 def live_request(code: str | None, settings: Settings) -> Request:
-    return Request(engine="live", code=code, **_resolved(checked(settings, live=True)))
+    return LiveRequest(code=code, **_resolved(checked(settings, live=True)))

@@ -1,6 +1,5 @@
 """`fix` and `heal`, and their results as objects that display themselves. The plain data is in `.data`."""
 
-import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +8,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from snoopcollapse.api.entry import runner
-from snoopcollapse.api.settings import PathLike, Settings, expect, lists_settings, request_for
+from snoopcollapse.api.settings import (
+    PathLike,
+    example_request,
+    expect,
+    lists_settings,
+    request_for,
+)
 from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.options import checked
+from snoopcollapse.recording.request import AuditRequest, ScriptRequest
 from snoopcollapse.render import json, terminal_trials
 from snoopcollapse.render.page import Page
 from snoopcollapse.trials.results import Fixed, Healed
@@ -115,13 +120,7 @@ def fix(
     from snoopcollapse.trials.fix import precompile as adding
 
     expect(str | None, "a name", as_package=as_package)
-    # The example for a workload is a script, which cannot be audited as such.
-    audit: Settings = {
-        key: settings.pop(key) for key in ("audit", "against", "census") if precompile and key in settings
-    }
-    request = request_for(packages, settings)
-    if precompile:
-        request = dataclasses.replace(adding.with_example(request), **checked(audit))
+    request = (example_request if precompile else request_for)(packages, settings)
     if precompile and safe:
         raise InputError("A workload is never proved to keep behaviour.", "Leave out --safe.")
     if len(request.mine) > 1:
@@ -169,11 +168,11 @@ def heal(
 
     expect(str | os.PathLike, "a path", into=into)
     request = request_for(packages, settings)
-    if request.is_audit:
+    if isinstance(request, AuditRequest):
         raise InputError(
             "heal is for code that really runs, not for a forecast.", "Leave out the audit's settings."
         )
     with runner(request.timeout, progress) as job:
-        if request.script:
+        if isinstance(request, ScriptRequest):
             return Startup(script.heal(request, job, Path(into), run_workload, rerun))
         return Startup(session.heal(request, job, Path(into), run_workload))

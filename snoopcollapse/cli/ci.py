@@ -18,8 +18,8 @@ from snoopcollapse.cli.output import Destination, Filters, kept, warn
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import append, check_writable, write_atomically
 from snoopcollapse.flags import recording_flags
-from snoopcollapse.recording.projects import package_name
-from snoopcollapse.recording.request import Request, julia_code, package_names
+from snoopcollapse.recording.projects.names import package_name
+from snoopcollapse.recording.request import for_packages, julia_code, package_names
 from snoopcollapse.render import formats
 from snoopcollapse.render.screen import Commands
 from snoopcollapse.text import inert
@@ -72,7 +72,7 @@ def ci(
     everything: shared.Everything = False,
 ) -> None:
     """Record a package's work tree and a base revision, compare them, and exit with 1 if the check fails."""
-    from snoopcollapse.recording.checkout import Git
+    from snoopcollapse.recording.projects.checkout import Git
     from snoopcollapse.recording.revisions import record_revisions
 
     policy, own = find_policy(config, path, fail_on, max_growth), package_name(path)
@@ -80,7 +80,7 @@ def ci(
     for file in filter(None, (markdown, outputs, Path(sarif) if sarif else None)):
         check_writable(file)
     code, code_file = julia_code(script.strip() or f"import {name}")
-    request = Request(code=code, code_file=code_file, mine=(name,), **settings)
+    request = for_packages(code=code, code_file=code_file, mine=(name,), **settings)
     with entry.runner(request.timeout, not quiet) as runner:
         git = Git(path, runner)
         destination = Destination(

@@ -5,52 +5,41 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from snoopcollapse.capture import census as files
 from snoopcollapse.capture.census import OTHERS, Census
 from snoopcollapse.capture.schema import Audit, Capture
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
-from snoopcollapse.recording import failure
-from snoopcollapse.recording.environment import Environment, prepare, starting_project
-from snoopcollapse.recording.julia import Julia
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.environment import prepare, starting_project
+from snoopcollapse.recording.protocol.asking import Environment, ask_in, job_folder
+from snoopcollapse.recording.protocol.jobs import TakeCensus
+from snoopcollapse.recording.protocol.recording import Audited, RecordingFolder
+from snoopcollapse.recording.request import PackageRequest, Request
 from snoopcollapse.text import listing
-
-
-class _Outcome(msgspec.Struct):
-    """`twins` has pairs: a shape's number, and that of the method which has its signature. Names can be `missing`."""
-
-    twins: list[int]
-    missing: list[int]
-    methods: int
 
 
 def built_in() -> Path:
     return bundled("census") / "census.json"
 
 
-def take(request: Request, julia: Julia, runner: Runner) -> tuple[Census, Environment, list[str]]:
+def take(request: Request, julia: Julia, runner: Runner) -> tuple[Census, Environment, tuple[str, ...]]:
     """Of the request's packages and all that they load. Also gives where those named are, and their names."""
-    with request.folder() as folder:
-        environment = prepare(request, folder, julia, runner, Environment(starting_project(request)))
+    with job_folder(request.settings()) as folder:
+        start = Environment(starting_project(request))
+        environment, survey = prepare(request, RecordingFolder(folder), julia, runner, start)
         runner.begin("Taking the census")
-        variables = environment.variables | {"SNOOPCOLLAPSE_REQUEST": str(folder)}
-        outcome = julia.run(runner, "census.jl", environment.project, variables)
-        if outcome.status:
-            raise failure.failed(outcome, folder, runner)
-        census = files.in_order(files.decode((folder / "census").read_bytes(), "That set of packages"))
-        census = files.in_order(files.thinned(census))
-        return census, environment, (folder / "packages").read_text("utf-8").split()
+        text = bytes(ask_in(folder, TakeCensus(), julia, runner, environment))
+    census = files.in_order(files.decode(text, "That set of packages"))
+    return files.in_order(files.thinned(census)), environment, survey.packages
 
 
 def resolved(request: Request, julia: Julia, runner: Runner) -> Request:
     """With a census file in place of a project to take one from."""
     if request.against is None:
         return request
-    census = take(Request(project=request.against, all_deps=True), julia, runner)[0]
+    census = take(PackageRequest(project=request.against, all_deps=True), julia, runner)[0]
     content = files.encode(census)
     path = cache_folder("censuses") / f"{hashlib.sha256(content).hexdigest()[:12]}.json"
     write_atomically(path, content)
@@ -79,9 +68,9 @@ def package_folder(census: Census) -> Path:
     return folder.parent.parent
 
 
-def audit_row(request: Request, census: Census, capture: Capture, answers: Path) -> Audit:
+def audit_row(census: Census, capture: Capture, audited: Audited) -> Audit:
     """What a report needs of the census, so that its capture stands alone."""
-    outcome = msgspec.json.decode((answers / "outcome").read_bytes(), type=_Outcome)
+    outcome = audited.census
     if not outcome.methods or (outcome.missing and census.julia == capture.run.julia):
         names = [census.names[number].replace(" ", ".") for number in outcome.missing]
         raise InputError(
@@ -94,8 +83,7 @@ def audit_row(request: Request, census: Census, capture: Capture, answers: Path)
     for twin, method in zip(outcome.twins[::2], outcome.twins[1::2], strict=True):
         holders[method] |= holders[twin]
     # A package that mine loads was there when mine was compiled, so it cannot come as a surprise.
-    before = set((answers / "before").read_text("utf-8").split())
-    counts = (line.split() for line in (answers / "cached").read_text("utf-8").splitlines())
+    before = audited.before
     return Audit(
         packages={member.name: member.version for member in census.packages},
         digest=census.digest,
@@ -104,5 +92,5 @@ def audit_row(request: Request, census: Census, capture: Capture, answers: Path)
             for index, row in enumerate(capture.methods)
             if capture.packages[row.package].name == OTHERS
         ],
-        precompiled={name: int(count) for name, count in counts if name in capture.run.mine},
+        precompiled={name: count for name, count in audited.precompiled.items() if name in capture.run.mine},
     )

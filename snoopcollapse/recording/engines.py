@@ -10,11 +10,14 @@ from snoopcollapse.capture import file
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording import bridge, census, selfcheck
-from snoopcollapse.recording.environment import Environment, starting_project
-from snoopcollapse.recording.julia import Julia, find_julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.environment import starting_project
+from snoopcollapse.recording.protocol.asking import Environment, job_folder
+from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.recorder import Recorder
-from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.request import AuditRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line
 
 
@@ -23,7 +26,7 @@ def julia_for(request: Request, runner: Runner) -> Julia:
     julia = selfcheck.checked(julia, runner)
     if request.log:
         selfcheck.require(julia, "--log", "log")
-    if request.script or request.workload is not None:
+    if isinstance(request, ScriptRequest) or request.workload is not None:
         selfcheck.require(julia, "A script or a workload", "timers")
     return julia
 
@@ -43,10 +46,12 @@ def record(
         bridge.variables(julia.flags)
     # PythonCall is to use this Python, and to fetch none of its own.
     python = {"JULIA_CONDAPKG_BACKEND": "Null", "JULIA_PYTHONCALL_EXE": sys.executable} if bridged else {}
-    if request.is_audit:
+    if isinstance(request, AuditRequest):
         return _audited(request, julia, runner, Environment(project, variables or {}))
-    with request.folder() as folder:
-        job = Recorder(request, folder, julia, runner, Environment(project, python | (variables or {})))
+    with job_folder(request.settings()) as folder:
+        job = Recorder(
+            request, RecordingFolder(folder), julia, runner, Environment(project, python | (variables or {}))
+        )
         recorded = job.checked(job.record())
         return job.timed(recorded) if timed else recorded
 
@@ -61,8 +66,8 @@ def _audited(request: Request, julia: Julia, runner: Runner, start: Environment)
         dataclasses.replace(request, mine=request.mine or request.packages), julia, runner
     )
     shapes = census.of(request)
-    with request.folder(others=str(census.package_folder(shapes))) as folder:
-        job = Recorder(request, folder, julia, runner, start)
+    with job_folder(request.settings() | {"others": census.package_folder(shapes)}) as folder:
+        job = Recorder(request, RecordingFolder(folder), julia, runner, start)
         trace = job.checked(job.record())[1]
         if (problem := trace.capture.run.error) is not None:
             raise JuliaError(
@@ -71,6 +76,6 @@ def _audited(request: Request, julia: Julia, runner: Runner, start: Environment)
             )
         run = replace(trace.capture.run, already_loaded=())
         trace.capture = replace(
-            trace.capture, run=run, audit=census.audit_row(request, shapes, trace.capture, folder)
+            trace.capture, run=run, audit=census.audit_row(shapes, trace.capture, job.folder.audited())
         )
     return file.encode(trace.capture), trace

@@ -9,10 +9,12 @@ from typing import Any
 
 from snoopcollapse.capture.file import packed
 from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.files import bundled, read_text
+from snoopcollapse.files import read_text
 from snoopcollapse.recording import bridge, selfcheck
-from snoopcollapse.recording.julia import Julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.protocol.asking import job_file, job_folder
+from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import brief
 
@@ -27,7 +29,7 @@ def _driver() -> Any:
             f"juliacall did not start: {brief(str(error))}",
             "Check that `import juliacall` works, or use snoopcollapse.analyze(), which does not need it.",
         ) from error
-    return Main.Base.include(Main, str(bundled("julia") / "scripts" / "live.jl"))
+    return Main.Base.include(Main, job_file("live"))
 
 
 def _check_versions() -> None:
@@ -63,9 +65,9 @@ def stop() -> None:
 
 def save(request: Request, problem: str | None) -> bytes:
     """The capture of the recording that has just stopped."""
-    with request.folder() as folder:
+    with job_folder(request.settings()) as folder:
         if (failed := _driver().save_recording(str(folder), problem)) is not None:
             raise JuliaError(
                 f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room."
             )
-        return packed((folder / "capture").read_bytes())
+        return packed(RecordingFolder(folder).capture.read_bytes())

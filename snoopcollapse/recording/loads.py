@@ -1,8 +1,6 @@
 """The packages that a script loaded, and in what surroundings. julia/templates/loads.jl writes and replays that file."""
 
-import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 
 @dataclass
@@ -13,11 +11,6 @@ class PackageLoad:
     uuid: str | None = None
     load_path: list[str] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
-
-
-def text_in(answers: Path) -> str:
-    file = answers / "loads"
-    return os.fsdecode(file.read_bytes()) if file.exists() else ""
 
 
 def parse(text: str) -> list[PackageLoad]:

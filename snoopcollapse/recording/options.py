@@ -29,25 +29,41 @@ class Flag:
     names: tuple[str, ...] = ()
     live: bool = False
     keyword: str | None = None  # where it is not the attribute's name
+    is_repeated: bool = False  # a command that we suggest has it too
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     code: Annotated[
         str | None,
-        Flag("Julia code or a .jl file to record, after the packages.", "CODE|FILE", ("--eval", "-e")),
+        Flag(
+            "Julia code or a .jl file to record, after the packages.",
+            "CODE|FILE",
+            ("--eval", "-e"),
+            is_repeated=True,
+        ),
     ] = None
-    preload: Annotated[tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG")] = ()
+    preload: Annotated[
+        tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG", is_repeated=True)
+    ] = ()
     workload: Annotated[
         str | None,
-        Flag("Run this code or .jl file afterwards, and say where its time goes.", "CODE|FILE", live=True),
+        Flag(
+            "Run this code or .jl file afterwards, and say where its time goes.",
+            "CODE|FILE",
+            live=True,
+            is_repeated=True,
+        ),
     ] = None
-    project: Annotated[str | None, Flag("The Julia project. Default: Julia's active one.", "DIR")] = None
+    project: Annotated[
+        str | None, Flag("The Julia project. Default: Julia's active one.", "DIR", is_repeated=True)
+    ] = None
     julia: Annotated[
         str | None,
         Flag(
             "A path, a version or a juliaup channel. Default: julia on PATH, else one is fetched.",
             "EXE|VERSION",
+            is_repeated=True,
         ),
     ] = None
     engine: Annotated[
@@ -71,8 +87,10 @@ class Options:
             live=True,
         ),
     ] = ()
-    repl: Annotated[bool, Flag("Load the REPL first, as in a terminal, where more is invalidated.")] = False
-    all_deps: Annotated[bool, Flag("Load all of the project's dependencies.")] = False
+    repl: Annotated[
+        bool, Flag("Load the REPL first, as in a terminal, where more is invalidated.", is_repeated=True)
+    ] = False
+    all_deps: Annotated[bool, Flag("Load all of the project's dependencies.", is_repeated=True)] = False
     time: Annotated[bool, Flag("Time the load by package, in a second process.")] = False
     audit: Annotated[bool, Flag("Record what other packages would invalidate in these, as `audit` does.")] = (
         False
@@ -83,10 +101,17 @@ class Options:
     census: Annotated[str | None, Flag("Audit against this file, from `snoopcollapse census`.", "FILE")] = (
         None
     )
-    test_env: Annotated[bool, Flag("Let the packages that the tests use be loaded too.")] = False
+    test_env: Annotated[
+        bool, Flag("Let the packages that the tests use be loaded too.", is_repeated=True)
+    ] = False
     julia_flags: Annotated[
         tuple[str, ...],
-        Flag("A flag for Julia, as in --julia-flag=--threads=4. Repeatable.", "FLAG", ("--julia-flag",)),
+        Flag(
+            "A flag for Julia, as in --julia-flag=--threads=4. Repeatable.",
+            "FLAG",
+            ("--julia-flag",),
+            is_repeated=True,
+        ),
     ] = ()
 
 
@@ -95,6 +120,11 @@ class Declared(NamedTuple):
     type: Any
     default: Any
     flag: Flag
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """On the command line."""
+        return self.flag.names or (f"--{(self.flag.keyword or self.attribute).replace('_', '-')}",)
 
     @property
     def is_list(self) -> bool:

@@ -1,153 +1,171 @@
-"""What to record, and how it reaches Julia: as files of data, never as code."""
+"""What to record: packages, a script, an audit, or what a live Julia does."""
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
-from snoopcollapse.recording.options import DECLARED, Engine, Options
+from snoopcollapse.recording.options import DECLARED, Options
 
-if TYPE_CHECKING:
-    from snoopcollapse.recording.julia import Julia
-
+if TYPE_CHECKING:  # `report` needs neither, and they take long to import
+    from snoopcollapse.recording.julia.executable import Julia
+    from snoopcollapse.recording.protocol.asking import Setting
 
 # What Julia loads before it shows a prompt.
 REPL = ("InteractiveUtils", "REPL")
+AUDIT_OPTIONS = ("audit", "against", "census")
+
+_Kind = TypeVar("_Kind", bound="Request")
+_ONLY_A_PACKAGE = (
+    "An audit is of a package, in a fresh julia process, against one census.",
+    "Name the package, leave out --engine, and give at most one of --against and --census.",
+)
 
 
 @dataclass(frozen=True)
 class Request(Options):
-    """The options, what they are for, and what follows from them."""
+    """The options, and what every kind of recording has beside them."""
 
-    engine: Engine | Literal["live"] = "process"  # type: ignore[assignment]
+    # In the order in which they load. Some come from `folders`, and some have `versions`, as in `Plots@1.2`.
     packages: tuple[str, ...] = ()
-    code_file: str | None = None
-    workload_file: str | None = None
-    working_folder: str | None = None
     folders: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
-    script: str | None = None
+    # What the user wrote for the packages or the script.
+    words: tuple[str, ...] = ()
+    # The files that `code` and `workload` were read from.
+    code_file: str | None = None
+    workload_file: str | None = None
+    # Those of a script, also once it has become the workload; and where that starts, if not where we do.
     arguments: tuple[str, ...] = ()
-    words: tuple[str, ...] = ()  # what the user wrote for the packages or the script
-    found: "Julia | None" = None  # what `julia` and `julia_flags` came to, for a job of several recordings
+    working_folder: str | None = None
+    # What `julia` and `julia_flags` came to, for a job of several recordings.
+    found: "Julia | None" = None
 
     def __post_init__(self) -> None:
-        if self.script and (self.code is not None or self.workload is not None or self.engine != "process"):
-            raise InputError(
-                "A script runs by itself, in a fresh julia process.", "Leave out -e, --workload and --engine."
+        if self.timeout is not None and not self.timeout > 0:
+            raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
+        for flag in self.julia_flags:
+            if not re.match(r"-\S", flag) or re.match(r"--$|--project|-[eEi]|--eval|--print", flag):
+                raise InputError(
+                    f"{flag} cannot be a flag for Julia here.",
+                    "Give each as one word, as in --julia-flag=--threads=4.",
+                )
+        if not self.site_seconds >= 0:
+            raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
+
+    def as_kind(self, kind: type[_Kind], **changes: Any) -> _Kind:
+        return kind(**{field.name: getattr(self, field.name) for field in fields(Request)} | changes)
+
+    def prepared(self, julia: "Julia", packages: tuple[str, ...]) -> Self:
+        """For an environment that has these packages already."""
+        return replace(
+            self, found=julia, packages=packages, folders=(), versions=(), test_env=False, all_deps=False
+        )
+
+    def again(self) -> tuple[str, ...]:
+        """The words that name this recording to another command."""
+        return (*self.words, *(word for keyword in DECLARED for word in self._words_for(keyword)))
+
+    def _words_for(self, keyword: str) -> Iterator[str]:
+        option = DECLARED[keyword]
+        value = getattr(self, option.attribute)
+        if not option.flag.is_repeated or value is None or value is False:
+            return
+        if file := getattr(self, f"{option.attribute}_file", None):
+            value = os.path.relpath(file)
+        if keyword == "preload" and self.repl:
+            value = tuple(name for name in value if name not in REPL)
+        name = min(option.names, key=len)
+        for item in value if option.is_list else [value]:
+            yield from (
+                [name] if item is True else [f"{name}={item}"] if item.startswith("-") else [name, item]
             )
-        if self.is_audit and (self.script or self.engine != "process" or (self.against and self.census)):
-            raise InputError(
-                "An audit is of a package, in a fresh julia process, against one census.",
-                "Name the package, leave out --engine, and give at most one of --against and --census.",
-            )
-        is_implied = self.is_audit or self.script or self.all_deps or self.workload is not None
-        if not (self.packages or is_implied) and self.code is None and self.engine != "live":
+
+    def settings(self) -> "dict[str, Setting]":
+        """What Julia gets."""
+        return {keyword: getattr(self, option.attribute) for keyword, option in DECLARED.items()} | {
+            "packages": self.packages,
+            "bridge": ["PythonCall"] if self.engine == "juliacall" else [],
+            "code_file": self.code_file,
+            "workload_file": self.workload_file,
+            "working_folder": self.working_folder,
+            "arguments": "".join(f"{word}\0" for word in self.arguments) or None,  # one may hold a line break
+            "clone": bool(self.folders) and self.project is None,
+        }
+
+
+@dataclass(frozen=True)
+class PackageRequest(Request):
+    """Packages that load in a fresh Julia, and then code and a workload."""
+
+    def __post_init__(self) -> None:
+        if not (self.packages or self.all_deps) and self.code is None and self.workload is None:
             raise InputError(
                 "Nothing to record.",
                 "Run this in a package's folder, name a script or a package, or give code with -e. To try it: snoopcollapse demo",
             )
-        if self.timeout is not None and not self.timeout > 0:
-            raise InputError(f"The timeout is {self.timeout:g}.", "Give a number of seconds above 0.")
-        if flag := next(
-            (
-                f
-                for f in self.julia_flags
-                if not re.match(r"-\S", f) or re.match(r"--$|--project|-[eEi]|--eval|--print", f)
-            ),
-            None,
-        ):
+        super().__post_init__()
+
+
+@dataclass(frozen=True)
+class AuditRequest(Request):
+    """Packages that load unrecorded, and then the methods of a census."""
+
+    def __post_init__(self) -> None:
+        if self.engine != "process" or (self.against and self.census):
+            raise InputError(*_ONLY_A_PACKAGE)
+        super().__post_init__()
+
+    def without_census(self, **changes: Any) -> PackageRequest:
+        return self.as_kind(PackageRequest, audit=False, against=None, census=None, **changes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScriptRequest(Request):
+    """A script that runs as itself, and loads its own packages."""
+
+    script: str
+
+    def __post_init__(self) -> None:
+        if self.code is not None or self.workload is not None or self.engine != "process":
             raise InputError(
-                f"{flag} cannot be a flag for Julia here.",
-                "Give each as one word, as in --julia-flag=--threads=4.",
+                "A script runs by itself, in a fresh julia process.", "Leave out -e, --workload and --engine."
             )
-        if not self.site_seconds >= 0:
-            raise InputError(f"The time for call sites is {self.site_seconds:g}.", "Give seconds, 0 or inf.")
+        if _asks_for_audit(vars(self)):
+            raise InputError(*_ONLY_A_PACKAGE)
+        super().__post_init__()
 
-    @property
-    def is_audit(self) -> bool:
-        return self.audit or self.against is not None or self.census is not None
-
-    def as_workload(self) -> "Request":
-        """With a script as the workload, after the packages that it loads."""
-        if self.script is None:
-            return self
+    def as_workload(self) -> PackageRequest:
+        """With the script as the workload, after the packages that it loads."""
         file = os.path.abspath(self.script)  # noqa: PTH100
-        return replace(
-            self, script=None, workload=read_text(Path(file), "Give a Julia script."), workload_file=file
+        return self.as_kind(
+            PackageRequest, workload=read_text(Path(file), "Give a Julia script."), workload_file=file
         )
 
-    def again(self) -> tuple[str, ...]:
-        """The words that name this job to another command."""
-        given = [
-            *(("--preload", name) for name in self.preload if not (self.repl and name in REPL)),
-            ("-e", self.code_file or self.code),
-            ("--workload", self.workload_file or self.workload),
-            ("--project", self.project),
-            ("--julia", self.julia),
-        ]
-        files = {file: os.path.relpath(file) for file in (self.code_file, self.workload_file) if file}
-        switches = {"--repl": self.repl, "--all-deps": self.all_deps, "--test-env": self.test_env}
-        return (
-            *self.words,
-            *(word for flag, value in given if value is not None for word in (flag, files.get(value, value))),
-            *(flag for flag, is_on in switches.items() if is_on),
-            *(f"--julia-flag={flag}" for flag in self.julia_flags),
-        )
-
-    @contextmanager
-    def folder(self, **more: str | None) -> Iterator[Path]:
-        """A temporary folder with one file per setting, which also receives Julia's answers."""
-        settings = {
-            keyword: _as_file(getattr(self, option.attribute)) for keyword, option in DECLARED.items()
-        }
-        settings |= {
-            "packages": _as_file(self.packages),
-            "bridge": "PythonCall\n" if self.engine == "juliacall" else "",
-            "code_file": self.code_file,
-            "workload_file": self.workload_file,
-            "working_folder": self.working_folder,
-            "script": self.script and os.path.abspath(self.script),  # noqa: PTH100
-            "arguments": "".join(f"{word}\0" for word in self.arguments)
-            if self.arguments and not self.script
-            else None,
-            "clone": _as_file(bool(self.folders) and self.project is None),
-        }
-        with scratch_folder(settings | more) as folder:
-            yield folder
+    def settings(self) -> "dict[str, Setting]":
+        """It gets its arguments from Julia's command line."""
+        return super().settings() | {"script": os.path.abspath(self.script), "arguments": None}  # noqa: PTH100
 
 
-def _as_file(value: str | float | tuple[str, ...] | None) -> str | None:
-    """A list has an item to a line. What is off or not given has no file."""
-    if isinstance(value, bool):
-        return "" if value else None
-    if isinstance(value, tuple):
-        return "".join(f"{item}\n" for item in value)
-    return None if value is None else str(value)
+@dataclass(frozen=True)
+class LiveRequest(Request):
+    """What this process's own Julia does, through juliacall."""
+
+    def settings(self) -> "dict[str, Setting]":
+        return super().settings() | {"engine": "live"}
 
 
-@contextmanager
-def scratch_folder(files: dict[str, str | None]) -> Iterator[Path]:
-    with ExitStack() as stack:
-        try:
-            name = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="snoopcollapse-", ignore_cleanup_errors=True)
-            )
-            for file, text in files.items():
-                if text is not None:
-                    Path(name, file).write_bytes(text.encode(errors="surrogateescape"))
-        except OSError as error:
-            raise InputError(
-                f"Cannot use {error.filename or 'a temporary folder'}: {error.strerror}.",
-                "Free some space there, or set TMPDIR to a folder that you can write to.",
-            ) from error
-        yield Path(name)
+def _asks_for_audit(values: dict[str, Any]) -> bool:
+    return any(values.get(name) not in (None, False) for name in AUDIT_OPTIONS)
+
+
+def for_packages(**values: Any) -> PackageRequest | AuditRequest:
+    """An audit, if any of its options is given."""
+    return AuditRequest(**values) if _asks_for_audit(values) else PackageRequest(**values)
 
 
 def julia_code(given: str | None) -> tuple[str | None, str | None]:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, SnoopCollapseError
-from snoopcollapse.recording.checkout import Git
+from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.engines import record
-from snoopcollapse.recording.environment import install
-from snoopcollapse.recording.julia import find_julia
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.recording.projects import package_name
-from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.checkout import Git
+from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.projects.names import package_name
+from snoopcollapse.recording.protocol.jobs import Install
+from snoopcollapse.recording.request import Request
 
 
 @dataclass(frozen=True)
@@ -55,28 +57,15 @@ def record_revisions(
     julia, git = find_julia(request.julia, runner, project=str(folder)), Git(folder, runner)
     hint = "Check that the package's dependencies are registered and that their [compat] entries can be met."
 
-    def record_in(
-        environment: Path, source: Path, code_file: str | None, **more: str | None
-    ) -> tuple[bytes, Trace]:
+    def record_in(environment: Path, job: Install) -> tuple[bytes, Trace]:
         runner.errors.clear()
-        install(
-            environment,
-            julia,
-            runner,
-            hint,
-            add=[],
-            develop=[],
-            code=request.code,
-            precompile=True,
-            home=str(source),
-            **more,
-        )
+        install(replace(job, code=request.code or ""), environment, julia, runner, hint, precompile=True)
         return record(
-            replace(request, project=str(environment), found=julia, code_file=code_file),
+            replace(request, project=str(environment), found=julia),
             runner,
         )
 
-    with scratch_folder({}) as scratch:
+    with scratch_folder() as scratch:
         source, root = (
             _export(git, base, merge_of, scratch / "base") if base else None,
             git.root() or folder.resolve(),
@@ -92,16 +81,14 @@ def record_revisions(
                 ignore=lambda at, names: {".git", scratch.name}.intersection(names),
             )
             folder = root / inside
-        head = record_in(
-            scratch / "head-environment", folder.resolve(), request.code_file, build="" if is_built else None
-        )
+        head = record_in(scratch / "head-environment", Install(home=folder.resolve(), build=is_built))
         if source is None or head[1].capture.run.why_partial is not None:
             return Revisions(head)
         try:
             package_name(source, "The base")
             # Starting from the head's manifest, Pkg moves only the versions that the base's bounds forbid.
             environment = shutil.copytree(scratch / "head-environment", scratch / "base-environment")
-            old = record_in(environment, source, request.code_file, build="", foreign=str(root))
+            old = record_in(environment, Install(home=source, build=True, foreign=root))
         except SnoopCollapseError as error:
             if runner.remaining() == 0:
                 raise

@@ -14,11 +14,12 @@ from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
-from snoopcollapse.recording.environment import Environment
-from snoopcollapse.recording.julia import Julia
-from snoopcollapse.recording.process import Progress, Runner, TimedOut
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.processes.runner import Progress, Runner, TimedOut
+from snoopcollapse.recording.protocol.asking import Environment, job_folder
+from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.recorder import Recorder
-from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.request import PackageRequest
 from snoopcollapse.text import first_line, listing
 from snoopcollapse.versions import ABILITIES
 
@@ -128,12 +129,16 @@ class _Check:
 
     def record(self, abilities: list[str], workload: str | None) -> Trace:
         is_searched = "sites" in abilities or "judge" in abilities
-        request = Request(packages=_PACKAGES, workload=workload, site_seconds=600 if is_searched else 0)
+        request = PackageRequest(
+            packages=_PACKAGES, workload=workload, site_seconds=600 if is_searched else 0
+        )
         stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
         environment = Environment(str(bundled("julia") / "selfcheck"), stack)
         julia = replace(self.julia, abilities=tuple(abilities))
-        with request.folder() as folder:
-            trace = Recorder(request, folder, julia, self.quiet, environment, self.is_prepared).record()[1]
+        with job_folder(request.settings()) as folder:
+            trace = Recorder(
+                request, RecordingFolder(folder), julia, self.quiet, environment, self.is_prepared
+            ).record()[1]
         self.is_prepared = True
         return trace
 

@@ -15,7 +15,7 @@ from rich.live import Live
 from rich.text import Text
 
 from snoopcollapse.files import tell
-from snoopcollapse.recording.process import Progress
+from snoopcollapse.recording.processes.runner import Progress
 from snoopcollapse.render.page import Page
 
 # What Pkg says as it goes. Its errors and warnings are not among these.

@@ -17,6 +17,10 @@ class Times(Struct, frozen=True):
     workload_seconds: float | None = None
     second_run_seconds: float | None = None
 
+    @staticmethod
+    def rounded(*seconds: float) -> "Times":
+        return Times(*(round(each, 4) for each in seconds))
+
     @property
     def total(self) -> float:
         """From the start to the end of the first run."""

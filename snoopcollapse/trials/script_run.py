@@ -6,50 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
-
 from snoopcollapse.analysis.model import Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording import loads
-from snoopcollapse.recording.environment import Environment
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.processes.streams import KeptInput, ScriptStreams
+from snoopcollapse.recording.protocol.asking import Environment, job_folder
+from snoopcollapse.recording.protocol.recording import Compiled, RecordingFolder
 from snoopcollapse.recording.recorder import Recorder
-from snoopcollapse.recording.streams import KeptInput, ScriptStreams
-from snoopcollapse.trials.bench import Failed, Project
+from snoopcollapse.recording.request import ScriptRequest
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Times
-
-
-class Stretch(Struct, frozen=True):
-    """What a script compiled once it had loaded so many packages, and before the next.
-
-    `seconds` are by Julia's timer. The signatures that were `inferred` have their parts of `inferred_seconds`, and
-    `traced` is what --trace-compile printed.
-    """
-
-    loads: int
-    seconds: float
-    inferred: list[tuple[str, float]]
-    inferred_seconds: float
-    traced: str
-
-
-class Closure(Struct, frozen=True, array_like=True):
-    """As julia/src/packages/closures.jl lists it."""
-
-    module: str
-    name: str
-    file: str
-    line: int
-    variables: str
-
-
-class Compiled(Struct, frozen=True):
-    """`roots` names the modules of Julia and of the loaded packages."""
-
-    stretches: list[Stretch]
-    roots: frozenset[str]
-    closures: list[Closure]
 
 
 @dataclass(frozen=True)
@@ -64,6 +32,7 @@ class ScriptRun:
     """`replay` is the text from which Julia loads the same packages in the same surroundings."""
 
     user: Project
+    request: ScriptRequest
     report: Report
     time: Time
     exit_code: int
@@ -73,10 +42,12 @@ class ScriptRun:
 
     @staticmethod
     def of(user: Project, rerun: bool) -> "ScriptRun":
+        assert isinstance(user.request, ScriptRequest)
         streams = ScriptStreams(KeptInput() if rerun else None)
         request = replace(user.request, site_seconds=0)
-        with request.folder(traced="") as folder:
-            flags = (f"--trace-compile={folder / 'trace'}",)
+        with job_folder(request.settings() | {"traced": True}) as path:
+            folder = RecordingFolder(path)
+            flags = (f"--trace-compile={folder.trace}",)
             recorder = Recorder(
                 request, folder, user.julia, user.runner, user.environment, True, streams, flags
             )
@@ -86,10 +57,9 @@ class ScriptRun:
                     raise user.runner.timed_out()
                 reason = next((gap.reason for gap in report.run.missing), "It could not be timed.")
                 raise Failed(reason, "Running the script")
-            text = (folder / "compiled_code").read_text("utf-8", "replace")
-            compiled = msgspec.json.decode(text, type=Compiled)
+            exit_code, compiled = folder.exit_code(), folder.compiled_code()
             return ScriptRun(
-                user, report, report.time, recorder.exit_code(), streams, loads.text_in(folder), compiled
+                user, user.request, report, report.time, exit_code, streams, folder.loads(), compiled
             )
 
     @property
@@ -112,7 +82,7 @@ class ScriptRun:
             return []
         return [f"The script exited with code {self.exit_code}. What it did not reach is not cached."]
 
-    def bench(self) -> Project:
+    def project(self) -> Project:
         """Where the script found its packages, with the `ENV` that it had set for them."""
         variables: dict[str, str] = {}
         for load in self.loads:
@@ -131,7 +101,7 @@ class ScriptRun:
         return replace(self.user, environment=Environment(project, environment.variables | variables))
 
     def may_run_again(self, rerun: bool, purpose: str) -> bool:
-        question = f"Run {self.user.request.script} again, side effects and all, {purpose}?"
+        question = f"Run {self.request.script} again, side effects and all, {purpose}?"
         return rerun or self.user.runner.progress.ask(question)
 
     def again(self, words: Sequence[str], step: str, **variables: str) -> Rerun:

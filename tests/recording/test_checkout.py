@@ -6,8 +6,8 @@ import pytest
 from support import commit, git
 
 from snoopcollapse import InputError
-from snoopcollapse.recording.checkout import Git
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.checkout import Git
 
 
 @pytest.fixture(autouse=True, params=["installed", pytest.param("2.34", marks=pytest.mark.slow)])

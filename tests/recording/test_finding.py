@@ -8,8 +8,8 @@ from support import FIXTURES, cli, write_package, write_project
 
 from snoopcollapse import InputError
 from snoopcollapse.recording import bridge
-from snoopcollapse.recording.julia import find_julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses shell scripts")
 

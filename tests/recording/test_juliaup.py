@@ -8,8 +8,8 @@ import pytest
 from support import cli
 
 from snoopcollapse import InputError
-from snoopcollapse.recording.julia import find_julia
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.processes.runner import Runner
 
 
 @pytest.fixture

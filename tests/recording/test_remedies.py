@@ -12,9 +12,9 @@ from snoopcollapse.analysis.plan.candidates import proposals
 from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.api.settings import request_for
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.trials.bench import Project
+from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.project import Project
 
 REMEDIES = remedies.every()
 SKIPPED = {
@@ -123,11 +123,11 @@ def proposed(modern, recorded, tmp_path_factory):
     """By package, its source and the edits that `fix` would try."""
     _, folder, plans, _ = recorded
     request = request_for(["Caller", "Adder"], {"project": folder, "julia": modern.executable})
-    bench, found = Project.for_user(request, Runner()), {}
+    project, found = Project.for_user(request, Runner()), {}
     for name, report in plans.items():
         package = next(package for package in report.data.packages if package.name == name)
-        copies = Copies(bench, package, report.data, tmp_path_factory.mktemp("copies"))
-        code = copies.inspect(bench, report.data, [])
+        copies = Copies(project, package, report.data, tmp_path_factory.mktemp("copies"))
+        code = copies.inspect(project, report.data, [])
         code.seen = {}
         batch = proposals(report.data, report.data, code, lambda _: True)
         found[name] = copies.files, [edit for proposal in batch for edit in proposal.candidates]

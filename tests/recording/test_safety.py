@@ -13,7 +13,7 @@ import pytest
 from support import COMMAND, REDEFINE, cli, write_package, write_project
 
 import snoopcollapse
-from snoopcollapse.recording import guard
+from snoopcollapse.recording.processes import guard
 
 CRASH = "ccall(:raise, Cint, (Cint,), 9)"
 HANG = 'touch(ENV["TEST_MARK"]); Libc.systemsleep(600)'

@@ -14,7 +14,7 @@ from support import cli, uuid_of, write_package, write_project
 import snoopcollapse
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.errors import JuliaError
-from snoopcollapse.recording.process import Progress, Runner
+from snoopcollapse.recording.processes.runner import Progress, Runner
 from snoopcollapse.trials.heal import script, session
 
 # Each of its functions takes a while to compile.

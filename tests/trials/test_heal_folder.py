@@ -10,7 +10,7 @@ import pytest
 from scripts import outcome
 from support import ROOT, cli
 
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.trials.heal.replacing import replacing
 
 
@@ -45,7 +45,7 @@ def test_a_folder_with_copies_of_the_script_is_replaced(lts, tmp_path):
 KILLED = """
 import os, sys
 from pathlib import Path
-from snoopcollapse.recording.process import Runner
+from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.trials.heal import replacing
 
 left = int(sys.argv[2])

@@ -149,8 +149,8 @@ def test_an_edit_must_give_seconds_back_and_keep_the_speed():
     """The rule alone, on times that are given. The test above runs it on Julia."""
 
     def variant(first, warm):
-        bench = SimpleNamespace(time=lambda *_, **__: (Times(0, first), []), warm_seconds=lambda: warm)
-        return Variant((), bench, None)
+        project = SimpleNamespace(time=lambda *_, **__: Times(0, first), warm_seconds=lambda: warm)
+        return Variant((), project, None)
 
     edits = {name: Rewrite((), name, False, "") for name in ("good", "slow", "slight")}
     outcomes = {"good": variant(2, 1.02), "slow": variant(1, 1.2), "slight": variant(1.95, 1)}

@@ -21,6 +21,10 @@ function json(text::String)
     write(io, '"')
     return String(take!(io))
 end
+
+"For a path or another text whose bytes must arrive as they are."
+exact(text::String) = bytes2hex(codeunits(text))
+
 json(value::Union{Int,Bool,Float64}) = string(value)
 json(::Nothing) = "null"
 json(values::Vector{Int}) = json_array(String[string(value) for value in values])

@@ -21,8 +21,8 @@ function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFA
 end
 
 """
-The entry point of scripts/record.jl and of live recording: `folder` holds one file per setting.
-scripts/script.jl also gives the stopwatch of the script that it recorded.
+The entry point of jobs/record.jl and of live recording: `folder` holds one file per setting.
+jobs/script.jl also gives the stopwatch of the script that it recorded.
 """
 function save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing))
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
@@ -32,7 +32,7 @@ function save_request(folder::String, @nospecialize(recording), @nospecialize(wa
     return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder, watch)
 end
 
-"Tell the Python side which phase has begun, as scripts/record.jl does. The user's code may have closed stderr."
+"Tell the Python side which phase has begun, as jobs/record.jl does. The user's code may have closed stderr."
 function announce(folder::Union{Nothing,String}, phase::String, file::String = "phases")
     folder === nothing && return nothing
     io = open(joinpath(folder, file), "a")

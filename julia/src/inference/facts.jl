@@ -107,6 +107,6 @@ function write_facts(folder::String, mod::Module, early::UInt)
         "result" => json(result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
         for ((file, line, name), facts) in found if haskey(names, file)]
     subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))))
-    write(joinpath(folder, "facts"), json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects]))
+    write(joinpath(folder, "reply"), json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects]))
     return nothing
 end

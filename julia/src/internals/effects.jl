@@ -1,4 +1,4 @@
-# scripts/split.jl includes this file alone.
+# jobs/split_script.jl includes this file alone.
 
 "Whether Julia proves that calling `action` changes nothing, and reads nothing that can change."
 function has_no_effects(action)

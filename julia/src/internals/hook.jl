@@ -1,4 +1,4 @@
-# Switching Julia's logs on and off. scripts/record.jl includes this file alone, so that nothing
+# Switching Julia's logs on and off. jobs/record.jl includes this file alone, so that nothing
 # else of ours is loaded while the log is on: keep it free of other files, docstrings and
 # generic code.
 

@@ -1,4 +1,4 @@
-# Standing between a method and its callers. scripts/compare.jl includes this file alone.
+# Standing between a method and its callers. shared/compare.jl includes this file alone.
 
 "Run `method` on a function and its arguments, whether or not it is still the one that they dispatch to."
 function run_method(method::Method, values::Vector{Any})

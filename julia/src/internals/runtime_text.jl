@@ -1,4 +1,4 @@
-# scripts/leftovers.jl includes this file alone.
+# jobs/watch_workload.jl includes this file alone.
 
 "Any object, as Julia's runtime prints it."
 function runtime_text(@nospecialize(object))

@@ -1,5 +1,5 @@
 # Timing a workload or a script while it runs: the clock, Julia's compile timer, and what is inferred.
-# scripts/script.jl includes this file alone: keep it as plain as hook.jl.
+# jobs/script.jl includes this file alone: keep it as plain as hook.jl.
 
 include(joinpath(@__DIR__, "..", "..", "templates", "loads.jl"))
 

@@ -1,4 +1,4 @@
-# scripts/imports.jl includes this file alone.
+# jobs/time_imports.jl includes this file alone.
 
 "Switch on what `@time_imports` does, and compile its printing first, so that this is not timed."
 function time_imports()

@@ -25,6 +25,21 @@ function types_in(root::Module)
     return own
 end
 
+"Julia's compiler throws on some types that can be written but never made, such as one with a number for a field's type."
+function unless_malformed(action::F) where {F}
+    try
+        return action()
+    catch problem
+        problem isa Union{MethodError,TypeError} || rethrow()
+        return nothing
+    end
+end
+
+function result_or_none(@nospecialize(callee), @nospecialize(type))
+    call = Ref{Any}(Core.apply_type(Tuple, typeof(callee), type))
+    return something(unless_malformed(() -> inferred_result(call[])), Union{})
+end
+
 "A parameter can be given any value, but an array that has no size tells nothing."
 function is_usable(@nospecialize(type))
     (type isa DataType && isconcretetype(type)) || return false
@@ -35,8 +50,7 @@ function is_usable(@nospecialize(type))
     above === Any && return true
     dimensions = above.parameters[2]
     (above.parameters[1] isa Type && dimensions isa Int) || return false
-    sizes = inferred_result(Core.apply_type(Tuple, typeof(size), type))
-    ranges = inferred_result(Core.apply_type(Tuple, typeof(axes), type))
+    sizes, ranges = result_or_none(size, type), result_or_none(axes, type)
     return sizes !== Union{} && ranges !== Union{} && subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions})) &&
         subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions}))
 end
@@ -168,6 +182,9 @@ function subtype_calls!(examples::Examples, method::Method, rivals::Vector{Metho
             list = subtype(types[k], bound) ? concrete_types!(examples, types[k], 1) : Any[]
             (isempty(list) || list[1] === given[i]) && continue
             varied = Core.apply_type(Tuple, Any[j == i ? list[1] : given[j] for j in 1:length(given)]...)
+            if !subtype(varied, method.sig)  # the arguments that share a type variable change together
+                varied = Core.apply_type(Tuple, Any[declared[min(j, end)] === declared[i] ? list[1] : given[j] for j in 1:length(given)]...)
+            end
             subtype(varied, method.sig) && taker(rivals, varied) === method && !any(j -> calls[j] === varied, 1:length(calls)) && push!(calls, varied)
         end
     end

@@ -90,6 +90,6 @@ function write_observation(folder::String, root::Module)
     calls, world = Any[signature_from(scope, text) for text in texts], Base.get_world_counter()
     interpreter, interpreters = Core.Compiler.NativeInterpreter(world), Interpreters(Dict{UInt,Any}(), true, CodeInstance[])
     rows = Pair{String,String}[texts[i] => call_json(interpreter, interpreters, calls[i], world) for i in 1:length(calls) if calls[i] isa DataType]
-    write(joinpath(folder, "observation"), json_object(["names" => names, "methods" => json_object(methods), "calls" => json_object(rows)]))
+    write(joinpath(folder, "reply"), json_object(["names" => names, "methods" => json_object(methods), "calls" => json_object(rows)]))
     return nothing
 end

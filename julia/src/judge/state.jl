@@ -1,4 +1,4 @@
-# All the data that a package's image would hold. scripts/leftovers.jl includes this file; the recorder does not.
+# All the data that a package's image would hold. jobs/watch_workload.jl includes this file; the recorder does not.
 
 "Code, and what is not saved with a package."
 const OPAQUE = Union{Module,Type,TypeVar,Core.TypeName,Core.MethodTable,Method,Core.MethodInstance,Core.CodeInstance,Core.CodeInfo,GlobalRef,Task,Symbol}

@@ -92,7 +92,9 @@ subtypes; and one for each method that would take some calls. Also gives those m
 function covering_calls!(examples::Examples, others::Vector{Method}, gone::Vector{Method}, method::Method, most::Int)
     today, unmet = vcat(others, gone), Method[]
     calls = example_calls!(examples, method.sig, method, today, 1)
-    isempty(calls) || append!(calls, subtype_calls!(examples, method, today, calls[1], most))
+    # Where more specific methods take all the common types, other loaded ones may still reach this one.
+    start = isempty(calls) ? example_call!(examples, method.sig, 1) : calls[1]
+    start === nothing || append!(calls, subtype_calls!(examples, method, today, start, most))
     for other in possible_takers(others, method)
         is_met(candidates::Vector{Any}) = findfirst(i -> taker(others, candidates[i]) === other, 1:length(candidates))
         is_met(calls) === nothing || continue

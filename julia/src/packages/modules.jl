@@ -1,4 +1,4 @@
-# A module's submodules and globals. scripts/leftovers.jl includes this file alone.
+# A module's submodules and globals. jobs/watch_workload.jl includes this file alone.
 
 is_within(inner::Module, mod::Module) = inner === mod || (parentmodule(inner) !== inner && is_within(parentmodule(inner), mod))
 

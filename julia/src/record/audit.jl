@@ -1,10 +1,11 @@
 # What an audit needs beside its capture.
 
-"Write what became of the census's shapes, and how many method instances each package has precompiled."
-function write_audit(folder::String)
-    write(joinpath(folder, "outcome"), getglobal(Base.root_module(Base.PkgId(OTHERS)), :OUTCOME)::String)
-    lines = String[name * " " * string(precompiled_instances(name)) for name in readlines(joinpath(folder, "mine"))]
-    return write(joinpath(folder, "cached"), join(lines, '\n'))
+"Write what became of the census's shapes, the packages that were loaded `before`, and what mine have precompiled."
+function write_audit(folder::String, before::Vector{String})
+    counts = Pair{String,String}[name => json(precompiled_instances(name)) for name in readlines(joinpath(folder, "mine"))]
+    outcome = getglobal(Base.root_module(Base.PkgId(OTHERS)), :OUTCOME)::String
+    fields = ["census" => outcome, "before" => json(before), "precompiled" => json_object(counts)]
+    return write(joinpath(folder, "audited"), json_object(fields))
 end
 
 function precompiled_instances(name::String)

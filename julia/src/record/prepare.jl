@@ -1,4 +1,4 @@
-# What scripts/prepare.jl asks before a recording: which packages are wanted, and are they ready?
+# What jobs/prepare.jl asks before a recording: which packages are wanted, and are they ready?
 
 "The packages that `code` names in `using` and `import`, in order. For the code of a `file`, those of what it plainly includes too."
 function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
@@ -58,7 +58,8 @@ function imply_packages(folder::String)
         id = Base.identify_package(name)
         id === nothing || Base.in_sysimage(id) || name in named || push!(named, name)
     end
-    return write(joinpath(folder, "packages"), join(String[name * "\n" for name in named]))
+    write(joinpath(folder, "packages"), join(String[name * "\n" for name in named]))
+    return named
 end
 
 """
@@ -67,9 +68,9 @@ one needs precompiling, load them all, in order, so that extensions are precompi
 A script's are left to the script, which may first set `ENV` or choose another project.
 """
 function prepare(folder::String)
-    imply_packages(folder)
+    packages = imply_packages(folder)
     code = joinpath(folder, "code")
-    required = vcat(readlines(joinpath(folder, "bridge")), readlines(joinpath(folder, "preload")), readlines(joinpath(folder, "packages")))
+    required = vcat(readlines(joinpath(folder, "bridge")), readlines(joinpath(folder, "preload")), packages)
     names = unique!(vcat(required, isfile(code) ? packages_in(read(code, String)) : String[]))
     found, absent, ready, ids = Pair{String,String}[], String[], true, Base.PkgId[]
     unknown = String[]
@@ -80,7 +81,7 @@ function prepare(folder::String)
         path = Base.locate_package(id)
         push!(ids, id)
         standard = isdir(joinpath(Sys.STDLIB, name))
-        standard || push!(found, name => json(path === nothing ? nothing : dirname(dirname(path))))
+        standard || push!(found, name => json(path === nothing ? nothing : exact(dirname(dirname(path)))))
         ready = ready && (path === nothing || is_precompiled(id, path))
     end
     project, dependencies = Base.active_project(), direct_dependencies()
@@ -89,11 +90,11 @@ function prepare(folder::String)
     own === nothing || push!(known, own)
     state = project !== nothing && isfile(project) ? project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
     bridge = "PythonCall" in required ? Base.find_package("PythonCall") : nothing
-    write(joinpath(folder, "active_project"), something(project, ""))
-    write(joinpath(folder, "survey"), json_object([
-        "project" => json(project), "found" => json_object(found), "absent" => json(absent), "known" => json(sort!(known)),
-        "unknown" => json(unknown), "state" => json(state), "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
-    (ready || !isempty(absent) || state != "ready" || get(ENV, "SNOOPCOLLAPSE_ONLY_LOOK", "") != "") && return nothing
+    write(joinpath(folder, "reply"), json_object([
+        "project" => json(project === nothing ? nothing : exact(project)), "packages" => json(packages), "found" => json_object(found),
+        "absent" => json(absent), "known" => json(sort!(known)), "unknown" => json(unknown), "state" => json(state),
+        "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
+    (ready || !isempty(absent) || state != "ready" || isfile(joinpath(folder, "only_look"))) && return nothing
     isfile(joinpath(folder, "script")) && return write(joinpath(folder, "precompiled"), pairs_json(reasons_to_precompile(ids)))
     announce(folder, "precompile", "preparing")
     @guarded Gaps() "stale" nothing list_stale(folder, ids)

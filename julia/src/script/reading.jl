@@ -1,4 +1,4 @@
-# Reading a script: its statements, and what their syntax says. scripts/split.jl includes this folder.
+# Reading a script: its statements, and what their syntax says. jobs/split_script.jl includes this folder.
 
 "`bytes` has the comments before a statement and the rest of its last line. `line` is that of the first byte."
 struct Statement

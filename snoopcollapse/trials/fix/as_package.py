@@ -9,23 +9,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import asdict
 
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Place
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import starting_project
-from snoopcollapse.recording.process import Runner
-from snoopcollapse.recording.projects import project_file
-from snoopcollapse.recording.request import Request, scratch_folder, string_literal
+from snoopcollapse.files import scratch_folder
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.environment import starting_project
+from snoopcollapse.recording.projects.names import project_file
+from snoopcollapse.recording.protocol.jobs import Closure, LoadPackaged
+from snoopcollapse.recording.request import Request, ScriptRequest, string_literal
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.fix import patch
-from snoopcollapse.trials.fix.package_patch import ScriptAsPackage, Split
+from snoopcollapse.trials.fix.package_patch import ScriptAsPackage, Split, SplitScript
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Price, least_gain
-from snoopcollapse.trials.script_run import Closure, ScriptRun
-from snoopcollapse.trials.startup import signatures, templates
+from snoopcollapse.trials.script_run import ScriptRun
+from snoopcollapse.trials.startup import signatures
 
 _BOM = "\ufeff"
 # The short script is run under the name of the real one, which stays as it is.
@@ -38,6 +39,10 @@ def fix(
     request: Request, runner: Runner, name: str, rerun: bool, needs_proof: bool
 ) -> tuple[Fixed, patch.Files]:
     """If it `needs_proof` to be applied, the result says that it has none."""
+    if not isinstance(request, ScriptRequest):
+        raise InputError(
+            "--as-package is for a script.", "Name one, as in `snoopcollapse fix job.jl --as-package Job`."
+        )
     script = _checked(request, name)
     original = script.read_bytes().decode()
     user = Project.for_user(request, runner)
@@ -53,7 +58,7 @@ def fix(
     split = _split(run, name, text, signatures.symbols_in(seconds))
     root, project = _places(run, script, split)
     package = ScriptAsPackage(name, str(uuid.uuid4()), script, text, split, root if project else root / name)
-    with scratch_folder({}) as scratch:
+    with scratch_folder() as scratch:
         trial = _Trial(run, replace(package, home=scratch / name), scratch)
         cached, price, loading = trial.precompiled(
             signatures.without_data(seconds, split.known, request.arguments)
@@ -123,12 +128,8 @@ def _like(old: str, new: str) -> str:
     return _BOM * old.startswith(_BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
 
 
-def _checked(request: Request, name: str) -> Path:
+def _checked(request: ScriptRequest, name: str) -> Path:
     """The script. What can be refused is refused before it runs."""
-    if request.script is None:
-        raise InputError(
-            "--as-package is for a script.", "Name one, as in `snoopcollapse fix job.jl --as-package Job`."
-        )
     if not re.fullmatch(r"[A-Z]\w*", name) or name in (
         "Base",
         "Core",
@@ -152,16 +153,16 @@ def _checked(request: Request, name: str) -> Path:
 
 
 def _split(run: ScriptRun, name: str, text: str, symbols: Iterable[str]) -> Split:
-    settings = {"name": name, "text": text, "loads": run.replay, "symbols": templates.lines(symbols)}
-    with run.bench().script("split.jl", "Finding the definitions that can move", **settings) as answers:
-        if (answers / "refusal").exists():
-            raise InputError(
-                f"{run.user.request.script} cannot become a package. {(answers / 'refusal').read_text('utf-8')}.",
-                "Change that, or use `heal`, which takes any script.",
-            )
-        split = msgspec.json.decode((answers / "split").read_bytes(), type=Split)
+    split = run.project().ask(
+        SplitScript(name, text, run.replay, list(symbols)), "Finding the definitions that can move"
+    )
+    if isinstance(split, str):
+        raise InputError(
+            f"{run.request.script} cannot become a package. {split}.",
+            "Change that, or use `heal`, which takes any script.",
+        )
     if not split.statements:
-        raise InputError(f"{run.user.request.script} has no code.", "Name another script.")
+        raise InputError(f"{run.request.script} has no code.", "Name another script.")
     return split
 
 
@@ -207,24 +208,20 @@ class _Trial:
 
     def _load(self, wanted: Sequence[str], step: str) -> tuple[set[str], list[Closure], Price, float]:
         """The signatures that exist in it, its closures, its price, and the seconds that it takes to load."""
-        package, bench = self.package, self.run.bench()
+        package, project = self.package, self.run.project()
         files = package.files(signatures.for_any_output(wanted), is_portable=False)
         for path, text in (files | {package.home / "Project.toml": package.project()}).items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")
-        bench = bench.with_variables(JULIA_DEPOT_PATH=self._depots, JULIA_LOAD_PATH=self._load_path(bench))
-        settings = {"name": package.name, "loads": self.run.replay, "signatures": templates.lines(wanted)}
-        with bench.script("packaged.jl", step, **settings) as answers:
-            seconds, size, loading = (answers / "price").read_text().split()
-            return (
-                set((answers / "existing").read_text("utf-8").split("\n")),
-                msgspec.json.decode((answers / "closures").read_bytes(), type=list[Closure]),
-                Price(round(float(seconds), 2), int(size)),
-                float(loading),
-            )
+        project = project.with_variables(
+            JULIA_DEPOT_PATH=self._depots, JULIA_LOAD_PATH=self._load_path(project)
+        )
+        reply = project.ask(LoadPackaged(package.name, self.run.replay, wanted), step)
+        price = Price(round(reply.precompiled.seconds, 2), reply.precompiled.disk_bytes)
+        return {wanted[position] for position in reply.existing}, reply.closures, price, reply.load_seconds
 
-    def _load_path(self, bench: Project) -> str:
-        usual = {**os.environ, **bench.environment.variables}.get("JULIA_LOAD_PATH", "")
+    def _load_path(self, project: Project) -> str:
+        usual = {**os.environ, **project.environment.variables}.get("JULIA_LOAD_PATH", "")
         return os.pathsep.join([usual, str(self.package.home)])
 
     def precompiled(self, seconds: Mapping[str, float]) -> tuple[dict[str, float], Price, float]:
@@ -262,9 +259,7 @@ class _Trial:
         """Its seconds, if it ended as the first did."""
         run, short = self.run, self.scratch / "short.jl"
         short.write_text(self.package.short_script(is_own_project=True), "utf-8")
-        code = _RUN.format(
-            script=string_literal(run.user.request.script or ""), short=string_literal(str(short))
-        )
+        code = _RUN.format(script=string_literal(run.request.script), short=string_literal(str(short)))
         second = run.again(
             ["-e", code, "--"],
             "Running the script with the package",

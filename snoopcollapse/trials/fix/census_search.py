@@ -6,18 +6,18 @@ from pathlib import Path
 
 from snoopcollapse.analysis.plan.candidates import JointRewrites
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
+from snoopcollapse.trials.project import Project
 
 # An edit must add this share of what the whole patch can gain, and may slow a warm run by no more than that one.
 LEAST_SHARE, _SLOWER = 0.02, 0.05
 _MOST_WARM_TIMINGS = 5
 
 
-def under_census(bench: Project, others: Path) -> float:
+def under_census(project: Project, others: Path) -> float:
     """The seconds of the example's first run, once the census's methods have loaded."""
-    return bench.time("Timing the first use under the census", others=others)[0].workload_seconds or 0
+    return project.time("Timing the first use under the census", others=others).workload_seconds or 0
 
 
 def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
@@ -48,7 +48,7 @@ class CensusSearch(Search):
     ) -> None:
         super().__init__(copies, original, safe)
         self._others, self._least_seconds = others, least_seconds
-        self.seconds = self.original_seconds = under_census(original.bench, others)
+        self.seconds = self.original_seconds = under_census(original.project, others)
         self.gains: dict[Rewrite, float] = {}
 
     def _is_worth_trying(self, proposal: JointRewrites) -> bool:
@@ -67,14 +67,14 @@ class CensusSearch(Search):
             return self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
         # Before and after the other side, so that a machine which is getting slower or faster favours neither.
         first, without, second = (
-            under_census(side.bench, self._others) for side in (tried, self.best, tried)
+            under_census(side.project, self._others) for side in (tried, self.best, tried)
         )
         seconds = (first + second) / 2
         gain = (without - seconds) / len(edits)
         if gain < self._least_seconds:
             why = f"It gives the example {max(gain, 0):.2f} s under the census, which is under {LEAST_SHARE:.0%} of the gain."
             return self.drop(edits, why)
-        old, new = warm_seconds(self.original.bench, tried.bench)
+        old, new = warm_seconds(self.original.project, tried.project)
         if is_slower(old, new):
             return self.drop(edits, f"It makes a warm run of the example {new / old - 1:.0%} slower.")
         joint = " It helps only together with another edit, and has its share of their gain."

@@ -9,18 +9,17 @@ import stat
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-import msgspec
-
 from snoopcollapse.analysis.model import Package, Report
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.plan.candidates import weak_methods
 from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, edited
-from snoopcollapse.capture.facts import Facts, Subject
+from snoopcollapse.capture.facts import Subject
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.environment import install
-from snoopcollapse.trials.bench import QUICK_START, Project
+from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.protocol.jobs import CountPrecompiled, Fork, Inspect, Install, Observe
+from snoopcollapse.trials.project import Project
 
 # Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
 _BEFORE = '(let var"#value" = '
@@ -51,23 +50,14 @@ class Copies:
         self._template, self._numbers = scratch / "template", itertools.count(1)
         self.warnings: list[str] = []
         self._template.mkdir()
-        settings = {
-            "target": str(self._template),
-            "name": package.name,
-            "copy": package.name,
-        }
-        with user.script("fork.jl", f"Copying {package.name}", QUICK_START, **settings) as answers:
-            if not (answers / "source").exists():
-                raise InputError(
-                    f"No project's manifest lists {package.name}.", "Give --project a project that has it."
-                )
-            self.folder, depots = (
-                Path(os.fsdecode((answers / "source").read_bytes())),
-                os.fsdecode((answers / "depots").read_bytes()),
+        forked = user.ask(Fork(package.name, self._template), f"Copying {package.name}")
+        if forked is None:
+            raise InputError(
+                f"No project's manifest lists {package.name}.", "Give --project a project that has it."
             )
-            self.oldest_julia = 1, int((answers / "oldest").read_bytes())
+        self.folder, self.oldest_julia = Path(forked.source), (1, forked.oldest)
         self._variables = {
-            "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{depots}",
+            "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{forked.depots}",
             "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
         }
         home = self._template / package.name
@@ -98,11 +88,6 @@ class Copies:
             f: text for f, text in contents.items() if text.decode(errors="replace").encode() == text
         }
 
-    @property
-    def settings(self) -> dict[str, str | None]:
-        """How a script knows the package."""
-        return {"name": self.package.name, "uuid": self.package.uuid, "original": str(self.folder)}
-
     def _left_out(self, folder: str, names: list[str]) -> Collection[str]:
         here, left_out = Path(folder).resolve(), []
         for name in names:
@@ -122,73 +107,57 @@ class Copies:
 
     def with_files(self, files: Mapping[str, bytes], dependency: str) -> "Copies":
         """One whose copies all have these files, and a further dependency. New files are not open to edits."""
-        other, bench = copy.copy(self), self.copy([])
-        other._template = Path(bench.environment.project or "")
+        other, project = copy.copy(self), self.copy([])
+        other._template = project.folder
         other.files = {file: files.get(file, content) for file, content in self.files.items()}
         for file, content in files.items():
             (other._template / self.package.name / file).write_bytes(content)
         hint = "The patch is built on it. Check that Pkg can reach a registry."
-        install(other._template, bench.julia, bench.runner, hint, [dependency], [], precompile=False)
-        bench.precompile(dependency, f"Precompiling {dependency}")
+        install(Install([dependency]), other._template, project.julia, project.runner, hint)
+        project.precompile(dependency, f"Precompiling {dependency}")
         return other
 
     def precompiled_instances(self) -> int:
-        with self.user.script("cached.jl", "Counting what is precompiled", **self.settings) as answers:
-            return int((answers / "cached").read_text())
+        return self.user.ask(
+            CountPrecompiled(self.package.name, self.package.uuid), "Counting what is precompiled"
+        )
 
     def copy(self, splices: Iterable[Splice], **variables: str) -> Project:
-        project = shutil.copytree(self._template, self._scratch / f"copy-{next(self._numbers)}")
+        folder = shutil.copytree(self._template, self._scratch / f"copy-{next(self._numbers)}")
         for file, content in edited(self.files, splices).items():
-            (project / self.package.name / file).write_bytes(content)
-        return self.user.moved(project, **self._variables, **variables)
+            (folder / self.package.name / file).write_bytes(content)
+        return self.user.moved(folder, **self._variables, **variables)
 
     def record(self, splices: Iterable[Splice]) -> tuple[Project, Report]:
-        bench = self.copy(splices)
+        project = self.copy(splices)
         self.precompiles += 1
-        return bench, bench.record([self.package.name])
+        return project, project.record([self.package.name])
 
-    def inspect(self, bench: Project, report: Report, splices: Iterable[Splice]) -> Code:
+    def inspect(self, project: Project, report: Report, splices: Iterable[Splice]) -> Code:
         name, files = self.package.name, self.files | edited(self.files, splices)
-        methods = "\n".join(f"{line} {file}" for file, line in sorted(weak_methods(report, name)))
-        with bench.script(
-            "inspect.jl",
-            "Looking for edits",
-            name=name,
-            uuid=self.package.uuid,
-            files="\n".join(files),
-            methods=methods,
-            functions="\n".join({cause.name for cause in report.causes if cause.package == name}),
-        ) as answers:
-            return Code(
-                name,
-                files,
-                msgspec.json.decode((answers / "facts").read_bytes(), type=Facts),
-                self.oldest_julia,
-            )
+        methods = [f"{line} {file}" for file, line in sorted(weak_methods(report, name))]
+        functions = sorted({cause.name for cause in report.causes if cause.package == name})
+        facts = project.ask(
+            Inspect(name, self.package.uuid, list(files), methods, functions), "Looking for edits"
+        )
+        return Code(name, files, facts, self.oldest_julia)
 
     def load_and_infer(
         self, splices: Iterable[Splice], subjects: Collection[Subject], step: str
     ) -> Observation:
         """Precompiling would take far longer. Every such copy is in one place, since constants may hold paths."""
         made, name = self.copy(splices), self.package.name
-        shutil.rmtree(project := self._scratch / "judged", ignore_errors=True)
-        Path(made.environment.project or "").rename(project)
-        load_from_source(project / name)
-        return self.as_loaded(made.moved(project), step, subjects)
-
-    def as_loaded(self, bench: Project, step: str, subjects: Collection[Subject] = ()) -> Observation:
-        with bench.script(
-            "observe.jl",
-            step,
-            name=self.package.name,
-            uuid=self.package.uuid,
-            calls="\n".join(
-                sorted({call for subject in subjects for call in subject.calls if call.isprintable()})
-            ),
-            methods="\n".join(subject.signature for subject in subjects),
-            extensions="" if any(subject.file.startswith("ext/") for subject in subjects) else None,
-        ) as answers:
-            return msgspec.json.decode((answers / "observation").read_bytes(), type=Observation)
+        shutil.rmtree(folder := self._scratch / "judged", ignore_errors=True)
+        made.folder.rename(folder)
+        load_from_source(folder / name)
+        job = Observe(
+            name,
+            self.package.uuid,
+            methods=[subject.signature for subject in subjects],
+            calls=sorted({call for subject in subjects for call in subject.calls if call.isprintable()}),
+            extensions=any(subject.file.startswith("ext/") for subject in subjects),
+        )
+        return made.moved(folder).ask(job, step)
 
     def observe(self, made: Iterable[Splice], places: Mapping[Splice, Splice]) -> dict[Splice, set[str]]:
         """The types of some expressions while a copy precompiles and runs. Each key's value is its place in `files`."""

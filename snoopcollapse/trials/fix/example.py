@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from snoopcollapse.recording.checkout import Git
+from snoopcollapse.recording.projects.checkout import Git
 from snoopcollapse.recording.request import Request
 from snoopcollapse.trials.fix.copies import Copies
 

@@ -15,16 +15,17 @@ from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import selfcheck
-from snoopcollapse.recording.julia import Julia
-from snoopcollapse.recording.process import Runner, TimedOut, undisturbed
-from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturbed
+from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
-from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.fix import patch
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Tests, Times
 from snoopcollapse.trials.script_run import ScriptRun
 
@@ -37,11 +38,11 @@ def fix(
     """If it is to `apply`, the result says whether anything speaks against that."""
     user = Project.for_user(request, runner)
     require_editing(user.julia)
-    if request.script:
+    if isinstance(request, ScriptRequest):
         user = _after_script(ScriptRun.of(user, rerun=False), rerun)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
-    with scratch_folder({}) as scratch:
+    with scratch_folder() as scratch:
         copies = Copies(user, package, report, scratch)
         job = _Job(
             Search(copies, Variant((), user, with_plan(report, [package.name])), safe, test),
@@ -66,7 +67,7 @@ def require_editing(julia: Julia) -> None:
 
 def _after_script(run: ScriptRun, rerun: bool) -> Project:
     """The packages that the script loaded, in its surroundings. It is their workload only if it may run again."""
-    bench, request = run.bench(), run.user.request
+    project, request = run.project(), run.request
     others = {package.name for package in run.report.packages if package.kind != "package"}
     if not (packages := tuple(dict.fromkeys(load.name for load in run.loads if load.name not in others))):
         raise InputError(
@@ -75,11 +76,11 @@ def _after_script(run: ScriptRun, rerun: bool) -> Project:
         )
     request = dataclasses.replace(request, packages=packages)
     if run.may_run_again(rerun, "several times, to rank the edits by its seconds"):
-        return dataclasses.replace(bench, request=request.as_workload())
-    bench.runner.progress.note(
+        return dataclasses.replace(project, request=request.as_workload())
+    project.runner.progress.note(
         "The script will not run again, so edits are ranked by counts. For seconds, give --rerun."
     )
-    return dataclasses.replace(bench, request=dataclasses.replace(request, script=None, arguments=()))
+    return dataclasses.replace(project, request=request.as_kind(PackageRequest, arguments=()))
 
 
 def package_to_edit(report: Report, runner: Runner, apply: bool) -> Package:
@@ -126,10 +127,10 @@ class _Job:
             if self.suite:
                 self.tests = self._test(self.suite) if self.search.best.edits else "not run"
             best = self.search.best
-            if best.edits and best.bench.request.workload is not None:
+            if best.edits and best.project.request.workload is not None:
                 runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in best.edits)
                 sides = (("before", self.search.original), ("after", best))
-                self.times = [side.bench.time(f"Timing the workload {when}", runs)[0] for when, side in sides]
+                self.times = [side.project.time(f"Timing the workload {when}", runs) for when, side in sides]
         except TimedOut as error:
             self.stopped = error.message
         except KeyboardInterrupt:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.observation import Observation
+from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.text import plural
-from snoopcollapse.trials.bench import Failed
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.differences import Difference, differences, is_proven, unsteady
 from snoopcollapse.trials.fix.halving import halve

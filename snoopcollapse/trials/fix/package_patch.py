@@ -13,6 +13,7 @@ from typing import Literal
 import tomlkit
 from msgspec import Struct
 
+from snoopcollapse.recording.protocol.asking import Job
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.trials.startup import templates
 
@@ -39,7 +40,7 @@ class Statement(Struct, frozen=True):
 
 
 class Split(Struct, frozen=True):
-    """What scripts/split.jl found. `names` are all that the script has, and `macros` those of the code that moves."""
+    """What `SplitScript` found. `names` are all that the script has, and `macros` those of the code that moves."""
 
     statements: tuple[Statement, ...]
     declarations: tuple[str, ...]
@@ -80,6 +81,16 @@ def _heading_lines(first: Statement) -> int:
     return max(
         (at for at, line in enumerate(comments, 1) if not line.strip() or line.startswith("#!")), default=0
     )
+
+
+@dataclass(frozen=True)
+class SplitScript(Job[Split | str]):
+    """Decide which statements of the script's `text` move into the package. The reply is a sentence if none can."""
+
+    name: str
+    text: str
+    loads: str
+    symbols: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import check_writable, write_atomically
-from snoopcollapse.recording.process import undisturbed
+from snoopcollapse.recording.processes.runner import undisturbed
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from snoopcollapse.analysis.model import SCHEMA_VERSION, Place, Report
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError
+from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import census
-from snoopcollapse.recording.environment import starting_project
-from snoopcollapse.recording.process import Runner, TimedOut
-from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.processes.runner import Runner, TimedOut
+from snoopcollapse.recording.request import AuditRequest, Request
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.fix import leftovers, patch
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import Copies
@@ -22,6 +22,7 @@ from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, req
 from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.fix.workload import Workload, workload_for
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import (
     Dropped,
     Fixed,
@@ -47,13 +48,13 @@ def fix(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
             "Give --workload what your users first run, as code or a .jl file.",
         )
-    alone = dataclasses.replace(request, site_seconds=0, audit=False, against=None, census=None)
-    user = Project.for_user(alone, runner)
-    if request.is_audit:
+    alone = request.without_census() if isinstance(request, AuditRequest) else request
+    user = Project.for_user(dataclasses.replace(alone, site_seconds=0), runner)
+    if isinstance(request, AuditRequest):
         require_editing(user.julia)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
-    with scratch_folder({}) as scratch:
+    with scratch_folder() as scratch:
         copies = Copies(user, package, report, scratch)
         workload = workload_for(copies)
         if not workload.refusal:
@@ -69,23 +70,14 @@ def fix(
             else "the tests did not run to their end"
         )
         result = replace(result, not_applied=why)
-    return replace(result, only_proved=only_proved and request.is_audit), job.files()
-
-
-def with_example(request: Request) -> Request:
-    """A script is the workload of the packages that it loads, in its own project."""
-    return (
-        dataclasses.replace(request, project=starting_project(request)).as_workload()
-        if request.script
-        else request
-    )
+    return replace(result, only_proved=only_proved and isinstance(request, AuditRequest)), job.files()
 
 
 @dataclass
 class _Side:
     """The package as it is, or with the patch so far."""
 
-    bench: Project
+    project: Project
     price: Price
     times: Times = field(default_factory=Times)
     census_seconds: float = 0
@@ -117,16 +109,16 @@ class _Job:
         try:
             self.after = after = self._precompiled(patched.copy([]), "with the workload")
             _time(before, after)
-            self.patched_report = after.bench.record([self.copies.package.name])
+            self.patched_report = after.project.record([self.copies.package.name])
         except Failed as error:
-            self.refusal = leftovers.failure(error)
+            self.refusal = leftovers.failure(error.reason)
             return
         if not is_gain(before.times, after.times):
             self.refusal = "It saves too little to tell from noise."
             return
         self.tests = "unfinished" if self.suite else "not run"
         try:
-            if request.is_audit:
+            if isinstance(request, AuditRequest):
                 self._search(patched, request, before, after, only_proved)
             if self.suite:
                 self._test(self.suite, patched)
@@ -136,21 +128,21 @@ class _Job:
         except KeyboardInterrupt:
             self.stopped = INTERRUPTED
 
-    def _precompiled(self, bench: Project, how: str) -> _Side:
+    def _precompiled(self, project: Project, how: str) -> _Side:
         name = self.copies.package.name
-        return _Side(bench, Price(*bench.precompile(name, f"Precompiling {name} {how}")))
+        return _Side(project, project.precompile(name, f"Precompiling {name} {how}"))
 
     def _search(self, patched: Copies, request: Request, before: _Side, after: _Side, safe: bool) -> None:
         user, name = patched.user, patched.package.name
         asked = census.resolved(request, user.julia, user.runner)
-        audit = dataclasses.replace(
-            user.request, audit=True, census=asked.census, site_seconds=request.site_seconds, mine=(name,)
+        audit = user.request.as_kind(
+            AuditRequest, audit=True, census=asked.census, site_seconds=request.site_seconds, mine=(name,)
         )
-        patched.user, bench = (dataclasses.replace(each, request=audit) for each in (user, after.bench))
+        patched.user, project = (dataclasses.replace(each, request=audit) for each in (user, after.project))
         others = census.package_folder(census.of(audit))
-        before.census_seconds = under_census(before.bench, others)
+        before.census_seconds = under_census(before.project, others)
         least = LEAST_SHARE * (before.census_seconds - (after.times.workload_seconds or 0))
-        self.search = CensusSearch(patched, Variant((), bench, bench.record([name])), others, least, safe)
+        self.search = CensusSearch(patched, Variant((), project, project.record([name])), others, least, safe)
         self.search.run()
 
     def _test(self, suite: Suite, patched: Copies) -> None:
@@ -177,7 +169,7 @@ class _Job:
             _time(before, after)
             self.after = after
         for side, seconds in zip(
-            (before, self.after), warm_seconds(before.bench, self.after.bench), strict=True
+            (before, self.after), warm_seconds(before.project, self.after.project), strict=True
         ):
             side.times = replace(side.times, second_run_seconds=seconds)
 
@@ -242,10 +234,10 @@ def _time(before: _Side, after: _Side) -> None:
     """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
     sides = (before, after)
     loads = [
-        [side.bench.time("Timing the load", 0)[0].load_seconds or 0 for side in sides] for _ in range(_LOADS)
+        [side.project.time("Timing the load", 0).load_seconds or 0 for side in sides] for _ in range(_LOADS)
     ]
     for side, seconds in zip(sides, zip(*loads, strict=True), strict=True):
-        first = side.times if side.times.workload_seconds else side.bench.time("Timing the first use")[0]
+        first = side.times if side.times.workload_seconds else side.project.time("Timing the first use")
         side.times = replace(first, load_seconds=min(seconds))
 
 

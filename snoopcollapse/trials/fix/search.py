@@ -11,13 +11,14 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.source import Code
 from snoopcollapse.analysis.rewrite.splices import Splice, collide, original_offset, rebased
 from snoopcollapse.errors import JuliaError
-from snoopcollapse.recording.process import TimedOut
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.processes.runner import TimedOut
 from snoopcollapse.text import plural
-from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.halving import halve
 from snoopcollapse.trials.fix.judge import Judge
 from snoopcollapse.trials.fix.values import Values
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped
 
 _MOST_RULINGS, _ADVICE = 3, 3
@@ -30,7 +31,7 @@ class Variant:
     """The package with some edits, whose places are those in the original files, and its recording."""
 
     edits: tuple[Rewrite, ...]
-    bench: Project
+    project: Project
     report: Report
 
     @property
@@ -63,7 +64,7 @@ class Search:
             start = self.best
             if not start.left or self.recordings >= self.most_recordings:
                 return
-            code = self.copies.inspect(start.bench, start.report, splices_of(start.edits))
+            code = self.copies.inspect(start.project, start.report, splices_of(start.edits))
             code.seen = {}
             # A sweeping edit goes first and alone: it may leave nothing for the others to do.
             while self.best is start and self.recordings < self.most_recordings:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.protocol.jobs import RunTests
 from snoopcollapse.text import first_line, plural, without_colour
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.halving import halve
-
-_ERROR = re.compile(r"(?m)^ERROR: (?:LoadError: )*+(.+)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Results:
 
     def beyond(self, other: "Results") -> frozenset[str]:
         return frozenset(line for _, line in self.failed - other.failed) | (self.stopped - other.stopped)
+
+
+def tests_of(copies: Copies, **settings: Any) -> RunTests:
+    return RunTests(copies.package.name, copies.package.uuid, copies.folder, **settings)
 
 
 @dataclass
@@ -39,29 +43,26 @@ class Suite:
 
     def check(self) -> None:
         """Have Pkg make the tests' environment, and run none of them."""
-        bench = self.copies.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
-        with bench.script("test.jl", "Setting up the tests", **self.copies.settings, only_set_up=""):
-            pass
+        project = self.copies.copy([], JULIA_PKG_PRECOMPILE_AUTO="0")
+        project.ask(tests_of(self.copies, only_set_up=True), "Setting up the tests")
 
     def _run(self, edits: Sequence[Rewrite], coverage: bool = False) -> Results:
         step, name = f"Running the tests with {plural(len(edits), 'edit')}", self.copies.package.name
-        bench = self.copies.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
-        with bench.script(
-            "test.jl", step, **self.copies.settings, coverage="" if coverage else None
-        ) as answers:
-            output, results = (
-                re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", path.read_text("utf-8", "replace"))
-                if path.exists()
-                else None
-                for path in (answers / "output", answers / "results")
-            )
+        project = self.copies.copy(splices_of(edits), JULIA_TEST_FAILFAST="false")
+        tested = project.ask(tests_of(self.copies, coverage=coverage), step)
         if coverage:
-            self._read_coverage(Path(bench.environment.project or "") / name)
-        if results is None:
-            error = _ERROR.search(without_colour(output or ""))
-            reason = first_line(error[1]) if error else "Julia ended before the tests did"
+            self._read_coverage(project.folder / name)
+
+        def from_package(text: str) -> str:
+            """With paths that are the same in every copy."""
+            return re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", text)
+
+        if tested.results is None:
+            reason = first_line(
+                from_package(without_colour(tested.error or "Julia ended before the tests did"))
+            )
             return Results(Counter(), frozenset([reason]))
-        rows = [line.split("\t") for line in results.splitlines()]
+        rows = [(row.kind, from_package(row.test_sets), from_package(row.detail)) for row in tested.results]
         failed = Counter((sets, line) for kind, sets, line in rows if kind == "failed")
         return Results(failed, frozenset(why[:200] for kind, _, why in rows if kind == "stopped"))
 

@@ -1,23 +1,18 @@
 """Comparing methods with their fallbacks on the arguments that the tests and the workload really pass."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.facts import Subject
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.protocol.jobs import CompareInWorkload, Tally
 from snoopcollapse.text import plural
-from snoopcollapse.trials.bench import Failed
 from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.suite import tests_of
 
 # Each comparison runs the whole test suite.
 _MOST_RUNS = 2
-
-
-@dataclass
-class Tally:
-    calls: int = 0
-    difference: str = ""
 
 
 @dataclass
@@ -30,39 +25,32 @@ class Values:
     _runs: int = 0
 
     @property
-    def _sources(self) -> dict[str, str]:
-        """The scripts that call the package, each with what it runs."""
-        available = {
-            "test.jl": self.with_tests,
-            "workload.jl": self.copies.user.request.workload is not None,
-        }
-        return {
-            script: what
-            for script, what in (("test.jl", "the tests"), ("workload.jl", "the workload"))
-            if available[script]
-        }
+    def _sources(self) -> list[str]:
+        """What calls the package."""
+        has_workload = self.copies.user.request.workload is not None
+        return ["the tests"] * self.with_tests + ["the workload"] * has_workload
 
     @property
     def can_compare(self) -> bool:
         return bool(self._sources)
 
+    def _tallies_in(self, source: str, base: Sequence[Rewrite], places: list[str]) -> list[Tally]:
+        project, package = self.copies.copy(splices_of(base)), self.copies.package
+        step = f"Comparing methods with their fallbacks in {source}"
+        try:
+            if source == "the tests":
+                return project.ask(tests_of(self.copies, compared=places), step).tallies or []
+            return project.ask(CompareInWorkload(package.name, package.uuid, places), step)
+        except Failed:
+            return []
+
     def _compare(self, base: Sequence[Rewrite], subjects: Sequence[Subject]) -> None:
-        places = {f"{s.line}\t{s.name}\t{s.file}": Tally() for s in subjects}
+        sums = {f"{s.line}\t{s.name}\t{s.file}": Tally() for s in subjects}
         self._runs += 1
-        for script, what in self._sources.items():
-            bench, step = (
-                self.copies.copy(splices_of(base)),
-                f"Comparing methods with their fallbacks in {what}",
-            )
-            settings = self.copies.settings | {"compared": "\n".join(places)}
-            with suppress(Failed), bench.script(script, step, **settings) as answers:
-                file = answers / "tallies"
-                rows = file.read_text("utf-8", "replace").split("\n")[:-1] if file.exists() else []
-                for tally, (calls, _, difference) in zip(
-                    places.values(), (row.partition("\t") for row in rows), strict=False
-                ):
-                    tally.calls, tally.difference = tally.calls + int(calls), tally.difference or difference
-        self._tallies |= {s.signature: places[f"{s.line}\t{s.name}\t{s.file}"] for s in subjects}
+        for source in self._sources:
+            for place, new in zip(list(sums), self._tallies_in(source, base, list(sums)), strict=False):
+                sums[place] = Tally(sums[place].calls + new.calls, sums[place].difference or new.difference)
+        self._tallies |= {s.signature: sums[f"{s.line}\t{s.name}\t{s.file}"] for s in subjects}
 
     def rule(
         self, base: Sequence[Rewrite], edits: Sequence[Rewrite]
@@ -72,7 +60,7 @@ class Values:
         subjects = [subject for edit in deletions for subject in edit.subjects]
         if self._runs < _MOST_RUNS and any(subject.signature not in self._tallies for subject in subjects):
             self._compare(base, subjects)
-        passed, rejected, where = [], {}, " and ".join(self._sources.values())
+        passed, rejected, where = [], {}, " and ".join(self._sources)
         for edit in edits:
             lines = {
                 s.line: self._tallies.get(s.signature, Tally()) for s in edit.subjects if edit in deletions

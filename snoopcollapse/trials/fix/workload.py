@@ -5,7 +5,9 @@ from pathlib import Path
 
 from snoopcollapse import versions
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.projects import project_file
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.projects.names import project_file
+from snoopcollapse.recording.protocol.jobs import ModuleEnd, WorkloadBlock
 from snoopcollapse.trials.fix import leftovers, workload_patch
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.example import Example
@@ -60,19 +62,19 @@ def workload_for(copies: Copies) -> Workload:
 
 
 def _module_end(copies: Copies, entry: str) -> int:
-    settings = {"name": copies.package.name, "text": copies.files[entry].decode()}
-    with copies.user.script("module_end.jl", f"Reading {entry}", **settings) as answers:
-        if not (answers / "offset").exists():
-            raise InputError(
-                f"The `end` of the module in {entry} was not found.", "Add the workload by hand."
-            )
-        return int((answers / "offset").read_text())
+    end = copies.user.ask(ModuleEnd(copies.package.name, copies.files[entry].decode()), f"Reading {entry}")
+    if end is None:
+        raise InputError(f"The `end` of the module in {entry} was not found.", "Add the workload by hand.")
+    return end
 
 
 def _as_block(copies: Copies, example: Example) -> str | None:
     """The example's statements, indented, if its names mean the same inside the package."""
     if example.arguments:
         return None
-    settings = {"name": copies.package.name, "example": example.code, "indent": INDENT}
-    with copies.user.attempt("workload_block.jl", "Reading the example", **settings) as (answers, _):
-        return (answers / "block").read_text("utf-8") if (answers / "block").exists() else None
+    try:
+        return copies.user.ask(
+            WorkloadBlock(copies.package.name, example.code, INDENT), "Reading the example"
+        )
+    except Failed:  # what is wrong with it shows when it is tried in a module
+        return None

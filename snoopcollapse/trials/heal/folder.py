@@ -12,13 +12,13 @@ from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
-from snoopcollapse.recording import juliaup
-from snoopcollapse.recording.environment import starting_project
-from snoopcollapse.recording.process import Runner, TimedOut
-from snoopcollapse.recording.projects import field_in
-from snoopcollapse.recording.request import Request, string_literal
-from snoopcollapse.trials.bench import Project
+from snoopcollapse.recording.julia import juliaup
+from snoopcollapse.recording.processes.runner import Runner, TimedOut
+from snoopcollapse.recording.projects.environment import starting_project
+from snoopcollapse.recording.projects.names import field_in
+from snoopcollapse.recording.request import Request, ScriptRequest, string_literal
 from snoopcollapse.trials.heal.replacing import Replacement, replacing
+from snoopcollapse.trials.project import Project
 
 _MARK = ".snoopcollapse"
 # What any release has written, apart from the package's own file and the TOML files that the user may add to.
@@ -76,7 +76,8 @@ class HealFolder:
     @staticmethod
     def at(into: Path, request: Request) -> "HealFolder":
         project = starting_project(request)
-        place = project if project and not project.startswith("@") else request.script or "."
+        code = request.script if isinstance(request, ScriptRequest) else "."
+        place = project if project and not project.startswith("@") else code
         path, home = (Path(os.path.abspath(each)) for each in (into.expanduser(), place))  # noqa: PTH100
         return HealFolder(path, request, home.parent if home.is_file() else home)
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder, why
-from snoopcollapse.recording.julia import locked
-from snoopcollapse.recording.process import Runner, undisturbed
+from snoopcollapse.recording.julia.find import locked
+from snoopcollapse.recording.processes.runner import Runner, undisturbed
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 

@@ -6,22 +6,23 @@ from pathlib import Path
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION
 from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.recording.process import Runner, TimedOut
-from snoopcollapse.recording.request import Request
+from snoopcollapse.recording.processes.runner import Runner, TimedOut
+from snoopcollapse.recording.protocol.jobs import KnownSymbols, LoadHealed
+from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.text import listing
-from snoopcollapse.trials.bench import Project
 from snoopcollapse.trials.heal import script_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.heal.script_package import Cache
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Attempt, Healed, least_gain
 from snoopcollapse.trials.script_run import ScriptRun
-from snoopcollapse.trials.startup import signatures, templates
+from snoopcollapse.trials.startup import signatures
 
 # Loading a cache takes about as long as this, so less compiling is not worth one.
 _LEAST_SECONDS = 0.01
 
 
-def heal(request: Request, runner: Runner, into: Path, run_workload: bool, rerun: bool) -> Healed:
+def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool, rerun: bool) -> Healed:
     if run_workload:
         raise InputError(
             "A script does not run while its package precompiles.",
@@ -31,7 +32,7 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool, rerun
     folder.check()
     user = Project.for_user(request, runner)
     folder.check(user.request.packages)
-    words = ["-L", str(into.expanduser() / "start.jl"), request.script or ""]
+    words = ["-L", str(into.expanduser() / "start.jl"), request.script]
     command = (*julia_command(user), *_project_flag(user), *words)
     with folder.made_anew(runner) as new:
         added = script_package.keep_only_additions(folder, new.draft)
@@ -113,24 +114,16 @@ def _caches(run: ScriptRun) -> list[Cache]:
 def _known(run: ScriptRun, symbols: set[str]) -> set[str]:
     if not symbols:
         return set()
-    with run.user.script(
-        "symbols.jl",
-        "Telling the packages' names from your data",
-        loads=run.replay,
-        symbols=templates.lines(symbols),
-    ) as answers:
-        return set((answers / "known").read_text("utf-8").split("\n"))
+    return run.user.ask(KnownSymbols(run.replay, list(symbols)), "Telling the packages' names from your data")
 
 
 def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
     """The seconds that the folder adds to a start, and the bytes of its caches."""
-    settings = {"start": str(folder.path / "start.jl"), "name": folder.name, "uuid": folder.uuid}
-    with run.user.script("healed.jl", step, loads=run.replay, **settings) as answers:
-        if (answers / "problem").exists():
-            said = "".join(f" {error}" for error in list(run.user.runner.errors)[:1])
-            raise JuliaError(
-                f"Julia cannot cache the script's code, as {(answers / 'problem').read_text('utf-8')}.{said}",
-                "Check that each of its packages precompiles. Julia's output is above.",
-            )
-        seconds, size = (answers / "price").read_text().split()
-    return float(seconds), int(size)
+    reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.replay), step)
+    if reply.problem is not None:
+        said = "".join(f" {error}" for error in list(run.user.runner.errors)[:1])
+        raise JuliaError(
+            f"Julia cannot cache the script's code, as {reply.problem}.{said}",
+            "Check that each of its packages precompiles. Julia's output is above.",
+        )
+    return reply.seconds, reply.disk_bytes

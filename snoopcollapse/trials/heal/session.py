@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.process import Runner, TimedOut
-from snoopcollapse.recording.request import Request, scratch_folder
+from snoopcollapse.files import scratch_folder
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.processes.runner import Runner, TimedOut
+from snoopcollapse.recording.protocol.jobs import TimeWorkload
+from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
-from snoopcollapse.trials.bench import Failed, Project
 from snoopcollapse.trials.heal import session_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
 
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
@@ -36,8 +39,9 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
         raise InputError(
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
         )
-    with scratch_folder({}) as scratch:
-        before, signatures = user.time("Timing the load and the workload before", trace=scratch / "trace")
+    with scratch_folder() as scratch:
+        timed = user.ask(TimeWorkload(trace=scratch / "trace"), "Timing the load and the workload before")
+    before, signatures = Times.rounded(timed.load, *timed.runs), timed.signatures
     # The recording's timers and the clock ran in different processes, so only the share carries over.
     work = report.workload
     lost_seconds = (
@@ -68,7 +72,12 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
             session_package.write_source(folder, folder.path, strategy, signatures, more)
             price = healed.precompile(folder.name, f"Precompiling {folder.name}, with the {strategy}")
             try:
-                return Attempt(strategy, healed.time("Timing the load and the workload after")[0], *price)
+                return Attempt(
+                    strategy,
+                    healed.time("Timing the load and the workload after"),
+                    price.seconds,
+                    price.disk_bytes,
+                )
             except TimedOut as error:
                 raise (error if strategy.endswith("invalidations") else Unmeasured(error, command)) from None
 
@@ -123,8 +132,8 @@ def _with_loads_in_turns(
     old, new = [before.load_seconds or 0], [best.times.load_seconds or 0]
     with suppress(TimedOut):
         while len(new) <= _FEWEST_LOADS or (len(new) <= _MOST_LOADS and sum(old + new) < _LOAD_SECONDS):
-            for bench, loads in ((user, old), (healed, new)):
-                loads.append(bench.time("Timing the load again", 0)[0].load_seconds or 0)
+            for project, loads in ((user, old), (healed, new)):
+                loads.append(project.time("Timing the load again", 0).load_seconds or 0)
     return replace(before, load_seconds=min(old)), replace(
         best, times=replace(best.times, load_seconds=min(new))
     )

@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoopcollapse.recording.environment import install
+from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.protocol.jobs import Install, PinVersions
 from snoopcollapse.recording.request import string_literal
-from snoopcollapse.trials.bench import QUICK_START, Project
 from snoopcollapse.trials.heal.folder import HealFolder, write_files
+from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Strategy
 from snoopcollapse.trials.startup import templates
 
@@ -18,21 +19,13 @@ def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], boo
 
     Gives the packages that the user's code loads by itself, and whether workloads had to be switched on.
     """
-    with user.script(
-        "startup.jl",
-        "Pinning the versions",
-        QUICK_START,
-        target=str(target),
-        names="PrecompileTools",
-        header=templates.project_header(folder.name, folder.uuid),
-        home=str(folder.home),
-        tree=str(folder.tree) if folder.tree else None,
-    ) as answers:
-        loaded, is_switched = (answers / "loaded").read_text("utf-8").split(), (answers / "enabled").exists()
+    header = templates.project_header(folder.name, folder.uuid)
+    job = PinVersions(target, ["PrecompileTools"], header, folder.home, folder.tree)
+    pinned = user.ask(job, "Pinning the versions")
     if "PrecompileTools" not in tomllib.loads((target / "Project.toml").read_text("utf-8"))["deps"]:
         hint = "The startup package is built on it. Check that Pkg can reach a registry."
-        install(target, user.julia, user.runner, hint, ["PrecompileTools"], [], precompile=False)
-    return loaded, is_switched
+        install(Install(["PrecompileTools"]), target, user.julia, user.runner, hint)
+    return pinned.loaded, pinned.is_switched
 
 
 def write_source(

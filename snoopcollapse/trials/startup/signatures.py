@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from snoopcollapse.recording import arguments
-from snoopcollapse.trials.script_run import Stretch
+from snoopcollapse.recording.protocol.recording import Stretch
 
 # The type of stdout is one of these, for a pipe, a terminal and a file.
 _STREAMS = ("Base.PipeEndpoint", "Base.TTY", "Base.IOStream")

@@ -1,0 +1,21 @@
+# Write the facts that `fix` needs about the package `mine`: see src/inference/facts.jl.
+module SnoopCollapseInspect
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
+
+attempt() do
+    root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
+    early = Base.get_world_counter()
+    foreach(load, [listed("preload"); listed("packages")])
+    # The specializations that these make are today's too.
+    for name in ("code", "workload")
+        setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
+    end
+    call_recorder(:write_facts, folder, root, early)
+end
+exit()  # before Julia calls a `main` that a package exports
+
+end

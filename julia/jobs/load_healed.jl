@@ -1,0 +1,30 @@
+# Load a script's packages as the healed command does, and none of the script. That has `start` precompile its caches.
+module SnoopCollapseHealed
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
+
+function cache_bytes(id)
+    file = Base.pkgorigins[id].cachepath
+    return filesize(file) + filesize(splitext(file)[1] * "." * Base.Libc.Libdl.dlext)
+end
+
+attempt() do
+    start = setting("start")
+    began = time_ns()
+    Base.include(Main, start)
+    starting = time_ns() - began
+    loader = get(Base.loaded_modules, Base.PkgId(Base.UUID(setting("uuid")), setting("name")), nothing)
+    loader === nothing && error("Julia could not load ", start)
+    run, caches = Base.invokelatest(getglobal, loader, :RUN), Base.invokelatest(getglobal, loader, :CACHES)
+    run.nanoseconds, run.errors, run.output = 0, devnull, stderr
+    replay_loads(load_as_script, joinpath(folder, "loads"))
+    run.problem === nothing || return reply((; run.problem))
+    disk_bytes = sum(cache -> cache_bytes(cache.id), caches; init = 0)
+    reply((; problem = nothing, seconds = (starting + run.nanoseconds) / 1e9, disk_bytes))
+end
+exit()  # before Julia calls a `main` that a package exports
+
+end

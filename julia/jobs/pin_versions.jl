@@ -1,0 +1,104 @@
+# Write the project, the manifest and the preferences of the startup package in `target`. They load what this Julia's
+# environments load now, pinned, and what the user has added to an earlier package there.
+module SnoopCollapseStartup
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+for file in ("request", "reply", "load", "projects", "manifests", "clone")
+    include(joinpath(@__DIR__, "..", "shared", file * ".jl"))
+end
+
+table_in(file) = isfile(file) ? TOML.parsefile(file) : Table()
+
+"`new`, with what the user has added to or changed in `made`, which is what we wrote before, to give `old`."
+function with_additions(new, old, made)
+    merged = Table(new)
+    for (key, value) in old
+        if value isa Table && get(new, key, value) isa Table
+            merged[key] = with_additions(get(new, key, Table()), value, get(made, key, Table()))
+            isempty(merged[key]) && delete!(merged, key)
+        elseif haskey(made, key) ? made[key] != value : !haskey(new, key)
+            merged[key] = value
+        end
+    end
+    return merged
+end
+
+function pin!(manifest, direct)
+    bounds = Table()
+    for entry in values(manifest)
+        (entry.tree_hash === nothing || entry.version === nothing) && continue
+        entry.pinned = true
+        haskey(direct, entry.name) && (bounds[entry.name] = "=" * string(Base.thispatch(entry.version)))
+    end
+    return bounds
+end
+
+"A path is written as relative if it moves with the package: it is in `tree`, or the project in `home` names it so."
+function relate!(manifest, target, tree, home)
+    named = String[]
+    if project_file(home) !== nothing
+        env = Pkg.Types.EnvCache(project_file(home))
+        append!(named, unregistered([home])[1],
+                (absolute(dirname(env.manifest_file), e.path) for e in values(env.manifest) if e.path !== nothing && !isabspath(e.path)))
+    end
+    for entry in values(manifest)
+        (entry.path !== nothing && (is_inside(entry.path, tree) || any(path -> samefile(path, entry.path), named))) || continue
+        path = relpath(realpath(entry.path), realpath(target))
+        samefile(normpath(target, path), entry.path) && (entry.path = path)  # Julia does not follow links before `..`
+    end
+end
+
+"With PrecompileTools' workloads switched off, the package would cache nothing. Another environment may be what says so."
+function enable_workloads!(preferences, name)
+    switches = [(get(preferences, owner, Table()), key) for (owner, key) in ("PrecompileTools" => "precompile_workloads", name => "precompile_workload")]
+    off = [(table, key) for (table, key) in switches if get(table, key, true) == false]
+    for (table, key) in off
+        table[key] = true
+    end
+    return !isempty(off)
+end
+
+"Have Pkg put back the user's own `deps`, from where the `old` manifest had them. The pins hold."
+function restore(target, deps, old)
+    ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
+    Pkg.activate(target; io = devnull)
+    entries = [(name, get(old, Base.UUID(uuid), Pkg.Types.PackageEntry())) for (name, uuid) in deps]
+    developed = [PackageSpec(; path = relpath(entry.path, target)) for (_, entry) in entries if entry.path !== nothing]
+    added = [PackageSpec(; name, uuid = deps[name], url = entry.repo.source, entry.repo.rev, entry.repo.subdir) for (name, entry) in entries if entry.path === nothing]
+    try
+        isempty(developed) || cd(() -> Pkg.develop(developed), target)
+        isempty(added) || Pkg.add(added)
+    catch problem
+        problem isa InterruptException && rethrow()
+        error("what was added to $target ($(join(keys(deps), ", "))) does not resolve with today's versions: remove it there. " * sprint(showerror, problem))
+    end
+end
+
+function write_startup(target)
+    loaded = loaded_by_code()
+    direct, manifest = as_loaded(String[listed("preload"); listed("packages"); listed("names"); loaded])
+    project, preferences = TOML.parse(setting("header")), Base.get_preferences()
+    files = joinpath.(target, ("Project.toml", "LocalPreferences.toml", "made.toml"))
+    old_project, old_preferences, made = table_in.(files)
+    old_manifest = isfile(files[1]) ? environment(files[1]).manifest : Pkg.Types.Manifest()
+    merge!(project, Table("deps" => direct, "compat" => pin!(manifest, direct), "extras" => listed_for(preferences, manifest, direct)))
+    filter!(pair -> !isempty(pair.second), project)
+    setting("tree") === nothing || relate!(manifest, target, setting("tree"), setting("home"))
+    is_switched = "PrecompileTools" in listed("names") && enable_workloads!(preferences, project["name"])
+    write_table(files[3], Table("project" => project, "preferences" => preferences))
+
+    project = with_additions(project, old_project, get(made, "project", Table()))
+    preferences = with_additions(preferences, old_preferences, get(made, "preferences", Table()))
+    # Pkg writes `[sources]` by itself. Where a package of the user's project comes from is that project's to say.
+    filter!(pair -> haskey(get(project, "deps", Table()), pair.first) && !haskey(direct, pair.first), get(project, "sources", Table()))
+    write_table(files[1], project)
+    isempty(preferences) ? rm(files[2]; force = true) : write_table(files[2], preferences)
+    write_manifest(manifest, target)
+    added = filter(pair -> !haskey(manifest, Base.UUID(pair.second)), get(project, "deps", Table()))
+    isempty(added) || restore(target, added, old_manifest)
+    return (; loaded = filter(in(keys(direct)), loaded), is_switched)
+end
+
+attempt(() -> reply(write_startup(setting("target"))))
+
+end

@@ -1,0 +1,15 @@
+# Precompile the package `name`, and write how long that took and how many bytes its cache has.
+module SnoopCollapsePrecompile
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+
+attempt() do
+    id = Base.identify_package(setting("name"))
+    seconds = @elapsed caches = Base.compilecache(id)
+    caches isa Tuple || error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
+    reply((; seconds, disk_bytes = sum(filesize, filter(!isnothing, caches))))
+end
+
+end

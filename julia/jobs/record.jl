@@ -1,0 +1,79 @@
+# Record one request. Both engines run this file; SNOOPCOLLAPSE_REQUEST names the folder that holds
+# the settings, one to a file, and receives the capture.
+#
+# Whatever is compiled before the log is on can be invalidated and would be counted. So this module
+# is interpreted, and the SnoopCollapse package is loaded only after the log is off.
+module SnoopCollapseDriver
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
+include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
+include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include(joinpath(@__DIR__, "..", "shared", "others.jl"))
+
+"The packages that were there before an audit's census."
+const LOADED_BEFORE = String[]
+
+function load_all(list, recording = nothing)
+    for name in listed(list)
+        announce("load " * name)
+        Base.cumulative_compile_timing(true)
+        load(name)
+        Base.cumulative_compile_timing(false)
+        recording === nothing || keep_on(recording, name)
+    end
+end
+
+function finish(recording, problem)
+    isempty(recording.ending) || return
+    stop(recording, problem)
+    compiled = Base.cumulative_compile_time_ns()[1]
+    write(joinpath(folder, "compiled"), string(compiled))
+    announce("capture")
+    setting("others") === nothing || problem !== nothing || attempt(() -> call_recorder(:write_audit, folder, LOADED_BEFORE))
+    attempt(() -> call_recorder(:save_request, folder, recording))
+    announce("done")
+end
+
+"This process may have been started while the packages were still being checked."
+function await_go()
+    while isfile(joinpath(folder, "wait"))
+        Libc.systemsleep(0.005)
+    end
+end
+
+"An audit loads the packages first. What it records is the arrival of the one that stands for all others."
+function prepare_audit(code)
+    load_all("packages")
+    code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
+    for id in keys(Base.loaded_modules)
+        push!(LOADED_BEFORE, id.name)
+    end
+    prepare_others()
+    announce("load the census")
+end
+
+function main()
+    # Compiles these functions while there is time to spare, and before the log is on.
+    listed("preload"), close(open(joinpath(folder, "phases"), "a")), Base.cumulative_compile_timing(true), Base.cumulative_compile_timing(false)
+    await_go()
+    attempt(() -> load_all("preload"))
+    code, is_audit = setting("code"), setting("others") !== nothing
+    is_audit && attempt(() -> prepare_audit(code))
+    recording = start(setting("log"))
+    atexit(() -> finish(recording, "the recorded code called exit()"))
+    problem = nothing
+    try
+        is_audit ? Base.require(OTHERS) : load_all("packages", recording)
+        is_audit || code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
+    catch thrown
+        problem = thrown
+    end
+    finish(recording, problem)
+end
+
+end
+
+SnoopCollapseDriver.main()
+isempty(PROGRAM_FILE) || exit()  # before Julia calls a `main` that a package exports

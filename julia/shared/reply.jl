@@ -1,0 +1,15 @@
+# A job's reply. snoopcollapse/recording/protocol/jobs.py has the type of each.
+include(joinpath(@__DIR__, "..", "src", "capture", "json.jl"))
+
+"Text that is JSON already."
+struct Json
+    text::String
+end
+
+json(value::Json) = value.text
+json(value::Union{AbstractString,Symbol}) = json(String(value))
+json(value::Real) = string(value)
+json(values::Union{Tuple,AbstractVector}) = json_array(String[json(value) for value in values])
+json(fields::NamedTuple) = json_object(Pair{String,String}[String(name) => json(value) for (name, value) in pairs(fields)])
+
+reply(value) = write(joinpath(folder, "reply"), json(value))

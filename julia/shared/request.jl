@@ -1,0 +1,27 @@
+# The request that a job serves: a folder with one file for each setting, which also receives the reply.
+const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
+
+setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
+
+listed(name) = readlines(joinpath(folder, name))
+
+# The workload's own arguments, each with a NUL after it.
+setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])
+
+# Where the workload starts, if that is not where we do.
+setting("working_folder") === nothing || cd(setting("working_folder"))
+
+# Tell the Python side which phase has begun.
+announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase * "\n"); close(io))
+
+load(name) = Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
+
+# Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace.
+function attempt(action)
+    try
+        action()
+    catch problem
+        write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
+        exit(1)
+    end
+end

@@ -1,0 +1,1 @@
+"""Finding a Julia, fetching one, and starting it."""

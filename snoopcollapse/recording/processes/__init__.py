@@ -1,0 +1,1 @@
+"""Starting processes, following what they do, and ending them."""

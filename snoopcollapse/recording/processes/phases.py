@@ -1,0 +1,40 @@
+"""Following what a Julia script is doing, and ending it where it has no more to give."""
+
+import time
+from pathlib import Path
+
+from snoopcollapse.recording.processes.runner import Runner
+
+_NAMES = {
+    "precompile": "Precompiling",
+    "census": "Precompiling the census, once for this Julia",
+    "code": "Running the code",
+    "script": "Running the script",
+    "capture": "Writing the capture",
+    "graph": "Reading the backedges",
+    "workload": "Running the workload",
+    "sites": "Finding call sites",
+    "done": "Exiting Julia",
+}
+# Seconds for the inference that is under way when the time for call sites is up, and for `atexit` hooks.
+_LAST_INFERENCE, _EXIT_HOOKS = 1.0, 3.0
+
+
+class Phases:
+    """The script adds a line to a file for each phase: the user's code may close or redirect its streams."""
+
+    def __init__(self, file: Path, runner: Runner, site_seconds: float = 0) -> None:
+        self._file, self._runner = file, runner
+        self._file.write_bytes(b"")
+        self._limits = {"sites": site_seconds + _LAST_INFERENCE, "done": _EXIT_HOOKS}
+        self._seen, self._began = 0, time.monotonic()
+        self.current = ""
+
+    def is_overdue(self) -> bool:
+        """Pass on the new phases, and say whether the present one has had its time."""
+        lines = self._file.read_text("utf-8", "replace").split("\n")[:-1]
+        for phase in lines[self._seen :]:
+            self.current, self._began = phase, time.monotonic()
+            self._runner.begin(_NAMES.get(phase) or phase.replace("load ", "Loading ", 1))
+        self._seen = len(lines)
+        return time.monotonic() - self._began > self._limits.get(self.current, float("inf"))

@@ -1,0 +1,51 @@
+"""Seeing what a Julia is precompiling. It says so itself only to a terminal, or once a package is done."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import psutil
+
+from snoopcollapse.text import listing
+
+# It names the folder of the job that a Julia runs: see recording/protocol.
+FOLDER_VARIABLE = "SNOOPCOLLAPSE_REQUEST"
+
+
+def _cache_folder(process: psutil.Process) -> Path | None:
+    """Julia precompiles a package in a process with `--output-ji DEPOT/compiled/VERSION/NAME/FILE`."""
+    with contextlib.suppress(psutil.Error, OSError):
+        for flag, value in itertools.pairwise(process.cmdline()):
+            if flag == "--output-ji":
+                folder = Path(value).parent
+                return None if folder.parent.name == "compiled" else folder  # no UUID, and so no NAME
+    return None
+
+
+class Precompiling:
+    """A script that knows which packages are stale lists them in the file `stale` of its request."""
+
+    def __init__(self, request: str | None) -> None:
+        self._stale = None if request is None else Path(request, "stale")
+        self._began = time.time()
+        if self._stale:
+            self._stale.unlink(missing_ok=True)
+
+    def _is_done(self, folder: Path) -> bool:
+        with contextlib.suppress(OSError):
+            return any(file.stat().st_mtime >= self._began for file in folder.glob("*.ji"))
+        return False
+
+    def status(self, processes: Iterable[psutil.Process]) -> str:
+        """Nothing if none of them is precompiling."""
+        folders = sorted({folder for process in processes if (folder := _cache_folder(process))})
+        if not folders:
+            return ""
+        text = f"precompiling {listing([folder.name for folder in folders])}"
+        if self._stale is None or not self._stale.exists():
+            return text
+        names = {*self._stale.read_text("utf-8", "replace").split(), *(folder.name for folder in folders)}
+        done = sum(self._is_done(folders[0].with_name(name)) for name in names)
+        return f"{text} ({done} of {len(names)} done)"

@@ -1,0 +1,336 @@
+"""The jobs, each after its reply. `name` and `uuid` are always those of the package that a job is about.
+
+`loads` is the text from which Julia loads a script's packages as the script did: see recording/loads.py.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from snoopcollapse.capture.facts import Facts
+from snoopcollapse.capture.observation import Observation
+from snoopcollapse.recording.protocol.asking import Exact, Job
+
+# For a job that only handles a few small files: compiling it would take longer than running it.
+_INTERPRETED = ("--compile=min",)
+
+
+# Before and beside a recording
+
+
+class Survey(Struct, frozen=True):
+    """`found` has each package's folder, or null if it is not downloaded. `packages` has those that are only implied too.
+
+    `state` is the project's, `bridge` is the version of PythonCall, and `unknown` has the absent ones that only code names.
+    """
+
+    project: Exact | None
+    packages: tuple[str, ...]
+    found: dict[str, Exact | None]
+    absent: list[str]
+    known: list[str]
+    state: Literal["ready", "no manifest", "stale"]
+    bridge: str | None
+    unknown: list[str]
+
+
+@dataclass(frozen=True)
+class Prepare(Job[Survey]):
+    """Find the request's packages and, unless it is to `only_look`, precompile them."""
+
+    only_look: bool
+
+
+@dataclass(frozen=True)
+class Install(Job[None]):
+    """Have Pkg fill a project of ours: with packages by name and by folder, and with those that `code` loads.
+
+    It starts from the package or project in `home`, with the dependencies of its `tests` if asked. No package may load
+    from the `foreign` checkout. Only a copy of ours may be asked to `build`.
+    """
+
+    add: Sequence[str] = ()
+    develop: Sequence[str] = ()
+    code: str = ""
+    home: Path | None = None
+    tests: bool = False
+    build: bool = False
+    foreign: Path | None = None
+
+
+class ImportTimes(Struct, frozen=True):
+    """When Julia had `started`, by the clock; how long the load took; and what `@time_imports` printed."""
+
+    started: float
+    seconds: float
+    printed: str
+
+
+@dataclass(frozen=True)
+class TimeImports(Job[ImportTimes]):
+    named: Sequence[str]
+    loads: str
+
+
+@dataclass(frozen=True)
+class TakeCensus(Job[Raw]):
+    """The reply is the file that capture/census.py reads."""
+
+
+# Timing
+
+
+class Precompiled(Struct, frozen=True):
+    seconds: float
+    disk_bytes: int
+
+
+@dataclass(frozen=True)
+class Precompile(Job[Precompiled]):
+    name: str
+
+
+class WorkloadTimes(Struct, frozen=True):
+    load: float
+    runs: list[float]
+    warm: float | None
+    signatures: list[str]
+
+
+@dataclass(frozen=True)
+class TimeWorkload(Job[WorkloadTimes]):
+    """Time the load and so many `runs`, with the package of a census, in `others`, loaded in between.
+
+    With `warm`, the quickest of many further runs too. With a file to `trace` to, the reply has what they compiled.
+    """
+
+    if_silent = "The workload called exit(), so it cannot be timed."
+
+    runs: int = 1
+    warm: bool = False
+    others: Path | None = None
+    trace: Path | None = None
+
+    @property
+    def flags(self) -> Sequence[str]:
+        return [f"--trace-compile={self.trace}"] if self.trace else []
+
+
+# Editing a package
+
+
+class Forked(Struct, frozen=True):
+    """The package's folder, the depots, and the oldest minor version of Julia 1 that it supports."""
+
+    source: Exact
+    depots: Exact
+    oldest: int
+
+
+@dataclass(frozen=True)
+class Fork(Job[Forked | None]):
+    """Write a project into `target` that loads the same as now, but the package from a folder of its name there."""
+
+    name: str
+    target: Path
+
+    @property
+    def flags(self) -> Sequence[str]:
+        return _INTERPRETED
+
+
+@dataclass(frozen=True)
+class CountPrecompiled(Job[int]):
+    name: str
+    uuid: str | None
+
+
+@dataclass(frozen=True)
+class Inspect(Job[Facts]):
+    """Each of `methods` is a line's number, a space and a file. `functions` has the names of the package's causes."""
+
+    name: str
+    uuid: str | None
+    files: Sequence[str]
+    methods: Sequence[str]
+    functions: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Observe(Job[Observation]):
+    """The package as loaded, with these `methods` and `calls`, which are signatures."""
+
+    name: str
+    uuid: str | None
+    methods: Sequence[str]
+    calls: Sequence[str]
+    extensions: bool
+
+
+class Tally(Struct, frozen=True):
+    """On how many calls a method and its fallback were compared, and the first on which they differed."""
+
+    calls: int = 0
+    difference: str = ""
+
+
+@dataclass(frozen=True)
+class CompareInWorkload(Job[list[Tally]]):
+    """Each of `compared` is a line's number, a function and a file, with tabs between."""
+
+    name: str
+    uuid: str | None
+    compared: Sequence[str]
+
+
+class TestResult(Struct, frozen=True):
+    """A test that `failed` at a line, or an error that `stopped` the rest of its test set."""
+
+    kind: Literal["failed", "stopped"]
+    test_sets: str
+    detail: str
+
+
+class Tested(Struct, frozen=True):
+    """There are no `results` if Julia ended first. Then `error` is the first that it printed."""
+
+    results: list[TestResult] | None
+    error: str | None
+    tallies: list[Tally] | None
+
+
+@dataclass(frozen=True)
+class RunTests(Job[Tested]):
+    """Those of a copy of the package that is in `original`. `compared` is as for `CompareInWorkload`."""
+
+    name: str
+    uuid: str | None
+    original: Path
+    only_set_up: bool = False
+    coverage: bool = False
+    compared: Sequence[str] | None = None
+
+
+# Adding a precompile workload
+
+
+@dataclass(frozen=True)
+class ModuleEnd(Job[int | None]):
+    """How many bytes of `text` come before the `end` of the package's module."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class WorkloadBlock(Job[str | None]):
+    """The statements of `example`, indented, if its names mean the same inside the package."""
+
+    name: str
+    example: str
+    indent: str
+
+
+class Watched(Struct, frozen=True):
+    """What a workload did until it ended, or until its `error`.
+
+    It `changed` the package's globals, `kept` data in its own, and added `methods` for others' functions and types.
+    Each access is "read", "write", "include" or "run", with its path or its program.
+    """
+
+    error: str | None
+    started_in: Exact
+    accesses: list[tuple[str, Exact]]
+    prints: bool
+    changed: list[str]
+    kept: list[str]
+    methods: list[str]
+    has_main: bool
+
+
+@dataclass(frozen=True)
+class WatchWorkload(Job[Watched]):
+    """The workload runs in the submodule `own_module`, or in the package itself."""
+
+    name: str
+    own_module: str
+
+
+# Startup packages
+
+
+class Pinned(Struct, frozen=True):
+    """The packages that the user's code loads by itself, and whether workloads had to be switched on."""
+
+    loaded: list[str]
+    is_switched: bool
+
+
+@dataclass(frozen=True)
+class PinVersions(Job[Pinned]):
+    """Write the project of a session's startup package into `target`. Paths within `tree` are written as relative."""
+
+    target: Path
+    names: Sequence[str]
+    header: str
+    home: Path
+    tree: Path | None
+
+    @property
+    def flags(self) -> Sequence[str]:
+        return _INTERPRETED
+
+
+@dataclass(frozen=True)
+class KnownSymbols(Job[set[str]]):
+    """Those of the `symbols` that Julia and the script's packages have."""
+
+    loads: str
+    symbols: Sequence[str]
+
+
+class HealedLoad(Struct, frozen=True):
+    """What the folder adds to a start, unless there is a `problem`."""
+
+    problem: str | None
+    seconds: float = 0
+    disk_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class LoadHealed(Job[HealedLoad]):
+    name: str
+    uuid: str
+    start: Path
+    loads: str
+
+
+class Closure(Struct, frozen=True, array_like=True):
+    """As julia/src/packages/closures.jl lists it."""
+
+    module: str
+    name: str
+    file: str
+    line: int
+    variables: str
+
+
+class PackagedLoad(Struct, frozen=True):
+    """`existing` has the positions of the signatures that mean something in the package."""
+
+    precompiled: Precompiled
+    load_seconds: float
+    existing: list[int]
+    closures: list[Closure]
+
+
+@dataclass(frozen=True)
+class LoadPackaged(Job[PackagedLoad]):
+    """Precompile and load a package that was made from a script."""
+
+    name: str
+    loads: str
+    signatures: Sequence[str]

@@ -1,0 +1,86 @@
+"""A Julia and a project, in which a trial runs the request's packages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.report.build import build
+from snoopcollapse.recording import census
+from snoopcollapse.recording.engines import julia_for, record
+from snoopcollapse.recording.julia.executable import Julia
+from snoopcollapse.recording.processes.failure import Failed
+from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.environment import prepare, starting_project
+from snoopcollapse.recording.protocol.asking import Environment, Job, Reply, ask, job_folder
+from snoopcollapse.recording.protocol.jobs import Precompile, TimeWorkload
+from snoopcollapse.recording.protocol.recording import RecordingFolder
+from snoopcollapse.recording.request import Request
+from snoopcollapse.text import brief
+from snoopcollapse.trials.results import Price, Times
+
+
+@dataclass(frozen=True)
+class Project:
+    request: Request
+    julia: Julia
+    runner: Runner
+    environment: Environment
+
+    @staticmethod
+    def for_user(request: Request, runner: Runner) -> "Project":
+        """Where the request's packages are, precompiled."""
+        julia = julia_for(request, runner)
+        request = census.resolved(request, julia, runner)
+        with job_folder(request.settings()) as folder:
+            start = Environment(starting_project(request))
+            environment, survey = prepare(request, RecordingFolder(folder), julia, runner, start)
+        return Project(request.prepared(julia, survey.packages), julia, runner, environment)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.environment.project or "")
+
+    def moved(self, folder: Path, **variables: str) -> "Project":
+        return replace(self, environment=Environment(str(folder), self.environment.variables | variables))
+
+    def with_variables(self, **variables: str) -> "Project":
+        return replace(
+            self, environment=replace(self.environment, variables=self.environment.variables | variables)
+        )
+
+    def ask(self, job: Job[Reply], step: str) -> Reply:
+        """Run a job, which gets the request's settings too."""
+        self.runner.errors.clear()
+        try:
+            return ask(job, step, self.julia, self.runner, self.environment, self.request.settings())
+        except Failed as error:
+            raise Failed(self.runner.with_cause(error.reason), step) from None
+
+    def record(self, mine: Sequence[str] = (), is_counted: bool = True) -> Report:
+        """A recording of code that ran to its end. If it `is_counted`, it has every invalidation too."""
+        self.runner.errors.clear()
+        request = replace(self.request, project=self.environment.project, mine=tuple(mine))
+        report = build(record(request, self.runner, self.environment.variables)[1])
+        cut_short = next(
+            (gap.reason for gap in report.run.missing if gap.cut_short and gap.part != "sites"), None
+        )
+        partial = report.run.why_partial if is_counted else report.run.error
+        if problem := partial or (report.workload and report.workload.error) or cut_short:
+            if self.runner.remaining() == 0:
+                raise self.runner.timed_out()
+            raise Failed(self.runner.with_cause(brief(problem)), "Recording")
+        return report
+
+    def precompile(self, name: str, step: str) -> Price:
+        reply = self.ask(Precompile(name), step)
+        return Price(round(reply.seconds, 2), reply.disk_bytes)
+
+    def time(self, step: str, runs: int = 1, others: Path | None = None) -> Times:
+        """The load and so many runs of the workload. The package in `others`, which stands for a census, loads in between."""
+        reply = self.ask(TimeWorkload(runs, others=others), step)
+        return Times.rounded(reply.load, *reply.runs)
+
+    def warm_seconds(self) -> float:
+        """The quickest of many runs of the workload in one process."""
+        return self.ask(TimeWorkload(0, warm=True), "Timing a warm run").warm or 0
