@@ -18,77 +18,80 @@ from snoopcollapse.api.settings import (
 from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.request import AuditRequest, ScriptRequest
-from snoopcollapse.render import json, terminal_trials
+from snoopcollapse.render import blocks, json
+from snoopcollapse.render.blocks import Block
 from snoopcollapse.render.page import Page
+from snoopcollapse.render.reader import Reader
+from snoopcollapse.render.sections import trial
+from snoopcollapse.render.writers import markdown, terminal
 from snoopcollapse.trials.results import Fixed, Healed
 
 
-class Patch(Displayed):
+class _Result(Displayed):
+    """Lays itself out from its blocks."""
+
+    data: Fixed | Healed
+
+    def _blocks(self, reader: Reader) -> list[Block]:
+        data = self.data
+        return [*(trial.fixed(data, reader) if isinstance(data, Fixed) else trial.healed(data, reader))]
+
+    def lay_out(self, page: Page) -> None:
+        terminal.write(page, self._blocks(Reader("terminal")))
+
+    def to_json(self) -> str:
+        return json.encode(self.data).decode()
+
+    def to_text(self, width: int = 100) -> str:
+        self.lay_out(page := page_of(width))
+        return page.text()
+
+    def to_html(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.document(self._blocks(Reader("page")))
+
+    def _summary_text(self) -> str:
+        self.lay_out(page := Page())
+        return page.text()
+
+    def _repr_html_(self) -> str:
+        from snoopcollapse.render import html
+
+        return html.fragment(self._blocks(Reader("notebook")))
+
+
+class Patch(_Result):
     """What `fix` found. `patch` is a unified diff, and empty if no edit helped."""
+
+    data: Fixed
 
     def __init__(self, data: Fixed) -> None:
         self.data = data
         self.patch, self.before, self.after, self.edits = data.patch, data.before, data.after, data.edits
 
-    def to_json(self) -> str:
-        return json.encode(self.data).decode()
+    def lay_out(self, page: Page) -> None:
+        """With the patch for reading only."""
+        terminal.write(page, [*self._blocks(Reader("terminal")), blocks.Patch(self.patch)])
 
     def to_text(self, width: int = 100) -> str:
         """The summary and then the patch, which `patch -p1` and `git apply` take as it is."""
-        page = page_of(width)
-        terminal_trials.fixed(page, self.data)
+        super().lay_out(page := page_of(width))
         return page.text() + self.patch
 
     def to_markdown(self) -> str:
         """The text for a pull request."""
-        from snoopcollapse.render import pull_request
-
-        return pull_request.render(self.data)
-
-    def _summary_text(self) -> str:
-        page = Page()
-        terminal_trials.fixed(page, self.data)
-        terminal_trials.patch(page, self.patch)
-        return page.text()
-
-    def _repr_html_(self) -> str:
-        from snoopcollapse.render import html
-
-        return html.notebook_trial(fixed=self.data)
-
-    def to_html(self) -> str:
-        from snoopcollapse.render import html
-
-        return html.trial_page(fixed=self.data)
+        return "\n\n".join(markdown.parts(self._blocks(Reader("markdown")))) + "\n"
 
 
-class Startup(Displayed):
+class Startup(_Result):
     """The package that `heal` made, and what it gives."""
+
+    data: Healed
 
     def __init__(self, data: Healed) -> None:
         self.data, self.before, self.after, self.paid = data, data.before, data.after, data.paid
         self.command = data.command
-
-    def to_json(self) -> str:
-        return json.encode(self.data).decode()
-
-    def to_text(self, width: int = 100) -> str:
-        page = page_of(width)
-        terminal_trials.healed(page, self.data)
-        return page.text()
-
-    def _summary_text(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        from snoopcollapse.render import html
-
-        return html.notebook_trial(healed=self.data)
-
-    def to_html(self) -> str:
-        from snoopcollapse.render import html
-
-        return html.trial_page(healed=self.data)
 
 
 @lists_settings

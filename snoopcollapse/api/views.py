@@ -19,9 +19,9 @@ from snoopcollapse.capture.schema import Run
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
-from snoopcollapse.render import formats, records, terminal, terminal_diff, terminal_views
+from snoopcollapse.render import formats, records, terminal, terminal_views
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import Commands, View
+from snoopcollapse.render.reader import Commands, View
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -347,7 +347,7 @@ class Diff(Documented):
 
     def to_text(self, everything: bool = False, width: int = 100) -> str:
         page = page_of(width)
-        terminal_diff.diff(page, self.data, everything, "diff.to_text(everything=True)")
+        terminal_views.of_diff(page, self.data, everything, "diff.to_text(everything=True)")
         return page.text()
 
     def to_records(self) -> list[records.Record]:

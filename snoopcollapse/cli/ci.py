@@ -21,7 +21,7 @@ from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.projects.names import package_name
 from snoopcollapse.recording.request import for_packages, julia_code, package_names
 from snoopcollapse.render import formats
-from snoopcollapse.render.screen import Commands
+from snoopcollapse.render.reader import Commands
 from snoopcollapse.text import inert
 
 

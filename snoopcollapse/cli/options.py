@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from snoopcollapse.render.formats import Document
-from snoopcollapse.render.screen import View
+from snoopcollapse.render.reader import View
 
 Format = Literal["text", Document]
 

@@ -18,9 +18,9 @@ from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import check_writable, tell, write_atomically
 from snoopcollapse.recording import store
 from snoopcollapse.recording.request import package_names
-from snoopcollapse.render import formats, terminal_diff
+from snoopcollapse.render import formats, terminal_views
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import Commands, View
+from snoopcollapse.render.reader import Commands, View
 from snoopcollapse.text import inert
 
 
@@ -131,7 +131,7 @@ class Destination:
 
     def diff(self, diff: Diff, source: str) -> None:
         if self.format == "text":
-            self.text(lambda page: terminal_diff.diff(page, diff.data, self.everything))
+            self.text(lambda page: terminal_views.of_diff(page, diff.data, self.everything))
         else:
             self.write(
                 formats.document(

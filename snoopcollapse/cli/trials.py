@@ -14,7 +14,6 @@ from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError
 from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.options import DECLARED
-from snoopcollapse.render import terminal_trials
 
 Format = Annotated[Literal["text", "json", "html"], Option("--format", "-f", help="What to print.")]
 
@@ -100,8 +99,7 @@ def fix(
     elif format == "markdown":
         destination.write(result.to_markdown().encode())
     elif output is None and sys.stdout.isatty():
-        destination.text(lambda page: terminal_trials.fixed(page, result.data))
-        destination.text(lambda page: terminal_trials.patch(page, result.patch))
+        destination.text(result.lay_out)
     else:
         destination.write(result.to_text().encode())
     if unapplied:
@@ -147,4 +145,4 @@ def heal(
     elif format == "html":
         destination.write(result.to_html().encode())
     else:
-        destination.text(lambda page: terminal_trials.healed(page, result.data))
+        destination.text(result.lay_out)

@@ -7,9 +7,9 @@ from typing import Literal
 from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import InputError
-from snoopcollapse.render import terminal, terminal_plan, terminal_time, terminal_views, time_words
+from snoopcollapse.render import terminal, terminal_views, time_words
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import Commands, View
+from snoopcollapse.render.reader import Commands, View
 
 Document = Literal["json", "markdown", "html", "dot", "sarif"]
 
@@ -30,9 +30,9 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
         "cause": terminal.render,
         "victim": terminal_views.by_victim,
         "package": terminal_views.by_package,
-        "plan": terminal_plan.whole,
-        "upstream": terminal_plan.upstream,
-        "time": terminal_time.whole,
+        "plan": terminal_views.by_plan,
+        "upstream": terminal_views.by_upstream,
+        "time": terminal_views.by_time,
     }
     if by not in views:
         raise InputError(f"There is no view by {by}.", f"Choose from {', '.join(views)}.")

@@ -1,7 +1,6 @@
 """The tables from which the HTML page's scripts build the elements that are open."""
 
 from collections.abc import Mapping
-from urllib.parse import quote
 
 from snoopcollapse.analysis.model import Group, Report
 from snoopcollapse.analysis.names import function_label, place_text
@@ -9,7 +8,7 @@ from snoopcollapse.analysis.plan.advice import about_call, for_site
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
 from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.render import words
-from snoopcollapse.render.screen import Commands
+from snoopcollapse.render.reader import Commands, anchor
 
 # What is invalidated, the method or null, the instances, and the number of the list of its callers.
 _Node = tuple[int, int | None, list[int], int]
@@ -75,11 +74,6 @@ def _sites(call: Call) -> list[list[list[str]]]:
         ]
         for sites in by_line
     ]
-
-
-def anchor(*parts: str | int) -> str:
-    """An id that a link can hold as it is."""
-    return "-".join(quote(str(part), safe="", errors="replace") for part in parts if part != "")
 
 
 def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -> dict[str, object]:

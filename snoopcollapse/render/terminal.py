@@ -3,10 +3,11 @@
 from snoopcollapse.analysis.model import Family, Group, Report, Site
 from snoopcollapse.analysis.report.families import members, rows
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
-from snoopcollapse.render import plan_words, terminal_plan, terminal_time, time_words, words
+from snoopcollapse.render import plan_words, sections, time_words, words
 from snoopcollapse.render.outline import Shown, outline
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import INDENT, SCREEN, Commands, heading, warnings
+from snoopcollapse.render.reader import SCREEN, Commands, Reader
+from snoopcollapse.render.writers.terminal import INDENT, write
 from snoopcollapse.text import plural
 
 _BRIEF_GROUPS = 4
@@ -15,25 +16,17 @@ _FOR_GROUPS = 16
 
 
 def render(page: Page, report: Report, commands: Commands, everything: bool = False) -> None:
-    terminal_time.summary(page, report, commands, everything)
-    if time_words.is_only_time(report):
-        warnings(page, report)
-        return
-    heading(page, report)
-    if (
-        report.breakdown
-        and report.breakdown.script
-        and not (everything or time_words.is_invalidation(report))
-    ):
-        if report.groups:
-            page.whole((f"{INDENT}… the plan and the groups: {commands.everything()}", "dim"))
-        return
-    cost = page.blank()
-    _workload(cost, report, everything)
-    terminal_plan.summary(
-        page, report, commands, None if everything else SCREEN - _FOR_GROUPS - len(cost.lines)
-    )
-    page.lines += cost.lines
+    is_script = report.breakdown is not None and report.breakdown.script is not None
+    in_full = everything or not is_script or time_words.is_invalidation(report)
+    blocks = sections.of_report(report, Reader("terminal", commands, everything), in_full)
+    write(page, blocks, last_line=None if everything else SCREEN - _FOR_GROUPS)
+    if in_full:
+        _groups(page, report, commands, everything)
+    elif report.groups:
+        page.whole((f"{INDENT}… the plan and the groups: {commands.everything()}", "dim"))
+
+
+def _groups(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     if len(report.groups) > 1:
         page.whole()
         page.line((plan_words.WHERE, "bold"), (f"  {plan_words.OVERLAP}", "dim"))
@@ -138,23 +131,3 @@ def branch_line(page: Page, report: Report, node: Branch, guide: str, sites: dic
     page.line(
         (guide, "dim"), label, (where, "dim"), right=(f"{node.lost:,}     " if node.lost else "", "dim")
     )
-
-
-def _workload(page: Page, report: Report, everything: bool) -> None:
-    if (sentence := words.workload(report)) is None:
-        return
-    page.whole()
-    page.paragraph(sentence, "bold")
-    costly = words.costliest(report)
-    listed = costly if everything else costly[:2]
-    for group in listed:
-        page.line(
-            f"{group.rank:>2}  {group.title}", right=(words.seconds(group.recompile_seconds or 0), "bold red")
-        )
-    rest = (
-        [f"{plural(len(costly) - len(listed), 'more group')} cost less"] if len(costly) > len(listed) else []
-    )
-    free = sum(group.recompile_seconds == 0 for group in report.groups)
-    rest += [f"{plural(free, 'group')} cost it nothing"] if costly and free else []
-    if rest:
-        page.line(INDENT, ("; ".join(rest), "dim"))

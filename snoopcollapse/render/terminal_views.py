@@ -1,25 +1,46 @@
-"""The terminal's other views: by victim, by package, one group whole, and a chain."""
+"""The terminal's other views: the plan, the times, by victim, by package, one group whole, and a chain."""
 
+from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Group, Report, Site, Step
 from snoopcollapse.analysis.plan import advice
 from snoopcollapse.analysis.report.flows import flows_by_cause, owner
 from snoopcollapse.analysis.report.select import Chain
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder, walk
-from snoopcollapse.render import plan_words, words
+from snoopcollapse.render import plan_words, sections, words
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.screen import INDENT, SCREEN, Commands, heading
+from snoopcollapse.render.reader import SCREEN, Commands, Reader
+from snoopcollapse.render.sections import diff, plan, time
 from snoopcollapse.render.terminal import group_title
-from snoopcollapse.render.terminal_plan import step_block
+from snoopcollapse.render.writers.terminal import INDENT, item, write
 from snoopcollapse.text import plural
 
 # Past this depth a tree stops moving right, and its lines give their depth.
 _DEEPEST_INDENT = 16
 
 
+def by_plan(page: Page, report: Report, commands: Commands, _: bool) -> None:
+    reader = Reader("terminal", commands, everything=True)
+    write(page, [*sections.heading(report, reader), *plan.SECTION.build(report, reader)])
+
+
+def by_upstream(page: Page, report: Report, commands: Commands, everything: bool) -> None:
+    write(page, [*plan.upstream(report, Reader("terminal", commands, everything))])
+
+
+def by_time(page: Page, report: Report, commands: Commands, _: bool) -> None:
+    write(page, time.whole(report, Reader("terminal", commands)))
+
+
+def of_diff(page: Page, result: Diff, everything: bool, more: str = "add --all") -> None:
+    """`more` says how to see what does not fit."""
+    blocks = diff.whole(result, Reader("terminal", everything=everything, width=page.width), more)
+    write(page, blocks, last_line=None if everything else SCREEN - 2)
+
+
 def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     """Each package that invalidated code, with the steps of the plan that are in it."""
-    heading(page, report)
+    write(page, sections.heading(report, Reader("terminal")))
     totals: dict[str, int] = {}
     for index in callers.members(report, *report.groups):
         name = owner(report, report.instances[index])
@@ -36,7 +57,7 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
         lines = steps.get(name, [])
         for step in lines if everything else lines[:each]:
             if everything:
-                step_block(page, step, "  ")
+                item(page, plan.step_item(step), "  ")
             else:
                 where = words.short_place(step.at.file, step.at.line)
                 page.line(
@@ -55,7 +76,7 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
 
 def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     """Who invalidates whom."""
-    heading(page, report)
+    write(page, sections.heading(report, Reader("terminal")))
     page.whole()
     page.paragraph("Who invalidates whom. Code that two packages invalidate counts for both.", "dim")
     largest = max((flow.lost for flow in report.flows), default=1)

@@ -16,7 +16,10 @@ from snoopcollapse.trials.fix.workload_patch import MODULE
 TOOLS = "Core.Main.SnoopCollapseLeftovers"
 
 _SENTENCES = {
-    "changed": "The workload changes {}, and every user would start from that. Undo it at the workload's end, or leave out the call that does it.",
+    "changed": (
+        "The workload changes {}, and every user would start from that. "
+        "Undo it at the workload's end, or leave out the call that does it."
+    ),
     "kept": "The workload keeps {} in a constant or a typed global, which would be saved with the package. Use a plain variable.",
     "methods": "The workload defines {}, which every user would get. Take that out of it.",
     "write": "The workload writes {}, and would on each user's machine. Write to the working folder.",

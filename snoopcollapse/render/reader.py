@@ -1,15 +1,15 @@
-"""What the terminal's views share: the screen's size, the heading, and the commands that show more."""
+"""Whom blocks are built for: the format, how much it is to hold, and the commands that show more."""
 
 import shlex
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import quote
 
 from snoopcollapse.analysis.model import Family, Group, Report
-from snoopcollapse.render import audit_words, words
-from snoopcollapse.render.page import Page
+from snoopcollapse.render.blocks import Block
 
 SCREEN = 60
-INDENT = "    "
 
 View = Literal["cause", "victim", "package", "plan", "upstream", "time"]
 
@@ -52,18 +52,38 @@ class Commands:
         return f"snoopcollapse report {self.source}{self.options}{'' if view == 'cause' else ' --by ' + view} --all"
 
 
-def heading(page: Page, report: Report) -> None:
-    page.paragraph(words.headline(report), "bold")
-    page.paragraph(words.context(report), "dim")
-    warnings(page, report)
-    for sentence, command in audit_words.facts(report):
-        page.paragraph(sentence)
-        if command:
-            page.whole(INDENT, (command, "cyan"))
-    for line in audit_words.harms(report):
-        page.line(INDENT, (line, "dim"))
+@dataclass(frozen=True)
+class Reader:
+    """`own_plans` has those of single packages. A line may be `width` characters long."""
+
+    medium: Literal["terminal", "markdown", "notebook", "page"]
+    commands: Commands = field(default_factory=Commands)
+    everything: bool = False
+    own_plans: Mapping[str, Report] = field(default_factory=dict)
+    width: int = 146
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.medium == "terminal"
+
+    @property
+    def can_fold(self) -> bool:
+        """Whether there is room for all, since what is folded takes none."""
+        return self.medium in ("notebook", "page")
 
 
-def warnings(page: Page, report: Report) -> None:
-    for warning in report.warnings:
-        page.paragraph(f"Warning: {warning}", "yellow")
+@dataclass(frozen=True)
+class ReportSection:
+    """The lowest `order` comes first."""
+
+    order: int
+    build: Callable[[Report, Reader], Iterable[Block]]
+    # A terminal leaves it out for a script whose wait has another cause.
+    is_about_invalidations: bool = False
+    # Also those of `--by`.
+    opens_every_view: bool = False
+
+
+def anchor(*parts: str | int) -> str:
+    """An id that a link can hold as it is."""
+    return "-".join(quote(str(part), safe="", errors="replace") for part in parts if part != "")

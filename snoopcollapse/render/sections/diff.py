@@ -1,0 +1,122 @@
+"""What differs between two recordings."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
+from snoopcollapse.render import diff_words, words
+from snoopcollapse.render.blocks import (
+    AsManyAsFit,
+    Block,
+    Fold,
+    Gap,
+    Heading,
+    Item,
+    Items,
+    Line,
+    Nested,
+    Paragraph,
+    Pointer,
+    Role,
+    Source,
+    Span,
+    Table,
+    Text,
+)
+from snoopcollapse.render.reader import Reader
+from snoopcollapse.render.sections.summary import warnings
+from snoopcollapse.text import plural
+
+_IN_THE_TABLE = 10
+
+
+def opening(diff: Diff, reader: Reader) -> Iterator[Block]:
+    role: Role = "bad" if not diff.passed else "advice" if diff.trend == "worse" else "good"
+    mark = (
+        {"bad": "❌", "advice": "⚠️", "good": "✅"}[role] + " Invalidations · "
+        if reader.medium == "markdown"
+        else ""
+    )
+    yield Heading(mark + diff_words.verdict(diff), 1, role=role)
+    for failure in diff_words.other_failures(diff)[: 10 if mark else None]:
+        yield Paragraph(failure, "bad")
+    yield from warnings(diff.warnings, reader)
+    yield Paragraph(diff_words.overlap(diff), "faint")
+
+
+def table(diff: Diff, changes: Sequence[Change]) -> Table:
+    rows = (
+        (
+            "❌ " * each.fails + diff_words.STATUSES[each.status],
+            diff_words.counts(each),
+            each.title,
+            diff_words.whose(diff, each),
+        )
+        for each in changes[:_IN_THE_TABLE]
+    )
+    return Table([("Change", "Method instances", "Cause", "Whose"), *rows])
+
+
+def _finding(diff: Diff, finding: Finding, reader: Reader) -> Block:
+    place, where = Span(words.place(finding.at), "place"), f" {diff_words.where(finding)}"
+    remedy, source = diff_words.remedy(diff, finding), words.source(finding.at)
+    advice: list[Block] = (
+        [Line([diff_words.about(finding, reader.width - 6)]), Paragraph(remedy, "advice")] if remedy else []
+    )
+    if reader.is_terminal:
+        sign = "+ " if finding.status == "new" else "- "
+        return Nested([Line([sign, place, f"{where}  ", Span(source, "code")]), Nested(advice, 2)])
+    lost = f"{finding.lost:,} invalidated" if reader.medium == "markdown" else ""
+    head = Line([f"{diff_words.label(finding)}: ", place, where], lost)
+    return Items([Item(head, [*([Source(source)] if source else []), *advice])])
+
+
+def _findings_shown(change: Change, reader: Reader) -> int | None:
+    if reader.is_terminal:
+        return None if reader.everything else max(3, min(sum(finding.own for finding in change.findings), 10))
+    return {"markdown": 10, "notebook": 5}.get(reader.medium)
+
+
+def change_fold(
+    diff: Diff, change: Change, reader: Reader, more: str = "", linked: Collection[str] = ()
+) -> Fold:
+    """`more` says how to see what is left out. The groups that are `linked` are on the same page."""
+    growth = change.new_lost - change.old_lost
+    status = Span(
+        diff_words.STATUSES[change.status], "differs" if growth > 0 else "same" if growth < 0 else "unknown"
+    )
+    fails: list[Text] = [Span("FAIL", "differs"), "  "] if change.fails else []
+    counts = diff_words.counts(change) + (f" ({growth:+,})" if reader.can_fold else "")
+    ids, whose = change.new_groups or change.old_groups, diff_words.whose(diff, change)
+    lead = f"{whose} · group " if whose else "group "
+    links: list[Text] = [
+        part for id_ in ids for part in (Span(id_, link=f"group-{id_}" * (id_ in linked)), ", ")
+    ]
+    listed = change.findings[: _findings_shown(change, reader)]
+    body: list[Block] = [
+        Line([lead, *links[:-1]], role="advice")
+        if reader.can_fold
+        else Paragraph(lead + ", ".join(ids), "advice"),
+        Paragraph(diff_words.old_line(change)),
+        *(_finding(diff, finding, reader) for finding in listed),
+    ]
+    if left_out := len(change.findings) - len(listed):
+        body.append(Pointer(f"… {plural(left_out, 'more line')}", more))
+    is_open = change.fails or (reader.can_fold and change is diff.changes[0] and diff.trend == "worse")
+    return Fold(Line([*fails, status, "  ", Span(change.title, "title")], counts), body, is_open, is_row=True)
+
+
+def whole(
+    diff: Diff, reader: Reader, more: str, most: int | None = None, linked: Collection[str] = ()
+) -> list[Block]:
+    """At `most` so many changes. A terminal has all that fail, and then those that fit."""
+
+    def rest(shown: int) -> list[Block]:
+        return [Gap(), Pointer(f"… {plural(len(diff.changes) - shown, 'more change')}", more)]
+
+    changes = diff.changes[:most]
+    parts: list[list[Block]] = [
+        [Gap(), change_fold(diff, change, reader, more * reader.is_terminal, linked)] for change in changes
+    ]
+    failing = max((number for number, change in enumerate(changes, 1) if change.fails), default=1)
+    ending = rest(len(changes)) if len(changes) < len(diff.changes) else []
+    return [*opening(diff, reader), AsManyAsFit(parts, failing, len(parts), rest), *ending]

@@ -1,0 +1,152 @@
+"""The plan: its steps, and what is left for others to fix."""
+
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from snoopcollapse.analysis.model import Edit, Report, Step
+from snoopcollapse.analysis.plan.planner import upstream_plan
+from snoopcollapse.analysis.report.families import members
+from snoopcollapse.render import audit_words, plan_words, words
+from snoopcollapse.render.blocks import (
+    AsManyAsFit,
+    Block,
+    Fold,
+    Gap,
+    Heading,
+    Item,
+    Items,
+    Line,
+    Nested,
+    Paragraph,
+    Pointer,
+    Source,
+    Span,
+    Text,
+)
+from snoopcollapse.render.reader import Reader, ReportSection, anchor
+from snoopcollapse.text import listing, plural
+
+_IN_A_TERMINAL, _UNFOLDED, _UPSTREAM_SHOWN = 5, 3, 10
+
+
+def _about(edit: Edit) -> list[Block]:
+    source = [Source(words.source(edit.at))] if edit.at.source else []
+    return [*source, Line([edit.about]), Paragraph(plan_words.calls(edit)), Paragraph(edit.advice, "advice")]
+
+
+def step_item(step: Step, is_brief: bool = False) -> Item:
+    """If it `is_brief`, each further edit of the step has one line."""
+    body = _about(step)
+    for edit in step.also:
+        together = f"+ {plan_words.together(edit)}"
+        body += (
+            [Line([together, Span(f"  {edit.advice}", "advice")])]
+            if is_brief
+            else [Line([together]), Nested(_about(edit))]
+        )
+    body += [
+        Paragraph(audit_words.triggered(step), "title"),
+        Paragraph(step.evidence, tag=Span(plan_words.verdict_label(step), step.verdict)),
+        Paragraph(plan_words.unused(step), "faint"),
+    ]
+    place = Span(words.place(step.at), "place")
+    return Item(Line([place, f" {plan_words.where(step)}"], Span(plan_words.saving(step), "good")), body)
+
+
+def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> Item:
+    """The page's script puts a button into the last line."""
+    item = step_item(step)
+    if reader.medium != "page":
+        return Item(
+            item.head, [*item.body, Paragraph(f"In {plan_words.group_numbers(report, step)}", "faint")]
+        )
+    saved = Span("The code that it saves", link=f"groups?{urlencode({'q': f'saved-by:{id_}'})}")
+    numbers: list[Text] = []
+    for group in members(report, step):
+        numbers += [Span(str(group.rank), link=f"group-{group.id}"), ", "]
+    noun = " is in group " if len(step.groups) == 1 else " is in groups "
+    return Item(item.head, [*item.body, Line([saved, noun, *numbers[:-1]], role="links")], id_)
+
+
+def _folded_steps(report: Report, owner: str, reader: Reader) -> Iterator[Block]:
+    """`owner` names the package, in one package's own plan."""
+    numbered = enumerate(report.plan, 1)
+    items = [
+        _with_its_groups(report, step, anchor("step", owner, number), reader) for number, step in numbered
+    ]
+    yield Paragraph(plan_words.how_savings_add(report), "faint")
+    yield Items(items[:_UNFOLDED], 1)
+    if items[_UNFOLDED:]:
+        yield Fold(Line([plan_words.rest(report, _UNFOLDED)]), [Items(items[_UNFOLDED:], _UNFOLDED + 1)])
+
+
+def _steps(report: Report, reader: Reader) -> Iterator[Block]:
+    def rest(shown: int) -> list[Block]:
+        return [Nested([Pointer(f"… {plan_words.rest(report, shown)}", reader.commands.view("plan"))], 4)]
+
+    if reader.can_fold:
+        for name, own in reader.own_plans.items():
+            head = Line(["If only one package changes · ", Span(plan_words.heading(own), "strong")])
+            yield Fold(head, [*_folded_steps(own, name, reader)], id=anchor("plan", name), is_row=True)
+        if reader.own_plans:
+            yield Nested([Line([Span("If they all change", "strong")])], style="group")
+        yield from _folded_steps(report, "", reader)
+    elif reader.is_terminal:
+        items = (step_item(step, not reader.everything) for step in report.plan)
+        yield AsManyAsFit(
+            [[Items([item], number)] for number, item in enumerate(items, 1)], 1, _IN_A_TERMINAL, rest
+        )
+    else:
+        yield Items([*map(step_item, report.plan[:_UNFOLDED])], 1)
+        yield from rest(_UNFOLDED) if report.plan[_UNFOLDED:] else ()
+
+
+def whole(report: Report, reader: Reader) -> Iterator[Block]:
+    yield Gap()
+    yield Heading(plan_words.heading(report), id="plan")
+    for caveat in plan_words.caveats(report):
+        yield Paragraph(caveat, "faint")
+    for step in () if report.unfiltered else report.outlook.dependency:
+        yield Paragraph(plan_words.dependency(step), "strong")
+        yield Items([step_item(step, reader.is_terminal and not reader.everything)])
+    yield from _steps(report, reader)
+    if sentence := plan_words.upstream(report):
+        command = reader.commands.view("upstream")
+        yield Pointer(sentence, reader.commands.printing(command) if reader.can_fold else command, "strong")
+    yield Paragraph(plan_words.needed(report), "faint")
+
+
+def upstream(report: Report, reader: Reader) -> Iterator[Block]:
+    """It names versions and needs no capture to be understood, so it can be pasted into a bug report."""
+    whose, count = (
+        listing(report.outlook.mine, 5) or "my code",
+        plural(report.outlook.upstream, "method instance"),
+    )
+    julia = f" on Julia {report.run.julia}" if report.run.julia else ""
+    yield Heading(f"Invalidated{julia}, whatever is changed in {whose}: {count}.", 1)
+    yield Paragraph(f"Recorded with snoopcollapse: {words.context(report).partition(' · ')[0]}", "faint")
+    steps = upstream_plan(report)
+    shown = steps if reader.everything else steps[:_UPSTREAM_SHOWN]
+    involved = {*report.run.packages, *(edit.at.package for step in shown for edit in (step, *step.also))}
+    versions = [f"{p.name} {p.version}" for p in report.packages if p.version and p.name in involved]
+    yield Paragraph(f"Versions: {', '.join(versions)}" if versions else "", "faint")
+    how = (
+        "Each saving adds to those above it."
+        if steps
+        else "No single edit elsewhere would prevent any of it."
+    )
+    yield Paragraph(how, "faint")
+    for number, step in enumerate(shown, 1):
+        yield from (Gap(), Items([step_item(step)], number))
+    if len(shown) < len(steps):
+        yield from (
+            Gap(),
+            Pointer(f"… {len(steps) - len(shown):,} more", reader.commands.everything("upstream")),
+        )
+
+
+SECTION = ReportSection(
+    40,
+    lambda report, reader: whole(report, reader) if report.summary.lost else (),
+    is_about_invalidations=True,
+)

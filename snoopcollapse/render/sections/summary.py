@@ -1,0 +1,29 @@
+"""The headline, what was recorded, and the warnings."""
+
+from collections.abc import Iterator, Sequence
+
+from snoopcollapse.analysis.model import Report
+from snoopcollapse.render import time_words, words
+from snoopcollapse.render.blocks import Block, Caution, Heading, Paragraph
+from snoopcollapse.render.reader import Reader, ReportSection
+from snoopcollapse.text import plural
+
+_WARNINGS_IN_MARKDOWN = 8
+
+
+def warnings(texts: Sequence[str], reader: Reader) -> Iterator[Block]:
+    is_cut = reader.medium == "markdown" and len(texts) > _WARNINGS_IN_MARKDOWN
+    shown = texts[: _WARNINGS_IN_MARKDOWN - 1] if is_cut else texts
+    yield from map(Caution, shown)
+    if is_cut:
+        yield Paragraph(f"Left out: {plural(len(texts) - len(shown), 'more warning')}.")
+
+
+def _build(report: Report, reader: Reader) -> Iterator[Block]:
+    if not (reader.is_terminal and time_words.is_only_time(report)):
+        yield Heading(words.headline(report), 1)
+        yield Paragraph(words.context(report), "faint")
+    yield from warnings(report.warnings, reader)
+
+
+SECTION = ReportSection(20, _build, opens_every_view=True)

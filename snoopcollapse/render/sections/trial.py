@@ -1,0 +1,84 @@
+"""What `fix` and `heal` found. In Markdown, that of `fix` is the text of a pull request."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.model import Step
+from snoopcollapse.render import plan_words, trial_words, words
+from snoopcollapse.render.blocks import (
+    Block,
+    Command,
+    Fold,
+    Gap,
+    Heading,
+    Item,
+    Items,
+    Line,
+    Nested,
+    Paragraph,
+    Patch,
+    Span,
+    Table,
+)
+from snoopcollapse.render.reader import Reader
+from snoopcollapse.render.sections.plan import step_item
+from snoopcollapse.render.sections.summary import warnings
+from snoopcollapse.trials.results import Dropped, Fixed, Healed, PatchEdit
+
+
+def _head(edit: PatchEdit | Dropped, verdict: Span | str = "") -> Line:
+    return Line([Span(f"{edit.at.file}:{edit.at.line}", "place"), f"  {edit.what}"], verdict)
+
+
+def _edit(edit: PatchEdit, reader: Reader) -> Item:
+    verdict = Span(trial_words.verdict(edit), "same" if edit.keeps_behaviour else "unknown")
+    gain = trial_words.own_gain(edit)
+    own_diff = [Patch(edit.diff.split("\n", 2)[2])] if edit.diff and reader.can_fold else []
+    return Item(
+        _head(edit, verdict), [Paragraph(f"It {gain}. {edit.why}" if gain else edit.why, "faint"), *own_diff]
+    )
+
+
+def _advice(step: Step, reader: Reader) -> Item:
+    if not reader.is_terminal:
+        return step_item(step)
+    head = Line([Span(words.place(step.at), "place")], Span(plan_words.saving(step), "good"))
+    return Item(head, [Paragraph(f"{step.advice} {plan_words.verdict(step)}", "faint")])
+
+
+def _folded(heading: str, items: list[Item], is_open: bool = False) -> list[Block]:
+    return [Gap(), Fold(Line([Span(heading, "strong")]), [Items(items)], is_open)] if items else []
+
+
+def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
+    """A terminal gets the patch apart from this. `patch` reads indented diffs too, so no line here may look like one."""
+    is_pull_request = reader.medium == "markdown"
+    yield Heading(trial_words.fix_headline(result), 1)
+    if is_pull_request:
+        yield Table([("", "Before", "After", ""), *trial_words.measurements(result)])
+    facts = trial_words.for_reviewers(result) if is_pull_request else trial_words.fix_facts(result)
+    yield Nested([*map(Paragraph, facts)], style="facts")
+    yield from warnings(result.warnings, reader)
+    if result.edits:
+        yield from (Gap(), Items([_edit(edit, reader) for edit in result.edits], 1))
+    dropped = [Item(_head(each), [Paragraph(each.why, "faint")]) for each in result.dropped]
+    yield from _folded(trial_words.dropped_heading(result), dropped, is_open=not result.edits)
+    if not is_pull_request:
+        yield from _folded(
+            trial_words.advice_heading(result), [_advice(step, reader) for step in result.advice]
+        )
+    if result.patch and reader.is_terminal:
+        yield Gap()
+    elif result.patch and not (is_pull_request and result.applied):  # a pull request then has it already
+        is_open = reader.can_fold and not any(edit.diff for edit in result.edits)
+        yield Fold(Line(["The whole patch"]), [Patch(result.patch)], is_open)
+
+
+def healed(result: Healed, reader: Reader) -> Iterator[Block]:
+    yield Heading(trial_words.heal_headline(result), 1)
+    yield Nested([*map(Paragraph, trial_words.heal_facts(result))], style="facts")
+    yield from warnings(result.warnings, reader)
+    yield Gap()
+    if result.paid:
+        yield Paragraph(trial_words.heal_lead(result))
+        yield Command(trial_words.heal_command(result))
+    yield Paragraph(trial_words.heal_again(result))

@@ -1,0 +1,50 @@
+"""Blocks as HTML, by templates/blocks.html, and what every template shares."""
+
+import functools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from snoopcollapse.render.blocks import Block, Span, as_span
+from snoopcollapse.text import inert
+
+_TEMPLATES = Path(__file__).parent.with_name("templates")
+_IN_BACKTICKS = re.compile(r"(?<![^\s(])`(?!\s)([^`]+)(?<!\s)`(?![^\s.,;:)'])")
+_CLASSES = {"faint": "sc-dim", "advice": "sc-advice", "bad": "sc-lost", "links": "sc-links"}
+
+
+@functools.cache
+def environment() -> jinja2.Environment:
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: inert(value) if type(value) is str else value,
+    )
+    made.globals.update(
+        Span=Span,
+        as_span=as_span,
+        CLASSES=_CLASSES,
+        asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
+    )
+    made.filters["prose"] = _prose
+    return made
+
+
+def _prose(text: str) -> Markup:
+    """A sentence, with what it has in backticks as code. If Julia's own text adds backticks, all stay."""
+    parts = _IN_BACKTICKS.split(inert(text))
+    if "`" in "".join(parts):
+        parts = [inert(text)]
+    return Markup().join(
+        Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts)
+    )
+
+
+def write(blocks: Sequence[Block], is_page: bool) -> Markup:
+    return Markup(vars(environment().get_template("blocks.html").module)["write"](blocks, is_page))
