@@ -2,11 +2,15 @@
 module SnoopCollapseInstall
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-foreach(file -> include(joinpath(@__DIR__, "..", "shared", file)), ("request.jl", "reply.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl"))
+foreach(
+    file -> include(joinpath(@__DIR__, "..", "shared", file)),
+    ("request.jl", "reply.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl")
+)
 
 function specification(wanted)
     name, version = [split(wanted, '@'); nothing]
-    return version === nothing ? PackageSpec(; name = String(name)) : PackageSpec(; name = String(name), version = String(version))
+    return version === nothing ? PackageSpec(; name = String(name)) :
+           PackageSpec(; name = String(name), version = String(version))
 end
 
 "Let code load `names`. One that is here as a dependency may be in no registry, so is only listed."
@@ -15,8 +19,14 @@ function expose(names, uuids = Table())
     project = isfile(Base.active_project()) ? TOML.parsefile(Base.active_project()) : Table()
     merge!(get!(project, "deps", Table()), filter(entry -> entry.first in names, installed))
     write_table(Base.active_project(), project)
-    absent = [name for name in names if !haskey(installed, name) && (haskey(uuids, name) || Base.identify_package(name) === nothing)]
-    isempty(absent) || Pkg.add([haskey(uuids, name) ? PackageSpec(; name, uuid = uuids[name]) : PackageSpec(; name) for name in absent])
+    absent = [
+        name for name in names if
+        !haskey(installed, name) && (haskey(uuids, name) || Base.identify_package(name) === nothing)
+    ]
+    isempty(absent) || Pkg.add([
+        haskey(uuids, name) ? PackageSpec(; name, uuid = uuids[name]) : PackageSpec(; name) for
+        name in absent
+    ])
 end
 
 "The manifest may come from another checkout, whose folders this one must not load from."
@@ -27,7 +37,10 @@ function leave(root, sources)
     end
 end
 
-"We have edited the project, and Pkg warns until it has seen that. A manifest that no registry can resolve may still load."
+"""
+We have edited the project, and Pkg warns until it has seen that. A manifest that no registry can resolve may
+still load.
+"""
 function resolve_if_possible()
     try
         Pkg.resolve(; io = devnull)
@@ -40,7 +53,8 @@ attempt() do
     automatic = get(ENV, "JULIA_PKG_PRECOMPILE_AUTO", "1")
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
     sources, names, home = listed("develop"), listed("add"), setting("home")
-    sources, repositories, deps = home === nothing ? (sources, [], Table()) : start_from(home, sources, setting("tests") !== nothing)
+    sources, repositories, deps =
+        home === nothing ? (sources, [], Table()) : start_from(home, sources, setting("tests") !== nothing)
     asked(name) = any(wanted -> startswith(wanted, name * "@"), names)
     filter!(path -> !asked(read_project(path)["name"]), sources)
     isempty(repositories) || Pkg.add(repositories)
@@ -56,7 +70,11 @@ attempt() do
     built = [read_project(path)["name"] for path in sources if isfile(joinpath(path, "deps", "build.jl"))]
     setting("build") === nothing || isempty(built) || Pkg.build(built)
     try
-        automatic == "0" || call_recorder(:list_stale, folder, Base.PkgId[Base.PkgId(uuid, info.name) for (uuid, info) in Pkg.dependencies()])
+        automatic == "0" || call_recorder(
+            :list_stale,
+            folder,
+            Base.PkgId[Base.PkgId(uuid, info.name) for (uuid, info) in Pkg.dependencies()]
+        )
         automatic == "0" || Pkg.precompile()  # in parallel, and with every extension
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it

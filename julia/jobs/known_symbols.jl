@@ -1,4 +1,5 @@
-# Which of the `symbols` do Julia and the script's packages have? Any other came from the script or from its data.
+# Which of the `symbols` do Julia and the script's packages have? Any other came from the script or from its
+# data.
 module SnoopCollapseSymbols
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 

@@ -1,4 +1,5 @@
-# Load a script's packages as the healed command does, and none of the script. That has `start` precompile its caches.
+# Load a script's packages as the healed command does, and none of the script. That has `start` precompile its
+# caches.
 module SnoopCollapseHealed
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 

@@ -1,4 +1,5 @@
-# Precompile and load the package `name` that was made from a script. Write its price, its closures, and the signatures that it has.
+# Precompile and load the package `name` that was made from a script. Write its price, its closures, and the
+# signatures that it has.
 module SnoopCollapsePackaged
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
@@ -19,11 +20,13 @@ attempt() do
     replay_loads(load_as_script, joinpath(folder, "loads"))
     id = Base.identify_package(setting("name"))
     precompiling = @elapsed caches = Base.compilecache(id)
-    caches isa Tuple || error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
+    caches isa Tuple ||
+        error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
     loading = @elapsed package = Base.require(id)
     scope = Core.eval(package, :(PrecompileSignatures.Loaded))
     reply((;
-        precompiled = (; seconds = precompiling, disk_bytes = sum(filesize, filter(!isnothing, caches))), load_seconds = loading,
+        precompiled = (; seconds = precompiling, disk_bytes = sum(filesize, filter(!isnothing, caches))),
+        load_seconds = loading,
         existing = findall(signature -> exists(scope, signature), listed("signatures")) .- 1,
         closures = Json(call_recorder(:closures_json, package))))
 end

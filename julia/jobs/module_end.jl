@@ -9,7 +9,8 @@ const MARK = :snoopcollapse_was_here
 
 function ends_with_mark(code)
     code isa Expr || return false
-    code.head === :module && return code.args[end - 1] === Symbol(setting("name")) && MARK in code.args[end].args[end:end]
+    code.head === :module &&
+        return code.args[end - 1] === Symbol(setting("name")) && MARK in code.args[end].args[end:end]
     return code.head in (:toplevel, :macrocall) && any(ends_with_mark, code.args)
 end
 

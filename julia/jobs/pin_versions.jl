@@ -1,5 +1,5 @@
-# Write the project, the manifest and the preferences of the startup package in `target`. They load what this Julia's
-# environments load now, pinned, and what the user has added to an earlier package there.
+# Write the project, the manifest and the preferences of the startup package in `target`. They load what this
+# Julia's environments load now, pinned, and what the user has added to an earlier package there.
 module SnoopCollapseStartup
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
@@ -33,24 +33,40 @@ function pin!(manifest, direct)
     return bounds
 end
 
-"A path is written as relative if it moves with the package: it is in `tree`, or the project in `home` names it so."
+"""
+A path is written as relative if it moves with the package: it is in `tree`, or the project in `home` names it
+so.
+"""
 function relate!(manifest, target, tree, home)
     named = String[]
     if project_file(home) !== nothing
         env = Pkg.Types.EnvCache(project_file(home))
         append!(named, unregistered([home])[1],
-                (absolute(dirname(env.manifest_file), e.path) for e in values(env.manifest) if e.path !== nothing && !isabspath(e.path)))
+            (
+                absolute(dirname(env.manifest_file), e.path) for
+                e in values(env.manifest) if e.path !== nothing && !isabspath(e.path)
+            ))
     end
     for entry in values(manifest)
-        (entry.path !== nothing && (is_inside(entry.path, tree) || any(path -> samefile(path, entry.path), named))) || continue
+        (
+            entry.path !== nothing &&
+            (is_inside(entry.path, tree) || any(path -> samefile(path, entry.path), named))
+        ) || continue
         path = relpath(realpath(entry.path), realpath(target))
-        samefile(normpath(target, path), entry.path) && (entry.path = path)  # Julia does not follow links before `..`
+        # Julia does not follow links before `..`.
+        samefile(normpath(target, path), entry.path) && (entry.path = path)
     end
 end
 
-"With PrecompileTools' workloads switched off, the package would cache nothing. Another environment may be what says so."
+"""
+With PrecompileTools' workloads switched off, the package would cache nothing. Another environment may be what
+says so.
+"""
 function enable_workloads!(preferences, name)
-    switches = [(get(preferences, owner, Table()), key) for (owner, key) in ("PrecompileTools" => "precompile_workloads", name => "precompile_workload")]
+    switches = [
+        (get(preferences, owner, Table()), key) for
+        (owner, key) in ("PrecompileTools" => "precompile_workloads", name => "precompile_workload")
+    ]
     off = [(table, key) for (table, key) in switches if get(table, key, true) == false]
     for (table, key) in off
         table[key] = true
@@ -63,14 +79,21 @@ function restore(target, deps, old)
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
     Pkg.activate(target; io = devnull)
     entries = [(name, get(old, Base.UUID(uuid), Pkg.Types.PackageEntry())) for (name, uuid) in deps]
-    developed = [PackageSpec(; path = relpath(entry.path, target)) for (_, entry) in entries if entry.path !== nothing]
-    added = [PackageSpec(; name, uuid = deps[name], url = entry.repo.source, entry.repo.rev, entry.repo.subdir) for (name, entry) in entries if entry.path === nothing]
+    developed = [
+        PackageSpec(; path = relpath(entry.path, target)) for (_, entry) in entries if entry.path !== nothing
+    ]
+    added = [
+        PackageSpec(; name, uuid = deps[name], url = entry.repo.source, entry.repo.rev, entry.repo.subdir) for (name, entry) in entries if entry.path === nothing
+    ]
     try
         isempty(developed) || cd(() -> Pkg.develop(developed), target)
         isempty(added) || Pkg.add(added)
     catch problem
         problem isa InterruptException && rethrow()
-        error("what was added to $target ($(join(keys(deps), ", "))) does not resolve with today's versions: remove it there. " * sprint(showerror, problem))
+        error(
+            "what was added to $target ($(join(keys(deps), ", "))) does not resolve with today's versions: remove it there. " *
+            sprint(showerror, problem)
+        )
     end
 end
 
@@ -81,7 +104,14 @@ function write_startup(target)
     files = joinpath.(target, ("Project.toml", "LocalPreferences.toml", "made.toml"))
     old_project, old_preferences, made = table_in.(files)
     old_manifest = isfile(files[1]) ? environment(files[1]).manifest : Pkg.Types.Manifest()
-    merge!(project, Table("deps" => direct, "compat" => pin!(manifest, direct), "extras" => listed_for(preferences, manifest, direct)))
+    merge!(
+        project,
+        Table(
+            "deps" => direct,
+            "compat" => pin!(manifest, direct),
+            "extras" => listed_for(preferences, manifest, direct)
+        )
+    )
     filter!(pair -> !isempty(pair.second), project)
     setting("tree") === nothing || relate!(manifest, target, setting("tree"), setting("home"))
     is_switched = "PrecompileTools" in listed("names") && enable_workloads!(preferences, project["name"])
@@ -89,8 +119,12 @@ function write_startup(target)
 
     project = with_additions(project, old_project, get(made, "project", Table()))
     preferences = with_additions(preferences, old_preferences, get(made, "preferences", Table()))
-    # Pkg writes `[sources]` by itself. Where a package of the user's project comes from is that project's to say.
-    filter!(pair -> haskey(get(project, "deps", Table()), pair.first) && !haskey(direct, pair.first), get(project, "sources", Table()))
+    # Pkg writes `[sources]` by itself. Where a package of the user's project comes from is that project's to
+    # say.
+    filter!(
+        pair -> haskey(get(project, "deps", Table()), pair.first) && !haskey(direct, pair.first),
+        get(project, "sources", Table())
+    )
     write_table(files[1], project)
     isempty(preferences) ? rm(files[2]; force = true) : write_table(files[2], preferences)
     write_manifest(manifest, target)

@@ -8,7 +8,8 @@ include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
 attempt() do
     id = Base.identify_package(setting("name"))
     seconds = @elapsed caches = Base.compilecache(id)
-    caches isa Tuple || error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
+    caches isa Tuple ||
+        error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")
     reply((; seconds, disk_bytes = sum(filesize, filter(!isnothing, caches))))
 end
 

@@ -31,7 +31,8 @@ function finish(recording, problem)
     compiled = Base.cumulative_compile_time_ns()[1]
     write(joinpath(folder, "compiled"), string(compiled))
     announce("capture")
-    setting("others") === nothing || problem !== nothing || attempt(() -> call_recorder(:write_audit, folder, LOADED_BEFORE))
+    setting("others") === nothing || problem !== nothing ||
+        attempt(() -> call_recorder(:write_audit, folder, LOADED_BEFORE))
     attempt(() -> call_recorder(:save_request, folder, recording))
     announce("done")
 end
@@ -56,7 +57,10 @@ end
 
 function main()
     # Compiles these functions while there is time to spare, and before the log is on.
-    listed("preload"), close(open(joinpath(folder, "phases"), "a")), Base.cumulative_compile_timing(true), Base.cumulative_compile_timing(false)
+    listed("preload"),
+    close(open(joinpath(folder, "phases"), "a")),
+    Base.cumulative_compile_timing(true),
+    Base.cumulative_compile_timing(false)
     await_go()
     attempt(() -> load_all("preload"))
     code, is_audit = setting("code"), setting("others") !== nothing

@@ -1,8 +1,12 @@
-# Run the tests of the package `name` in the active project, which is one of ours. All output goes to the file `output`.
+# Run the tests of the package `name` in the active project, which is one of ours. All output goes to the file
+# `output`.
 module SnoopCollapseTest
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-foreach(file -> include(joinpath(@__DIR__, "..", "shared", file)), ("request.jl", "reply.jl", "projects.jl", "manifests.jl", "clone.jl", "relocate.jl"))
+foreach(
+    file -> include(joinpath(@__DIR__, "..", "shared", file)),
+    ("request.jl", "reply.jl", "projects.jl", "manifests.jl", "clone.jl", "relocate.jl")
+)
 
 "What the tests' own process wrote."
 written(name) = setting(name) === nothing ? nothing : Json(setting(name))
@@ -20,20 +24,34 @@ attempt() do
     suite = "include($(repr(joinpath(@__DIR__, "..", "shared", "suite.jl"))))\nSnoopCollapseSuite.run($(repr(folder)), @__FILE__)"
     if setting("compared") !== nothing
         package = "Base.PkgId(Base.UUID($(repr(setting("uuid")))), $(repr(name)))"
-        suite = "include($(repr(joinpath(@__DIR__, "..", "shared", "compare.jl"))))\nSnoopCollapseCompare.start($(repr(folder)), $package, \"tallies\")\n" * suite
+        suite =
+            "include($(repr(joinpath(@__DIR__, "..", "shared", "compare.jl"))))\nSnoopCollapseCompare.start($(repr(folder)), $package, \"tallies\")\n" *
+            suite
     end
     # Tests that ran on the original would pass whatever the edits do.
     check = "samefile(dirname(dirname(Base.find_package($(repr(name))))), $(repr(copy))) || error(\"the tests load another $name than the edited copy\")\n"
-    write(entry, check * "touch($(repr(joinpath(folder, "started"))))\n" * (setting("only_set_up") === nothing ? suite : "") * "\nexit()")  # before Julia calls a `main`
+    write(
+        entry,
+        check * "touch($(repr(joinpath(folder, "started"))))\n" *
+        (setting("only_set_up") === nothing ? suite : "") * "\nexit()"
+    )  # before Julia calls a `main`
     open(joinpath(folder, "output"), "a") do output
         try
-            redirect_stdio(() -> Pkg.test(name; io = output, coverage = setting("coverage") !== nothing), stdout = output, stderr = output)
+            redirect_stdio(
+                () -> Pkg.test(name; io = output, coverage = setting("coverage") !== nothing),
+                stdout = output,
+                stderr = output
+            )
         catch
             isfile(joinpath(folder, "started")) || rethrow()
         end
     end
     error = match(r"^(?:\e\[[\d;]*m)*ERROR: (?:\e\[[\d;]*m)*(?:LoadError: )*+(.+)"ma, setting("output"))
-    reply((; results = written("results"), error = error === nothing ? nothing : error[1], tallies = written("tallies")))
+    reply((;
+        results = written("results"),
+        error = error === nothing ? nothing : error[1],
+        tallies = written("tallies")
+    ))
 end
 
 end

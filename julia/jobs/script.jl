@@ -1,32 +1,36 @@
-# Record the script that Julia is about to run. This file is given to -L, so the script runs as it always does, and
-# it leaves no name in Main. Like record.jl it is interpreted.
-Base.JLOptions().worker == 0 && Core.eval(Module(), :(module SnoopCollapseScript
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+# Record the script that Julia is about to run. This file is given to -L, so the script runs as it always
+# does, and it leaves no name in Main. Like record.jl it is interpreted.
+Base.JLOptions().worker == 0 && Core.eval(
+    Module(),
+    :(module SnoopCollapseScript
+        Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
-include(joinpath(@__DIR__, "..", "src", "internals", "stopwatch.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+        include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
+        include(joinpath(@__DIR__, "..", "src", "internals", "stopwatch.jl"))
+        include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+        include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 
-function finish(watch, recording, code)
-    stop_stopwatch(watch)
-    stop(recording, nothing)
-    announce("capture")
-    write(joinpath(folder, "exit_code"), string(code))
-    attempt(() -> call_recorder(:save_request, folder, recording, watch))
-    announce("done")
-end
+        function finish(watch, recording, code)
+            stop_stopwatch(watch)
+            stop(recording, nothing)
+            announce("capture")
+            write(joinpath(folder, "exit_code"), string(code))
+            attempt(() -> call_recorder(:save_request, folder, recording, watch))
+            announce("done")
+        end
 
-function main()
-    attempt(() -> foreach(load, listed("preload")))
-    announce("script")
-    watch = new_stopwatch(true, setting("traced") === nothing ? nothing : joinpath(folder, "trace"))
-    recording = start(setting("log"))
-    # The first hook runs last, so the script's own are part of its time.
-    atexit(code -> finish(watch, recording, code))
-    start_stopwatch(watch)
-end
+        function main()
+            attempt(() -> foreach(load, listed("preload")))
+            announce("script")
+            watch =
+                new_stopwatch(true, setting("traced") === nothing ? nothing : joinpath(folder, "trace"))
+            recording = start(setting("log"))
+            # The first hook runs last, so the script's own are part of its time.
+            atexit(code -> finish(watch, recording, code))
+            start_stopwatch(watch)
+        end
 
-main()
+        main()
 
-end))
+        end)
+)

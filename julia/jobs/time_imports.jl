@@ -27,7 +27,11 @@ attempt() do
     time_imports()
     seconds = load_all()
     flush(stdout)
-    reply((; started = Main.SNOOPCOLLAPSE_STARTED, seconds, printed = read(joinpath(folder, "imports"), String)))
+    reply((;
+        started = Main.SNOOPCOLLAPSE_STARTED,
+        seconds,
+        printed = read(joinpath(folder, "imports"), String)
+    ))
 end
 exit()  # before Julia calls a `main` that a package exports
 

@@ -1,4 +1,5 @@
-# Time the load and the workload in this fresh process. Like record.jl it is interpreted, so it compiles nothing for them.
+# Time the load and the workload in this fresh process. Like record.jl it is interpreted, so it compiles
+# nothing for them.
 module SnoopCollapseTime
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
@@ -9,7 +10,8 @@ include(joinpath(@__DIR__, "..", "shared", "others.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 
 run_code() = setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
-run_workload() = setting("workload") === nothing || run_as_program(setting("workload"), setting("workload_file"))
+run_workload() =
+    setting("workload") === nothing || run_as_program(setting("workload"), setting("workload_file"))
 
 function seconds(action)
     began = time_ns()
@@ -18,8 +20,8 @@ function seconds(action)
 end
 
 """
-The quickest of the runs that fit in a second, and of at least one. What they print is dropped. The workload is lowered
-only once, since that may take far longer than running it.
+The quickest of the runs that fit in a second, and of at least one. What they print is dropped. The workload
+is lowered only once, since that may take far longer than running it.
 """
 function warm_seconds()
     redirect_stdout(devnull) do
@@ -58,7 +60,8 @@ attempt() do
     warm, signatures = setting("warm") === nothing ? nothing : warm_seconds(), String[]
     if trace !== nothing
         found = Base.invokelatest(Signatures.portable, isfile(trace) ? read(trace, String) : "", before)
-        signatures = Json(call_recorder(:json, Vector{String}(found)))  # there are too many for interpreted code
+        # There are too many for interpreted code.
+        signatures = Json(call_recorder(:json, Vector{String}(found)))
     end
     reply((; load = load_seconds, runs, warm, signatures))
 end

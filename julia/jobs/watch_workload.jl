@@ -1,5 +1,6 @@
 # Load the package `name` from its source, and write what its precompile workload uses and leaves behind.
-# The two macros here stand in for PrecompileTools'. Like precompiling, this runs the workload before any `__init__`.
+# The two macros here stand in for PrecompileTools'. Like precompiling, this runs the workload before any
+# `__init__`.
 module SnoopCollapseLeftovers
 
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
@@ -37,14 +38,19 @@ function watch(workload, home::Module)
         IS_WATCHING[] = false
         close(printed)
         after = Base.invokelatest(state_of, root, own, captured)
-        append!(CHANGED, name for name in union(keys(before), keys(after)) if get(before, name, nothing) != get(after, name, nothing))
+        append!(
+            CHANGED,
+            name for name in union(keys(before), keys(after)) if
+            get(before, name, nothing) != get(after, name, nothing)
+        )
     end
 end
 
 function foreign_methods(own::String)
     found = String[]
     each_method() do method
-        method isa Method && startswith(join(fullname(method.module), '.') * ".", own * ".") && !occursin(own, runtime_text(method.sig)) &&
+        method isa Method && startswith(join(fullname(method.module), '.') * ".", own * ".") &&
+            !occursin(own, runtime_text(method.sig)) &&
             push!(found, "a method of " * String(method.name))
     end
     return sort!(unique!(found))
@@ -53,7 +59,8 @@ end
 "`own` is the workload's module, if it has one and ran to its end."
 function report(error, own::Union{Nothing,Module})
     reply((;
-        error, started_in = exact(STARTED_IN[]), accesses = [(kind, exact(path)) for (kind, path) in unique(ACCESSES)],
+        error, started_in = exact(STARTED_IN[]),
+        accesses = [(kind, exact(path)) for (kind, path) in unique(ACCESSES)],
         prints = filesize(PRINTED) > 0, changed = sort!(CHANGED),
         kept = own === nothing ? String[] : values_kept(own),
         methods = own === nothing ? String[] : foreign_methods(join(fullname(own), '.')),

@@ -1,5 +1,5 @@
-# Giving the active project, which is one of ours, what the user's project in `home` would have once it was resolved.
-# Included after manifests.jl. The user's files are only read.
+# Giving the active project, which is one of ours, what the user's project in `home` would have once it was
+# resolved. Included after manifests.jl. The user's files are only read.
 
 is_package(project) = haskey(project, "name") && haskey(project, "uuid")
 
@@ -13,7 +13,8 @@ function unregistered(folders, wanted = Table())
     for folder in folders
         project = read_project(folder)
         is_package(project) && get!(paths, project["name"], folder)
-        needed(name) = haskey(get(project, "deps", Table()), name) || folder == folders[1] && haskey(wanted, name)
+        needed(name) =
+            haskey(get(project, "deps", Table()), name) || folder == folders[1] && haskey(wanted, name)
         visit(path) = any(other -> samefile(other, path), folders) || push!(folders, path)
         for (name, source) in get(project, "sources", Table())
             needed(name) || continue
@@ -22,7 +23,17 @@ function unregistered(folders, wanted = Table())
                 isdir(path) || error("[sources] wants $name from $path, which is not there")
                 visit(path)
             elseif haskey(source, "url")
-                get!(repositories, name, PackageSpec(; name, (Symbol(key) => source[key] for key in ("url", "rev", "subdir") if haskey(source, key))...))
+                get!(
+                    repositories,
+                    name,
+                    PackageSpec(;
+                        name,
+                        (
+                            Symbol(key) => source[key] for
+                            key in ("url", "rev", "subdir") if haskey(source, key)
+                        )...
+                    )
+                )
             end
         end
         # A project in test/ or docs/ means the package around it.
@@ -40,7 +51,8 @@ function test_dependencies(home)
     project_file(tests) === nothing || return get(read_project(tests), "deps", Table()), [tests]
     project = read_project(home)
     known = merge((get(project, key, Table()) for key in ("weakdeps", "extras", "deps"))...)
-    return Table(name => known[name] for name in get(get(project, "targets", Table()), "test", String[])), String[]
+    return Table(name => known[name] for name in get(get(project, "targets", Table()), "test", String[])),
+    String[]
 end
 
 function as_project(action, home)
@@ -56,7 +68,9 @@ end
 "Start from the user's manifest, if there is one for this Julia, so that their versions are kept."
 function seed_manifest(home, target)
     env = environment(project_file(home))
-    is_usable = isfile(env.manifest_file) && Base.thisminor(something(env.manifest.julia_version, VERSION)) == Base.thisminor(VERSION)
+    is_usable =
+        isfile(env.manifest_file) &&
+        Base.thisminor(something(env.manifest.julia_version, VERSION)) == Base.thisminor(VERSION)
     is_usable && write_manifest(env.manifest, target)
 end
 
@@ -66,15 +80,20 @@ and all that the user's code may load.
 """
 function start_from(home, others, with_tests)
     target, project = dirname(Base.active_project()), read_project(home)
-    deps = filter(pair -> !haskey(get(project, "weakdeps", Table()), pair.first), get(project, "deps", Table()))
+    deps =
+        filter(pair -> !haskey(get(project, "weakdeps", Table()), pair.first), get(project, "deps", Table()))
     tested, test_projects = with_tests ? test_dependencies(home) : (Table(), String[])
     merge!(deps, tested)
     seed_manifest(home, target)
     preferences = as_project(Base.get_preferences, home)
-    isempty(preferences) ? rm(joinpath(target, "LocalPreferences.toml"); force = true) : write_table(joinpath(target, "LocalPreferences.toml"), preferences)
+    isempty(preferences) ? rm(joinpath(target, "LocalPreferences.toml"); force = true) :
+    write_table(joinpath(target, "LocalPreferences.toml"), preferences)
     bounds = merge((get(read_project(folder), "compat", Table()) for folder in [test_projects; home])...)
     # Pkg takes a bound only for a package that the project lists.
-    write_table(Base.active_project(), Table("extras" => deps, "compat" => filter(pair -> haskey(deps, pair.first), bounds)))
+    write_table(
+        Base.active_project(),
+        Table("extras" => deps, "compat" => filter(pair -> haskey(deps, pair.first), bounds))
+    )
     return unregistered([home; test_projects; others], tested)..., deps
 end
 

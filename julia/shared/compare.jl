@@ -1,5 +1,5 @@
-# Compare some methods of a package with their fallbacks, on the arguments that the tests or the workload pass.
-# Each call gets its method's result; the fallback runs on a copy of the arguments.
+# Compare some methods of a package with their fallbacks, on the arguments that the tests or the workload
+# pass. Each call gets its method's result; the fallback runs on a copy of the arguments.
 module SnoopCollapseCompare
 
 include(joinpath(@__DIR__, "reply.jl"))
@@ -16,11 +16,20 @@ end
 "Whether two values have the same types and contents. Past so `many` parts they are taken to."
 function is_alike(@nospecialize(a), @nospecialize(b), many::Base.RefValue{Int})
     (a === b || (many[] -= 1) < 0) && return true
-    typeof(a) === typeof(b) && !isprimitivetype(typeof(a)) && !(a isa Union{Type,Module,Symbol,String}) || return false
+    typeof(a) === typeof(b) && !isprimitivetype(typeof(a)) && !(a isa Union{Type,Module,Symbol,String}) ||
+        return false
     a isa Union{AbstractDict,AbstractSet,BigInt,BigFloat} && return isequal(a, b)
     a isa DenseArray && nfields(a) <= 2 && parentmodule(typeof(a)) === Core &&
-        return size(a) == size(b) && all(i -> isassigned(a, i) == isassigned(b, i) && (!isassigned(a, i) || is_alike(a[i], b[i], many)), 1:length(a))
-    return all(i -> isdefined(a, i) == isdefined(b, i) && (!isdefined(a, i) || is_alike(getfield(a, i), getfield(b, i), many)), 1:nfields(a))
+        return size(a) == size(b) && all(
+            i -> isassigned(a, i) == isassigned(b, i) && (!isassigned(a, i) || is_alike(a[i], b[i], many)),
+            1:length(a)
+        )
+    return all(
+        i ->
+            isdefined(a, i) == isdefined(b, i) &&
+            (!isdefined(a, i) || is_alike(getfield(a, i), getfield(b, i), many)),
+        1:nfields(a)
+    )
 end
 
 function outcome(side::Symbol, method, values::Vector{Any})
@@ -33,42 +42,75 @@ function outcome(side::Symbol, method, values::Vector{Any})
     end
 end
 
-brief(@nospecialize(value)) = first(join(split(try repr(value; context = :limit => true) catch; string(typeof(value)) end), " "), 60)
+brief(@nospecialize(value)) = first(join(split(try
+    repr(value; context = :limit => true)
+catch
+    ; string(typeof(value))
+end), " "), 60)
 
-described((returned, value)) = returned ? "return $(brief(value))::$(first(string(typeof(value)), 40))" : "throw a $(nameof(typeof(value)))"
+described((returned, value)) =
+    returned ? "return $(brief(value))::$(first(string(typeof(value)), 40))" :
+    "throw a $(nameof(typeof(value)))"
 
 function compare(tally::Tally, method::Method, without::UInt, values::Vector{Any})
     side = get(task_local_storage(), :snoopcollapse_side, nothing)
     side === :new && return run_method(something(method_in(without, values), method), values)
     types = Tuple{map(Core.Typeof, values)...}
-    is_wanted = side === nothing && isempty(tally.difference) && get(tally.calls, types, 0) < MOST_PER_TYPE &&
+    is_wanted =
+        side === nothing && isempty(tally.difference) && get(tally.calls, types, 0) < MOST_PER_TYPE &&
         !any(value -> value isa Union{IO,Ptr,Task,Channel}, values)
-    copies = is_wanted ? task_local_storage(() -> (try deepcopy(values) catch; nothing end), :snoopcollapse_side, :old) : nothing
+    copies = is_wanted ? task_local_storage(() -> (
+        try
+            deepcopy(values)
+        catch
+            ; nothing
+        end
+    ), :snoopcollapse_side, :old) : nothing
     copies === nothing && return run_method(method, values)
     old, new = outcome(:old, method, values), outcome(:new, method_in(without, values), copies)
     task_local_storage(:snoopcollapse_side, :old) do
         tally.calls[types] = get(tally.calls, types, 0) + 1
-        is_same = old[1] == new[1] && (old[1] ? is_alike(old[2], new[2], Ref(100_000)) : typeof(old[2]) === typeof(new[2]))
+        is_same =
+            old[1] == new[1] &&
+            (old[1] ? is_alike(old[2], new[2], Ref(100_000)) : typeof(old[2]) === typeof(new[2]))
         is_same && is_alike(values, copies, Ref(100_000)) && return
         call = "$(method.name)($(join(map(brief, values[2:end]), ", ")))"
-        tally.difference = is_same ? "$call would leave its arguments in another state." : "$call would $(described(new)), and not $(described(old))."
+        tally.difference =
+            is_same ? "$call would leave its arguments in another state." :
+            "$call would $(described(new)), and not $(described(old))."
     end
     return old[1] ? old[2] : throw(old[2])
 end
 
-"`folder` has `compared`, with a line's number, a function and a file on each line. Its file `answer` gets a tally for each."
+"""
+`folder` has `compared`, with a line's number, a function and a file on each line. Its file `answer` gets a
+tally for each.
+"""
 function start(folder::String, package::Base.PkgId, answer::String)
     root = pkgdir(Base.require(package))
     places = [split(line, '\t'; limit = 3) for line in eachline(joinpath(folder, "compared"))]
     tallies, found = [Tally(IdDict{Any,Int}(), "") for _ in places], Pair{Method,Int}[]
-    numbers = Dict((parse(Int, line), Symbol(name), Symbol(normpath(root, file))) => i for (i, (line, name, file)) in enumerate(places))
-    each_method(method -> (at = get(numbers, (Int(method.line), method.name, method.file), 0); at > 0 && push!(found, method => at)))
+    numbers = Dict(
+        (parse(Int, line), Symbol(name), Symbol(normpath(root, file))) => i for
+        (i, (line, name, file)) in enumerate(places)
+    )
+    each_method(
+        method -> (
+            at = get(numbers, (Int(method.line), method.name, method.file), 0);
+            at > 0 && push!(found, method => at)
+        )
+    )
     foreach(pair -> Base.delete_method(pair.first), found)
     without = Base.get_world_counter()
     for (method, at) in found
         intercept(values -> compare(tallies[at], method, without, values), method)
     end
-    atexit(() -> write(joinpath(folder, answer), json([(; calls = sum(values(t.calls); init = 0), t.difference) for t in tallies])))
+    atexit(
+        () -> write(
+            joinpath(folder, answer),
+            json([(; calls = sum(values(t.calls); init = 0), t.difference) for t in tallies])
+        )
+    )
 end
 
 end

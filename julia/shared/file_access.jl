@@ -9,7 +9,14 @@ is_under(path, folder) = startswith(joinpath(path, ""), joinpath(abspath(folder)
 "Whether every machine that has the package has this file too."
 function is_installed(path)
     packages = [pkgdir(mod) for (id, mod) in Base.loaded_modules if id.name != setting("name")]
-    folders = ["/dev"; "/proc"; "/sys"; dirname(Sys.BINDIR); joinpath.(DEPOT_PATH, "artifacts"); filter(!isnothing, packages)]
+    folders = [
+        "/dev";
+        "/proc";
+        "/sys";
+        dirname(Sys.BINDIR);
+        joinpath.(DEPOT_PATH, "artifacts");
+        filter(!isnothing, packages)
+    ]
     return any(folder -> is_under(path, folder), folders)
 end
 
@@ -26,18 +33,23 @@ end
 "Put `note_access` in front of Base's ways to a file. Each then goes on as it was before."
 function watch_files()
     world = Base.get_world_counter()
-    as_before(action, arguments...; keywords...) = Base.invoke_in_world(world, action, arguments...; keywords...)
+    as_before(action, arguments...; keywords...) =
+        Base.invoke_in_world(world, action, arguments...; keywords...)
     @eval function Base.open(path::String; lock = true, keywords...)
         flags = Base.open_flags(; keywords...)
         note_access(flags.write ? "write" : "read", path)
         return $as_before(open, path; lock, keywords...)
     end
     @eval function Base.Filesystem.open(path::AbstractString, flags::Integer, mode::Integer)
-        note_access(flags & (Base.JL_O_WRONLY | Base.JL_O_RDWR | Base.JL_O_CREAT) == 0 ? "read" : "write", path)
+        note_access(
+            flags & (Base.JL_O_WRONLY | Base.JL_O_RDWR | Base.JL_O_CREAT) == 0 ? "read" : "write",
+            path
+        )
         return $as_before(Base.Filesystem.open, path, flags, mode)
     end
     for name in (:mkdir, :rm)
-        @eval Base.$name(path::AbstractString; keywords...) = (note_access("write", path); $as_before($name, path; keywords...))
+        @eval Base.$name(path::AbstractString; keywords...) =
+            (note_access("write", path); $as_before($name, path; keywords...))
     end
     @eval function Base._spawn_primitive(file, command::Cmd, streams::Base.SpawnIOs)
         IS_WATCHING[] && (push!(ACCESSES, ("run", file)); error("a workload may not run $file"))
@@ -58,7 +70,16 @@ function forbid_writes_outside(folders)
     ruleset = ccall(:syscall, Clong, (Clong, Ref{UInt64}, Clong, Clong), create_ruleset, all_writes, 8, 0)
     for folder in folders
         rule = (all_writes, Int64(ccall(:open, Cint, (Cstring, Cint), folder, 0)))
-        ccall(:syscall, Clong, (Clong, Clong, Clong, Ref{Tuple{UInt64,Int64}}, Clong), add_rule, ruleset, 1, rule, 0)
+        ccall(
+            :syscall,
+            Clong,
+            (Clong, Clong, Clong, Ref{Tuple{UInt64,Int64}}, Clong),
+            add_rule,
+            ruleset,
+            1,
+            rule,
+            0
+        )
     end
     ccall(:prctl, Cint, (Cint, Clong, Clong, Clong, Clong), no_new_privileges, 1, 0, 0, 0)
     systemerror("landlock", ccall(:syscall, Clong, (Clong, Clong, Clong), restrict_self, ruleset, 0) != 0)

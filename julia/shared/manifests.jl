@@ -8,7 +8,10 @@ project_file(folder) = isdir(folder) ? Pkg.Types.projectfile_path(folder; strict
 
 read_project(folder) = TOML.parsefile(project_file(folder))
 
-"A project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made absolute."
+"""
+A project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made
+absolute.
+"""
 function environment(project)
     env = Pkg.Types.EnvCache(project)
     for entry in values(env.manifest)
@@ -21,7 +24,9 @@ absolute(folder, path) = dirname(joinpath(normpath(folder, path), ""))
 
 write_manifest(manifest, folder) = Pkg.Types.write_manifest(manifest, joinpath(folder, "Manifest.toml"))
 
-"The folders of the other projects of the workspace that `folder` is in. Pkg has workspaces from Julia 1.12 on."
+"""
+The folders of the other projects of the workspace that `folder` is in. Pkg has workspaces from Julia 1.12 on.
+"""
 function workspace_of(folder)
     env = Pkg.Types.EnvCache(project_file(folder))
     return hasproperty(env, :workspace) ? dirname.(collect(keys(env.workspace))) : String[]
@@ -38,8 +43,8 @@ function entry_for(file, path)
 end
 
 """
-What this Julia's environments load for `wanted` and for the active project: a table of dependencies, and a manifest.
-The first environment that has a package wins, as it does when loading.
+What this Julia's environments load for `wanted` and for the active project: a table of dependencies, and a
+manifest. The first environment that has a package wins, as it does when loading.
 """
 function as_loaded(wanted)
     known, direct = Dict{Base.UUID,Pkg.Types.PackageEntry}(), Table()
@@ -47,18 +52,21 @@ function as_loaded(wanted)
         env = environment(file)
         env.pkg === nothing || get!(() -> entry_for(file, dirname(file)), known, env.pkg.uuid)
         mergewith!((first, _) -> first, known, env.manifest.deps)
-        file == Base.active_project() && append!(wanted, keys(env.project.deps), env.pkg === nothing ? () : (env.pkg.name,))
+        file == Base.active_project() &&
+            append!(wanted, keys(env.project.deps), env.pkg === nothing ? () : (env.pkg.name,))
     end
     for name in wanted
         id = Base.identify_package(name)
         uuid = id === nothing || id.uuid === nothing ? findfirst(entry -> entry.name == name, known) : id.uuid
         uuid === nothing || (direct[name] = string(uuid))
     end
-    manifest, pending = Pkg.Types.Manifest(; julia_version = VERSION), [name => Base.UUID(uuid) for (name, uuid) in direct]
+    manifest, pending =
+        Pkg.Types.Manifest(; julia_version = VERSION), [name => Base.UUID(uuid) for (name, uuid) in direct]
     for (name, uuid) in pending
         haskey(manifest, uuid) && continue
         standard = project_file(joinpath(Sys.STDLIB, name))
-        haskey(known, uuid) || standard !== nothing || error("no manifest lists $name: run `using Pkg; Pkg.instantiate()` in the project")
+        haskey(known, uuid) || standard !== nothing ||
+            error("no manifest lists $name: run `using Pkg; Pkg.instantiate()` in the project")
         manifest[uuid] = get(() -> entry_for(standard, nothing), known, uuid)
         append!(pending, manifest[uuid].deps)
     end
@@ -67,7 +75,13 @@ end
 
 "Julia finds a package's preferences only if the project lists it."
 listed_for(preferences, manifest, direct) =
-    Table(entry.name => string(uuid) for (uuid, entry) in manifest if haskey(preferences, entry.name) && !haskey(direct, entry.name))
+    Table(
+        entry.name => string(uuid) for
+        (uuid, entry) in manifest if haskey(preferences, entry.name) && !haskey(direct, entry.name)
+    )
 
 "The packages that the request's code and workload load by themselves."
-loaded_by_code() = String[name for part in ("code", "workload") for name in call_recorder(:packages_in, something(setting(part), ""))]
+loaded_by_code() = String[
+    name for part in ("code", "workload") for
+    name in call_recorder(:packages_in, something(setting(part), ""))
+]

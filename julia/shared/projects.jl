@@ -16,4 +16,5 @@ const Table = Dict{String,Any}
 
 write_table(path, table) = open(io -> TOML.print(io, table; sorted = true), path, "w")
 
-is_inside(path, folder) = ispath(path) && startswith(joinpath(realpath(path), ""), joinpath(realpath(folder), ""))
+is_inside(path, folder) =
+    ispath(path) && startswith(joinpath(realpath(path), ""), joinpath(realpath(folder), ""))

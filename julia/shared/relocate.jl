@@ -1,7 +1,10 @@
-# A copy of a package is in another place than the original, where the relative paths of its projects lead nowhere.
-# Included after clone.jl. Only copies are written.
+# A copy of a package is in another place than the original, where the relative paths of its projects lead
+# nowhere. Included after clone.jl. Only copies are written.
 
-source_paths(folder) = String[absolute(folder, source["path"]) for source in values(get(read_project(folder), "sources", Table())) if haskey(source, "path")]
+source_paths(folder) = String[
+    absolute(folder, source["path"]) for
+    source in values(get(read_project(folder), "sources", Table())) if haskey(source, "path")
+]
 
 "Whether Pkg would follow the `[sources]` of the project in `folder` into `home`."
 function leads_to(home, folder, seen = Set{String}())
@@ -11,8 +14,8 @@ function leads_to(home, folder, seen = Set{String}())
 end
 
 """
-Where the project that is in `path` is for the tests. `places` starts with the package's own folder and its copy.
-A package beside it that wants the original is copied too.
+Where the project that is in `path` is for the tests. `places` starts with the package's own folder and its
+copy. A package beside it that wants the original is copied too.
 """
 function placed!(places, path)
     project_file(path) === nothing && return path
@@ -40,23 +43,33 @@ function repoint!(places, original, copy)
     # Each is removed first, since it could be a link to the user's.
     isempty(sources) || (file = project_file(copy); rm(file); write_table(file, project))
     (isfile(env.manifest_file) && samefile(dirname(env.manifest_file), original)) || return
-    foreach(entry -> entry.path === nothing || (entry.path = placed!(places, entry.path)), values(env.manifest))
+    foreach(
+        entry -> entry.path === nothing || (entry.path = placed!(places, entry.path)),
+        values(env.manifest)
+    )
     file = joinpath(copy, basename(env.manifest_file))
     rm(file; force = true)
     Pkg.Types.write_manifest(env.manifest, file)
 end
 
-"Let the tests of `copy` find, through the active project, the unregistered packages that those of `original` find."
+"""
+Let the tests of `copy` find, through the active project, the unregistered packages that those of `original`
+find.
+"""
 function relocate(original, copy)
     places = [realpath(original) => copy]
     repoint!(places, original, copy)
     tested, test_projects = test_dependencies(original)
     foreach(folder -> placed!(places, folder), test_projects)
-    # Those of a package that Pkg installed from a larger repository lead nowhere: then the registry is to choose.
+    # Those of a package that Pkg installed from a larger repository lead nowhere: then the registry is to
+    # choose.
     all(isdir, reduce(vcat, source_paths.([original; test_projects]))) || return
     paths, repositories = unregistered([original; test_projects], tested)
     present = collect(values(environment(Base.active_project()).manifest))
-    paths = filter(path -> !any(entry -> entry.path !== nothing && samefile(entry.path, path), present), [placed!(places, path) for path in paths])
+    paths = filter(
+        path -> !any(entry -> entry.path !== nothing && samefile(entry.path, path), present),
+        [placed!(places, path) for path in paths]
+    )
     filter!(wanted -> !any(entry -> entry.name == wanted.name, present), repositories)
     withenv("JULIA_PKG_PRECOMPILE_AUTO" => "0") do
         isempty(repositories) || Pkg.add(repositories; io = devnull)

@@ -31,7 +31,12 @@ end
 baremodule Nowhere end
 
 # With no module at all, Julia prints as --trace-compile does, but fails on some type aliases.
-qualified(@nospecialize(signature)) = try sprint(show, signature; context = :module => nothing) catch; sprint(show, signature; context = :module => Nowhere) end
+qualified(@nospecialize(signature)) =
+    try
+        sprint(show, signature; context = :module => nothing)
+    catch
+        ; sprint(show, signature; context = :module => Nowhere)
+    end
 
 function portable(trace, before)
     after, old = native(), Base.IdSet{Any}(before)

@@ -1,5 +1,5 @@
-# Stands in for a package's test/runtests.jl. It runs that file inside one test set, so that a failure does not
-# end the run, and writes down each test that did not pass.
+# Stands in for a package's test/runtests.jl. It runs that file inside one test set, so that a failure does
+# not end the run, and writes down each test that did not pass.
 module SnoopCollapseSuite
 
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))

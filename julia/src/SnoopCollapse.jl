@@ -46,14 +46,38 @@ include_part("piracy", "methods/piracy.jl")
 include_part("matching", "graph/also_matching.jl")
 include_part("graph", "graph/broken_calls.jl", "methods/definitions.jl", "internals/graph.jl")
 include_part("healed", "graph/recompiled.jl")
-include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl", "record/uncached.jl",
-             "packages/closures.jl", "record/signatures.jl")
+include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl",
+    "record/uncached.jl",
+    "packages/closures.jl", "record/signatures.jl")
 include_part("standing", "methods/fallbacks.jl")
-include_part("ranges", "packages/syntax.jl", "internals/parser.jl", "packages/precompile_only.jl", "methods/generating.jl")
-include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl", "inference/callers.jl",
-             "inference/sites.jl", "inference/origins.jl", "inference/search.jl")
-include_part("verdicts", "judge/examples.jl", "judge/takers.jl", "judge/values.jl", "judge/same_code.jl", "judge/one_call.jl", "judge/deletions.jl", "judge/verdicts.jl")
-include_part("facts", "internals/method_tables.jl", "inference/facts.jl", "judge/subjects.jl", "judge/variables.jl", "judge/observe.jl")
+include_part(
+    "ranges",
+    "packages/syntax.jl",
+    "internals/parser.jl",
+    "packages/precompile_only.jl",
+    "methods/generating.jl"
+)
+include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl",
+    "inference/callers.jl",
+    "inference/sites.jl", "inference/origins.jl", "inference/search.jl")
+include_part(
+    "verdicts",
+    "judge/examples.jl",
+    "judge/takers.jl",
+    "judge/values.jl",
+    "judge/same_code.jl",
+    "judge/one_call.jl",
+    "judge/deletions.jl",
+    "judge/verdicts.jl"
+)
+include_part(
+    "facts",
+    "internals/method_tables.jl",
+    "inference/facts.jl",
+    "judge/subjects.jl",
+    "judge/variables.jl",
+    "judge/observe.jl"
+)
 include_part("revival", "internals/past_world.jl")
 include_part("rehearsal", "precompile.jl")
 

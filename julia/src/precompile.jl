@@ -15,13 +15,26 @@ function rehearse_judging(mod::Module, method::Method)
     world, examples = Base.get_world_counter(), Examples(mod)
     call = only(example_calls!(examples, method.sig, method, [method], 1))
     names_json(mod), variables_json(method), portable_text(call), varied_calls!(examples, method)
-    return call_json(Core.Compiler.NativeInterpreter(world), Interpreters(Dict{UInt,Any}(), true, CodeInstance[]), call, world)
+    return call_json(
+        Core.Compiler.NativeInterpreter(world),
+        Interpreters(Dict{UInt,Any}(), true, CodeInstance[]),
+        call,
+        world
+    )
 end
 
 if ccall(:jl_generating_output, Cint, ()) == 1
     precompile(Rehearsal.caller, (Rehearsal.Holder,))
     mktempdir() do folder
-        for (name, text) in ("engine" => "julia", "packages" => "", "preload" => "", "mine" => "", "bridge" => "", "code" => "using Base", "sites" => "Inf")
+        for (name, text) in (
+            "engine" => "julia",
+            "packages" => "",
+            "preload" => "",
+            "mine" => "",
+            "bridge" => "",
+            "code" => "using Base",
+            "sites" => "Inf"
+        )
             write(joinpath(folder, name), text)
         end
         raw = start()

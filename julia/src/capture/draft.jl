@@ -25,22 +25,28 @@ end
 
 function Draft(path::String, recording::Recording, request::Request)
     gaps, logs = Gaps(), Logs(recording)
-    is_quick(recording) || !LACKS_LOAD_LOG && can("log") || (gaps["rejected"] = "This Julia's load-time log cannot be read.")
+    is_quick(recording) || !LACKS_LOAD_LOG && can("log") ||
+        (gaps["rejected"] = "This Julia's load-time log cannot be read.")
     isempty(recording.lapses) || (gaps["log"] = lapse_text(recording))
     delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
     own = @guarded gaps "project" nothing own_package()
     named = @guarded gaps "project" request.packages named_packages(request)
-    developed = @guarded gaps "project" String[] String[package.name for package in tables.packages.list if is_developed(package)]
+    developed = @guarded gaps "project" String[] String[
+        package.name for package in tables.packages.list if is_developed(package)
+    ]
     studied = vcat(named, request.mine, developed, String[something(own, "Main"), "Main"])
     pending = String["graph"]
     request.workload !== nothing && recording.problem === nothing && push!(pending, "workload")
     request.site_seconds > 0 && push!(pending, "sites")
     sources = Sources(tables.packages)
-    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources, (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
-                  Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(), ["load" => json(recording.seconds)],
-                  pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
-    draft.fields["logs"] = json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
+    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources,
+        (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
+        Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(),
+        ["load" => json(recording.seconds)],
+        pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
+    draft.fields["logs"] =
+        json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
     draft.fields["packages"] = packages_json(tables, studied, developed)
     describe_calls!(draft, logs.broken, logs.deleted)
@@ -58,17 +64,35 @@ end
 function write_draft(draft::Draft)
     tables, gaps = draft.tables, copy(draft.tables.gaps)
     foreach(stage -> gaps[stage] = "Julia ended before that was done.", draft.pending)
-    missing = String[json_object(["part" => json(part), "reason" => json(gaps[part]), "cut_short" => json(part in draft.pending)])
-                     for part in sort!(collect(keys(gaps)))]
-    run = json_object(vcat(draft.run, ["sites" => json(draft.sites[]), "missing" => json_array(missing), "timings" => json_object(draft.timings)]))
+    missing = String[
+        json_object([
+            "part" => json(part),
+            "reason" => json(gaps[part]),
+            "cut_short" => json(part in draft.pending)
+        ])
+        for part in sort!(collect(keys(gaps)))
+    ]
+    run = json_object(
+        vcat(
+            draft.run,
+            [
+                "sites" => json(draft.sites[]),
+                "missing" => json_array(missing),
+                "timings" => json_object(draft.timings)
+            ]
+        )
+    )
     io = IOBuffer(; sizehint = 2^16)
     write(io, "{\"format\":\"snoopcollapse-capture\",\"version\":", json(FORMAT_VERSION), ",\"run\":", run)
     for name in sort!(collect(keys(draft.fields)))
         write(io, ",", json(name), ":", draft.fields[name])
     end
-    for (name, table) in ["methods" => tables.methods, "instances" => tables.instances, "codes" => tables.codes, "types" => tables.types,
-                          "bindings" => tables.bindings, "lists" => tables.lists, "texts" => tables.texts, "edges" => draft.edges,
-                          "removed" => draft.removed]
+    for (name, table) in
+        ["methods" => tables.methods, "instances" => tables.instances, "codes" => tables.codes,
+        "types" => tables.types,
+        "bindings" => tables.bindings, "lists" => tables.lists, "texts" => tables.texts,
+        "edges" => draft.edges,
+        "removed" => draft.removed]
         write(io, ",", json(name), ":[")
         for (i, row) in enumerate(table.rows)
             i > 1 && write(io, ',')

@@ -2,7 +2,8 @@
 
 "A JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
 function json(text::String)
-    all(byte -> 0x20 <= byte < 0x80 && byte != UInt8('"') && byte != UInt8('\\'), codeunits(text)) && return "\"" * text * "\""
+    all(byte -> 0x20 <= byte < 0x80 && byte != UInt8('"') && byte != UInt8('\\'), codeunits(text)) &&
+        return "\"" * text * "\""
     io = IOBuffer(; sizehint = sizeof(text) + 2)
     write(io, '"')
     for char in text

@@ -30,9 +30,15 @@ named_packages(request::Request) = vcat(request.packages, packages_in(something(
 
 "Whether a package's folder is one of its user's, and not one that Pkg has installed."
 function is_developed(package::Package)
-    (package.kind == "package" && isdir(package.folder) && !(package.name in ("SnoopCollapse", OTHERS))) || return false
+    (package.kind == "package" && isdir(package.folder) && !(package.name in ("SnoopCollapse", OTHERS))) ||
+        return false
     folder = realpath(package.folder)
-    return !any(depot -> isdir(joinpath(depot, "packages")) && startswith(folder, joinpath(realpath(joinpath(depot, "packages")), "")), DEPOT_PATH)
+    return !any(
+        depot ->
+            isdir(joinpath(depot, "packages")) &&
+            startswith(folder, joinpath(realpath(joinpath(depot, "packages")), "")),
+        DEPOT_PATH
+    )
 end
 
 "The fields of `run` that are settled when the load ends."
@@ -40,14 +46,16 @@ function run_fields(recording::Recording, request::Request, own::Union{Nothing,S
     before, passed = recording.loaded, self_check()
     return [
         "julia" => json(string(VERSION)), "engine" => json(request.engine), "project" => json(own),
-        "packages" => json(request.packages), "preload" => json(request.preload), "mine" => json(request.mine),
+        "packages" => json(request.packages), "preload" => json(request.preload),
+        "mine" => json(request.mine),
         "named" => json(named), "code" => json(request.code),
         "already_loaded" => json(before === nothing ? String[] : already_loaded(named, before)),
         "newly_loaded" => json(before === nothing ? nothing : newly_loaded(before)),
         "flags" => json(distorting_flags()), "precompiled" => json(precompiled_since(recording.started)),
         "error" => json(recording.problem === nothing ? nothing : error_text(recording.problem)),
         "source" => json(is_quick(recording) ? "images" : "log"),
-        "self_check" => json(passed === nothing ? nothing : String[String(name) for name in split(passed, ',')]),
+        "self_check" =>
+            json(passed === nothing ? nothing : String[String(name) for name in split(passed, ',')]),
         "why_log" => json(recording.log === "" ? nothing : recording.log)]
 end
 
@@ -56,7 +64,8 @@ function already_loaded(wanted::Vector{String}, before::Vector{Module})
     return String[name for name in wanted if name in names]
 end
 
-newly_loaded(before::Vector{Module}) = count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())
+newly_loaded(before::Vector{Module}) =
+    count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())
 
 "The packages precompiled since `started`. Precompiling runs code, and so moves the figures."
 function precompiled_since(started::Float64)
@@ -71,8 +80,11 @@ end
 "The options of this Julia under which invalidations say little about normal use."
 function distorting_flags()
     options = Base.JLOptions()
-    return String[flag for (flag, set) in [
-        "--code-coverage" => options.code_coverage != 0, "--track-allocation" => options.malloc_log != 0,
-        "--compiled-modules=no" => options.use_compiled_modules == 0, "--pkgimages=no" => options.use_pkgimages == 0,
-        "--compile" => options.compile_enabled == 0 || options.compile_enabled == 3] if set]
+    return String[
+        flag for (flag, set) in [
+            "--code-coverage" => options.code_coverage != 0, "--track-allocation" => options.malloc_log != 0,
+            "--compiled-modules=no" => options.use_compiled_modules == 0,
+            "--pkgimages=no" => options.use_pkgimages == 0,
+            "--compile" => options.compile_enabled == 0 || options.compile_enabled == 3] if set
+    ]
 end

@@ -14,8 +14,17 @@ SnoopCompileCore's `@snoopr` or `@snoop_invalidations`.
 The file is written before either begins, so it is there however they end.
 """
 function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFAULT_SITE_SECONDS,
-              workload::Union{Nothing,AbstractString} = nothing)
-    request = Request("julia", String[], String[], String[], nothing, workload === nothing ? nothing : String(workload), nothing, Float64(sites))
+    workload::Union{Nothing,AbstractString} = nothing)
+    request = Request(
+        "julia",
+        String[],
+        String[],
+        String[],
+        nothing,
+        workload === nothing ? nothing : String(workload),
+        nothing,
+        Float64(sites)
+    )
     write_capture(abspath(String(path)), Recording(recording), request, nothing)
     return path
 end
@@ -27,8 +36,10 @@ jobs/script.jl also gives the stopwatch of the script that it recorded.
 function save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing))
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
     request = Request(
-        setting("engine")::String, readlines(joinpath(folder, "packages")), readlines(joinpath(folder, "preload")),
-        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"), setting("workload_file"), parse(Float64, setting("sites")::String))
+        setting("engine")::String, readlines(joinpath(folder, "packages")),
+        readlines(joinpath(folder, "preload")),
+        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"),
+        setting("workload_file"), parse(Float64, setting("sites")::String))
     return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder, watch)
 end
 
@@ -54,11 +65,19 @@ function end_stage!(draft::Draft, name::String, began::Float64)
     return nothing
 end
 
-function write_capture(path::String, recording::Recording, request::Request, folder::Union{Nothing,String}, @nospecialize(watch = nothing))
+function write_capture(
+    path::String,
+    recording::Recording,
+    request::Request,
+    folder::Union{Nothing,String},
+    @nospecialize(watch = nothing)
+)
     began = time()
     # A collection marks all that the packages brought, which takes longer than these two stages do.
     graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
-    is_last = is_disposable(request) && request.workload === nothing && watch === nothing && request.site_seconds <= 0
+    is_last =
+        is_disposable(request) && request.workload === nothing && watch === nothing &&
+        request.site_seconds <= 0
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)
     finally
@@ -77,7 +96,12 @@ function write_capture(path::String, recording::Recording, request::Request, fol
     return nothing
 end
 
-function first_stages!(draft::Draft, graph::Base.RefValue{Graph}, began::Float64, folder::Union{Nothing,String})
+function first_stages!(
+    draft::Draft,
+    graph::Base.RefValue{Graph},
+    began::Float64,
+    folder::Union{Nothing,String}
+)
     end_stage!(draft, "capture", began)
     announce(folder, "graph")
     stage!(() -> graph[] = add_graph!(draft), draft, "graph")
@@ -88,10 +112,15 @@ function add_graph!(draft::Draft)
     needs("graph")
     graph = whole_graph(draft.tables, draft.logs, draft.index)::Graph
     text = graph_json!(draft.tables, graph)
-    describe_calls!(draft, broken_calls(graph), Method[method for piece in graph.pieces for call in piece.broken for method in call.deleted])
+    describe_calls!(
+        draft,
+        broken_calls(graph),
+        Method[method for piece in graph.pieces for call in piece.broken for method in call.deleted]
+    )
     draft.fields["graph"] = text
     draft.fields["definitions"] = definitions_json!(draft, graph)
-    @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] = overlaps_json!(draft.tables, graph)
+    @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] =
+        overlaps_json!(draft.tables, graph)
     @guarded draft.tables.gaps "healed" nothing draft.fields["healed"] = healed_json(draft.tables)::String
     return graph
 end
@@ -110,7 +139,8 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         watch[] === nothing || @guarded gaps "workload" nothing begin
             stop_stopwatch(watch[])
             reason = problem[] === nothing ? nothing : error_text(problem[])
-            draft.fields["workload"] = workload_json(draft.tables, watch[], code, code, reason, folder)::String
+            draft.fields["workload"] =
+                workload_json(draft.tables, watch[], code, code, reason, folder)::String
         end
         end_stage!(draft, "workload", began)
     end
@@ -127,18 +157,21 @@ end
 function add_script!(draft::Draft, @nospecialize(watch), folder::String)
     file = read(joinpath(folder, "script"), String)
     source = isfile(file) ? read(file, String) : ""
-    return draft.fields["workload"] = workload_json(draft.tables, watch, basename(file), source, nothing, folder)::String
+    return draft.fields["workload"] =
+        workload_json(draft.tables, watch, basename(file), source, nothing, folder)::String
 end
 
 function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     "sites" in draft.pending || return nothing
     announce(folder, "sites")
     stage!(draft, "sites") do
-        @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] = building_json!(draft, graph)::String
+        @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] =
+            building_json!(draft, graph)::String
         # Julia collects in full, and marks all that the packages brought, whenever its heap has grown
         # by a fraction. Memory that is never touched costs nothing, and makes that fraction small.
         ballast = Vector{UInt8}(undef, is_disposable(draft.request) ? 2^29 : 0)
         in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
-        draft.sites[] = !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"
+        draft.sites[] =
+            !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"
     end
 end

@@ -37,15 +37,17 @@ function Tables(recording::Recording, logs::Logs, gaps::Gaps)
     for code in logs.rejected
         code isa CodeInstance && has_code(code) && get!(rejected, instance_of(code), code)
     end
-    return Tables(recording, gaps, Packages(gaps), Table(), Table(), Table(), Table(), Table(), Table(), Table(),
-                  IdDict{Any,Any}(), rejected, IdDict{Vector{Method},Int}())
+    return Tables(recording, gaps, Packages(gaps), Table(), Table(), Table(), Table(), Table(), Table(),
+        Table(),
+        IdDict{Any,Any}(), rejected, IdDict{Vector{Method},Int}())
 end
 
 "The code that the recording took from `instance`, or `nothing`."
 function lost_code(tables::Tables, instance::MethodInstance)
     dropped = dropped_code(instance, tables.recording)
     dropped === nothing || return dropped
-    return haskey(tables.rejected, instance) ? tables.rejected[instance] : rejected_code(instance, tables.recording)
+    return haskey(tables.rejected, instance) ? tables.rejected[instance] :
+           rejected_code(instance, tables.recording)
 end
 
 had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
@@ -60,7 +62,8 @@ function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
 end
 
 "A signature as a call, or as Julia's runtime prints it if it is of a kind that ours does not know."
-signature_text(tables::Tables, @nospecialize(signature)) = @guarded tables.gaps "names" runtime_text(signature) call_text(signature)
+signature_text(tables::Tables, @nospecialize(signature)) =
+    @guarded tables.gaps "names" runtime_text(signature) call_text(signature)
 
 "Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
 function method_name(method::Method)
@@ -75,16 +78,21 @@ end
 function method_row!(tables::Tables, method::Method)
     row!(tables.methods, method) do
         package = package_of(tables.packages, method.module)
-        owners = @guarded tables.gaps "piracy" nothing rightful_owners(tables.packages, method)::Union{Nothing,Vector{String}}
+        owners = @guarded tables.gaps "piracy" nothing rightful_owners(
+            tables.packages,
+            method
+        )::Union{Nothing,Vector{String}}
         json_array([
             json(method_name(method)), json(module_text(method.module)), json(package - 1),
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
             json(signature_text(tables, method.sig)), json(owners !== nothing),
-            json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method)), json(something(owners, String[]))])
+            json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method)),
+            json(something(owners, String[]))])
     end
 end
 
-instance_row!(tables::Tables, instance::MethodInstance) = row!(() -> instance_json!(tables, instance), tables.instances, instance)
+instance_row!(tables::Tables, instance::MethodInstance) =
+    row!(() -> instance_json!(tables, instance), tables.instances, instance)
 
 function instance_json!(tables::Tables, instance::MethodInstance)
     method = instance.def
@@ -98,10 +106,12 @@ function instance_json!(tables::Tables, instance::MethodInstance)
         json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing)])
 end
 
-code_row!(tables::Tables, code::CodeInstance) = row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
+code_row!(tables::Tables, code::CodeInstance) =
+    row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
 
 "The type comes boxed: a closure over the type itself would be compiled anew for each one."
-type_row!(tables::Tables, type::Base.RefValue{Any}) = row!(() -> json(signature_text(tables, type[])), tables.types, type[])
+type_row!(tables::Tables, type::Base.RefValue{Any}) =
+    row!(() -> json(signature_text(tables, type[])), tables.types, type[])
 
 "The binding that `x` is, or that it is a past partition of."
 function binding_of!(tables::Tables, @nospecialize(x))
@@ -113,10 +123,12 @@ end
 function binding_row!(tables::Tables, @nospecialize(x))
     binding = binding_of!(tables, x)
     row!(tables.bindings, binding) do
-        is_binding(binding) || return json_array([json("(unnamed global)"), json("Main"), json(MAIN - 1), json(true)])
+        is_binding(binding) ||
+            return json_array([json("(unnamed global)"), json("Main"), json(MAIN - 1), json(true)])
         name = getfield(binding, :globalref)::GlobalRef
         json_array([json(String(name.name)), json(module_text(name.mod)),
-                    json(package_of(tables.packages, name.mod) - 1), json(@guarded tables.gaps "globals" true was_redefined(binding)::Bool)])
+            json(package_of(tables.packages, name.mod) - 1),
+            json(@guarded tables.gaps "globals" true was_redefined(binding)::Bool)])
     end
 end
 
@@ -160,7 +172,10 @@ function globals_json!(tables::Tables, logs::Logs)
     rows = Table()
     for method in logs.reading_globals
         row!(rows, method) do
-            json_array([json(method_row!(tables, method)), json(Int[binding_row!(tables, binding) for binding in redefined_globals(method)])])
+            json_array([
+                json(method_row!(tables, method)),
+                json(Int[binding_row!(tables, binding) for binding in redefined_globals(method)])
+            ])
         end
     end
     return json_array(rows.rows)

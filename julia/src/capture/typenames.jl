@@ -17,7 +17,8 @@ end
 
 const QUALIFIED = IdDict{Module,IdDict{Symbol,String}}()
 
-qualified(mod::Module, name::Symbol) = get!(() -> qualify(mod, name), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
+qualified(mod::Module, name::Symbol) =
+    get!(() -> qualify(mod, name), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
 
 function qualify(mod::Module, name::Symbol)
     root = Base.moduleroot(mod)
@@ -111,7 +112,8 @@ function variables_of(@nospecialize(type))
     return variables
 end
 
-mentions(@nospecialize(type), variable::TypeVar) = ccall(:jl_has_typevar, Cint, (Any, Any), type, variable) != 0
+mentions(@nospecialize(type), variable::TypeVar) =
+    ccall(:jl_has_typevar, Cint, (Any, Any), type, variable) != 0
 
 "Whether `items[position]` is one of `variables` and is used nowhere else, so needs no name."
 function is_anonymous(items::Vector{Any}, position::Int, variables::Vector{TypeVar})
@@ -143,16 +145,26 @@ function print_datatype(io::IOBuffer, type::DataType, variables::Vector{TypeVar}
                print_list(io, "Tuple{", items, "}")
     end
     name = qualified(type.name.module, type.name.name)
-    if (name == "Array" || name == "AbstractArray" || name == "BitArray") && (items[end] === 1 || items[end] === 2)
+    if (name == "Array" || name == "AbstractArray" || name == "BitArray") &&
+       (items[end] === 1 || items[end] === 2)
         name = name[1:(end - 5)] * (pop!(items) === 1 ? "Vector" : "Matrix")
     end
     return print_applied(io, name, items, variables_of(type.name.wrapper), variables)
 end
 
-function print_applied(io::IOBuffer, name::String, items::Vector{Any}, declared::Vector{TypeVar}, variables::Vector{TypeVar})
+function print_applied(
+    io::IOBuffer,
+    name::String,
+    items::Vector{Any},
+    declared::Vector{TypeVar},
+    variables::Vector{TypeVar}
+)
     while !isempty(items) && is_anonymous(items, length(items), variables)
         variable, bound = items[end]::TypeVar, declared[length(items)].ub
-        (variable.ub === bound || (Base.has_free_typevars(bound) && variable.name === declared[length(items)].name)) || break
+        (
+            variable.ub === bound ||
+            (Base.has_free_typevars(bound) && variable.name === declared[length(items)].name)
+        ) || break
         pop!(items)
         filter!(other -> other !== variable, variables)
     end

@@ -5,8 +5,12 @@ module OtherPackages
 const BEFORE = Ref(Base.get_world_counter())
 const METHODS = Method[]
 
-"A shape can take a call that has none of our types in it, as one with `()` does. That goes on as if we were not here."
-passed_on(@nospecialize(values::Vector{Any})) = Core._apply_iterate(iterate, Base.invoke_in_world, (BEFORE[],), values)
+"""
+A shape can take a call that has none of our types in it, as one with `()` does. That goes on as if we were
+not here.
+"""
+passed_on(@nospecialize(values::Vector{Any})) =
+    Core._apply_iterate(iterate, Base.invoke_in_world, (BEFORE[],), values)
 
 function __init__()
     isempty(METHODS) || (BEFORE[] = METHODS[1].primary_world - 1)
@@ -18,16 +22,24 @@ function lines_of(name::String)
     return readlines(joinpath(@__DIR__, name))
 end
 
-"The constant that a line names in Base or a standard library, or `nothing` if this Julia lacks it. One that is left out is `missing`."
+"""
+The constant that a line names in Base or a standard library, or `nothing` if this Julia lacks it. One that is
+left out is `missing`.
+"""
 function look_up(line::String)
     path, name = split(line, ' ')
     root, inner... = Symbol.(split(path, '.'))
     project = joinpath(Sys.STDLIB, String(root), "Project.toml")
     # Julia finds an extension only through a manifest, and would take this package's cache for stale.
     isfile(project) && haskey(Base.parsed_toml(project), "extensions") && return missing
-    value = root === :Base ? Base : root === :Core ? Core : String(root) in readdir(Sys.STDLIB) ? Base.require(@__MODULE__, root) : nothing
+    value =
+        root === :Base ? Base :
+        root === :Core ? Core :
+        String(root) in readdir(Sys.STDLIB) ? Base.require(@__MODULE__, root) : nothing
     for step in (inner..., Symbol(name))
-        value = value isa Module && Base.invokelatest(isdefined, value, step) && Base.invokelatest(isconst, value, step) ?
+        value =
+            value isa Module && Base.invokelatest(isdefined, value, step) &&
+            Base.invokelatest(isconst, value, step) ?
             Base.invokelatest(getglobal, value, step) : nothing
     end
     return value isa Type || value isa Function ? value : nothing
@@ -36,7 +48,8 @@ end
 function stand_in(made::IdDict{Any,Any}, @nospecialize(above))
     get!(made, above) do
         body = Base.unwrap_unionall(above)
-        name, variables = Symbol(:Their, above === Any ? :Type : body.name.name), Symbol[variable.name for variable in body.parameters]
+        name, variables = Symbol(:Their, above === Any ? :Type : body.name.name),
+        Symbol[variable.name for variable in body.parameters]
         name = Base.invokelatest(isdefined, @__MODULE__, name) ? Symbol(name, length(made)) : name
         applied(head) = isempty(variables) ? head : Expr(:curly, head, variables...)
         Core.eval(@__MODULE__, Expr(:struct, false, Expr(:<:, applied(name), applied(above)), Expr(:block)))
@@ -57,7 +70,13 @@ function signature_of(shape::String, values::Vector{Any}, made::IdDict{Any,Any})
     for word in split(shape, ' ')
         kind, number = word[1], length(word) > 1 ? parse(Int, word[2:end]) : 0
         if kind == '('
-            push!(variables, TypeVar(Symbol(get(("T", "S", "R", "N"), length(variables) + 1, "T$(length(variables))")), take(2)...))
+            push!(
+                variables,
+                TypeVar(
+                    Symbol(get(("T", "S", "R", "N"), length(variables) + 1, "T$(length(variables))")),
+                    take(2)...
+                )
+            )
             continue
         end
         push!(stack,
@@ -68,7 +87,11 @@ function signature_of(shape::String, values::Vector{Any}, made::IdDict{Any,Any})
             kind == 'a' ? applied(pop!(stack), take(number)) :
             kind == 't' ? applied(Tuple, take(number)) :
             kind == 'u' ? Core.apply_type(Union, take(number)...) :
-            kind == 'r' ? (number == 0 ? Vararg : Core.apply_type(Vararg, filter(item -> !(item isa Anything), take(number))...)) :
+            kind == 'r' ?
+            (
+                number == 0 ? Vararg :
+                Core.apply_type(Vararg, filter(item -> !(item isa Anything), take(number))...)
+            ) :
             kind == 'v' ? variables[number + 1] :
             kind == 'i' ? number : kind == 'b' ? number == 1 : Anything())
     end
@@ -87,11 +110,13 @@ end
 
 "Each method's line is the number of its shape. A shape that this Julia cannot have is left out."
 function define_all()
-    values, made, signatures = Any[look_up(line) for line in lines_of("names")], IdDict{Any,Any}(), Pair{Int,Any}[]
+    values, made, signatures =
+        Any[look_up(line) for line in lines_of("names")], IdDict{Any,Any}(), Pair{Int,Any}[]
     for (number, shape) in enumerate(lines_of("shapes"))
         try
             signature = Base.invokelatest(signature_of, shape, values, made)
-            signature <: Tuple{Any,Vararg{Any}} && Base.unwrap_unionall(signature) isa DataType && push!(signatures, Pair{Int,Any}(number, signature))
+            signature <: Tuple{Any,Vararg{Any}} && Base.unwrap_unionall(signature) isa DataType &&
+                push!(signatures, Pair{Int,Any}(number, signature))
         catch problem
             problem isa InterruptException && rethrow()
         end
@@ -100,11 +125,19 @@ function define_all()
     same, templates, by_call = Int[], Dict{Tuple{Int,Bool},Core.CodeInfo}(), Dict{Any,Vector{Pair{Int,Any}}}()
     for (number, signature) in signatures
         items = Base.unwrap_unionall(signature).parameters
-        fellows = get!(() -> Pair{Int,Any}[], by_call, (items[1] isa DataType ? items[1].name : nothing, length(items)))
+        fellows = get!(
+            () -> Pair{Int,Any}[],
+            by_call,
+            (items[1] isa DataType ? items[1].name : nothing, length(items))
+        )
         # A package may not overwrite a method, so a shape that is here already only gets its number noted.
         twin = position_of(signature, fellows)
         twin === nothing || (push!(same, number, fellows[twin].first); continue)
-        method = has_method(signature) ? nothing : try define!(templates, signature, number) catch; nothing end
+        method = has_method(signature) ? nothing : try
+            define!(templates, signature, number)
+        catch
+            ; nothing
+        end
         method === nothing || (push!(METHODS, method); push!(fellows, Pair{Int,Any}(number, signature)))
     end
     missing_names = Int[i - 1 for i in eachindex(values) if values[i] === nothing]

@@ -7,30 +7,40 @@ struct NoShape <: Exception end
 
 function is_julias(mod::Module)
     root = Base.moduleroot(mod)
-    return root === Base || root === Core || root === Base.moduleroot(Core.Compiler) || isdir(joinpath(Sys.STDLIB, String(nameof(root))))
+    return root === Base || root === Core || root === Base.moduleroot(Core.Compiler) ||
+           isdir(joinpath(Sys.STDLIB, String(nameof(root))))
 end
 
 function name_number!(names::Names, mod::Module, name::Symbol, @nospecialize(value))
-    (isdefined(mod, name) && getglobal(mod, name) === value && !occursin(r"\s", String(name))) || throw(NoShape())
+    (isdefined(mod, name) && getglobal(mod, name) === value && !occursin(r"\s", String(name))) ||
+        throw(NoShape())
     return get!(names, join(fullname(mod), '.') * " " * String(name), length(names))
 end
 
 "The nearest supertype that is Julia's own."
 julias_supertype(type::DataType) = is_julias(type.name.module) ? type : julias_supertype(type.super)
 
-"Whether a parameter of a stand-in's supertype is worth keeping. The others would multiply the shapes, and tell few calls apart."
+"""
+Whether a parameter of a stand-in's supertype is worth keeping. The others would multiply the shapes, and tell
+few calls apart.
+"""
 is_plain(@nospecialize(x)) = x isa Int || x isa DataType && isempty(x.parameters) && is_julias(x.name.module)
 
-"The words for a type, or for one of its parameters. A type variable is there as itself, and is opened by a `Ref` to it."
+"""
+The words for a type, or for one of its parameters. A type variable is there as itself, and is opened by a
+`Ref` to it.
+"""
 function words_of(names::Names, @nospecialize(x))::Vector{Any}
     x isa TypeVar && return Any[x]
     x === Union{} && return Any["u0"]
     if x isa Union
-        members = sort!(unique(Vector{Any}[words_of(names, member) for member in Base.uniontypes(x)]); by = string)
+        members =
+            sort!(unique(Vector{Any}[words_of(names, member) for member in Base.uniontypes(x)]); by = string)
         return length(members) == 1 ? members[1] : Any[reduce(vcat, members); "u$(length(members))"]
     elseif x isa UnionAll
         body = words_of(names, x.body)
-        return any(word -> word === x.var, body) ? Any[words_of(names, x.var.lb); words_of(names, x.var.ub); Ref(x.var); body; ")"] : body
+        return any(word -> word === x.var, body) ?
+               Any[words_of(names, x.var.lb); words_of(names, x.var.ub); Ref(x.var); body; ")"] : body
     elseif x isa Core.TypeofVararg
         parts = Vector{Any}[words_of(names, getfield(x, field)) for field in (:T, :N) if isdefined(x, field)]
         return Any[reduce(vcat, parts; init = Any[]); "r$(length(parts))"]
@@ -41,11 +51,16 @@ function words_of(names::Names, @nospecialize(x))::Vector{Any}
         return Any["f$(name_number!(names, parentmodule(x.instance), nameof(x.instance), x.instance))"]
     end
     for i in 1:length(above.parameters)
-        append!(words, above === x || is_plain(above.parameters[i]) ? words_of(names, above.parameters[i]) : Any["_"])
+        append!(
+            words,
+            above === x || is_plain(above.parameters[i]) ? words_of(names, above.parameters[i]) : Any["_"]
+        )
     end
     above.name === Tuple.name && return push!(words, "t$(length(above.parameters))")
     all(isequal("_"), words) && empty!(words)
-    name = (above === x ? "n" : "o") * string(name_number!(names, above.name.module, above.name.name, above.name.wrapper))
+    name =
+        (above === x ? "n" : "o") *
+        string(name_number!(names, above.name.module, above.name.name, above.name.wrapper))
     return isempty(words) ? Any[name] : push!(words, name, "a$(length(above.parameters))")
 end
 
@@ -54,7 +69,10 @@ function numbered(words::Vector{Any})
     open, texts = TypeVar[], String[]
     for word in words
         word isa Ref ? push!(open, word[]) : word == ")" && pop!(open)
-        push!(texts, word isa Ref ? "(" : word isa TypeVar ? "v$(findlast(each -> each === word, open) - 1)" : word)
+        push!(
+            texts,
+            word isa Ref ? "(" : word isa TypeVar ? "v$(findlast(each -> each === word, open) - 1)" : word
+        )
     end
     return join(texts, ' ')
 end
@@ -74,18 +92,26 @@ end
 "An extension counts for its parent."
 function owner_of(mod::Module)
     id = Base.PkgId(Base.moduleroot(mod))
-    parent = findfirst(other -> other.uuid !== nothing && Base.uuid5(other.uuid, id.name) === id.uuid, collect(keys(Base.loaded_modules)))
+    parent = findfirst(
+        other -> other.uuid !== nothing && Base.uuid5(other.uuid, id.name) === id.uuid,
+        collect(keys(Base.loaded_modules))
+    )
     return parent === nothing ? Base.moduleroot(mod) : collect(values(Base.loaded_modules))[parent]
 end
 
 "The names, and each shape with the packages that have it."
 function all_shapes()
     names, shapes, methods, owners = Names(), Dict{String,Set{Module}}(), Method[], IdDict{Module,Module}()
-    each_method(method -> method isa Method && !is_julias(method.module) && Base.moduleroot(method.module) !== Main && push!(methods, method))
+    each_method(
+        method ->
+            method isa Method && !is_julias(method.module) && Base.moduleroot(method.module) !== Main &&
+            push!(methods, method)
+    )
     for method in filter(is_for_others, methods)
         owner = get!(() -> owner_of(method.module), owners, method.module)
         try
-            is_julias(owner) || push!(get!(() -> Set{Module}(), shapes, numbered(words_of(names, method.sig))), owner)
+            is_julias(owner) ||
+                push!(get!(() -> Set{Module}(), shapes, numbered(words_of(names, method.sig))), owner)
         catch problem
             problem isa NoShape || rethrow()
         end

@@ -19,7 +19,8 @@ where the log gives no cause, the deleted ones that did (Julia does not log ever
 function edge_rows!(rows::Table, tables::Tables, index::MethodIndex, broken::Vector{BrokenCall})
     since, causeless = IdDict{Any,Any}(), IdDict{Any,Any}()
     for call in broken
-        since[call.edge] = min(get(since, call.edge, typemax(UInt))::UInt, last_seen_world(tables, call.dependent))
+        since[call.edge] =
+            min(get(since, call.edge, typemax(UInt))::UInt, last_seen_world(tables, call.dependent))
         isempty(call.causes) && (causeless[call.edge] = nothing)
     end
     for call in broken
@@ -33,8 +34,9 @@ function edge_rows!(rows::Table, tables::Tables, index::MethodIndex, broken::Vec
                 is_later ? push!(later, method) : current_method(method) === nothing && push!(deleted, method)
             end
             kind, value = reference!(tables, call.edge)
-            json_array([json(string(kind)), json(value), json(signature isa DataType && Base.isdispatchtuple(signature)),
-                        json(list_row!(tables, later)), json(list_row!(tables, deleted))])
+            json_array([json(string(kind)), json(value),
+                json(signature isa DataType && Base.isdispatchtuple(signature)),
+                json(list_row!(tables, later)), json(list_row!(tables, deleted))])
         end
     end
     return rows
@@ -50,7 +52,10 @@ function removed_rows!(rows::Table, tables::Tables, deleted::Vector{Method}, bro
     for method in unique!(objectid, methods)
         current = current_method(method)
         current === method || row!(rows, method) do
-            json_array([json(method_row!(tables, method)), json(current === nothing ? nothing : method_row!(tables, current))])
+            json_array([
+                json(method_row!(tables, method)),
+                json(current === nothing ? nothing : method_row!(tables, current))
+            ])
         end
     end
     return rows

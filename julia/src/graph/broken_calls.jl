@@ -14,12 +14,14 @@ method_of(@nospecialize(callee)) = callee isa Method ? callee : (callee::MethodI
 The breakages of a call that was compiled to reach `callees`, each an instance or a mere method.
 It is `open` if they did not cover its signature. Many pieces ask the same, so answers are kept.
 """
-function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecialize(edge), callees::Vector{Any},
-                         open::Bool, since::UInt, at_load::Bool)
+function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecialize(edge),
+    callees::Vector{Any},
+    open::Bool, since::UInt, at_load::Bool)
     earlier = get(answers, edge, nothing)
     earlier isa Vector{Answer} || (earlier = answers[edge] = Answer[])
     for answer in earlier
-        answer.open == open && answer.since == since && answer.at_load == at_load && length(answer.callees) == length(callees) &&
+        answer.open == open && answer.since == since && answer.at_load == at_load &&
+            length(answer.callees) == length(callees) &&
             all(i -> answer.callees[i] === callees[i], 1:length(callees)) && return answer.breakages
     end
     signature, found, strangers = edge_signature(edge), Breakage[], Method[]
@@ -27,7 +29,15 @@ function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecia
     failure = at_load ? strangers_at_load(index, signature, expected, since) : nothing
     if failure !== nothing
         named, strangers = failure
-        push!(found, Breakage(edge, strangers, Method[method for method in expected if was_removed(method, since)], named))
+        push!(
+            found,
+            Breakage(
+                edge,
+                strangers,
+                Method[method for method in expected if was_removed(method, since)],
+                named
+            )
+        )
     end
     for callee in callees
         callee isa MethodInstance && push!(found, later_breakage(index, callee, since, strangers))
@@ -38,24 +48,54 @@ function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecia
 end
 
 "What would have broken an edge after `since`, had its caller still been valid."
-function later_breakage(index::MethodIndex, @nospecialize(edge), since::UInt, strangers::Vector{Method} = Method[])
-    edge isa MethodInstance || return Breakage(edge, filling(index, edge, since, strangers), Method[], nothing)
+function later_breakage(
+    index::MethodIndex,
+    @nospecialize(edge),
+    since::UInt,
+    strangers::Vector{Method} = Method[]
+)
+    edge isa MethodInstance ||
+        return Breakage(edge, filling(index, edge, since, strangers), Method[], nothing)
     called = edge.def
-    removed = called isa Method && was_removed(called, index.recording.last_world) && !was_removed(called, since)
-    return Breakage(edge, replacing(index, edge, since, strangers), removed ? Method[called::Method] : Method[], nothing)
+    removed =
+        called isa Method && was_removed(called, index.recording.last_world) && !was_removed(called, since)
+    return Breakage(
+        edge,
+        replacing(index, edge, since, strangers),
+        removed ? Method[called::Method] : Method[],
+        nothing
+    )
 end
 
-function invoke_breakages(index::MethodIndex, @nospecialize(signature), @nospecialize(callee), since::UInt, at_load::Bool)
+function invoke_breakages(
+    index::MethodIndex,
+    @nospecialize(signature),
+    @nospecialize(callee),
+    since::UInt,
+    at_load::Bool
+)
     called, found = method_of(callee), Breakage[]
     better = outranking(index, signature, called)
     removed = was_removed(called, index.recording.last_world) ? Method[called] : Method[]
     (isempty(better) && isempty(removed)) && return found
     picked = at_load ? invoked_method(signature, since) : called
     if picked !== called
-        push!(found, Breakage(signature, Method[method for method in better if method.primary_world <= since],
-                              was_removed(called, since) ? removed : Method[], picked !== nothing && among(picked, better) ? Method[picked] : Method[]))
+        push!(
+            found,
+            Breakage(signature, Method[method for method in better if method.primary_world <= since],
+                was_removed(called, since) ? removed : Method[],
+                picked !== nothing && among(picked, better) ? Method[picked] : Method[])
+        )
     end
     callee isa MethodInstance &&
-        push!(found, Breakage(callee, Method[method for method in better if method.primary_world > since], removed, nothing))
+        push!(
+            found,
+            Breakage(
+                callee,
+                Method[method for method in better if method.primary_world > since],
+                removed,
+                nothing
+            )
+        )
     return found
 end

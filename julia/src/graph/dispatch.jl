@@ -28,7 +28,8 @@ struct MethodIndex
     rivals::IdDict{Any,Any}
     few::IdDict{Any,Any}
 end
-MethodIndex(recording::Recording) = MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
+MethodIndex(recording::Recording) =
+    MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
 
 function families!(index::MethodIndex, @nospecialize(signature))
     table = method_table(signature)
@@ -50,16 +51,22 @@ function rivals!(index::MethodIndex, @nospecialize(signature))
         for method in get(families, key, Method[])::Vector{Method}
             overlap = intersection(signature, method.sig)
             # Intersection errs on the wide side, and Julia too asks both ways round.
-            overlap !== Union{} && (overlap === method.sig || intersection(method.sig, signature) !== Union{}) && push!(found, Rival(method, overlap))
+            overlap !== Union{} &&
+                (overlap === method.sig || intersection(method.sig, signature) !== Union{}) &&
+                push!(found, Rival(method, overlap))
         end
     end
     return index.rivals[signature] = found
 end
 
-"What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a few."
+"""
+What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a
+few.
+"""
 function few_methods!(index::MethodIndex, @nospecialize(signature))
     LOOKUP_GIVES_UP_EARLY || return nothing
-    haskey(index.few, signature) || (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
+    haskey(index.few, signature) ||
+        (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
     return index.few[signature]::Union{Nothing,Vector{Method}}
 end
 
@@ -71,12 +78,16 @@ function split_rivals(index::MethodIndex, @nospecialize(signature), since::UInt,
     few === nothing || any(method -> method.primary_world > since, few) || return later, known
     skipped = IdDict{Any,Any}(method => nothing for method in strangers)
     for rival in rivals!(index, signature)
-        rival.method.primary_world > since ? push!(later, rival) : haskey(skipped, rival.method) || push!(known, rival.method)
+        rival.method.primary_world > since ? push!(later, rival) :
+        haskey(skipped, rival.method) || push!(known, rival.method)
     end
     return later, known
 end
 
-"The methods after `since` that take over from `callee` for some of its arguments, as `is_replacing` in gf.c decides."
+"""
+The methods after `since` that take over from `callee` for some of its arguments, as `is_replacing` in gf.c
+decides.
+"""
 function replacing(index::MethodIndex, callee::MethodInstance, since::UInt, strangers::Vector{Method})
     found, called = Method[], callee.def
     called isa Method || return found
@@ -86,7 +97,8 @@ function replacing(index::MethodIndex, callee::MethodInstance, since::UInt, stra
         (method === called || more_specific(called, method)) && continue
         ambiguous = !more_specific(method, called)
         any(known) do other
-            other !== called && covers(other, rival) && (more_specific(other, method) || ambiguous && !more_specific(called, other))
+            other !== called && covers(other, rival) &&
+                (more_specific(other, method) || ambiguous && !more_specific(called, other))
         end || push!(found, method)
     end
     return found
@@ -98,13 +110,15 @@ function filling(index::MethodIndex, @nospecialize(signature), since::UInt, stra
     return Method[rival.method for rival in later if !is_hidden(rival, known)]
 end
 
-is_hidden(rival::Rival, known::Vector{Method}) = any(other -> covers(other, rival) && !more_specific(rival.method, other), known)
+is_hidden(rival::Rival, known::Vector{Method}) =
+    any(other -> covers(other, rival) && !more_specific(rival.method, other), known)
 
 "The methods that `invoke` would pick for `signature` rather than `called`, whenever they came."
 function outranking(index::MethodIndex, @nospecialize(signature), called::Method)
     found = Method[]
     for rival in (signature === called.sig ? Rival[] : rivals!(index, signature))
-        rival.method !== called && subtype(signature, rival.method.sig) && !more_specific(called, rival.method) && push!(found, rival.method)
+        rival.method !== called && subtype(signature, rival.method.sig) &&
+            !more_specific(called, rival.method) && push!(found, rival.method)
     end
     return found
 end
@@ -113,8 +127,15 @@ end
 For a call that was precompiled to meet `expected` and is loaded in `world`: `nothing` if it holds.
 Otherwise the new matches that Julia's log would name, and all the methods that break it.
 """
-function strangers_at_load(index::MethodIndex, @nospecialize(signature), expected::Vector{Method}, world::UInt)
-    is_expected(found) = found !== nothing && length(found) == length(expected) && all(method -> among(method, expected), found)
+function strangers_at_load(
+    index::MethodIndex,
+    @nospecialize(signature),
+    expected::Vector{Method},
+    world::UInt
+)
+    is_expected(found) =
+        found !== nothing && length(found) == length(expected) &&
+        all(method -> among(method, expected), found)
     few = few_methods!(index, signature)
     few !== nothing && length(few) == 1 && is_expected(few) && return nothing
     met = matching_methods(signature, world, MANY, false)
@@ -122,24 +143,42 @@ function strangers_at_load(index::MethodIndex, @nospecialize(signature), expecte
     named = met === nothing ? Method[] : Method[method for method in met if !among(method, expected)]
     deleted = Method[method for method in expected if was_removed(method, world)]
     named = without_uncovered(index, signature, named, deleted)
-    displaced = met === nothing || !isempty(named) || !isempty(deleted) ? Method[] : Method[method for method in expected if !among(method, met)]
-    strangers = with_hidden(index, signature, expected, named, displaced, met === nothing ? UInt(0) : index.recording.first_world, world)
+    displaced =
+        met === nothing || !isempty(named) || !isempty(deleted) ? Method[] :
+        Method[method for method in expected if !among(method, met)]
+    strangers = with_hidden(
+        index,
+        signature,
+        expected,
+        named,
+        displaced,
+        met === nothing ? UInt(0) : index.recording.first_world,
+        world
+    )
     return (isempty(named) ? strangers : named), strangers
 end
 
 "A deletion uncovers the methods that were behind it. They are new to the call, but would not break it alone."
-function without_uncovered(index::MethodIndex, @nospecialize(signature), named::Vector{Method}, deleted::Vector{Method})
+function without_uncovered(
+    index::MethodIndex,
+    @nospecialize(signature),
+    named::Vector{Method},
+    deleted::Vector{Method}
+)
     isempty(deleted) && return named
     is_behind(rival::Rival) = any(gone -> covers(gone, rival) && more_specific(gone, rival.method), deleted)
-    return Method[rival.method for rival in rivals!(index, signature) if among(rival.method, named) && !is_behind(rival)]
+    return Method[
+        rival.method for rival in rivals!(index, signature) if among(rival.method, named) && !is_behind(rival)
+    ]
 end
 
 """
 `named`, and the methods of the worlds after `after` that they hide. Also those that are ambiguous
 with a `displaced` one: that takes it out of a lookup's answer, and puts nothing in its place.
 """
-function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method}, named::Vector{Method},
-                     displaced::Vector{Method}, after::UInt, world::UInt)
+function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method},
+    named::Vector{Method},
+    displaced::Vector{Method}, after::UInt, world::UInt)
     hidden, rivals = Method[], rivals!(index, signature)
     gone = Rival[rival for rival in rivals if among(rival.method, displaced)]
     for rival in rivals

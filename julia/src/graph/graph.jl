@@ -21,7 +21,8 @@ mutable struct Piece
     const broken::Vector{Breakage}
     const callees::Vector{Piece}
     const callers::Vector{Piece}
-    const unchecked::Vector{Piece}  # callees that were rejected, but that Julia does not look at when it verifies this
+    # Callees that were rejected, but that Julia does not look at when it verifies this.
+    const unchecked::Vector{Piece}
     number::Int        # its place in the graph, from 1; 0 if it is not lost
 end
 Piece(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, since::UInt) =
@@ -43,16 +44,20 @@ end
 
 "Note a broken call, unless nothing breaks it. Its causes join those that the same edge has already."
 function break!(piece::Piece, new::Breakage)
-    new.named === nothing && isempty(new.added) && isempty(new.deleted) && !is_binding(new.edge) && return nothing
+    new.named === nothing && isempty(new.added) && isempty(new.deleted) && !is_binding(new.edge) &&
+        return nothing
     at = findfirst(old -> old.edge === new.edge, piece.broken)
     at === nothing && return (push!(piece.broken, new); nothing)
     old = piece.broken[at]
     piece.broken[at] = Breakage(new.edge, joined(old.added, new.added), joined(old.deleted, new.deleted),
-                                old.named === nothing ? new.named : old.named)
+        old.named === nothing ? new.named : old.named)
     return nothing
 end
 
-"The methods of both lists, each once. A list that gains nothing is returned itself, so equal lists stay shared."
+"""
+The methods of both lists, each once. A list that gains nothing is returned itself, so equal lists stay
+shared.
+"""
 function joined(old::Vector{Method}, new::Vector{Method})
     (old === new || isempty(new)) && return old
     isempty(old) && return new
@@ -88,12 +93,21 @@ function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}
 end
 
 logged_breakage(call::BrokenCall) =
-    call.deleted ? Breakage(call.edge, Method[], call.causes, nothing) : Breakage(call.edge, call.causes, Method[], call.at_load ? call.causes : nothing)
+    call.deleted ? Breakage(call.edge, Method[], call.causes, nothing) :
+    Breakage(call.edge, call.causes, Method[], call.at_load ? call.causes : nothing)
 
 "The graph's broken calls, in the form that the logs' have."
 function broken_calls(graph::Graph)
-    return BrokenCall[BrokenCall(call.edge, piece.instance, call.named === nothing ? call.added : call.named::Vector{Method}, false, call.named !== nothing)
-                      for piece in graph.pieces for call in piece.broken if !is_binding(call.edge)]
+    return BrokenCall[
+        BrokenCall(
+            call.edge,
+            piece.instance,
+            call.named === nothing ? call.added : call.named::Vector{Method},
+            false,
+            call.named !== nothing
+        )
+        for piece in graph.pieces for call in piece.broken if !is_binding(call.edge)
+    ]
 end
 
 function graph_json!(tables::Tables, graph::Graph)
@@ -101,20 +115,36 @@ function graph_json!(tables::Tables, graph::Graph)
     ours = package_of(tables.packages, SnoopCollapse)
     for piece in graph.pieces
         code = piece.code
-        holds_code = code !== nothing && has_code(code) && piece.fate != "earlier" && image_owner(tables.packages, code) !== ours &&
+        holds_code =
+            code !== nothing && has_code(code) && piece.fate != "earlier" &&
+            image_owner(tables.packages, code) !== ours &&
             (piece.fate != "dropped" || had_code(tables, piece.instance))
         holds_code && is_quick(recording) && adopt!(tables, piece.instance, code::CodeInstance)
         microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0
-        push!(pieces, json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code), json(microseconds),
-                                  json(moment(recording, piece.since)), json(Int[callee.number - 1 for callee in piece.callees]),
-                                  json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance)),
-                                  json(Int[callee.number - 1 for callee in piece.unchecked])]))
+        push!(
+            pieces,
+            json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code),
+                json(microseconds),
+                json(moment(recording, piece.since)),
+                json(Int[callee.number - 1 for callee in piece.callees]),
+                json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance)),
+                json(Int[callee.number - 1 for callee in piece.unchecked])])
+        )
         for call in piece.broken
             kind, value = reference!(tables, call.edge)
-            push!(calls, json_array([
-                json(piece.number - 1), json(string(kind)), json(value), json(list_row!(tables, call.added)),
-                json(list_row!(tables, call.deleted)), json(call.named === nothing ? nothing : list_row!(tables, call.named::Vector{Method}))]))
+            push!(
+                calls,
+                json_array([
+                    json(piece.number - 1), json(string(kind)), json(value),
+                    json(list_row!(tables, call.added)),
+                    json(list_row!(tables, call.deleted)),
+                    json(call.named === nothing ? nothing : list_row!(tables, call.named::Vector{Method}))])
+            )
         end
     end
-    return json_object(["whole" => json(graph.whole), "pieces" => json_array(pieces), "calls" => json_array(calls)])
+    return json_object([
+        "whole" => json(graph.whole),
+        "pieces" => json_array(pieces),
+        "calls" => json_array(calls)
+    ])
 end

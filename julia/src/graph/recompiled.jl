@@ -3,7 +3,10 @@
 
 is_native(code::CodeInstance) = code.invoke != C_NULL
 
-"The package whose image holds valid code for `instance` that does all that the invalidated code did, or `nothing`."
+"""
+The package whose image holds valid code for `instance` that does all that the invalidated code did, or
+`nothing`.
+"""
 function healer(tables::Tables, instance::MethodInstance)
     lost = lost_code(tables, instance)
     lost === nothing && return nothing

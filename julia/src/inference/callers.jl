@@ -11,7 +11,10 @@ end
 
 function number!(callers::Callers, instance::MethodInstance)
     get!(callers.numbers, instance) do
-        push!(callers.instances, instance), push!(callers.lists, Int[]), push!(callers.weights, 0), push!(callers.visited, 0)
+        push!(callers.instances, instance),
+        push!(callers.lists, Int[]),
+        push!(callers.weights, 0),
+        push!(callers.visited, 0)
         length(callers.instances)
     end
 end
@@ -28,7 +31,8 @@ function Callers(logs::Logs, graph::Graph)
     return callers
 end
 
-callers_of(callers::Callers, callee::MethodInstance) = callers.instances[callers.lists[number!(callers, callee)]]
+callers_of(callers::Callers, callee::MethodInstance) =
+    callers.instances[callers.lists[number!(callers, callee)]]
 
 "Counted up to `enough`."
 function weight!(callers::Callers, instance::MethodInstance, enough::Int = 2000)

@@ -13,12 +13,14 @@ end
 const MOST_FOLLOWED, MOST_PROVEN = 3, 32
 
 syntax_json(node::Syntax)::String = json_array([
-    json(node.kind), json(first(node.bytes) - 1), json(last(node.bytes)), json(node.line), json(node.operator - 1),
+    json(node.kind), json(first(node.bytes) - 1), json(last(node.bytes)), json(node.line),
+    json(node.operator - 1),
     json_array(String[syntax_json(part) for part in node.parts])])
 
 "Julia splits a small union into its cases, and calls each directly."
 is_resolved(@nospecialize(type)) =
-    !is_abstract(type) || type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))
+    !is_abstract(type) ||
+    type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))
 
 function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Inferred, world::UInt)
     for i in 1:length(code.source.code)
@@ -26,9 +28,15 @@ function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Infe
         (call === nothing || place === nothing || isempty(called_name(call))) && continue
         signature = tuple_type(call.types)
         signature === nothing && continue
-        facts = get!(() -> CallFacts(code.method.module, Any[], Any[], false, 0), found, (place[1], place[2], called_name(call)))
+        facts = get!(
+            () -> CallFacts(code.method.module, Any[], Any[], false, 0),
+            found,
+            (place[1], place[2], called_name(call))
+        )
         resolved = subtype(call.types[1], Core.Builtin) || all(is_resolved, call.types)
-        met = resolved ? Method[] : something(matching_methods(signature, world, MOST_FOLLOWED, false), Method[])
+        met =
+            resolved ? Method[] :
+            something(matching_methods(signature, world, MOST_FOLLOWED, false), Method[])
         facts.methods = max(facts.methods, length(met))
         is_dispatched_to(code.instance) || continue
         facts.is_static |= resolved || length(met) == 1 && met[1].nospecialize != 0
@@ -40,25 +48,35 @@ function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Infe
     end
 end
 
-inferred_results(@nospecialize(signature)) = Any[last(pair) for pair in Base.invokelatest(Base.code_typed_by_type, signature; optimize = false)]
+inferred_results(@nospecialize(signature)) =
+    Any[last(pair) for pair in Base.invokelatest(Base.code_typed_by_type, signature; optimize = false)]
 
 "What a call returns once the other packages have added their methods, if they have."
 function later_results(@nospecialize(signature), world::UInt)
     met = matching_methods(signature, Base.get_world_counter(), MOST_PROVEN, false)
-    return met === nothing ? Any[Any] : any(method -> method.primary_world > world, met) ? inferred_results(signature) : Any[]
+    return met === nothing ? Any[Any] :
+           any(method -> method.primary_world > world, met) ? inferred_results(signature) : Any[]
 end
 
 "`type` as code in `mod` can write it, or `nothing`."
 function spelling(@nospecialize(type), mod::Module)
     text = Base.invokelatest(sprint, show, type; context = :module => mod)::String
     (length(text) > 40 || occursin(r"#| where |typeof", text)) && return nothing
-    return try Core.eval(mod, Meta.parse(text)) == type catch; false end ? text : nothing
+    return try
+        Core.eval(mod, Meta.parse(text)) == type
+    catch
+        ; false
+    end ? text : nothing
 end
 
-"The assertion that keeps all that inference knows of a result today: empty if that is nothing, `nothing` if there is none."
+"""
+The assertion that keeps all that inference knows of a result today: empty if that is nothing, `nothing` if
+there is none.
+"""
 function result_text(facts::CallFacts)
     type = reduce(typejoin, facts.results; init = Union{})
-    length(facts.results) == 1 && is_resolved(facts.results[1]) && return spelling(facts.results[1], facts.mod)
+    length(facts.results) == 1 && is_resolved(facts.results[1]) &&
+        return spelling(facts.results[1], facts.mod)
     any(is_resolved, facts.results) && return nothing
     (type === Any || type === Union{}) && return ""
     body = Base.unwrap_unionall(type)
@@ -72,41 +90,70 @@ function proven_text(facts::CallFacts, world::UInt)
     types = Any[]
     for narrow in facts.signatures
         # A specialization that does not exist yet may call any of the function's methods.
-        signature = Core.apply_type(Tuple, parameters(narrow)[1], fill(Any, length(parameters(narrow)) - 1)...)
+        signature =
+            Core.apply_type(Tuple, parameters(narrow)[1], fill(Any, length(parameters(narrow)) - 1)...)
         met, name = matching_methods(signature, world, MOST_PROVEN, false), family(signature)
-        (met !== nothing && name isa Core.TypeName && all(Base.moduleroot(mod) === Base.moduleroot(facts.mod) for mod in [name.module; [m.module for m in met]])) ||
+        (
+            met !== nothing && name isa Core.TypeName &&
+            all(
+                Base.moduleroot(mod) === Base.moduleroot(facts.mod) for
+                mod in [name.module; [m.module for m in met]]
+            )
+        ) ||
             return nothing
         append!(types, inferred_results(signature))
     end
     filter!(type -> type !== Union{}, types)
-    return !isempty(types) && isconcretetype(types[1]) && all(type -> type === types[1], types) ? spelling(types[1], facts.mod) : nothing
+    return !isempty(types) && isconcretetype(types[1]) && all(type -> type === types[1], types) ?
+           spelling(types[1], facts.mod) : nothing
 end
 
 """
-Answer the request in `folder`: `files` has paths inside the package `mod`, and `methods` a line's number, a space
-and such a path; `functions` has the names of its causes. Code that was valid in `early`, before other packages loaded, is inferred in that world.
+Answer the request in `folder`: `files` has paths inside the package `mod`, and `methods` a line's number, a
+space and such a path; `functions` has the names of its causes. Code that was valid in `early`, before other
+packages loaded, is inferred in that world.
 """
 function write_facts(folder::String, mod::Module, early::UInt)
     root, files = pkgdir(mod)::String, readlines(joinpath(folder, "files"))
     trees = Pair{String,String}[]
     for file in files
-        tree = try parse_text(read(joinpath(root, file), String), early) catch; nothing end
+        tree = try
+            parse_text(read(joinpath(root, file), String), early)
+        catch
+            ; nothing
+        end
         tree === nothing || push!(trees, file => syntax_json(tree))
     end
-    wanted, names = Set(readlines(joinpath(folder, "methods"))), Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
+    wanted, names = Set(readlines(joinpath(folder, "methods"))),
+    Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
     found, interpreters, methods = Dict{Tuple{Symbol,Int,String},CallFacts}(), Interpreters(true), Method[]
-    each_method(method -> method isa Method && haskey(names, method.file) && string(method.line, " ", names[method.file]) in wanted && push!(methods, method))
+    each_method(
+        method ->
+            method isa Method && haskey(names, method.file) &&
+            string(method.line, " ", names[method.file]) in wanted && push!(methods, method)
+    )
     for method in methods, instance in collect(Base.specializations(method))
-        world = any(code -> code.min_world <= early <= code.max_world, cached_code(instance)) && method.primary_world <= early ? early : Base.get_world_counter()
-        code = isdefined(method, :generator) || isempty(cached_code(instance)) ? nothing : infer(interpreters, instance, world)
+        world =
+            any(code -> code.min_world <= early <= code.max_world, cached_code(instance)) &&
+            method.primary_world <= early ? early : Base.get_world_counter()
+        code =
+            isdefined(method, :generator) || isempty(cached_code(instance)) ? nothing :
+            infer(interpreters, instance, world)
         code === nothing || note_calls!(found, code, world)
     end
-    calls = String[json_object([
-        "file" => json(names[file]), "line" => json(line), "name" => json(name), "signatures" => json(length(facts.signatures)),
-        "static" => json(facts.is_static), "methods" => json(facts.methods),
-        "result" => json(result_text(facts)), "proven" => json(proven_text(facts, Base.get_world_counter()))])
-        for ((file, line, name), facts) in found if haskey(names, file)]
+    calls = String[
+        json_object([
+            "file" => json(names[file]), "line" => json(line), "name" => json(name),
+            "signatures" => json(length(facts.signatures)),
+            "static" => json(facts.is_static), "methods" => json(facts.methods),
+            "result" => json(result_text(facts)),
+            "proven" => json(proven_text(facts, Base.get_world_counter()))])
+        for ((file, line, name), facts) in found if haskey(names, file)
+    ]
     subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))))
-    write(joinpath(folder, "reply"), json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects]))
+    write(
+        joinpath(folder, "reply"),
+        json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects])
+    )
     return nothing
 end

@@ -28,7 +28,8 @@ function trace_origin(finder::SiteFinder, code::Inferred, reason::Reason)
         origin = found
         code, reason = found[1], found[2]
         packages = finder.tables.packages
-        in_package === nothing && packages.list[package_of(packages, code.method.module)].kind == "package" && (in_package = found)
+        in_package === nothing && packages.list[package_of(packages, code.method.module)].kind == "package" &&
+            (in_package = found)
     end
     return reason.kind == "argument" && in_package !== nothing ? in_package : origin
 end
@@ -36,7 +37,8 @@ end
 function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::IdDict{Any,Any})
     heaviest = nothing
     for caller in callers_of(finder.callers, callee)
-        !haskey(visited, caller) && (heaviest === nothing || heavier(finder, caller, heaviest)) && (heaviest = caller)
+        !haskey(visited, caller) && (heaviest === nothing || heavier(finder, caller, heaviest)) &&
+            (heaviest = caller)
     end
     return heaviest
 end
@@ -51,7 +53,13 @@ function passed_by(outer::Inferred, inner::Inferred, slot::Int)
             reason = why_abstract(outer, call.values[j], call.statement)
             reason === nothing || return (outer, reason, call.statement)
             unexplained === nothing &&
-                (unexplained = (outer, Reason("passed", String(inner.method.name), call.types[j], call.statement, 0), call.statement))
+                (
+                    unexplained = (
+                        outer,
+                        Reason("passed", String(inner.method.name), call.types[j], call.statement, 0),
+                        call.statement
+                    )
+                )
         end
     end
     return unexplained
@@ -59,7 +67,8 @@ end
 
 "Order by weight, then by text: the log's own order differs from run to run."
 function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
-    weight!(finder.callers, a) == weight!(finder.callers, b) || return weight!(finder.callers, a) > weight!(finder.callers, b)
+    weight!(finder.callers, a) == weight!(finder.callers, b) ||
+        return weight!(finder.callers, a) > weight!(finder.callers, b)
     return call_text(a.specTypes) < call_text(b.specTypes)
 end
 
@@ -68,19 +77,24 @@ function where_made(callers::Callers, closure::MethodInstance)
     method = closure.def::Method
     type = Base.unwrap_unionall(parameters(method.sig)[1])
     type isa DataType || return nothing
-    is_type(@nospecialize(x)) = x isa GlobalRef ? x.name === type.name.name : x isa Expr && any(is_type, x.args)
+    is_type(@nospecialize(x)) =
+        x isa GlobalRef ? x.name === type.name.name : x isa Expr && any(is_type, x.args)
     order, seen, at = MethodInstance[closure], IdDict{Any,Any}(closure => nothing, method => nothing), 0
     while (at += 1) <= length(order) < 2000
         for caller in callers_of(callers, order[at])
             haskey(seen, caller) || (seen[caller] = nothing; push!(order, caller))
         end
         outer = order[at].def
-        (outer isa Method && outer.module === method.module && isdefined(outer, :source) && !haskey(seen, outer)) || continue
+        (
+            outer isa Method && outer.module === method.module && isdefined(outer, :source) &&
+            !haskey(seen, outer)
+        ) || continue
         seen[outer] = nothing
         source = Base.uncompressed_ir(outer)::Core.CodeInfo
         statement = findfirst(i -> is_type(source.code[i]), 1:length(source.code))
         statement === nothing && continue
-        return outer.line == 0 ? where_made(callers, order[at]) : location(Inferred(order[at], outer, source, IdDict{Any,Any}()), statement)
+        return outer.line == 0 ? where_made(callers, order[at]) :
+               location(Inferred(order[at], outer, source, IdDict{Any,Any}()), statement)
     end
     return nothing
 end

@@ -14,7 +14,12 @@ const OWN_LINE = -1
 "Functions that hand out what a container holds."
 const ACCESSORS = (:getindex, :iterate, :first, :last, :only, :pop!, :popfirst!, :get, :get!, :arrayref)
 
-function why_abstract(code::Inferred, @nospecialize(value), at::Int = 0, seen::BitSet = BitSet())::Union{Nothing,Reason}
+function why_abstract(
+    code::Inferred,
+    @nospecialize(value),
+    at::Int = 0,
+    seen::BitSet = BitSet()
+)::Union{Nothing,Reason}
     if value isa Core.SSAValue
         return why_statement(code, value.id, seen)
     elseif value isa GlobalRef
@@ -64,10 +69,18 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     call = call_at(code, i)::InferredCall
     result = type_of(code, Core.SSAValue(i))
     callee = call.types[1]
-    name = callee isa DataType && function_name(callee) !== nothing ? Symbol(String(callee.name.name)[2:end]) : :_
+    name =
+        callee isa DataType && function_name(callee) !== nothing ? Symbol(String(callee.name.name)[2:end]) :
+        :_
     holder = length(call.types) >= 2 ? call.types[2] : nothing
     if (name === :getfield || name === :getproperty) && length(call.values) >= 3
-        holder === Core.Box && return Reason("box", variable_name(code, call.values[2]), result, capturing(code, call.values[2], i), 0)
+        holder === Core.Box && return Reason(
+            "box",
+            variable_name(code, call.values[2]),
+            result,
+            capturing(code, call.values[2], i),
+            0
+        )
         field, mod = constant(code, call.values[3]), constant(code, call.values[2])
         field isa Symbol && mod isa Module && return Reason("global", String(field), result, i, 0)
         if field isa Symbol && holder isa DataType && isconcretetype(holder) &&
@@ -86,7 +99,8 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     name === :apply_type && return Reason("value", "", result, i, 0)
     callee isa DataType && subtype(callee, Core.Builtin) && return nothing
     for j in 2:length(call.types)
-        holds_abstract(call.types[j]) && return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
+        holds_abstract(call.types[j]) &&
+            return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
     end
     signature = tuple_type(call.types)
     return signature === nothing ? nothing : Reason("return", call_text(signature), result, i, 0)
@@ -97,18 +111,21 @@ function why_field(holder::DataType, field::Symbol, i::Int)
     startswith(name, '#') && return Reason("captured", String(field), type, OWN_LINE, 0)
     holder.name === Base.unwrap_unionall(NamedTuple).name && return Reason("container", "", holder, i, 0)
     declared = fieldtype(Base.unwrap_unionall(holder.name.wrapper), field)
-    return declared isa TypeVar ? Reason("parameter", name * "." * String(field), holder, i, 0) : Reason("field", name * "." * String(field), type, i, 0)
+    return declared isa TypeVar ? Reason("parameter", name * "." * String(field), holder, i, 0) :
+           Reason("field", name * "." * String(field), type, i, 0)
 end
 
 "Where a box is captured: the statement that makes a closure of it, or this closure's own line."
 function capturing(code::Inferred, @nospecialize(box), otherwise::Int)
     statements = code.source.code
-    unwrapped(@nospecialize(value)) = value isa Core.SSAValue && slot_number(statements[value.id]) > 0 ? statements[value.id] : value
+    unwrapped(@nospecialize(value)) =
+        value isa Core.SSAValue && slot_number(statements[value.id]) > 0 ? statements[value.id] : value
     slot = slot_number(unwrapped(box))
     slot == 0 && return OWN_LINE
     for i in 1:length(statements)
         made = right_side(statements[i])
-        made isa Expr && made.head === :new && any(j -> slot_number(unwrapped(made.args[j])) == slot, 2:length(made.args)) && return i
+        made isa Expr && made.head === :new &&
+            any(j -> slot_number(unwrapped(made.args[j])) == slot, 2:length(made.args)) && return i
     end
     return otherwise
 end
@@ -118,7 +135,8 @@ function holds_abstract(@nospecialize(type))
     (type isa DataType && isconcretetype(type)) || return false
     while type !== Any
         name = (type::DataType).name
-        if name.wrapper === AbstractArray || name.wrapper === AbstractSet || name.wrapper === AbstractDict || name.wrapper === Ref
+        if name.wrapper === AbstractArray || name.wrapper === AbstractSet || name.wrapper === AbstractDict ||
+           name.wrapper === Ref
             element = (type::DataType).parameters[name.wrapper === AbstractDict ? 2 : 1]
             return element isa Type && is_abstract(element)
         end
@@ -147,4 +165,5 @@ function variable_name(code::Inferred, @nospecialize(value))
 end
 
 "`Tuple{types...}`, or `nothing` for a call that inference found unreachable."
-tuple_type(types::Vector{Any}) = any(type -> type === Union{}, types) ? nothing : Core.apply_type(Tuple, types...)
+tuple_type(types::Vector{Any}) =
+    any(type -> type === Union{}, types) ? nothing : Core.apply_type(Tuple, types...)

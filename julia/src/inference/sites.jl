@@ -2,7 +2,10 @@
 
 const GARBAGE_ALLOWED = 48 * 2^20
 
-"The sites of one call. `agreeing` counts the method's specializations that had them, where no other line calls the same function."
+"""
+The sites of one call. `agreeing` counts the method's specializations that had them, where no other line calls
+the same function.
+"""
 struct Sites
     json::String
     from_argument::Bool
@@ -30,14 +33,17 @@ dispatch is what it was. Code rejected at load has the world that past_world.jl 
 function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
     tables, worlds = draft.tables, IdDict{MethodInstance,UInt}()
     interpreters = Interpreters(is_disposable(draft.request))
-    revived = any(came_loaded, graph.pieces) ? (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}) : nothing
+    revived =
+        any(came_loaded, graph.pieces) ?
+        (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}) : nothing
     for piece in graph.pieces
         world = came_loaded(piece) ? revived : piece.since
         world === nothing || get!(worlds, piece.instance, world)
     end
-    return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds, IdDict{MethodInstance,Union{Nothing,Inferred}}(),
-                      interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
-                      IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), Ref(Int64(0)))
+    return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds,
+        IdDict{MethodInstance,Union{Nothing,Inferred}}(),
+        interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
+        IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), Ref(Int64(0)))
 end
 
 function inferred!(finder::SiteFinder, instance::MethodInstance)
@@ -48,7 +54,8 @@ function inferred!(finder::SiteFinder, instance::MethodInstance)
             finder.live_bytes[] = Base.gc_live_bytes()
         end
         dropped = dropped_code(instance, finder.tables.recording)
-        world = dropped === nothing ? get(finder.worlds, instance, Base.get_world_counter()) : dropped.max_world
+        world =
+            dropped === nothing ? get(finder.worlds, instance, Base.get_world_counter()) : dropped.max_world
         @guarded finder.tables.gaps "sites" nothing infer(finder.interpreters, instance, world)
     end
 end
@@ -100,33 +107,55 @@ function open_argument(call::InferredCall, cause::Union{Nothing,Method})
     return !isempty(narrowed) ? narrowed[1] : !isempty(open) ? open[1] : 0
 end
 
-"A `for` loop calls `iterate` again on the line of its `end`. What was written is the first call, on the same value."
+"""
+A `for` loop calls `iterate` again on the line of its `end`. What was written is the first call, on the same
+value.
+"""
 function written_as(code::Inferred, statement::Int)
     call = call_at(code, statement)
-    (call !== nothing && call.types[1] === typeof(iterate) && length(call.values) == 3 && call.values[2] isa Core.SSAValue) || return statement
+    (
+        call !== nothing && call.types[1] === typeof(iterate) && length(call.values) == 3 &&
+        call.values[2] isa Core.SSAValue
+    ) || return statement
     for i in (call.values[2]::Core.SSAValue).id:(statement - 1)
         other = call_at(code, i)
-        other !== nothing && other.types[1] === typeof(iterate) && other.values[2] === call.values[2] && return i
+        other !== nothing && other.types[1] === typeof(iterate) && other.values[2] === call.values[2] &&
+            return i
     end
     return statement
 end
 
 function line_json(finder::SiteFinder, code::Inferred, statement::Int)
     tables = finder.tables
-    place = statement == OWN_LINE ? (code.method.file, Int(code.method.line)) : location(code, written_as(code, statement))
+    place =
+        statement == OWN_LINE ? (code.method.file, Int(code.method.line)) :
+        location(code, written_as(code, statement))
     if code.method.line == 0 && (place === nothing || place[2] == 0)
-        place, statement = something(get!(() -> where_made(finder.callers, code.instance), finder.closures, code.method), (code.method.file, 0)), OWN_LINE
+        place, statement = something(
+            get!(() -> where_made(finder.callers, code.instance), finder.closures, code.method),
+            (code.method.file, 0)
+        ),
+        OWN_LINE
     end
     place === nothing && return nothing
     file = place[1]
-    range, line = @guarded tables.gaps "ranges" ("null", place[2]) statement_range_json!(finder, code, statement, file, place[2])::Tuple{String,Int}
+    range, line = @guarded tables.gaps "ranges" ("null", place[2]) statement_range_json!(
+        finder,
+        code,
+        statement,
+        file,
+        place[2]
+    )::Tuple{String,Int}
     return json_object([
         "instance" => json(instance_row!(tables, code.instance)),
         "file" => json(relative_path(tables.packages, package_of(tables.packages, code.method.module), file)),
         "line" => json(line), "source" => json(source_line!(finder.sources, file, line)), "range" => range])
 end
 
-"Compiled code makes a line's calls in the order in which they run, which tells two calls of one function apart."
+"""
+Compiled code makes a line's calls in the order in which they run, which tells two calls of one function
+apart.
+"""
 function statement_range_json!(finder::SiteFinder, code::Inferred, statement::Int, file::Symbol, line::Int)
     (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null", line
     call = statement == OWN_LINE ? nothing : call_at(code, statement)
@@ -143,11 +172,12 @@ end
 function reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::Int)
     line = line_json(finder, code, reason.statement == 0 ? call : reason.statement)
     return json_object(["kind" => json(reason.kind), "subject" => json(reason.subject),
-                        "type" => json(type_text(reason.type)), "at" => something(line, "null")])
+        "type" => json(type_text(reason.type)), "at" => something(line, "null")])
 end
 
-function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method}, traced::Bool,
-                   from_argument::Base.RefValue{Bool})
+function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method},
+    traced::Bool,
+    from_argument::Base.RefValue{Bool})
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
     fields = ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
@@ -155,12 +185,21 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause
     met > 0 && push!(fields, "methods" => json(met))
     position = open_argument(call, cause)
     # A concrete collection of abstract elements lets them into whatever it is handed to.
-    holder = position == 0 && cause === nothing ? findfirst(j -> holds_abstract(call.types[j]), 1:length(call.types)) : nothing
+    holder =
+        position == 0 && cause === nothing ?
+        findfirst(j -> holds_abstract(call.types[j]), 1:length(call.types)) : nothing
     holder === nothing || (position = holder)
     position == 0 && return json_object(fields)
     push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
-    reason = holder === nothing ? why_abstract(code, call.values[position], call.statement) :
-        Reason("container", variable_name(code, call.values[position]), call.types[position], call.statement, 0)
+    reason =
+        holder === nothing ? why_abstract(code, call.values[position], call.statement) :
+        Reason(
+            "container",
+            variable_name(code, call.values[position]),
+            call.types[position],
+            call.statement,
+            0
+        )
     reason === nothing && return json_object(fields)
     push!(fields, "reason" => reason_json(finder, code, reason, call.statement))
     from_argument[] |= reason.kind == "argument"
@@ -180,13 +219,21 @@ function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     code === nothing && return Sites("[]", false, 0)
     calls = calls_to(code, broken.edge)
     for call in calls
-        site = site_json(finder, code, call, isempty(broken.causes) ? nothing : broken.causes[1], traced, from_argument)
+        site = site_json(
+            finder,
+            code,
+            call,
+            isempty(broken.causes) ? nothing : broken.causes[1],
+            traced,
+            from_argument
+        )
         site === nothing || site in sites || push!(sites, site)
     end
-    is_only = length(calls) == length(sites) == 1 && all(1:length(code.source.code)) do i
-        expression = right_side(code.source.code[i])
-        i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
+    is_only =
+        length(calls) == length(sites) == 1 && all(1:length(code.source.code)) do i
+            expression = right_side(code.source.code[i])
+            i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
             type_of(code, expression.args[1]) !== calls[1].types[1]
-    end
+        end
     return finder.shared[key] = Sites(json_array(sites), from_argument[], is_only ? earlier.agreeing + 1 : 0)
 end

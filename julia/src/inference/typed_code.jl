@@ -21,7 +21,8 @@ end
 function knowledge(code::Inferred, @nospecialize(value))
     value isa Core.SSAValue && return (code.source.ssavaluetypes::Vector{Any})[value.id]
     slot = slot_number(value)
-    slot > 0 && return isdefined(value, :typ) ? getfield(value, :typ) : (code.source.slottypes::Vector{Any})[slot]
+    slot > 0 &&
+        return isdefined(value, :typ) ? getfield(value, :typ) : (code.source.slottypes::Vector{Any})[slot]
     value isa QuoteNode && return Core.Const(value.value)
     if value isa GlobalRef
         isdefined(value.mod, value.name) && isconst(value.mod, value.name) &&
@@ -50,7 +51,8 @@ function constant(code::Inferred, @nospecialize(value))
 end
 
 "A statement without its assignment."
-right_side(@nospecialize(statement)) = statement isa Expr && statement.head === :(=) ? statement.args[2] : statement
+right_side(@nospecialize(statement)) =
+    statement isa Expr && statement.head === :(=) ? statement.args[2] : statement
 
 "A call: the type of the function and of each argument, and the values that they come from."
 struct InferredCall
@@ -60,7 +62,8 @@ struct InferredCall
     InferredCall(statement::Int, types::Vector{Any}, values::Vector{Any}) = new(statement, types, values)
 end
 
-plain_call(code::Inferred, i::Int, values::Vector{Any}) = InferredCall(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
+plain_call(code::Inferred, i::Int, values::Vector{Any}) =
+    InferredCall(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
 
 "The call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
 function call_at(code::Inferred, i::Int)
@@ -68,7 +71,8 @@ function call_at(code::Inferred, i::Int)
     (expression isa Expr && expression.head === :call) || return nothing
     values = (expression::Expr).args
     callee = constant(code, values[1])
-    callee === Core.invoke && length(values) >= 3 && return plain_call(code, i, pushfirst!(values[4:end], values[2]))
+    callee === Core.invoke && length(values) >= 3 &&
+        return plain_call(code, i, pushfirst!(values[4:end], values[2]))
     (callee === Core._apply_iterate && length(values) >= 3) ||
         return plain_call(code, i, values)
     call = InferredCall(i, Any[type_of(code, values[3])], Any[values[3]])

@@ -10,7 +10,8 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     for instance in logs.rejected, code in cached_code(instance::MethodInstance)
         code.max_world < code.min_world > tables.recording.first_world || continue
         image = image_of(tables.packages.images, code)
-        image === nothing ? (found_all = false) : any(known -> known.first === image, images) || push!(images, image => code.min_world)
+        image === nothing ? (found_all = false) :
+        any(known -> known.first === image, images) || push!(images, image => code.min_world)
     end
     loaded, valid_callees = Piece[], Pair{MethodInstance,Piece}[]
     for (image, world) in (found_all ? images : Pair{Image,UInt}[])
@@ -20,18 +21,23 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     pieces = logged_pieces(tables, logs, index, !whole)
     dropped = IdDict{MethodInstance,Piece}(piece.instance => piece for piece in pieces)
     for (instance, caller) in (whole ? valid_callees : Pair{MethodInstance,Piece}[])
-        haskey(dropped, instance) && dropped[instance].since >= caller.since && link!(dropped[instance], caller)
+        haskey(dropped, instance) && dropped[instance].since >= caller.since &&
+            link!(dropped[instance], caller)
     end
     return Graph(whole ? append!(pieces, loaded) : pieces, whole, piece -> piece.code !== nothing)
 end
 
 """
-A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new method
-invalidates that edge, and the log does not tell it from an ordinary one. So look at what the caller passes.
+A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new
+method invalidates that edge, and the log does not tell it from an ordinary one. So look at what the caller
+passes.
 """
 function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Method})
-    (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) || return true
-    code = haskey(UNLOADED, "sites") || !can("sites") ? nothing : infer(Interpreters(false), caller.instance, caller.since)
+    (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) ||
+        return true
+    code =
+        haskey(UNLOADED, "sites") || !can("sites") ? nothing :
+        infer(Interpreters(false), caller.instance, caller.since)
     code === nothing && return true
     is_called = false
     for i in 1:length(code.source.code)
@@ -50,11 +56,17 @@ function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_reje
     recording, by_instance, pieces = tables.recording, IdDict{MethodInstance,Piece}(), Piece[]
     function add!(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, world::UInt)
         haskey(by_instance, instance) && return
-        by_instance[instance] = Piece(instance, code, fate, code === nothing ? world : max(code.min_world, code.max_world))
+        by_instance[instance] =
+            Piece(instance, code, fate, code === nothing ? world : max(code.min_world, code.max_world))
         push!(pieces, by_instance[instance])
     end
     for (i, instance) in enumerate(logs.dropped)
-        add!(instance, dropped_code(instance, recording), "dropped", get(logs.worlds, i, recording.last_world))
+        add!(
+            instance,
+            dropped_code(instance, recording),
+            "dropped",
+            get(logs.worlds, i, recording.last_world)
+        )
     end
     for instance in (with_rejected ? logs.rejected : Any[])
         add!(instance::MethodInstance, lost_code(tables, instance), "rejected", recording.last_world)
@@ -88,24 +100,43 @@ told by the addresses in them, and nothing is followed until then.
 """
 function verified_tables(image::Image)
     vectors = Vector{Any}[object::Vector{Any} for object in objects_in(image, Vector{Any})]
-    lists, numbers = Set{UInt}(address(vector) for vector in vectors), Set{UInt}(address(vector) for vector in objects_in(image, Vector{Int32}))
-    filter!(vector -> length(vector) >= 2 && UInt(pointer(vector)) in image.addresses && UInt(pointer(vector, length(vector))) in image.addresses, vectors)
+    lists, numbers = Set{UInt}(address(vector) for vector in vectors),
+    Set{UInt}(address(vector) for vector in objects_in(image, Vector{Int32}))
+    filter!(
+        vector ->
+            length(vector) >= 2 && UInt(pointer(vector)) in image.addresses &&
+            UInt(pointer(vector, length(vector))) in image.addresses,
+        vectors
+    )
     word(vector::Vector{Any}, i::Int) = unsafe_load(Ptr{UInt}(pointer(vector)), i)
-    is_call(vector::Vector{Any}, i::Int) = word(vector, i) == 0 && word(vector, i + 1) != 0 && word(vector, i + 2) in lists
-    callers = filter(vector -> iseven(length(vector)) && all(i -> word(vector, i) in numbers, 2:2:length(vector)), vectors)
+    is_call(vector::Vector{Any}, i::Int) =
+        word(vector, i) == 0 && word(vector, i + 1) != 0 && word(vector, i + 2) in lists
+    callers = filter(
+        vector -> iseven(length(vector)) && all(i -> word(vector, i) in numbers, 2:2:length(vector)),
+        vectors
+    )
     length(callers) == 1 || return nothing
     table = callers[1]
-    count = 1 + maximum(i -> (own = table[i]::Vector{Int32}; Int(maximum(own[2:(own[1] + 1)]; init = Int32(0)))), 2:2:length(table))
+    count =
+        1 + maximum(
+            i -> (own = table[i]::Vector{Int32}; Int(maximum(own[2:(own[1] + 1)]; init = Int32(0)))),
+            2:2:length(table)
+        )
     targets = filter(vectors) do vector
         starts = 1:3:length(vector)
-        length(vector) == 3 * count && any(i -> is_call(vector, i), starts) && all(i -> word(vector, i + 1) != 0 != word(vector, i + 2), starts)
+        length(vector) == 3 * count && any(i -> is_call(vector, i), starts) &&
+            all(i -> word(vector, i + 1) != 0 != word(vector, i + 2), starts)
     end
     return length(targets) == 1 ? (table, targets[1]) : nothing
 end
 
-"Add the pieces that an image brought invalid, and their calls of valid code. Gives whether its tables were found."
-function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{MethodInstance,Piece}}, logs::Logs,
-                           index::MethodIndex, image::Image, world::UInt)
+"""
+Add the pieces that an image brought invalid, and their calls of valid code. Gives whether its tables were
+found.
+"""
+function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{MethodInstance,Piece}},
+    logs::Logs,
+    index::MethodIndex, image::Image, world::UInt)
     found = verified_tables(image)
     found === nothing && return false
     (table, targets), rejected = found, IdDict{Any,Any}()
@@ -114,7 +145,10 @@ function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{Met
     for i in 1:2:length(table)
         instance = table[i]::MethodInstance
         haskey(rejected, instance) || continue
-        codes = filter(code -> code.max_world < code.min_world && address(code) in image.addresses, cached_code(instance))
+        codes = filter(
+            code -> code.max_world < code.min_world && address(code) in image.addresses,
+            cached_code(instance)
+        )
         own[i ÷ 2] = Piece(instance, isempty(codes) ? nothing : codes[1], "rejected", world)
         push!(pieces, own[i ÷ 2])
     end
@@ -129,7 +163,8 @@ function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{Met
             end
         end
         for number in numbers[(numbers[1] + 2):end]
-            haskey(own, Int(number)) ? link!(own[Int(number)], piece) : push!(valid_callees, table[2 * number + 1]::MethodInstance => piece)
+            haskey(own, Int(number)) ? link!(own[Int(number)], piece) :
+            push!(valid_callees, table[2 * number + 1]::MethodInstance => piece)
         end
     end
     return true
@@ -143,7 +178,8 @@ function target_breakages(logs::Logs, index::MethodIndex, targets::Vector{Any}, 
     known = methods_in(expected)
     deleted = Method[method for method in known if was_removed(method, world)]
     named = without_uncovered(index, edge_signature(edge), named, deleted)
-    strangers = with_hidden(index, edge_signature(edge), known, named, isempty(named) && isempty(deleted) ? known : Method[],
-                            index.recording.first_world, world)
+    strangers = with_hidden(index, edge_signature(edge), known, named,
+        isempty(named) && isempty(deleted) ? known : Method[],
+        index.recording.first_world, world)
     return Breakage[Breakage(edge, strangers, deleted, named), later_breakage(index, edge, world, strangers)]
 end

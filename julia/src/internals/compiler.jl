@@ -14,12 +14,14 @@ end
 
 const LISTS_COMPILED = hasfield(Core.Compiler.NativeInterpreter, :codegen)
 
-Interpreters(disposable::Bool) = Interpreters(Dict{UInt,Any}(), !(disposable || LISTS_COMPILED), CodeInstance[])
+Interpreters(disposable::Bool) =
+    Interpreters(Dict{UInt,Any}(), !(disposable || LISTS_COMPILED), CodeInstance[])
 
 function withdraw!(interpreters::Interpreters)
     isempty(interpreters.compiled) && return nothing
     for code in interpreters.compiled
-        code.max_world == typemax(UInt) && ccall(:jl_invalidate_code_instance, Cvoid, (Any, UInt), code, Base.get_world_counter())
+        code.max_world == typemax(UInt) &&
+            ccall(:jl_invalidate_code_instance, Cvoid, (Any, UInt), code, Base.get_world_counter())
     end
     return next_world()
 end
@@ -30,14 +32,18 @@ next_world() = (Core.eval(Scratch, :($(gensym())() = nothing)); Base.get_world_c
 
 function interpreter!(interpreters::Interpreters, world::UInt)
     get!(interpreters.by_world, world) do
-        Core.Compiler.NativeInterpreter(world; opt_params = Core.Compiler.OptimizationParams(; interpreters.inlining))
+        Core.Compiler.NativeInterpreter(
+            world;
+            opt_params = Core.Compiler.OptimizationParams(; interpreters.inlining)
+        )
     end
 end
 
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing
-    return source isa Core.CodeInfo && source.slottypes !== nothing ? Inferred(instance, method, source, reached) : nothing
+    return source isa Core.CodeInfo && source.slottypes !== nothing ?
+           Inferred(instance, method, source, reached) : nothing
 end
 
 "Call the compiler in its own world, where the packages that were loaded have not invalidated it."
@@ -46,7 +52,13 @@ function call_compiler(name::Symbol, arguments::Vector{Any})
     return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
 end
 
-function infer_source!(reached::IdDict{Any,Any}, interpreters::Interpreters, instance::MethodInstance, method::Method, world::UInt)
+function infer_source!(
+    reached::IdDict{Any,Any},
+    interpreters::Interpreters,
+    instance::MethodInstance,
+    method::Method,
+    world::UInt
+)
     interpreter = interpreter!(interpreters, world)
     for field in (:cache, :inf_cache)  # results of constant propagation, which are searched linearly
         results = isdefined(interpreter, field) ? getfield(interpreter, field) : nothing
@@ -73,7 +85,13 @@ function infer_source!(reached::IdDict{Any,Any}, interpreters::Interpreters, ins
         end
         return frame.src
     else
-        return getfield(call_compiler(:typeinf_code, Any[interpreter, method, instance.specTypes, instance.sparam_vals, false]), 1)
+        return getfield(
+            call_compiler(
+                :typeinf_code,
+                Any[interpreter, method, instance.specTypes, instance.sparam_vals, false]
+            ),
+            1
+        )
     end
 end
 
@@ -84,11 +102,19 @@ function slot_number(@nospecialize(value))
     return nameof(typeof(value)) === :TypedSlot ? getfield(value, :id)::Int : 0
 end
 
-"The file and line of statement `i` in the method's own text (a macro's call, not its body). A generator has only its body's."
+"""
+The file and line of statement `i` in the method's own text (a macro's call, not its body). A generator has
+only its body's.
+"""
 function location(code::Inferred, i::Int)
     source = code.source
     @static if hasfield(Core.CodeInfo, :debuginfo)
-        frames = Base.invokelatest(Base.IRShow.buildLineInfoNode, source.debuginfo, code.instance, i)::Vector{Base.IRShow.LineInfoNode}
+        frames = Base.invokelatest(
+            Base.IRShow.buildLineInfoNode,
+            source.debuginfo,
+            code.instance,
+            i
+        )::Vector{Base.IRShow.LineInfoNode}
         outermost = findfirst(frame -> frame.line > 0, frames)
         outermost === nothing && return nothing
         frame = frames[outermost]
@@ -103,7 +129,10 @@ function location(code::Inferred, i::Int)
     return frame.line > 0 ? (frame.file::Symbol, Int(frame.line)) : nothing
 end
 
-"A method, optimized for one concrete call. It is `harmless` to run if it ends, and has no side effect or undefined behaviour."
+"""
+A method, optimized for one concrete call. It is `harmless` to run if it ends, and has no side effect or
+undefined behaviour.
+"""
 struct Compiled
     instance::MethodInstance
     code::Vector{Any}
@@ -113,10 +142,18 @@ struct Compiled
 end
 
 function compile(@nospecialize(interpreter), method::Method, @nospecialize(call), world::UInt)
-    parameters = (ccall(:jl_type_intersection_with_env, Any, (Any, Any), call, method.sig)::Core.SimpleVector)[2]::Core.SimpleVector
-    instance = ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, parameters)
+    parameters = (ccall(
+        :jl_type_intersection_with_env,
+        Any,
+        (Any, Any),
+        call,
+        method.sig
+    )::Core.SimpleVector)[2]::Core.SimpleVector
+    instance =
+        ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, parameters)
     arguments = HAS_EDGES ? Any[interpreter, instance] : Any[interpreter, method, call, parameters]
-    result = call_compiler(:typeinf_type, copy(arguments))  # which caches it, and so gives its callees their backedges
+    # Which caches it, and so gives its callees their backedges.
+    result = call_compiler(:typeinf_type, copy(arguments))
     source = call_compiler(:typeinf_code, push!(arguments, true))
     source isa Core.CodeInfo || source === nothing || (source = getfield(source, 1))
     (source isa Core.CodeInfo && result isa Type) || return nothing
@@ -125,7 +162,9 @@ function compile(@nospecialize(interpreter), method::Method, @nospecialize(call)
     effects = at === nothing ? nothing : call_compiler(:decode_effects, Any[codes[at].ipo_purity_bits])
     holds(property::Symbol) = effects !== nothing && call_compiler(property, Any[effects])::Bool
     # Before 1.11, undefined behaviour is an inconsistency
-    harmless = holds(:is_effect_free) && holds(:is_terminates) && (isdefined(Core.Compiler, :is_noub) ? holds(:is_noub) : holds(:is_consistent))
+    harmless =
+        holds(:is_effect_free) && holds(:is_terminates) &&
+        (isdefined(Core.Compiler, :is_noub) ? holds(:is_noub) : holds(:is_consistent))
     return Compiled(instance, source.code, result, holds(:is_effect_free), harmless)
 end
 
@@ -182,8 +221,11 @@ function is_compiled_as_well(fallback::Method, method::Method)
     theirs, ours = Base.uncompressed_ir(fallback)::Core.CodeInfo, Base.uncompressed_ir(method)::Core.CodeInfo
     # Julia's number is 0 by default, 1 for `@inline` or `@constprop :aggressive`, and 2 for their opposites.
     eagerness(declared::UInt8) = declared == 0x01 ? 1 : declared == 0x02 ? -1 : 0
-    inlining(source::Core.CodeInfo) = @static hasfield(Core.CodeInfo, :inlining) ? eagerness(source.inlining) :
-        source.inlining_cost == 0 ? 1 : any(i -> source.code[i] == Expr(:meta, :noinline), 1:length(source.code)) ? -1 : 0
-    return inlining(theirs) >= inlining(ours) && eagerness(fallback.constprop) >= eagerness(method.constprop) &&
-        theirs.propagate_inbounds == ours.propagate_inbounds
+    inlining(source::Core.CodeInfo) =
+        @static hasfield(Core.CodeInfo, :inlining) ? eagerness(source.inlining) :
+                source.inlining_cost == 0 ? 1 :
+                any(i -> source.code[i] == Expr(:meta, :noinline), 1:length(source.code)) ? -1 : 0
+    return inlining(theirs) >= inlining(ours) &&
+           eagerness(fallback.constprop) >= eagerness(method.constprop) &&
+           theirs.propagate_inbounds == ours.propagate_inbounds
 end

@@ -2,7 +2,11 @@
 
 "Whether there is a method with exactly this signature."
 function has_method(@nospecialize(signature))
-    found = try ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), signature, nothing, Base.get_world_counter()) catch; nothing end
+    found = try
+        ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), signature, nothing, Base.get_world_counter())
+    catch
+        ; nothing
+    end
     return found isa Method && found.sig <: signature
 end
 
@@ -17,9 +21,18 @@ function define!(templates::Dict{Tuple{Int,Bool},Core.CodeInfo}, @nospecialize(s
     code = get!(templates, (length(items), items[end] isa Core.TypeofVararg)) do
         names = Any[Symbol(:argument, i) for i in 2:length(items)]
         items[end] isa Core.TypeofVararg && (names[end] = Expr(:..., names[end]))
-        template = Core.eval(@__MODULE__, :($(gensym())($(names...)) = passed_on(Any[var"#self#", $(names...)])))
+        template =
+            Core.eval(@__MODULE__, :($(gensym())($(names...)) = passed_on(Any[var"#self#", $(names...)])))
         Base.uncompressed_ir(only(Base.invokelatest(methods, template)))
     end
     description = Core.svec(items, Core.svec(variables...), LineNumberNode(line, :census))
-    return ccall(:jl_method_def, Any, (Any, Ptr{Cvoid}, Any, Any), description, C_NULL, copy(code), @__MODULE__)::Method
+    return ccall(
+        :jl_method_def,
+        Any,
+        (Any, Ptr{Cvoid}, Any, Any),
+        description,
+        C_NULL,
+        copy(code),
+        @__MODULE__
+    )::Method
 end

@@ -12,17 +12,21 @@ struct EdgeReader
     by_instance::IdDict{MethodInstance,Vector{Piece}}
     loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
     logged::IdDict{Any,Any}              # the instances and bindings that the first log names
-    answers::IdDict{Any,Any}             # by signature or callee: a list of questions asked, with their answers
+    # By signature or callee: a list of questions asked, with their answers.
+    answers::IdDict{Any,Any}           
     loose::Vector{Pair{MethodInstance,Piece}}  # calls that name an instance, not its code
 end
 
 function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     recording = tables.recording
-    reader = EdgeReader(tables, index, Piece[], IdDict{CodeInstance,Piece}(), IdDict{MethodInstance,Vector{Piece}}(),
-                        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,Piece}[])
+    reader = EdgeReader(tables, index, Piece[], IdDict{CodeInstance,Piece}(),
+        IdDict{MethodInstance,Vector{Piece}}(),
+        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,Piece}[])
     foreach(instance -> reader.logged[instance] = nothing, logs.dropped)
     foreach(partition -> reader.logged[binding_of!(tables, partition)] = nothing, logs.redefined)
-    unusable = is_quick(recording) ? unusable_in_images(tables) : CodeInstance[code for code in logs.rejected if code isa CodeInstance]
+    unusable =
+        is_quick(recording) ? unusable_in_images(tables) :
+        CodeInstance[code for code in logs.rejected if code isa CodeInstance]
     find_load_worlds!(reader, unusable)
     for instance in logs.dropped, code in cached_code(instance)
         was_dropped(code, recording) && piece!(reader, code)
@@ -43,17 +47,20 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
 end
 
 was_thrown_away(reader::EdgeReader, piece::Piece) =
-    has_code(piece.code::CodeInstance) && (piece.fate == "rejected" || piece.fate == "dropped" && haskey(reader.logged, piece.instance))
+    has_code(piece.code::CodeInstance) &&
+    (piece.fate == "rejected" || piece.fate == "dropped" && haskey(reader.logged, piece.instance))
 
 "The code that the packages of the recording brought, and that is not valid."
 function unusable_in_images(tables::Tables)
     recording, found = tables.recording, CodeInstance[]
     haskey(tables.gaps, "compiled_by") && error(tables.gaps["compiled_by"])
     for image in tables.packages.images
-        (image.root === SnoopCollapse || any(mod -> mod === image.root, recording.loaded::Vector{Module})) && continue
+        (image.root === SnoopCollapse || any(mod -> mod === image.root, recording.loaded::Vector{Module})) &&
+            continue
         for object in objects_in(image, CodeInstance)
             code = object::CodeInstance
-            code.max_world < recording.last_world && code.min_world <= recording.last_world && push!(found, code)
+            code.max_world < recording.last_world && code.min_world <= recording.last_world &&
+                push!(found, code)
         end
     end
     return found
@@ -79,7 +86,9 @@ function piece!(reader::EdgeReader, code::CodeInstance)
     haskey(reader.by_code, code) && return reader.by_code[code]
     code.max_world == 0 && code.min_world <= 1 && return nothing
     root = top_module(code)
-    loaded = code.max_world <= UNSEEN ? code.min_world : root isa Module ? get(reader.loaded_in, root, UInt(0)) : UInt(0)
+    loaded =
+        code.max_world <= UNSEEN ? code.min_world :
+        root isa Module ? get(reader.loaded_in, root, UInt(0)) : UInt(0)
     since = max(loaded, code.max_world)
     fate = code.max_world >= loaded ? "dropped" : code.max_world == UNSEEN ? "unseen" : "rejected"
     earlier = fate == "dropped" ? since < recording.first_world : since <= recording.first_world
@@ -136,14 +145,24 @@ function read_edges!(reader::EdgeReader, piece::Piece)
         foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
         length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return
         callees = Any[as_instance(targets[i]) for i in 1:length(targets)]
-        breakages = kind === :invoke ? invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load) :
-            call_breakages!(reader.index, reader.answers, edge[], callees, open, piece.since, at_load && kind === :call)
+        breakages =
+            kind === :invoke ? invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load) :
+            call_breakages!(
+                reader.index,
+                reader.answers,
+                edge[],
+                callees,
+                open,
+                piece.since,
+                at_load && kind === :call
+            )
         foreach(breakage -> break!(piece, breakage), breakages)
     end
 end
 
 "Julia marks a method for as long as it is the only one that its own signature meets."
-has_no_rival(@nospecialize(callee)) = hasfield(Method, :dispatch_status) && method_of(callee).dispatch_status & 0x2 != 0
+has_no_rival(@nospecialize(callee)) =
+    hasfield(Method, :dispatch_status) && method_of(callee).dispatch_status & 0x2 != 0
 
 function follow!(reader::EdgeReader, piece::Piece, @nospecialize(target))
     target isa MethodInstance && push!(reader.loose, target => piece)
@@ -164,7 +183,8 @@ end
 "A method's own globals are not among its edges. Julia marks a method that names a redefined one."
 function read_globals!(reader::EdgeReader, piece::Piece, at_load::Bool)
     method = piece.instance.def::Method
-    method.did_scan_source & 0x4 == 0 || foreach(binding -> read_binding!(reader, piece, binding, at_load), redefined_globals(method))
+    method.did_scan_source & 0x4 == 0 ||
+        foreach(binding -> read_binding!(reader, piece, binding, at_load), redefined_globals(method))
     return nothing
 end
 

@@ -3,14 +3,19 @@
 # generic code.
 
 # The module that owns the load-time log of Julia 1.12 and later, or `nothing`.
-const LOAD_LOG = let owner = isdefined(Base, :ReinferUtils) ? Base.ReinferUtils : isdefined(Base, :StaticData) ? Base.StaticData : nothing
-    owner !== nothing && isdefined(owner, :debug_method_invalidation) ? owner : nothing
-end
+const LOAD_LOG =
+    let owner =
+            isdefined(Base, :ReinferUtils) ? Base.ReinferUtils :
+            isdefined(Base, :StaticData) ? Base.StaticData : nothing
+        owner !== nothing && isdefined(owner, :debug_method_invalidation) ? owner : nothing
+    end
 
 # From 1.12 on, each piece of code lists the calls that it depends on.
 const HAS_EDGES = hasfield(Core.CodeInstance, :edges)
 
-const IS_TESTED = VERSION.prerelease === () && VERSION.major == 1 && (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)
+const IS_TESTED =
+    VERSION.prerelease === () && VERSION.major == 1 &&
+    (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)
 
 # On an untested Julia, the Python side names the abilities that passed its self-check, with commas between.
 self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", nothing)
@@ -44,7 +49,17 @@ function start(log = nothing)
     logmeths, logedges = open_logs(log)
     # `ending` receives the last world, the end time and the error, if any. `lists` has the two that Julia
     # writes to now, and `lapses` the packages that switched them off as they loaded, or "" for other code.
-    return (; logmeths, logedges, log, loaded, world, started = time(), ending = Any[], lists = Any[logmeths, logedges], lapses = Any[])
+    return (;
+        logmeths,
+        logedges,
+        log,
+        loaded,
+        world,
+        started = time(),
+        ending = Any[],
+        lists = Any[logmeths, logedges],
+        lapses = Any[]
+    )
 end
 
 # Julia gives the list that the first log already has, if it is on.
@@ -56,8 +71,12 @@ end
 # PrecompileTools and SnoopCompile use the same switches. See whether they did `during` a load, and go on.
 function keep_on(recording, during::String)
     lists = recording.lists
-    is_ours = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1) === lists[1] &&
-        (recording.log === nothing || LOAD_LOG === nothing || LOAD_LOG._jl_debug_method_invalidation[] === lists[2])
+    is_ours =
+        ccall(:jl_debug_method_invalidation, Any, (Cint,), 1) === lists[1] &&
+        (
+            recording.log === nothing || LOAD_LOG === nothing ||
+            LOAD_LOG._jl_debug_method_invalidation[] === lists[2]
+        )
     is_ours && return nothing
     push!(recording.lapses, during)
     gather(recording)

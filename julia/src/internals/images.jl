@@ -14,14 +14,16 @@ function image_file(id::Base.PkgId)
 end
 
 "From 1.12 on, Julia itself says which package's image holds an object, wherever it keeps that."
-const NAMES_IMAGES = Libdl.dlsym(
-    Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal"), :jl_object_top_module; throw_error = false) !== nothing
+const NAMES_IMAGES =
+    Libdl.dlsym(
+        Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal"),
+        :jl_object_top_module; throw_error = false) !== nothing
 
 top_module(@nospecialize(object)) = ccall(:jl_object_top_module, Any, (Any,), object)
 
 """
-Where the image with `mod` lies, if its library does not say: Julias after 1.12 can map it from the `.ji` file, or
-unpack it. `jl_object_top_module` looks only at an address, so it can be asked about any.
+Where the image with `mod` lies, if its library does not say: Julias after 1.12 can map it from the `.ji`
+file, or unpack it. `jl_object_top_module` looks only at an address, so it can be asked about any.
 """
 function extent(mod::Module)
     word, inside = sizeof(UInt), address(mod)
@@ -38,10 +40,14 @@ end
 "The image that brought the root module `mod`, or `nothing`."
 function package_image(id::Base.PkgId, mod::Module)
     file = image_file(id)
-    handle = file === nothing ? nothing : Libdl.dlopen(file, Libdl.RTLD_LAZY | Libdl.RTLD_NOLOAD; throw_error = false)
+    handle =
+        file === nothing ? nothing :
+        Libdl.dlopen(file, Libdl.RTLD_LAZY | Libdl.RTLD_NOLOAD; throw_error = false)
     data = handle === nothing ? nothing : Libdl.dlsym(handle, :jl_system_image_data; throw_error = false)
     size = handle === nothing ? nothing : Libdl.dlsym(handle, :jl_system_image_size; throw_error = false)
-    addresses = data === nothing || size === nothing ? (UInt(1):UInt(0)) : (UInt(data):(UInt(data) + unsafe_load(Ptr{UInt}(size)) - 1))
+    addresses =
+        data === nothing || size === nothing ? (UInt(1):UInt(0)) :
+        (UInt(data):(UInt(data) + unsafe_load(Ptr{UInt}(size)) - 1))
     address(mod) in addresses && return Image(mod, addresses)
     NAMES_IMAGES && return top_module(mod) === mod ? Image(mod, extent(mod)) : nothing
     return handle === nothing ? nothing : error("the image of " * id.name * " does not hold its module")
@@ -65,7 +71,8 @@ function objects_in(image::Image, type::DataType)
     found, tag = Any[], address(type)
     for at in first(image.addresses):UInt(sizeof(UInt)):(last(image.addresses) - 2 * sizeof(UInt))
         header = unsafe_load(Ptr{UInt}(at))
-        header != tag && header & ~UInt(15) == tag && push!(found, unsafe_pointer_to_objref(Ptr{Cvoid}(at + sizeof(UInt))))
+        header != tag && header & ~UInt(15) == tag &&
+            push!(found, unsafe_pointer_to_objref(Ptr{Cvoid}(at + sizeof(UInt))))
     end
     return found
 end

@@ -4,15 +4,33 @@
 function run_method(method::Method, values::Vector{Any})
     call = Tuple{map(Core.Typeof, values)...}
     parameters = ccall(:jl_type_intersection_with_env, Any, (Any, Any), call, method.sig)[2]
-    instance = ccall(:jl_specializations_get_linfo, Ref{Core.MethodInstance}, (Any, Any, Any), method, call, parameters)
-    return ccall(:jl_invoke, Any, (Any, Ptr{Any}, UInt32, Any), values[1], values[2:end], length(values) - 1, instance)
+    instance = ccall(
+        :jl_specializations_get_linfo,
+        Ref{Core.MethodInstance},
+        (Any, Any, Any),
+        method,
+        call,
+        parameters
+    )
+    return ccall(
+        :jl_invoke,
+        Any,
+        (Any, Ptr{Any}, UInt32, Any),
+        values[1],
+        values[2:end],
+        length(values) - 1,
+        instance
+    )
 end
 
 "The method that takes a call with these values in `world`, or `nothing`."
 method_in(world::UInt, values::Vector{Any}) =
     ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), Tuple{map(Core.Typeof, values)...}, nothing, world)
 
-"Define a method with the signature of `method`, which passes the function and its arguments to `handler` as a vector."
+"""
+Define a method with the signature of `method`, which passes the function and its arguments to `handler` as a
+vector.
+"""
 function intercept(handler, method::Method)
     names = Any[Symbol(:argument, i) for i in 2:method.nargs]
     method.isva && (names[end] = Expr(:..., names[end]))

@@ -6,9 +6,13 @@ function is_precompiled(id::Base.PkgId, path::String)
     @static if isdefined(Base, :isprecompiled)
         return Base.isprecompiled(id)
     else
-        usable(dependency) = dependency isa Module || let (source, key, build) = dependency::Tuple{String,Base.PkgId,UInt128}
-            any(cache -> Base.stale_cachefile(key, build, source, cache) !== true, Base.find_all_in_cache_path(key))
-        end
+        usable(dependency) =
+            dependency isa Module || let (source, key, build) = dependency::Tuple{String,Base.PkgId,UInt128}
+                any(
+                    cache -> Base.stale_cachefile(key, build, source, cache) !== true,
+                    Base.find_all_in_cache_path(key)
+                )
+            end
         return any(Base.find_all_in_cache_path(id)) do cache
             state = Base.stale_cachefile(path, cache)
             state !== true && all(usable, state[1])
@@ -16,7 +20,10 @@ function is_precompiled(id::Base.PkgId, path::String)
     end
 end
 
-"The root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it as loaded."
+"""
+The root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it as
+loaded.
+"""
 compiler_root() = Base.moduleroot(Core.Compiler)
 
 "Whether this Julia has a load-time log that we cannot find."

@@ -22,7 +22,7 @@ end
 
 function Logs(recording::Recording)
     logs = Logs(BrokenCall[], IdDict{Any,Any}(), MethodInstance[], UInt[], IdDict{Any,Any}(),
-                Any[], Method[], Any[], Method[])
+        Any[], Method[], Any[], Method[])
     read_log!(logs, recording.logmeths)
     read_log!(logs, recording.logedges)
     return logs
@@ -30,7 +30,8 @@ end
 
 entry(log::Vector{Any}, i::Int) = 1 <= i <= length(log) && isassigned(log, i) ? log[i] : nothing
 as_instance(@nospecialize(x)) = x isa CodeInstance ? instance_of(x) : x
-callers_of(logs::Logs, callee::MethodInstance) = get!(() -> MethodInstance[], logs.callers, callee)::Vector{MethodInstance}
+callers_of(logs::Logs, callee::MethodInstance) =
+    get!(() -> MethodInstance[], logs.callers, callee)::Vector{MethodInstance}
 
 "The methods among a record's new matches."
 function methods_in(@nospecialize(matches))
@@ -65,13 +66,17 @@ function read_log!(logs::Logs, log::Vector{Any})
                 indexed[detail] = Pair{Any,Vector{Method}}(subject, causes)
                 logs.failed[Pair{Any,Int32}(subject, detail)] = causes
             end
-            detail isa MethodInstance && !is_binding(subject) && push!(logs.broken, BrokenCall(subject, detail, causes, false, true))
+            detail isa MethodInstance && !is_binding(subject) &&
+                push!(logs.broken, BrokenCall(subject, detail, causes, false, true))
         elseif tag === "verify_methods" && subject isa MethodInstance
             width = 3
             push!(logs.rejected, entry(log, i))
             detail isa MethodInstance && push!(callers_of(logs, detail), subject)
             detail isa Int32 && haskey(indexed, detail) &&
-                push!(logs.broken, BrokenCall(indexed[detail].first, subject, indexed[detail].second, false, true))
+                push!(
+                    logs.broken,
+                    BrokenCall(indexed[detail].first, subject, indexed[detail].second, false, true)
+                )
         elseif tag === "method_globalref" && subject isa Method
             width = 4
             push!(logs.reading_globals, subject)
@@ -79,7 +84,11 @@ function read_log!(logs::Logs, log::Vector{Any})
             deleted = tag == "jl_method_table_disable"
             deleted && push!(logs.deleted, subject)
             while length(logs.worlds) < length(logs.dropped)
-                push!(logs.worlds, deleted && isdefined(subject, :deleted_world) ? getfield(subject, :deleted_world)::UInt : subject.primary_world - 1)
+                push!(
+                    logs.worlds,
+                    deleted && isdefined(subject, :deleted_world) ? getfield(subject, :deleted_world)::UInt :
+                    subject.primary_world - 1
+                )
             end
             for call in uncaused
                 push!(logs.broken, BrokenCall(call.first, call.second, Method[subject], deleted, false))

@@ -1,9 +1,11 @@
 # Every method that Julia has. shared/signatures.jl includes this file alone.
 
-# Before 1.12 a module that is in no loaded one, such as an anonymous one, is seen only if it is among the `others`.
+# Before 1.12 a module that is in no loaded one, such as an anonymous one, is seen only if it is among the
+# `others`.
 function each_method(action, others::Module...)
     isdefined(Core, :methodtable) && return Base.visit(action, getglobal(Core, :methodtable))
-    tables, modules = Any[Type.body.name.mt, Symbol.name.mt], Module[Base.loaded_modules_array()..., others...]
+    tables, modules =
+        Any[Type.body.name.mt, Symbol.name.mt], Module[Base.loaded_modules_array()..., others...]
     for mod in modules, name in names(mod; all = true)
         (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
         value = getglobal(mod, name)

@@ -22,7 +22,8 @@
     function syntax(node::Green, at::Int, line_starts::Vector{Int})::Union{Nothing,Syntax}
         kind = JuliaSyntax.kind(node)
         JuliaSyntax.is_whitespace(kind) && return nothing
-        parts, children, from, to = Syntax[], JuliaSyntax.children(node), at, at + Int(JuliaSyntax.span(node)) - 1
+        parts, children, from, to =
+            Syntax[], JuliaSyntax.children(node), at, at + Int(JuliaSyntax.span(node)) - 1
         if children isa Vector{Green}
             from, to = 0, -1
             for child in children
@@ -34,8 +35,15 @@
             end
         end
         from <= to || return nothing
-        operator = JuliaSyntax.is_infix_op_call(node) ? 2 : JuliaSyntax.is_postfix_op_call(node) ? length(parts) : 1
-        return Syntax(get!(() -> string(kind)::String, KINDS, kind), from:to, searchsortedlast(line_starts, from), operator, parts)
+        operator =
+            JuliaSyntax.is_infix_op_call(node) ? 2 : JuliaSyntax.is_postfix_op_call(node) ? length(parts) : 1
+        return Syntax(
+            get!(() -> string(kind)::String, KINDS, kind),
+            from:to,
+            searchsortedlast(line_starts, from),
+            operator,
+            parts
+        )
     end
 else
     parse_text(::String, ::UInt) = nothing  # Julia 1.9's parser gives no ranges

@@ -23,24 +23,32 @@ function revive!(interpreters::Interpreters, graph::Graph)
         end
         for i in 1:length(code.edges)
             callee = code.edges[i]
-            callee isa CodeInstance && callee.max_world < world && !haskey(seen, callee) && (seen[callee] = nothing; push!(pending, callee))
+            callee isa CodeInstance && callee.max_world < world && !haskey(seen, callee) &&
+                (seen[callee] = nothing; push!(pending, callee))
         end
     end
     for piece in graph.pieces
-        came_loaded(piece) && !isempty(piece.broken) && answer_as_compiled!(interpreter, piece.code::CodeInstance, answered, world)
+        came_loaded(piece) && !isempty(piece.broken) &&
+            answer_as_compiled!(interpreter, piece.code::CodeInstance, answered, world)
     end
     return world
 end
 
 function insert_copy!(code::CodeInstance, world::UInt)
     is_constant = isdefined(code, :rettype_const)
-    copy = CodeInstance(instance_of(code), nothing, code.rettype, code.exctype, is_constant ? code.rettype_const : nothing,
-                        isdefined(code, :inferred) ? code.inferred : nothing, Int32(is_constant ? 2 : 0), world, world,
-                        code.ipo_purity_bits, code.analysis_results, code.debuginfo, Core.svec())
+    copy = CodeInstance(instance_of(code), nothing, code.rettype, code.exctype,
+        is_constant ? code.rettype_const : nothing,
+        isdefined(code, :inferred) ? code.inferred : nothing, Int32(is_constant ? 2 : 0), world, world,
+        code.ipo_purity_bits, code.analysis_results, code.debuginfo, Core.svec())
     return ccall(:jl_mi_cache_insert, Cvoid, (Any, Any), instance_of(code), copy)
 end
 
-function answer_as_compiled!(@nospecialize(interpreter), code::CodeInstance, answered::IdDict{Any,Any}, world::UInt)
+function answer_as_compiled!(
+    @nospecialize(interpreter),
+    code::CodeInstance,
+    answered::IdDict{Any,Any},
+    world::UInt
+)
     Compiler, cache = Core.Compiler, (interpreter::Core.Compiler.NativeInterpreter).method_table.cache
     each_edge(code) do kind, edge, targets, open
         signature = edge_signature(edge[])
@@ -49,8 +57,22 @@ function answer_as_compiled!(@nospecialize(interpreter), code::CodeInstance, ans
         matches = Any[]
         for target in targets
             method = method_of(as_instance(target))
-            overlap = ccall(:jl_type_intersection_with_env, Any, (Any, Any), signature, method.sig)::Core.SimpleVector
-            push!(matches, Core.MethodMatch(overlap[1], overlap[2]::Core.SimpleVector, method, subtype(signature, method.sig)))
+            overlap = ccall(
+                :jl_type_intersection_with_env,
+                Any,
+                (Any, Any),
+                signature,
+                method.sig
+            )::Core.SimpleVector
+            push!(
+                matches,
+                Core.MethodMatch(
+                    overlap[1],
+                    overlap[2]::Core.SimpleVector,
+                    method,
+                    subtype(signature, method.sig)
+                )
+            )
         end
         answer = Compiler.MethodLookupResult(matches, Compiler.WorldRange(world, world), false)
         for limit in max(length(matches), 1):4

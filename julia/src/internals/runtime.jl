@@ -57,7 +57,8 @@ function parameters(@nospecialize(signature))
 end
 
 "The `T` of a `Type{T}`, which is not a `DataType` in every Julia."
-type_parameter(@nospecialize(type)) = @static isdefined(Base, :type_parameter) ? Base.type_parameter(type) : (type::DataType).parameters[1]
+type_parameter(@nospecialize(type)) =
+    @static isdefined(Base, :type_parameter) ? Base.type_parameter(type) : (type::DataType).parameters[1]
 
 intersection(@nospecialize(a), @nospecialize(b)) = ccall(:jl_type_intersection, Any, (Any, Any), a, b)
 subtype(@nospecialize(a), @nospecialize(b)) = ccall(:jl_subtype, Cint, (Any, Any), a, b) != 0
@@ -71,7 +72,7 @@ invoked_method(@nospecialize(signature), world::UInt) =
 "The methods that a call meets in `world`, or `nothing` if they are more than `limit`."
 function matching_methods(@nospecialize(signature), world::UInt, limit::Int, ambiguous::Bool)
     found = ccall(:jl_matching_methods, Any, (Any, Any, Cint, Cint, UInt, Ref{UInt}, Ref{UInt}, Ref{Int32}),
-                  signature, nothing, limit, ambiguous, world, UInt(1), typemax(UInt), Int32(0))
+        signature, nothing, limit, ambiguous, world, UInt(1), typemax(UInt), Int32(0))
     return found isa Vector{Any} ? Method[(match::Core.MethodMatch).method for match in found] : nothing
 end
 
@@ -93,13 +94,15 @@ function was_removed(method::Method, world::UInt)
     elseif hasfield(Method, :dispatch_status)
         method.dispatch_status & 0x1 == 0 || return false
     end
-    return !(isdefined(method, :external_mt) && method.external_mt !== nothing) && invoked_method(method.sig, world) !== method
+    return !(isdefined(method, :external_mt) && method.external_mt !== nothing) &&
+           invoked_method(method.sig, world) !== method
 end
 
 "How long the code took to infer and compile, which Julia keeps from 1.12 on, as the bits of a Float16."
 function seconds_spent(code::CodeInstance)
     hasfield(CodeInstance, :time_infer_self) || return 0.0
-    return Float64(reinterpret(Float16, code.time_infer_self::UInt16)) + Float64(reinterpret(Float16, code.time_compile::UInt16))
+    return Float64(reinterpret(Float16, code.time_infer_self::UInt16)) +
+           Float64(reinterpret(Float16, code.time_compile::UInt16))
 end
 
 "Have Julia interpret what it has not yet compiled of a module, as `--compile=min` does; or stop that."
@@ -108,14 +111,24 @@ interpret!(mod::Module, on::Bool) = ccall(:jl_set_module_compile, Cvoid, (Any, C
 "Whether a call at run time could end in this instance. If not, only inference of a caller makes code for it."
 function is_dispatched_to(instance::MethodInstance)
     (Base.isdispatchtuple(instance.specTypes) || !(instance.def isa Method)) && return true
-    @static VERSION < v"1.10-" ? false : ccall(:jl_isa_compileable_sig, Cint, (Any, Any, Any), instance.specTypes, instance.sparam_vals, instance.def) != 0
+    @static VERSION < v"1.10-" ? false :
+            ccall(
+        :jl_isa_compileable_sig,
+        Cint,
+        (Any, Any, Any),
+        instance.specTypes,
+        instance.sparam_vals,
+        instance.def
+    ) != 0
 end
 
 "On Julia 1.9 the timers stand still in the task that ran the recording script."
-with_running_timers(action::F) where {F} = VERSION < v"1.10-" ? wait(schedule(Task(action, 16 * 2^20))) : action()
+with_running_timers(action::F) where {F} =
+    VERSION < v"1.10-" ? wait(schedule(Task(action, 16 * 2^20))) : action()
 
 "The table with the methods that `signature` could match. From 1.12 on, one table has all methods."
-method_table(@nospecialize(signature)) = @static isdefined(Core, :methodtable) ? Core.methodtable : ccall(:jl_method_table_for, Any, (Any,), signature)
+method_table(@nospecialize(signature)) = @static isdefined(Core, :methodtable) ? Core.methodtable :
+        ccall(:jl_method_table_for, Any, (Any,), signature)
 
 "Julia 1.9 sorts all the matching methods before it finds that they are too many."
 const LOOKUP_GIVES_UP_EARLY = VERSION >= v"1.10-"

@@ -27,17 +27,29 @@ function mark!(watch)
     return nothing
 end
 
-# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress` has two
-# for each of those: how many packages had been asked for, and the size of the file `trace` of --trace-compile.
-# `loads` has those packages, as `write_loads` takes them. Seeing them replaces a method of Base, so `sees_loads`
-# is only for a process that ends with the recording.
+# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress`
+# has two for each of those: how many packages had been asked for, and the size of the file `trace` of
+# --trace-compile. `loads` has those packages, as `write_loads` takes them. Seeing them replaces a method of
+# Base, so `sees_loads` is only for a process that ends with the recording.
 function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)
     variables = copy(ENV)
     inferred, dump = log_inference()
-    watch = (; marks = UInt64[], progress = Int[], loads = Any[], variables, trace, depth = Ref(0), inferred, dump)
+    watch = (;
+        marks = UInt64[],
+        progress = Int[],
+        loads = Any[],
+        variables,
+        trace,
+        depth = Ref(0),
+        inferred,
+        dump
+    )
     sees_loads || return watch
     world = Base.get_world_counter()
-    Core.eval(@__MODULE__, :(Base.require(into::Module, name::Symbol) = $timed_require($watch, $world, into, name)))
+    Core.eval(
+        @__MODULE__,
+        :(Base.require(into::Module, name::Symbol) = $timed_require($watch, $world, into, name))
+    )
     return watch
 end
 

@@ -1,6 +1,9 @@
 # What a stopwatch saw being compiled, as trees of frames. Each moment of compiling goes to one frame.
 
-"`parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated its code since."
+"""
+`parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated
+its code since.
+"""
 struct Compiling
     instance::MethodInstance
     span::Int
@@ -24,7 +27,16 @@ end
                 code = inferred[i]
                 code isa CodeInstance || continue
                 parent = get(callers, code, left > 0 ? root : 0)
-                push!(frames, Compiling(instance_of(code), number, seconds_spent(code), parent, code.max_world == typemax(UInt)))
+                push!(
+                    frames,
+                    Compiling(
+                        instance_of(code),
+                        number,
+                        seconds_spent(code),
+                        parent,
+                        code.max_world == typemax(UInt)
+                    )
+                )
                 if parent == 0
                     empty!(callers)
                     left, root = 0.95 * half(code.time_infer_total), length(frames)
@@ -58,16 +70,27 @@ else
                 end
             end
             inference = sum(pair -> pair.first.time / 1e9, found)
-            scale = inference > 0 ? 1 + pop!(native, dumped_name(entries[i].mi_info.mi), 0.0) / inference : 1.0
+            scale =
+                inference > 0 ? 1 + pop!(native, dumped_name(entries[i].mi_info.mi), 0.0) / inference : 1.0
             for (timing, parent) in found
                 instance, world = timing.mi_info.mi, timing.mi_info.world
-                current = !any(code -> code.min_world <= world <= code.max_world < typemax(UInt), cached_code(instance))
+                current =
+                    !any(
+                        code -> code.min_world <= world <= code.max_world < typemax(UInt),
+                        cached_code(instance)
+                    )
                 push!(frames, Compiling(instance, number, scale * timing.time / 1e9, parent, current))
             end
         end
         # Code that an earlier entry inferred, and that was compiled only when first called.
         for (i, frame) in enumerate(frames)
-            frames[i] = Compiling(frame.instance, frame.span, frame.seconds + pop!(native, dumped_name(frame.instance), 0.0), frame.parent, frame.current)
+            frames[i] = Compiling(
+                frame.instance,
+                frame.span,
+                frame.seconds + pop!(native, dumped_name(frame.instance), 0.0),
+                frame.parent,
+                frame.current
+            )
         end
         Timings.reset_timings()
         return frames

@@ -1,15 +1,23 @@
-# What deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred with
-# the method that has it, and with the one that would take it.
+# What deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred
+# with the method that has it, and with the one that would take it.
 
-"Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none."
+"""
+Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none.
+"""
 const CALLS_PER_METHOD, MOST_METHODS = 3, 24
 
-"The subtypes that are tried for one abstract argument. The methods of one edit share them, but each gets two."
+"""
+The subtypes that are tried for one abstract argument. The methods of one edit share them, but each gets two.
+"""
 const MOST_SUBTYPES = 24
 
-gravity(verdict::Verdict) = verdict.word == "differs" ? 3 : verdict.word == "unknown" ? 2 : verdict.proven ? 0 : 1
+gravity(verdict::Verdict) =
+    verdict.word == "differs" ? 3 : verdict.word == "unknown" ? 2 : verdict.proven ? 0 : 1
 
-"Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose names have a #."
+"""
+Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose
+names have a #.
+"""
 function is_inner_constructor(method::Method)
     code = lowered(method)
     function is_closure(@nospecialize(x))::Bool
@@ -23,13 +31,25 @@ function is_inner_constructor(method::Method)
     end
 end
 
-examples_for!(judge::Judge, method::Method) = get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
+examples_for!(judge::Judge, method::Method) =
+    get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
 
-"The verdicts on a few calls of one method, up to the first that differs. `takers` gets the code that would run."
-function judge_sample!(takers::Vector{MethodInstance}, judge::Judge, examples::Examples, method::Method, gone::Vector{Method}, most::Int)
+"""
+The verdicts on a few calls of one method, up to the first that differs. `takers` gets the code that would
+run.
+"""
+function judge_sample!(
+    takers::Vector{MethodInstance},
+    judge::Judge,
+    examples::Examples,
+    method::Method,
+    gone::Vector{Method},
+    most::Int
+)
     others = remaining(judge.index, method, gone)
     fallback = coalesce(taker(others, method.sig), nothing)
-    if fallback !== nothing && is_repeated(others, method, fallback) && is_loaded_with(fallback.module, method.module)
+    if fallback !== nothing && is_repeated(others, method, fallback) &&
+       is_loaded_with(fallback.module, method.module)
         return Verdict[Verdict("same", "The fallback has the same code, and takes all of its calls.", true)]
     end
     found, calls = Verdict[], calls_to_try!(examples, others, gone, method, fallback, most)
@@ -43,10 +63,17 @@ function judge_sample!(takers::Vector{MethodInstance}, judge::Judge, examples::E
 end
 
 "The gravest verdict on the samples of the `tried` methods."
-function judge_samples!(takers::Vector{MethodInstance}, judge::Judge, examples::Examples, tried::Vector{Method}, gone::Vector{Method})::Verdict
+function judge_samples!(
+    takers::Vector{MethodInstance},
+    judge::Judge,
+    examples::Examples,
+    tried::Vector{Method},
+    gone::Vector{Method}
+)::Verdict
     worst, judged, untried = nothing, Method[], Method[]
     for method in tried[1:(length(tried) > MOST_METHODS ? 2 : end)]
-        found = judge_sample!(takers, judge, examples, method, gone, max(CALLS_PER_METHOD + 1 - length(tried), 1))
+        found =
+            judge_sample!(takers, judge, examples, method, gone, max(CALLS_PER_METHOD + 1 - length(tried), 1))
         push!(isempty(found) ? untried : judged, method)
         for verdict in found
             verdict.word == "differs" && return verdict
@@ -62,26 +89,40 @@ function judge_samples!(takers::Vector{MethodInstance}, judge::Judge, examples::
     return Verdict(worst.word, worst.evidence)
 end
 
-"The verdict on deleting `gone`, the methods that one piece of source defines for a function. The gravest call decides."
+"""
+The verdict on deleting `gone`, the methods that one piece of source defines for a function. The gravest call
+decides.
+"""
 function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Method})
     tried, takers, examples = joined(causes, gone), MethodInstance[], examples_for!(judge, causes[1])
-    any(is_inner_constructor, tried) && return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
+    any(is_inner_constructor, tried) &&
+        return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
     sample = judge_samples!(takers, judge, examples, tried, gone)
     sample.word == "differs" && return sample
     for (methods, instances) in judge.offered
         reaches(instances, gone) && reaches(takers, methods) &&
-            return Verdict("differs", "Without it and " * String(methods[1].name) * ", their fallbacks would call each other.")
+            return Verdict(
+                "differs",
+                "Without it and " * String(methods[1].name) * ", their fallbacks would call each other."
+            )
     end
     push!(judge.offered, gone => takers)
     sample.word == "same" || return sample
-    length(tried) > MOST_METHODS && return Verdict("unknown", "Only 2 of the " * string(length(tried)) * " methods were tried.")
+    length(tried) > MOST_METHODS &&
+        return Verdict("unknown", "Only 2 of the " * string(length(tried)) * " methods were tried.")
     # What was inferred through one of them would not stay so.
     reaches(takers, gone) && return Verdict("unknown", "The fallback calls one of these methods.")
     return sample.proven ? sample : judge_whole_signatures!(judge, examples, tried, gone, sample)
 end
 
 "A method's calls can go to several methods once it is gone. So a `sample` that agrees is not yet a verdict."
-function judge_whole_signatures!(judge::Judge, examples::Examples, tried::Vector{Method}, gone::Vector{Method}, sample::Verdict)
+function judge_whole_signatures!(
+    judge::Judge,
+    examples::Examples,
+    tried::Vector{Method},
+    gone::Vector{Method},
+    sample::Verdict
+)
     agreed, doubt, evidence = 0, nothing, sample.evidence
     for method in tried
         others = remaining(judge.index, method, gone)
@@ -97,9 +138,15 @@ function judge_whole_signatures!(judge::Judge, examples::Examples, tried::Vector
         slower === nothing || (evidence = "The fallback " * slower * " and may be slower, though " * evidence)
         doubt === nothing || continue
         if !isempty(unmet)
-            doubt = Verdict("unknown", "Some calls of " * call_text(method.sig) * " would go to " * call_text(unmet[1].sig) * ", and none was found to try.")
-        elseif fallback === nothing && !subtype(method.sig, Core.apply_type(Union, Any[other.sig for other in others]...))
-            doubt = Verdict("unknown", "Some calls of " * call_text(method.sig) * " may be left with no method.")
+            doubt = Verdict(
+                "unknown",
+                "Some calls of " * call_text(method.sig) * " would go to " * call_text(unmet[1].sig) *
+                ", and none was found to try."
+            )
+        elseif fallback === nothing &&
+               !subtype(method.sig, Core.apply_type(Union, Any[other.sig for other in others]...))
+            doubt =
+                Verdict("unknown", "Some calls of " * call_text(method.sig) * " may be left with no method.")
         end
     end
     return something(doubt, Verdict("same", evidence, false, agreed))

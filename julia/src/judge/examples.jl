@@ -1,11 +1,17 @@
 # Concrete calls on which to ask Julia what a method does.
 
 "Tried, in this order, wherever a type is left open."
-const COMMON = Any[Float64, Int, String, IOStream, typeof(iszero), Vector{Float64}, Matrix{Float64}, Symbol, Bool, UInt, Char,
-                   Float32, Rational{Int}, ComplexF64, Tuple{Int}, Tuple{Int,Int}, Tuple{Base.OneTo{Int}}, UnitRange{Int},
-                   IdDict{Any,Any}, Dict{Symbol,Int}, Set{Int}, IOBuffer, BigInt, BigFloat, Irrational{:π}, Nothing]
+const COMMON =
+    Any[Float64, Int, String, IOStream, typeof(iszero), Vector{Float64}, Matrix{Float64}, Symbol, Bool, UInt,
+        Char,
+        Float32, Rational{Int}, ComplexF64, Tuple{Int}, Tuple{Int,Int}, Tuple{Base.OneTo{Int}},
+        UnitRange{Int},
+        IdDict{Any,Any}, Dict{Symbol,Int}, Set{Int}, IOBuffer, BigInt, BigFloat, Irrational{:π}, Nothing]
 
-"The types that a package defines, those of all `loaded` ones once they are needed, and the concrete types found for each abstract one."
+"""
+The types that a package defines, those of all `loaded` ones once they are needed, and the concrete types
+found for each abstract one.
+"""
 struct Examples
     own::Vector{Any}
     loaded::Vector{Any}
@@ -25,7 +31,10 @@ function types_in(root::Module)
     return own
 end
 
-"Julia's compiler throws on some types that can be written but never made, such as one with a number for a field's type."
+"""
+Julia's compiler throws on some types that can be written but never made, such as one with a number for a
+field's type.
+"""
 function unless_malformed(action::F) where {F}
     try
         return action()
@@ -51,12 +60,14 @@ function is_usable(@nospecialize(type))
     dimensions = above.parameters[2]
     (above.parameters[1] isa Type && dimensions isa Int) || return false
     sizes, ranges = result_or_none(size, type), result_or_none(axes, type)
-    return sizes !== Union{} && ranges !== Union{} && subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions})) &&
-        subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions}))
+    return sizes !== Union{} && ranges !== Union{} &&
+           subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions})) &&
+           subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions}))
 end
 
 function add_example!(found::Vector{Any}, @nospecialize(type), @nospecialize(bound))
-    is_usable(type) && subtype(type, bound) && !any(i -> found[i] === type, 1:length(found)) && push!(found, type)
+    is_usable(type) && subtype(type, bound) && !any(i -> found[i] === type, 1:length(found)) &&
+        push!(found, type)
     return nothing
 end
 
@@ -69,13 +80,18 @@ function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 
     examples.found[bound] = found
     if Base.isType(body)
         inner = Base.rewrap_unionall(type_parameter(body), bound)
-        types = bound === body ? Any[inner] : inner isa Type ? concrete_types!(examples, inner, depth + 1) : Any[]
+        types =
+            bound === body ? Any[inner] : inner isa Type ? concrete_types!(examples, inner, depth + 1) : Any[]
         foreach(i -> push!(found, Core.apply_type(Type, types[i])), 1:length(types))
         # As in `convert(AbstractRange, x)`, the abstract type itself is an argument too.
-        bound === body || inner === Any || !(inner isa Type) || insert!(found, min(2, length(found) + 1), Core.apply_type(Type, inner))
+        bound === body || inner === Any || !(inner isa Type) ||
+            insert!(found, min(2, length(found) + 1), Core.apply_type(Type, inner))
     elseif body isa Union
         members = Base.uniontypes(body)
-        lists = Vector{Any}[concrete_types!(examples, Base.rewrap_unionall(members[i], bound), depth) for i in 1:length(members)]
+        lists = Vector{Any}[
+            concrete_types!(examples, Base.rewrap_unionall(members[i], bound), depth) for
+            i in 1:length(members)
+        ]
         for k in 1:3, list in lists
             k <= length(list) && push!(found, list[k])
         end
@@ -100,21 +116,36 @@ end
 function holds_parameter(@nospecialize(type))
     variable, body = (type::UnionAll).var, Base.unwrap_unionall(type)
     body isa DataType || return true
-    at, general = findfirst(i -> body.parameters[i] === variable, 1:length(body.parameters)), Base.unwrap_unionall(body.name.wrapper)::DataType
+    at, general = findfirst(i -> body.parameters[i] === variable, 1:length(body.parameters)),
+    Base.unwrap_unionall(body.name.wrapper)::DataType
     at === nothing && return true
     own, fields = general.parameters[at]::TypeVar, Base.datatype_fieldtypes(general)
     return mentions(general.super, own) || any(i -> mentions(fields[i], own), 1:length(fields))
 end
 
-function fill_parameters!(found::Vector{Any}, examples::Examples, @nospecialize(type), @nospecialize(bound), depth::Int, tries::Base.RefValue{Int})
+function fill_parameters!(
+    found::Vector{Any},
+    examples::Examples,
+    @nospecialize(type),
+    @nospecialize(bound),
+    depth::Int,
+    tries::Base.RefValue{Int}
+)
     type isa UnionAll || return add_example!(found, type, bound)
     upper = type.var.ub
-    values = upper === Any ? Any[Float64, 1, Int, 2, Tuple{Base.OneTo{Int}}, NTuple{2,Base.OneTo{Int}}, Vector{Float64}, Nothing] : upper isa Type ? concrete_types!(examples, upper, depth + 1) : Any[]
+    values =
+        upper === Any ?
+        Any[Float64, 1, Int, 2, Tuple{Base.OneTo{Int}}, NTuple{2,Base.OneTo{Int}}, Vector{Float64}, Nothing] :
+        upper isa Type ? concrete_types!(examples, upper, depth + 1) : Any[]
     upper === Any && !holds_parameter(type) && pushfirst!(values, 2)
     for i in 1:length(values)
         before = length(found)
         (tries[] -= 1) < 0 && break
-        filled = try Core.apply_type(type, values[i]) catch; nothing end
+        filled = try
+            Core.apply_type(type, values[i])
+        catch
+            ; nothing
+        end
         filled === nothing || fill_parameters!(found, examples, filled, bound, depth, tries)
         # Only the first parameter is varied.
         length(found) > before && (type !== bound || length(found) >= 3) && break
@@ -122,10 +153,16 @@ function fill_parameters!(found::Vector{Any}, examples::Examples, @nospecialize(
     return nothing
 end
 
-"The `variant`th concrete call within `signature`, or `nothing`. Each choice narrows the parameters that the arguments share."
+"""
+The `variant`th concrete call within `signature`, or `nothing`. Each choice narrows the parameters that the
+arguments share.
+"""
 function example_call!(examples::Examples, @nospecialize(signature), variant::Int)
     items = parameters(signature)
-    chosen = Any[Any for i in 1:length(items) if !(items[i] isa Core.TypeofVararg && isdefined(items[i], :N) && items[i].N === 0)]
+    chosen = Any[
+        Any for i in 1:length(items) if
+        !(items[i] isa Core.TypeofVararg && isdefined(items[i], :N) && items[i].N === 0)
+    ]
     # An argument that is a bare type variable follows from the others.
     for bare in (false, true), i in 1:length(chosen)
         item = items[i]
@@ -144,17 +181,25 @@ function example_call!(examples::Examples, @nospecialize(signature), variant::In
 end
 
 "About `most` calls within `signature` that reach `method`, and none of the `rivals`."
-function example_calls!(examples::Examples, @nospecialize(signature), method::Method, rivals::Vector{Method}, most::Int)
+function example_calls!(
+    examples::Examples,
+    @nospecialize(signature),
+    method::Method,
+    rivals::Vector{Method},
+    most::Int
+)
     calls = Any[]
     for variant in 1:10
         call = length(calls) < most ? example_call!(examples, signature, variant) : nothing
-        call === nothing || any(i -> calls[i] === call, 1:length(calls)) || taker(rivals, call) !== method || push!(calls, call)
+        call === nothing || any(i -> calls[i] === call, 1:length(calls)) || taker(rivals, call) !== method ||
+            push!(calls, call)
     end
     # An argument that may be anything may be of another argument's type.
     items = isempty(calls) ? Core.svec() : parameters(calls[1])
     for to in 2:length(items), from in 2:length(items)
         call = Core.apply_type(Tuple, Any[items[i == to ? from : i] for i in 1:length(items)]...)
-        length(calls) < most + 2 && subtype(call, signature) && !any(i -> calls[i] === call, 1:length(calls)) &&
+        length(calls) < most + 2 && subtype(call, signature) &&
+            !any(i -> calls[i] === call, 1:length(calls)) &&
             taker(rivals, call) === method && push!(calls, call)
     end
     return calls
@@ -164,18 +209,32 @@ end
 function loaded_types!(examples::Examples)
     isempty(examples.loaded) || return examples.loaded
     roots = filter(mod -> mod !== Main && mod !== @__MODULE__, Base.loaded_modules_array())
-    order = sortperm(String[string(Int(Base.in_sysimage(Base.PkgId(mod)))) * String(nameof(mod)) for mod in roots])
+    order = sortperm(
+        String[string(Int(Base.in_sysimage(Base.PkgId(mod)))) * String(nameof(mod)) for mod in roots]
+    )
     append!(examples.loaded, examples.own)
     foreach(i -> append!(examples.loaded, types_in(roots[i])), order)
     return examples.loaded
 end
 
-"`call` with one abstract argument at a time replaced by up to `most` of its loaded subtypes, where it still reaches `method`."
-function subtype_calls!(examples::Examples, method::Method, rivals::Vector{Method}, @nospecialize(call), most::Int)
+"""
+`call` with one abstract argument at a time replaced by up to `most` of its loaded subtypes, where it still
+reaches `method`.
+"""
+function subtype_calls!(
+    examples::Examples,
+    method::Method,
+    rivals::Vector{Method},
+    @nospecialize(call),
+    most::Int
+)
     calls, declared, given = Any[], parameters(method.sig), parameters(call)
     for i in 2:min(length(declared), length(given))
         bound = declared[i] isa Core.TypeofVararg ? Any : Base.rewrap_unionall(declared[i], method.sig)
-        (bound isa Type && bound !== Any && !isconcretetype(bound) && !Base.isType(Base.unwrap_unionall(bound))) || continue
+        (
+            bound isa Type && bound !== Any && !isconcretetype(bound) &&
+            !Base.isType(Base.unwrap_unionall(bound))
+        ) || continue
         types, limit = loaded_types!(examples), length(calls) + most
         for k in 1:length(types)
             length(calls) < limit || break
@@ -183,9 +242,15 @@ function subtype_calls!(examples::Examples, method::Method, rivals::Vector{Metho
             (isempty(list) || list[1] === given[i]) && continue
             varied = Core.apply_type(Tuple, Any[j == i ? list[1] : given[j] for j in 1:length(given)]...)
             if !subtype(varied, method.sig)  # the arguments that share a type variable change together
-                varied = Core.apply_type(Tuple, Any[declared[min(j, end)] === declared[i] ? list[1] : given[j] for j in 1:length(given)]...)
+                varied = Core.apply_type(
+                    Tuple,
+                    Any[
+                        declared[min(j, end)] === declared[i] ? list[1] : given[j] for j in 1:length(given)
+                    ]...
+                )
             end
-            subtype(varied, method.sig) && taker(rivals, varied) === method && !any(j -> calls[j] === varied, 1:length(calls)) && push!(calls, varied)
+            subtype(varied, method.sig) && taker(rivals, varied) === method &&
+                !any(j -> calls[j] === varied, 1:length(calls)) && push!(calls, varied)
         end
     end
     return calls

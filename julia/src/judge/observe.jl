@@ -4,7 +4,8 @@
 baremodule Nowhere end
 
 "A signature as text that `signature_from` reads in another process."
-portable_text(@nospecialize(type)) = Base.invokelatest(sprint, show, type; context = :module => Nowhere)::String
+portable_text(@nospecialize(type)) =
+    Base.invokelatest(sprint, show, type; context = :module => Nowhere)::String
 
 function signature_from(scope::Module, text::String)
     try
@@ -19,12 +20,20 @@ function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UIn
     ((many[] -= 1) < 0 || depth > 8 || x isa Ptr || x isa Task || x isa IO) && return UInt(0)
     (x isa Symbol || x isa String) && return hash(String(x))
     x isa Module && return hash(module_text(x))
-    (x isa Type || x isa Function) && return hash(replace(type_text(Base.inferencebarrier(Core.Typeof(x))), r"#\d+" => "#"))
+    (x isa Type || x isa Function) &&
+        return hash(replace(type_text(Base.inferencebarrier(Core.Typeof(x))), r"#\d+" => "#"))
     isprimitivetype(typeof(x)) && return hash(runtime_text(x))
     inner(@nospecialize(part)) = digest(part, many, depth + 1)
-    (x isa Dict || x isa IdDict || x isa Set) && return length(x) > 2000 ? UInt(length(x)) : sum(inner, Any[item for item in x]; init = UInt(1))
-    parts = x isa Array ? Any[x[i] for i in 1:min(length(x), 2000) if isassigned(x, i)] : Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
-    return foldl((seed, i) -> hash(inner(parts[i]), seed), 1:length(parts); init = UInt(x isa Array ? length(x) : 0))
+    (x isa Dict || x isa IdDict || x isa Set) &&
+        return length(x) > 2000 ? UInt(length(x)) : sum(inner, Any[item for item in x]; init = UInt(1))
+    parts =
+        x isa Array ? Any[x[i] for i in 1:min(length(x), 2000) if isassigned(x, i)] :
+        Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
+    return foldl(
+        (seed, i) -> hash(inner(parts[i]), seed),
+        1:length(parts);
+        init = UInt(x isa Array ? length(x) : 0)
+    )
 end
 
 "Each name of the package, with whether it is exported and what it holds."
@@ -32,8 +41,14 @@ function names_json(root::Module)
     rows = Pair{String,String}[]
     for mod in modules_in(root), name in names(mod; all = true, imported = true)
         '#' in String(name) && continue
-        value = isdefined(mod, name) && !Base.isdeprecated(mod, name) ? string(digest(getglobal(mod, name), Ref(20_000))) : "undefined"
-        push!(rows, module_text(mod) * "." * String(name) => json_array([json(Base.isexported(mod, name)), json(value)]))
+        value =
+            isdefined(mod, name) && !Base.isdeprecated(mod, name) ?
+            string(digest(getglobal(mod, name), Ref(20_000))) : "undefined"
+        push!(
+            rows,
+            module_text(mod) * "." * String(name) =>
+                json_array([json(Base.isexported(mod, name)), json(value)])
+        )
     end
     return json_object(rows)
 end
@@ -42,7 +57,11 @@ end
 function written_methods(folder::String)
     found, packages = Method[], Packages()
     home = findfirst(package -> package.folder == slashes(joinpath(folder, "")), packages.list)
-    each_method(method -> package_of(packages, method.module) == home && current_method(method) === method && push!(found, method))
+    each_method(
+        method ->
+            package_of(packages, method.module) == home && current_method(method) === method &&
+            push!(found, method)
+    )
     return filter!(method -> !occursin("var\"#", call_text(method.sig)), found)
 end
 
@@ -55,7 +74,8 @@ end
 function failing_assertions(code::Inferred)
     return count(1:length(code.source.code)) do i
         call = call_at(code, i)
-        call !== nothing && call.types[1] === typeof(typeassert) && call.types[2] !== Union{} && type_of(code, Core.SSAValue(i)) === Union{}
+        call !== nothing && call.types[1] === typeof(typeassert) && call.types[2] !== Union{} &&
+            type_of(code, Core.SSAValue(i)) === Union{}
     end
 end
 
@@ -64,19 +84,34 @@ function call_json(@nospecialize(interpreter), interpreters::Interpreters, @nosp
     method = taker(met, call)
     code = method isa Method ? compile(interpreter, method, call, world) : nothing
     fields = ["text" => json(call_text(call))]
-    code === nothing && return json_object(push!(fields, "fails" => json(method === missing ? "be ambiguous" : "throw a MethodError")))
+    code === nothing && return json_object(
+        push!(fields, "fails" => json(method === missing ? "be ambiguous" : "throw a MethodError"))
+    )
     code.result === Union{} && return json_object(push!(fields, "fails" => json("always throw")))
     # A closure's type changes with what it captures.
     is_exact = is_resolved(code.result) && !occursin('#', type_text(code.result))
     typed = infer(interpreters, code.instance, world)
-    return json_object(vcat(fields, [
-        "result" => json(type_text(code.result)), "cases" => json(is_exact ? String[type_text(case) for case in Base.uniontypes(code.result)] : String[]),
-        "dynamic_in_loops" => json(dynamic_in_loops(code.code)), "failing_assertions" => json(typed === nothing ? 0 : failing_assertions(typed))]))
+    return json_object(
+        vcat(
+            fields,
+            [
+                "result" => json(type_text(code.result)),
+                "cases" => json(
+                    is_exact ? String[type_text(case) for case in Base.uniontypes(code.result)] : String[]
+                ),
+                "dynamic_in_loops" => json(dynamic_in_loops(code.code)),
+                "failing_assertions" => json(typed === nothing ? 0 : failing_assertions(typed))]
+        )
+    )
 end
 
-"Answer the request in `folder`: `calls` has concrete signatures, and `methods` those whose variables are wanted."
+"""
+Answer the request in `folder`: `calls` has concrete signatures, and `methods` those whose variables are
+wanted.
+"""
 function write_observation(folder::String, root::Module)
-    names, wanted, methods = names_json(root), Set(readlines(joinpath(folder, "methods"))), Pair{String,String}[]
+    names, wanted, methods =
+        names_json(root), Set(readlines(joinpath(folder, "methods"))), Pair{String,String}[]
     for method in written_methods(pkgdir(root))
         text = call_text(method.sig)
         variables, globals = text in wanted ? variables_json(method) : ("{}", "[]")
@@ -88,8 +123,15 @@ function write_observation(folder::String, root::Module)
     end
     texts = readlines(joinpath(folder, "calls"))
     calls, world = Any[signature_from(scope, text) for text in texts], Base.get_world_counter()
-    interpreter, interpreters = Core.Compiler.NativeInterpreter(world), Interpreters(Dict{UInt,Any}(), true, CodeInstance[])
-    rows = Pair{String,String}[texts[i] => call_json(interpreter, interpreters, calls[i], world) for i in 1:length(calls) if calls[i] isa DataType]
-    write(joinpath(folder, "reply"), json_object(["names" => names, "methods" => json_object(methods), "calls" => json_object(rows)]))
+    interpreter, interpreters =
+        Core.Compiler.NativeInterpreter(world), Interpreters(Dict{UInt,Any}(), true, CodeInstance[])
+    rows = Pair{String,String}[
+        texts[i] => call_json(interpreter, interpreters, calls[i], world) for
+        i in 1:length(calls) if calls[i] isa DataType
+    ]
+    write(
+        joinpath(folder, "reply"),
+        json_object(["names" => names, "methods" => json_object(methods), "calls" => json_object(rows)])
+    )
     return nothing
 end

@@ -1,6 +1,9 @@
 # What one concrete call would do without the method that has it today.
 
-"`word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument; another \"same\" for so many `calls`."
+"""
+`word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument; another \"same\" for so
+many `calls`.
+"""
 struct Verdict
     word::String
     evidence::String
@@ -21,14 +24,19 @@ function all_callers(start::Vector{MethodInstance})
 end
 
 function reaches(instances::Vector{MethodInstance}, methods::Vector{Method})
-    above = all_callers(MethodInstance[instance for method in methods for instance in specializations_of(method)])
+    above =
+        all_callers(MethodInstance[instance for method in methods for instance in specializations_of(method)])
     return any(instance -> haskey(above, instance), instances)
 end
 
-"Base writes `!=` and `>` for a `==` and a `<` that give a `Bool`. Whether `other` is such a fallback, and `old` gives something else."
+"""
+Base writes `!=` and `>` for a `==` and a `<` that give a `Bool`. Whether `other` is such a fallback, and
+`old` gives something else.
+"""
 function needs_bool(judge::Judge, old::Compiled, other::Method)
     items = parameters(old.instance.specTypes)
-    (length(items) == 3 && isconcretetype(old.result) && old.result !== Bool && old.result !== Missing) || return false
+    (length(items) == 3 && isconcretetype(old.result) && old.result !== Bool && old.result !== Missing) ||
+        return false
     plain = Core.apply_type(Tuple, items[1], Int, Int)
     usual = subtype(plain, other.sig) ? compile(judge.interpreter, other, plain, judge.world) : nothing
     return usual !== nothing && usual.result === Bool
@@ -40,19 +48,28 @@ So the two are compared for all that the signature of `method` allows.
 """
 function ignores_more(judge::Judge, method::Method, other::Method)
     (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
-    old, new = compile(judge.interpreter, method, method.sig, judge.world), compile(judge.interpreter, other, method.sig, judge.world)
+    old, new = compile(judge.interpreter, method, method.sig, judge.world),
+    compile(judge.interpreter, other, method.sig, judge.world)
     (old === nothing || new === nothing) && return nothing
     before, after, text = only_constant(old.code), only_constant(new.code), call_text(method.sig)
-    before !== nothing && after === nothing && return Verdict("unknown", text * " would no longer be known to return " * value_text(before[]) * ".")
+    before !== nothing && after === nothing &&
+        return Verdict("unknown", text * " would no longer be known to return " * value_text(before[]) * ".")
     (after === nothing || old.effect_free) && return nothing
-    return new.result === Nothing ? Verdict("differs", text * " would do nothing.") : Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
+    return new.result === Nothing ? Verdict("differs", text * " would do nothing.") :
+           Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
 end
 
 compile_call(judge::Judge, method::Method, call::Base.RefValue{Any}) =
     unless_malformed(() -> compile(judge.interpreter, method, call[], judge.world))
 
 "The verdict for one concrete call, or `nothing` if that call does not work today."
-function judge_call!(takers::Vector{MethodInstance}, judge::Judge, method::Method, others::Vector{Method}, @nospecialize(call))
+function judge_call!(
+    takers::Vector{MethodInstance},
+    judge::Judge,
+    method::Method,
+    others::Vector{Method},
+    @nospecialize(call)
+)
     old = compile_call(judge, method, Ref{Any}(call))
     (old === nothing || old.result === Union{}) && return nothing
     text, other = call_text(call), taker(others, call)
@@ -66,7 +83,8 @@ function judge_call!(takers::Vector{MethodInstance}, judge::Judge, method::Metho
     new === nothing && return nothing
     push!(takers, new.instance)
 
-    haskey(all_callers([old.instance]), new.instance) && return Verdict("differs", text * " would call itself, and overflow the stack.")
+    haskey(all_callers([old.instance]), new.instance) &&
+        return Verdict("differs", text * " would call itself, and overflow the stack.")
     new.result === Union{} && return Verdict("differs", text * " would always throw.")
     if is_same_compiled(old, new)
         doubt = only_constant(new.code) === nothing ? nothing : ignores_more(judge, method, other)
@@ -78,9 +96,12 @@ function judge_call!(takers::Vector{MethodInstance}, judge::Judge, method::Metho
     may_run = old.harmless && new.harmless && (isbitstype(old.result) || Base.isType(old.result))
     agreed = may_run ? compare_values(judge, method, other, call) : 0
     agreed isa String && return Verdict("differs", agreed)
-    agreed > 0 && return Verdict("same", text * " gives the same results on " * string(agreed) * " sets of values.")
+    agreed > 0 &&
+        return Verdict("same", text * " gives the same results on " * string(agreed) * " sets of values.")
     before, after = type_text(old.result), type_text(new.result)
-    kept = same_type(old.result, new.result) ? " still infers as " * before : " would infer as " * after * ", and not " * before
+    kept =
+        same_type(old.result, new.result) ? " still infers as " * before :
+        " would infer as " * after * ", and not " * before
     return Verdict("unknown", text * kept * ".")
 end
 

@@ -1,7 +1,21 @@
-# All the data that a package's image would hold. jobs/watch_workload.jl includes this file; the recorder does not.
+# All the data that a package's image would hold. jobs/watch_workload.jl includes this file; the recorder does
+# not.
 
 "Code, and what is not saved with a package."
-const OPAQUE = Union{Module,Type,TypeVar,Core.TypeName,Core.MethodTable,Method,Core.MethodInstance,Core.CodeInstance,Core.CodeInfo,GlobalRef,Task,Symbol}
+const OPAQUE = Union{
+    Module,
+    Type,
+    TypeVar,
+    Core.TypeName,
+    Core.MethodTable,
+    Method,
+    Core.MethodInstance,
+    Core.CodeInstance,
+    Core.CodeInfo,
+    GlobalRef,
+    Task,
+    Symbol
+}
 
 "A number for all that can be reached from `root`. It is only good for comparing within one process."
 function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
@@ -30,23 +44,36 @@ function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
 end
 
 "Each global of `root` and of its submodules, as its module and its name."
-globals_in(root::Module) = [(mod, name) for mod in modules_in(root) for name in defined_names(mod) if !(getglobal(mod, name) isa Module)]
+globals_in(root::Module) = [
+    (mod, name) for mod in modules_in(root) for
+    name in defined_names(mod) if !(getglobal(mod, name) isa Module)
+]
 
 global_name(mod::Module, name::Symbol) = join((fullname(mod)..., name), '.')
 
-"The values that the package's methods hold in their code, as a method that is defined in a `let` holds its variables."
+"""
+The values that the package's methods hold in their code, as a method that is defined in a `let` holds its
+variables.
+"""
 function captured_values(root::Module)
     found = Pair{String,Any}[]
     each_method(root) do method
         is_within(method.module, root) && isdefined(method, :roots) &&
-            push!(found, "a variable that " * global_name(method.module, method.name) * " has captured" => copy(method.roots))
+            push!(
+                found,
+                "a variable that " * global_name(method.module, method.name) * " has captured" =>
+                    copy(method.roots)
+            )
     end
     return found
 end
 
 "By a name for each holder. The module `own` is left out, if there is one."
 function state_of(root::Module, own::Union{Nothing,Module}, captured::Vector{Pair{String,Any}})
-    state = Dict{String,UInt}(global_name(mod, name) => contents(getglobal(mod, name)) for (mod, name) in globals_in(root) if own === nothing || !is_within(mod, own))
+    state = Dict{String,UInt}(
+        global_name(mod, name) => contents(getglobal(mod, name)) for
+        (mod, name) in globals_in(root) if own === nothing || !is_within(mod, own)
+    )
     for (name, values) in captured
         state[name] = hash(contents(values), get(state, name, UInt(0)))
     end
@@ -56,5 +83,8 @@ end
 "The globals of a workload's own module that still hold data."
 function values_kept(own::Module)
     is_code(value) = value === nothing || value isa Union{Type,Enum} || Base.issingletontype(typeof(value))
-    return String[String(name) for (mod, name) in globals_in(own) if Base.isidentifier(name) && !(name in (:eval, :include)) && !is_code(getglobal(mod, name))]
+    return String[
+        String(name) for (mod, name) in globals_in(own) if
+        Base.isidentifier(name) && !(name in (:eval, :include)) && !is_code(getglobal(mod, name))
+    ]
 end

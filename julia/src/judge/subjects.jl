@@ -11,20 +11,33 @@ function filled!(examples::Examples, @nospecialize(type), @nospecialize(filling)
         return isempty(others) ? type : others[1]
     end
     (type isa DataType && holds_abstract(type)) || return type
-    items = Any[item isa Type && is_abstract(item) ? filling : item for item in type.parameters::Core.SimpleVector]
-    return try Core.apply_type(type.name.wrapper, items...) catch; type end
+    items = Any[
+        item isa Type && is_abstract(item) ? filling : item for item in type.parameters::Core.SimpleVector
+    ]
+    return try
+        Core.apply_type(type.name.wrapper, items...)
+    catch
+        ; type
+    end
 end
 
 "Users call a method with other types than it was precompiled for, so its specializations are varied."
 function varied_calls!(examples::Examples, method::Method)
-    seeds = Any[instance.specTypes for instance in specializations_of(method) if instance.specTypes isa DataType]
+    seeds =
+        Any[instance.specTypes for instance in specializations_of(method) if instance.specTypes isa DataType]
     texts, calls = String[type_text(seeds[i]) for i in 1:length(seeds)], Any[]
     seeds = seeds[sortperm(String[string(sizeof(text); pad = 5) * text for text in texts])]
     for i in 1:min(length(seeds), 3), filling in Any[Any, Float64, String, Int]
         items = parameters(seeds[i])
-        call = filling === Any ? seeds[i] :
-            Core.apply_type(Tuple, items[1], Any[filled!(examples, items[j], filling) for j in 2:length(items)]...)
-        Base.isdispatchtuple(call) && subtype(call, method.sig) && !any(j -> calls[j] === call, 1:length(calls)) && push!(calls, call)
+        call =
+            filling === Any ? seeds[i] :
+            Core.apply_type(
+                Tuple,
+                items[1],
+                Any[filled!(examples, items[j], filling) for j in 2:length(items)]...
+            )
+        Base.isdispatchtuple(call) && subtype(call, method.sig) &&
+            !any(j -> calls[j] === call, 1:length(calls)) && push!(calls, call)
     end
     return calls[1:min(end, CALLS_PER_SUBJECT)]
 end
@@ -33,21 +46,49 @@ end
 A row for each method in `files`. Those in `callers` have poorly inferred calls, and those with a name in
 `functions` may be deleted or narrowed.
 """
-function subjects_json(root::Module, files::Dict{Symbol,String}, callers::Vector{Method}, functions::Set{String})
+function subjects_json(
+    root::Module,
+    files::Dict{Symbol,String},
+    callers::Vector{Method},
+    functions::Set{String}
+)
     methods, rows, examples = Method[], String[], Examples(root)
-    each_method(method -> method isa Method && haskey(files, method.file) && current_method(method) === method && push!(methods, method))
+    each_method(
+        method ->
+            method isa Method && haskey(files, method.file) && current_method(method) === method &&
+            push!(methods, method)
+    )
     world = Base.get_world_counter()
     index = MethodIndex(Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[]))
     for method in methods
         calls, repeated = among(method, callers) ? varied_calls!(examples, method) : Any[], false
-        if String(method.name) in functions && count(other -> other.name === method.name && other.line == method.line, methods) <= 4 * MOST_METHODS
+        if String(method.name) in functions &&
+           count(other -> other.name === method.name && other.line == method.line, methods) <=
+           4 * MOST_METHODS
             others = remaining(index, method, [method])
             fallback = taker(others, method.sig)
-            repeated = fallback isa Method && is_repeated(others, method, fallback) && is_loaded_with(fallback.module, method.module)
-            append!(calls, calls_to_try!(examples, others, [method], method, fallback isa Method ? fallback : nothing, 2))
+            repeated =
+                fallback isa Method && is_repeated(others, method, fallback) &&
+                is_loaded_with(fallback.module, method.module)
+            append!(
+                calls,
+                calls_to_try!(
+                    examples,
+                    others,
+                    [method],
+                    method,
+                    fallback isa Method ? fallback : nothing,
+                    2
+                )
+            )
         end
-        push!(rows, json_array([json(files[method.file]), json(Int(method.line)), json(String(method.name)), json(call_text(method.sig)),
-                                json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated), json(module_text(method.module))]))
+        push!(
+            rows,
+            json_array([json(files[method.file]), json(Int(method.line)), json(String(method.name)),
+                json(call_text(method.sig)),
+                json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated),
+                json(module_text(method.module))])
+        )
     end
     return json_array(sort!(rows))
 end

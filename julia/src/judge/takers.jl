@@ -11,7 +11,10 @@ end
 
 "The methods, other than the `gone` ones, that share some arguments with `method`."
 remaining(index::MethodIndex, method::Method, gone::Vector{Method}) =
-    Method[rival.method for rival in rivals!(index, method.sig) if !among(rival.method, gone) && !was_removed(rival.method, index.recording.last_world)]
+    Method[
+        rival.method for rival in rivals!(index, method.sig) if
+        !among(rival.method, gone) && !was_removed(rival.method, index.recording.last_world)
+    ]
 
 "The method that a concrete call reaches: `nothing` if there is none, and `missing` if the call is ambiguous."
 function taker(methods::Vector{Method}, @nospecialize(call))
@@ -25,8 +28,8 @@ function taker(methods::Vector{Method}, @nospecialize(call))
 end
 
 """
-The methods for which deleting `method` changes more than that `fallback` takes its calls: those that it hides or
-whose ambiguity it resolves. With none, that holds for any argument, and for types that are added later.
+The methods for which deleting `method` changes more than that `fallback` takes its calls: those that it hides
+or whose ambiguity it resolves. With none, that holds for any argument, and for types that are added later.
 """
 function in_the_way(others::Vector{Method}, method::Method, fallback::Method)
     wins(other::Method) = more_specific(other, method) && more_specific(other, fallback)
@@ -37,15 +40,18 @@ end
 "Whether `fallback` has the same lowered code as `method`, and takes all of its calls."
 function has_same_calls(others::Vector{Method}, method::Method, fallback::Method)
     code = lowered(fallback)
-    return !isempty(code) && !isdefined(method, :generator) && !isdefined(fallback, :generator) && fallback.nargs == method.nargs &&
-        fallback.isva == method.isva && more_specific(method, fallback) && same_code(code, lowered(method)) &&
-        isempty(in_the_way(others, method, fallback))
+    return !isempty(code) && !isdefined(method, :generator) && !isdefined(fallback, :generator) &&
+           fallback.nargs == method.nargs &&
+           fallback.isva == method.isva && more_specific(method, fallback) &&
+           same_code(code, lowered(method)) &&
+           isempty(in_the_way(others, method, fallback))
 end
 
 "Every argument of an expression, at any depth."
 function operands!(found::Vector{Any}, @nospecialize(x))
     if x isa Expr
-        x.head === :isdefined || foreach(i -> operands!(found, x.args[i]), (x.head === :(=) ? 2 : 1):length(x.args))
+        x.head === :isdefined ||
+            foreach(i -> operands!(found, x.args[i]), (x.head === :(=) ? 2 : 1):length(x.args))
     elseif x isa Core.ReturnNode
         isdefined(x, :val) && operands!(found, x.val)
     else
@@ -59,12 +65,15 @@ function why_slower(method::Method, fallback::Method)
     (isempty(lowered(method)) || isempty(lowered(fallback))) && return nothing
     fallback.nospecialize & ~method.nospecialize == 0 || return "does not specialize on its arguments"
     is_compiled_as_well(fallback, method) || return "is not inlined or optimized as this method is"
-    # Julia may not specialize on a function, a type or further arguments, unless the signature spells them out.
-    ours, theirs, used = parameters(method.sig), parameters(fallback.sig), operands!(Any[], Expr(:block, lowered(method)...))
+    # Julia may not specialize on a function, a type or further arguments, unless the signature spells them
+    # out.
+    ours, theirs, used =
+        parameters(method.sig), parameters(fallback.sig), operands!(Any[], Expr(:block, lowered(method)...))
     for i in 2:min(length(ours), length(theirs))
         (ours[i] !== theirs[i] && any(part -> part isa Core.SlotNumber && part.id == i, used)) || continue
         type = ours[i] isa Core.TypeofVararg ? nothing : Base.rewrap_unionall(ours[i], method.sig)
-        type isa Type && intersection(type, Union{Function,Type}) === Union{} || return "may not specialize on its arguments"
+        type isa Type && intersection(type, Union{Function,Type}) === Union{} ||
+            return "may not specialize on its arguments"
     end
     return nothing
 end
@@ -73,45 +82,70 @@ end
 is_repeated(others::Vector{Method}, method::Method, fallback::Method) =
     has_same_calls(others, method, fallback) && why_slower(method, fallback) === nothing
 
-"The methods that would take some of the calls of `method`. One that a more specific method hides is left out."
+"""
+The methods that would take some of the calls of `method`. One that a more specific method hides is left out.
+"""
 function possible_takers(others::Vector{Method}, method::Method)
     found = Method[]
     for other in others
         more_specific(other, method) && continue
         overlap = intersection(method.sig, other.sig)
-        hides(third::Method) = third !== other && subtype(overlap, third.sig) && (more_specific(third, other) || more_specific(third, method))
+        hides(third::Method) =
+            third !== other && subtype(overlap, third.sig) &&
+            (more_specific(third, other) || more_specific(third, method))
         any(hides, others) || push!(found, other)
     end
     return found
 end
 
 """
-The calls that speak for the whole signature of `method`: for each abstract argument, up to `most` of its loaded
-subtypes; and one for each method that would take some calls. Also gives those methods for which none was found.
+The calls that speak for the whole signature of `method`: for each abstract argument, up to `most` of its
+loaded subtypes; and one for each method that would take some calls. Also gives those methods for which none
+was found.
 """
-function covering_calls!(examples::Examples, others::Vector{Method}, gone::Vector{Method}, method::Method, most::Int)
+function covering_calls!(
+    examples::Examples,
+    others::Vector{Method},
+    gone::Vector{Method},
+    method::Method,
+    most::Int
+)
     today, unmet = vcat(others, gone), Method[]
     calls = example_calls!(examples, method.sig, method, today, 1)
     # Where more specific methods take all the common types, other loaded ones may still reach this one.
     start = isempty(calls) ? example_call!(examples, method.sig, 1) : calls[1]
     start === nothing || append!(calls, subtype_calls!(examples, method, today, start, most))
     for other in possible_takers(others, method)
-        is_met(candidates::Vector{Any}) = findfirst(i -> taker(others, candidates[i]) === other, 1:length(candidates))
+        is_met(candidates::Vector{Any}) =
+            findfirst(i -> taker(others, candidates[i]) === other, 1:length(candidates))
         is_met(calls) === nothing || continue
         candidates = example_calls!(examples, intersection(method.sig, other.sig), method, today, 10)
-        at = something(is_met(candidates), findfirst(i -> taker(others, candidates[i]) === missing, 1:length(candidates)), 0)
+        at = something(
+            is_met(candidates),
+            findfirst(i -> taker(others, candidates[i]) === missing, 1:length(candidates)),
+            0
+        )
         at == 0 ? push!(unmet, other) : push!(calls, candidates[at])
     end
     return calls, unmet
 end
 
 "The calls to try for `method`: some within its signature, and one for each method that is in the way."
-function calls_to_try!(examples::Examples, others::Vector{Method}, gone::Vector{Method}, method::Method, fallback::Union{Nothing,Method}, most::Int)
+function calls_to_try!(
+    examples::Examples,
+    others::Vector{Method},
+    gone::Vector{Method},
+    method::Method,
+    fallback::Union{Nothing,Method},
+    most::Int
+)
     calls, today = Any[], vcat(others, gone)
     # So many methods are never found to be the same, and their signatures are slow to compare.
-    length(gone) > MOST_METHODS && isempty(example_calls!(examples, method.sig, method, today, 1)) && return calls
+    length(gone) > MOST_METHODS && isempty(example_calls!(examples, method.sig, method, today, 1)) &&
+        return calls
     for other in (fallback === nothing ? Method[] : in_the_way(others, method, fallback))
-        length(calls) < 2 * most && append!(calls, example_calls!(examples, intersection(method.sig, other.sig), method, today, 1))
+        length(calls) < 2 * most &&
+            append!(calls, example_calls!(examples, intersection(method.sig, other.sig), method, today, 1))
     end
     return append!(example_calls!(examples, method.sig, method, today, most), calls)
 end
@@ -123,7 +157,8 @@ function is_loaded_with(mod::Module, user::Module)
     for root in reached
         root === wanted && return true
         for (id, other) in Base.loaded_modules
-            any(known -> known === other, reached) || Base.identify_package(Base.PkgId(root), id.name) != id || push!(reached, other)
+            any(known -> known === other, reached) ||
+                Base.identify_package(Base.PkgId(root), id.name) != id || push!(reached, other)
         end
     end
     return false

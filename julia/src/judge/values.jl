@@ -13,7 +13,10 @@ function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
         size = Core.sizeof(type)
         (subtype(type, Integer) && size <= 16) || return Any[]
         highest = Int128(1) << (8 * size - 1)
-        return Any[ccall(:jl_new_bits, Any, (Any, Ref{Int128}), type, bits) for bits in Int128[0, 1, 2, 7, -1, highest - 1, highest]]
+        return Any[
+            ccall(:jl_new_bits, Any, (Any, Ref{Int128}), type, bits) for
+            bits in Int128[0, 1, 2, 7, -1, highest - 1, highest]
+        ]
     end
     # Only the constructor knows which fields go together, so all but one must be singletons.
     varying = Int[i for i in 1:fieldcount(type) if !isdefined(fieldtype(type, i), :instance)]
@@ -42,7 +45,8 @@ end
 "What `method` returns for the function and arguments in `values`, or the type of what it throws."
 function outcome(method::Method, values::Vector{Any})
     items = parameters(method.sig)
-    types = Base.rewrap_unionall(Core.apply_type(Tuple, Any[items[i] for i in 2:length(items)]...), method.sig)
+    types =
+        Base.rewrap_unionall(Core.apply_type(Tuple, Any[items[i] for i in 2:length(items)]...), method.sig)
     try
         return Pair{Bool,Any}(true, Base.invokelatest(Core.invoke, values[1], types, values[2:end]...))
     catch problem
@@ -62,7 +66,10 @@ end
 
 outcome_text(result::Pair{Bool,Any}) = (result.first ? "return " : "throw ") * value_text(result.second)
 
-"How many sets of values two methods agree on for a concrete call, or the sentence for the first on which they do not."
+"""
+How many sets of values two methods agree on for a concrete call, or the sentence for the first on which they
+do not.
+"""
 function compare_values(judge::Judge, method::Method, other::Method, @nospecialize(call))::Union{Int,String}
     items = parameters(call)::Core.SimpleVector
     lists = Vector{Any}[sample_values(items[i]) for i in 1:length(items)]
@@ -77,9 +84,11 @@ function compare_values(judge::Judge, method::Method, other::Method, @nospeciali
             number ÷= length(list)
         end
         old, new = outcome(method, values), outcome(other, values)
-        old.first == new.first && (old.second === new.second || is_nan(old.second) && is_nan(new.second)) && continue
+        old.first == new.first && (old.second === new.second || is_nan(old.second) && is_nan(new.second)) &&
+            continue
         arguments = join(String[value_text(values[i]) for i in 2:length(values)], ", ")
-        return String(method.name) * "(" * arguments * ") would " * outcome_text(new) * ", and not " * outcome_text(old) * "."
+        return String(method.name) * "(" * arguments * ") would " * outcome_text(new) * ", and not " *
+               outcome_text(old) * "."
     end
     return total
 end

@@ -1,8 +1,10 @@
-# What lowered code does with its variables. Julia has expanded every macro by then, and made every jump plain.
+# What lowered code does with its variables. Julia has expanded every macro by then, and made every jump
+# plain.
 
 """
-The variables of one name in a method and its closures. It is `shared` if it is boxed and may be assigned once a
-closure holds it; `undefined` if it may be read before it is assigned; `reassigned` if a `let` copy of it is assigned again.
+The variables of one name in a method and its closures. It is `shared` if it is boxed and may be assigned once
+a closure holds it; `undefined` if it may be read before it is assigned; `reassigned` if a `let` copy of it is
+assigned again.
 """
 mutable struct Variable
     slots::Int
@@ -13,9 +15,13 @@ mutable struct Variable
     reassigned::Bool
 end
 
-variable!(found::Dict{Symbol,Variable}, name::Symbol) = get!(() -> Variable(0, 0, 0, false, false, false), found, name)
+variable!(found::Dict{Symbol,Variable}, name::Symbol) =
+    get!(() -> Variable(0, 0, 0, false, false, false), found, name)
 
-"The lowered code of a method, of its closures, and of its body if it has keywords; each with its number of arguments."
+"""
+The lowered code of a method, of its closures, and of its body if it has keywords; each with its number of
+arguments.
+"""
 function bodies(method::Method)
     methods, found = Method[method], Pair{Core.CodeInfo,Int}[]
     for current in methods
@@ -40,7 +46,8 @@ function successors(code::Vector{Any})
     next = Vector{Int}[Int[] for _ in code]
     for i in 1:length(code)
         statement = code[i]
-        statement isa Core.GotoNode ? push!(next[i], statement.label) : statement isa Core.ReturnNode || i == length(code) || push!(next[i], i + 1)
+        statement isa Core.GotoNode ? push!(next[i], statement.label) :
+        statement isa Core.ReturnNode || i == length(code) || push!(next[i], i + 1)
         statement isa Core.GotoIfNot && push!(next[i], statement.dest)
         foreach(inside -> push!(next[inside], catch_target(statement)), i:(catch_target(statement) - 1))
     end
@@ -63,13 +70,20 @@ function note_variables!(found::Dict{Symbol,Variable}, source::Core.CodeInfo, ar
     target(i::Int) = code[i] isa Expr && code[i].head === :(=) ? slot_number(code[i].args[1]) : 0
     function arguments_of(@nospecialize(x), @nospecialize(callee))
         x = origin(right_side(x))
-        return x isa Expr && x.head === :call && resolved(origin(x.args[1])) === callee ? x.args[2:end] : nothing
+        return x isa Expr && x.head === :call && resolved(origin(x.args[1])) === callee ? x.args[2:end] :
+               nothing
     end
     # A closure writes to a box that it holds in a field of the variable's name.
-    written = Any[(given = code[i] isa Expr ? arguments_of(code[i], setfield!) : nothing; given === nothing ? nothing : origin(given[1])) for i in 1:length(code)]
+    written = Any[
+        (
+            given = code[i] isa Expr ? arguments_of(code[i], setfield!) : nothing;
+            given === nothing ? nothing : origin(given[1])
+        ) for i in 1:length(code)
+    ]
     for box in written
         field = box isa Expr ? arguments_of(box, getfield) : nothing
-        field !== nothing && field[2] isa QuoteNode && field[2].value isa Symbol && (variable!(found, field[2].value).shared = true)
+        field !== nothing && field[2] isa QuoteNode && field[2].value isa Symbol &&
+            (variable!(found, field[2].value).shared = true)
     end
     for (slot, name) in enumerate(source.slotnames)
         variable, writes = variable!(found, name), Int[i for i in 1:length(code) if target(i) == slot]
@@ -78,17 +92,27 @@ function note_variables!(found::Dict{Symbol,Variable}, source::Core.CodeInfo, ar
         uses(i::Int) = any(x -> slot_number(x) == slot, operands!(Any[], code[i]))
         if isempty(made)
             cleared = Int[i for i in 1:length(code) if code[i] isa Core.NewvarNode && code[i].slot.id == slot]
-            variable.undefined |= any(uses, reachable(i -> target(i) == slot, next, slot > arguments ? push!(cleared, 1) : cleared))
-            copies(i::Int) = (from = slot_number(origin(right_side(code[i]))); from > arguments && from != slot && source.slotnames[from] === name)
+            variable.undefined |= any(
+                uses,
+                reachable(i -> target(i) == slot, next, slot > arguments ? push!(cleared, 1) : cleared)
+            )
+            copies(i::Int) = (
+                from = slot_number(origin(right_side(code[i])));
+                from > arguments && from != slot && source.slotnames[from] === name
+            )
             variable.reassigned |= length(writes) > 1 && any(copies, writes)
             continue
         end
-        holds(i::Int) = (local closure = right_side(code[i]); closure isa Expr && closure.head in (:new, :new_opaque_closure) &&
-            any(x -> slot_number(origin(x)) == slot, closure.args))
+        holds(i::Int) = (
+            local closure = right_side(code[i]);
+            closure isa Expr && closure.head in (:new, :new_opaque_closure) &&
+                any(x -> slot_number(origin(x)) == slot, closure.args)
+        )
         captures = Int[i for i in 1:length(code) if holds(i)]
         variable.boxes += 1
         variable.captures += length(captures)
-        variable.shared |= any(i -> slot_number(written[i]) == slot, reachable(i -> target(i) == slot, next, captures))
+        variable.shared |=
+            any(i -> slot_number(written[i]) == slot, reachable(i -> target(i) == slot, next, captures))
     end
     return found
 end
@@ -99,10 +123,20 @@ function variables_json(method::Method)
     for (source, arguments) in bodies(method)
         note_variables!(found, source, arguments)
         for name in operands!(Any[], Expr(:block, source.code...))
-            name isa GlobalRef && name.mod === method.module && !isconst(name.mod, name.name) && push!(globals, String(name.name))
+            name isa GlobalRef && name.mod === method.module && !isconst(name.mod, name.name) &&
+                push!(globals, String(name.name))
         end
     end
-    rows = Pair{String,String}[String(name) => json_array([json(v.slots), json(v.boxes), json(v.captures), json(v.shared), json(v.undefined), json(v.reassigned)])
-                               for (name, v) in found if Base.isidentifier(name)]
+    rows = Pair{String,String}[
+        String(name) => json_array([
+            json(v.slots),
+            json(v.boxes),
+            json(v.captures),
+            json(v.shared),
+            json(v.undefined),
+            json(v.reassigned)
+        ])
+        for (name, v) in found if Base.isidentifier(name)
+    ]
     return json_object(rows), json(sort!(collect(globals)))
 end

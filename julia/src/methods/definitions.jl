@@ -1,6 +1,9 @@
 # Where each cause is written, and what it is good for.
 
-"Of the methods that one line generates for a function, so many are examined. Longer lists of causes get less study."
+"""
+Of the methods that one line generates for a function, so many are examined. Longer lists of causes get less
+study.
+"""
 const EXAMINED, LONGEST_LIST = 24, 64
 
 function definitions_json!(draft::Draft, graph::Graph)
@@ -14,10 +17,12 @@ function definitions_json!(draft::Draft, graph::Graph)
                 key = (method.file, method.line, method.name)
                 place = get!(places, key) do
                     json(source_line!(draft.sources, method.file, Int(method.line))) * "," *
-                        @guarded tables.gaps "ranges" "null" definition_range_json!(draft.parsed, method)::String
+                    @guarded tables.gaps "ranges" "null" definition_range_json!(draft.parsed, method)::String
                 end
                 examined[key] = get(examined, key, 0) + 1
-                verdict = examined[key] > EXAMINED ? "null" : @guarded tables.gaps "standing" "null" standing_json!(draft, method)
+                verdict =
+                    examined[key] > EXAMINED ? "null" :
+                    @guarded tables.gaps "standing" "null" standing_json!(draft, method)
                 listed = @guarded tables.gaps "ranges" "null" name_source_json!(draft.parsed, method)::String
                 json_array([json(method_row!(tables, method)), place, verdict, listed])
             end
@@ -26,16 +31,21 @@ function definitions_json!(draft::Draft, graph::Graph)
     return json_array(rows.rows)
 end
 
-methods_like(draft::Draft, method::Method) = get(families!(draft.index, method.sig), family(method.sig), Method[])::Vector{Method}
+methods_like(draft::Draft, method::Method) =
+    get(families!(draft.index, method.sig), family(method.sig), Method[])::Vector{Method}
 
-name_source(draft::Draft, method::Method) = @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
+name_source(draft::Draft, method::Method) =
+    @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
 
 """
-The methods of the same function that go if `method` does. They have their name from the same list or loop. Where that
-does not show, they come from the same line, or from the neighbouring ones if it interpolates.
+The methods of the same function that go if `method` does. They have their name from the same list or loop.
+Where that does not show, they come from the same line, or from the neighbouring ones if it interpolates.
 """
 function fellows(draft::Draft, method::Method)
-    beside = Method[other for other in methods_like(draft, method) if other.name === method.name && other.file === method.file]
+    beside = Method[
+        other for
+        other in methods_like(draft, method) if other.name === method.name && other.file === method.file
+    ]
     source = name_source(draft, method)
     source === nothing || return filter!(other -> name_source(draft, other) === source, beside)
     reach = occursin('$', something(source_line!(draft.sources, method.file, Int(method.line)), "")) ? 8 : 0
@@ -44,13 +54,20 @@ end
 
 function standing_json!(draft::Draft, method::Method)
     word, detail, other = standing(draft.index, draft.tables.packages, method, fellows(draft, method))
-    return json_array([json(word), json(detail), json(other === nothing ? nothing : method_row!(draft.tables, other))])
+    return json_array([
+        json(word),
+        json(detail),
+        json(other === nothing ? nothing : method_row!(draft.tables, other))
+    ])
 end
 
 "The causes that meet an edge only at `()` or `Union{}`."
 function overlaps_json!(tables::Tables, graph::Graph)
     rows, asked = String[], IdDict{Any,Any}()
-    for piece in graph.pieces, call in piece.broken, method in (length(call.added) > LONGEST_LIST ? Method[] : call.added)
+    for piece in graph.pieces,
+        call in piece.broken,
+        method in (length(call.added) > LONGEST_LIST ? Method[] : call.added)
+
         methods = get(asked, call.edge, nothing)
         methods isa Vector{Method} || (methods = asked[call.edge] = Method[])
         among(method, methods) && continue
@@ -58,7 +75,10 @@ function overlaps_json!(tables::Tables, graph::Graph)
         at = meets_only_at(tables.packages, method, edge_signature(call.edge))::Union{Nothing,String}
         at === nothing && continue
         kind, value = reference!(tables, call.edge)
-        push!(rows, json_array([json(string(kind)), json(value), json(method_row!(tables, method)), json(at)]))
+        push!(
+            rows,
+            json_array([json(string(kind)), json(value), json(method_row!(tables, method)), json(at)])
+        )
     end
     return json_array(rows)
 end

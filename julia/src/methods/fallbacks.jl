@@ -1,40 +1,58 @@
 # What a cause is good for: whether its package could do without it.
 
-"Functions for which a type's own method is the point: those of the manual's interfaces, and of identity, order and arithmetic."
+"""
+Functions for which a type's own method is the point: those of the manual's interfaces, and of identity, order
+and arithmetic.
+"""
 const INTERFACE = Symbol[
-    :iterate, :length, :size, :axes, :eltype, :getindex, :setindex!, :similar, :strides, :unsafe_convert, :elsize, :keys, :get, :haskey,
-    :push!, :pop!, :delete!, :resize!, :IndexStyle, :IteratorSize, :IteratorEltype, :BroadcastStyle, :broadcastable, :getproperty,
-    :setproperty!, :propertynames, :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
+    :iterate, :length, :size, :axes, :eltype, :getindex, :setindex!, :similar, :strides, :unsafe_convert,
+    :elsize, :keys, :get, :haskey, :push!, :pop!, :delete!, :resize!, :IndexStyle, :IteratorSize,
+    :IteratorEltype, :BroadcastStyle, :broadcastable, :getproperty, :setproperty!, :propertynames,
+    :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
     :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
 
 "The most specific method that would take all of `method`'s calls without it and the others that are `gone`."
 function fallback(index::MethodIndex, method::Method, gone::Vector{Method})
     best, families = nothing, families!(index, method.sig)
     for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
-        (!subtype(method.sig, other.sig) || same_type(method.sig, other.sig) || among(other, gone)) && continue
-        (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) && (best = other)
+        (!subtype(method.sig, other.sig) || same_type(method.sig, other.sig) || among(other, gone)) &&
+            continue
+        (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) &&
+            (best = other)
     end
     return best
 end
 
-lowered(method::Method) = isdefined(method, :source) && method.source !== nothing ? (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
+lowered(method::Method) =
+    isdefined(method, :source) && method.source !== nothing ?
+    (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
 
-resolved(@nospecialize(x)) = x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
+resolved(@nospecialize(x)) =
+    x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
 
 "Annotations such as `@inline` leave empty statements at the start, which move the numbers of the rest."
 function same_code(a::Vector{Any}, b::Vector{Any})
-    start(code::Vector{Any}) = something(findfirst(i -> !(code[i] === nothing || code[i] isa Expr && (code[i]::Expr).head === :meta), 1:length(code)), 1)
+    start(code::Vector{Any}) = something(
+        findfirst(
+            i -> !(code[i] === nothing || code[i] isa Expr && (code[i]::Expr).head === :meta),
+            1:length(code)
+        ),
+        1
+    )
     return same_part(a[start(a):end], b[start(b):end], start(b) - start(a))
 end
 
 "Type parameters mean different things in two methods, so code that uses one is never the same."
 function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
-    a isa Expr && b isa Expr && return a.head === b.head !== :static_parameter && same_part(a.args, b.args, shift)
+    a isa Expr && b isa Expr &&
+        return a.head === b.head !== :static_parameter && same_part(a.args, b.args, shift)
     a isa Core.SSAValue && b isa Core.SSAValue && return a.id + shift == b.id
     a isa Core.ReturnNode && b isa Core.ReturnNode && return same_part(a.val, b.val, shift)
     a isa Core.GotoNode && b isa Core.GotoNode && return a.label + shift == b.label
-    a isa Core.GotoIfNot && b isa Core.GotoIfNot && return a.dest + shift == b.dest && same_part(a.cond, b.cond, shift)
-    a isa Vector{Any} && b isa Vector{Any} && return length(a) == length(b) && all(i -> same_part(a[i], b[i], shift), 1:length(a))
+    a isa Core.GotoIfNot && b isa Core.GotoIfNot &&
+        return a.dest + shift == b.dest && same_part(a.cond, b.cond, shift)
+    a isa Vector{Any} && b isa Vector{Any} &&
+        return length(a) == length(b) && all(i -> same_part(a[i], b[i], shift), 1:length(a))
     return resolved(a) === resolved(b)
 end
 
@@ -43,7 +61,8 @@ function functions_in(code::Vector{Any})
     found = Any[]
     for i in 1:length(code)
         item = code[i]
-        item isa Expr ? append!(found, functions_in(item.args)) : resolved(item) isa Function && push!(found, resolved(item))
+        item isa Expr ? append!(found, functions_in(item.args)) :
+        resolved(item) isa Function && push!(found, resolved(item))
     end
     return found
 end
@@ -52,7 +71,8 @@ end
 function own_arguments(packages::Packages, package::Int, @nospecialize(signature))
     items, found = parameters(signature), Int[]
     for i in 1:length(items)
-        (i > 1 || Base.isType(Base.unwrap_unionall(items[i]))) && owns(packages, package, items[i]) && push!(found, i)
+        (i > 1 || Base.isType(Base.unwrap_unionall(items[i]))) && owns(packages, package, items[i]) &&
+            push!(found, i)
     end
     return found
 end
@@ -65,22 +85,28 @@ function is_called_with(code::Vector{Any}, @nospecialize(callee), count::Int)
         call isa Expr && call.head === :(=) && (call = call.args[2])
         (call isa Expr && call.head === :call) || continue
         named = call.args[1]
-        resolved(named isa Core.SSAValue ? code[named.id] : named) === callee && push!(counts, length(call.args) - 1)
+        resolved(named isa Core.SSAValue ? code[named.id] : named) === callee &&
+            push!(counts, length(call.args) - 1)
     end
     return isempty(counts) || count in counts
 end
 
-"The name of a function that the fallback's short `code` is written with, and that the package defines for the same type."
+"""
+The name of a function that the fallback's short `code` is written with, and that the package defines for the
+same type.
+"""
 function derived_from(index::MethodIndex, packages::Packages, method::Method, code::Vector{Any})
     package, items = package_of(packages, method.module), parameters(method.sig)
     own, used = own_arguments(packages, package, method.sig), functions_in(code)
     is_itself(functions) = any(i -> Core.Typeof(functions[i]) === items[1], 1:length(functions))
     (length(code) > 12 || is_itself(used)) && return nothing
     for i in 1:length(used)
-        (used[i] === iterate || used[i] === convert || used[i] === getproperty) && continue  # syntax calls these, in any code
+        # Syntax calls these, in any code.
+        (used[i] === iterate || used[i] === convert || used[i] === getproperty) && continue
         signature = Core.apply_type(Tuple, Core.Typeof(used[i]), Vararg{Any})
         for other in get(families!(index, signature), family(signature), Method[])::Vector{Method}
-            package_of(packages, other.module) == package && !is_itself(functions_in(lowered(other))) || continue
+            package_of(packages, other.module) == package && !is_itself(functions_in(lowered(other))) ||
+                continue
             theirs = parameters(other.sig)
             other.isva || is_called_with(code, used[i], length(theirs) - 1) || continue
             for mine in own, j in 2:length(theirs)
@@ -91,7 +117,10 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
     return nothing
 end
 
-"The first argument, from 1, for which a method that is about a type of the package's own takes anything at all; or 0."
+"""
+The first argument, from 1, for which a method that is about a type of the package's own takes anything at
+all; or 0.
+"""
 function open_place(method::Method)
     items = parameters(method.sig)
     for i in 2:length(items)
@@ -105,25 +134,36 @@ function open_place(method::Method)
     return 0
 end
 
-"Functions whose arguments all take part in dispatch, so that an open one meets calls that have nothing to do with the type."
+"""
+Functions whose arguments all take part in dispatch, so that an open one meets calls that have nothing to do
+with the type.
+"""
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
 "A word that docs/formats.md explains, a detail, and the fallback."
-function standing(index::MethodIndex, packages::Packages, method::Method, gone::Vector{Method})::Tuple{String,String,Union{Nothing,Method}}
+function standing(
+    index::MethodIndex,
+    packages::Packages,
+    method::Method,
+    gone::Vector{Method}
+)::Tuple{String,String,Union{Nothing,Method}}
     other = fallback(index, method, gone)
     code = other === nothing ? Any[] : lowered(other)
     own = own_arguments(packages, package_of(packages, method.module), method.sig)
     # A type's constructors are often written with the `convert` to it, and the fallback with them.
     is_interface = method.name in INTERFACE || method.name === :convert && 2 in own
     if other !== nothing && !isempty(code)
-        other.nargs == method.nargs && other.isva == method.isva && same_code(code, lowered(method)) && return ("repeats", "", other)
+        other.nargs == method.nargs && other.isva == method.isva && same_code(code, lowered(method)) &&
+            return ("repeats", "", other)
         source = is_interface ? nothing : derived_from(index, packages, method, code)
         source === nothing || return ("derived", source, other)
     end
     place = method.name in SYMMETRIC ? open_place(method) : 0
     place > 0 && return ("broad", string(place), other)
     used = functions_in(code)
-    throws = !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) && any(i -> used[i] === throw || used[i] === error, 1:length(used))
+    throws =
+        !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) &&
+        any(i -> used[i] === throw || used[i] === error, 1:length(used))
     other === nothing || throws || is_interface || return ("optional", "", other)
     return (method.name === :convert && own == [3] ? "conversion" : "needed", "", other)
 end
@@ -134,5 +174,7 @@ function meets_only_at(packages::Packages, method::Method, @nospecialize(signatu
     (isempty(parameters(overlap)) || isempty(own_arguments(packages, package, method.sig))) && return nothing
     isempty(own_arguments(packages, package, overlap)) || return nothing
     text = type_text(overlap)
-    return occursin("Union{}", text) ? "Union{}" : occursin("Tuple{}", text) || length(parameters(overlap)) < length(parameters(method.sig)) ? "()" : nothing
+    return occursin("Union{}", text) ? "Union{}" :
+           occursin("Tuple{}", text) || length(parameters(overlap)) < length(parameters(method.sig)) ? "()" :
+           nothing
 end

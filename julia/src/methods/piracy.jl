@@ -52,13 +52,17 @@ would entitle it if it were the package's own. Otherwise `nothing`.
 """
 function rightful_owners(packages::Packages, method::Method)
     package, met = package_of(packages, method.module), Core.TypeName[]
-    (packages.list[package].kind == "base" || isempty(parameters(method.sig)) || is_entitled(Claim(packages, package, met), method)) && return nothing
+    (
+        packages.list[package].kind == "base" || isempty(parameters(method.sig)) ||
+        is_entitled(Claim(packages, package, met), method)
+    ) && return nothing
     owners = String[]
     for name in met
         other = package_of(packages, name.module)
         label, whose = String(name.name), packages.list[other].name
         is_entitled(Claim(packages, other, Core.TypeName[]), method) && push!(owners, whose)
-        is_entitled(Claim(packages, name, Core.TypeName[]), method) && push!(owners, whose * "." * (startswith(label, '#') ? label[2:end] : label))
+        is_entitled(Claim(packages, name, Core.TypeName[]), method) &&
+            push!(owners, whose * "." * (startswith(label, '#') ? label[2:end] : label))
     end
     return unique!(owners)
 end

@@ -1,8 +1,9 @@
 # Julia numbers closures as it meets them, so the same closure has another name in another module.
 
 """
-Each function type with a generated name in `root` and its submodules, in the order of definition. A row has the
-module's path from `root`, the name, the file, the line, and the names of its arguments and of what it captures.
+Each function type with a generated name in `root` and its submodules, in the order of definition. A row has
+the module's path from `root`, the name, the file, the line, and the names of its arguments and of what it
+captures.
 """
 function closures_json(root::Module)
     rows, worlds = String[], UInt[]
@@ -13,9 +14,23 @@ function closures_json(root::Module)
             (matches isa Vector{Any} && !isempty(matches)) || continue
             method = (matches[1]::Core.MethodMatch).method
             # A generator's function may have no line, so its variables must tell it from others.
-            variables = join(String[String(each) for each in (Base.method_argnames(method)[2:end]..., fieldnames(value)...)], ",")
+            variables = join(
+                String[
+                    String(each) for each in (Base.method_argnames(method)[2:end]..., fieldnames(value)...)
+                ],
+                ","
+            )
             path = join(String["." * String(part) for part in Base.tail(fullname(mod))])
-            push!(rows, json_array([json(path), json(String(name)), json(String(method.file)), json(Int(method.line)), json(replace(variables, r"\d" => ""))]))
+            push!(
+                rows,
+                json_array([
+                    json(path),
+                    json(String(name)),
+                    json(String(method.file)),
+                    json(Int(method.line)),
+                    json(replace(variables, r"\d" => ""))
+                ])
+            )
             push!(worlds, method.primary_world)
         end
     end

@@ -43,7 +43,9 @@ Sources(packages::Packages) = Sources(packages, IdDict{Symbol,String}(), Dict{Sy
 function source_text!(sources::Sources, file::Symbol)
     get!(sources.texts, file) do
         holder, path = locate(sources.packages, file)
-        path = holder == 0 ? String(file) : holder == BASE ? base_file(path) : sources.packages.list[holder].folder * path
+        path =
+            holder == 0 ? String(file) :
+            holder == BASE ? base_file(path) : sources.packages.list[holder].folder * path
         isfile(path) ? read(path, String) : ""
     end
 end

@@ -21,10 +21,24 @@ slashes(path::String) = Sys.iswindows() ? replace(path, '\\' => '/') : path
 
 function Packages(gaps::Gaps = Gaps())
     list = [Package("Base", "base", nothing, nothing, ""), Package("Main", "main", nothing, nothing, "")]
-    packages = Packages(list, IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN), Image[], IdDict{Symbol,Tuple{Int,String}}())
+    packages = Packages(
+        list,
+        IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN),
+        Image[],
+        IdDict{Symbol,Tuple{Int,String}}()
+    )
     compiler = compiler_root()
     if !haskey(packages.by_module, compiler)
-        push!(list, Package("Compiler", "base", nothing, uuid_text(Base.PkgId(compiler)), slashes(julia_file("Compiler")) * "/"))
+        push!(
+            list,
+            Package(
+                "Compiler",
+                "base",
+                nothing,
+                uuid_text(Base.PkgId(compiler)),
+                slashes(julia_file("Compiler")) * "/"
+            )
+        )
         packages.by_module[compiler] = length(list)
     end
     loaded = Dict{String,Pair{Base.PkgId,Module}}()

@@ -26,10 +26,17 @@ function note_mentions!(mentions::Mentions, node::Syntax, file::Symbol, text::St
         names_in!(mentions.running, node, text)
     else
         for (i, part) in enumerate(node.parts)
-            if node.kind == "call" && i == node.operator && part.kind == "Identifier" && (building || occursin("precompile", text_of(part, text)))
+            if node.kind == "call" && i == node.operator && part.kind == "Identifier" &&
+               (building || occursin("precompile", text_of(part, text)))
                 push!(mentions.building, text_of(part, text))
             else
-                note_mentions!(mentions, part, file, text, building || node.kind == "const" || node.kind == "doc" && i == 1)
+                note_mentions!(
+                    mentions,
+                    part,
+                    file,
+                    text,
+                    building || node.kind == "const" || node.kind == "doc" && i == 1
+                )
             end
         end
     end
@@ -47,7 +54,12 @@ end
 
 "The files and lines of a package's functions that only built it."
 function building_places(parsed::Parsed, package::Package)
-    mentions = Mentions(Set{String}(), Set{String}(["__init__"]), Dict{String,Set{String}}(), Tuple{String,Symbol,UnitRange{Int}}[])
+    mentions = Mentions(
+        Set{String}(),
+        Set{String}(["__init__"]),
+        Dict{String,Set{String}}(),
+        Tuple{String,Symbol,UnitRange{Int}}[]
+    )
     for path in source_files(package)
         file = Symbol(path)
         tree = tree!(parsed, file)
@@ -55,20 +67,25 @@ function building_places(parsed::Parsed, package::Package)
     end
     # A function that nothing names is for users, and so is one that a workload names.
     built = reached_names(mentions, filter(name -> !occursin("precompile", name), mentions.building))
-    for_users = Set{String}(name for name in keys(mentions.inside) if !(name in built || name in mentions.building))
+    for_users =
+        Set{String}(name for name in keys(mentions.inside) if !(name in built || name in mentions.building))
     run = reached_names(mentions, union(mentions.running, for_users))
-    return Tuple{Symbol,UnitRange{Int}}[(file, lines) for (name, file, lines) in mentions.places if !(name in run)]
+    return Tuple{Symbol,UnitRange{Int}}[
+        (file, lines) for (name, file, lines) in mentions.places if !(name in run)
+    ]
 end
 
 "The rows of the invalidated methods, in the packages under study, that only built their package."
 function building_json!(draft::Draft, graph::Graph)
-    packages, rows, places = draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
+    packages, rows, places =
+        draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
     for piece in graph.pieces
         method = piece.instance.def
         method isa Method || continue
         package = package_of(packages, method.module)
         packages.list[package].name in draft.studied || continue
-        for (file, lines) in get!(() -> building_places(draft.parsed::Parsed, packages.list[package]), places, package)
+        for (file, lines) in
+            get!(() -> building_places(draft.parsed::Parsed, packages.list[package]), places, package)
             file === method.file && method.line in lines && push!(rows, method_row!(draft.tables, method))
         end
     end

@@ -18,14 +18,15 @@ struct Parsed
 end
 Parsed(sources::Sources, studied::Vector{String}, recording::Recording) =
     Parsed(sources, studied, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(),
-           IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}())
+        IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}())
 
 "The syntax of a file that is under study, or `nothing`."
 function tree!(parsed::Parsed, file::Symbol)
     get!(parsed.trees, file) do
         packages = parsed.sources.packages
         holder = locate(packages, file)[1]
-        holder == 0 || packages.list[holder].name in parsed.studied ? parse_text(source_text!(parsed.sources, file), parsed.world) : nothing
+        holder == 0 || packages.list[holder].name in parsed.studied ?
+        parse_text(source_text!(parsed.sources, file), parsed.world) : nothing
     end
 end
 
@@ -48,12 +49,14 @@ text_of(node::Syntax, text::String) = String(codeunits(text)[node.bytes])
 function last_name(node::Syntax, text::String)
     isempty(node.parts) && return text_of(node, text)
     node.kind == "curly" && return last_name(node.parts[1], text)
-    return node.kind == "." || node.kind == "quote" || node.kind == "parens" ? last_name(node.parts[end], text) : ""
+    return node.kind == "." || node.kind == "quote" || node.kind == "parens" ?
+           last_name(node.parts[end], text) : ""
 end
 
 "The call in a method definition's left side, or `nothing` if `node` defines no method."
 function defined_call(node::Syntax)
-    (node.kind == "function" || node.kind == "=" || node.kind == "macro") && !isempty(node.parts) || return nothing
+    (node.kind == "function" || node.kind == "=" || node.kind == "macro") && !isempty(node.parts) ||
+        return nothing
     left = node.parts[1]
     while (left.kind == "where" || left.kind == "::" || left.kind == "parens") && !isempty(left.parts)
         left = left.parts[1]
@@ -62,8 +65,9 @@ function defined_call(node::Syntax)
 end
 
 "The functions that some syntax stands for."
-const IMPLIED = Dict("ref" => ["getindex", "setindex!"], "." => ["getproperty", "setproperty!"], "string" => ["string"],
-                     "vect" => ["vect"], "dotcall" => ["materialize", "broadcasted"])
+const IMPLIED =
+    Dict("ref" => ["getindex", "setindex!"], "." => ["getproperty", "setproperty!"], "string" => ["string"],
+        "vect" => ["vect"], "dotcall" => ["materialize", "broadcasted"])
 
 "Add the calls of `name` that a statement makes on its own line, in the order in which they run."
 function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String, line::Int, text::String)
@@ -75,19 +79,30 @@ function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String,
             push!(found, first(parts[i - 2].bytes):last(part.bytes))
     end
     isempty(parts) && return found
-    is_call = node.kind == "call" ? last_name(parts[node.operator], text) == name : haskey(IMPLIED, node.kind) && name in IMPLIED[node.kind]
-    return is_call && !(node.kind == "string" && all(part -> part.kind == "String", parts)) ? push!(found, node.bytes) : found
+    is_call =
+        node.kind == "call" ? last_name(parts[node.operator], text) == name :
+        haskey(IMPLIED, node.kind) && name in IMPLIED[node.kind]
+    return is_call && !(node.kind == "string" && all(part -> part.kind == "String", parts)) ?
+           push!(found, node.bytes) : found
 end
 
 "A range as offsets from 0, the end left out. If it is not `exact`, it is the statements that hold the thing."
-range_json(bytes::UnitRange{Int}, exact::Bool) = json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])
+range_json(bytes::UnitRange{Int}, exact::Bool) =
+    json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])
 
-all_json(statements::Vector{Syntax}) = isempty(statements) ? "null" : range_json(first(statements[1].bytes):last(statements[end].bytes), false)
+all_json(statements::Vector{Syntax}) =
+    isempty(statements) ? "null" : range_json(first(statements[1].bytes):last(statements[end].bytes), false)
 
-"The range of the `nth` of the `count` calls of `name` that compiled code has on a line, and the line on which that call starts."
+"""
+The range of the `nth` of the `count` calls of `name` that compiled code has on a line, and the line on which
+that call starts.
+"""
 function call_range_json!(parsed::Parsed, file::Symbol, line::Int, name::String, nth::Int, count::Int)
     statements, found = statements!(parsed, file, line), UnitRange{Int}[]
-    foreach(statement -> calls_named!(found, statement, name, line, source_text!(parsed.sources, file)), statements)
+    foreach(
+        statement -> calls_named!(found, statement, name, line, source_text!(parsed.sources, file)),
+        statements
+    )
     length(found) == count || return all_json(statements), line
     before = view(codeunits(source_text!(parsed.sources, file)), first(statements[1].bytes):first(found[nth]))
     return range_json(found[nth], true), line + Base.count(==(UInt8('\n')), before)
@@ -103,7 +118,10 @@ end
 "The expression that defines `method`, which a loop or a macro may have run many times; or `nothing`."
 function definition_of!(parsed::Parsed, method::Method)
     found = Syntax[]
-    foreach(statement -> definitions!(found, statement, Int(method.line)), statements!(parsed, method.file, Int(method.line)))
+    foreach(
+        statement -> definitions!(found, statement, Int(method.line)),
+        statements!(parsed, method.file, Int(method.line))
+    )
     length(found) > 1 && filter!(found) do node
         call = defined_call(node)::Syntax
         last_name(call.parts[call.operator], source_text!(parsed.sources, method.file)) == String(method.name)
@@ -113,5 +131,6 @@ end
 
 function definition_range_json!(parsed::Parsed, method::Method)
     found = definition_of!(parsed, method)
-    return found === nothing ? all_json(statements!(parsed, method.file, Int(method.line))) : range_json(found.bytes, true)
+    return found === nothing ? all_json(statements!(parsed, method.file, Int(method.line))) :
+           range_json(found.bytes, true)
 end

@@ -1,8 +1,13 @@
 # What an audit needs beside its capture.
 
-"Write what became of the census's shapes, the packages that were loaded `before`, and what mine have precompiled."
+"""
+Write what became of the census's shapes, the packages that were loaded `before`, and what mine have
+precompiled.
+"""
 function write_audit(folder::String, before::Vector{String})
-    counts = Pair{String,String}[name => json(precompiled_instances(name)) for name in readlines(joinpath(folder, "mine"))]
+    counts = Pair{String,String}[
+        name => json(precompiled_instances(name)) for name in readlines(joinpath(folder, "mine"))
+    ]
     outcome = getglobal(Base.root_module(Base.PkgId(OTHERS)), :OUTCOME)::String
     fields = ["census" => outcome, "before" => json(before), "precompiled" => json_object(counts)]
     return write(joinpath(folder, "audited"), json_object(fields))

@@ -1,6 +1,9 @@
 # What jobs/prepare.jl asks before a recording: which packages are wanted, and are they ready?
 
-"The packages that `code` names in `using` and `import`, in order. For the code of a `file`, those of what it plainly includes too."
+"""
+The packages that `code` names in `using` and `import`, in order. For the code of a `file`, those of what it
+plainly includes too.
+"""
 function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
     names = String[]
     isempty(code) && return names
@@ -16,9 +19,11 @@ function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::
                 name = path isa Expr ? path.args[1] : nothing
                 name isa Symbol && !(name in (:., :Base, :Core, :Main)) && push!(names, String(name))
             end
-        elseif file !== nothing && expression.head === :call && length(expression.args) == 2 && expression.args[1] === :include && expression.args[2] isa String
+        elseif file !== nothing && expression.head === :call && length(expression.args) == 2 &&
+               expression.args[1] === :include && expression.args[2] isa String
             other = normpath(joinpath(dirname(file), expression.args[2]::String))
-            isfile(other) && !(other in seen) && append!(names, packages_in(read(other, String), other, push!(seen, other)))
+            isfile(other) && !(other in seen) &&
+                append!(names, packages_in(read(other, String), other, push!(seen, other)))
         else
             append!(pending, reverse(expression.args))
         end
@@ -29,28 +34,39 @@ end
 "Whether a project can be used as it is. Only for a clone is the manifest looked into."
 function project_state(project::String, deps::Dict{String,Any}, is_clone::Bool)
     manifest = Base.project_file_manifest_path(project)
-    manifest === nothing && return all(name -> isdir(joinpath(Sys.STDLIB, name)), keys(deps)) ? "ready" : "no manifest"
+    manifest === nothing &&
+        return all(name -> isdir(joinpath(Sys.STDLIB, name)), keys(deps)) ? "ready" : "no manifest"
     is_clone || return "ready"
     content = Base.parsed_toml(manifest)
     entries, made_by = Base.get_deps(content), get(content, "julia_version", string(VERSION))::String
-    is_there(name::String, entry::Dict{String,Any}) = Base.locate_package(Base.PkgId(Base.UUID(entry["uuid"]::String), name)) !== nothing
-    return startswith(made_by, string(VERSION.major, ".", VERSION.minor, ".")) && all(name -> haskey(entries, name), keys(deps)) &&
-        all(is_there(name, entry) for (name, versions) in entries for entry in versions) ? "ready" : "stale"
+    is_there(name::String, entry::Dict{String,Any}) =
+        Base.locate_package(Base.PkgId(Base.UUID(entry["uuid"]::String), name)) !== nothing
+    return startswith(made_by, string(VERSION.major, ".", VERSION.minor, ".")) &&
+           all(name -> haskey(entries, name), keys(deps)) &&
+           all(is_there(name, entry) for (name, versions) in entries for entry in versions) ? "ready" :
+           "stale"
 end
 
 function direct_dependencies()
     project = Base.active_project()
-    dependencies = project !== nothing && isfile(project) ? get(Base.parsed_toml(project), "deps", nothing) : nothing
+    dependencies =
+        project !== nothing && isfile(project) ? get(Base.parsed_toml(project), "deps", nothing) : nothing
     return dependencies isa Dict{String,Any} ? dependencies : Dict{String,Any}()
 end
 
-"Add to the request's packages those that it only implies: a script's, all of the project's, or those of a workload that comes alone."
+"""
+Add to the request's packages those that it only implies: a script's, all of the project's, or those of a
+workload that comes alone.
+"""
 function imply_packages(folder::String)
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
     named, script, workload = readlines(joinpath(folder, "packages")), setting("script"), setting("workload")
     implied = setting("all_deps") === nothing ? String[] : sort!(collect(keys(direct_dependencies())))
     if script !== nothing
-        append!(implied, filter(name -> !isdir(joinpath(Sys.STDLIB, name)), packages_in(read(script, String), script)))
+        append!(
+            implied,
+            filter(name -> !isdir(joinpath(Sys.STDLIB, name)), packages_in(read(script, String), script))
+        )
     elseif workload !== nothing && isempty(named) && setting("code") === nothing
         append!(implied, packages_in(workload, setting("workload_file")))
     end
@@ -88,14 +104,23 @@ function prepare(folder::String)
     known = collect(keys(dependencies))
     own = project === nothing ? nothing : project_field(dirname(project), "name")
     own === nothing || push!(known, own)
-    state = project !== nothing && isfile(project) ? project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
+    state =
+        project !== nothing && isfile(project) ?
+        project_state(project, dependencies, isfile(joinpath(folder, "clone"))) : "ready"
     bridge = "PythonCall" in required ? Base.find_package("PythonCall") : nothing
-    write(joinpath(folder, "reply"), json_object([
-        "project" => json(project === nothing ? nothing : exact(project)), "packages" => json(packages), "found" => json_object(found),
-        "absent" => json(absent), "known" => json(sort!(known)), "unknown" => json(unknown), "state" => json(state),
-        "bridge" => json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))]))
+    write(
+        joinpath(folder, "reply"),
+        json_object([
+            "project" => json(project === nothing ? nothing : exact(project)), "packages" => json(packages),
+            "found" => json_object(found),
+            "absent" => json(absent), "known" => json(sort!(known)), "unknown" => json(unknown),
+            "state" => json(state),
+            "bridge" =>
+                json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))])
+    )
     (ready || !isempty(absent) || state != "ready" || isfile(joinpath(folder, "only_look"))) && return nothing
-    isfile(joinpath(folder, "script")) && return write(joinpath(folder, "precompiled"), pairs_json(reasons_to_precompile(ids)))
+    isfile(joinpath(folder, "script")) &&
+        return write(joinpath(folder, "precompiled"), pairs_json(reasons_to_precompile(ids)))
     announce(folder, "precompile", "preparing")
     @guarded Gaps() "stale" nothing list_stale(folder, ids)
     write(joinpath(folder, "precompiled"), precompile_by_loading(ids))

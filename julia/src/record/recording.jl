@@ -20,7 +20,8 @@ function Recording(@nospecialize(raw))
         ending, started = getfield(raw, :ending)::Vector{Any}, getfield(raw, :started)::Float64
         return Recording(
             getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any},
-            getfield(raw, :log)::Union{Nothing,String}, getfield(raw, :loaded)::Vector{Module}, getfield(raw, :world)::UInt, ending[1]::UInt,
+            getfield(raw, :log)::Union{Nothing,String}, getfield(raw, :loaded)::Vector{Module},
+            getfield(raw, :world)::UInt, ending[1]::UInt,
             started, (ending[2]::Float64) - started, ending[3], getfield(raw, :lapses)::Vector{Any})
     end
     foreign(methods::Vector{Any}, edges::Vector{Any}) =
@@ -28,8 +29,12 @@ function Recording(@nospecialize(raw))
     raw isa Vector{Any} && return foreign(raw, Any[])
     isdefined(raw, :logmeths) && isdefined(raw, :logedges) &&
         return foreign(getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any})
-    throw(ArgumentError("this is not an invalidation log: pass what @snoopr or " *
-                        "@snoop_invalidations returned, not the trees made from it"))
+    throw(
+        ArgumentError(
+            "this is not an invalidation log: pass what @snoopr or " *
+            "@snoop_invalidations returned, not the trees made from it"
+        )
+    )
 end
 
 "Why the log is not whole, and what to do about it."
@@ -37,15 +42,18 @@ function lapse_text(recording::Recording)
     packages = String[name::String for name in recording.lapses if name !== ""]
     what = "switched Julia's invalidation log off, as `@recompile_invalidations` and SnoopCompile's macros do. "
     isempty(packages) && return "The recorded code " * what * "Record it without that macro."
-    return "Loading " * join(packages, ", ") * " " * what * "Leave that macro out, or record the rest with `--preload " * join(packages, ",") * "`."
+    return "Loading " * join(packages, ", ") * " " * what *
+           "Leave that macro out, or record the rest with `--preload " * join(packages, ",") * "`."
 end
 
 "A world, counted from the start of the recording."
-moment(recording::Recording, world::UInt) = Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)
+moment(recording::Recording, world::UInt) =
+    Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)
 
 "The moment at which a method was deleted or overwritten, or `nothing`."
 function removal(recording::Recording, method::Method)
-    was_removed(method, recording.last_world) && method.primary_world <= recording.last_world || return nothing
+    was_removed(method, recording.last_world) && method.primary_world <= recording.last_world ||
+        return nothing
     low, high = method.primary_world, recording.last_world
     while low < high
         middle = (low + high) ÷ 2
@@ -95,7 +103,8 @@ end
 function error_text(@nospecialize(problem))
     problem isa String && return problem
     problem isa LoadError && return error_text(problem.error)
-    problem isa InitError && return "in " * String(problem.mod::Symbol) * ".__init__: " * error_text(problem.error)
+    problem isa InitError &&
+        return "in " * String(problem.mod::Symbol) * ".__init__: " * error_text(problem.error)
     try
         return Base.invokelatest(sprint, showerror, problem)::String
     catch

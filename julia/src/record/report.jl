@@ -8,8 +8,10 @@ the keywords are those of [`save`](@ref). The command must be on PATH, or named 
 """
 function report(@nospecialize(recording), options::AbstractString...; keywords...)
     command = Sys.which(get(ENV, "SNOOPCOLLAPSE_COMMAND", "snoopcollapse"))
-    command === nothing && error("the snoopcollapse command is not installed. In a clone of snoopcollapse, run `pipx install .` or " *
-                                 "`uv tool install .`; or keep the recording with SnoopCollapse.save, and report on it elsewhere.")
+    command === nothing && error(
+        "the snoopcollapse command is not installed. In a clone of snoopcollapse, run `pipx install .` or " *
+        "`uv tool install .`; or keep the recording with SnoopCollapse.save, and report on it elsewhere."
+    )
     # Given on its input, the command keeps the capture, so what the report suggests next can be run.
     mktempdir() do folder
         capture = save(joinpath(folder, "capture"), recording; keywords...)

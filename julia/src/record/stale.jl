@@ -17,7 +17,8 @@ end
 
 "Write down the packages and extensions that loading `ids` will precompile, so that the wait can be counted."
 function list_stale(folder::String, ids::Vector{Base.PkgId})
-    located = [(id, Base.in_sysimage(id) ? nothing : Base.locate_package(id)) for id in with_dependencies(ids)]
+    located =
+        [(id, Base.in_sysimage(id) ? nothing : Base.locate_package(id)) for id in with_dependencies(ids)]
     loaded = String[id.name for (id, _) in located]
     stale = String[id.name for (id, path) in located if path !== nothing && !is_precompiled(id, path)]
     for (id, path) in located
@@ -43,19 +44,26 @@ function why_stale(id::Base.PkgId)
     reason === nothing && return "a dependency changed"
     occursin("because it is for file ", reason[1]) && return "its cache file is for a copy in another folder"
     # Julia says neither word of a header that it cannot read, or of code for another processor.
-    occursin(r" (?:because|since) ", reason[1]) || return "its cache file is for another build of Julia or another CPU"
+    occursin(r" (?:because|since) ", reason[1]) ||
+        return "its cache file is for another build of Julia or another CPU"
     text = replace(reason[1], r"^.*?(?:because|since) " => "", r" \((?:mtime|file size|hash)[^)]*\)" => "")
-    return String(strip(replace(text, r"(?<![\w.])(?:[A-Za-z]:)?[/\\].*?[/\\](?=[^/\\]*(?: |$)(?![^\"]*[/\\]))" => "")))
+    return String(
+        strip(replace(text, r"(?<![\w.])(?:[A-Za-z]:)?[/\\].*?[/\\](?=[^/\\]*(?: |$)(?![^\"]*[/\\]))" => ""))
+    )
 end
 
 "By name, for `ids` and all that they depend on. It means nothing for those that are not stale."
 function reasons_to_precompile(ids::Vector{Base.PkgId})
     reasons = Dict{String,String}()
-    @guarded Gaps() "reasons" nothing foreach(id -> Base.in_sysimage(id) || (reasons[id.name] = why_stale(id)), with_dependencies(ids))
+    @guarded Gaps() "reasons" nothing foreach(
+        id -> Base.in_sysimage(id) || (reasons[id.name] = why_stale(id)),
+        with_dependencies(ids)
+    )
     return reasons
 end
 
-pairs_json(reasons::Dict{String,String}) = json_array(String[json([name, reason]) for (name, reason) in reasons])
+pairs_json(reasons::Dict{String,String}) =
+    json_array(String[json([name, reason]) for (name, reason) in reasons])
 
 "Load `ids`, and give as JSON the packages that this precompiled, each with the reason."
 function precompile_by_loading(ids::Vector{Base.PkgId})
@@ -65,5 +73,10 @@ function precompile_by_loading(ids::Vector{Base.PkgId})
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
     end
-    return json_array(String[json([name, get(reasons, name, "an extension of a package that changed")]) for name in precompiled_since(began)])
+    return json_array(
+        String[
+            json([name, get(reasons, name, "an extension of a package that changed")]) for
+            name in precompiled_since(began)
+        ]
+    )
 end

@@ -5,7 +5,8 @@ const CALLS_PER_PACKAGE = 20
 "The parts in which two types differ, pair by pair, within the wrappers that they share."
 function differing_parts!(found::Vector{Pair{String,String}}, @nospecialize(old), @nospecialize(new))
     old === new && return found
-    if old isa DataType && new isa DataType && old.name === new.name && length(old.parameters) == length(new.parameters)
+    if old isa DataType && new isa DataType && old.name === new.name &&
+       length(old.parameters) == length(new.parameters)
         for i in 1:length(old.parameters)
             differing_parts!(found, old.parameters[i], new.parameters[i])
         end
@@ -20,7 +21,10 @@ function is_precompiled_by_package(packages::Packages, instance::MethodInstance)
     return any(code -> has_code(code) && image_owner(packages, code) !== nothing, cached_code(instance))
 end
 
-"A sentence on why `instance` had to be compiled, or `nothing` if that does not show. `source` is the user's code."
+"""
+A sentence on why `instance` had to be compiled, or `nothing` if that does not show. `source` is the user's
+code.
+"""
 function why_uncached(packages::Packages, instance::MethodInstance, dispatched::Bool, source::String)
     method = instance.def::Method
     packages.list[package_of(packages, method.module)].kind == "package" || return nothing
@@ -29,17 +33,25 @@ function why_uncached(packages::Packages, instance::MethodInstance, dispatched::
         (other !== instance && is_precompiled_by_package(packages, other)) || continue
         subtype(instance.specTypes, other.specTypes) && (general = true; continue)
         parts = differing_parts!(Pair{String,String}[], other.specTypes, instance.specTypes)
-        Base.isdispatchtuple(other.specTypes) && (nearest === nothing || length(parts) < length(nearest)) && (nearest = parts)
+        Base.isdispatchtuple(other.specTypes) && (nearest === nothing || length(parts) < length(nearest)) &&
+            (nearest = parts)
     end
     general && return "reached by run-time dispatch, and precompiled only for abstract arguments"
     nearest !== nothing && 0 < length(nearest) <= 2 &&
-        return "precompiled for " * join(String[part.first for part in nearest], " and ") * ", called with " * join(String[part.second for part in nearest], " and ")
+        return "precompiled for " * join(String[part.first for part in nearest], " and ") * ", called with " *
+               join(String[part.second for part in nearest], " and ")
     # The user's own top-level calls are dispatched at run time too, which explains nothing.
-    return dispatched && !occursin(first(split(lstrip(String(method.name), '#'), '#')), source) ? "reached only by run-time dispatch" : nothing
+    return dispatched && !occursin(first(split(lstrip(String(method.name), '#'), '#')), source) ?
+           "reached only by run-time dispatch" : nothing
 end
 
 "The seconds by package, and each package's costliest calls."
-function first_compile_fields(tables::Tables, calls::Costs, dispatched::IdDict{MethodInstance,Nothing}, source::String)
+function first_compile_fields(
+    tables::Tables,
+    calls::Costs,
+    dispatched::IdDict{MethodInstance,Nothing},
+    source::String
+)
     packages, instances = tables.packages, collect(keys(calls))
     seconds, counts, rows = Dict{String,Float64}(), Dict{String,Int}(), String[]
     for instance in instances[sortperm(Float64[-calls[instance] for instance in instances])]
@@ -47,7 +59,15 @@ function first_compile_fields(tables::Tables, calls::Costs, dispatched::IdDict{M
         seconds[name] = get(seconds, name, 0.0) + calls[instance]
         (counts[name] = get(counts, name, 0) + 1) <= CALLS_PER_PACKAGE || continue
         why = why_uncached(packages, instance, haskey(dispatched, instance), source)
-        push!(rows, json_array([json(name), json(call_text(instance.specTypes)), json(calls[instance]), json(why)]))
+        push!(
+            rows,
+            json_array([json(name), json(call_text(instance.specTypes)), json(calls[instance]), json(why)])
+        )
     end
-    return ["first" => json_object(Pair{String,String}[name => json(seconds[name]) for name in sort!(collect(keys(seconds)))]), "calls" => json_array(rows)]
+    return [
+        "first" => json_object(
+            Pair{String,String}[name => json(seconds[name]) for name in sort!(collect(keys(seconds)))]
+        ),
+        "calls" => json_array(rows)
+    ]
 end

@@ -4,7 +4,8 @@ const Costs = IdDict{MethodInstance,Float64}
 
 valid_code(instance::MethodInstance) = filter(code -> code.max_world == typemax(UInt), cached_code(instance))
 
-charge!(costs::Costs, instance::MethodInstance, seconds::Float64) = costs[instance] = get(costs, instance, 0.0) + seconds
+charge!(costs::Costs, instance::MethodInstance, seconds::Float64) =
+    costs[instance] = get(costs, instance, 0.0) + seconds
 
 function run_workload(code::String, file::Union{Nothing,String})
     try
@@ -24,27 +25,33 @@ function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
     type isa DataType || return Base.moduleroot(typeof(type).name.module) === Main
     haskey(known, type) && return known[type]
     items = type.parameters
-    return known[type] = Base.moduleroot(type.name.module) === Main || any(i -> names_own(items[i], known), 1:length(items))
+    return known[type] =
+        Base.moduleroot(type.name.module) === Main || any(i -> names_own(items[i], known), 1:length(items))
 end
 
-"Whether no package could have precompiled an instance, as it is the user's own or is for the user's own types."
+"""
+Whether no package could have precompiled an instance, as it is the user's own or is for the user's own types.
+"""
 function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
     method = instance.def
-    return !(method isa Method) || Base.moduleroot(method.module) === Main || names_own(instance.specTypes, known)
+    return !(method isa Method) || Base.moduleroot(method.module) === Main ||
+           names_own(instance.specTypes, known)
 end
 
 """
-Sorts frames by why they were compiled. `calls` has the first-time compiling, by the outermost call that is not the
-user's own, and `dispatched` has those of them that began an entry into the compiler.
+Sorts frames by why they were compiled. `calls` has the first-time compiling, by the outermost call that is
+not the user's own, and `dispatched` has those of them that began an entry into the compiler.
 """
 function sort_frames(tables::Tables, frames::Vector{Compiling})
-    costs, calls, dispatched, own, known = Costs(), Costs(), IdDict{MethodInstance,Nothing}(), 0.0, IdDict{Any,Bool}()
+    costs, calls, dispatched, own, known =
+        Costs(), Costs(), IdDict{MethodInstance,Nothing}(), 0.0, IdDict{Any,Bool}()
     payers, outermost = zeros(Int, length(frames)), zeros(Int, length(frames))
     for (i, frame) in enumerate(frames)
         instance, parent = frame.instance, frame.parent
         is_again = frame.current && haskey(tables.instances.index, instance) && had_code(tables, instance)
         payers[i] = is_again ? i : CHARGES_CALLERS && parent > 0 ? payers[parent] : 0
-        outermost[i] = is_own(instance, known) ? 0 : parent > 0 && outermost[parent] > 0 ? outermost[parent] : i
+        outermost[i] =
+            is_own(instance, known) ? 0 : parent > 0 && outermost[parent] > 0 ? outermost[parent] : i
         if payers[i] > 0
             charge!(costs, frames[payers[i]].instance, frame.seconds)
         elseif outermost[i] == 0
@@ -58,10 +65,18 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
 end
 
 """
-The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every time.
-`folder` receives the packages that were loaded and, if there is a trace, the signatures that were compiled.
+The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
+time. `folder` receives the packages that were loaded and, if there is a trace, the signatures that were
+compiled.
 """
-function workload_json(tables::Tables, @nospecialize(watch), code::String, source::String, problem::Union{Nothing,String}, folder::Union{Nothing,String})
+function workload_json(
+    tables::Tables,
+    @nospecialize(watch),
+    code::String,
+    source::String,
+    problem::Union{Nothing,String},
+    folder::Union{Nothing,String}
+)
     marks, spent, spans = getfield(watch, :marks)::Vector{UInt64}, zeros(3), UnitRange{Int}[]
     for at in 0:8:(length(marks) - 8)
         foreach(i -> spent[i] += (marks[at + 4 + i] - marks[at + i]) / 1e9, 1:3)
@@ -70,12 +85,26 @@ function workload_json(tables::Tables, @nospecialize(watch), code::String, sourc
     frames = compiled_frames(watch, spans)
     sorted = sort_frames(tables, frames)
     if folder !== nothing
-        write_loads(joinpath(folder, "loads"), getfield(watch, :loads)::Vector{Any}, getfield(watch, :variables)::Dict{String,String})
-        getfield(watch, :trace) === nothing || write(joinpath(folder, "compiled_code"), compiled_json(watch, frames, sorted.outermost))
+        write_loads(
+            joinpath(folder, "loads"),
+            getfield(watch, :loads)::Vector{Any},
+            getfield(watch, :variables)::Dict{String,String}
+        )
+        getfield(watch, :trace) === nothing ||
+            write(joinpath(folder, "compiled_code"), compiled_json(watch, frames, sorted.outermost))
     end
-    rows = String[json_array([json(instance_row!(tables, instance)), json(seconds)]) for (instance, seconds) in sorted.costs]
-    split = json_object(vcat(["seconds" => json(spent[1]), "own" => json(sorted.own)], first_compile_fields(tables, sorted.calls, sorted.dispatched, source)))
+    rows = String[
+        json_array([json(instance_row!(tables, instance)), json(seconds)]) for
+        (instance, seconds) in sorted.costs
+    ]
+    split = json_object(
+        vcat(
+            ["seconds" => json(spent[1]), "own" => json(sorted.own)],
+            first_compile_fields(tables, sorted.calls, sorted.dispatched, source)
+        )
+    )
     return json_object([
-        "code" => json(code), "error" => json(problem), "compile_seconds" => json(spent[2]), "recompile_seconds" => json(spent[3]),
+        "code" => json(code), "error" => json(problem), "compile_seconds" => json(spent[2]),
+        "recompile_seconds" => json(spent[3]),
         "costs" => json_array(sort!(rows)), "split" => split])
 end

@@ -49,7 +49,10 @@ has_head(@nospecialize(code), heads::Symbol...) = code isa Expr && code.head in 
 "Every name in `code`, whatever it stands for."
 function mentions(@nospecialize(code))
     found = Set{Symbol}()
-    each_part(part -> part isa Symbol ? push!(found, part) : part isa GlobalRef ? push!(found, part.name) : nothing, code)
+    each_part(
+        part -> part isa Symbol ? push!(found, part) : part isa GlobalRef ? push!(found, part.name) : nothing,
+        code
+    )
     return found
 end
 
@@ -62,13 +65,20 @@ end
 
 is_call(@nospecialize(code), name::Symbol) = has_head(code, :call) && code.args[1] === name
 
-is_signature(@nospecialize(code)) = has_head(code, :call) || (has_head(code, :where, :(::), :escape) && is_signature(code.args[1]))
+is_signature(@nospecialize(code)) =
+    has_head(code, :call) || (has_head(code, :where, :(::), :escape) && is_signature(code.args[1]))
 
-is_method(@nospecialize(code)) = (has_head(code, :function) && !has_head(code.args[1], :tuple)) || (has_head(code, :(=)) && is_signature(code.args[1]))
+is_method(@nospecialize(code)) =
+    (has_head(code, :function) && !has_head(code.args[1], :tuple)) ||
+    (has_head(code, :(=)) && is_signature(code.args[1]))
 
-is_docstring(@nospecialize(code)) = has_head(code, :macrocall) && length(code.args) == 4 && Symbol("@doc") in mentions(code.args[1])
+is_docstring(@nospecialize(code)) =
+    has_head(code, :macrocall) && length(code.args) == 4 && Symbol("@doc") in mentions(code.args[1])
 
-"The name that a signature, a type's header or a typed variable begins with, or `nothing` if that is another module's."
+"""
+The name that a signature, a type's header or a typed variable begins with, or `nothing` if that is another
+module's.
+"""
 function declared_name(@nospecialize(code))
     code isa Symbol && return code
     return has_head(code, :call, :where, :curly, :(<:), :(::)) ? declared_name(code.args[1]) : nothing
@@ -78,16 +88,33 @@ end
 function targets(@nospecialize(code))
     code isa Symbol && return Symbol[code]
     has_head(code, :(::), :..., :(=)) && return targets(code.args[1])
-    return has_head(code, :tuple, :parameters) ? reduce(vcat, map(targets, code.args); init = Symbol[]) : Symbol[]
+    return has_head(code, :tuple, :parameters) ? reduce(vcat, map(targets, code.args); init = Symbol[]) :
+           Symbol[]
 end
 
-const SCOPES = (:for, :while, :let, :try, :function, :(->), :do, :comprehension, :typed_comprehension, :generator, :macro, :module, :quote)
+const SCOPES = (
+    :for,
+    :while,
+    :let,
+    :try,
+    :function,
+    :(->),
+    :do,
+    :comprehension,
+    :typed_comprehension,
+    :generator,
+    :macro,
+    :module,
+    :quote
+)
 
-is_assignment(@nospecialize(code)) = code isa Expr && endswith(String(code.head), '=') && !startswith(String(code.head), '.')
+is_assignment(@nospecialize(code)) =
+    code isa Expr && endswith(String(code.head), '=') && !startswith(String(code.head), '.')
 
 """
-What a statement, with its macros expanded, does to names. `outer` are assigned at the top level, `inner` in a scope of
-their own, and `declared` by `global`. `constants` are the constants, functions and types among the first.
+What a statement, with its macros expanded, does to names. `outer` are assigned at the top level, `inner` in a
+scope of their own, and `declared` by `global`. `constants` are the constants, functions and types among the
+first.
 """
 struct Assigned
     outer::Vector{Symbol}
@@ -125,7 +152,8 @@ function typed_names(@nospecialize(code))
     note(part) = has_head(part, :(::)) && part.args[1] isa Symbol && push!(found, part.args[1])
     each_part(code) do part
         has_head(part, :global) && foreach(note, part.args)
-        has_head(part, :(=)) && foreach(note, has_head(part.args[1], :tuple) ? part.args[1].args : part.args[1:1])
+        has_head(part, :(=)) &&
+            foreach(note, has_head(part.args[1], :tuple) ? part.args[1].args : part.args[1:1])
     end
     return found
 end
@@ -135,7 +163,8 @@ function included_file(@nospecialize(code), file::String)
     (is_call(code, :include) && length(code.args) == 2) || return nothing
     path = code.args[2]
     path isa String && return normpath(joinpath(dirname(file), path))
-    is_beside = is_call(path, :joinpath) && length(path.args) > 2 && has_head(path.args[2], :macrocall) &&
+    is_beside =
+        is_call(path, :joinpath) && length(path.args) > 2 && has_head(path.args[2], :macrocall) &&
         path.args[2].args[1] === Symbol("@__DIR__") && all(part -> part isa String, path.args[3:end])
     return is_beside ? normpath(joinpath(dirname(file), path.args[3:end]...)) : nothing
 end
@@ -145,7 +174,8 @@ parse_file(file::String) = Meta.parseall(read(file, String); filename = file)
 "`code`, with the code of each file that it includes by a fixed path."
 function with_includes(@nospecialize(code), file::String, outer::Vector{String} = String[file])
     other = included_file(code, file)
-    other !== nothing && isfile(other) && !(other in outer) && return with_includes(parse_file(other), other, String[outer; other])
+    other !== nothing && isfile(other) && !(other in outer) &&
+        return with_includes(parse_file(other), other, String[outer; other])
     return code isa Expr ? Expr(code.head, (with_includes(part, file, outer) for part in code.args)...) : code
 end
 
@@ -165,5 +195,9 @@ function packages_named(@nospecialize(code))
 end
 
 "Whether `code` is nothing but `using` or `import` of packages."
-only_loads(@nospecialize(code)) = !isempty(packages_named(code)) &&
-    !has_part(part -> part === :. || (part isa Expr && !has_head(part, :toplevel, :using, :import, :., :(:), :as)), code)
+only_loads(@nospecialize(code)) =
+    !isempty(packages_named(code)) &&
+    !has_part(
+        part -> part === :. || (part isa Expr && !has_head(part, :toplevel, :using, :import, :., :(:), :as)),
+        code
+    )

@@ -1,6 +1,8 @@
 # The few words of a statement that must change when it moves to another file.
 
-without_lines(@nospecialize(code)) = code isa Expr ? Expr(code.head, (without_lines(part) for part in code.args if !(part isa LineNumberNode))...) : code
+without_lines(@nospecialize(code)) =
+    code isa Expr ?
+    Expr(code.head, (without_lines(part) for part in code.args if !(part isa LineNumberNode))...) : code
 
 parsed(text::AbstractString) = without_lines(Meta.parseall(text))
 
@@ -10,16 +12,23 @@ function count_parts(is_it, text::AbstractString)
     return found
 end
 
-"Replace each match that is code. One in a string or a comment leaves as many parts that `is_it` as there were."
+"""
+Replace each match that is code. One in a string or a comment leaves as many parts that `is_it` as there were.
+"""
 function replace_code(is_it, text::String, pattern::Regex, new::Union{String,SubstitutionString})
     for found in reverse(collect(eachmatch(pattern, text)))
-        tried = text[1:prevind(text, found.offset)] * replace(found.match, pattern => new) * text[(found.offset + sizeof(found.match)):end]
+        tried =
+            text[1:prevind(text, found.offset)] * replace(found.match, pattern => new) *
+            text[(found.offset + sizeof(found.match)):end]
         count_parts(is_it, tried) < count_parts(is_it, text) && (text = tried)
     end
     return text
 end
 
-"With marks where the text names the script, its folder, or a file to include from there. The Python side fills them in."
+"""
+With marks where the text names the script, its folder, or a file to include from there. The Python side fills
+them in.
+"""
 function relocated(text::String)
     for (name, mark) in ("@__DIR__" => "__SCRIPT_FOLDER__", "@__FILE__" => "__SCRIPT_FILE__")
         text = replace_code(part -> part === Symbol(name), text, Regex("(?:Base\\.)?$name(?:\\(\\))?"), mark)
@@ -27,11 +36,15 @@ function relocated(text::String)
     return text
 end
 
-"Only an `include` that runs as the package is defined looks beside the package's file. Any other looks beside the script."
+"""
+Only an `include` that runs as the package is defined looks beside the package's file. Any other looks beside
+the script.
+"""
 function with_includes_relocated(text::String)
     paths = String[]
     function note(code)
-        is_call(code, :include) && length(code.args) == 2 && code.args[2] isa String && !isabspath(code.args[2]) && push!(paths, code.args[2])
+        is_call(code, :include) && length(code.args) == 2 && code.args[2] isa String &&
+            !isabspath(code.args[2]) && push!(paths, code.args[2])
         has_head(code, :toplevel, :block, :module, :macrocall) && foreach(note, code.args)
     end
     note(parsed(text))
