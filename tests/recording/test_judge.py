@@ -34,6 +34,12 @@ CASES = {
         "same",
         "same results on 7 sets of values",
     ),
+    "Parameters": (
+        "f(x::Thing) = 1",
+        "struct Box{T} <: Good; item::T; end\nf(x::Box) = x.item isa Tuple ? 2 : 1",
+        "unknown",
+        "depends on type parameters",
+    ),
     "Inner": (
         "f(x::Thing) = x",
         "struct Bag <: Good; kg::Int; global f(x::Bag) = new(x.kg); end",
@@ -168,6 +174,23 @@ def test_every_format_gives_the_verdict(report):
     for html in (report.to_html(), report._repr_html_()):
         assert ">Proved</b>" in html and ">Not verified</b>" in html
     assert f"{report.plan[0].evidence[:8]}" in report.to_markdown()
+
+
+def test_the_fallback_is_julias_where_a_signature_leaves_out_a_bound(newest, tmp_path):
+    host = """module Host
+struct Box{T<:Real,F} end
+f(x) = 0; @noinline f(::Box) = rand(Int)
+@noinline run(xs) = f(xs[1]); precompile(run, (Vector{Any},))
+end"""
+    mine = "module Mine\nimport Host\nstruct Own end\nHost.f(::Host.Box{T,Own}) where {T} = rand(Int)\nend"
+    packages = [
+        write_package(tmp_path / "Host", "Host", host),
+        write_package(tmp_path / "Mine", "Mine", mine, ["Host"]),
+    ]
+    report = snoopcollapse.analyze(
+        "Mine", project=write_project(tmp_path, packages), julia=newest, sites=0, progress=False
+    )
+    assert [cause.standing.fallback.signature for cause in report.data.causes] == ["Host.f(::Host.Box)"]
 
 
 GENERATED = """module Lists

@@ -48,15 +48,27 @@ So the two are compared for all that the signature of `method` allows.
 """
 function ignores_more(judge::Judge, method::Method, other::Method)
     (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
-    old, new = compile(judge.interpreter, method, method.sig, judge.world),
-    compile(judge.interpreter, other, method.sig, judge.world)
+    whole = Ref{Any}(method.sig)
+    old, new = compile_call(judge, method, whole), compile_call(judge, other, whole)
     (old === nothing || new === nothing) && return nothing
     before, after, text = only_constant(old.code), only_constant(new.code), call_text(method.sig)
     before !== nothing && after === nothing &&
         return Verdict("unknown", text * " would no longer be known to return " * value_text(before[]) * ".")
+    before === nothing && has_open_parameters(method.sig) &&
+        return Verdict("unknown", text * " depends on type parameters, of which only a few were tried.")
     (after === nothing || old.effect_free) && return nothing
     return new.result === Nothing ? Verdict("differs", text * " would do nothing.") :
            Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
+end
+
+"Whether an argument is a struct with free parameters. Unlike its subtypes, those cannot be listed."
+function has_open_parameters(@nospecialize(signature))
+    items = parameters(signature)
+    for i in 2:length(items)
+        body = Base.unwrap_unionall(items[i])
+        body isa DataType && !isabstracttype(body) && !isconcretetype(items[i]) && return true
+    end
+    return false
 end
 
 compile_call(judge::Judge, method::Method, call::Base.RefValue{Any}) =

@@ -11,11 +11,26 @@ const INTERFACE = Symbol[
     :ncodeunits, :codeunit, :isvalid, :(==), :isequal, :hash, :isless, :<, :<=, :+, :-, :*, :/, :zero, :one,
     :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
 
+"""
+A signature may leave a struct's parameter wider than the struct declares it, as `Broadcasted{S} where S` does. Julia then
+finds it no subtype of the struct, though all its calls are. This gives it the declared bounds.
+"""
+function within_bounds(@nospecialize(signature))
+    items, declared = parameters(signature), Any[]
+    for i in 1:length(items)
+        items[i] isa Core.TypeofVararg && return signature
+        body = Base.unwrap_unionall(items[i])
+        push!(declared, body isa DataType && !isabstracttype(body) ? body.name.wrapper : Any)
+    end
+    narrowed = intersection(signature, Core.apply_type(Tuple, declared...))
+    return narrowed === Union{} ? signature : narrowed
+end
+
 "The most specific method that would take all of `method`'s calls without it and the others that are `gone`."
 function fallback(index::MethodIndex, method::Method, gone::Vector{Method})
-    best, families = nothing, families!(index, method.sig)
+    best, families, taken = nothing, families!(index, method.sig), within_bounds(method.sig)
     for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
-        (!subtype(method.sig, other.sig) || same_type(method.sig, other.sig) || among(other, gone)) &&
+        (!subtype(taken, other.sig) || same_type(method.sig, other.sig) || among(other, gone)) &&
             continue
         (best === nothing || more_specific(other, best)) && !was_removed(other, index.recording.last_world) &&
             (best = other)

@@ -40,7 +40,8 @@ def _piracy_verdict(case: AddedMethod) -> Judged:
     """Until its new home is released, moving a method is deleting it."""
     if (deletion := case.deletion).verdict == "unknown":
         return Judged(evidence="Check which of your calls, and your users', rely on it.")
-    return Judged(verdict=deletion.verdict, evidence=f"Without it: {deletion.evidence}")
+    evidence = f"Without it: {deletion.evidence}"
+    return Judged(verdict=deletion.verdict, evidence=evidence, compared_calls=deletion.compared_calls)
 
 
 PIRACY = MethodRemedy(
