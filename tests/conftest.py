@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import hashlib
 import importlib.metadata
 import os
 import shutil
@@ -12,7 +13,7 @@ import rattler
 from filelock import FileLock
 from hypothesis import settings
 from registry import TOOLS, Registry
-from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, VERSIONS, run_julia, write_project
+from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, ROOT, VERSIONS, run_julia, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import cache_folder
@@ -71,15 +72,30 @@ def _julia(version):
             return error
 
 
+def _kept_folder(name):
+    """In the user's own cache, so it lasts from one run of the tests to the next."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
+        return cache_folder("tests") / name
+
+
 @functools.cache
 def _share_recorder(julia, version):
-    """One worker precompiles the recorder, and each copies that into its own depot."""
-    depot = Path(os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0])
-    common = depot.with_name(f"recorder-{version}")
-    with FileLock(f"{common}.lock"), pytest.MonkeyPatch.context() as patch:
+    """The recorder is precompiled once for each state of its source, and each worker copies that into its own depot."""
+    depot, source = (
+        Path(os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0]),
+        hashlib.sha256(os.fsencode(ROOT)),
+    )
+    for file in sorted([*(ROOT / "julia/src").rglob("*.jl"), *(ROOT / "julia/templates").glob("main.jl")]):
+        source.update(file.read_bytes())
+    kept = _kept_folder(f"recorder-{version}")
+    common = kept / source.hexdigest()[:12]
+    with FileLock(f"{kept}.lock"), pytest.MonkeyPatch.context() as patch:
+        if not common.exists():
+            shutil.rmtree(kept, ignore_errors=True)
         patch.setenv("JULIA_DEPOT_PATH", f"{common}{os.pathsep}")
         run_julia(julia, "@.", "-e", "using SnoopCollapse")
-    shutil.copytree(common / "compiled", depot / "compiled", dirs_exist_ok=True)
+        shutil.copytree(common / "compiled", depot / "compiled", dirs_exist_ok=True)
 
 
 def get_julia(version):
@@ -106,9 +122,7 @@ def program():
         await rattler.install(records, folder, show_progress=False)
 
     def get(wanted):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
-            folder = cache_folder("tests") / wanted.replace("=", "-")
+        folder = _kept_folder(wanted.replace("=", "-"))
         with FileLock(f"{folder}.lock"):
             if not (folder / "complete").exists():
                 try:

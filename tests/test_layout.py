@@ -10,7 +10,9 @@ import snoopcollapse
 from snoopcollapse import magic
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
-from snoopcollapse.recording.protocol.asking import job_folder
+from snoopcollapse.recording.protocol import jobs
+from snoopcollapse.recording.protocol.asking import Job, job_folder
+from snoopcollapse.trials.fix.package_patch import SplitScript
 
 
 def test_only_internals_asks_which_julia_it_is():
@@ -56,6 +58,31 @@ def test_options_reach_julia_as_files(tmp_path):
     assert "workload" not in files and "test_env" not in files
     with pytest.raises(snoopcollapse.InputError, match="Did you mean sites"):
         request_for(["A"], {"site": 2})
+
+
+@pytest.mark.parametrize("value", ["false", 0, None])
+def test_a_switch_takes_only_true_or_false(value):
+    with pytest.raises(snoopcollapse.InputError, match="`repl` must be another value"):
+        request_for(["A"], {"repl": value})
+
+
+def test_a_suggested_command_follows_from_the_options():
+    settings = {"repl": True, "preload": "B", "code": "f()", "julia_flags": "-t2", "timeout": 5}
+    assert request_for(["A"], settings).again() == (
+        "A",
+        "-e",
+        "f()",
+        "--preload",
+        "B",
+        "--repl",
+        "--julia-flag=-t2",
+    )
+
+
+def test_every_job_has_its_file_and_every_file_its_job():
+    declared = [SplitScript, *(each for each in vars(jobs).values() if each in Job.__subclasses__())]
+    names = {re.sub(r"(?<=.)(?=[A-Z])", "_", job.__name__).lower() for job in declared}
+    assert {path.stem for path in (ROOT / "julia/jobs").iterdir()} == names | {"record", "script", "live"}
 
 
 def test_the_magic_takes_the_command_lines_flags():

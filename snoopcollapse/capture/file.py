@@ -47,21 +47,23 @@ def damaged(name: str, detail: str) -> InputError:
 
 
 def _inflate(content: bytes, name: str) -> Iterator[bytes]:
-    inflater, size = zlib.decompressobj(wbits=31), 0
-    corrupt = damaged(name, "its compressed data is corrupt, or is followed by something else")
-    while not inflater.eof:
-        try:
-            chunk = inflater.decompress(content, _CHUNK)
-        except zlib.error as error:
-            raise corrupt from error
-        content, size = inflater.unconsumed_tail, size + len(chunk)
-        if not (chunk or content or inflater.eof):
-            raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN)
-        if size > MAX_BYTES:
-            raise too_large(name)
-        yield chunk
-    if inflater.unused_data.strip(b"\r\n \0"):  # an editor may have added a line ending
-        raise corrupt
+    size = 0
+    while content.strip(b"\r\n \0"):  # an editor may have added a line ending after the last member
+        inflater = zlib.decompressobj(wbits=31)
+        while not inflater.eof:
+            try:
+                chunk = inflater.decompress(content, _CHUNK)
+            except zlib.error as error:
+                raise damaged(
+                    name, "its compressed data is corrupt, or is followed by something else"
+                ) from error
+            content, size = inflater.unconsumed_tail, size + len(chunk)
+            if not (chunk or content or inflater.eof):
+                raise InputError(f"{name} is truncated: it ends before its data does.", _RECORD_AGAIN)
+            if size > MAX_BYTES:
+                raise too_large(name)
+            yield chunk
+        content = inflater.unused_data
 
 
 def unpacked(content: bytes, name: str) -> bytes:

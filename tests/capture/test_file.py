@@ -46,6 +46,7 @@ def test_the_frozen_file_of_each_format_opens_whole(version):
         (lambda: PAIR["1.10"].read_bytes()[:-3], "is truncated"),
         (lambda: edited()[:900], "is truncated"),
         (lambda: PAIR["1.10"].read_bytes()[:-8] + bytes(8), "is corrupt"),
+        (lambda: "inserting f(x) @ Main".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither a capture nor trees"),
         (lambda: b'{"name": "left-pad"}', "not a snoopcollapse capture"),
         (lambda: snoopcollapse.load(PAIR["1.10"]).to_json().encode(), "a JSON report, not a capture"),

@@ -40,8 +40,8 @@ def test_trees_collapse_into_bounds():
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: text.encode("utf-16-le"),
-        lambda text: text.encode("utf-16-be"),
+        lambda text: f"\ufeff{text}".encode("utf-16-le"),
+        lambda text: f"\ufeff{text}".encode("utf-16-be"),
         lambda text: gzip.compress(text.encode()),
         lambda text: (
             f"I am inserting methods and see:\n```julia\njulia> trees = invalidation_trees(invs)\n{text}\njulia>\n```\nWhy?".encode()
