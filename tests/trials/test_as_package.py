@@ -172,7 +172,7 @@ DECISIONS = {
     "using Distributed": "loads Distributed",
 }
 DECIDE = """
-for file in split("internals/effects script/reading script/definitions script/splitting")
+for file in split("internals/effects packages/modules script/reading script/definitions script/splitting")
     include(joinpath(ARGS[1], file * ".jl"))
 end
 cd(ARGS[2])
