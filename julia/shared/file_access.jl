@@ -3,12 +3,13 @@
 "What the code did, as a kind and a path or a program."
 const ACCESSES = Tuple{String,String}[]
 const IS_WATCHING = Ref(false)
+const OWN_NAME = setting("name")
 
 is_under(path, folder) = startswith(joinpath(path, ""), joinpath(abspath(folder), ""))
 
 "Whether every machine that has the package has this file too."
 function is_installed(path)
-    packages = [pkgdir(mod) for (id, mod) in Base.loaded_modules if id.name != setting("name")]
+    packages = [pkgdir(mod) for (id, mod) in Base.loaded_modules if id.name != OWN_NAME]
     folders = [
         "/dev";
         "/proc";

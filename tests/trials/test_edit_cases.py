@@ -24,7 +24,7 @@ def test_one_call_that_agrees_does_not_speak_for_a_method(case, newest):
     folder = case("one-sample")
     result = fix(folder, "Mine", "--project", ".", "--mine", "Mine", "--apply", "--unsafe", "--julia", newest)
     assert (result["patch"], result["advice"]) == ("", [])
-    assert run_julia(newest, folder, folder / "check.jl").stdout == "Gold()\n"
+    assert run_julia(newest, folder, folder / "check.jl").stdout == "Mine.Gold()\n"
 
 
 def test_a_slower_fallback_is_not_proved(case, newest):

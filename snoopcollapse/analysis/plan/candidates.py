@@ -115,6 +115,7 @@ def _of_methods(
         subjects=changed,
         changes=tuple(changes),
         removes_methods=True,
+        constants=code.constants_around(splices),
         remedy=remedy.name,
         deletes=remedy.deletes,
     )

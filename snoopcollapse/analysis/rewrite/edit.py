@@ -20,6 +20,7 @@ class Rewrite:
     if a warm run of an example is timed with it.
     The planner adds `at` and the fields after it. `subjects` are the methods that it changes, and `changes` the
     bytes of the code that runs differently. It `removes_methods` if it deletes them or changes their signatures.
+    It is meant to change the `constants`, which are lists of names.
     """
 
     splices: tuple[Splice, ...]
@@ -35,6 +36,7 @@ class Rewrite:
     building: bool = field(default=False, compare=False)
     subjects: tuple[Subject, ...] = field(default=(), compare=False)
     changes: tuple[Splice, ...] = field(default=(), compare=False)
+    constants: frozenset[str] = field(default=frozenset(), compare=False)
     deletes: bool = field(default=False, compare=False)
     removes_methods: bool = field(default=False, compare=False)
 

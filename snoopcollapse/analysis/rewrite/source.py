@@ -1,12 +1,13 @@
 """What a remedy needs in order to make its edit: a package's code, and the changes to it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import Cause, Place, Site
+from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import Node
 from snoopcollapse.capture.facts import CallFacts, Facts, Subject
 
@@ -84,6 +85,15 @@ class Code:
         lines = range(whole.statement.line, whole.line + whole.text.count("\n") + 1)
         return tuple(
             s for s in self._subjects if s.file == file and s.line in lines and name in (None, s.name)
+        )
+
+    def constants_around(self, splices: Iterable[Splice]) -> frozenset[str]:
+        nodes = (self.trees[splice.file].at(splice.start, splice.end) for splice in splices)
+        return frozenset(
+            outer.parts[0].parts[0].text
+            for node in nodes
+            for outer in node.ancestors()
+            if outer.kind == "const"
         )
 
     def definitions(self, name: str) -> Iterator[tuple[str, Node]]:

@@ -30,6 +30,8 @@ def differences(
 ) -> Iterator[Difference]:
     everyone = tuple(edits)
     for name in sorted(unsteady(old, new) - ignored):
+        if any(name.rpartition(".")[2] in edit.constants for edit in edits):
+            continue
         before, after = old.names.get(name), new.names.get(name)
         # If the edits in its module are not why, the difference is still there once they are gone.
         home = name.rpartition(".")[0]
