@@ -24,6 +24,23 @@ struct Own end
     @test json("a\"\\\n\xffé") == "\"a\\\"\\\\\\u000a\\\\xffé\""
     @test packages_in("using A, B.C; import D: e; import F as G; using .H, Base; :(using I)") == ["A", "B", "D", "F"]
 
+    @test SnoopCollapse.exact("a\xff") == "61ff"
+
+    @testset "modules" begin
+        outer = Core.eval(Main, :(module Outer; module Inner; const Again = Base; end; end))
+        inner = Base.invokelatest(getglobal, outer, :Inner)
+        @test Base.invokelatest(SnoopCollapse.modules_in, outer) == [outer, inner]
+        @test SnoopCollapse.is_within(inner, outer) && !SnoopCollapse.is_within(outer, inner)
+    end
+
+    @testset "signatures" begin
+        too_wide = Tuple{typeof(abs),Complex{T}} where T
+        @test !(too_wide <: Tuple{Any,Complex})
+        @test SnoopCollapse.within_bounds(too_wide) <: Tuple{Any,Complex}
+        @test SnoopCollapse.has_open_parameters(Tuple{typeof(abs),Complex})
+        @test !SnoopCollapse.has_open_parameters(Tuple{typeof(abs),Real,ComplexF64})
+    end
+
     @testset "piracy" begin
         for (definition, expected) in (
             :(Base.ndigits(::Val{1}) = 0) => true,

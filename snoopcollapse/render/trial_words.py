@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 
 from snoopcollapse.analysis.plan import remedies
-from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED, WORKLOAD_COMMAND
+from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural
 from snoopcollapse.trials.results import Attempt, Fixed, Healed, PatchEdit, Times
@@ -164,14 +164,19 @@ def fix_facts(result: Fixed) -> list[str]:
         found.append(
             "Only edits that Julia proves are made. To write those for review too, give --apply --unsafe."
         )
-    if result.precompiled is not None and result.precompiled < LITTLE_PRECOMPILED:
-        found.append(
-            f"{result.package} has only {plural(result.precompiled, 'method instance')} precompiled, so its users may wait "
-            f"longer for code that was never compiled. To cache that, and keep it valid: `{WORKLOAD_COMMAND}`"
-        )
     if result.script:
         return [*found, _written(result, "this folder" if result.folder == "." else result.folder or "")]
     return [*found, _written(result, "the package's folder")] if result.edits else found
+
+
+def little_precompiled(result: Fixed) -> str:
+    """The sentence before `WORKLOAD_COMMAND`, if that would help more."""
+    if result.precompiled is None or result.precompiled >= LITTLE_PRECOMPILED:
+        return ""
+    return (
+        f"{result.package} has only {plural(result.precompiled, 'method instance')} precompiled, so its users may wait "
+        "longer for code that was never compiled. To cache that, and keep it valid:"
+    )
 
 
 def own_gain(edit: PatchEdit) -> str:

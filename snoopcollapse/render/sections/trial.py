@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from snoopcollapse.analysis.model import Step
 from snoopcollapse.render import plan_words, trial_words, words
+from snoopcollapse.render.audit_words import WORKLOAD_COMMAND
 from snoopcollapse.render.blocks import (
     Block,
     Command,
@@ -57,6 +58,8 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
         yield Table([("", "Before", "After", ""), *trial_words.measurements(result)])
     facts = trial_words.for_reviewers(result) if is_pull_request else trial_words.fix_facts(result)
     yield Nested([*map(Paragraph, facts)], style="facts")
+    if not is_pull_request and (sentence := trial_words.little_precompiled(result)):
+        yield from (Paragraph(sentence), Command(WORKLOAD_COMMAND))
     yield from warnings(result.warnings, reader)
     if result.edits:
         yield from (Gap(), Items([_edit(edit, reader) for edit in result.edits], 1))

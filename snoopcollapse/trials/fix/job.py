@@ -55,8 +55,19 @@ def fix(
         with undisturbed():
             result = job.result()
     files = patch.Files(copies.folder, copies.files, edited(copies.files, splices_of(job.search.best.edits)))
-    why = job.reason_not_to_apply() if apply and result.patch else None
+    why = None
+    if apply and result.patch:
+        is_slower = any(_slower(result.before, result.after))
+        why = why_not_to_apply(result, job.has_crashed) or ("the workload got slower" if is_slower else None)
     return replace(result, not_applied=why, only_proved=safe, precompiled=cached), files
+
+
+def why_not_to_apply(result: Fixed, has_crashed: bool) -> str | None:
+    if result.stopped == INTERRUPTED:
+        return "the run was interrupted"
+    if result.tests == "unfinished":
+        return "the tests did not run to their end"
+    return "Julia failed while measuring the patch" if has_crashed else None
 
 
 def require_editing(julia: Julia) -> None:
@@ -139,15 +150,6 @@ class _Job:
             if not self.search.best.edits:
                 raise
             self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
-
-    def reason_not_to_apply(self) -> str | None:
-        if self.stopped == INTERRUPTED:
-            return "the run was interrupted"
-        if self.tests == "unfinished":
-            return "the tests did not run to their end"
-        if self.has_crashed:
-            return "Julia failed while measuring the patch"
-        return "the workload got slower" if self.times and any(_slower(*self.times)) else None
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits

@@ -1,6 +1,7 @@
 """`fix --precompile`: a patch that adds a PrecompileTools workload, and with `--audit` the edits that keep it valid."""
 
 import dataclasses
+import textwrap
 from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
@@ -8,7 +9,7 @@ from msgspec.structs import asdict, replace
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Place, Report
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
-from snoopcollapse.errors import InputError
+from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import census
 from snoopcollapse.recording.processes.failure import Failed
@@ -18,7 +19,7 @@ from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials.fix import leftovers, patch
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import Copies
-from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing
+from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing, why_not_to_apply
 from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.fix.workload import Workload, workload_for
@@ -63,13 +64,8 @@ def fix(
         job = _Job(copies, workload, report, Suite(copies) if test else None, workload.refusal)
         job.run(request, only_proved)
     result = job.result()
-    if apply and (result.tests == "unfinished" or result.stopped == INTERRUPTED):
-        why = (
-            "the run was interrupted"
-            if result.stopped == INTERRUPTED
-            else "the tests did not run to their end"
-        )
-        result = replace(result, not_applied=why)
+    if apply and result.patch:
+        result = replace(result, not_applied=why_not_to_apply(result, job.has_crashed))
     return replace(result, only_proved=only_proved and isinstance(request, AuditRequest)), job.files()
 
 
@@ -98,6 +94,7 @@ class _Job:
     search: CensusSearch | None = None
     tests: Tests = "not run"
     stopped: str | None = None
+    has_crashed: bool = False
 
     def run(self, request: Request, only_proved: bool) -> None:
         if self.refusal:
@@ -127,6 +124,8 @@ class _Job:
             self.stopped = error.message
         except KeyboardInterrupt:
             self.stopped = INTERRUPTED
+        except JuliaError as error:  # the workload is measured by now, and worth having by itself
+            self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
 
     def _precompiled(self, project: Project, how: str) -> _Side:
         name = self.copies.package.name
