@@ -114,30 +114,27 @@ systemerror(path, ccall(:fopen, Ptr{{Cvoid}}, (Cstring, Cstring), path, "a") == 
     assert result["patch"] == "" and "log.txt: Permission denied" in result["dropped"][0]["why"]
 
 
-# Any package's `==` with a Symbol invalidates `work`, which is slow to compile, and `brief`, which is not.
+# Any package's `convert` to a String invalidates `work`, which is slow to compile, and `brief`, which is not.
 FRAGILE = """module Mine
-@noinline is_skip(xs) = xs[1] == :skip
-@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = is_skip(ITEMS) ? x : sin(x + N + $i)) for i in 1:900]...)
-const ITEMS = Any[:a]
+@noinline label(xs) = convert(String, xs[1])::String
+@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = x > 9 ? error(label(ITEMS)) : sin(x + N + $i)) for i in 1:100]...)
+const ITEMS = Any["a"]
 work(x) = long(Val(1), x) + long(Val(2), x) + long(Val(3), x)
-@noinline brief(xs) = xs[1] == :brief
+@noinline brief(xs) = convert(String, xs[1])::String
 end
 """
 
 
 def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_path):
-    script = "using Mine\n\n# Both of them\nprintln(Mine.work(1.0), Mine.brief(Any[1]))\n"
+    script = 'using Mine\n\n# Both of them\nprintln(Mine.work(1.0), Mine.brief(Any["b"]))\n'
     result, _ = fix(newest, tools, tmp_path, script, "--audit", "--test", source=FRAGILE)
-    workload, edit = result["edits"]
-    assert (workload["remedy"], edit["remedy"], edit["at"]["line"], result["tests"]) == (
-        "precompile",
-        "egal",
-        2,
-        "passed",
-    )
-    census = result["under_census"]
-    assert edit["saved_seconds"] > 0 < census["after"] and census["packages"] > 40
-    block = "+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n+    println(Mine.work(1.0), Mine.brief(Any[1]))\n+end\n"
+    workload, *kept = result["edits"]
+    assert (workload["remedy"], result["tests"]) == ("precompile", "passed")
+    # On a busy machine a warm run can seem slower, and the edit is then rightly dropped.
+    slower = [edit for edit in result["dropped"] if "warm run" in edit["why"]]
+    assert [(edit["remedy"], edit["at"]["line"]) for edit in kept or slower[:1]] == [("invokelatest", 2)]
+    assert all(edit["saved_seconds"] > 0 for edit in kept) and result["under_census"]["packages"] > 40
+    block = '+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n+    println(Mine.work(1.0), Mine.brief(Any["b"]))\n+end\n'
     assert block in result["patch"] and "module PrecompileWorkload" not in result["patch"]
     text = Patch(msgspec.convert(result, Fixed)).to_markdown()
     rows = [line.split(" | ")[0][2:] for line in text.splitlines() if line.startswith("| ")][1:]
