@@ -134,7 +134,8 @@ def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_p
     slower = [edit for edit in result["dropped"] if "warm run" in edit["why"]]
     assert [(edit["remedy"], edit["at"]["line"]) for edit in kept or slower[:1]] == [("invokelatest", 2)]
     assert all(edit["saved_seconds"] > 0 for edit in kept) and result["under_census"]["packages"] > 40
-    block = '+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n+    println(Mine.work(1.0), Mine.brief(Any["b"]))\n+end\n'
+    block = "+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n"
+    block += '+    println(Mine.work(1.0), Mine.brief(Any["b"]))\n+end\n'
     assert block in result["patch"] and "module PrecompileWorkload" not in result["patch"]
     text = Patch(msgspec.convert(result, Fixed)).to_markdown()
     rows = [line.split(" | ")[0][2:] for line in text.splitlines() if line.startswith("| ")][1:]

@@ -54,11 +54,12 @@ function ignores_more(judge::Judge, method::Method, other::Method)
     before, after, text = only_constant(old.code), only_constant(new.code), call_text(method.sig)
     before !== nothing && after === nothing &&
         return Verdict("unknown", text * " would no longer be known to return " * value_text(before[]) * ".")
-    before === nothing && has_open_parameters(method.sig) &&
-        return Verdict("unknown", text * " depends on type parameters, of which only a few were tried.")
-    (after === nothing || old.effect_free) && return nothing
-    return new.result === Nothing ? Verdict("differs", text * " would do nothing.") :
-           Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
+    if after !== nothing && !old.effect_free
+        new.result === Nothing && return Verdict("differs", text * " would do nothing.")
+        return Verdict("unknown", text * " would always return " * value_text(after[]) * ".")
+    end
+    (before === nothing && has_open_parameters(method.sig)) || return nothing
+    return Verdict("unknown", text * " depends on type parameters, of which only a few were tried.")
 end
 
 "Whether an argument is a struct with free parameters. Unlike its subtypes, those cannot be listed."

@@ -110,7 +110,7 @@ end
 
 function definitions!(found::Vector{Syntax}, node::Syntax, line::Int)
     node.line == line || return found
-    defined_call(node) === nothing || return push!(found, node)
+    defined_call(node) === nothing || push!(found, node)
     foreach(part -> definitions!(found, part, line), node.parts)
     return found
 end
@@ -122,10 +122,14 @@ function definition_of!(parsed::Parsed, method::Method)
         statement -> definitions!(found, statement, Int(method.line)),
         statements!(parsed, method.file, Int(method.line))
     )
-    length(found) > 1 && filter!(found) do node
+    length(found) > 1 || return isempty(found) ? nothing : found[1]
+    text, names = source_text!(parsed.sources, method.file), String[]
+    for node in found
         call = defined_call(node)::Syntax
-        last_name(call.parts[call.operator], source_text!(parsed.sources, method.file)) == String(method.name)
+        push!(names, last_name(call.parts[call.operator], text))
     end
+    # One whose name is interpolated has none here.
+    found = found[findall(==(String(method.name) in names ? String(method.name) : ""), names)]
     return length(found) == 1 ? found[1] : nothing
 end
 

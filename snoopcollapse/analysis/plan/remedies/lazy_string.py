@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, Example, WeakCall, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
@@ -61,11 +61,11 @@ REMEDY = CallRemedy(
     "lazy_string",
     5,
     _sentence,
-    weak(
-        "struct Boxed; shape::Shape; end; Base.print(io::IO, x::Boxed) = print(io, area(x.shape))\n"
+    Example(
+        f"{SHAPES}\nstruct Boxed; shape::Shape; end; Base.print(io::IO, x::Boxed) = print(io, area(x.shape))",
         'run(x) = x.shape isa Square || throw(ArgumentError("not a square: $x"))\nprecompile(run, (Boxed,))',
-        '"not a square: $x"',
-        'LazyString("not a square: ", x)',
+        "struct Circle <: Shape end; area(::Circle) = 2",
+        ('"not a square: $x"', 'LazyString("not a square: ", x)'),
     ),
     rewrites=_edit,
     judge=compare("Check that what {at} prints does not change before the error is shown."),
