@@ -21,6 +21,7 @@ SKIPPED = {
     ("two_argument_hash", "1.10"): "Julia 1.10 infers hash(::Any) as Any, and keeps no edge for it",
     ("main_binding", "1.10"): "Julia tracks bindings only from 1.12 on",
     ("max_methods", "1.10"): "Julia 1.10 does not say how many methods a call met",
+    ("lazy_string", "1.10"): "Julia 1.10 does not infer an abstract call on the way to a throw",
     ("captured", "1.12"): "Julia 1.12 keeps the exact type of a captured type",
 }
 
