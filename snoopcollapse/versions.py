@@ -41,6 +41,10 @@ def has_parser(version: str) -> bool:
     return numbers(version) >= (1, 10)
 
 
+def tells_what_is_precompiled(version: str) -> bool:
+    return numbers(version) >= (1, 10)
+
+
 def runs_juliacall(version: str) -> bool:
     return numbers(version) >= (1, 10, 3)
 

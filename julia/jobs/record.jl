@@ -12,7 +12,7 @@ include(joinpath(@__DIR__, "..", "shared", "load.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 include(joinpath(@__DIR__, "..", "shared", "others.jl"))
 
-"The packages that were there before an audit's census."
+# The packages that were there before an audit's census.
 const LOADED_BEFORE = String[]
 
 function load_all(list, recording = nothing)
@@ -37,14 +37,42 @@ function finish(recording, problem)
     announce("done")
 end
 
-"This process may have been started while the packages were still being checked."
+# Whether the packages would load as the project stands, with nothing to resolve or precompile.
+function is_ready()
+    project = Base.active_project()
+    project === nothing || !isfile(project) || Base.project_file_manifest_path(project) !== nothing ||
+        return false
+    for list in ("preload", "packages"), name in listed(list)
+        id = Base.identify_package(name)
+        id === nothing && return false
+        Base.in_sysimage(id) || Base.locate_package(id) !== nothing && is_cached(id) || return false
+    end
+    return true
+end
+
+# Julia 1.10 has no compiled code for this question, and must get none that a package could invalidate.
+function is_cached(id)
+    HAS_EDGES && return Base.isprecompiled(id)
+    set_compiling(Base, 3)
+    try
+        return Base.isprecompiled(id)
+    finally
+        set_compiling(Base, -1)
+    end
+end
+
+set_compiling(mod, setting) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, setting)
+
+# Unless all is ready, another process checks and precompiles the packages, and this one waits.
 function await_go()
+    setting("may_go") !== nothing && is_ready() && return
+    announce("check")
     while isfile(joinpath(folder, "wait"))
         Libc.systemsleep(0.005)
     end
 end
 
-"An audit loads the packages first. What it records is the arrival of the one that stands for all others."
+# An audit loads the packages first. What it records is the arrival of the one that stands for all others.
 function prepare_audit(code)
     load_all("packages")
     code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
@@ -56,10 +84,9 @@ function prepare_audit(code)
 end
 
 function main()
-    # Compiles these functions while there is time to spare, and before the log is on.
-    listed("preload"),
-    close(open(joinpath(folder, "phases"), "a")),
-    Base.cumulative_compile_timing(true),
+    # Compiles these functions before the log is on.
+    close(open(joinpath(folder, "phases"), "a"))
+    Base.cumulative_compile_timing(true)
     Base.cumulative_compile_timing(false)
     await_go()
     attempt(() -> load_all("preload"))

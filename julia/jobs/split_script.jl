@@ -2,6 +2,7 @@
 module SnoopCollapseSplit
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
+include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
 include(joinpath(@__DIR__, "..", "shared", "replay.jl"))

@@ -1,6 +1,8 @@
 # Manifests, which Pkg finds, reads and writes for us. Included after projects.jl.
 
 const Pkg = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f")
+
+interpret(Pkg, Pkg.API, Pkg.Operations, Pkg.Types)  # not the resolver or the registries, which have more to do
 const PackageSpec = Pkg.PackageSpec
 
 "The project file in `folder`, or `nothing`."

@@ -3,7 +3,15 @@ const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
 
 setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
 
-listed(name) = readlines(joinpath(folder, name))
+# `readlines` would have to be compiled first.
+function listed(name)
+    io, lines = open(joinpath(folder, name)), String[]
+    while !eof(io)
+        push!(lines, readline(io))
+    end
+    close(io)
+    return lines
+end
 
 # The workload's own arguments, each with a NUL after it.
 setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])

@@ -11,6 +11,9 @@ closure never captures a type: Julia would compile it anew for each one.
 """
 module SnoopCollapse
 
+# What a package invalidates all the same is then quick to compile again.
+Base.Experimental.@optlevel 1
+
 using Core: CodeInstance, MethodInstance
 
 export @snoopr
@@ -58,7 +61,7 @@ include_part(
     "methods/generating.jl"
 )
 include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl",
-    "inference/callers.jl",
+    "inference/callers.jl", "inference/inferences.jl",
     "inference/sites.jl", "inference/origins.jl", "inference/search.jl")
 include_part(
     "verdicts",

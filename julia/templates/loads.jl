@@ -11,10 +11,13 @@ from `usual` is written. A word begins with a letter for its kind, and ends with
 function write_loads(file, loads, usual)
     words = String[]
     for i in 1:2:length(loads)
-        id, (folder, load_path, variables) = loads[i], loads[i + 1]
+        id = loads[i]::Base.PkgId
+        folder, load_path, variables = loads[i + 1]::Tuple{String,Vector{String},Dict{String,String}}
         push!(words, "N" * id.name, "I" * string(id.uuid), "F" * folder)
         append!(words, String["P" * entry for entry in load_path])
-        append!(words, String["S" * key * "=" * value for (key, value) in variables if get(usual, key, nothing) != value])
+        for (key, value) in variables
+            get(usual, key, nothing) == value || push!(words, "S" * key * "=" * value)
+        end
         append!(words, String["U" * key for key in keys(usual) if !haskey(variables, key)])
     end
     write(file, join(String[word * "\0" for word in words]))

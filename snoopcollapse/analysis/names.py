@@ -67,6 +67,7 @@ def shorten(signature: str, width: int) -> str:
     return text if len(text) <= width else text[: max(width - 1, 0)] + "…"
 
 
+@lru_cache(maxsize=1024)
 def shorten_types(sentence: str, width: int) -> str:
     """A sentence with types in it, without their modules and their innermost parameters."""
     text = unqualified(sentence.removesuffix(".")) + "."

@@ -106,7 +106,7 @@ def encode(capture: Capture) -> bytes:
 
 
 def packed(text: bytes) -> bytes:
-    return zlib.compress(text, wbits=31)
+    return zlib.compress(text, level=3, wbits=31)  # a third of the default's time, for a fifth more bytes
 
 
 def _foreign(name: str) -> InputError:

@@ -123,4 +123,5 @@ def main() -> NoReturn:
             sys.exit(2)  # the help is printed already
         command = getattr(getattr(error, "ctx", None), "command_path", "snoopcollapse")
         _fail(InputError(error.format_message(), f"See `{command} --help`."))
+    gc.freeze()  # or Python would look through a whole report for cycles as it exits
     sys.exit(status)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from snoopcollapse import versions
 from snoopcollapse.capture import file, log
 from snoopcollapse.capture.schema import Capture, Gap, Job
 from snoopcollapse.capture.trace import Trace
@@ -17,7 +18,7 @@ from snoopcollapse.recording.processes import failure
 from snoopcollapse.recording.processes.phases import Phases
 from snoopcollapse.recording.processes.runner import Outcome, Runner, TimedOut, undisturbed
 from snoopcollapse.recording.processes.streams import ScriptStreams
-from snoopcollapse.recording.projects.environment import prepare
+from snoopcollapse.recording.projects.environment import may_skip_preparing, prepare
 from snoopcollapse.recording.protocol.asking import Environment, job_file, write_settings
 from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.request import Request, ScriptRequest
@@ -157,17 +158,25 @@ class Recorder:
                 phases.is_overdue,
                 self.streams,
             )
-        # Julia starts while the packages are being checked, and waits for as long as this file is there.
+        return self._run_driver(phases)
+
+    def _run_driver(self, phases: Phases) -> Outcome:
+        """Julia starts at once. If the packages need a check, it waits at the gate until that is done."""
         gate, started_in = self.folder.gate, self.environment
+        may_go = may_skip_preparing(self.request) and versions.tells_what_is_precompiled(self.julia.version)
+        write_settings(self.folder.path, {"may_go": may_go})
+        failure.forget(self.folder.path)
+        self.runner.begin(f"Starting Julia {self.julia.version}")
         gate.touch()
 
         def is_overdue() -> bool:
-            if gate.exists():
+            has_had_its_time = phases.is_overdue()
+            if gate.exists() and (phases.current == "check" or not may_go):
                 self._prepare()
                 if self.environment != started_in:
                     return True
                 gate.unlink()
-            return phases.is_overdue()
+            return has_had_its_time
 
         outcome = self.julia.run(
             self.runner, job_file("record"), started_in.project, self._variables(), is_overdue

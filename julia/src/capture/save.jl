@@ -75,13 +75,12 @@ function write_capture(
     began = time()
     # A collection marks all that the packages brought, which takes longer than these two stages do.
     graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
-    is_last =
-        is_disposable(request) && request.workload === nothing && watch === nothing &&
-        request.site_seconds <= 0
+    runs_no_more_code = is_disposable(request) && request.workload === nothing && watch === nothing
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)
     finally
-        GC.enable(was_collecting && !is_last)
+        # Where call sites follow at once, the search turns it on when it is ready for it.
+        GC.enable(was_collecting && !runs_no_more_code)
     end
     # Python records again, with the log, so the rest would be wasted.
     is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
@@ -170,6 +169,7 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
         # Julia collects in full, and marks all that the packages brought, whenever its heap has grown
         # by a fraction. Memory that is never touched costs nothing, and makes that fraction small.
         ballast = Vector{UInt8}(undef, is_disposable(draft.request) ? 2^29 : 0)
+        is_disposable(draft.request) && GC.enable(true)
         in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
         draft.sites[] =
             !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"

@@ -42,14 +42,17 @@ function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Infe
         facts.is_static |= resolved || length(met) == 1 && met[1].nospecialize != 0
         any(other -> other === signature, facts.signatures) || push!(facts.signatures, signature)
         result = type_of(code, Core.SSAValue(i))
-        for type in (resolved || result === Any ? Any[result] : Any[result; later_results(signature, world)])
+        later = resolved || result === Any ? Any[] : later_results(signature, world)
+        for type in pushfirst!(later, result)
             type === Union{} || any(other -> other === type, facts.results) || push!(facts.results, type)
         end
     end
 end
 
-inferred_results(@nospecialize(signature)) =
-    Any[last(pair) for pair in Base.invokelatest(Base.code_typed_by_type, signature; optimize = false)]
+function inferred_results(@nospecialize(signature))
+    found = Base.invokelatest(Base.code_typed_by_type, signature; optimize = false)::Vector{Any}
+    return Any[getfield(found[i], :second) for i in 1:length(found)]
+end
 
 "What a call returns once the other packages have added their methods, if they have."
 function later_results(@nospecialize(signature), world::UInt)

@@ -36,82 +36,109 @@ function first_questions(draft::Draft, graph::Graph, studied::Vector{Bool})
     return append!(questions, others)
 end
 
-"""
-Search the costliest first, and add the sites to the capture as they are found. Gives whether there was time
-for all.
-"""
+function add_verdicts!(draft::Draft, graph::Graph, callers::Callers)
+    began = time()
+    deadline = began + draft.request.site_seconds / 3
+    # The call is dynamic, so that a package which invalidates the judge does not take the search with it.
+    is_audit(draft.tables.packages) || @guarded draft.tables.gaps "verdicts" nothing draft.fields["verdicts"] =
+        Base.invokelatest(verdicts_json!, draft, graph, callers, deadline)::String
+    return push!(draft.timings, "verdicts" => json(time() - began))
+end
+
+"The first questions, the costliest first."
+function ordered_questions(draft::Draft, graph::Graph, callers::Callers, studied::Vector{Bool})
+    questions, packages = first_questions(draft, graph, studied), draft.tables.packages
+    is_audit(packages) && filter!(question -> studied[home(packages, question.call.dependent)], questions)
+    return questions[sortperm(Int[-weight!(callers, question.call.dependent) for question in questions])]
+end
+
+costs_code(finder::SiteFinder, call::BrokenCall) =
+    weight!(finder.callers, call.dependent) > 1 || had_code(finder.tables, call.dependent)
+
+"Tracing infers many callers for one answer, so in a large recording only the costlier calls get it."
+least_traced(callers::Callers, questions::Vector{Question}) =
+    length(questions) > MOST_TRACED ? weight!(callers, questions[MOST_TRACED].call.dependent) : 0
+
+is_traced(callers::Callers, question::Question, least::Int) =
+    question.traced && weight!(callers, question.call.dependent) >= least
+
+"The instances that will have to be inferred, whatever the answers to the earlier questions are."
+function surely_needed(finder::SiteFinder, questions::Vector{Question})
+    found, asked = MethodInstance[], Dict{Tuple{UInt,UInt},Int}()
+    least = least_traced(finder.callers, questions)
+    for question in questions
+        call, key = question.call, method_key(question.call)
+        costs_code(finder, call) || continue
+        asked[key] = get(asked, key, 0) + 1
+        asked[key] <= (is_traced(finder.callers, question, least) ? TRACES_PER_CALL : 1) &&
+            push!(found, call.dependent)
+    end
+    return found
+end
+
+"An abstract argument is better stopped where the package first passes it."
+function ask_callers!(questions::Vector{Question}, finder::SiteFinder, callee::MethodInstance)
+    packages = finder.tables.packages
+    for caller in callers_of(finder.callers, callee)
+        home(packages, caller) == home(packages, callee) && push!(questions, link_question(callee, caller))
+    end
+end
+
+function search_row!(tables::Tables, call::BrokenCall, sites::Sites)
+    kind, value = reference!(tables, call.edge)
+    return json_array([json(string(kind)), json(value), json(instance_row!(tables, call.dependent)), sites.json])
+end
+
+"Add a row for each question, and write the capture now and then. Gives whether there was time for all."
+function answer!(
+    rows::Vector{String},
+    draft::Draft,
+    finder::SiteFinder,
+    questions::Vector{Question},
+    studied::Vector{Bool},
+    deadline::Float64
+)
+    least = least_traced(finder.callers, questions)
+    tables, done, written = draft.tables, Set{Tuple{UInt,UInt}}(), time()
+    for question in questions  # which grow on the way
+        call = question.call
+        key = (objectid(call.edge), objectid(call.dependent))
+        (key in done || !costs_code(finder, call)) && continue
+        # One inference can take longer than all the time there is, and Python then ends the process.
+        if time() > min(written + CHECKPOINT, deadline)
+            draft.fields["searches"] = json_array(rows)
+            write_draft(draft)
+            (written = time()) < deadline || return false
+        end
+        push!(done, key)
+        traced = is_traced(finder.callers, question, least)
+        found = @guarded tables.gaps "sites" nothing sites!(finder, call, traced)
+        found === nothing && continue
+        push!(rows, search_row!(tables, call, found))
+        found.from_argument && studied[home(tables.packages, call.dependent)] &&
+            ask_callers!(questions, finder, call.dependent)
+    end
+    return true
+end
+
+"Add the verdicts and the call sites to the capture. Gives whether there was time for all."
 function find_sites!(draft::Draft, graph::Graph)
-    deadline, tables = time() + draft.request.site_seconds, draft.tables
+    deadline, packages = time() + draft.request.site_seconds, draft.tables.packages
     # Inference runs generators, and parts of the compiler, once each: compiling those would take most of the
     # time.
-    is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(tables.packages.by_module))
-    callers, began = Callers(draft.logs, graph), time()
-    # First, since the search leaves code in Julia's cache that is not optimized. The call is dynamic, so that
-    # a package which invalidates the judge does not take the rest of the recorder with it.
-    is_audit(tables.packages) || @guarded tables.gaps "verdicts" nothing draft.fields["verdicts"] =
-        Base.invokelatest(
-            verdicts_json!,
-            draft,
-            graph,
-            callers,
-            began + draft.request.site_seconds / 3
-        )::String
-    push!(draft.timings, "verdicts" => json(time() - began))
+    is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(packages.by_module))
+    callers = Callers(draft.logs, graph)
+    add_verdicts!(draft, graph, callers)  # first, since the search leaves code that is not optimized
     needs("sites")
-    finder, studied = SiteFinder(draft, graph, callers),
-    Bool[package.name in draft.studied for package in tables.packages.list]
-    questions = first_questions(draft, graph, studied)
-    is_audit(tables.packages) &&
-        filter!(question -> studied[home(tables.packages, question.call.dependent)], questions)
-    questions =
-        questions[sortperm(Int[-weight!(finder.callers, question.call.dependent) for question in questions])]
-    # Tracing infers many callers for one answer, so in a large recording only the costlier calls get it.
-    least_traced =
-        length(questions) > MOST_TRACED ? weight!(finder.callers, questions[MOST_TRACED].call.dependent) : 0
-    rows, done, written, at = String[], Set{Tuple{UInt,UInt}}(), time(), 0
+    finder, studied = SiteFinder(draft, graph, callers), Bool[p.name in draft.studied for p in packages.list]
+    questions, rows = ordered_questions(draft, graph, callers, studied), String[]
+    is_disposable(draft.request) && can_infer_elsewhere() &&
+        infer_ahead!(finder.inferences, surely_needed(finder, questions))
     try
-        while (at += 1) <= length(questions)
-            call = questions[at].call
-            key, weight =
-                (objectid(call.edge), objectid(call.dependent)), weight!(finder.callers, call.dependent)
-            (key in done || weight == 1 && !had_code(tables, call.dependent)) && continue
-            time() < deadline || return false
-            # One inference can take longer than all the time there is, and Python then ends the process.
-            if time() > written + CHECKPOINT
-                draft.fields["searches"] = json_array(rows)
-                write_draft(draft)
-                written = time()
-            end
-            push!(done, key)
-            found = @guarded tables.gaps "sites" nothing sites!(
-                finder,
-                call,
-                questions[at].traced && weight >= least_traced
-            )
-            found === nothing && continue
-            kind, value = reference!(tables, call.edge)
-            push!(
-                rows,
-                json_array([
-                    json(string(kind)),
-                    json(value),
-                    json(instance_row!(tables, call.dependent)),
-                    found.json
-                ])
-            )
-            # An abstract argument is better stopped where the package first passes it.
-            package = home(tables.packages, call.dependent)
-            for caller in (
-                found.from_argument && studied[package] ? callers_of(finder.callers, call.dependent) :
-                MethodInstance[]
-            )
-                home(tables.packages, caller) == package &&
-                    push!(questions, link_question(call.dependent, caller))
-            end
-        end
-        return true
+        return answer!(rows, draft, finder, questions, studied, deadline)
     finally
         draft.fields["searches"] = json_array(rows)
-        is_disposable(draft.request) || withdraw!(finder.interpreters)
+        @atomic finder.inferences.is_over = true
+        is_disposable(draft.request) || withdraw!(finder.inferences.interpreters)
     end
 end

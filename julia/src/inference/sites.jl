@@ -1,7 +1,5 @@
 # Call sites: the line in a direct dependent that makes the call that broke.
 
-const GARBAGE_ALLOWED = 48 * 2^20
-
 """
 The sites of one call. `agreeing` counts the method's specializations that had them, where no other line calls
 the same function.
@@ -17,48 +15,23 @@ struct SiteFinder
     sources::Sources
     parsed::Any
     callers::Callers
-    worlds::IdDict{MethodInstance,UInt}
-    inferred::IdDict{MethodInstance,Union{Nothing,Inferred}}
-    interpreters::Interpreters
+    inferences::Inferences
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     shared::Dict{Tuple{UInt,UInt},Sites}  # by edge and method
     closures::IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}
-    live_bytes::Base.RefValue{Int64}  # after the last collection
 end
 
-"""
-Code that was valid once is inferred in its last world, where its callees are still cached and
-dispatch is what it was. Code rejected at load has the world that past_world.jl makes, or the present one.
-"""
-function SiteFinder(draft::Draft, graph::Graph, callers::Callers)
-    tables, worlds = draft.tables, IdDict{MethodInstance,UInt}()
-    interpreters = Interpreters(is_disposable(draft.request))
-    revived =
-        any(came_loaded, graph.pieces) ?
-        (@guarded tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}) : nothing
-    for piece in graph.pieces
-        world = came_loaded(piece) ? revived : piece.since
-        world === nothing || get!(worlds, piece.instance, world)
-    end
-    return SiteFinder(tables, draft.sources, draft.parsed, callers, worlds,
-        IdDict{MethodInstance,Union{Nothing,Inferred}}(),
-        interpreters, Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
-        IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), Ref(Int64(0)))
-end
+SiteFinder(draft::Draft, graph::Graph, callers::Callers) =
+    SiteFinder(draft.tables, draft.sources, draft.parsed, callers, Inferences(draft, graph),
+        Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
+        IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}())
 
-function inferred!(finder::SiteFinder, instance::MethodInstance)
-    get!(finder.inferred, instance) do
-        # Inference makes garbage fast, and Julia's answer would be to double its heap.
-        if Base.gc_live_bytes() > finder.live_bytes[] + GARBAGE_ALLOWED
-            GC.gc(false)
-            finder.live_bytes[] = Base.gc_live_bytes()
-        end
-        dropped = dropped_code(instance, finder.tables.recording)
-        world =
-            dropped === nothing ? get(finder.worlds, instance, Base.get_world_counter()) : dropped.max_world
-        @guarded finder.tables.gaps "sites" nothing infer(finder.interpreters, instance, world)
-    end
-end
+inferred!(finder::SiteFinder, instance::MethodInstance) =
+    @guarded finder.tables.gaps "sites" nothing inferred!(
+        finder.inferences,
+        finder.inferences.interpreters,
+        instance
+    )
 
 "How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
 function fit(@nospecialize(signature), @nospecialize(edge))
@@ -162,7 +135,7 @@ function statement_range_json!(finder::SiteFinder, code::Inferred, statement::In
     name = call === nothing ? "" : called_name(call)
     alike = Int[statement]
     for i in (isempty(name) ? (1:0) : 1:length(code.source.code))
-        other = i == statement ? nothing : call_at(code, i)
+        other = i != statement && may_call(code, i, (call::InferredCall).types[1]) ? call_at(code, i) : nothing
         other !== nothing && other.types[1] === (call::InferredCall).types[1] && called_name(other) == name &&
             location(code, i) === (file, line) && push!(alike, i)
     end
@@ -210,9 +183,12 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause
     return json_object(fields)
 end
 
+"The same for a call in each specialization of one method."
+method_key(broken::BrokenCall) = (objectid(broken.edge), objectid(broken.dependent.def))
+
 "The sites of a call. Where specializations of its method agree, the rest are not inferred."
 function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
-    key = (objectid(broken.edge), objectid(broken.dependent.def))
+    key = method_key(broken)
     earlier = get(finder.shared, key, Sites("[]", false, 0))
     earlier.agreeing >= (traced ? TRACES_PER_CALL : 1) && return earlier
     sites, from_argument, code = String[], Ref(false), inferred!(finder, broken.dependent)

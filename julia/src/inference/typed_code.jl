@@ -89,6 +89,14 @@ function call_at(code::Inferred, i::Int)
     return call
 end
 
+"Whether statement `i` may call a function of this type. That is far quicker to ask than `call_at`."
+function may_call(code::Inferred, i::Int, @nospecialize(type))
+    expression = right_side(code.source.code[i])
+    (expression isa Expr && expression.head === :call) || return false
+    callee = type_of(code, (expression::Expr).args[1])
+    return callee === type || callee === typeof(Core.invoke) || callee === typeof(Core._apply_iterate)
+end
+
 "Whether a value of this type could be of more than one type at run time."
 is_abstract(@nospecialize(type)) =
     type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))

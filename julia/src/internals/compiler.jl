@@ -39,6 +39,27 @@ function interpreter!(interpreters::Interpreters, world::UInt)
     end
 end
 
+"Interpreters for another task, which know the method lookups that these do."
+function with_same_answers(interpreters::Interpreters)
+    others = Interpreters(Dict{UInt,Any}(), interpreters.inlining, CodeInstance[])
+    @static HAS_EDGES && for (world, interpreter) in interpreters.by_world
+        answers = (interpreter!(others, world)::Core.Compiler.NativeInterpreter).method_table.cache
+        for (question, answer) in (interpreter::Core.Compiler.NativeInterpreter).method_table.cache
+            answers[question] = answer
+        end
+    end
+    return others
+end
+
+"From 1.12 on, Julia can infer on several threads at once, and starts with a second one."
+can_infer_elsewhere() = HAS_EDGES && IS_TESTED && Threads.nthreads(:default) + Threads.nthreads(:interactive) > 1
+
+function schedule_elsewhere(task::Task)
+    task.sticky = false
+    @static HAS_EDGES && Threads._spawn_set_thrpool(task, :default)
+    return schedule(task)
+end
+
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing
@@ -139,6 +160,8 @@ struct Compiled
     result::Any
     effect_free::Bool
     harmless::Bool
+    Compiled(instance::MethodInstance, code::Vector{Any}, @nospecialize(result), effect_free, harmless) =
+        new(instance, code, result, effect_free::Bool, harmless::Bool)
 end
 
 function compile(@nospecialize(interpreter), method::Method, @nospecialize(call), world::UInt)
@@ -165,7 +188,7 @@ function compile(@nospecialize(interpreter), method::Method, @nospecialize(call)
     harmless =
         holds(:is_effect_free) && holds(:is_terminates) &&
         (isdefined(Core.Compiler, :is_noub) ? holds(:is_noub) : holds(:is_consistent))
-    return Compiled(instance, source.code, result, holds(:is_effect_free), harmless)
+    return Compiled(instance, source.code::Vector{Any}, result, holds(:is_effect_free), harmless)
 end
 
 "The instances whose code depends on this one."

@@ -23,17 +23,21 @@ function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UIn
     (x isa Type || x isa Function) &&
         return hash(replace(type_text(Base.inferencebarrier(Core.Typeof(x))), r"#\d+" => "#"))
     isprimitivetype(typeof(x)) && return hash(runtime_text(x))
-    inner(@nospecialize(part)) = digest(part, many, depth + 1)
-    (x isa Dict || x isa IdDict || x isa Set) &&
-        return length(x) > 2000 ? UInt(length(x)) : sum(inner, Any[item for item in x]; init = UInt(1))
-    parts =
-        x isa Array ? Any[x[i] for i in 1:min(length(x), 2000) if isassigned(x, i)] :
-        Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
-    return foldl(
-        (seed, i) -> hash(inner(parts[i]), seed),
-        1:length(parts);
-        init = UInt(x isa Array ? length(x) : 0)
-    )
+    is_unordered = x isa Dict || x isa IdDict || x isa Set
+    count = is_unordered || x isa Array ? Base.invokelatest(length, x)::Int : 0
+    is_unordered && count > 2000 && return UInt(count)
+    total = is_unordered ? UInt(1) : UInt(count)
+    for part in Base.invokelatest(parts_of, x)::Vector{Any}
+        number = digest(part, many, depth + 1)
+        total = is_unordered ? total + number : hash(number, total)
+    end
+    return total
+end
+
+function parts_of(@nospecialize(x))
+    (x isa Dict || x isa IdDict || x isa Set) && return Any[item for item in x]
+    x isa Array && return Any[x[i] for i in 1:min(length(x)::Int, 2000) if isassigned(x, i)]
+    return Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
 end
 
 "Each name of the package, with whether it is exported and what it holds."

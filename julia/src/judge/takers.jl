@@ -89,11 +89,11 @@ function possible_takers(others::Vector{Method}, method::Method)
     found = Method[]
     for other in others
         more_specific(other, method) && continue
-        overlap = intersection(method.sig, other.sig)
+        rival = Rival(other, intersection(method.sig, other.sig))
         hides(third::Method) =
-            third !== other && subtype(overlap, third.sig) &&
+            third !== other && covers(third, rival) &&
             (more_specific(third, other) || more_specific(third, method))
-        any(hides, others) || push!(found, other)
+        findfirst(hides, others) === nothing && push!(found, other)
     end
     return found
 end

@@ -64,9 +64,11 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
         verdict, gone = get(done, method, nothing), fellows(draft, method)
         if verdict === nothing
             length(joined(gone, causes)) == length(gone) || continue
-            verdict = @guarded draft.tables.gaps "verdicts" nothing judge_deletion!(judge, causes, gone)
+            verdict = @guarded draft.tables.gaps "verdicts" nothing judge_deletion!(judge, causes, gone)::Verdict
             verdict === nothing && continue
-            foreach(fellow -> done[fellow] = verdict, gone)
+            for fellow in gone
+                done[fellow] = verdict
+            end
         end
         takers = String[
             (

@@ -66,9 +66,16 @@ function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
     a isa Core.GotoNode && b isa Core.GotoNode && return a.label + shift == b.label
     a isa Core.GotoIfNot && b isa Core.GotoIfNot &&
         return a.dest + shift == b.dest && same_part(a.cond, b.cond, shift)
-    a isa Vector{Any} && b isa Vector{Any} &&
-        return length(a) == length(b) && all(i -> same_part(a[i], b[i], shift), 1:length(a))
+    a isa Vector{Any} && b isa Vector{Any} && return same_parts(a, b, shift)
     return resolved(a) === resolved(b)
+end
+
+function same_parts(a::Vector{Any}, b::Vector{Any}, shift::Int)::Bool
+    length(a) == length(b) || return false
+    for i in 1:length(a)
+        same_part(a[i], b[i], shift) || return false
+    end
+    return true
 end
 
 "The functions that lowered code names."

@@ -56,10 +56,13 @@ function source_line!(sources::Sources, file::Symbol, line::Int)
     # Julia gives every part of a statement the line where it starts, so take in a few more.
     text = trimmed(lines[line])
     for next in (line + 1):min(line + 7, length(lines))
-        count(in("(["), text) > count(in(")]"), text) || endswith(text, " =") || break
+        is_left_open(text) || endswith(text, " =") || break
         text *= "\n" * trimmed(lines[next])
     end
     return text
 end
+
+is_left_open(text::String) =
+    count(char -> char == '(' || char == '[', text) > count(char -> char == ')' || char == ']', text)
 
 trimmed(line::String) = String(strip(char -> char == ' ' || char == '\t', line))

@@ -129,8 +129,8 @@ function definition_of!(parsed::Parsed, method::Method)
         push!(names, last_name(call.parts[call.operator], text))
     end
     # One whose name is interpolated has none here.
-    found = found[findall(==(String(method.name) in names ? String(method.name) : ""), names)]
-    return length(found) == 1 ? found[1] : nothing
+    named = findall(==(String(method.name) in names ? String(method.name) : ""), names)
+    return length(named) == 1 ? found[named[1]] : nothing
 end
 
 function definition_range_json!(parsed::Parsed, method::Method)

@@ -95,7 +95,8 @@ function record(mod::Module, @nospecialize(code), log::Bool = false)
     finally
         stop(raw, problem)
     end
-    problem === nothing || write(stderr, "The recording is partial: " * error_text(problem) * "\n")
+    problem === nothing ||
+        Base.invokelatest(write, stderr, "The recording is partial: " * error_text(problem) * "\n")
     return Recording(raw)
 end
 

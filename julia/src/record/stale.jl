@@ -1,13 +1,18 @@
 # Why packages have to precompile, in Julia's own words.
 
+"A table of a package's project file, which is empty if there is none."
+function project_table(id::Base.PkgId, name::String)
+    path = Base.in_sysimage(id) ? nothing : Base.locate_package(id)
+    project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path::String)))
+    table = project isa String ? get(Base.parsed_toml(project), name, nothing) : nothing
+    return table isa Dict{String,Any} ? table : Dict{String,Any}()
+end
+
 "The packages `ids`, and all that they depend on."
 function with_dependencies(ids::Vector{Base.PkgId})
     found = copy(ids)
     for id in found
-        path = Base.in_sysimage(id) ? nothing : Base.locate_package(id)
-        project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path)))
-        deps = project isa String ? get(Base.parsed_toml(project), "deps", nothing) : nothing
-        for name in (deps isa Dict{String,Any} ? collect(keys(deps)) : String[])
+        for name in keys(project_table(id, "deps"))
             other = Base.identify_package(id, name)
             other === nothing || other in found || push!(found, other)
         end
@@ -17,17 +22,13 @@ end
 
 "Write down the packages and extensions that loading `ids` will precompile, so that the wait can be counted."
 function list_stale(folder::String, ids::Vector{Base.PkgId})
-    located =
-        [(id, Base.in_sysimage(id) ? nothing : Base.locate_package(id)) for id in with_dependencies(ids)]
-    loaded = String[id.name for (id, _) in located]
-    stale = String[id.name for (id, path) in located if path !== nothing && !is_precompiled(id, path)]
-    for (id, path) in located
-        project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path)))
-        extensions = project isa String ? get(Base.parsed_toml(project), "extensions", nothing) : nothing
-        for (name, triggers) in (extensions isa Dict{String,Any} ? extensions : Dict{String,Any}())
-            needs = push!(triggers isa String ? String[triggers] : collect(String, triggers), id.name)
-            all(in(loaded), needs) && any(in(stale), needs) && push!(stale, name)
-        end
+    wanted = with_dependencies(ids)
+    loaded = String[id.name for id in wanted]
+    filter!(id -> !Base.in_sysimage(id) && Base.locate_package(id) !== nothing, wanted)
+    stale = String[id.name for id in wanted if !is_precompiled(id, Base.locate_package(id)::String)]
+    for id in wanted, (name, triggers) in project_table(id, "extensions")
+        needs = push!(triggers isa String ? String[triggers] : copy(triggers::Vector{String}), id.name)
+        all(in(loaded), needs) && any(in(stale), needs) && push!(stale, name)
     end
     return write(joinpath(folder, "stale"), join(stale, '\n'))
 end

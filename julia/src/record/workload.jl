@@ -24,9 +24,11 @@ function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
     type isa TypeVar && return false
     type isa DataType || return Base.moduleroot(typeof(type).name.module) === Main
     haskey(known, type) && return known[type]
-    items = type.parameters
-    return known[type] =
-        Base.moduleroot(type.name.module) === Main || any(i -> names_own(items[i], known), 1:length(items))
+    found = Base.moduleroot(type.name.module) === Main
+    for i in 1:length(type.parameters)
+        found = found || names_own(type.parameters[i], known)
+    end
+    return known[type] = found
 end
 
 """

@@ -10,6 +10,7 @@ is invalidated later. So without the cause that rejects the callee at load, a la
 So each cause has a moment: the number of such callees that had loaded before it.
 """
 
+import copy
 import operator
 from bisect import bisect_left
 from collections import Counter
@@ -23,6 +24,7 @@ from snoopcollapse.analysis.model import Instance, Report
 NONE = -1
 # A piece with so many backedges is seldom freed, so another hold is sought for it before its callers are walked.
 _MANY = 64
+_KEPT = 32
 
 _Number = TypeVar("_Number", int, float)
 
@@ -147,9 +149,18 @@ class Simulation:
             for number, piece in enumerate(pieces)
             if piece.abstract and report.instances[piece.instance].compiled_by in rebuilt
         }
+        self._passing_callees = {
+            piece: [
+                (number, backedge.callee)
+                for number in self.down[piece]
+                if (backedge := self.backedges[number]).callee in self._passing and not backedge.unchecked
+            ]
+            for piece in self._passing
+        }
         # The backedges that edits have cut; and with them, those of the pieces that are saved.
         self._severed: set[int] = set()
         self.gone: set[int] = set()
+        self._tried: dict[Cut, Outcome] = {}
         start, everything = Outcome(), range(len(pieces))
         self._hold(
             [(self._first[key], n) for key, ns in self._backedges_of.items() for n in ns], everything, start
@@ -161,6 +172,14 @@ class Simulation:
                 self._hold([(self._last_moment, len(self.backedges) - 1)], everything, start)
         self.holder, self._moments = start.held, start.moments
         self._counted = Counter(piece.instance for piece in pieces if piece.lost)
+
+    def copy(self) -> "Simulation":
+        """One in which other cuts can be made. It shares all that no cut changes."""
+        other = copy.copy(self)
+        for name in ("_first", "_sets_of", "_severed", "gone", "_tried", "holder", "_moments", "_counted"):
+            setattr(other, name, getattr(self, name).copy())
+        other._left = {key: causes.copy() for key, causes in self._left.items()}
+        return other
 
     def _earliest(self, causes: Iterable[int]) -> int:
         return min((self._cause_moments[max(cause, ~cause)] for cause in causes), default=self._last_moment)
@@ -237,6 +256,14 @@ class Simulation:
         return ended, delayed
 
     def try_cut(self, cut: Cut) -> Outcome:
+        """A planner asks about the same cut several times, so the latest answers are kept."""
+        if cut not in self._tried:
+            if len(self._tried) >= _KEPT:
+                del self._tried[next(iter(self._tried))]
+            self._tried[cut] = self._outcome(cut)
+        return self._tried[cut]
+
+    def _outcome(self, cut: Cut) -> Outcome:
         ended, delayed = self._changes(cut)
         outcome = Outcome(ended - self.gone)
         outcome.uncalled = self._uncalled(outcome.backedges)
@@ -326,26 +353,21 @@ class Simulation:
 
     def _uncalled(self, cut: set[int]) -> set[int]:
         """Code for abstract arguments is compiled only for its callers, so it goes when their calls do."""
-        backedges = self.backedges
+        backedges, gone = self.backedges, self.gone
 
-        def below(start: Iterable[int], among: Collection[int]) -> set[int]:
-            found = {piece for piece in start if piece in among and piece in self.holder}
+        def below(start: Iterable[int], among: set[int]) -> set[int]:
+            found = {piece for piece in among.intersection(start) if piece in self.holder}
             pending = list(found)
             for piece in pending:
-                for number in self.down[piece]:
-                    callee = backedges[number][2]
-                    is_live = number not in cut and number not in self.gone and callee in self.holder
-                    if (
-                        is_live
-                        and not backedges[number].unchecked
-                        and callee in among
-                        and callee not in found
-                    ):
+                for number, callee in self._passing_callees[piece]:
+                    is_live = number not in cut and number not in gone and callee in self.holder
+                    if is_live and callee in among and callee not in found:
                         found.add(callee)
                         pending.append(callee)
             return found
 
-        region = below((backedges[number][2] for number in cut), self._passing)
+        if not (region := below([backedges[number][2] for number in cut], self._passing)):
+            return region
         called = (
             piece
             for piece in region
@@ -357,6 +379,7 @@ class Simulation:
 
     def make(self, cut: Cut) -> Outcome:
         outcome, (ended, delayed) = self.try_cut(cut), self._changes(cut)
+        self._tried = {}
         for cause in cut.removed():
             for key in self._sets_of.pop(cause, ()):
                 self._left[key].discard(cause)

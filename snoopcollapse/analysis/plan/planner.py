@@ -107,12 +107,8 @@ class Planner:
 
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
-
-        def simulate() -> Simulation:
-            return Simulation(report, mine, lambda backedge: len(self.sites.of(backedge)))
-
-        self.simulation = simulate()
-        self._describer = Describer(self.simulation, simulate)
+        self.simulation = Simulation(report, mine, lambda backedge: len(self.sites.of(backedge)))
+        self._describer = Describer(self.simulation)
         self._instance_values = instance_values(report)
         self._values = [
             self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces

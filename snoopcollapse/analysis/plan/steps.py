@@ -1,8 +1,5 @@
 """Describing a step that the planner has chosen: what it saves, in order and alone, and its verdict."""
 
-from collections.abc import Callable
-from functools import cached_property
-
 from msgspec.structs import asdict
 
 from snoopcollapse.analysis.graph import triggers
@@ -28,10 +25,10 @@ def _joint_verdict(report: Report, options: list[PossibleEdit]) -> Judged:
 
 
 class Describer:
-    """`simulation` has had the steps made in it. `afresh` gives one that has not."""
+    """The steps are made in `simulation`, which has had none yet."""
 
-    def __init__(self, simulation: Simulation, afresh: Callable[[], Simulation]) -> None:
-        self._simulation, self._afresh, report = simulation, afresh, simulation.report
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._untouched, report = simulation, simulation.copy(), simulation.report
         self._triggers = triggers.of_pieces(report)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
@@ -39,10 +36,6 @@ class Describer:
             piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
         )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
-
-    @cached_property
-    def _untouched(self) -> Simulation:
-        return self._afresh()
 
     def step(self, options: list[PossibleEdit], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
         report, simulation = self._simulation.report, self._simulation

@@ -35,6 +35,7 @@ class Phases:
         lines = self._file.read_text("utf-8", "replace").split("\n")[:-1]
         for phase in lines[self._seen :]:
             self.current, self._began = phase, time.monotonic()
-            self._runner.begin(_NAMES.get(phase) or phase.replace("load ", "Loading ", 1))
+            if phase != "check":  # which only asks us to begin a phase of our own
+                self._runner.begin(_NAMES.get(phase) or phase.replace("load ", "Loading ", 1))
         self._seen = len(lines)
         return time.monotonic() - self._began > self._limits.get(self.current, float("inf"))

@@ -86,6 +86,12 @@ def prepare(
     return environment, survey
 
 
+def may_skip_preparing(request: Request) -> bool:
+    """Whether `prepare` has nothing to do if the packages that the request names are there and precompiled."""
+    is_named = bool(request.packages) and request.code is None and not request.all_deps
+    return is_named and not (request.versions or request.test_env or request.folders)
+
+
 def starting_project(request: Request) -> str | None:
     """The project that was given, else a script's own, else the first folder that was named as a package."""
     if isinstance(request, ScriptRequest) and request.project is None:

@@ -1,0 +1,77 @@
+# Inferring each invalidated instance once, on two threads where Julia has them.
+
+const GARBAGE_ALLOWED = 48 * 2^20
+
+"One instance's code. Whichever task takes the lock first infers it."
+mutable struct Slot
+    const lock::ReentrantLock
+    is_done::Bool
+    code::Union{Nothing,Inferred}
+end
+
+mutable struct Inferences
+    const recording::Recording
+    const interpreters::Interpreters
+    const worlds::IdDict{MethodInstance,UInt}
+    const slots::IdDict{MethodInstance,Slot}
+    const lock::ReentrantLock  # for `slots`
+    @atomic live_bytes::Int64  # after the last collection
+    @atomic is_over::Bool
+end
+
+"""
+Code that was valid once is inferred in its last world, where its callees are still cached and
+dispatch is what it was. Code rejected at load has the world that past_world.jl makes, or the present one.
+"""
+function Inferences(draft::Draft, graph::Graph)
+    worlds, interpreters = IdDict{MethodInstance,UInt}(), Interpreters(is_disposable(draft.request))
+    revived = nothing
+    if any(came_loaded, graph.pieces)
+        revived = @guarded draft.tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}
+    end
+    for piece in graph.pieces
+        world = came_loaded(piece) ? revived : piece.since
+        world === nothing || get!(worlds, piece.instance, world)
+    end
+    slots = IdDict{MethodInstance,Slot}()
+    return Inferences(draft.tables.recording, interpreters, worlds, slots, ReentrantLock(), 0, false)
+end
+
+function world_for(inferences::Inferences, instance::MethodInstance)
+    dropped = dropped_code(instance, inferences.recording)
+    return dropped === nothing ? get(inferences.worlds, instance, Base.get_world_counter()) : dropped.max_world
+end
+
+"Inference makes garbage fast, and Julia's answer would be to double its heap."
+function collect_garbage!(inferences::Inferences)
+    Base.gc_live_bytes() > (@atomic inferences.live_bytes) + GARBAGE_ALLOWED || return nothing
+    GC.gc(false)
+    @atomic inferences.live_bytes = Base.gc_live_bytes()
+    return nothing
+end
+
+"Each task needs `interpreters` of its own."
+function inferred!(inferences::Inferences, interpreters::Interpreters, instance::MethodInstance)
+    slot = @lock inferences.lock get!(() -> Slot(ReentrantLock(), false, nothing), inferences.slots, instance)
+    @lock slot.lock if !slot.is_done
+        collect_garbage!(inferences)
+        slot.code = infer(interpreters, instance, world_for(inferences, instance))
+        slot.is_done = true
+    end
+    return slot.code
+end
+
+"Start a task that infers `instances` on another thread, so that they are ready when they are asked for."
+function infer_ahead!(inferences::Inferences, instances::Vector{MethodInstance})
+    interpreters = with_same_answers(inferences.interpreters)
+    task = Task(16 * 2^20) do
+        for instance in instances
+            (@atomic inferences.is_over) && break
+            try
+                inferred!(inferences, interpreters, instance)
+            catch  # whoever asks for it meets the same error, and reports it
+            end
+        end
+    end
+    return schedule_elsewhere(task)
+end
