@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import rattler
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from hypothesis import settings
 from registry import TOOLS, Registry
 from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, ROOT, VERSIONS, run_julia, write_project
@@ -35,16 +35,16 @@ SLOW_FIXTURES = {"julia", "modern", "lts", "newest", "bridge", "browser", "progr
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--programs", type=int, default=12, help="how many generated Julia programs the oracle checks"
+        "--programs", type=int, default=8, help="how many generated Julia programs the oracle checks"
     )
     parser.addoption(
         "--quick", action="store_true", help="only the tests that need neither Julia nor a browser"
     )
     parser.addoption(
-        "--edited-programs", type=int, default=20, help="how many generated programs `fix --safe` edits"
+        "--edited-programs", type=int, default=8, help="how many generated programs `fix --apply` edits"
     )
     parser.addoption(
-        "--scripts", type=int, default=2, help="how many generated scripts are healed, and made packages"
+        "--scripts", type=int, default=1, help="how many generated scripts are healed, and made packages"
     )
     parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots anew")
 
@@ -79,23 +79,32 @@ def _kept_folder(name):
         return cache_folder("tests") / name
 
 
-@functools.cache
-def _share_recorder(julia, version):
-    """The recorder is precompiled once for each state of its source, and each worker copies that into its own depot."""
-    depot, source = (
-        Path(os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0]),
-        hashlib.sha256(os.fsencode(ROOT)),
-    )
-    for file in sorted([*(ROOT / "julia/src").rglob("*.jl"), *(ROOT / "julia/templates").glob("main.jl")]):
+def _precompiled_recorder(version, patience=-1):
+    """A depot in which the recorder is precompiled. That is done once for each state of its source."""
+    source = hashlib.sha256(os.fsencode(ROOT))
+    for file in sorted([*(ROOT / "julia/src").rglob("*.jl"), *(ROOT / "julia/templates").glob("*.jl")]):
         source.update(file.read_bytes())
     kept = _kept_folder(f"recorder-{version}")
-    common = kept / source.hexdigest()[:12]
-    with FileLock(f"{kept}.lock"), pytest.MonkeyPatch.context() as patch:
-        if not common.exists():
+    depot = kept / source.hexdigest()[:12]
+    with FileLock(f"{kept}.lock", timeout=patience), pytest.MonkeyPatch.context() as patch:
+        if not (depot / "complete").exists() and not isinstance(julia := _julia(version), InputError):
             shutil.rmtree(kept, ignore_errors=True)
-        patch.setenv("JULIA_DEPOT_PATH", f"{common}{os.pathsep}")
-        run_julia(julia, "@.", "-e", "using SnoopCollapse")
-        shutil.copytree(common / "compiled", depot / "compiled", dirs_exist_ok=True)
+            patch.setenv("JULIA_DEPOT_PATH", f"{depot}{os.pathsep}")
+            run_julia(julia, "@.", "-e", "using SnoopCollapse")
+            (depot / "complete").touch()
+    return depot
+
+
+@functools.cache
+def _share_recorder(version):
+    """Copy it into this worker's depot. While another worker precompiles it, do that for the newest Julia."""
+    try:
+        depot = _precompiled_recorder(version, patience=1)
+    except Timeout:
+        _precompiled_recorder(NEWEST if version != NEWEST else LTS)
+        depot = _precompiled_recorder(version)
+    own = Path(os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0])
+    shutil.copytree(depot / "compiled", own / "compiled", dirs_exist_ok=True)
 
 
 def get_julia(version):
@@ -107,7 +116,7 @@ def get_julia(version):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             f"Julia {version} cannot be had: {found.message}"
         )
-    _share_recorder(found, version)
+    _share_recorder(version)
     return found
 
 

@@ -3,7 +3,6 @@
 module SnoopCollapseFork
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 for file in ("request", "reply", "load", "projects", "manifests")
     include(joinpath(@__DIR__, "..", "shared", file * ".jl"))
 end

@@ -2,7 +2,6 @@
 module SnoopCollapseInstall
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 foreach(
     file -> include(joinpath(@__DIR__, "..", "shared", file)),
     ("request.jl", "reply.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl")

@@ -2,7 +2,6 @@
 module SnoopCollapseModuleEnd
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
 
@@ -16,6 +15,7 @@ function ends_with_mark(code)
 end
 
 attempt() do
+    interpret_base()
     text = setting("text")
     for found in reverse(collect(eachmatch(r"\bend\b", text)))
         before, after = text[1:prevind(text, found.offset)], text[found.offset:end]

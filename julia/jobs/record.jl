@@ -53,15 +53,13 @@ end
 # Julia 1.10 has no compiled code for this question, and must get none that a package could invalidate.
 function is_cached(id)
     HAS_EDGES && return Base.isprecompiled(id)
-    set_compiling(Base, 3)
+    interpret(Base)
     try
         return Base.isprecompiled(id)
     finally
-        set_compiling(Base, -1)
+        interpret(Base, false)
     end
 end
-
-set_compiling(mod, setting) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, setting)
 
 # Unless all is ready, another process checks and precompiles the packages, and this one waits.
 function await_go()

@@ -3,7 +3,6 @@
 module SnoopCollapseTest
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 foreach(
     file -> include(joinpath(@__DIR__, "..", "shared", file)),
     ("request.jl", "reply.jl", "projects.jl", "manifests.jl", "clone.jl", "relocate.jl")

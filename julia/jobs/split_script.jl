@@ -2,7 +2,6 @@
 module SnoopCollapseSplit
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
-include(joinpath(@__DIR__, "..", "shared", "interpret.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
 include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
@@ -87,6 +86,7 @@ end
 
 attempt() do
     replay_loads(load_as_script, joinpath(folder, "loads"))
+    interpret_base()
     try
         # Its macros run, so they get a folder and an output in which they can spoil nothing.
         answer = cd(

@@ -27,6 +27,7 @@ end
 
 attempt() do
     example, package = setting("example"), Base.require(Main, Symbol(setting("name")))
+    interpret_base()
     loading, body = filter(is_loading, statements(example)), filter(!is_loading, statements(example))
     script = Core.eval(Main, :(module Example end))
     foreach(code -> Core.eval(script, code), loading)

@@ -1,8 +1,10 @@
-# Manifests, which Pkg finds, reads and writes for us. Included after projects.jl.
+# Manifests, which Pkg finds, reads and writes for us. Included after request.jl and projects.jl.
 
+interpret_base()
 const Pkg = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f")
-
-interpret(Pkg, Pkg.API, Pkg.Operations, Pkg.Types)  # not the resolver or the registries, which have more to do
+for mod in Any[Pkg, Pkg.API, Pkg.Operations, Pkg.Types]  # not the resolver or the registries: they loop
+    interpret(mod)
+end
 const PackageSpec = Pkg.PackageSpec
 
 "The project file in `folder`, or `nothing`."

@@ -13,4 +13,7 @@ json(values::Union{Tuple,AbstractVector}) = json_array(String[json(value) for va
 json(fields::NamedTuple) =
     json_object(Pair{String,String}[String(name) => json(value) for (name, value) in pairs(fields)])
 
-reply(value) = write(joinpath(folder, "reply"), json(value))
+function reply(value)
+    interpret_base()
+    return write(joinpath(folder, "reply"), json(value))
+end

@@ -24,11 +24,23 @@ announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase *
 
 load(name) = Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
 
+# Have Julia interpret what it has not yet compiled of a module, but for its submodules. Code that runs once or
+# twice takes far less time so. Unlike --compile=min, this does not reach the processes that a job starts.
+interpret(mod, on = true) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)
+
+# Only for when no code of the user's is left to run or to time.
+function interpret_base()
+    for mod in Any[Base, Base.Broadcast, Base.Iterators, Base.Filesystem, Base.Sort, Base.Docs]
+        interpret(mod)
+    end
+end
+
 # Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace.
 function attempt(action)
     try
         action()
     catch problem
+        interpret_base()
         write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
         exit(1)
     end

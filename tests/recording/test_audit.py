@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from support import cli, commit, write_package, write_project
+from support import cli, commit, run_julia, write_package, write_project
 
 import snoopcollapse
 from snoopcollapse.capture import census
-from snoopcollapse.recording.census import built_in
+from snoopcollapse.recording.census import built_in, package_folder
 
 MINE = """module Mine
 struct Mark end
@@ -58,6 +58,22 @@ def test_the_built_in_census_foresees_a_package_that_it_does_not_hold(modern, ho
     for text in (report.to_text(width=200), report.to_markdown(), report.to_html(), report._repr_html_()):
         assert "This is a forecast" in text and "Triggered by" in text
         assert f"snoopcollapse analyze Mine {step.triggers[0]}" in text
+
+
+def test_no_package_of_the_census_makes_the_recorder_compile_again(newest, home):
+    """It loads after the user's packages, and each function that they invalidate costs the user seconds."""
+    snoopcollapse.audit("Bare", project=home, julia=newest, sites=0, progress=False)  # precompiles the census
+    code = """
+        push!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, joinpath(ARGS[1], ".depot"))
+        Base.require(Base.PkgId("OtherPackages"))
+        using SnoopCollapse: save_request, verdicts_json!, write_facts, write_observation, prepare
+        for entry in (save_request, verdicts_json!, write_facts, write_observation, prepare)
+            codes = [s.cache for m in methods(entry) for s in Base.specializations(m) if isdefined(s, :cache)]
+            println(entry, " ", any(code -> code.max_world == typemax(UInt), codes))
+        end"""
+    done = run_julia(newest, home, "-e", code, package_folder(census.read(built_in())))
+    assert [line for line in done.stdout.splitlines() if not line.endswith(" true")] == []
+    assert done.stdout.count("true") == 5
 
 
 def test_against_a_project_and_its_census(lts, home, own_census):

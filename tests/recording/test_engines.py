@@ -22,6 +22,7 @@ def test_the_demo_cold_and_warm(julia, version):
     assert (cold.returncode, warm.returncode) == (0, 0)
     assert "Loading TinyPlots" in warm.stderr
     assert "Precompiling" not in warm.stderr
+    assert ("Checking the packages" in warm.stderr) == (version == "1.9")
     assert without_timings(cold.stdout) == without_timings(warm.stdout)
     report = json.loads(warm.stdout)
     assert report["run"]["julia"].startswith(version)
@@ -89,14 +90,14 @@ def test_a_package_that_is_listed_but_not_installed(lts, project, tmp_path):
     ("package", "reason"),
     [("Throws", "no [red]licence[/red] key"), ("Exits", "called exit()"), ("Broken", "undefined_name")],
 )
-def test_a_failing_package_leaves_a_partial_report(julia, project, package, reason, tmp_path):
+def test_a_failing_package_leaves_a_partial_report(lts, project, package, reason, tmp_path):
     done = cli(
         "analyze",
         "Weak",
         "AddsCircle",
         package,
         "--julia",
-        julia,
+        lts,
         "--project",
         project,
         "--save",

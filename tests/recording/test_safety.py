@@ -160,8 +160,8 @@ def test_one_slow_inference_does_not_overrun_the_time_for_sites(warm, tmp_path):
         "redirect_stderr(devnull)",
     ],
 )
-def test_code_that_spoils_its_process(julia, trouble):
-    done = analyze(julia, "-e", REDEFINE, "-e", trouble)
+def test_code_that_spoils_its_process(warm, trouble):
+    done = analyze(warm, "-e", REDEFINE, "-e", trouble)
     report = kept_report(done)
     assert (done.returncode, report["warnings"], report["run"]["sites"]) == (0, [], "complete")
     assert ("An atexit hook did not return" in done.stderr) == ("atexit" in trouble)

@@ -113,7 +113,7 @@ function write_atomically(path::String, bytes::Vector{UInt8})
         status = ccall(:jl_fs_rename, Int32, (Cstring, Cstring), draft, path)
         status < 0 && Base.uv_error("could not write " * path, status)
     finally
-        rm(draft; force = true)
+        isfile(draft) && rm(draft)
     end
     return path
 end

@@ -2,6 +2,9 @@
 
 const DEFAULT_SITE_SECONDS = 30.0
 
+"With more invalidated code than this, the search for call sites will collect garbage many times."
+const MANY_PIECES = 3000
+
 """
     save(path, recording; sites = $DEFAULT_SITE_SECONDS, workload = nothing) -> path
 
@@ -168,7 +171,8 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
             building_json!(draft, graph)::String
         # Julia collects in full, and marks all that the packages brought, whenever its heap has grown
         # by a fraction. Memory that is never touched costs nothing, and makes that fraction small.
-        ballast = Vector{UInt8}(undef, is_disposable(draft.request) ? 2^29 : 0)
+        is_long = is_disposable(draft.request) && length(graph.pieces) > MANY_PIECES
+        ballast = Vector{UInt8}(undef, is_long ? 2^29 : 0)
         is_disposable(draft.request) && GC.enable(true)
         in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
         draft.sites[] =

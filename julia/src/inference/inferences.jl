@@ -34,7 +34,8 @@ function Inferences(draft::Draft, graph::Graph)
         world === nothing || get!(worlds, piece.instance, world)
     end
     slots = IdDict{MethodInstance,Slot}()
-    return Inferences(draft.tables.recording, interpreters, worlds, slots, ReentrantLock(), 0, false)
+    recording, live_bytes = draft.tables.recording, Base.gc_live_bytes()
+    return Inferences(recording, interpreters, worlds, slots, ReentrantLock(), live_bytes, false)
 end
 
 function world_for(inferences::Inferences, instance::MethodInstance)

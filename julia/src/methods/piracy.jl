@@ -64,5 +64,5 @@ function rightful_owners(packages::Packages, method::Method)
         is_entitled(Claim(packages, name, Core.TypeName[]), method) &&
             push!(owners, whose * "." * (startswith(label, '#') ? label[2:end] : label))
     end
-    return unique!(owners)
+    return unique!(identity, owners)
 end
