@@ -3,6 +3,7 @@
 Importing this package never starts Julia.
 """
 
+from snoopcollapse.api.caches import Precompilation, precompile
 from snoopcollapse.api.entry import analyze, audit, diff, load
 from snoopcollapse.api.live import Recording, snoop
 from snoopcollapse.api.trials import Patch, Startup, fix, heal
@@ -19,6 +20,7 @@ __all__ = [
     "JuliaError",
     "Patch",
     "Plan",
+    "Precompilation",
     "Recording",
     "Report",
     "SnoopCollapseError",
@@ -30,5 +32,6 @@ __all__ = [
     "heal",
     "load",
     "load_ipython_extension",
+    "precompile",
     "snoop",
 ]

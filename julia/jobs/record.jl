@@ -50,9 +50,9 @@ function is_ready()
     return true
 end
 
-# Julia 1.10 has no compiled code for this question, and must get none that a package could invalidate.
+# Where Julia has no compiled code for this question, it must get none that a package could invalidate.
 function is_cached(id)
-    HAS_EDGES && return Base.isprecompiled(id)
+    HAS_COMPILED_CACHE_CHECK && return Base.isprecompiled(id)
     interpret(Base)
     try
         return Base.isprecompiled(id)

@@ -10,7 +10,7 @@ json(value::Json) = value.text
 json(value::Union{AbstractString,Symbol}) = json(String(value))
 json(value::Real) = string(value)
 json(values::Union{Tuple,AbstractVector}) = json_array(String[json(value) for value in values])
-json(fields::NamedTuple) =
+json(fields::Union{NamedTuple,Dict{String,Any}}) =
     json_object(Pair{String,String}[String(name) => json(value) for (name, value) in pairs(fields)])
 
 function reply(value)

@@ -1,10 +1,11 @@
 """`fix` and `heal`, and their results as objects that display themselves. The plain data is in `.data`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from snoopcollapse.api.entry import runner
@@ -27,29 +28,35 @@ from snoopcollapse.render.writers import markdown, terminal
 from snoopcollapse.trials.results import Fixed, Healed
 
 
-class _Result(Displayed):
+class Result(Displayed):
     """Lays itself out from its blocks."""
 
-    data: Fixed | Healed
+    data: Struct
+    patch = ""
 
-    def _blocks(self, reader: Reader) -> list[Block]:
-        data = self.data
-        return [*(trial.fixed(data, reader) if isinstance(data, Fixed) else trial.healed(data, reader))]
+    def _blocks(self, reader: Reader) -> Iterable[Block]:
+        raise NotImplementedError
 
     def lay_out(self, page: Page) -> None:
-        terminal.write(page, self._blocks(Reader("terminal")))
+        """With the patch for reading only."""
+        terminal.write(page, [*self._blocks(Reader("terminal")), blocks.Patch(self.patch)])
 
     def to_json(self) -> str:
         return json.encode(self.data).decode()
 
     def to_text(self, width: int = 100) -> str:
-        self.lay_out(page := page_of(width))
-        return page.text()
+        """The summary and then the patch, if there is one, which `patch -p1` and `git apply` take as it is."""
+        terminal.write(page := page_of(width), [*self._blocks(Reader("terminal"))])
+        return page.text() + self.patch
 
     def to_html(self) -> str:
         from snoopcollapse.render import html
 
         return html.document(self._blocks(Reader("page")))
+
+    def to_markdown(self) -> str:
+        """For `fix`, that is the text of a pull request."""
+        return "\n\n".join(markdown.parts([*self._blocks(Reader("markdown"))])) + "\n"
 
     def _summary_text(self) -> str:
         self.lay_out(page := Page())
@@ -61,7 +68,7 @@ class _Result(Displayed):
         return html.fragment(self._blocks(Reader("notebook")))
 
 
-class Patch(_Result):
+class Patch(Result):
     """What `fix` found. `patch` is a unified diff, and empty if no edit helped."""
 
     data: Fixed
@@ -70,21 +77,11 @@ class Patch(_Result):
         self.data = data
         self.patch, self.before, self.after, self.edits = data.patch, data.before, data.after, data.edits
 
-    def lay_out(self, page: Page) -> None:
-        """With the patch for reading only."""
-        terminal.write(page, [*self._blocks(Reader("terminal")), blocks.Patch(self.patch)])
-
-    def to_text(self, width: int = 100) -> str:
-        """The summary and then the patch, which `patch -p1` and `git apply` take as it is."""
-        super().lay_out(page := page_of(width))
-        return page.text() + self.patch
-
-    def to_markdown(self) -> str:
-        """The text for a pull request."""
-        return "\n\n".join(markdown.parts(self._blocks(Reader("markdown")))) + "\n"
+    def _blocks(self, reader: Reader) -> Iterable[Block]:
+        return trial.fixed(self.data, reader)
 
 
-class Startup(_Result):
+class Startup(Result):
     """The package that `heal` made, and what it gives."""
 
     data: Healed
@@ -92,6 +89,9 @@ class Startup(_Result):
     def __init__(self, data: Healed) -> None:
         self.data, self.before, self.after, self.paid = data, data.before, data.after, data.paid
         self.command = data.command
+
+    def _blocks(self, reader: Reader) -> Iterable[Block]:
+        return trial.healed(self.data, reader)
 
 
 @lists_settings
@@ -117,9 +117,9 @@ def fix(
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
+    from snoopcollapse.trials import patch
     from snoopcollapse.trials.fix import as_package as packaging
     from snoopcollapse.trials.fix import job as editing
-    from snoopcollapse.trials.fix import patch
     from snoopcollapse.trials.fix import precompile as adding
 
     expect(str | None, "a name", as_package=as_package)

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from snoopcollapse.cli import analyze, audit, ci, diff, report, trials
+from snoopcollapse.cli import analyze, audit, ci, diff, precompile, report, trials
 from snoopcollapse.cli.help import Command, Group
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
@@ -33,6 +33,7 @@ for _command in (
     report.why,
     trials.fix,
     trials.heal,
+    precompile.precompile,
     diff.diff,
     ci.ci,
     audit.census,

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from snoopcollapse import capture
 from snoopcollapse.api.entry import load
+from snoopcollapse.api.trials import Result
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli.options import Format
 from snoopcollapse.errors import InputError, SnoopCollapseError
@@ -140,6 +141,16 @@ class Destination:
                     replace(self.options(diff.data.package), new=diff.new, commands=Commands(quoted(source))),
                 )
             )
+
+    def result(self, result: Result) -> None:
+        """A patch is coloured only on a screen: anywhere else its bytes must stay as they are."""
+        documents = {"json": result.to_json, "html": result.to_html, "markdown": result.to_markdown}
+        if self.format in documents:
+            self.write(documents[self.format]().encode())
+        elif result.patch and not (self.path is None and sys.stdout.isatty()):
+            self.write(result.to_text().encode())
+        else:
+            self.text(result.lay_out)
 
     def text(self, fill: Callable[[Page], None]) -> None:
         on_screen = self.path is None and sys.stdout.isatty()

@@ -92,16 +92,7 @@ def fix(
         if error.report is None:
             raise
         result, unapplied = error.report, error
-    if format == "json":
-        destination.write(result.to_json().encode())
-    elif format == "html":
-        destination.write(result.to_html().encode())
-    elif format == "markdown":
-        destination.write(result.to_markdown().encode())
-    elif output is None and sys.stdout.isatty():
-        destination.text(result.lay_out)
-    else:
-        destination.write(result.to_text().encode())
+    destination.result(result)
     if unapplied:
         complain(unapplied)
         raise Exit(unapplied.exit_code)
@@ -140,9 +131,4 @@ def heal(
     result = trials.heal(
         *packages or (), into=into, run_workload=run_workload, rerun=rerun, progress=not quiet, **settings
     )
-    if format == "json":
-        destination.write(result.to_json().encode())
-    elif format == "html":
-        destination.write(result.to_html().encode())
-    else:
-        destination.text(result.lay_out)
+    destination.result(result)

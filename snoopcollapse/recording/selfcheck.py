@@ -62,6 +62,16 @@ def checked(julia: Julia, runner: Runner) -> Julia:
     return replace(julia, abilities=tuple(name for name in ABILITIES if name not in failed))
 
 
+def once(julia: Julia, purpose: str, fault_of: Callable[[], str | None]) -> None:
+    """Refuse if a command's own case with a known answer fails. That it passed is remembered."""
+    passed = _cache_file(julia).with_suffix(f".{purpose}")
+    if passed.exists():
+        return
+    if fault := fault_of():
+        raise InputError(f"Julia {julia.version} failed the self-check for {purpose}: {fault}", USE_TESTED)
+    write_atomically(passed, b"")
+
+
 def require(julia: Julia, purpose: str, *abilities: str) -> None:
     if lacking := [ABILITIES[name] for name in abilities if not julia.can(name)]:
         raise InputError(

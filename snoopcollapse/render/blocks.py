@@ -173,6 +173,22 @@ class Bars:
     id: str = ""
 
 
+class Period(NamedTuple):
+    label: str
+    start: float
+    length: float
+    amount: str
+    is_marked: bool
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Only HTML draws it. The `legend` says what is marked."""
+
+    periods: Sequence[Period]
+    legend: str
+
+
 Block = (
     Heading
     | Paragraph
@@ -189,6 +205,7 @@ Block = (
     | Table
     | Patch
     | Bars
+    | Timeline
 )
 
 

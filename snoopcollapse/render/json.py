@@ -8,9 +8,10 @@ from snoopcollapse.analysis.compare.diff import BriefDiff, Diff
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
 from snoopcollapse.errors import SnoopCollapseError
 from snoopcollapse.text import inert
+from snoopcollapse.trials.precompile.results import Precompiling
 from snoopcollapse.trials.results import Fixed, Healed
 
-Output = Literal["report", "diff", "summary", "diff-summary", "fix", "heal", "error"]
+Output = Literal["report", "diff", "summary", "diff-summary", "fix", "heal", "precompile", "error"]
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -47,6 +48,7 @@ def schema(document: Output) -> bytes:
         "diff-summary": BriefDiff,
         "fix": Fixed,
         "heal": Healed,
+        "precompile": Precompiling,
         "error": Error,
     }
     described = {

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from snoopcollapse.trials.fix import patch
+from snoopcollapse.trials import patch
 
 
 def test_patch_and_git_take_the_diff(tmp_path):

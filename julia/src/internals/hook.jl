@@ -13,6 +13,9 @@ const LOAD_LOG =
 # From 1.12 on, each piece of code lists the calls that it depends on.
 const HAS_EDGES = hasfield(Core.CodeInstance, :edges)
 
+# Whether `Base.isprecompiled` is in Julia's own image.
+const HAS_COMPILED_CACHE_CHECK = HAS_EDGES
+
 const IS_TESTED =
     VERSION.prerelease === () && VERSION.major == 1 &&
     (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)

@@ -20,6 +20,11 @@ _NAMES = {
 _LAST_INFERENCE, _EXIT_HOOKS = 1.0, 3.0
 
 
+def _in_words(phase: str) -> str:
+    verb, _, name = phase.partition(" ")
+    return f"{'Loading' if verb == 'load' else 'Precompiling'} {name}"
+
+
 class Phases:
     """The script adds a line to a file for each phase: the user's code may close or redirect its streams."""
 
@@ -36,6 +41,6 @@ class Phases:
         for phase in lines[self._seen :]:
             self.current, self._began = phase, time.monotonic()
             if phase != "check":  # which only asks us to begin a phase of our own
-                self._runner.begin(_NAMES.get(phase) or phase.replace("load ", "Loading ", 1))
+                self._runner.begin(_NAMES.get(phase) or _in_words(phase))
         self._seen = len(lines)
         return time.monotonic() - self._began > self._limits.get(self.current, float("inf"))

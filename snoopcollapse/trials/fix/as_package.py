@@ -21,7 +21,7 @@ from snoopcollapse.recording.projects.names import project_file
 from snoopcollapse.recording.protocol.jobs import Closure, LoadPackaged
 from snoopcollapse.recording.request import Request, ScriptRequest, string_literal
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.fix import patch
+from snoopcollapse.trials import patch
 from snoopcollapse.trials.fix.package_patch import ScriptAsPackage, Split, SplitScript
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Price, least_gain

@@ -21,7 +21,7 @@ from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
-from snoopcollapse.trials.fix import patch
+from snoopcollapse.trials import patch
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite

@@ -16,7 +16,8 @@ from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.request import AuditRequest, Request
 from snoopcollapse.text import first_line, listing
-from snoopcollapse.trials.fix import leftovers, patch
+from snoopcollapse.trials import patch
+from snoopcollapse.trials.fix import leftovers
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing, why_not_to_apply

@@ -1,13 +1,12 @@
 """The text of the files that give a package a PrecompileTools workload."""
 
-import codecs
 from pathlib import Path
 
 import tomlkit
 
-from snoopcollapse.errors import InputError
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.trials.fix.example import Example
+from snoopcollapse.trials.patch import edited_toml
 from snoopcollapse.trials.startup import templates
 
 MODULE, TOOLS, INDENT = "PrecompileWorkload", "PrecompileTools", "    "
@@ -16,11 +15,10 @@ _UUID = "aea7be01-6a6a-4083-8856-8a6e6704d82a"
 
 def with_dependency(content: bytes, name: str) -> bytes:
     """A project file with PrecompileTools in its [deps] and [compat], in its alphabetical place. Nothing else moves."""
-    try:
-        text = content.decode("utf-8-sig")
-        project = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
-    except ValueError as error:
-        raise InputError(f"{name} cannot be read: {error}.", "Save it as TOML in UTF-8.") from error
+    return edited_toml(content, name, _add_tools)
+
+
+def _add_tools(project: tomlkit.TOMLDocument) -> None:
     for table, value in (("deps", _UUID), ("compat", "1")):
         entries = project.setdefault(table, tomlkit.table())
         if TOOLS in entries:
@@ -30,8 +28,6 @@ def with_dependency(content: bytes, name: str) -> bytes:
         entries[TOOLS] = value
         for key in later if list(entries)[:-1] == sorted(list(entries)[:-1]) else ():
             entries[key] = entries.pop(key)
-    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-    return mark + tomlkit.dumps(project).replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
 
 
 def with_include(content: bytes, end: int, file: str, since: tuple[int, int] | None = None) -> bytes:

@@ -1,11 +1,14 @@
-"""Splices on a package's files: combining them, printing them as a diff, and writing them to the user's files."""
+"""Changed files: printing them as a diff, and writing them over the user's."""
 
+import codecs
 import difflib
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import tomlkit
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import check_writable, write_atomically
@@ -37,6 +40,21 @@ def _hunks(file: str, old: bytes | None, new: bytes) -> Iterator[str]:
         sides[0], sides[1], "/dev/null" if old is None else f"a/{name}", f"b/{name}"
     ):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def edited_toml(content: bytes, name: str, edit: Callable[[tomlkit.TOMLDocument], None]) -> bytes:
+    """A file after `edit`, with its layout, its comments and its line ends as they were."""
+    try:
+        text = content.decode("utf-8-sig")
+        document = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n" * bool(text))
+    except ValueError as error:
+        raise InputError(f"{name} cannot be read: {error}.", "Save it as TOML in UTF-8.") from error
+    before = tomlkit.dumps(document)
+    edit(document)
+    if (after := tomlkit.dumps(document)) == before:
+        return content
+    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+    return mark + after.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
 
 
 def apply(patch: Files) -> None:

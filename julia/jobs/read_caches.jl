@@ -1,0 +1,68 @@
+# Describe the cache files of the packages `named`, or of the whole project, and of all that loads with them.
+module SnoopCollapseCaches
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+interpret_base()
+include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+for file in ("internals/cache_files", "caches/dependencies", "caches/preferences", "caches/files")
+    include(joinpath(@__DIR__, "..", "src", file * ".jl"))
+end
+
+function package_fields(id::Base.PkgId, source::String, needed)
+    caches = Any[cache_fields(id, source, path) for path in cache_paths(id)]
+    return Dict{String,Any}(
+        "key" => key(id),
+        "source" => exact(source),
+        "version" => version_at(source),
+        "needs" => String[key(other) for other in needed if !is_built_in(other)],
+        "caches" => caches,
+        "julias" => isempty(caches) ? other_julias(id) : String[]
+    )
+end
+
+"Rows for `ids` and their dependencies, and for the extensions that those trigger. Also gives what is not there."
+function rows_for(ids::Vector{Base.PkgId})
+    rows, absent, extensions, seen = Any[], String[], Any[], Set{Base.PkgId}()
+    while !isempty(ids)
+        id = pop!(ids)
+        (id in seen || is_built_in(id)) && continue
+        push!(seen, id)
+        located = Base.locate_package_env(id)
+        located === nothing && (push!(absent, id.name); continue)
+        dependencies, own_extensions = needs(id, located[1], located[2])
+        push!(rows, package_fields(id, located[1], dependencies))
+        append!(ids, dependencies)
+        append!(extensions, own_extensions)
+    end
+    for (id, triggers) in extensions
+        all(trigger -> trigger in seen || is_built_in(trigger), triggers) || continue
+        source = Base.find_ext_path(dirname(dirname(Base.locate_package(triggers[1]))), id.name)
+        isfile(source) || continue
+        push!(rows, setindex!(package_fields(id, source, triggers), triggers[1].name, "parent"))
+    end
+    return rows, absent
+end
+
+attempt() do
+    Base.LOADING_CACHE[] = Base.LoadingCache()  # so that each package is looked up once
+    names = isempty(listed("named")) ? whole_project() : listed("named")
+    ids = Base.PkgId[id for id in map(Base.identify_package, names) if id !== nothing]
+    packages, absent = rows_for(copy(ids))
+    reply((;
+        project = Base.active_project() === nothing ? nothing : exact(Base.active_project()),
+        wanted = String[key(id) for id in ids if !is_built_in(id)],
+        unknown = filter(name -> Base.identify_package(name) === nothing, names),
+        known = whole_project(),
+        absent,
+        packages,
+        builds = Any[Any[key(id), string(build; base = 16)] for (id, build) in Builds.LIST],
+        files = Any[Any[exact(file), mtime(file)] for file in environment_files()],
+        depots = String[exact(depot) for depot in DEPOT_PATH],
+        own_folder = exact(dirname(Sys.BINDIR)),
+        cpu = Base.current_image_targets()[1].name,
+        most_files = Base.MAX_NUM_PRECOMPILE_FILES[]
+    ))
+end
+
+end

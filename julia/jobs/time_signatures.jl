@@ -1,0 +1,32 @@
+# Load a script's packages, and write how long each of the `signatures` then takes to compile.
+module SnoopCollapseTimeSignatures
+Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+
+include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
+
+# The signatures also name packages that are not direct dependencies.
+module Loaded end
+
+function seconds(text)
+    try
+        signature = Core.eval(Loaded, Meta.parse(text))
+        began = time_ns()
+        precompile(signature)
+        return (time_ns() - began) / 1e9
+    catch  # it names what the script made
+        return 0.0
+    end
+end
+
+attempt() do
+    replay_loads(load_as_script, joinpath(folder, "loads"))
+    for mod in Base.loaded_modules_array()
+        Base.invokelatest(isdefined, Loaded, nameof(mod)) || Core.eval(Loaded, :(const $(nameof(mod)) = $mod))
+    end
+    reply(Any[Base.invokelatest(seconds, text) for text in listed("signatures")])
+end
+exit()  # before Julia calls a `main` that a package exports
+
+end

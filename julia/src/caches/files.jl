@@ -1,0 +1,108 @@
+# What Julia would say of each cache file of a package. Nothing is loaded, and no file's time changes.
+
+"Numbers for the builds that caches need. There are too many of these for interpreted code."
+module Builds
+Base.Experimental.@compiler_options infer = true optimize = 1
+
+const NUMBERS = IdDict{UInt128,Int}()
+const LIST = Pair{Base.PkgId,UInt128}[]
+
+function numbered(required::Vector{Pair{Base.PkgId,UInt128}})
+    text = IOBuffer()
+    for build in required
+        Base.in_sysimage(build.first) && continue
+        haskey(NUMBERS, build.second) || (NUMBERS[build.second] = length(push!(LIST, build)) - 1)
+        print(text, position(text) == 0 ? "" : ",", string(NUMBERS[build.second]))
+    end
+    return "[" * String(take!(text)) * "]"
+end
+end
+
+"In every depot. Julia's own function for this fails at a damaged one."
+function cache_paths(id::Base.PkgId)
+    folder, stem = Base.cache_file_entry(id)
+    paths = String[]
+    for depot in DEPOT_PATH
+        isdir(joinpath(depot, folder)) || continue
+        for name in readdir(joinpath(depot, folder))
+            is_its = id.uuid === nothing ? name == stem * ".ji" : startswith(name, stem * "_")
+            is_its && endswith(name, ".ji") && push!(paths, joinpath(depot, folder, name))
+        end
+    end
+    return paths
+end
+
+"The other minor versions of Julia that have a cache of the package."
+function other_julias(id::Base.PkgId)
+    found, stem = String[], Base.cache_file_entry(id)[2]
+    for depot in DEPOT_PATH
+        compiled = joinpath(depot, "compiled")
+        for version in (isdir(compiled) ? readdir(compiled) : String[])
+            folder = joinpath(compiled, version, id.name)
+            isdir(folder) && any(startswith(stem * "_"), readdir(folder)) && push!(found, version[2:end])
+        end
+    end
+    return found
+end
+
+version_at(source::String) = isfile(source) ? get(project_around(source), "version", nothing) : nothing
+
+function is_same_source(kept::String, source::String)
+    return any(path -> isfile(path) && samefile(path, source), String[kept, Base.fixup_stdlib_path(kept)])
+end
+
+"Why Julia rejects a cache: all the reasons, where it gives only the first."
+function add_differences!(fields, id::Base.PkgId, source::String, path::String, header)
+    fields["flags"] = differing_flags(header[:flags])
+    fields["cpu"] = foreign_targets(header[:targets])
+    for (other, build) in header[:required]
+        Base.root_module_exists(other) && Base.module_build_id(Base.root_module(other)) != build &&
+            (fields["julia"] = string(VERSION))
+    end
+    kept = header[:includes][1].filename
+    if !is_same_source(kept, source)
+        fields["source"], fields["source_is_there"] = exact(kept), isfile(kept)
+        return fields["version"] = version_at(kept)
+    end
+    changes = fields["changes"] = Any[]
+    for file in header[:includes]
+        how = file_change(path, file)
+        how === nothing || push!(changes, Any[exact(file.filename), how])
+    end
+    fields["gone"] = String[
+        imported.name for (into, imported) in header[:imports] if
+        Base.identify_package(into, imported.name) != imported
+    ]
+    return fields["preferences"] = changed_preferences(id, header)
+end
+
+"The source file that was written last, and when."
+function newest_source(header)
+    newest, written = "", 0.0
+    for file in header[:includes]
+        mtime(file.filename) > written && ((newest, written) = (file.filename, mtime(file.filename)))
+    end
+    return Any[exact(newest), written]
+end
+
+"snoopcollapse/recording/protocol/caches.py describes the fields."
+function cache_fields(id::Base.PkgId, source::String, path::String)
+    # Julia touches the .ji file whenever it loads it, but leaves the library as it was written.
+    library = splitext(path)[1] * "." * Base.Libc.Libdl.dlext
+    fields = Dict{String,Any}("path" => exact(path), "used" => mtime(path))
+    fields["built"] = mtime(isfile(library) ? library : path)
+    try
+        header = cache_header(path)
+        header === nothing && return setindex!(fields, written_by(path), "julia")
+        fields["is_valid"] = Base.stale_cachefile(id, UInt128(0), source, path) !== true
+        fields["build"] = string(header[:build]; base = 16)
+        fields["requires"] = Json(Builds.numbered(header[:required]))
+        fields["has_code"], fields["asks"] = !isempty(header[:targets]), header[:preferences]
+        fields["is_valid"] ? (fields["newest_source"] = newest_source(header)) :
+        add_differences!(fields, id, source, path, header)
+    catch problem
+        problem isa InterruptException && rethrow()
+        fields["is_valid"] = false  # with no reason, which means that it is damaged
+    end
+    return fields
+end

@@ -1,0 +1,50 @@
+# Julia loads this file in the process in which it precompiles a package. It times the package's top-level
+# statements, by having the parser put a call before each. A module of ours would end up in the package's
+# cache, so all is local. Julia lets Main have closures only while it does not know that it is precompiling.
+let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :incremental))
+    unsafe_store!(cglobal(:jl_options, Int8) + offset, 0)
+end
+
+let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
+    folder, parse = ENV["SNOOPCOLLAPSE_STATEMENTS"], Core._parse
+    files, marks = String[], Any[]
+    push!(Base.include_callbacks, (_, file) -> push!(files, file))
+    mark(place::LineNumberNode) = (push!(marks, place, time_ns()); nothing)
+
+    # A documented module is an argument of a macro.
+    function add_marks!(code::Expr)
+        statements = code.head === :module ? (code.args[end]::Expr).args : code.args
+        for i in length(statements):-1:1
+            part = statements[i]
+            part isa Expr && (part.head === :module || part.head === :macrocall) && add_marks!(part)
+            part isa LineNumberNode && code.head !== :macrocall && i < length(statements) &&
+                !(statements[i + 1] isa LineNumberNode) && insert!(statements, i + 1, Expr(:call, mark, QuoteNode(part)))
+        end
+    end
+
+    Core._setparser!() do text, file, line, offset, rule
+        parsed = parse(text, file, line, offset, rule)
+        is_included = rule === :all && !isempty(files) && file == files[end]
+        is_included && parsed[1] isa Expr && add_marks!(parsed[1]::Expr)
+        return parsed
+    end
+    atexit(() -> mark(LineNumberNode(0, :none)))  # before the cache is written
+
+    # Each line has nanoseconds, a line's number and its file. The first has the CPU time.
+    setting_up = cpu() - began
+    Base.postoutput() do
+        spent = cpu() - setting_up
+        isempty(files) || open(joinpath(folder, string(Base._crc32c(files[1]))), "w") do io
+            write(io, string(spent), "\n")
+            for i in 1:2:(length(marks) - 2)
+                place, nanoseconds = marks[i]::LineNumberNode, marks[i + 3]::UInt64 - marks[i + 1]::UInt64
+                nanoseconds > 10^7 &&
+                    write(io, string(nanoseconds), " ", string(place.line), " ", String(place.file::Symbol), "\n")
+            end
+        end
+    end
+end
+
+let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :incremental))
+    unsafe_store!(cglobal(:jl_options, Int8) + offset, 1)
+end

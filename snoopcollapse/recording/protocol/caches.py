@@ -1,0 +1,133 @@
+"""The jobs about cache files, each after its reply. A package's `key` is its name, a space and its UUID."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from snoopcollapse.recording.protocol.asking import Exact, Job
+
+
+class FileChange(NamedTuple):
+    """A file that is only `touched` has the content that it had."""
+
+    path: Exact
+    how: Literal["missing", "changed", "touched"]
+
+
+class PreferenceChange(NamedTuple):
+    """`old` is null where it cannot be told."""
+
+    name: str
+    old: str | None
+    new: str
+
+
+class FileTime(NamedTuple):
+    path: Exact
+    time: float
+
+
+class CacheFile(Struct, frozen=True):
+    """One cache of a package. It `is_valid` if Julia takes it, provided that the builds which it `requires` can be had."""
+
+    path: Exact
+    built: float
+    used: float
+    is_valid: bool = False
+    build: str = ""
+    # Positions in `Caches.builds`.
+    requires: tuple[int, ...] = ()
+    has_code: bool = False
+    # The preferences that the package read while it precompiled.
+    asks: tuple[str, ...] = ()
+    newest_source: FileTime | None = None
+
+    # Why it is not valid. With none of these it is damaged.
+    # The version of the Julia that wrote it, if that is another build.
+    julia: str | None = None
+    # Each option that it was made with, and the one in its place now.
+    flags: tuple[tuple[str, str], ...] = ()
+    cpu: str | None = None
+    # The source that it was made from, if that is not the package's now, and its version.
+    source: Exact | None = None
+    source_is_there: bool = False
+    version: str | None = None
+    changes: tuple[FileChange, ...] = ()
+    # The names that it imports and that now mean another package, or none.
+    gone: tuple[str, ...] = ()
+    preferences: tuple[PreferenceChange, ...] = ()
+
+    @property
+    def is_damaged(self) -> bool:
+        reasons = (self.julia, self.flags, self.cpu, self.source, self.changes, self.gone, self.preferences)
+        return not (self.is_valid or any(reasons))
+
+
+class CachedPackage(Struct, frozen=True):
+    """An extension has a `parent`, and `needs` that and its triggers. Without caches, other `julias` may have one."""
+
+    key: str
+    source: Exact
+    version: str | None
+    needs: tuple[str, ...]
+    caches: tuple[CacheFile, ...]
+    julias: tuple[str, ...]
+    parent: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.key.partition(" ")[0]
+
+
+class Caches(Struct, frozen=True):
+    """The `wanted` packages and all that loads with them. Names can be `unknown`, and packages `absent` from the disk.
+
+    `builds` has a key and a build's id. `files` are those of the environments. Julia keeps `most_files` caches of a package.
+    """
+
+    project: Exact | None
+    wanted: tuple[str, ...]
+    unknown: tuple[str, ...]
+    known: list[str]
+    absent: tuple[str, ...]
+    packages: tuple[CachedPackage, ...]
+    builds: tuple[tuple[str, str], ...]
+    files: tuple[FileTime, ...]
+    depots: tuple[Exact, ...]
+    own_folder: Exact
+    cpu: str
+    most_files: int
+
+
+@dataclass(frozen=True)
+class ReadCaches(Job[Caches]):
+    """Those of the whole project, if none are `named`."""
+
+    named: Sequence[str]
+
+
+class Worker(Struct, frozen=True):
+    """The process that precompiled one package. It failed if `is_cached` is null.
+
+    `statements` has its CPU seconds, and then a line for each slow top-level statement: nanoseconds, line and file.
+    """
+
+    seconds: float
+    is_cached: bool | None
+    statements: str
+    printed: str
+
+
+@dataclass(frozen=True)
+class TimePrecompiling(Job[list[Worker]]):
+    """Each of `order` is a key, "package" or "extension", and the positions of the earlier ones that it waits for."""
+
+    order: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TimeSignatures(Job[list[float]]):
+    loads: str
+    signatures: Sequence[str]

@@ -1,0 +1,94 @@
+"""What Julia would do to load some packages: which cache it would take for each, and which it would precompile.
+
+A cache needs the very builds of its dependencies that it was made with, and a session has room for one build of each.
+"""
+
+from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, Caches
+
+
+class Loading:
+    """`taken` has the cache of each package that loads from one. `order` has every package after all that it needs."""
+
+    def __init__(self, caches: Caches) -> None:
+        self.caches = caches
+        self.packages = {package.key: package for package in caches.packages}
+        self.by_build = {
+            (package.key, cache.build): cache for package in caches.packages for cache in package.caches
+        }
+        self.taken: dict[str, CacheFile] = {}
+        self.stale: set[str] = set()
+        self.order: dict[str, CachedPackage] = {}
+        self._extensions: dict[str, list[CachedPackage]] = {}
+        for package in caches.packages:
+            for trigger in package.needs if package.parent else ():
+                self._extensions.setdefault(trigger, []).append(package)
+        for key in caches.wanted:
+            self._load(key)
+
+    def required(self, cache: CacheFile) -> list[tuple[str, str]]:
+        """The keys and builds that a cache needs."""
+        builds = (self.caches.builds[number] for number in cache.requires)
+        return [(key, build) for key, build in builds if key in self.packages]
+
+    def is_available(self, key: str, build: str) -> bool:
+        if key in self.taken or key in self.stale:
+            return key in self.taken and self.taken[key].build == build
+        return (key, build) in self.by_build and self.by_build[key, build].is_valid
+
+    def _usable(self, package: CachedPackage) -> CacheFile | None:
+        for cache in sorted(package.caches, key=lambda cache: (not cache.has_code, -cache.used)):
+            if cache.is_valid and all(self.is_available(*build) for build in self.required(cache)):
+                return cache
+        return None
+
+    def _load(self, wanted: str) -> None:
+        """A chain of dependencies may be too long for recursion."""
+        pending = [wanted]
+        while pending:
+            key = pending[-1]
+            package = self.packages[key]
+            if key in self.order:
+                pending.pop()
+            elif key not in self.stale and (cache := self._usable(package)):
+                pending.pop()
+                for other, build in [*self.required(cache), (key, cache.build)]:
+                    self.taken.setdefault(other, self.by_build[other, build])
+                    pending += self._arrive(other)
+            else:
+                self.stale.add(key)
+                waiting = (
+                    need for need in package.needs if need not in self.order and need not in self.stale
+                )
+                if (need := next(waiting, None)) is None:
+                    pending.pop()
+                pending += [need] if need else self._arrive(key)
+
+    def _arrive(self, key: str) -> list[str]:
+        """Gives the extensions that can load now."""
+        if key in self.order:
+            return []
+        self.order[key] = self.packages[key]
+        waiting = self._extensions.get(key, ())
+        return [extension.key for extension in waiting if all(need in self.order for need in extension.needs)]
+
+    def waits(self) -> dict[str, set[str]]:
+        """What must be precompiled before each package: what it needs, and the extensions that those trigger."""
+        bits = {key: 1 << position for position, key in enumerate(self.order)}
+        below: dict[str, int] = {}
+        waits: dict[str, set[str]] = {}
+        triggers: dict[str, int] = {}
+        for key, package in self.order.items():
+            waits[key], below[key] = {need for need in package.needs if need in below}, 0
+            for need in waits[key]:
+                below[key] |= below[need] | bits[need]
+            own = sum(bits[need] for need in waits[key])
+            # An extension loads only those others that have fewer of the same triggers.
+            reach = own if package.parent else below[key]
+            waits[key] |= {
+                extension
+                for extension, needed in triggers.items()
+                if needed & reach == needed and not (package.parent and needed == own)
+            }
+            if package.parent:
+                triggers[key] = own
+        return waits
