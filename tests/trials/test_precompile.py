@@ -132,7 +132,10 @@ def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_p
     assert (workload["remedy"], result["tests"]) == ("precompile", "passed")
     # On a busy machine a warm run can seem slower, and the edit is then rightly dropped.
     slower = [edit for edit in result["dropped"] if "warm run" in edit["why"]]
-    assert [(edit["remedy"], edit["at"]["line"]) for edit in kept or slower[:1]] == [("invokelatest", 2)]
+    first, *others = kept or slower
+    assert (first["remedy"], first["at"]["line"]) == ("invokelatest", 2)
+    # The edit in `brief` gains about the least that an edit must, so it may be in or out.
+    assert not kept or all(edit["saved_seconds"] < first["saved_seconds"] / 2 for edit in others)
     assert all(edit["saved_seconds"] > 0 for edit in kept) and result["under_census"]["packages"] > 40
     block = "+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n"
     block += '+    println(Mine.work(1.0), Mine.brief(Any["b"]))\n+end\n'

@@ -10,6 +10,7 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
     files, marks = String[], Any[]
     push!(Base.include_callbacks, (_, file) -> push!(files, file))
     mark(place::LineNumberNode) = (push!(marks, place, time_ns()); nothing)
+    marking(place::LineNumberNode) = Expr(:call, mark, QuoteNode(place))
 
     # A documented module is an argument of a macro.
     function add_marks!(code::Expr)
@@ -18,17 +19,19 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
             part = statements[i]
             part isa Expr && (part.head === :module || part.head === :macrocall) && add_marks!(part)
             part isa LineNumberNode && code.head !== :macrocall && i < length(statements) &&
-                !(statements[i + 1] isa LineNumberNode) && insert!(statements, i + 1, Expr(:call, mark, QuoteNode(part)))
+                !(statements[i + 1] isa LineNumberNode) && insert!(statements, i + 1, marking(part))
         end
+        code.head === :module && push!(statements, marking(LineNumberNode(0, :end)))
     end
 
-    Core._setparser!() do text, file, line, offset, rule
+    function parse_with_marks(text, file, line, offset, rule)
         parsed = parse(text, file, line, offset, rule)
         is_included = rule === :all && !isempty(files) && file == files[end]
         is_included && parsed[1] isa Expr && add_marks!(parsed[1]::Expr)
         return parsed
     end
-    atexit(() -> mark(LineNumberNode(0, :none)))  # before the cache is written
+    # Loading runs in an older world.
+    Core._setparser!(Base.JuliaSyntax.fix_world_age(parse_with_marks, Base.get_world_counter()))
 
     # Each line has nanoseconds, a line's number and its file. The first has the CPU time.
     setting_up = cpu() - began
@@ -38,7 +41,7 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
             write(io, string(spent), "\n")
             for i in 1:2:(length(marks) - 2)
                 place, nanoseconds = marks[i]::LineNumberNode, marks[i + 3]::UInt64 - marks[i + 1]::UInt64
-                nanoseconds > 10^7 &&
+                nanoseconds > 5 * 10^7 && place.line > 0 &&
                     write(io, string(nanoseconds), " ", string(place.line), " ", String(place.file::Symbol), "\n")
             end
         end

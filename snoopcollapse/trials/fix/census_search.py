@@ -66,10 +66,11 @@ class CensusSearch(Search):
         if isinstance(tried, str):
             return self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
         # Before and after the other side, so that a machine which is getting slower or faster favours neither.
-        first, without, second = (
+        first, again, second = (
             under_census(side.project, self._others) for side in (tried, self.best, tried)
         )
-        seconds = (first + second) / 2
+        # A busy moment only ever adds time, so each side has the quicker of its two runs.
+        seconds, without = min(first, second), min(self.seconds, again)
         gain = (without - seconds) / len(edits)
         if gain < self._least_seconds:
             why = f"It gives the example {max(gain, 0):.2f} s under the census, which is under {LEAST_SHARE:.0%} of the gain."
