@@ -46,12 +46,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--scripts", type=int, default=1, help="how many generated scripts are healed, and made packages"
     )
+    parser.addoption(
+        "--projects", type=int, default=2, help="how many generated projects `precompile` is checked on"
+    )
     parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots anew")
 
 
 def pytest_collection_modifyitems(config, items):
     # The longest files go first, so that no worker is left with one at the end.
-    order = ["trials", "cli", "recording", "oracle", "tests"]
+    order = ["trials", "cli", "recording", "precompile", "oracle", "tests"]
     items.sort(key=lambda item: [*order, item.path.parent.name].index(item.path.parent.name))
     if config.getoption("--quick"):
         slow = [

@@ -4,11 +4,18 @@ import os
 
 from support import commit, git, uuid_of, write_package
 
-# For a machine that cannot get the real one. Its macros only run their code, which is all that the tests' packages need.
+# For a machine that cannot get the real one. Its macros only run their code, unless a preference says not to.
 TOOLS = """module PrecompileTools
 export @setup_workload, @compile_workload, @recompile_invalidations
-macro setup_workload(code) esc(:(let; $code; end)) end
-macro compile_workload(code) esc(code) end
+function preference(mod, name)
+    uuid = Base.PkgId(mod).uuid
+    uuid === nothing && return true
+    Base.record_compiletime_preference(uuid, name)
+    return get(Base.get_preferences(uuid), name, true)
+end
+is_on(mod) = preference(PrecompileTools, "precompile_workloads") && preference(mod, "precompile_workload")
+macro setup_workload(code) esc(:(if $is_on($__module__); let; $code; end; end)) end
+macro compile_workload(code) esc(:(if $is_on($__module__); $code; end)) end
 macro recompile_invalidations(code) esc(code) end
 end
 """

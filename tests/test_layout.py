@@ -10,7 +10,7 @@ import snoopcollapse
 from snoopcollapse import magic
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
-from snoopcollapse.recording.protocol import jobs
+from snoopcollapse.recording.protocol import caches, jobs
 from snoopcollapse.recording.protocol.asking import Job, job_folder
 from snoopcollapse.trials.fix.package_patch import SplitScript
 
@@ -34,7 +34,9 @@ def test_the_architecture_page_has_every_folder():
     assert listed == {path.parent.relative_to(ROOT).as_posix() for path in sources}
 
 
-@pytest.mark.parametrize("command", ["--help", "analyze", "report", "fix", "heal", "diff", "ci"])
+@pytest.mark.parametrize(
+    "command", ["--help", "analyze", "report", "fix", "heal", "diff", "ci", "precompile"]
+)
 def test_help_shows_no_python_types(command):
     text = cli(command, "--help", env={"COLUMNS": "200"}).stdout
     assert "--help" in text
@@ -80,7 +82,8 @@ def test_a_suggested_command_follows_from_the_options():
 
 
 def test_every_job_has_its_file_and_every_file_its_job():
-    declared = [SplitScript, *(each for each in vars(jobs).values() if each in Job.__subclasses__())]
+    names = [*vars(jobs).values(), *vars(caches).values()]
+    declared = [SplitScript, *(each for each in names if each in Job.__subclasses__())]
     names = {re.sub(r"(?<=.)(?=[A-Z])", "_", job.__name__).lower() for job in declared}
     assert {path.stem for path in (ROOT / "julia/jobs").iterdir()} == names | {"record", "script", "live"}
 

@@ -27,6 +27,10 @@ Base.JLOptions().worker == 0 && Core.eval(
             recording = start(setting("log"))
             # The first hook runs last, so the script's own are part of its time.
             atexit(code -> finish(watch, recording, code))
+            # This one stops the clock. It runs once now, so that it is not compiled on the clock.
+            stop_clock = code -> last_mark!(watch)
+            Base.invokelatest(stop_clock, Cint(0))
+            atexit(stop_clock)
             start_stopwatch(watch)
         end
 

@@ -5,33 +5,56 @@ const SNOOPCOLLAPSE_STARTED = time()
 module SnoopCollapseImports
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
+include(joinpath(@__DIR__, "..", "shared", "load.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
 include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
 include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
 include(joinpath(@__DIR__, "..", "src", "internals", "time_imports.jl"))
 
+# Each package's name and the time, before and after the callbacks that Julia runs once it has loaded.
+const CALLBACKS = Any[]
+note_time(id) = push!(push!(CALLBACKS, id.name), time_ns())
+
+function before_callbacks(id)
+    Base.package_callbacks[end] === note_time || push!(Base.package_callbacks, note_time)
+    return note_time(id)
+end
+
+function callback_seconds()
+    began, seconds = Dict{String,Any}(), Dict{String,Any}()
+    for i in 1:2:length(CALLBACKS)
+        name, now = CALLBACKS[i], CALLBACKS[i + 1]
+        seconds[name] = (now - get!(began, name, now)) / 1e9
+    end
+    return seconds
+end
+
+# Leaves the load path as it was for the last package. Gives the seconds, and the packages that were asked for.
 function load_all()
-    nanoseconds = UInt64(0)
+    nanoseconds, names, load_path = UInt64(0), String[], copy(LOAD_PATH)
     function timed(load, package)
         began = time_ns()
-        load(package)
+        loaded = load(package)
         nanoseconds += time_ns() - began
+        push!(names, String(nameof(loaded)))
+        load_path = copy(LOAD_PATH)
     end
     foreach(name -> timed(name -> Base.require(Main, name), Symbol(name)), listed("named"))
     replay_loads(id -> timed(load_as_script, id), joinpath(folder, "loads"))
-    return nanoseconds / 1e9
+    append!(empty!(LOAD_PATH), load_path)
+    return nanoseconds / 1e9, names
 end
 
 attempt() do
     redirect_stdout(open(joinpath(folder, "imports"), "w"))
+    redirect_stderr(open(joinpath(folder, "warnings"), "a"))
     time_imports()
-    seconds = load_all()
-    flush(stdout)
-    reply((;
-        started = Main.SNOOPCOLLAPSE_STARTED,
-        seconds,
-        printed = read(joinpath(folder, "imports"), String)
-    ))
+    pushfirst!(Base.package_callbacks, before_callbacks)
+    seconds, roots = load_all()
+    foreach(flush, (stdout, stderr))
+    printed, callbacks = setting("imports"), callback_seconds()
+    packages = Json(call_recorder(:loaded_json, roots, setting("warnings")))
+    reply((; started = Main.SNOOPCOLLAPSE_STARTED, seconds, printed, callbacks, roots, packages))
 end
 exit()  # before Julia calls a `main` that a package exports
 

@@ -50,8 +50,9 @@ include_part("matching", "graph/also_matching.jl")
 include_part("graph", "graph/broken_calls.jl", "methods/definitions.jl", "internals/graph.jl")
 include_part("healed", "graph/recompiled.jl")
 include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl",
-    "record/uncached.jl",
+    "time/first_calls.jl", "time/uncached.jl", "time/copies.jl", "time/user_lines.jl",
     "packages/closures.jl", "record/signatures.jl")
+include_part("startup", "time/uses.jl", "time/loaded.jl")
 include_part("standing", "methods/fallbacks.jl")
 include_part(
     "ranges",

@@ -9,6 +9,7 @@ from typing import Final, Literal
 from msgspec import Struct
 
 from snoopcollapse.capture.schema import (
+    CopyKind,
     Fate,
     Load,
     NameSource,
@@ -27,6 +28,19 @@ SCHEMA_VERSION: Final = 1
 UNATTRIBUTED: Final = "unattributed"
 
 EdgeKind = Literal["instance", "signature", "binding", "unknown"]
+CureKind = Literal[
+    "nospecialize",
+    "vector",
+    "workload",
+    "heal",
+    "extension",
+    "require",
+    "dependency",
+    "init",
+    "never_cached",
+    "workload_off",
+    "clash",
+]
 BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "inference", "unknown"]
 
 
@@ -399,19 +413,44 @@ class Time(Struct, frozen=True):
 
 
 class FirstCall(Struct, frozen=True):
-    """A call into a package, with all that was compiled for it, and `why` it was not cached if that shows."""
+    """A method, with all that was compiled for its `copies`, and `why` it was not cached if that shows.
+
+    `examples` are the parts in which the copies differ. It was `reached_from` a line of the user's. Its `cure` `saves` so much.
+    """
 
     call: str
     seconds: float
     why: str | None
+    at: Place | None = None
+    reached_from: Place | None = None
+    copies: int = 1
+    differ_in: CopyKind | None = None
+    examples: tuple[str, ...] = ()
+    cure: CureKind | None = None
+    saves: float = 0
 
 
 class FirstCompile(Struct, frozen=True):
-    """The first-time compiling that calls into one package set off. `calls` has the costliest of them."""
+    """The first-time compiling that calls into one package set off. `calls` has the costliest, and there are so many `more`."""
 
     package: str
     seconds: float
     calls: tuple[FirstCall, ...]
+    more: int = 0
+
+
+class Cure(Struct, frozen=True):
+    """A change to a package, or to the project, that `saves` so many seconds at each start. `lines` are the others to change."""
+
+    kind: CureKind
+    package: str
+    at: Place | None
+    finding: str
+    advice: str
+    saves: float
+    lines: tuple[Place, ...] = ()
+    # Doing without a dependency that is in use, for little gain. Only the whole list has it.
+    is_minor: bool = False
 
 
 class NextCommand(Struct, frozen=True):
@@ -439,6 +478,9 @@ class Breakdown(Struct, frozen=True):
     precompiled: dict[str, str]
     next: NextCommand | None
     as_package: NextCommand | None = None
+    cures: tuple[Cure, ...] = ()
+    # How long the user has just waited for precompiling.
+    precompile_seconds: float = 0
 
 
 class Census(Struct, frozen=True):

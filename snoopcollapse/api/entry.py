@@ -99,7 +99,7 @@ def _keep(report: Report) -> str | None:
 
 
 def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
-    """Read a capture, SnoopCompile's printed trees or a `@time_imports`. "last" is the command line's latest run.
+    """Read a capture, SnoopCompile's printed trees, a `@time_imports` or a `--trace-compile`. "last" is the command line's latest run.
 
     The plan is for the packages in `mine`, if any are given.
     """

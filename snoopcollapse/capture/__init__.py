@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from snoopcollapse.capture import file, log, time_imports, trees
+from snoopcollapse.capture import file, log, time_imports, trace_compile, trees
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import decoded, why
@@ -34,7 +34,7 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 
 
 def read_bytes(content: bytes, name: str) -> Trace:
-    """Read a capture, printed trees or what `@time_imports` printed, told apart by their content."""
+    """Read a capture, printed trees or what `@time_imports` or `--trace-compile` printed, told apart by their content."""
     content = file.unpacked(content, name)
     start = decoded(content[:4000], "replace")
     if 3 * start.count("\0") > len(start):
@@ -43,7 +43,7 @@ def read_bytes(content: bytes, name: str) -> Trace:
         )
     if not re.match(r'\s*\{\s*("|$)', start):
         text = decoded(content, "replace")
-        return time_imports.parse(text, name) or trees.parse(text, name)
+        return trace_compile.parse(text, name) or time_imports.parse(text, name) or trees.parse(text, name)
     try:
         content = decoded(content).encode()
     except UnicodeDecodeError as error:

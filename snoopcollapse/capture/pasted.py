@@ -9,7 +9,7 @@ from snoopcollapse.text import without_colour
 Kind = Literal["header", "entry", "section", "length", "elision", "end", "root", "table", "log", "other"]
 
 # What stands before a line: a CI log's job and time, indentation, and the marks of quotes, comments and `@info`.
-_MARGIN = re.compile(
+MARGIN = re.compile(
     r"(?:(?:[^\t]{0,200}\t){0,2}\ufeff?\d{4}-\d\d-\d\d[T ][\d:.]{8,20}Z? ?|\[[\d:.TZ-]{8,30}\] ?)?([ \t>`\ufeff#│┌└]*)"
 )
 # `@show` puts an expression before a tree, and `print(trees)` the vector's type before the first and a comma before the others.
@@ -40,7 +40,7 @@ def items(lines: Iterable[str]) -> Iterator[Item]:
     waiting, rest = None, list[str]()
     for raw in lines:
         raw = (without_colour(raw) if "\x1b" in raw else raw).replace("\xa0", " ").rstrip("\r\n")
-        margin = _MARGIN.match(raw)
+        margin = MARGIN.match(raw)
         line = raw[margin.end() if margin else 0 :]
         found = _classified(line.rstrip(" \t`"))
         if waiting and found[0].kind in ("other", "root", "log") and len(rest) < _MOST_WRAPPED:

@@ -27,6 +27,7 @@ ReasonKind = Literal[
 Use = Literal["repeats", "derived", "broad", "optional", "conversion", "needed"]
 Verdict = Literal["same", "differs", "unknown"]
 Nowhere = Literal["()", "Union{}"]
+CopyKind = Literal["keywords", "length", "closure", "stream", "value", "type"]
 Fate = Literal["dropped", "rejected", "unseen", "earlier"]
 
 
@@ -258,20 +259,50 @@ class Search(Struct, frozen=True, array_like=True):
     sites: tuple[Site, ...]
 
 
+class SourceLine(Struct, frozen=True, array_like=True):
+    package: str
+    file: str
+    line: int
+    source: str | None
+
+
+class Copies(Struct, frozen=True):
+    """A method was compiled `count` times, mostly for one `argument`. `examples` are the parts in which that differs.
+
+    Of the copies' time, `body_seconds` is in the method itself, and `costliest_seconds` is all that one of them took.
+    """
+
+    count: Index
+    differ_in: CopyKind
+    examples: tuple[str, ...] = ()
+    argument: str | None = None
+    body_seconds: Seconds = 0
+    costliest_seconds: Seconds = 0
+
+
 class FirstCallRow(Struct, frozen=True, array_like=True):
+    """A method, written `at` a line, with all that was compiled for it. It was `reached_from` a line of the user's."""
+
     package: str
     call: str
     seconds: Seconds
     why: str | None
+    at: SourceLine | None = None
+    reached_from: SourceLine | None = None
+    copies: Copies | None = None
 
 
 class Split(Struct, frozen=True):
-    """How long a workload took apart from loading, and the compiling in it: of its `own` code, and for the `first` time by package."""
+    """How long a workload took apart from loading, and the compiling in it: of its `own` code, and for the `first` time by package.
+
+    `calls` has only the costliest rows of each package, and `counts` how many it has in all.
+    """
 
     seconds: Seconds
     own: Seconds
     first: dict[str, Seconds]
     calls: list[FirstCallRow]
+    counts: dict[str, Index] = {}
 
 
 class Load(Struct, frozen=True):
@@ -285,13 +316,51 @@ class Load(Struct, frozen=True):
     recompile_seconds: Seconds
 
 
+class DependencyUse(Struct, frozen=True):
+    """So many lines use a dependency; `lines` has the first of them."""
+
+    dependency: str
+    count: Index
+    only_adds_methods: bool
+    lines: tuple[SourceLine, ...]
+
+
+class LoadedPackage(Struct, frozen=True):
+    """A package or an extension, with the packages that it `needs`, and the line of its `__init__`."""
+
+    name: str
+    needs: tuple[str, ...]
+    is_extension: bool
+    is_cached: bool
+    init: SourceLine | None = None
+    # The line that keeps it from being cached, and the method that this overwrites, with its module.
+    uncached_at: SourceLine | None = None
+    overwrites: tuple[str, str] | None = None
+    version: str | None = None
+    # The version that the project has, if another was loaded already.
+    wanted: str | None = None
+    # The preference that switches off its workload, or those of all packages.
+    switched_off_by: str | None = None
+    # Only for a package that was asked for, or is the user's own.
+    uses: tuple[DependencyUse, ...] = ()
+    # Each `@require` block, after the package that it waits for.
+    requires: tuple[tuple[str, SourceLine], ...] = ()
+
+
 class LoadTimes(Struct, frozen=True):
-    """Seconds in a process that recorded nothing; and the packages that had to precompile first, each with the reason."""
+    """Seconds in a process that recorded nothing; and the packages that had to precompile first, each with the reason.
+
+    `roots` are the packages that were asked for. `callbacks` has the time of what others run once a package has loaded.
+    """
 
     julia: Seconds | None
     load: Seconds
     loads: tuple[Load, ...] = ()
     precompiled: tuple[tuple[str, str], ...] = ()
+    precompile_seconds: Seconds = 0
+    packages: tuple[LoadedPackage, ...] = ()
+    roots: tuple[str, ...] = ()
+    callbacks: dict[str, Seconds] = {}
 
 
 class Job(Struct, frozen=True):

@@ -49,8 +49,8 @@ def parse(text: str, name: str) -> Trace:
             raise InputError(f"{name} holds {form}.", _PASTE_TREES)
         raise InputError(
             f"{name} is {'neither a capture nor trees from SnoopCompile' if text and not text.isspace() else 'empty'}.",
-            "Give a file from `snoopcollapse analyze --save`, what `@time_imports` printed, or text with lines such as "
-            "`inserting f(x) @ Module file.jl:1 invalidated:`.",
+            "Give a file from `snoopcollapse analyze --save`, what `@time_imports` or `--trace-compile` printed, "
+            "or text with lines such as `inserting f(x) @ Module file.jl:1 invalidated:`.",
         )
     return reader.finish()
 

@@ -17,7 +17,7 @@ File = Annotated[
     str,
     Argument(
         metavar="FILE",
-        help="A capture, SnoopCompile's printed trees, a @time_imports, `last` for the latest run, or - for stdin.",
+        help="A capture, SnoopCompile's printed trees, a @time_imports or --trace-compile, `last` for the latest run, or - for stdin.",
     ),
 ]
 AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", rich_help_panel=_OUTPUT)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from snoopcollapse.capture.schema import Capture
+from snoopcollapse.capture.schema import Capture, FirstCallRow
 
 
 def pattern(arguments: Sequence[str]) -> re.Pattern[str] | None:
@@ -23,15 +23,24 @@ def pattern(arguments: Sequence[str]) -> re.Pattern[str] | None:
     return re.compile(rf"{symbol}|{quoted}|\b\w*{word}\w*(?=::){numbers}")
 
 
+def _hidden_in_call(row: FirstCallRow, secret: re.Pattern[str]) -> FirstCallRow:
+    def in_keywords(names: str) -> str:
+        return ", ".join("…" if secret.search(f":{name}") else name for name in names.split(", "))
+
+    head, mark, keywords = row.call.partition("(…; ")
+    call = secret.sub("…", head) + (mark and f"{mark}{in_keywords(keywords[:-1])})")
+    if copies := row.copies:
+        examples = tuple(in_keywords(secret.sub("…", example)) for example in copies.examples)
+        copies = replace(copies, examples=examples)
+    return replace(row, call=call, why=row.why and secret.sub("…", row.why), copies=copies)
+
+
 def hidden_in(capture: Capture, arguments: Sequence[str]) -> Capture:
     if (secret := pattern(arguments)) is None:
         return capture
     instances = [replace(row, signature=secret.sub("…", row.signature)) for row in capture.instances]
     workload = capture.workload
     if workload and workload.split:
-        calls = [
-            replace(row, call=secret.sub("…", row.call), why=row.why and secret.sub("…", row.why))
-            for row in workload.split.calls
-        ]
+        calls = [_hidden_in_call(row, secret) for row in workload.split.calls]
         workload = replace(workload, split=replace(workload.split, calls=calls))
     return replace(capture, instances=instances, workload=workload)

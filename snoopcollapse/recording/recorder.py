@@ -56,7 +56,7 @@ class Recorder:
 
     def timed(self, recorded: tuple[bytes, Trace]) -> tuple[bytes, Trace]:
         request, capture = self.request, recorded[1].capture
-        if not timing.is_wanted(request, capture, self.folder):
+        if not timing.is_wanted(request, capture, self.folder, self.runner):
             return recorded
         script = _text(request.script) if isinstance(request, ScriptRequest) else None
         job = Job(tuple(map(_text, request.again())), script, ("",) * len(request.arguments))

@@ -18,9 +18,11 @@ from snoopcollapse.recording.request import Request, ScriptRequest
 
 # A load that compiles for so many seconds, and for this share of its time, is timed unasked.
 _COMPILES, _SHARE = 0.05, 0.25
+# So is one that had to precompile for so many seconds.
+_LONG_WAIT = 30
 
 
-def is_wanted(request: Request, capture: Capture, folder: RecordingFolder) -> bool:
+def is_wanted(request: Request, capture: Capture, folder: RecordingFolder, runner: Runner) -> bool:
     if isinstance(request, ScriptRequest):
         return True
     if request.engine != "process" or capture.run.error is not None:
@@ -28,7 +30,8 @@ def is_wanted(request: Request, capture: Capture, folder: RecordingFolder) -> bo
     if capture.workload or request.time:
         return True
     least = max(_COMPILES, _SHARE * capture.run.timings.get("load", 0))
-    return request.code is None and folder.load_compile_seconds() > least
+    is_slow = folder.load_compile_seconds() > least or runner.precompile_seconds > _LONG_WAIT
+    return request.code is None and is_slow
 
 
 def load_times(
@@ -47,11 +50,19 @@ def load_times(
             (name, reasons.get(name, "its cache was out of date")) for name in capture.run.precompiled
         )
     loaded = {package.name for package in capture.packages}
+    waited = round(runner.precompile_seconds, 1)
     job, began = TimeImports([name for name in named if name in loaded], folder.loads()), time.time()
     try:
         reply = ask(job, "Timing the load, with nothing being recorded", julia, runner, environment)
     except Failed as error:
         raise JuliaError(error.reason, "Check that the packages load in plain `julia`.") from None
     return LoadTimes(
-        max(reply.started - began, 0), reply.seconds, time_imports.loads(reply.printed), precompiled
+        julia=max(reply.started - began, 0),
+        load=reply.seconds,
+        loads=time_imports.loads(reply.printed),
+        precompiled=precompiled,
+        precompile_seconds=waited,
+        packages=reply.packages,
+        roots=reply.roots,
+        callbacks=reply.callbacks,
     )

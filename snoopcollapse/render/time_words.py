@@ -1,11 +1,11 @@
 """The wording of where the seconds go. It is plain text, for the format to escape."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from snoopcollapse import versions
-from snoopcollapse.analysis.model import Breakdown, NextCommand, Report, Time
+from snoopcollapse.analysis.model import Breakdown, CureKind, FirstCall, NextCommand, Report, Time
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
@@ -16,15 +16,24 @@ _PROBLEM = 0.15
 # Less than so many seconds is not worth a line of a summary.
 _SLIGHT = 0.02
 _AGAIN = "Compiling invalidated code again"
+_CURES: dict[CureKind, str] = {
+    "nospecialize": "@nospecialize saves {}",
+    "vector": "a vector saves {}",
+    "workload": "a workload saves it all",
+    "heal": "heal saves it all",
+}
 
 
 class Row(NamedTuple):
-    """A share of the wait, with the rows that it opens into."""
+    """A share of the wait, with the rows that it opens into. A trace without times has counts for `seconds`."""
 
     label: str
     seconds: float
     note: str = ""
     parts: tuple["Row", ...] = ()
+    is_code: bool = False
+    # If it stands for rows that are left out, how many.
+    more: int | None = None
 
 
 def _again(report: Report, time: Time) -> float:
@@ -37,15 +46,34 @@ def is_invalidation(report: Report) -> bool:
     return report.time is not None and _again(report, report.time) >= _PROBLEM * report.time.total > 0
 
 
+def is_untimed(report: Report) -> bool:
+    """Whether it is from a trace that has no times."""
+    entries = report.breakdown.first_compile if report.breakdown and report.time is None else ()
+    return bool(entries) and not any(entry.seconds for entry in entries)
+
+
+def _trace_headline(report: Report, breakdown: Breakdown) -> str:
+    count = plural(sum(call.copies for entry in breakdown.first_compile for call in entry.calls), "call")
+    found = rows(report)
+    if is_untimed(report):
+        return f"Julia compiled {count}, and {found[0].seconds:,} of them in {found[0].label}"
+    total = seconds(sum(row.seconds for row in found))
+    return f"Compiling {count} takes {total}, and {seconds(found[0].seconds)} of that is in {found[0].label}"
+
+
 def headline(report: Report) -> str:
     time, breakdown = report.time, report.breakdown
+    if time is None and breakdown and breakdown.first_compile:
+        return _trace_headline(report, breakdown)
     if time is None or breakdown is None:
         loads = breakdown.loads if breakdown else ()
         return f"Loading {plural(len(loads), 'package')} takes {seconds(sum(load.seconds for load in loads))}"
+    waited = breakdown.precompile_seconds
+    takes = seconds(time.total) + (f", after {waited:,.0f} s of precompiling" if waited >= 1 else "")
     if not report.workload:
-        return f"Starting Julia and loading takes {seconds(time.total)}"
+        return f"Starting Julia and loading takes {takes}"
     what = breakdown.script or "Starting, loading and the workload"
-    lead = f"{what} {'takes' if breakdown.script else 'take'} {seconds(time.total)}"
+    lead = f"{what} {'takes' if breakdown.script else 'take'} {takes}"
     if report.workload.error is not None:
         lead += " until it fails"
     again = _again(report, time)
@@ -68,9 +96,43 @@ def _load_row(load: Load) -> Row:
 
 def _load_rows(breakdown: Breakdown, total: float | None) -> tuple[Row, ...]:
     rows = [*map(_load_row, breakdown.loads)]
-    if rows and total is not None and (rest := total - sum(row.seconds for row in rows)) >= 0.001:
-        rows.append(Row("finding and checking cache files", rest))
+    rest = 0 if total is None else total - sum(row.seconds for row in rows)
+    for cure in breakdown.cures:
+        if cure.kind == "never_cached":
+            rows.append(Row(cure.package, cure.saves, "never cached"))
+            rest -= cure.saves
+    if rows and rest >= 0.001:
+        has_require = any(cure.kind == "require" for cure in breakdown.cures)
+        rows.append(Row("finding and checking cache files" + ", and @require blocks" * has_require, rest))
     return _ranked(rows)
+
+
+def _call_row(call: FirstCall, is_counted: bool) -> Row:
+    at, user = call.at, call.reached_from
+    notes = [f"{at.file.rpartition('/')[2]}:{at.line}" if at and at.line > 0 else "", call.why or ""]
+    notes.append(f"from {user.file}:{user.line}" if user else "")
+    if at and call.cure:
+        notes.append(_CURES[call.cure].format(seconds(call.saves)))
+    return Row(
+        call.call, call.copies if is_counted else call.seconds, " · ".join(filter(None, notes)), is_code=True
+    )
+
+
+def _package_rows(breakdown: Breakdown, is_counted: bool = False) -> tuple[Row, ...]:
+    found = []
+    for entry in breakdown.first_compile:
+        calls = [_call_row(call, is_counted) for call in entry.calls]
+        listed = sum(row.seconds for row in calls)
+        rest = 0 if is_counted else max(entry.seconds - listed, 0)
+        # An older capture does not say how many it leaves out.
+        if entry.more or rest >= 0.005:
+            calls.append(_more(entry.more, rest))
+        found.append(Row(entry.package, listed if is_counted else entry.seconds, parts=tuple(calls)))
+    return _ranked(found)
+
+
+def _more(count: int, total: float) -> Row:
+    return Row(f"… {count:,} more" if count else "… more", total, more=count)
 
 
 def rows(report: Report) -> list[Row]:
@@ -78,23 +140,17 @@ def rows(report: Report) -> list[Row]:
     if breakdown is None:
         return []
     if time is None:
-        return [*_load_rows(breakdown, None)]
+        return [*_load_rows(breakdown, None), *_package_rows(breakdown, is_untimed(report))]
     found = [Row("Julia's start", time.julia)] if time.julia else []
     found.append(Row("Loading packages", time.load, parts=_load_rows(breakdown, time.load)))
     if not report.workload:
         return found
-    packages = (
-        Row(
-            entry.package,
-            entry.seconds,
-            parts=tuple(Row(c.call, c.seconds, c.why or "") for c in entry.calls),
-        )
-        for entry in breakdown.first_compile
-    )
     return [
         *found,
         Row(_AGAIN, time.recompile),
-        Row("Compiling packages' code for the first time", time.first_compile, parts=tuple(packages)),
+        Row(
+            "Compiling packages' code for the first time", time.first_compile, parts=_package_rows(breakdown)
+        ),
         Row(f"Compiling the {'script' if breakdown.script else 'workload'}'s own code", time.own_compile),
         Row("Running", time.run),
     ]
@@ -116,7 +172,7 @@ def opened_rows(report: Report) -> list[Row]:
             Row(
                 package,
                 scale * sum(found.values()),
-                parts=_ranked(Row(n, scale * s) for n, s in found.items()),
+                parts=_ranked(Row(n, scale * s, is_code=True) for n, s in found.items()),
             )
             for package, found in by_package.items()
         )
@@ -129,12 +185,24 @@ def _ranked(found: Iterable[Row]) -> tuple[Row, ...]:
     return tuple(sorted(found, key=lambda row: -row.seconds))
 
 
-def largest(row: Row, most: int) -> tuple[Row, ...]:
-    return tuple(part for part in row.parts[:most] if part.seconds >= max(_SLIGHT, row.seconds / 20))
+def first_of(found: Sequence[Row], most: int, least: float = 0) -> list[Row]:
+    """The first `most` that take at `least` so long, and a row that counts the others."""
+    shown = [row for row in found[:most] if row.seconds >= least and row.more is None]
+    rest = found[len(shown) :]
+    if not rest or (least and not shown):
+        return shown
+    return [
+        *shown,
+        _more(sum(1 if row.more is None else row.more for row in rest), sum(row.seconds for row in rest)),
+    ]
 
 
-def amount(value: float) -> str:
-    return seconds(value) if value else "0"
+def largest(row: Row, most: int) -> list[Row]:
+    return first_of(row.parts, most, max(_SLIGHT, row.seconds / 20))
+
+
+def amount(value: float, is_count: bool = False) -> str:
+    return f"{value:,}" if is_count else seconds(value) if value else "0"
 
 
 def precompiled(report: Report, most: int = 3) -> list[str]:
@@ -148,7 +216,12 @@ def precompiled(report: Report, most: int = 3) -> list[str]:
     found = [f"{listing(by_reason[reason], most + 1)} ({reason.rstrip('.')})" for reason in reasons[:most]]
     if others := sum(len(by_reason[reason]) for reason in reasons[most:]):
         found.append(f"{others:,} more")
-    return [f"Precompiled before the run, which is not in these times: {'; '.join(found)}."] if found else []
+    more = "`snoopcollapse precompile` says more."
+    return (
+        [f"Precompiled before the run, and not in the parts above: {'; '.join(found)}. {more}"]
+        if found
+        else []
+    )
 
 
 def notes(report: Report, most: int = 3) -> list[str]:
@@ -156,7 +229,8 @@ def notes(report: Report, most: int = 3) -> list[str]:
         return []
     found = precompiled(report, most)
     slow = (load for load in breakdown.loads if load.init_seconds and load.compile_seconds >= 0.05)
-    if names := [load.package for load in slow]:
+    cured = {cure.package for cure in breakdown.cures}
+    if names := [load.package for load in slow if load.package not in cured]:
         found.append(
             f"The __init__ of {listing(names)} compiles code at each load. Only that package can "
             "cache it: by precompiling the calls that __init__ dispatches at run time."
@@ -178,6 +252,9 @@ def advice(report: Report) -> list[tuple[str, str]]:
         return []
     if time is None:
         lead = "@time_imports does not show what is invalidated, or what compiles later. In the project, run:"
+        if breakdown.first_compile:
+            timing = " Julia 1.12 adds times with --trace-compile-timing." if is_untimed(report) else ""
+            lead = f"A trace has no lines, and does not say what invalidated a call.{timing} For those, run:"
         return [(lead, shlex.join(breakdown.next.command) if breakdown.next else "")]
     found = [_offer(breakdown.next, "at each start")] if breakdown.next else []
     if breakdown.as_package:
@@ -199,7 +276,7 @@ def _why_no_command(report: Report, time: Time, breakdown: Breakdown) -> str:
         return "To see what compiles after loading too, analyze a script or give --workload."
     if time.run > time.total / 2:
         return "Most of it is running, which no caching shortens. Julia's Profile shows where that goes."
-    if time.load > time.total / 2 and breakdown.loads:
+    if time.load > time.total / 2 and breakdown.loads and not breakdown.cures:
         return f"Most of it is loading, which only fewer packages shorten. {breakdown.loads[0].package} takes the longest."
     return ""
 

@@ -7,6 +7,7 @@ from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Vict
 from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
 from snoopcollapse.analysis.plan.advice import for_cause
 from snoopcollapse.analysis.trees.fold import Branch, Call
+from snoopcollapse.capture import trace_compile
 from snoopcollapse.render import audit_words
 from snoopcollapse.text import commonest, listing, plural
 
@@ -16,7 +17,9 @@ _RECORDED = {"julia": "saved from Julia", "live": "live in juliacall", "juliacal
 def headline(report: Report) -> str:
     summary = report.summary
     if report.time is None and report.breakdown:
-        return "Read from @time_imports"
+        return (
+            f"Read from {'--trace-compile' if report.run.engine == trace_compile.ENGINE else '@time_imports'}"
+        )
     parts = [f"{'' if summary.exact else 'At most '}{plural(summary.lost, 'method instance')} invalidated"]
     parts = [audit_words.headline(report)] if report.census else parts
     if summary.healed:

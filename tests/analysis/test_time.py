@@ -6,14 +6,21 @@ from support import PAIR
 
 from snoopcollapse import capture
 from snoopcollapse.analysis.report.build import build
-from snoopcollapse.analysis.report.time import _next
-from snoopcollapse.capture.schema import Job, LoadTimes, Split, WorkloadRow
+from snoopcollapse.analysis.time.breakdown import _next
+from snoopcollapse.capture.schema import FirstCallRow, Job, LoadTimes, Split, WorkloadRow
+from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.render import time_words
 
 
-def timed(job, seconds=10, compiling=8, mine=()):
+def timed(job, seconds=10, compiling=8, mine=(), calls=()):
     trace = capture.read_bytes(PAIR["1.10"].read_bytes(), "the pair")
-    split = Split(seconds, own=1, first={"UnicodePlots": 3}, calls=[])
+    split = Split(
+        seconds,
+        own=1,
+        first={"UnicodePlots": 3},
+        calls=list(calls),
+        counts={"UnicodePlots": 25} if calls else {},
+    )
     trace.capture = replace(
         trace.capture,
         run=replace(trace.capture.run, named=("ReverseDiff", "UnicodePlots"), mine=mine),
@@ -75,3 +82,21 @@ def test_a_script_is_offered_both_ways_and_an_old_captures_arguments_are_not_sho
         ),
         ("To edit and run again, stay in one Julia session and use Revise.", ""),
     ]
+
+
+def test_what_a_list_leaves_out_is_counted():
+    calls = [FirstCallRow("UnicodePlots", f"f{number}()", 0.1, None) for number in range(20)]
+    report = timed(Job(), calls=calls)
+    (package,) = time_words.rows(report)[3].parts
+    assert (package.parts[-1].label, package.parts[-1].seconds) == ("… 5 more", pytest.approx(2))
+    shown = time_words.first_of(package.parts, 3)
+    assert (shown[-1].label, sum(row.seconds for row in shown)) == (
+        "… 22 more",
+        pytest.approx(package.seconds),
+    )
+
+
+@pytest.mark.parametrize("reason", ["OutOfMemoryError()", "Julia was ended by a signal: Killed."])
+def test_a_lack_of_memory_is_not_laid_to_the_disk(reason):
+    hint = Failed(reason, "Loading").hint
+    assert "memory" in hint and "disk" not in hint

@@ -141,8 +141,9 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
         watch[] === nothing || @guarded gaps "workload" nothing begin
             stop_stopwatch(watch[])
             reason = problem[] === nothing ? nothing : error_text(problem[])
+            name = basename(something(draft.request.workload_file, "workload"))
             draft.fields["workload"] =
-                workload_json(draft.tables, watch[], code, code, reason, folder)::String
+                workload_json(draft.tables, watch[], code, name, code, reason, folder)::String
         end
         end_stage!(draft, "workload", began)
     end
@@ -160,7 +161,7 @@ function add_script!(draft::Draft, @nospecialize(watch), folder::String)
     file = read(joinpath(folder, "script"), String)
     source = isfile(file) ? read(file, String) : ""
     return draft.fields["workload"] =
-        workload_json(draft.tables, watch, basename(file), source, nothing, folder)::String
+        workload_json(draft.tables, watch, basename(file), basename(file), source, nothing, folder)::String
 end
 
 function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})

@@ -27,6 +27,29 @@ function mark!(watch)
     return nothing
 end
 
+# Have the next file that is parsed note, before each top-level statement, its line and how much has been inferred.
+function mark_statements(watch)
+    isdefined(Base, :JuliaSyntax) || return nothing
+    usual = Core._parse
+    function parse_once(text, file, line, offset, rule)
+        Core._setparser!(usual)
+        parsed = usual(text, file, line, offset, rule)
+        code = parsed[1]
+        code isa Expr && code.head === :toplevel || return parsed
+        marked = Any[]
+        for part in code.args
+            push!(marked, part)
+            part isa LineNumberNode || continue
+            push!(marked, Expr(:call, push!, watch.statements, part.line))
+            push!(marked, Expr(:call, push!, watch.statements, Expr(:call, length, watch.inferred)))
+        end
+        code.args = marked
+        return parsed
+    end
+    # Julia runs a script from an older world.
+    return Core._setparser!(Base.JuliaSyntax.fix_world_age(parse_once, Base.get_world_counter()))
+end
+
 # `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress`
 # has two for each of those: how many packages had been asked for, and the size of the file `trace` of
 # --trace-compile. `loads` has those packages, as `write_loads` takes them. Seeing them replaces a method of
@@ -38,6 +61,7 @@ function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)
         marks = UInt64[],
         progress = Int[],
         loads = Any[],
+        statements = Int[],
         variables,
         trace,
         depth = Ref(0),
@@ -65,19 +89,28 @@ function timed_require(watch, world::UInt, into::Module, name::Symbol)
     end
 end
 
+function last_mark!(watch)
+    watch.depth[] == 0 && mark!(watch)
+    watch.depth[] += 2  # so that nothing later is marked
+    return nothing
+end
+
 function start_stopwatch(watch)
     Base.cumulative_compile_timing(true)
     # Our own calls are compiled here, and not on the clock.
-    mark!(watch)
-    watch.depth[] += 0
+    mark_statements(watch)
+    include_string(@__MODULE__, "nothing")
+    mark_statements(watch)
+    last_mark!(watch)
+    watch.depth[] = 0
+    empty!(watch.statements)
     empty!(watch.marks)
     empty!(watch.progress)
     mark!(watch)
 end
 
 function stop_stopwatch(watch)
-    watch.depth[] == 0 && mark!(watch)
-    watch.depth[] += 2  # so that no later load is marked
+    last_mark!(watch)
     Base.cumulative_compile_timing(false)
     CODE_HAS_TIMES && return ccall(:jl_set_newly_inferred, Cvoid, (Any,), nothing)
     Core.Compiler.__set_measure_typeinf(false)

@@ -2,7 +2,7 @@
 
 """
 `parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated
-its code since.
+its code since. `position` is in the stopwatch's list of what was inferred.
 """
 struct Compiling
     instance::MethodInstance
@@ -10,6 +10,7 @@ struct Compiling
     seconds::Float64
     parent::Int
     current::Bool
+    position::Int
 end
 
 @static if CODE_HAS_TIMES
@@ -21,12 +22,17 @@ end
     "Julia lists code as its inference ends, so what one entry into the compiler inferred stands just before that entry."
     function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
         inferred, frames = getfield(watch, :inferred)::Vector{Any}, Compiling[]
+        statements = getfield(watch, :statements)::Vector{Int}
+        ends = Set{Int}(statements[i] for i in 2:2:length(statements))
         for (number, span) in enumerate(spans)
             callers, left, root = IdDict{CodeInstance,Int}(), 0.0, 0
             for i in reverse(span)
                 code = inferred[i]
+                i in ends && (empty!(callers); root = 0)
                 code isa CodeInstance || continue
-                parent = get(callers, code, left > 0 ? root : 0)
+                # The times overlap a little. What got no native code was not entered, but inlined or folded.
+                may_be_entry = left <= 0 && (code.time_compile != 0 || !(instance_of(code).def isa Method))
+                parent = get(callers, code, may_be_entry ? 0 : root)
                 push!(
                     frames,
                     Compiling(
@@ -34,7 +40,8 @@ end
                         number,
                         seconds_spent(code),
                         parent,
-                        code.max_world == typemax(UInt)
+                        code.max_world == typemax(UInt),
+                        i
                     )
                 )
                 if parent == 0
@@ -79,7 +86,7 @@ else
                         code -> code.min_world <= world <= code.max_world < typemax(UInt),
                         cached_code(instance)
                     )
-                push!(frames, Compiling(instance, number, scale * timing.time / 1e9, parent, current))
+                push!(frames, Compiling(instance, number, scale * timing.time / 1e9, parent, current, i))
             end
         end
         # Code that an earlier entry inferred, and that was compiled only when first called.
@@ -89,7 +96,8 @@ else
                 frame.span,
                 frame.seconds + pop!(native, dumped_name(frame.instance), 0.0),
                 frame.parent,
-                frame.current
+                frame.current,
+                frame.position
             )
         end
         Timings.reset_timings()

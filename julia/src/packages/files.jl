@@ -62,6 +62,13 @@ function source_line!(sources::Sources, file::Symbol, line::Int)
     return text
 end
 
+"A line of the package that holds `mod`, with its text."
+function line_json(sources::Sources, mod::Module, file::Symbol, line::Int)
+    package = package_of(sources.packages, mod)
+    name, path = sources.packages.list[package].name, relative_path(sources.packages, package, file)
+    return json_array([json(name), json(path), json(line), json(source_line!(sources, file, line))])
+end
+
 is_left_open(text::String) =
     count(char -> char == '(' || char == '[', text) > count(char -> char == ')' || char == ']', text)
 

@@ -41,13 +41,12 @@ function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
 end
 
 """
-Sorts frames by why they were compiled. `calls` has the first-time compiling, by the outermost call that is
-not the user's own, and `dispatched` has those of them that began an entry into the compiler.
+Sorts frames by why they were compiled. `costs` has the invalidated code, and `first` the seconds of each frame
+that was compiled for the first time. `outermost` has the call, not the user's own, that led to a frame.
 """
 function sort_frames(tables::Tables, frames::Vector{Compiling})
-    costs, calls, dispatched, own, known =
-        Costs(), Costs(), IdDict{MethodInstance,Nothing}(), 0.0, IdDict{Any,Bool}()
-    payers, outermost = zeros(Int, length(frames)), zeros(Int, length(frames))
+    costs, own, known = Costs(), 0.0, IdDict{Any,Bool}()
+    payers, outermost, first = zeros(Int, length(frames)), zeros(Int, length(frames)), zeros(length(frames))
     for (i, frame) in enumerate(frames)
         instance, parent = frame.instance, frame.parent
         is_again = frame.current && haskey(tables.instances.index, instance) && had_code(tables, instance)
@@ -59,22 +58,22 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
         elseif outermost[i] == 0
             own += frame.seconds
         else
-            charge!(calls, frames[outermost[i]].instance, frame.seconds)
-            parent == 0 && (dispatched[instance] = nothing)
+            first[i] = frame.seconds
         end
     end
-    return (; costs, calls, dispatched, own, outermost)
+    return (; costs, first, own, outermost)
 end
 
 """
 The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
-time. `folder` receives the packages that were loaded and, if there is a trace, the signatures that were
+time. `name` is that of the file with the `source`. `folder` receives the packages that were loaded and, if there is a trace, the signatures that were
 compiled.
 """
 function workload_json(
     tables::Tables,
     @nospecialize(watch),
     code::String,
+    name::String,
     source::String,
     problem::Union{Nothing,String},
     folder::Union{Nothing,String}
@@ -99,10 +98,12 @@ function workload_json(
         json_array([json(instance_row!(tables, instance)), json(seconds)]) for
         (instance, seconds) in sorted.costs
     ]
+    statements = getfield(watch, :statements)::Vector{Int}
+    run = FirstRun(Sources(tables.packages), frames, sorted.first, sorted.outermost, statements, name, source)
     split = json_object(
         vcat(
             ["seconds" => json(spent[1]), "own" => json(sorted.own)],
-            first_compile_fields(tables, sorted.calls, sorted.dispatched, source)
+            first_compile_fields(run)
         )
     )
     return json_object([

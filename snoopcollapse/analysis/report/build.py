@@ -13,8 +13,8 @@ from snoopcollapse.analysis.report.collapse import Causes, Collapsed, collapse, 
 from snoopcollapse.analysis.report.families import families
 from snoopcollapse.analysis.report.flows import flows
 from snoopcollapse.analysis.report.tables import Tables
-from snoopcollapse.analysis.report.time import with_time
 from snoopcollapse.analysis.report.whole_graph import whole_graph
+from snoopcollapse.analysis.time.breakdown import with_time
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.callers import dependents
 from snoopcollapse.analysis.trees.reach import Reach

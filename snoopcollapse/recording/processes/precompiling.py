@@ -12,6 +12,7 @@ from snoopcollapse.text import listing
 
 # It names the folder of the job that a Julia runs: see recording/protocol.
 FOLDER_VARIABLE = "SNOOPCOLLAPSE_REQUEST"
+_OURS = ("SnoopCollapse", "OtherPackages")
 
 
 def _cache_folder(process: psutil.Process) -> Path | None:
@@ -30,6 +31,8 @@ class Precompiling:
     def __init__(self, request: str | None) -> None:
         self._stale = None if request is None else Path(request, "stale")
         self._began = time.time()
+        # Whether the latest status was of the user's packages, and not of ours.
+        self.is_users = False
         if self._stale:
             self._stale.unlink(missing_ok=True)
 
@@ -41,6 +44,7 @@ class Precompiling:
     def status(self, processes: Iterable[psutil.Process]) -> str:
         """Nothing if none of them is precompiling."""
         folders = sorted({folder for process in processes if (folder := _cache_folder(process))})
+        self.is_users = any(folder.name not in _OURS for folder in folders)
         if not folders:
             return ""
         text = f"precompiling {listing([folder.name for folder in folders])}"

@@ -134,6 +134,8 @@ class Runner:
     errors: deque[str] = field(default_factory=lambda: deque(maxlen=20))
     # The scratch environments that this job has resolved, each with the code that it was for.
     resolved: set[tuple[Path, str | None]] = field(default_factory=set)
+    # How long the user's packages have been seen precompiling.
+    precompile_seconds: float = 0
     _began: float = field(default_factory=time.monotonic)
 
     def with_cause(self, reason: str) -> str:
@@ -227,6 +229,7 @@ class Runner:
         while True:
             if time.monotonic() > next_census:
                 self.progress.detail(precompiling.status(family.count(child.pid)))
+                self.precompile_seconds += _CENSUS * precompiling.is_users
                 next_census = time.monotonic() + _CENSUS
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_GLANCE)

@@ -12,6 +12,7 @@ from msgspec import Raw, Struct
 
 from snoopcollapse.capture.facts import Facts
 from snoopcollapse.capture.observation import Observation
+from snoopcollapse.capture.schema import LoadedPackage
 from snoopcollapse.recording.protocol.asking import Exact, Job
 
 # For a job that only handles a few small files: compiling it would take longer than running it.
@@ -67,6 +68,9 @@ class ImportTimes(Struct, frozen=True):
     started: float
     seconds: float
     printed: str
+    packages: tuple[LoadedPackage, ...]
+    roots: tuple[str, ...]
+    callbacks: dict[str, float]
 
 
 @dataclass(frozen=True)

@@ -3,41 +3,85 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from snoopcollapse.analysis.model import Report
+from snoopcollapse.analysis.model import Cure, Report
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.render import time_words
-from snoopcollapse.render.blocks import Bar, Bars, Block, Command, Gap, Heading, Nested, Paragraph, Pointer
+from snoopcollapse.render import time_words, words
+from snoopcollapse.render.blocks import (
+    Bar,
+    Bars,
+    Block,
+    Command,
+    Gap,
+    Heading,
+    Item,
+    Items,
+    Line,
+    Nested,
+    Paragraph,
+    Pointer,
+    Source,
+    Span,
+)
 from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.render.time_words import Row
+from snoopcollapse.text import listing
 
 # How many rows are shown at each depth, where the rest cannot be opened.
 _SHOWN = {"terminal": (15, 3, 1), "markdown": (30, 3, 3)}
+_CURES = 3
 
 
-def _bar(row: Row, depth: int, shown: tuple[int, ...] | None) -> Bar:
-    parts = time_words.largest(row, shown[depth + 1]) if shown and row.parts else row.parts
-    inner = [_bar(part, depth + 1, shown) for part in parts]
-    return Bar(row.label, row.seconds, time_words.amount(row.seconds), row.note, inner, is_code=depth == 2)
+def _bar(row: Row, shown: tuple[int, ...] | None, is_count: bool) -> Bar:
+    """`shown` is for the depths below it."""
+    parts = time_words.largest(row, shown[0]) if shown and row.parts else row.parts
+    inner = [_bar(part, shown and shown[1:], is_count) for part in parts]
+    return Bar(row.label, row.seconds, time_words.amount(row.seconds, is_count), row.note, inner, row.is_code)
 
 
 def _is_cut(rows: Sequence[Row], bars: Sequence[Bar]) -> bool:
-    return len(bars) < len(rows) or any(
+    return [row.label for row in rows] != [bar.label for bar in bars] or any(
         _is_cut(row.parts, bar.parts) for row, bar in zip(rows, bars, strict=True)
     )
+
+
+def _cure(cure: Cure, most_lines: int | None) -> Item:
+    where = Span(words.place(cure.at) if cure.at else cure.package, "place")
+    body: list[Block] = [Source(words.source(cure.at))] if cure.at and cure.at.source else []
+    body += [Paragraph(cure.finding), Paragraph(cure.advice, "advice")]
+    if cure.lines:
+        others = [words.short_place(line.file, line.line) for line in cure.lines]
+        body.append(Paragraph(f"Also at {listing(others, most_lines or len(others))}", "faint"))
+    return Item(Line([where], Span(f"saves {words.seconds(cure.saves)}" if cure.saves else "", "good")), body)
+
+
+def _cures(cures: Sequence[Cure], report: Report, reader: Reader) -> Iterator[Block]:
+    is_whole = reader.everything or reader.can_fold
+    # A terminal has room for fewer above a plan.
+    most = 1 if reader.is_terminal and time_words.is_invalidation(report) else _CURES
+    shown = cures if is_whole else [cure for cure in cures[:most] if not cure.is_minor]
+    if not shown:
+        return
+    yield Heading("What to change", id="cures")
+    yield Items([_cure(cure, None if is_whole else 4) for cure in shown], 1)
+    if len(shown) < len(cures):
+        yield Nested([Pointer(f"… {len(cures) - len(shown):,} more", reader.commands.view("time"))], 4)
 
 
 def _build(report: Report, reader: Reader) -> Iterator[Block]:
     if report.breakdown is None:
         return
     rows = time_words.opened_rows(report) if reader.can_fold else time_words.rows(report)
-    shown = None if reader.everything else _SHOWN.get(reader.medium)
-    bars = [_bar(row, 0, shown) for row in rows[: shown[0] if shown else None]]
+    shown, is_count = None if reader.everything else _SHOWN.get(reader.medium), time_words.is_untimed(report)
+    listed = time_words.first_of(rows, shown[0]) if shown else rows
+    bars = [_bar(row, shown and shown[1:], is_count) for row in listed]
     yield Heading(time_words.headline(report), 1)
-    yield Bars(bars, time_words.amount(sum(row.seconds for row in rows)), shorten, "time")
+    yield Bars(bars, time_words.amount(sum(row.seconds for row in rows), is_count), shorten, "time")
     if reader.is_terminal and _is_cut(rows, bars):
         yield Nested([Pointer("… every package and call", reader.commands.view("time"))], 4)
     for note in time_words.notes(report, 1000 if reader.everything else 3):
         yield Paragraph(note, "faint")
+    if report.breakdown.cures:
+        yield from _cures(report.breakdown.cures, report, reader)
     for sentence, command in time_words.advice(report):
         yield Paragraph(sentence, "good")
         if command:

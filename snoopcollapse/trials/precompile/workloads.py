@@ -13,8 +13,8 @@ from snoopcollapse.trials.precompile.timing import workload_seconds
 from snoopcollapse.trials.script_run import Rerun, ScriptRun
 from snoopcollapse.trials.startup import signatures
 
-# A workload stays if it has paid for itself after so many runs of the script. Less than `_NOISE` seconds is nothing.
-RUNS_TO_PAY, _NOISE = 4, 0.02
+# A workload stays if it has paid for itself after so many runs of the script, or takes less than so many seconds.
+RUNS_TO_PAY, _LEAST_COST = 4, 0.3
 # A package that cannot be switched is named from this share of what is left, and from so many seconds.
 _NOTABLE_SHARE, _NOTABLE = 0.1, 2
 
@@ -74,7 +74,7 @@ def _uses(whole: Depot, without: Depot, saved: Mapping[str, float]) -> dict[str,
             whole.loading.packages[key].name,
             round(cost, 2),
             round(max(spared[key], 0), 2),
-            is_switched_off=spared[key] <= cost / RUNS_TO_PAY + _NOISE,
+            is_switched_off=cost >= _LEAST_COST and spared[key] <= cost / RUNS_TO_PAY,
         )
         for key, cost in workload_seconds(whole, without).items()
     }

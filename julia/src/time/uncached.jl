@@ -1,6 +1,4 @@
-# The calls that were compiled for the first time, and why no package image had them.
-
-const CALLS_PER_PACKAGE = 20
+# Why no package image had a call that was compiled for the first time.
 
 "The parts in which two types differ, pair by pair, within the wrappers that they share."
 function differing_parts!(found::Vector{Pair{String,String}}, @nospecialize(old), @nospecialize(new))
@@ -43,31 +41,4 @@ function why_uncached(packages::Packages, instance::MethodInstance, dispatched::
     # The user's own top-level calls are dispatched at run time too, which explains nothing.
     return dispatched && !occursin(first(split(lstrip(String(method.name), '#'), '#')), source) ?
            "reached only by run-time dispatch" : nothing
-end
-
-"The seconds by package, and each package's costliest calls."
-function first_compile_fields(
-    tables::Tables,
-    calls::Costs,
-    dispatched::IdDict{MethodInstance,Nothing},
-    source::String
-)
-    packages, instances = tables.packages, collect(keys(calls))
-    seconds, counts, rows = Dict{String,Float64}(), Dict{String,Int}(), String[]
-    for instance in instances[sortperm(Float64[-calls[instance] for instance in instances])]
-        name = packages.list[package_of(packages, (instance.def::Method).module)].name
-        seconds[name] = get(seconds, name, 0.0) + calls[instance]
-        (counts[name] = get(counts, name, 0) + 1) <= CALLS_PER_PACKAGE || continue
-        why = why_uncached(packages, instance, haskey(dispatched, instance), source)
-        push!(
-            rows,
-            json_array([json(name), json(call_text(instance.specTypes)), json(calls[instance]), json(why)])
-        )
-    end
-    return [
-        "first" => json_object(
-            Pair{String,String}[name => json(seconds[name]) for name in sort!(collect(keys(seconds)))]
-        ),
-        "calls" => json_array(rows)
-    ]
 end

@@ -1,0 +1,98 @@
+# What makes each loaded package slow to load, or keeps it from its cache. capture/schema.py has it as `LoadedPackage`.
+
+const USES_PER_DEPENDENCY = 20
+
+function own_table(package::Package, name::String)
+    file = isempty(package.folder) ? nothing : Base.locate_project_file(package.folder)
+    table = file isa String ? get(Base.parsed_toml(file), name, nothing) : nothing
+    return table isa Dict{String,Any} ? table : Dict{String,Any}()
+end
+
+"By name: a package's dependencies, or an extension's package and triggers."
+function needed_by(id::Base.PkgId, package::Package)
+    if id.name != package.name
+        triggers = get(own_table(package, "extensions"), id.name, String[])
+        return push!(triggers isa String ? String[triggers] : copy(triggers::Vector{String}), package.name)
+    end
+    weak = own_table(package, "weakdeps")
+    return sort!(String[name for name in keys(own_table(package, "deps")) if !haskey(weak, name)])
+end
+
+"The line that keeps a package from being cached, and the method that it overwrites, if that is why."
+function uncached_fields(sources::Sources, mod::Module, entry::String, warnings::String)
+    pattern = r"Method definition (.+) in module (\S+) at (.+):(\d+) overwritten(?:(?: in module \S+)? at (.+):(\d+))?"
+    for found in eachmatch(pattern, warnings)
+        file, line = Symbol(something(found[5], found[3])), parse(Int, something(found[6], found[4]))
+        locate(sources.packages, file)[1] == package_of(sources.packages, mod) || continue
+        overwrites = json(String[String(found[1]), String(found[2])])
+        return ["uncached_at" => line_json(sources, mod, file, line), "overwrites" => overwrites]
+    end
+    line = findfirst(text -> occursin(r"^[^#]*__precompile__\(\s*false", text), readlines(entry))
+    return ["uncached_at" => line === nothing ? "null" : line_json(sources, mod, Symbol(entry), line)]
+end
+
+"The version of a package that the project has, if it is another than the one which was loaded before it."
+function wanted_version(id::Base.PkgId, entry::String)
+    wanted = Base.locate_package(id)
+    (wanted === nothing || !isfile(wanted) || samefile(wanted, entry)) && return nothing
+    return something(project_field(dirname(dirname(wanted)), "version"), "another copy")
+end
+
+"The preference that switches off its workload, or those of all packages."
+function workload_switch(id::Base.PkgId)
+    preferences = id.uuid === nothing ? Dict{String,Any}() : Base.get_preferences(id.uuid)::Dict{String,Any}
+    for name in ("precompile_workload", "precompile_workloads")
+        get(preferences, name, nothing) === false && return name
+    end
+    return nothing
+end
+
+function init_json(sources::Sources, mod::Module)
+    for inner in modules_in(mod)
+        isdefined(inner, :__init__) && Base.binding_module(inner, :__init__) === inner || continue
+        method = invoked_method(Tuple{typeof(getglobal(inner, :__init__))}, Base.get_world_counter())
+        method isa Method && return line_json(sources, mod, method.file, Int(method.line))
+    end
+    return "null"
+end
+
+function uses_fields(sources::Sources, mod::Module, uses::Uses)
+    place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
+    rows = String[]
+    for dependency in uses.dependencies
+        found = Use[use for use in uses.found if use.dependency === dependency]
+        push!(rows, json_object([
+            "dependency" => json(String(nameof(dependency))), "count" => json(length(found)),
+            "only_adds_methods" => json(all(use -> use.adds_method, found)),
+            "lines" => json_array(String[place(use.at) for use in first(found, USES_PER_DEPENDENCY)])]))
+    end
+    requires = String[json_array([json(name), place(at)]) for (name, at) in uses.requires]
+    return ["uses" => json_array(rows), "requires" => json_array(requires)]
+end
+
+function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vector{String}, warnings::String)
+    package, origin = sources.packages.list[package_of(sources.packages, mod)], Base.pkgorigins[id]
+    needs, entry = needed_by(id, package), origin.path::String
+    fields = [
+        "name" => json(id.name), "needs" => json(needs), "is_extension" => json(id.name != package.name),
+        "is_cached" => json(origin.cachepath !== nothing), "init" => init_json(sources, mod)]
+    origin.cachepath === nothing && isfile(entry) && append!(fields, uncached_fields(sources, mod, entry, warnings))
+    package.kind == "package" && id.name == package.name || return fields
+    push!(fields, "version" => json(package.version), "wanted" => json(wanted_version(id, entry)))
+    push!(fields, "switched_off_by" => json(workload_switch(id)))
+    is_studied = id.name in roots || is_developed(package)
+    is_studied || isdefined(mod, Symbol("@require")) || return fields
+    dependencies = Module[other for (key, other) in Base.loaded_modules if is_studied && key.name in needs]
+    return append!(fields, uses_fields(sources, mod, uses_in(mod, package.folder, dependencies)))
+end
+
+"`roots` are the packages that were asked for, and `warnings` what Julia printed as they loaded."
+function loaded_json(roots::Vector{String}, warnings::String)
+    sources, rows = Sources(Packages()), String[]
+    for (id, mod) in Base.loaded_modules
+        origin = Base.in_sysimage(id) || mod === SnoopCollapse ? nothing : get(Base.pkgorigins, id, nothing)
+        origin === nothing || origin.path === nothing ||
+            push!(rows, json_object(loaded_fields(sources, id, mod, roots, warnings)))
+    end
+    return json_array(sort!(rows))
+end

@@ -1,0 +1,105 @@
+# The lines at which a package uses each of its dependencies. Julia says whose each name in its source is.
+
+"`adds_method` is for a method that is of the dependency's function, or for its type."
+struct Use
+    dependency::Module
+    at::LineNumberNode
+    adds_method::Bool
+end
+
+"`requires` has the `@require` blocks, each with the package that it waits for."
+struct Uses
+    modules::Vector{Module}
+    dependencies::Vector{Module}
+    owners::IdDict{Symbol,Vector{Module}}
+    found::Vector{Use}
+    requires::Vector{Pair{String,LineNumberNode}}
+end
+
+"Whether `name`, in `mod`, is `dependency` or something that it gives."
+function is_from(mod::Module, name::Symbol, dependency::Module)
+    (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || return false
+    value = getglobal(mod, name)
+    value isa Module && Base.moduleroot(value) === dependency && return true
+    owner = Base.binding_module(mod, name)::Module
+    root = Base.moduleroot(owner)
+    (root === Base || root === Core || root === Base.moduleroot(mod)) && return false
+    return root === dependency || isdefined(dependency, name) && Base.binding_module(dependency, name) === owner
+end
+
+owners!(uses::Uses, name::Symbol) = get!(uses.owners, name) do
+    Module[other for other in uses.dependencies if any(mod -> is_from(mod, name, other), uses.modules)]
+end
+
+"The dependencies that a signature dispatches on. A default or a union would be of use without them."
+function dispatched_on!(found::Vector{Module}, uses::Uses, @nospecialize(code))
+    code isa Symbol && return append!(found, owners!(uses, code))
+    (code isa Expr && !isempty(code.args) && code.head !== :parameters && code.head !== :kw) || return found
+    code.head === :curly && code.args[1] === :Union && return found
+    for i in (code.head === :(::) ? length(code.args) : 1):length(code.args)
+        is_argument_name = code.head === :call && i > 1 && code.args[i] isa Symbol
+        is_argument_name || dispatched_on!(found, uses, code.args[i])
+    end
+    return found
+end
+
+"The signature of a method's definition, without its return type; or `nothing` for other code."
+function signature_in(code::Expr)
+    code.head === :function || code.head === :(=) || return nothing
+    signature = code.args[1]
+    signature isa Expr && signature.head === :(::) && (signature = signature.args[1])
+    return signature isa Expr && (signature.head === :call || signature.head === :where) ? signature : nothing
+end
+
+function required_by(code::Expr)
+    code.head === :macrocall && length(code.args) >= 3 || return nothing
+    name, package = code.args[1], code.args[3]
+    name isa Expr && name.head === :. && (name = (name.args[2]::QuoteNode).value)
+    is_require = name === Symbol("@require") && package isa Expr && package.head === :(=) && package.args[1] isa Symbol
+    return is_require ? String(package.args[1]::Symbol) : nothing
+end
+
+function add_use!(uses::Uses, use::Use)
+    is_same(other::Use) = other.dependency === use.dependency && other.at === use.at
+    any(is_same, uses.found) || push!(uses.found, use)
+    return nothing
+end
+
+"`served` are the dependencies for which the method around `code` is defined; `nothing` at the top level."
+function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served::Union{Nothing,Vector{Module}})
+    if code isa Symbol
+        for owner in owners!(uses, code)
+            served !== nothing && owner in served || add_use!(uses, Use(owner, at, false))
+        end
+    end
+    code isa Expr || return nothing
+    if (package = required_by(code)) !== nothing
+        push!(uses.requires, package => at)
+        return find_uses!(uses, code.args[1], at, served)
+    end
+    if served === nothing && (signature = signature_in(code)) !== nothing
+        served = dispatched_on!(Module[], uses, signature)
+        foreach(owner -> add_use!(uses, Use(owner, at, true)), served)
+    end
+    for i in (code.head === :kw ? 2 : 1):length(code.args)
+        part = code.args[i]
+        part isa LineNumberNode && (at = part)
+        # Importing is no use, unless a macro does more with it.
+        is_import = part isa Expr && (part.head === :using || part.head === :import) && code.head !== :macrocall
+        is_import || find_uses!(uses, part, at, served)
+    end
+    return nothing
+end
+
+function uses_in(mod::Module, folder::String, dependencies::Vector{Module})
+    uses = Uses(modules_in(mod), dependencies, IdDict{Symbol,Vector{Module}}(), Use[], Pair{String,LineNumberNode}[])
+    pending = String[joinpath(folder, "src")]
+    while !isempty(pending)
+        path = popfirst!(pending)
+        isdir(path) && !islink(path) && append!(pending, readdir(path; join = true))
+        endswith(path, ".jl") && isfile(path) || continue
+        code = Base.invokelatest(Meta.parseall, read(path, String); filename = path)
+        find_uses!(uses, code, LineNumberNode(1, Symbol(path)), nothing)
+    end
+    return uses
+end

@@ -1,0 +1,165 @@
+"""The cures for a slow load: fewer dependencies, extensions, and caches that work."""
+
+from collections.abc import Iterator, Mapping
+
+from snoopcollapse.analysis.model import Cure, CureKind
+from snoopcollapse.analysis.time.compiling import place
+from snoopcollapse.capture.schema import DependencyUse, LoadedPackage, LoadTimes
+from snoopcollapse.text import listing, plural
+
+# Julia takes about so long to find and check the cache of a package, which its line of `@time_imports` leaves out.
+_MOST_TO_CHECK = 0.01
+
+
+def unlisted_seconds(times: LoadTimes) -> float:
+    """The part of the load that `@time_imports` has no line for."""
+    return max(times.load - sum(load.seconds for load in times.loads), 0)
+
+
+class _Loads:
+    def __init__(self, times: LoadTimes) -> None:
+        self.times = times
+        self.packages = {package.name: package for package in times.packages}
+        self.listed = {load.package: load for load in times.loads}
+        self.uncached = [package for package in times.packages if not package.is_cached]
+        rest = max(unlisted_seconds(times) - sum(times.callbacks.values()), 0)
+        self._check = min(rest / max(len(self.packages), 1), _MOST_TO_CHECK)
+        self.uncached_seconds = rest - self._check * (len(self.packages) - len(self.uncached))
+        self._all = self._loaded()
+
+    def _loaded(self, without: tuple[str, str] | None = None) -> set[str]:
+        """What loads if a package goes `without` one of its dependencies."""
+        found: set[str] = set()
+        pending = [name for name in self.times.roots if name in self.packages]
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                needs = self.packages[name].needs
+                pending += [need for need in needs if need in self.packages and (name, need) != without]
+        # A trigger that is not among the packages is in Julia's own image.
+        return found | {
+            package.name
+            for package in self.times.packages
+            if package.is_extension and all(need in found for need in package.needs if need in self.packages)
+        }
+
+    def dropped_with(self, package: str, dependency: str) -> dict[str, float]:
+        """What nothing else loads, with its seconds, the slowest first."""
+        gone = self._all - self._loaded((package, dependency))
+        seconds = {name: self.listed[name].seconds + self._check for name in gone & self.listed.keys()}
+        return dict(sorted(seconds.items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def init_seconds(self, package: str) -> float:
+        return (self.listed[package].init_seconds or 0) if package in self.listed else 0
+
+
+def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float]) -> Cure:
+    name, lines = use.dependency, tuple(map(place, use.lines))
+    others = [other for other in gone if other != name]
+    finding = f"Only {package} loads {name}" + (f", and with it {listing(others)}. " if others else ". ")
+    kind: CureKind = "extension" if use.count and use.only_adds_methods else "dependency"
+    if kind == "extension":
+        finding += (
+            "This method is its only use." if use.count == 1 else f"Its only uses are {use.count} methods."
+        )
+        advice = (
+            f"Make {name} a weak dependency, and move {'it' if use.count == 1 else 'them'} to an extension."
+        )
+    elif use.count:
+        finding += f"It is used at {plural(use.count, 'line')}."
+        advice = (
+            f"To save this, {package} would have to do without {name}, or leave that code to an extension."
+        )
+    else:
+        finding += "No line names it."
+        advice = f"Drop {name}, unless it is loaded for the methods that it adds."
+    first = lines[0] if lines else None
+    return Cure(kind, package, first, finding, advice, sum(gone.values()), lines[1:])
+
+
+def _of_require(loads: _Loads, package: LoadedPackage) -> Cure:
+    """A block runs in `__init__` if its package is there by then, and otherwise once that has loaded."""
+    blocks = sorted(package.requires, key=lambda block: block[0] not in loads.packages)
+    lines, triggers = [place(line) for _, line in blocks], [trigger for trigger, _ in blocks]
+    saves = loads.init_seconds(package.name) + sum(loads.times.callbacks.get(name, 0) for name in {*triggers})
+    for use in package.uses:
+        if use.count and {*use.lines} <= {line for _, line in blocks}:
+            saves += sum(loads.dropped_with(package.name, use.dependency).values())
+    finding = f"The @require for {listing(triggers)} is evaluated and compiled at each load."
+    advice = "Make it a package extension, which Julia precompiles."
+    return Cure("require", package.name, lines[0], finding, advice, saves, tuple(lines[1:]))
+
+
+def _of_init(loads: _Loads, package: LoadedPackage) -> Cure:
+    seconds, load = loads.init_seconds(package.name), loads.listed[package.name]
+    at = place(package.init, "__init__") if package.init else None
+    if load.compile_seconds > seconds / 2:
+        advice = "Precompile the calls that it dispatches at run time, or do that work at the first use."
+        finding = f"The __init__ of {package.name} compiles code at each load."
+        return Cure("init", package.name, at, finding, advice, min(load.compile_seconds, seconds))
+    advice = "Do that work at the top level, where it is cached, or else at the first use."
+    return Cure(
+        "init",
+        package.name,
+        at,
+        f"The __init__ of {package.name} runs this long at each load.",
+        advice,
+        seconds,
+    )
+
+
+def _of_uncached(loads: _Loads) -> Iterator[Cure]:
+    """A package that depends on one which is never cached cannot be cached either."""
+    names = [package.name for package in loads.uncached]
+    roots = [package for package in loads.uncached if not {*package.needs} & {*names}]
+    for package in roots:
+        finding, advice = f"{package.name} is never cached", "Run `Base.compilecache` on it to see why."
+        if package.overwrites:
+            finding += f", since this line overwrites {package.overwrites[0]} of {package.overwrites[1]}"
+            advice = "Delete that method, or give it a type of this package's own."
+        elif package.uncached_at:
+            finding += ", since this line says not to precompile it"
+            advice = "Delete the line, and move what must happen at each load into __init__."
+        followers = [name for name in names if name not in {root.name for root in roots}]
+        finding += f". Nor is {listing(followers)}, then." if followers and len(roots) == 1 else "."
+        at = place(package.uncached_at) if package.uncached_at else None
+        yield Cure("never_cached", package.name, at, finding, advice, loads.uncached_seconds / len(roots))
+
+
+def of_caching(times: LoadTimes, first_compile: Mapping[str, float], has_caches: bool) -> Iterator[Cure]:
+    """Where a cache is missing, or has less than it should. Julia's flags may say to use none."""
+    if has_caches:
+        yield from _of_uncached(_Loads(times))
+    for package in times.packages:
+        name, switch = package.name, package.switched_off_by
+        if switch:
+            is_own = switch == "precompile_workload"
+            whose = f"the workload of {name}" if is_own else "every workload"
+            finding = f"A preference switches off {whose}, so that code is compiled at each start."
+            advice = (
+                f"Delete `{switch} = false` under [{name}] in LocalPreferences.toml, or where else it is set."
+            )
+            saves = first_compile.get(name, 0) if is_own else sum(first_compile.values())
+            yield Cure("workload_off", name, None, finding, advice, saves)
+        if package.wanted:
+            loaded = f"{name} {package.version or ''}".strip()
+            finding = (
+                f"{loaded} was already loaded when the project changed to one with {package.wanted}. "
+                "What depends on it gets that one, and precompiles again for it."
+            )
+            advice = "Activate the project before you load any package, as `julia --project` does."
+            yield Cure("clash", name, None, finding, advice, 0)
+
+
+def of_loading(times: LoadTimes) -> Iterator[Cure]:
+    loads = _Loads(times)
+    for package in times.packages:
+        if package.requires:
+            yield _of_require(loads, package)
+        elif loads.init_seconds(package.name):
+            yield _of_init(loads, package)
+        required = {line for _, line in package.requires}
+        for use in package.uses:
+            is_for_require = bool(use.count) and {*use.lines} <= required
+            if not is_for_require and (gone := loads.dropped_with(package.name, use.dependency)):
+                yield _of_dependency(package.name, use, gone)
