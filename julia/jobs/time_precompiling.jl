@@ -21,8 +21,10 @@ function timed(id::Base.PkgId, extensions)
     end
     seconds = time() - began
     close(output)
-    written = setting(string(Base._crc32c(abspath(Base.locate_package(id)))))
-    return (; seconds, is_cached, statements = something(written, ""), printed = read(path, String))
+    written = something(setting(string(Base._crc32c(abspath(Base.locate_package(id))))), "$seconds 0\n")
+    times, statements = split(written, '\n'; limit = 2)
+    cpu_seconds, setting_up = parse.(Float64, split(times))
+    return (; seconds = seconds - setting_up, cpu_seconds, is_cached, statements, printed = read(path, String))
 end
 
 attempt() do

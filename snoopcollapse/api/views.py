@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Self, overload
 
 from snoopcollapse import capture
@@ -73,16 +73,17 @@ class Report(Documented):
         self.content = content
 
     @classmethod
-    def of(cls, content: bytes, trace: Trace, mine: Sequence[str] = ()) -> Self:
-        return cls(Recorded(build(trace, mine), {row.name: row for row in trace.capture.packages}), content)
+    def of(cls, content: bytes, trace: Trace, mine: Sequence[str] = (), name: str = "") -> Self:
+        sources = {row.name: row for row in trace.capture.packages}
+        return cls(Recorded(build(trace, mine), sources, name), content)
 
     @classmethod
     def read(cls, content: bytes, name: str, mine: Sequence[str] = ()) -> Self:
         """From a capture or printed trees, which errors call `name`."""
-        return cls.of(content, capture.read_bytes(content, name), mine)
+        return cls.of(content, capture.read_bytes(content, name), mine, PurePath(name).name)
 
     def with_data(self, data: model.Report) -> "Report":
-        return Report(Recorded(data, self.recorded.sources), self.content)
+        return Report(Recorded(data, self.recorded.sources, self.recorded.name), self.content)
 
     @property
     def data(self) -> model.Report:

@@ -87,7 +87,7 @@ def ci(
             format, output, everything=everything, path_prefix=git.prefix(), root=git.root()
         )
         recorded = record_revisions(path, base, request, runner, merge_of)
-    head = Report.of(*recorded.head)
+    head = Report.of(*recorded.head, name="the work tree")
     if (problem := head.run.why_partial) is not None:
         raise JuliaError(
             f"The script failed: {runner.with_cause(problem)}", "Check that it runs in plain `julia`."
@@ -96,7 +96,7 @@ def ci(
         raise InputError(f"The script did not load {name}.", f"Add `using {name}` to it.")
 
     if recorded.base:
-        result = entry.diff(Report.of(*recorded.base), head, name, policy)
+        result = entry.diff(Report.of(*recorded.base, name="the base"), head, name, policy)
     else:
         reason = recorded.no_base and f"The base could not be recorded: {recorded.no_base}"
         head, result = _alone(

@@ -3,8 +3,7 @@
 import shlex
 import statistics
 
-from snoopcollapse.analysis.model import Group, Report, Step
-from snoopcollapse.capture.census import OTHERS
+from snoopcollapse.analysis.model import Report, Step
 from snoopcollapse.text import listing, plural
 
 _HARM_SHOWN = 3
@@ -59,25 +58,9 @@ def harms(report: Report) -> list[str]:
     return [f"{cause.lost:,} by {cause.file}:{cause.line}  {cause.title}" for cause in causes[:_HARM_SHOWN]]
 
 
-def triggered(step: Step) -> str:
-    return (
-        f"Triggered by {plural(len(step.triggers), 'package')}: {listing(step.triggers, 6)}"
-        if step.triggers
-        else ""
-    )
-
-
-def added(group: Group) -> str:
-    """A group's title, for a list under the name of the package that it stands for."""
-    return group.title.removeprefix(f"{OTHERS} adds ")
-
-
-def groups_of(report: Report, package: str) -> list[Group]:
-    """Those with a cause that stands for a method of this package of the census."""
-    if (census := report.census) is None:
-        return []
-    source = census.sources.index(package)
-    return [group for group in report.groups if any(source in census.triggers[c] for c in group.causes)]
+def triggered(step: Step, most: int = 6) -> str:
+    count = plural(len(step.triggers), "package")
+    return f"Triggered by {count}: {listing(step.triggers, most)}" if step.triggers else ""
 
 
 def confirmation(report: Report, package: str) -> str:

@@ -147,9 +147,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Patch:
-    """A unified diff."""
+    """A unified diff. A page offers its exact bytes, as the file `name`."""
 
     text: str
+    name: str = "snoopcollapse.patch"
 
 
 class Bar(NamedTuple):

@@ -105,8 +105,8 @@ def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -
     return {
         "exact": report.summary.exact,
         "causes": [
-            [c.signature, words.place(c), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind]
-            for c in report.causes
+            [*words.described(report, index), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind]
+            for index, c in enumerate(report.causes)
         ],
         "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
         "signatures": [instance.signature for instance in report.instances],
@@ -126,6 +126,7 @@ def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -
             for name, planned in {"": report, **plans}.items()
             for number, step in enumerate(planned.plan, 1)
         ],
+        "names": [*(p.name for p in report.packages), *(report.census.sources if report.census else ())],
         # Each package with the id of its plan, or else the command that gives it one.
         "packages": [
             [p.name, plan_ids.get(p.name), commands.plan_for(p.name)]

@@ -7,6 +7,7 @@ from snoopcollapse.analysis.report.flows import flows_by_cause, owner
 from snoopcollapse.analysis.report.select import Chain
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.fold import Branch, Call, Folder, walk
+from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.render import plan_words, sections, words
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import SCREEN, Commands, Reader
@@ -86,7 +87,7 @@ def by_package(page: Page, report: Report, commands: Commands, everything: bool)
         hidden += len(flows) - len(listed)
         if listed:
             page.line(
-                (cause, "bold magenta"),
+                ("The packages of the census" if cause == OTHERS else cause, "bold magenta"),
                 right=(words.lost(report, sum(flow.lost for flow in flows)), "bold red"),
             )
         for flow in listed:
@@ -116,12 +117,13 @@ def whole_group(page: Page, report: Report, group: Group) -> None:
         if indices:
             page.whole()
             page.whole((f"{title} ({len(indices):,})", "bold"))
-        for cause in (report.causes[index] for index in indices):
+        for index in indices:
+            cause, (signature, where) = report.causes[index], words.described(report, index)
             marks = ([cause.kind] if cause.kind != "insert" else []) + (["piracy"] if cause.piracy else [])
             page.whole(
                 "  ",
-                (words.place(cause), "dim"),
-                f"  {cause.signature}",
+                (where, "dim"),
+                f"  {signature}",
                 ("".join(f"  [{m}]" for m in marks), "yellow"),
             )
 

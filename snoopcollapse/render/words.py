@@ -6,6 +6,7 @@ from collections import Counter
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
 from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
 from snoopcollapse.analysis.plan.advice import for_cause
+from snoopcollapse.analysis.report import stand_ins
 from snoopcollapse.analysis.trees.fold import Branch, Call
 from snoopcollapse.capture import trace_compile
 from snoopcollapse.render import audit_words
@@ -71,13 +72,20 @@ def place(at: Place | Cause) -> str:
     return place_text(at.package, at.file, at.line)
 
 
+def described(report: Report, index: int) -> tuple[str, str]:
+    """A cause's signature, and its line. In an audit that is the packages which have such a method."""
+    cause = stand_ins.as_read(report.causes[index])
+    is_real = cause is report.causes[index]
+    return cause.signature, place(cause) if is_real else ", ".join(stand_ins.packages_of(report, [index]))
+
+
 def short_place(file: str, line: int) -> str:
     return f"{file.rpartition('/')[2]}:{line}" if file and line > 0 else ""
 
 
 def cause_place(report: Report, group: Group) -> str:
     """Where most of a group's causes are written, within their package."""
-    causes = [report.causes[index] for index in group.causes]
+    causes = [stand_ins.as_read(report.causes[index]) for index in group.causes]
     package = commonest([cause.package for cause in causes])[:1]
     places = Counter(f"{c.file}:{c.line}" for c in causes if c.file and [c.package] == package)
     return places.most_common(1)[0][0] if places else ""
@@ -92,7 +100,8 @@ def blame(report: Report, group: Group) -> str:
     """Whose fix it is. Printed trees do not show that."""
     causes = [report.causes[index] for index in group.causes]
     victims = listing([victim(entry) for entry in group.victims], 2, "other")
-    pirates = listing(commonest([cause.package for cause in causes if cause.piracy]), 2)
+    pirated = [index for index in group.causes if report.causes[index].piracy]
+    pirates = listing(stand_ins.packages_of(report, pirated), 2) if pirated else ""
     if group.on_purpose:
         whose = listing(commonest([cause.package for cause in causes]), 2)
         return f"On purpose: {whose} invalidates this code so that it can be recompiled once, ahead of time"
@@ -112,9 +121,7 @@ def blame(report: Report, group: Group) -> str:
 def notes(report: Report, group: Group) -> list[str]:
     found = []
     if group.also_matching:
-        packages = listing(
-            commonest([report.causes[index].package for index in group.also_matching]), 2, "other package"
-        )
+        packages = listing(stand_ins.packages_of(report, group.also_matching), 2, "other package")
         count = len(group.also_matching)
         found.append(f"{plural(count, 'more method')} from {packages} also match{'es' if count == 1 else ''}")
     if group.healed:

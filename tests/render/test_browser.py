@@ -170,17 +170,16 @@ def test_the_chart_says_what_it_leaves_out_and_opens_the_node(visit, whole):
     expect(page.locator("#icicle button:focus")).to_have_attribute("title", " · ".join(label))
 
 
-def test_a_link_keeps_the_search_and_back_works(visit, whole):
+def test_back_returns_to_each_search(visit, whole):
     page = visit(whole.to_html())
     found = searched(page, "BigFloat")
     other = next(group for group in whole.plan[0].groups if group not in found)
     page.locator(f'#step-1 a[href="#group-{other}"]').click()
     expect(page.locator(f"#group-{other} > summary")).to_be_focused()
-    expect(page.locator("#search")).to_have_value("BigFloat")
-    page.reload()
-    expect(page.locator("#status")).to_contain_text(f"{len(found)} of")
     page.go_back()
+    page.reload()
     expect(page.locator("#search")).to_have_value("BigFloat")
+    expect(page.locator("#status")).to_contain_text(f"{len(found)} of")
     page.go_back()
     expect(page.locator("#search")).to_have_value("")
     expect(page.locator("#groups > details")).to_have_count(len(whole.groups))

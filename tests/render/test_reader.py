@@ -175,8 +175,8 @@ def test_the_seconds_open_by_package(visit, script):
 def test_an_audit_says_who_would_trigger_what(visit, audit):
     page, (name, lost) = visit(audit.to_html()), next(iter(audit.data.census.exposure.items()))
     row = page.locator(".sc-triggers > details").first
-    expect(row.locator("summary")).to_have_text(f"{lost:,} {name}")
-    row.locator("summary").click()
+    expect(row.locator("> summary")).to_have_text(f"{lost:,} {name}")
+    row.locator("> summary").click()
     expect(row).to_contain_text(f"snoopcollapse analyze {audit.data.run.mine[0]} {name}")
     row.locator("a").first.click()
     expect(page.locator("#groups > details[open]")).to_be_in_viewport()

@@ -33,12 +33,12 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
     # Loading runs in an older world.
     Core._setparser!(Base.JuliaSyntax.fix_world_age(parse_with_marks, Base.get_world_counter()))
 
-    # Each line has nanoseconds, a line's number and its file. The first has the CPU time.
-    setting_up = cpu() - began
-    Base.postoutput() do
-        spent = cpu() - setting_up
+    # The first line has the CPU time, and that of setting this up. Each other has nanoseconds, a line's number and its file.
+    setting_up = Ref(0.0)
+    function report()
+        spent = cpu() - setting_up[]
         isempty(files) || open(joinpath(folder, string(Base._crc32c(files[1]))), "w") do io
-            write(io, string(spent), "\n")
+            write(io, string(spent), " ", string(setting_up[]), "\n")
             for i in 1:2:(length(marks) - 2)
                 place, nanoseconds = marks[i]::LineNumberNode, marks[i + 3]::UInt64 - marks[i + 1]::UInt64
                 nanoseconds > 5 * 10^7 && place.line > 0 &&
@@ -46,6 +46,14 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
             end
         end
     end
+    Base.postoutput(report)
+
+    # All this is compiled now, so that the package is not charged for it.
+    Base.invokelatest(report)
+    Base.invokelatest(Base.include_callbacks[end], Main, "rehearsal")
+    include_string(Main, "nothing\nnothing", "rehearsal")
+    empty!(files), empty!(marks)
+    setting_up[] = cpu() - began
 end
 
 let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :incremental))

@@ -27,10 +27,11 @@ _RECORDER = "SnoopCollapse"
 
 @dataclass(frozen=True)
 class Recorded:
-    """A report, with the fingerprints of its packages' sources."""
+    """A report, with the fingerprints of its packages' sources, and the `name` of its file or revision."""
 
     report: Report
     sources: dict[str, PackageRow]
+    name: str = ""
 
 
 def crc32c(text: str) -> int:

@@ -12,9 +12,9 @@ from msgspec import Struct
 from snoopcollapse.analysis.compare.attribution import Owner, Ownership, Recorded
 from snoopcollapse.analysis.compare.call_sites import unmatched, weak_lines
 from snoopcollapse.analysis.compare.findings import Finding, findings
-from snoopcollapse.analysis.model import SCHEMA_VERSION, Edge, Group, Place, Report, Summary
+from snoopcollapse.analysis.model import SCHEMA_VERSION, Cause, Edge, Group, Place, Report, Summary
 from snoopcollapse.analysis.names import called_function, definition_place
-from snoopcollapse.analysis.report import blame
+from snoopcollapse.analysis.report import stand_ins
 from snoopcollapse.analysis.trees.callers import dependents
 from snoopcollapse.analysis.trees.reach import Reach
 from snoopcollapse.text import listing, unnumbered
@@ -31,6 +31,7 @@ class Change(Struct, frozen=True):
     """Groups that differ. "changed": as much is invalidated as before, but for other reasons.
 
     `grown_groups` are the new ones that lose more than before, and `at` is the line to look at first.
+    `added` has the lines of the new methods behind a worse change, where no finding names them.
     """
 
     status: Status
@@ -47,6 +48,7 @@ class Change(Struct, frozen=True):
     new_seconds: float | None = None
     grown_groups: tuple[str, ...] = ()
     at: Place | None = None
+    added: tuple[Place, ...] = ()
 
 
 class BriefDiff(Struct, frozen=True):
@@ -70,9 +72,10 @@ class BriefDiff(Struct, frozen=True):
 
 
 class Diff(BriefDiff, frozen=True):
-    """How two recordings differ, and whose change each difference is."""
+    """How two recordings differ, and whose change each difference is. `compared` names the old one and the new one."""
 
     changes: tuple[Change, ...]
+    compared: tuple[str, str] | None = None
 
 
 # The caller's module and name, and the function that it calls: none of it moves with a line.
@@ -122,6 +125,7 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         "same" if now == was else "worse" if now > was else "better",
         None,
         tuple(changes),
+        (_describe(old), _describe(new)),
     )
 
 
@@ -161,7 +165,7 @@ def _change(old: _Side, new: _Side) -> Change:
     is_worse = new.lost > old.lost or (new.lost == old.lost and bool(new.findings))
     listed = sorted(new.findings + old.findings, key=_order_of_findings)
     report, groups, *_ = new if new.groups else old
-    causes = [report.causes[cause] for cause in sorted({cause for group in groups for cause in group.causes})]
+    causes = sorted({cause for group in groups for cause in group.causes})
     old_sizes = {group.id: group.lost for group in old.groups}
 
     def growth(group: Group) -> int:
@@ -171,7 +175,7 @@ def _change(old: _Side, new: _Side) -> Change:
     return Change(
         status=_status(old.lost, new.lost),
         owner=_owner(old, new, is_worse),
-        title=blame.title(causes) + (f", in {len(groups):,} groups" if len(groups) > 1 else ""),
+        title=stand_ins.title(report, causes) + (f", in {len(groups):,} groups" if len(groups) > 1 else ""),
         old_lost=old.lost,
         new_lost=new.lost,
         old_groups=tuple(group.id for group in old.groups),
@@ -181,7 +185,33 @@ def _change(old: _Side, new: _Side) -> Change:
         findings=tuple(listed),
         grown_groups=tuple(group.id for group in new.groups if growth(group) > 0),
         at=listed[0].at if has_line else _busiest(report, max(groups, key=growth)),
+        added=_added(old, new) if is_worse else (),
     )
+
+
+def _added(old: _Side, new: _Side) -> tuple[Place, ...]:
+    """The lines of the causes that only the new side has, but for those that a finding names."""
+
+    def causes(side: _Side) -> list[Cause]:
+        indices = (index for group in side.groups for index in (*group.causes, *group.also_matching))
+        return [stand_ins.as_read(side.report.causes[index]) for index in indices]
+
+    before = {unnumbered(cause.signature) for cause in causes(old)}
+    named = {(finding.at.package, finding.at.file, finding.at.line) for finding in new.findings}
+    lines = {
+        (cause.package, cause.file, cause.line): definition_place(cause)
+        for cause in causes(new)
+        if cause.file and unnumbered(cause.signature) not in before
+    }
+    return tuple(place for line, place in lines.items() if line not in named)
+
+
+def _describe(side: Recorded) -> str:
+    report = side.report
+    versions = {package.name: package.version for package in report.packages}
+    named = listing([f"{name} {versions.get(name) or ''}".strip() for name in report.run.packages], 6)
+    what = " on ".join(filter(None, [named, report.run.julia and f"Julia {report.run.julia}"]))
+    return f"{side.name} ({what})" if side.name and what else side.name or what or "printed trees"
 
 
 def _order_of_findings(finding: Finding) -> tuple[bool, bool, bool, int, int, str, int]:

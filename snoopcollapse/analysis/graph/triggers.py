@@ -45,3 +45,18 @@ def ranked(report: Report, sets: Iterable[int]) -> dict[str, int]:
     return {
         name: counts[name] for name in sorted(counts, key=lambda name: (-counts[name], name)) if counts[name]
     }
+
+
+def lost_by_cause(report: Report) -> dict[int, set[int]]:
+    """The instances that each cause would invalidate by itself, for those that would any."""
+    graph, found = report.graph, dict[int, set[int]]()
+    of_set, own = [*map(bits, graph.cause_sets)], [0] * len(graph.pieces)
+    for call in graph.calls:
+        own[call.piece] |= of_set[call.causes]
+    for piece, causes in zip(
+        graph.pieces, spread(own, [piece.callers for piece in graph.pieces]), strict=True
+    ):
+        for cause in range(causes.bit_length() if piece.lost else 0):
+            if causes >> cause & 1:
+                found.setdefault(cause, set()).add(piece.instance)
+    return found

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.graph import triggers
 from snoopcollapse.analysis.model import Census, Report
+from snoopcollapse.analysis.report import stand_ins
 from snoopcollapse.analysis.report.tables import Tables
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.capture.schema import Audit, Capture, Harm
@@ -87,7 +88,9 @@ def with_census(report: Report, capture: Capture, tables: Tables) -> Report:
     for piece, packages in zip(report.graph.pieces, triggers.of_pieces(report), strict=True):
         if piece.lost:
             by_instance[piece.instance] = by_instance.get(piece.instance, 0) | packages
-    return replace(report, census=replace(census, exposure=triggers.ranked(report, by_instance.values())))
+    report = replace(report, census=replace(census, exposure=triggers.ranked(report, by_instance.values())))
+    named = (replace(group, title=stand_ins.title(report, group.causes)) for group in report.groups)
+    return replace(report, groups=tuple(named))
 
 
 def harm(report: Report, mine: Collection[str]) -> tuple[int, tuple[Harm, ...]]:

@@ -22,10 +22,10 @@ _MANY_FROM_A_LINE = 10
 _VERBS = {"insert": "add", "overwrite": "overwrite", "delete": "delete", "binding": "redefine"}
 
 
-def title(causes: Sequence[Cause]) -> str:
+def title(causes: Sequence[Cause], packages: list[str] | None = None) -> str:
     if not causes:
         return "No known cause: Julia's log names none"
-    packages = commonest([cause.package for cause in causes])
+    packages = packages or commonest([cause.package for cause in causes])
     kinds = {cause.kind for cause in causes}
     verb = (_VERBS[causes[0].kind] if len(kinds) == 1 else "change") + ("s" if len(packages) == 1 else "")
     functions = listing([function_label(name) for name in commonest([cause.name for cause in causes])])

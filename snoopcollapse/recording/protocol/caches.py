@@ -111,10 +111,12 @@ class ReadCaches(Job[Caches]):
 class Worker(Struct, frozen=True):
     """The process that precompiled one package. It failed if `is_cached` is null.
 
-    `statements` has its CPU seconds, and then a line for each slow top-level statement: nanoseconds, line and file.
+    `statements` has a line for each slow top-level statement: nanoseconds, line and file.
     """
 
     seconds: float
+    # One that wrote no cache does not say, and has its time by the clock.
+    cpu_seconds: float
     is_cached: bool | None
     statements: str
     printed: str

@@ -1,9 +1,11 @@
 """An audit: what it is against, and who would trigger what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from snoopcollapse.analysis.model import Report
-from snoopcollapse.render import audit_words
+from snoopcollapse.analysis.report import stand_ins
+from snoopcollapse.analysis.report.stand_ins import Share
+from snoopcollapse.render import audit_words, words
 from snoopcollapse.render.blocks import (
     Block,
     Command,
@@ -22,14 +24,14 @@ from snoopcollapse.text import plural
 _SHOWN = 8
 
 
-def _trigger(report: Report, package: str, lost: int, most: int) -> Fold:
-    groups = audit_words.groups_of(report, package)
-    body: list[Block] = [
-        Line([Span(f"{group.rank}.", "strong", f"group-{group.id}"), f" {audit_words.added(group)}"])
-        for group in groups[:_SHOWN]
+def _trigger(report: Report, package: str, shares: Sequence[Share], lost: int, most: int) -> Fold:
+    lines: list[Block] = [
+        Line([Span(f"{group.rank}.", "strong", f"group-{group.id}"), f" {added}"], words.lost(report, count))
+        for group, added, count in shares
     ]
-    if groups[_SHOWN:]:
-        body.append(Pointer(f"… {plural(len(groups) - _SHOWN, 'smaller group')}"))
+    body = lines[:_SHOWN]
+    if lines[_SHOWN:]:
+        body.append(Fold(Line([plural(len(lines) - _SHOWN, "smaller group")]), lines[_SHOWN:]))
     steps: list[Text] = []
     for number, step in enumerate(report.plan, 1):
         steps += [Span(str(number), link=f"step-{number}"), ", "] if package in step.triggers else []
@@ -39,16 +41,10 @@ def _trigger(report: Report, package: str, lost: int, most: int) -> Fold:
     return Fold(Line([Span(f"{lost:,}", "strong"), f" {package}"]), body, share=lost / most)
 
 
-def _build(report: Report, reader: Reader) -> Iterator[Block]:
-    if report.census is None:
-        return
-    for sentence, command in audit_words.facts(report):
-        yield Paragraph(sentence)
-        if command:
-            yield Command(command)
-    yield Nested([Line([line], role="faint") for line in audit_words.harms(report)], 4)
-    if reader.can_fold and (exposure := report.census.exposure):
-        rows = [_trigger(report, package, lost, max(exposure.values())) for package, lost in exposure.items()]
+def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
+    if reader.can_fold and report.census and (exposure := report.census.exposure):
+        shares, most = stand_ins.shares(report), max(exposure.values())
+        rows = [_trigger(report, name, shares.get(name, ()), lost, most) for name, lost in exposure.items()]
         more = (
             [Fold(Line([plural(len(rows) - _SHOWN, "more package")]), rows[_SHOWN:])] if rows[_SHOWN:] else []
         )
@@ -59,4 +55,25 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         yield Nested([*rows[:_SHOWN], *more], style="triggers")
 
 
-SECTION = ReportSection(30, _build, opens_every_view=True)
+def _facts(report: Report) -> Iterator[Block]:
+    for sentence, command in audit_words.facts(report):
+        yield Paragraph(sentence)
+        if command:
+            yield Command(command)
+    yield Nested([Line([line], role="faint") for line in audit_words.harms(report)], 4)
+
+
+def _before_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
+    if report.census and not (reader.medium == "page" and report.plan):
+        yield from _facts(report)
+
+
+def _after_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
+    """On a phone, these would push the first step off the screen."""
+    if report.census and reader.medium == "page" and report.plan:
+        yield from (Heading("The forecast"), *_facts(report))
+    yield from _triggers(report, reader)
+
+
+SECTION = ReportSection(30, _before_the_plan, opens_every_view=True)
+AFTER = ReportSection(45, _after_the_plan)

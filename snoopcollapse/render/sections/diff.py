@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from snoopcollapse.analysis.compare.diff import Change, Diff, Finding
+from snoopcollapse.analysis.compare.policy import is_worse
+from snoopcollapse.analysis.model import Place
 from snoopcollapse.render import diff_words, words
 from snoopcollapse.render.blocks import (
     AsManyAsFit,
@@ -24,9 +26,9 @@ from snoopcollapse.render.blocks import (
 )
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections.summary import warnings
-from snoopcollapse.text import plural
+from snoopcollapse.text import commonest, listing, plural
 
-_IN_THE_TABLE = 10
+_IN_THE_TABLE, _ADDED, _OPEN = 10, 3, 3
 
 
 def opening(diff: Diff, reader: Reader) -> Iterator[Block]:
@@ -37,6 +39,8 @@ def opening(diff: Diff, reader: Reader) -> Iterator[Block]:
         else ""
     )
     yield Heading(mark + diff_words.verdict(diff), 1, role=role)
+    if diff.compared and diff.not_compared is None:
+        yield Paragraph("From {} to {}".format(*diff.compared), "faint")
     for failure in diff_words.other_failures(diff)[: 10 if mark else None]:
         yield Paragraph(failure, "bad")
     yield from warnings(diff.warnings, reader)
@@ -71,9 +75,25 @@ def _finding(diff: Diff, finding: Finding, reader: Reader) -> Block:
 
 
 def _findings_shown(change: Change, reader: Reader) -> int | None:
-    if reader.is_terminal:
-        return None if reader.everything else max(3, min(sum(finding.own for finding in change.findings), 10))
-    return {"markdown": 10, "notebook": 5}.get(reader.medium)
+    """The package's own lines come first. Those of others must not bury the next change."""
+    if reader.medium == "markdown":
+        return 10
+    if reader.is_terminal and reader.everything:
+        return None
+    return max(1 if reader.medium == "page" else 3, min(sum(finding.own for finding in change.findings), 10))
+
+
+def _added(change: Change, reader: Reader) -> Iterator[Block]:
+    def line(at: Place) -> Block:
+        place, source = Span(words.place(at), "place"), words.source(at)
+        if reader.is_terminal:
+            return Line(["+ ", place, f" adds {at.function}  ", Span(source, "code")])
+        return Items([Item(Line(["New method: ", place]), [Source(source)] if source else [])])
+
+    yield from map(line, change.added[:_ADDED])
+    if rest := change.added[_ADDED:]:
+        more = f"{plural(len(rest), 'more line')} with new methods"
+        yield Fold(Line([more]), [*map(line, rest)]) if reader.can_fold else Pointer(f"… {more}")
 
 
 def change_fold(
@@ -97,11 +117,18 @@ def change_fold(
         if reader.can_fold
         else Paragraph(lead + ", ".join(ids), "advice"),
         Paragraph(diff_words.old_line(change)),
+        *_added(change, reader),
         *(_finding(diff, finding, reader) for finding in listed),
     ]
-    if left_out := len(change.findings) - len(listed):
-        body.append(Pointer(f"… {plural(left_out, 'more line')}", more))
-    is_open = change.fails or (reader.can_fold and change is diff.changes[0] and diff.trend == "worse")
+    if rest := change.findings[len(listed) :]:
+        count = plural(len(rest), "more line")
+        if reader.medium == "page":
+            whose = listing(commonest([finding.at.package for finding in rest]))
+            body.append(Fold(Line([f"{count}, in {whose}"]), [_finding(diff, each, reader) for each in rest]))
+        else:
+            body.append(Pointer(f"… {count}", more))
+    is_first = any(change is other for other in diff.changes[:_OPEN])
+    is_open = change.fails or (reader.can_fold and is_first and is_worse(change))
     return Fold(Line([*fails, status, "  ", Span(change.title, "title")], counts), body, is_open, is_row=True)
 
 

@@ -1,6 +1,6 @@
 """The plan: its steps, and what is left for others to fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import urlencode
 
 from snoopcollapse.analysis.model import Edit, Report, Step
@@ -34,8 +34,17 @@ def _about(edit: Edit) -> list[Block]:
     return [*source, Line([edit.about]), Paragraph(plan_words.calls(edit)), Paragraph(edit.advice, "advice")]
 
 
-def step_item(step: Step, is_brief: bool = False) -> Item:
-    """If it `is_brief`, each further edit of the step has one line."""
+def _triggers(report: Report, step: Step) -> list[Block]:
+    """Where they can be opened: all of them, and the command for the one that would invalidate most."""
+    head = Line([audit_words.triggered(step, 3)])
+    whole = [
+        Fold(head, [Paragraph(listing(step.triggers, len(step.triggers)))]) if step.triggers[3:] else head
+    ]
+    return [*whole, Pointer("To confirm it", audit_words.confirmation(report, step.triggers[0]), "")]
+
+
+def step_item(step: Step, is_brief: bool = False, triggers: Sequence[Block] = ()) -> Item:
+    """If it `is_brief`, each further edit of the step has one line. `triggers` take the place of a line on those."""
     body = _about(step)
     for edit in step.also:
         together = f"+ {plan_words.together(edit)}"
@@ -45,7 +54,7 @@ def step_item(step: Step, is_brief: bool = False) -> Item:
             else [Line([together]), Nested(_about(edit))]
         )
     body += [
-        Paragraph(audit_words.triggered(step), "title"),
+        *(triggers or [Paragraph(audit_words.triggered(step), "title")]),
         Paragraph(step.evidence, tag=Span(plan_words.verdict_label(step), step.verdict)),
         Paragraph(plan_words.unused(step), "faint"),
     ]
@@ -55,7 +64,7 @@ def step_item(step: Step, is_brief: bool = False) -> Item:
 
 def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> Item:
     """The page's script puts a button into the last line."""
-    item = step_item(step)
+    item = step_item(step, triggers=_triggers(report, step) if step.triggers else ())
     if reader.medium != "page":
         return Item(
             item.head, [*item.body, Paragraph(f"In {plan_words.group_numbers(report, step)}", "faint")]
@@ -74,10 +83,10 @@ def _folded_steps(report: Report, owner: str, reader: Reader) -> Iterator[Block]
     items = [
         _with_its_groups(report, step, anchor("step", owner, number), reader) for number, step in numbered
     ]
-    yield Paragraph(plan_words.how_savings_add(report), "faint")
     yield Items(items[:_UNFOLDED], 1)
     if items[_UNFOLDED:]:
         yield Fold(Line([plan_words.rest(report, _UNFOLDED)]), [Items(items[_UNFOLDED:], _UNFOLDED + 1)])
+    yield Paragraph(plan_words.how_savings_add(report), "faint")
 
 
 def _steps(report: Report, reader: Reader) -> Iterator[Block]:
@@ -85,12 +94,10 @@ def _steps(report: Report, reader: Reader) -> Iterator[Block]:
         return [Nested([Pointer(f"… {plan_words.rest(report, shown)}", reader.commands.view("plan"))], 4)]
 
     if reader.can_fold:
+        yield from _folded_steps(report, "", reader)
         for name, own in reader.own_plans.items():
             head = Line(["If only one package changes · ", Span(plan_words.heading(own), "strong")])
             yield Fold(head, [*_folded_steps(own, name, reader)], id=anchor("plan", name), is_row=True)
-        if reader.own_plans:
-            yield Nested([Line([Span("If they all change", "strong")])], style="group")
-        yield from _folded_steps(report, "", reader)
     elif reader.is_terminal:
         items = (step_item(step, not reader.everything) for step in report.plan)
         yield AsManyAsFit(
@@ -104,12 +111,13 @@ def _steps(report: Report, reader: Reader) -> Iterator[Block]:
 def whole(report: Report, reader: Reader) -> Iterator[Block]:
     yield Gap()
     yield Heading(plan_words.heading(report), id="plan")
-    for caveat in plan_words.caveats(report):
-        yield Paragraph(caveat, "faint")
+    notes: list[Block] = [Paragraph(caveat, "faint") for caveat in plan_words.caveats(report)]
     for step in () if report.unfiltered else report.outlook.dependency:
-        yield Paragraph(plan_words.dependency(step), "strong")
-        yield Items([step_item(step, reader.is_terminal and not reader.everything)])
-    yield from _steps(report, reader)
+        notes.append(Paragraph(plan_words.dependency(step), "strong"))
+        notes.append(Items([step_item(step, reader.is_terminal and not reader.everything)]))
+    # On a phone, the notes would push the first step off the screen.
+    steps = [*_steps(report, reader)]
+    yield from [*steps, *notes] if reader.can_fold else [*notes, *steps]
     if sentence := plan_words.upstream(report):
         command = reader.commands.view("upstream")
         yield Pointer(sentence, reader.commands.printing(command) if reader.can_fold else command, "strong")

@@ -30,10 +30,10 @@ def _head(edit: PatchEdit | Dropped, verdict: Span | str = "") -> Line:
     return Line([Span(f"{edit.at.file}:{edit.at.line}", "place"), f"  {edit.what}"], verdict)
 
 
-def _edit(edit: PatchEdit, reader: Reader) -> Item:
+def _edit(number: int, edit: PatchEdit, reader: Reader) -> Item:
     verdict = Span(trial_words.verdict(edit), "same" if edit.keeps_behaviour else "unknown")
     gain = trial_words.own_gain(edit)
-    own_diff = [Patch(edit.diff.split("\n", 2)[2])] if edit.diff and reader.can_fold else []
+    own_diff = [Patch(edit.diff, f"edit-{number}.patch")] if edit.diff and reader.can_fold else []
     return Item(
         _head(edit, verdict), [Paragraph(f"It {gain}. {edit.why}" if gain else edit.why, "faint"), *own_diff]
     )
@@ -62,7 +62,10 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
         yield from (Paragraph(sentence), Command(WORKLOAD_COMMAND))
     yield from warnings(result.warnings, reader)
     if result.edits:
-        yield from (Gap(), Items([_edit(edit, reader) for edit in result.edits], 1))
+        yield from (
+            Gap(),
+            Items([_edit(number, edit, reader) for number, edit in enumerate(result.edits, 1)], 1),
+        )
     dropped = [Item(_head(each), [Paragraph(each.why, "faint")]) for each in result.dropped]
     yield from _folded(trial_words.dropped_heading(result), dropped, is_open=not result.edits)
     if not is_pull_request:

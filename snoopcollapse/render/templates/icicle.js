@@ -2,6 +2,7 @@
 const ROW = 26;
 const ROWS = 8;
 const NARROWEST = 3;
+const SHORT = new Intl.NumberFormat("en-US", { notation: "compact" });
 const icicle = document.getElementById("icicle");
 let zoomed = null; // { group, path }, or null for all groups
 let drawn = null; // what the chart leaves out
@@ -25,7 +26,10 @@ function drawCell(group, node, path, left, width, row) {
   }
   const label = labelOf(group, node);
   const title = `${label} · ${lostText(lostOf(group, node))}`;
-  const cell = element("button", { className: group.rank % 2 ? "odd" : "even", title, ariaLabel: title, tabIndex: -1 }, pixels > 36 ? label : "");
+  const figure = (pixels > 120 ? count : SHORT.format)(lostOf(group, node));
+  const room = 6.5 * figure.length + 3; // the label goes only where the count leaves room
+  const cell = element("button", { className: group.rank % 2 ? "odd" : "even", title, ariaLabel: title, tabIndex: -1 },
+    pixels > room + 30 ? element("span", {}, label) : "", pixels > room ? element("b", {}, figure) : "");
   Object.assign(cell.style, { left: `${left * 100}%`, width: `${width * 100}%`, top: `${row * ROW}px` });
   cell.place = { row, left, width, group, path };
   cell.onclick = () => zoom(zoomed && row === 0 ? above(zoomed) : { group, path });
@@ -44,8 +48,11 @@ function drawTrail() {
   for (let step = zoomed; step; step = above(step)) steps.unshift(step);
   const trail = document.getElementById("trail");
   trail.replaceChildren(zoomed ? linkButton("All groups", () => zoom(null)) : "All groups");
-  const shown = steps.length > 6 ? [steps[0], ...steps.slice(-5)] : steps;
-  for (const step of shown) trail.append(" › ", linkButton(labelOf(step.group, nodeAt(step.group, step.path)), () => zoom(step)));
+  const dropped = steps.length > 6 ? steps.slice(1, -5) : [];
+  for (const step of steps) {
+    const label = step === dropped.at(-1) ? `… ${counted(dropped.length, "level")}` : labelOf(step.group, nodeAt(step.group, step.path));
+    if (!dropped.slice(0, -1).includes(step)) trail.append(" › ", linkButton(label, () => zoom(step)));
+  }
   if (zoomed) trail.append(" · ", element("a", { href: [`#group-${zoomed.group.id}`, ...zoomed.path].join("/") }, "open its tree"));
 }
 

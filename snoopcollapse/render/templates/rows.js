@@ -36,7 +36,7 @@ function familyView(family, counts, wanted) {
 function packageLine(query) {
   const [name, plan, command] = data.packages.find(([name]) => name.toLowerCase() === query.toLowerCase().replace(/\.jl$/, "")) ?? [];
   if (!name) return "";
-  return element("div", {}, ...(plan ? [element("a", { href: `#${plan}` }, `The plan for ${name}`)] : [`For a plan for ${name}: `, code(command)]));
+  return element("div", {}, ...(plan ? [element("a", { href: `#${plan}` }, `The plan for ${name}`)] : [`For a plan for ${name}: `, ...withCopyButton(code(command, false, "sc-command"))]));
 }
 
 function statusOf(query, counts) {
@@ -46,13 +46,13 @@ function statusOf(query, counts) {
     const { id, number, package: name, saved } = found.step;
     return [element("a", { href: `#${id}` }, `${name ? `${name}'s own step` : "Step"} ${number}`), ` saves ${counted(saved.length, "method instance")}, in ${groups}`];
   }
-  const steps = data.steps.filter((step) => !step.package && found.has(document.getElementById(step.id).textContent));
+  const steps = data.steps.filter((step) => found.has(document.getElementById(step.id).textContent));
   const total = matching.reduce((sum, each) => sum + each, 0);
-  return [
-    `${groups} match${total ? `, in ${counted(total, "line")}` : ": no line has all of that"}`,
-    ...steps.flatMap((step, position) => [position ? ", " : ` · in the plan: ${steps[1] ? "steps" : "step"} `, element("a", { href: `#${step.id}` }, `${step.number}`)]),
-    packageLine(query),
-  ];
+  const inPlans = [...new Set(steps.map((step) => step.package))].flatMap((name) => {
+    const own = steps.filter((step) => step.package === name);
+    return [` · in ${name ? `${name}'s own` : "the"} plan: ${own[1] ? "steps" : "step"} `, ...stepLinks(own)];
+  });
+  return [`${groups} match${total ? `, in ${counted(total, "line")}` : steps.length ? "" : ": no line has all of that"}`, ...inPlans, packageLine(query)];
 }
 
 // `wanted` is listed even if it does not match, since a link leads to it.

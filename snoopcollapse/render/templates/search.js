@@ -8,16 +8,44 @@ function hasInOrder(text, parts) {
   return parts.every((part) => (at = text.indexOf(part, at)) >= 0 && (at += part.length) >= 0);
 }
 
+// The names in a type or a call, without modules and Julia's wrappers: `Tuple{typeof(f), A{B}}` gives f, a and b.
+const namesIn = (text) => text.replace(/\b[A-Z]\w*\.:?(?!jl\b)|\w+(?=::)|\b(Tuple|typeof)\b/g, " ").toLowerCase().match(/[^\s{}(),:;<…]+|<(?!:)/g) ?? [];
+
+function hasNamesInOrder(text, names) {
+  const lower = text.toLowerCase();
+  if (!names.every((name) => lower.includes(name))) return false;
+  const own = namesIn(text);
+  let at = -1;
+  return names.every((name) => (at = own.indexOf(name, at + 1)) >= 0);
+}
+
+// A word is the same with or without its modules, and a package's name with or without `.jl`.
+function wordsOf(query) {
+  const isPackage = (word) => data.names.some((name) => `${name}.jl`.toLowerCase() === word.toLowerCase());
+  const words = query.split(/\s+/).filter(Boolean).map((word) => (isPackage(word) ? word.slice(0, -3) : word));
+  return [...new Set(words.map((word) => (word.includes("::") ? bare(word) : word.toLowerCase())))].slice(0, 60);
+}
+
+// What says whether a line matches: a call as it is written, a type by its names, and anything else by its words.
+function matcher(query, words) {
+  if (/\(.*::/.test(query)) {
+    const parts = query.split("…").map(bare);
+    return (text) => hasInOrder(bare(text), parts);
+  }
+  const names = /\{|\btypeof\(/.test(query) ? namesIn(query) : [];
+  if (names.length) return (text) => hasNamesInOrder(text, names);
+  return (text) => {
+    const lower = text.toLowerCase();
+    return words.every((word) => lower.includes(word) || (word.includes("::") && bare(text).includes(word)));
+  };
+}
+
 class Search {
   constructor(query) {
     this.step = data.steps.find(({ id }) => query === `saved-by:${id}`);
     const wanted = query.replace(/^.*?(MethodInstance|CodeInstance for MethodInstance) for /, "");
-    const words = this.step ? [] : [...new Set(wanted.toLowerCase().split(/\s+/).filter(Boolean))].slice(0, 60);
-    const parts = /\(.*::/.test(wanted) && wanted.split("…").map(bare);
-    this.has = this.step ? () => false : parts ? (text) => hasInOrder(bare(text), parts) : (text) => {
-      const lower = text.toLowerCase();
-      return words.every((word) => lower.includes(word));
-    };
+    const words = this.step ? [] : wordsOf(wanted);
+    this.has = this.step ? () => false : matcher(wanted, words);
     this.pattern = words.length && new RegExp(`(${words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|")})`, "i");
     this.causes = data.causes.map((cause) => this.has(cause.join(" ")));
     this.saved = new Set(this.step?.saved);

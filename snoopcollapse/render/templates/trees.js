@@ -75,12 +75,14 @@ function siteView([place, source, argument, advice], isMatch) {
     advice ? element("div", { className: "sc-advice" }, ...prose(advice, isMatch)) : "");
 }
 
+const stepLinks = (steps) => steps.flatMap((step, position) => [position ? ", " : "", element("a", { href: `#${step.id}` }, `${step.number}`)]);
+
 // Links to the steps that save any of these instances: those of the plan, and then those of each package's own.
 function savedBy(isSaved) {
-  const plans = Map.groupBy(data.steps.filter(isSaved), (step) => step.package);
-  const links = (steps) => steps.flatMap((step, position) => [position ? ", " : "", element("a", { href: `#${step.id}` }, `${step.number}`)]);
+  const plans = new Map();
+  for (const step of data.steps.filter(isSaved)) plans.set(step.package, [...(plans.get(step.package) ?? []), step]);
   const parts = [...plans].flatMap(([name, steps], position) => [
-    position ? " · " : "Saved by ", name && `${name}'s own `, steps.length > 1 ? "steps " : "step ", ...links(steps)]);
+    position ? " · " : "Saved by ", name && `${name}'s own `, steps.length > 1 ? "steps " : "step ", ...stepLinks(steps)]);
   return parts.length ? element("div", { className: "sc-links" }, ...parts) : "";
 }
 
@@ -92,8 +94,9 @@ function nodeView(group, node, path, mayOpen) {
   const isHidden = found?.step ? below && !line.any : below || line?.instances.length || line?.site;
   const open = below || line?.any ? Boolean(isHidden) && mayOpen && depth < 200 : isCall;
   const place = method === null ? [] : [...text(data.methods[method][1], line?.any), " · "];
+  const address = [`group-${group.id}`, ...path].join("/");
   const summary = [
-    copyButton([`group-${group.id}`, ...path].join("/")), element("span", { className: "depth sc-dim" }, `[${depth}] `),
+    copyButton(address), element("span", { className: "depth sc-dim" }, `[${depth}] `),
     code(labelOf(group, node), line?.any, isCall ? "sc-call" : ""), dim(...place, lostText(lostOf(group, node))),
     found?.step && line.any ? dim(element("mark", {}, "saved")) : "", open ? "" : matchCount(below),
   ];
@@ -110,6 +113,7 @@ function nodeView(group, node, path, mayOpen) {
     branches(body, group, node, path);
   }, open, depth + 1);
   view.classList.toggle("match", Boolean(line?.any));
+  view.dataset.address = address;
   return Object.assign(view, { node });
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def environment() -> jinja2.Environment:
         CLASSES=_CLASSES,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
     )
-    made.filters["prose"] = _prose
+    made.filters.update(prose=_prose, base64=lambda text: b64encode(text.encode()).decode())
     return made
 
 
@@ -41,9 +42,12 @@ def _prose(text: str) -> Markup:
     parts = _IN_BACKTICKS.split(inert(text))
     if "`" in "".join(parts):
         parts = [inert(text)]
-    return Markup().join(
-        Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts)
-    )
+    return Markup().join(_code(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def _code(text: str) -> Markup:
+    is_command = text.startswith("snoopcollapse ")
+    return Markup('<code class="sc-command">%s</code>' if is_command else "<code>%s</code>") % text
 
 
 def write(blocks: Sequence[Block], is_page: bool) -> Markup:

@@ -43,11 +43,6 @@ def in_front(
     )
 
 
-def cpu_seconds(worker: Worker) -> float:
-    """A process that wrote no cache does not say."""
-    return float(worker.statements.partition("\n")[0] or worker.seconds)
-
-
 @dataclass(frozen=True)
 class Depot:
     """A scratch depot in which `project` has all its packages precompiled, each by its one of the `workers`."""
@@ -90,7 +85,7 @@ class Depot:
 
     @property
     def cpu_seconds(self) -> float:
-        return sum(map(cpu_seconds, self.workers.values()))
+        return sum(worker.cpu_seconds for worker in self.workers.values())
 
 
 def _precompile(project: Project, loading: Loading, keys: list[str]) -> dict[str, Worker]:

@@ -12,7 +12,7 @@ import msgspec
 from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder, write_atomically
-from snoopcollapse.trials.precompile.depot import Depot, cpu_seconds
+from snoopcollapse.trials.precompile.depot import Depot
 from snoopcollapse.trials.precompile.differences import file_in
 from snoopcollapse.trials.precompile.results import PackageTime, PrecompileTime, SlowLine
 
@@ -27,7 +27,7 @@ def remembered(julia: str) -> dict[str, float]:
 
 
 def remember(julia: str, depot: Depot) -> None:
-    seconds = remembered(julia) | {key: cpu_seconds(worker) for key, worker in depot.workers.items()}
+    seconds = remembered(julia) | {key: worker.cpu_seconds for key, worker in depot.workers.items()}
     with suppress(InputError):  # a full cache must not cost the user the result
         write_atomically(_seconds_file(julia), msgspec.json.encode(seconds))
 
@@ -68,7 +68,7 @@ def _critical_path(ends: Mapping[str, float], waits: Mapping[str, set[str]]) -> 
 def _slow_lines(depot: Depot) -> Iterator[SlowLine]:
     for key, worker in depot.workers.items():
         package, totals = depot.loading.packages[key], dict[tuple[str, int], float]()
-        for row in worker.statements.split("\n")[1:-1]:
+        for row in worker.statements.split("\n")[:-1]:
             nanoseconds, line, file = row.split(" ", 2)
             totals[file, int(line)] = totals.get((file, int(line)), 0) + int(nanoseconds) / 1e9
         for (file, number), seconds in totals.items():
@@ -78,7 +78,7 @@ def _slow_lines(depot: Depot) -> Iterator[SlowLine]:
 
 def workload_seconds(depot: Depot, without: Depot) -> dict[str, float]:
     return {
-        key: max(cpu_seconds(depot.workers[key]) - cpu_seconds(without.workers[key]), 0)
+        key: max(depot.workers[key].cpu_seconds - without.workers[key].cpu_seconds, 0)
         for key in depot.with_workload
     }
 
@@ -99,7 +99,7 @@ def summary(depot: Depot, without: Depot) -> PrecompileTime:
     rows = (
         PackageTime(
             packages[key].name,
-            round(cpu_seconds(worker), 2),
+            round(worker.cpu_seconds, 2),
             round(worker.seconds, 2),
             round(unlimited[key] - worker.seconds, 2),
             round(workloads[key], 2) if key in workloads else None,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snoopcollapse.recording.protocol.caches import TimeSignatures
 from snoopcollapse.trials.precompile import preferences
-from snoopcollapse.trials.precompile.depot import Depot, cpu_seconds, environment_in
+from snoopcollapse.trials.precompile.depot import Depot, environment_in
 from snoopcollapse.trials.precompile.results import FirstResult, Workloads, WorkloadUse
 from snoopcollapse.trials.precompile.timing import workload_seconds
 from snoopcollapse.trials.script_run import Rerun, ScriptRun
@@ -59,7 +59,7 @@ def _spared(depot: Depot, saved: Mapping[str, float]) -> dict[str, float]:
 
 def _unswitchable(depot: Depot) -> tuple[str, ...]:
     least = max(_NOTABLE_SHARE * depot.cpu_seconds, _NOTABLE)
-    slow = (key for key, worker in depot.workers.items() if cpu_seconds(worker) >= least)
+    slow = (key for key, worker in depot.workers.items() if worker.cpu_seconds >= least)
     return tuple(depot.loading.packages[key].name for key in slow if key not in depot.with_workload)
 
 
