@@ -50,11 +50,13 @@ attempt() do
     redirect_stderr(open(joinpath(folder, "warnings"), "a"))
     time_imports()
     pushfirst!(Base.package_callbacks, before_callbacks)
+    inferred = list_inferred()
     seconds, roots = load_all()
+    inferred = copy(inferred)
     foreach(flush, (stdout, stderr))
-    printed, callbacks = setting("imports"), callback_seconds()
-    packages = Json(call_recorder(:loaded_json, roots, setting("warnings")))
-    reply((; started = Main.SNOOPCOLLAPSE_STARTED, seconds, printed, callbacks, roots, packages))
+    printed, callbacks, started = setting("imports"), callback_seconds(), Main.SNOOPCOLLAPSE_STARTED
+    packages = Json(call_recorder(:loaded_json, roots, setting("warnings"), inferred, started))
+    reply((; started, seconds, printed, callbacks, roots, packages))
 end
 exit()  # before Julia calls a `main` that a package exports
 

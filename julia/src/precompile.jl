@@ -54,7 +54,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     precompile(add_workload!, (Draft, Graph, String))
     haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))
-    haskey(UNLOADED, "startup") || precompile(loaded_json, (Vector{String}, String))
+    haskey(UNLOADED, "startup") || precompile(loaded_json, (Vector{String}, String, Vector{Any}, Float64))
     precompile(add_script!, (Draft, Any, String))
     precompile(write_audit, (String, Vector{String}))
     precompile(record, (Module, Any, Bool))

@@ -270,6 +270,7 @@ class Copies(Struct, frozen=True):
     """A method was compiled `count` times, mostly for one `argument`. `examples` are the parts in which that differs.
 
     Of the copies' time, `body_seconds` is in the method itself, and `costliest_seconds` is all that one of them took.
+    They `are_needed` if the method is generated, or calls the function that it gets in a loop.
     """
 
     count: Index
@@ -278,6 +279,7 @@ class Copies(Struct, frozen=True):
     argument: str | None = None
     body_seconds: Seconds = 0
     costliest_seconds: Seconds = 0
+    are_needed: bool = False
 
 
 class FirstCallRow(Struct, frozen=True, array_like=True):
@@ -317,11 +319,14 @@ class Load(Struct, frozen=True):
 
 
 class DependencyUse(Struct, frozen=True):
-    """So many lines use a dependency; `lines` has the first of them."""
+    """So many lines use a dependency; `lines` has the first of them.
+
+    The last of them are `methods` of its functions or for its types, which an extension could hold.
+    """
 
     dependency: str
     count: Index
-    only_adds_methods: bool
+    methods: Index
     lines: tuple[SourceLine, ...]
 
 
@@ -333,6 +338,8 @@ class LoadedPackage(Struct, frozen=True):
     is_extension: bool
     is_cached: bool
     init: SourceLine | None = None
+    # Its own methods that took longest to compile while the packages loaded.
+    compiled: tuple[SourceLine, ...] = ()
     # The line that keeps it from being cached, and the method that this overwrites, with its module.
     uncached_at: SourceLine | None = None
     overwrites: tuple[str, str] | None = None

@@ -69,6 +69,7 @@ KINDS = """module Kinds
 @noinline total(items) = long(float(sum(items)))
 @noinline write_to(io::IO) = (print(io, "x"); long(time()))
 outer(f) = apply(f, 1.0)
+@noinline kernel(f, xs) = (for x in xs; long(f(x)) > 9 && return x; end; 0.0)
 draw(x; title = "", name = "") = long(x)
 struct Chart end
 Base.show(io::IO, ::Chart) = print(io, long(time()))
@@ -84,6 +85,7 @@ foreach(n -> Kinds.total(Base.inferencebarrier(ntuple(identity, n))), 1:5)
 Kinds.write_to(devnull); Kinds.write_to(IOBuffer()); Kinds.write_to(IOContext(devnull)); Kinds.write_to(Base.BufferStream())
 main()
 println(devnull, Kinds.Chart())
+for f in (sin, cos, tan, exp, abs); Kinds.kernel(f, [1.0]); end
 """
 
 
@@ -98,6 +100,7 @@ def test_what_differs_between_copies_and_whose_line_leads_there(newest, tmp_path
     assert rows["Kinds.write_to(…)"] == ("stream", "nospecialize", 8)
     assert rows["Kinds.draw(…; title, name)"] == (None, "workload", 4)
     assert rows["println(::Base.DevNull, ::Kinds.Chart)"] == (None, "workload", 10)
+    assert rows["Kinds.kernel(…)"] == ("closure", "heal", 11)
     assert any("@nospecialize(f)" in cure.advice for cure in breakdown.cures)
 
 
@@ -120,6 +123,18 @@ def test_a_require_block_whichever_loads_first(case, newest, tmp_path):
         assert "precompiling the calls" not in report.to_text()
 
 
+def test_an_init_that_compiles_leads_to_the_method(newest, tmp_path):
+    source = """module Hooks
+const HOOKS = Any[]
+push!(HOOKS, x -> Base.Cartesian.@nexprs 100 i -> (x = x > i ? sin(x) : sqrt(abs(x - i))))
+__init__() = foreach(hook -> hook(1.0), HOOKS)
+end
+"""
+    project = write_project(tmp_path, [write_package(tmp_path / "Hooks", "Hooks", source)])
+    report = analyze("Hooks", project=project, time=True, julia=newest)
+    assert first(report) == ("init", "Hooks", 3) and report.data.breakdown.cures[0].lines[-1].line == 4
+
+
 def test_a_dependency_that_only_gets_a_method(case, newest):
     home = case("time/Scalings")
     report = analyze("Scalings", project=home, time=True, julia=newest)
@@ -128,20 +143,21 @@ def test_a_dependency_that_only_gets_a_method(case, newest):
 
 
 def test_only_what_nothing_else_loads_is_saved(lts, tmp_path):
-    slow = "export Thing, make\nstruct Thing end\nmake() = 1\n__init__() = Libc.systemsleep({})"
+    slow = "using Shared\nexport Thing, make\nstruct Thing end\nmake() = 1\n__init__() = Libc.systemsleep({})"
     source = """module Top
 using Alone, Shared, Unused
 f(x::Int, y = Thing()) = 1
 g(x::Alone.Thing) = make()
 const ONE = Shared.ONE
+h() = twice()  # which Alone only imports
 end
 """
     packages = [
-        write_package(tmp_path / "Alone", "Alone", f"module Alone\n{slow.format(0.5)}\nend"),
+        write_package(tmp_path / "Alone", "Alone", f"module Alone\n{slow.format(0.5)}\nend", ["Shared"]),
         write_package(
             tmp_path / "Shared",
             "Shared",
-            "module Shared\nconst ONE = 1\n__init__() = Libc.systemsleep(0.3)\nend",
+            "module Shared\nexport twice; twice() = 2; const ONE = 1\n__init__() = Libc.systemsleep(0.3)\nend",
         ),
         write_package(
             tmp_path / "Unused",
@@ -157,7 +173,7 @@ end
     assert (alone.kind, [line.line for line in (alone.at, *alone.lines)]) == ("dependency", [3, 4])
     assert alone.saves >= 0.5 and unused.finding == "Only Top loads Unused. No line names it."
     assert {cure.package: cure.at.line for cure in cures if cure.kind == "init"} == {
-        "Alone": 5,
+        "Alone": 6,
         "Shared": 3,
         "Unused": 3,
     }

@@ -31,11 +31,16 @@ function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::
     return unique!(names)
 end
 
+"Julia finds a standard library by itself, but its extensions only through a manifest."
+function needs_no_manifest(name::String)
+    project = joinpath(Sys.STDLIB, name, "Project.toml")
+    return isfile(project) && !haskey(Base.parsed_toml(project), "extensions")
+end
+
 "Whether a project can be used as it is. Only for a clone is the manifest looked into."
 function project_state(project::String, deps::Dict{String,Any}, is_clone::Bool)
     manifest = Base.project_file_manifest_path(project)
-    manifest === nothing &&
-        return all(name -> isdir(joinpath(Sys.STDLIB, name)), keys(deps)) ? "ready" : "no manifest"
+    manifest === nothing && return all(needs_no_manifest, keys(deps)) ? "ready" : "no manifest"
     is_clone || return "ready"
     content = Base.parsed_toml(manifest)
     entries, made_by = Base.get_deps(content), get(content, "julia_version", string(VERSION))::String

@@ -43,6 +43,17 @@ function distinct_types(copies::Vector{MethodInstance}, position::Int)
     return found
 end
 
+function has_loop(method::Method)
+    code = (Base.uncompressed_ast(method)::Core.CodeInfo).code
+    return any(i -> code[i] isa Core.GotoNode && (code[i]::Core.GotoNode).label <= i, 1:length(code))
+end
+
+"Whether the method would run slowly, or not at all, with one copy. Julia notes which arguments it calls."
+function needs_copies(method::Method, position::Int)
+    isdefined(method, :generator) && return true
+    return position >= 2 && isodd(method.called >> (position - 2)) && has_loop(method)
+end
+
 "It is about the argument that has most types. capture/schema.py describes it, as `Copies`."
 function copies_json(copies::Vector{MethodInstance}, body::Float64, costliest::Float64)
     method = copies[1].def::Method
@@ -60,5 +71,6 @@ function copies_json(copies::Vector{MethodInstance}, body::Float64, costliest::F
     return json_object([
         "count" => json(length(copies)), "differ_in" => json(commonest), "examples" => json(texts),
         "argument" => json(Base.isidentifier(name) ? name : nothing),
-        "body_seconds" => json(body), "costliest_seconds" => json(costliest)])
+        "body_seconds" => json(body), "costliest_seconds" => json(costliest),
+        "are_needed" => json(needs_copies(method, position))])
 end

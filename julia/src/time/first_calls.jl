@@ -116,8 +116,7 @@ function first_rows(run::FirstRun)
         end
         row, copy = places[i]
         row.seconds[copy] += run.seconds[i]
-        is_body = written(method) == written(method_at(run, row.heads[1])) && !is_keyword_call(method)
-        is_body && (row.body += run.seconds[i])
+        written(method) == written(method_at(run, row.heads[1])) && (row.body += run.seconds[i])
     end
     found = FirstRow[row for row in values(rows) if sum(row.seconds) > 0]
     return found[sortperm(Float64[-sum(row.seconds) for row in found])]

@@ -1,6 +1,6 @@
 # What makes each loaded package slow to load, or keeps it from its cache. capture/schema.py has it as `LoadedPackage`.
 
-const USES_PER_DEPENDENCY = 20
+const USES_PER_DEPENDENCY, COMPILED_LINES = 20, 3
 
 function own_table(package::Package, name::String)
     file = isempty(package.folder) ? nothing : Base.locate_project_file(package.folder)
@@ -56,14 +56,29 @@ function init_json(sources::Sources, mod::Module)
     return "null"
 end
 
+"The lines of a package's own methods that were compiled while it loaded, the costliest first."
+function compiled_lines_json(sources::Sources, mod::Module, inferred::Vector{Any})
+    methods, seconds = Method[], Float64[]
+    for code in inferred
+        method = code isa CodeInstance ? instance_of(code).def : nothing
+        method isa Method && Base.moduleroot(method.module) === mod || continue
+        at = findfirst(other -> other.file === method.file && other.line == method.line, methods)
+        at === nothing && (at = length(push!(methods, method)); push!(seconds, 0.0))
+        seconds[at] += seconds_spent(code)
+    end
+    costliest = first(methods[sortperm(seconds; rev = true)], COMPILED_LINES)
+    return json_array(String[line_json(sources, mod, method.file, Int(method.line)) for method in costliest])
+end
+
 function uses_fields(sources::Sources, mod::Module, uses::Uses)
     place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
     rows = String[]
     for dependency in uses.dependencies
-        found = Use[use for use in uses.found if use.dependency === dependency]
+        own = Use[use for use in uses.found if use.dependency === dependency]
+        found = vcat(filter(use -> !use.adds_method, own), filter(use -> use.adds_method, own))
         push!(rows, json_object([
             "dependency" => json(String(nameof(dependency))), "count" => json(length(found)),
-            "only_adds_methods" => json(all(use -> use.adds_method, found)),
+            "methods" => json(count(use -> use.adds_method, found)),
             "lines" => json_array(String[place(use.at) for use in first(found, USES_PER_DEPENDENCY)])]))
     end
     requires = String[json_array([json(name), place(at)]) for (name, at) in uses.requires]
@@ -75,7 +90,7 @@ function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vec
     needs, entry = needed_by(id, package), origin.path::String
     fields = [
         "name" => json(id.name), "needs" => json(needs), "is_extension" => json(id.name != package.name),
-        "is_cached" => json(origin.cachepath !== nothing), "init" => init_json(sources, mod)]
+        "init" => init_json(sources, mod)]
     origin.cachepath === nothing && isfile(entry) && append!(fields, uncached_fields(sources, mod, entry, warnings))
     package.kind == "package" && id.name == package.name || return fields
     push!(fields, "version" => json(package.version), "wanted" => json(wanted_version(id, entry)))
@@ -86,13 +101,18 @@ function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vec
     return append!(fields, uses_fields(sources, mod, uses_in(mod, package.folder, dependencies)))
 end
 
-"`roots` are the packages that were asked for, and `warnings` what Julia printed as they loaded."
-function loaded_json(roots::Vector{String}, warnings::String)
-    sources, rows = Sources(Packages()), String[]
+"""
+`roots` are the packages that were asked for, once this Julia had `started`. As they loaded, it printed the `warnings`
+and `inferred` some code. Another has just loaded them, so one that precompiled here does so at every load.
+"""
+function loaded_json(roots::Vector{String}, warnings::String, inferred::Vector{Any}, started::Float64)
+    sources, rows, precompiled = Sources(Packages()), String[], precompiled_since(started)
     for (id, mod) in Base.loaded_modules
         origin = Base.in_sysimage(id) || mod === SnoopCollapse ? nothing : get(Base.pkgorigins, id, nothing)
-        origin === nothing || origin.path === nothing ||
-            push!(rows, json_object(loaded_fields(sources, id, mod, roots, warnings)))
+        (origin === nothing || origin.path === nothing) && continue
+        fields = loaded_fields(sources, id, mod, roots, warnings)
+        push!(fields, "is_cached" => json(origin.cachepath !== nothing && !(id.name in precompiled)))
+        push!(rows, json_object(push!(fields, "compiled" => compiled_lines_json(sources, mod, inferred))))
     end
     return json_array(sort!(rows))
 end

@@ -16,19 +16,18 @@ struct Uses
     requires::Vector{Pair{String,LineNumberNode}}
 end
 
-"Whether `name`, in `mod`, is `dependency` or something that it gives."
-function is_from(mod::Module, name::Symbol, dependency::Module)
+"Whether `name`, in `mod`, is `dependency` or its own, or is exported by it for a package that only it brings."
+function is_from(uses::Uses, mod::Module, name::Symbol, dependency::Module)
     (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || return false
     value = getglobal(mod, name)
-    value isa Module && Base.moduleroot(value) === dependency && return true
-    owner = Base.binding_module(mod, name)::Module
-    root = Base.moduleroot(owner)
-    (root === Base || root === Core || root === Base.moduleroot(mod)) && return false
-    return root === dependency || isdefined(dependency, name) && Base.binding_module(dependency, name) === owner
+    root = Base.moduleroot(value isa Module ? value : Base.binding_module(mod, name)::Module)
+    root === dependency && return true
+    (root === Base || root === Core || root === Base.moduleroot(mod) || root in uses.dependencies) && return false
+    return Base.isexported(dependency, name)
 end
 
 owners!(uses::Uses, name::Symbol) = get!(uses.owners, name) do
-    Module[other for other in uses.dependencies if any(mod -> is_from(mod, name, other), uses.modules)]
+    Module[other for other in uses.dependencies if any(mod -> is_from(uses, mod, name, other), uses.modules)]
 end
 
 "The dependencies that a signature dispatches on. A default or a union would be of use without them."
@@ -51,6 +50,17 @@ function signature_in(code::Expr)
     return signature isa Expr && (signature.head === :call || signature.head === :where) ? signature : nothing
 end
 
+"A statement begins at its docstring, but a method's body has the line of its signature."
+function line_of_definition(code::Expr, statement::LineNumberNode)
+    body = code.args[end]
+    return body isa Expr && !isempty(body.args) && body.args[1] isa LineNumberNode ? body.args[1]::LineNumberNode : statement
+end
+
+"A docstring for a name alone goes wherever the methods go."
+is_only_docstring(code::Expr) =
+    code.head === :macrocall && code.args[1] === GlobalRef(Core, Symbol("@doc")) &&
+    (code.args[end] isa Symbol || Meta.isexpr(code.args[end], :.) || Meta.isexpr(code.args[end], :call))
+
 function required_by(code::Expr)
     code.head === :macrocall && length(code.args) >= 3 || return nothing
     name, package = code.args[1], code.args[3]
@@ -72,14 +82,15 @@ function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served:
             served !== nothing && owner in served || add_use!(uses, Use(owner, at, false))
         end
     end
-    code isa Expr || return nothing
+    (code isa Expr && !is_only_docstring(code)) || return nothing
     if (package = required_by(code)) !== nothing
         push!(uses.requires, package => at)
         return find_uses!(uses, code.args[1], at, served)
     end
     if served === nothing && (signature = signature_in(code)) !== nothing
         served = dispatched_on!(Module[], uses, signature)
-        foreach(owner -> add_use!(uses, Use(owner, at, true)), served)
+        head = line_of_definition(code, at)
+        foreach(owner -> add_use!(uses, Use(owner, head, true)), served)
     end
     for i in (code.head === :kw ? 2 : 1):length(code.args)
         part = code.args[i]

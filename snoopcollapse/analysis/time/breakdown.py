@@ -15,8 +15,6 @@ _NOTICEABLE, _WORTHWHILE = 0.1, 0.05
 _NEARLY = 0.8
 # A cure is listed from so many seconds, and this share of the wait. One for a failure of caching always is.
 _LISTED, _LISTED_SHARE, _FAILURES = 0.02, 0.02, ("never_cached", "clash")
-# Doing without a dependency that so many lines use is a rewrite, and comes after the other cures.
-_MANY_LINES = 10
 _NOTHING = Split(0, 0, {}, [])
 
 
@@ -64,7 +62,7 @@ def _cures(
     edits = compiling.cures(split, breakdown.first_compile)
     found = [
         *caching,
-        *loading.of_loading(startup),
+        *loading.of_loading(startup, time.total),
         *(cure for cure in edits if not (cure.kind == "workload" and cure.package in broken)),
     ]
     least = max(_LISTED, _LISTED_SHARE * time.total)
@@ -73,16 +71,7 @@ def _cures(
         for cure in found
         if cure.saves >= least or cure.kind in _FAILURES
     )
-    return tuple(sorted((replace(cure, is_minor=_is_minor(cure, time)) for cure in listed), key=_rank))
-
-
-def _is_minor(cure: Cure, time: Time) -> bool:
-    is_in_use = cure.kind == "dependency" and cure.at is not None
-    return is_in_use and cure.saves < max(_NOTICEABLE, _WORTHWHILE * time.total)
-
-
-def _rank(cure: Cure) -> tuple[bool, bool, float]:
-    return cure.is_minor, cure.kind == "dependency" and len(cure.lines) >= _MANY_LINES, -cure.saves
+    return tuple(sorted(listed, key=lambda cure: (cure.is_minor, -cure.saves)))
 
 
 def _time(report: Report, startup: LoadTimes, split: Split) -> tuple[Time, float]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from snoopcollapse.analysis.model import Cure, CureKind, FirstCall, FirstCompile, Place
-from snoopcollapse.analysis.names import place_text, unqualified
+from snoopcollapse.analysis.names import place_text, shorten, unqualified
 from snoopcollapse.capture.schema import Copies, CopyKind, FirstCallRow, SourceLine, Split
 
 # With fewer copies, a method is rightly specialized.
@@ -42,8 +42,14 @@ def _of_copies(row: FirstCallRow, copies: Copies) -> tuple[CureKind, float]:
 
 
 def _cure(row: FirstCallRow, packages: Collection[str], editable: Collection[str]) -> tuple[CureKind, float]:
-    if row.copies and row.copies.count >= _MANY and row.at and row.at.package in packages:
-        return _of_copies(row, row.copies)
+    copies = row.copies if row.at and row.at.package in packages else None
+    if copies and copies.count >= _MANY:
+        # No workload can foresee the copies that others will need.
+        return (
+            _of_copies(row, copies)
+            if copies.differ_in == "length" or not copies.are_needed
+            else ("heal", row.seconds)
+        )
     return "workload" if row.package in editable else "heal", row.seconds
 
 
@@ -96,6 +102,8 @@ def cures(split: Split, entries: Collection[FirstCompile]) -> Iterator[Cure]:
         rows = (row for row in split.calls if row.package == entry.package)
         for row, call in zip(rows, entry.calls, strict=True):
             if call.cure and call.cure != "heal":
-                finding = f"{unqualified(call.call)[:120]} is {call.why if row.copies else 'compiled at its first call'}."
+                finding = (
+                    f"{shorten(call.call, 70)} is {call.why if row.copies else 'compiled at its first call'}."
+                )
                 advice = _advice(entry.package, call, row.copies.argument if row.copies else None)
                 yield Cure(call.cure, entry.package, call.at, finding, advice, call.saves)

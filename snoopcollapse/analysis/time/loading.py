@@ -9,6 +9,8 @@ from snoopcollapse.text import listing, plural
 
 # Julia takes about so long to find and check the cache of a package, which its line of `@time_imports` leaves out.
 _MOST_TO_CHECK = 0.01
+# Doing without a dependency that is in use must save so many seconds, and a larger share if so many lines use it.
+_NOTICEABLE, _MANY_LINES = 0.1, 10
 
 
 def unlisted_seconds(times: LoadTimes) -> float:
@@ -53,17 +55,25 @@ class _Loads:
         return (self.listed[package].init_seconds or 0) if package in self.listed else 0
 
 
-def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float]) -> Cure:
+def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float], wait: float) -> Cure:
     name, lines = use.dependency, tuple(map(place, use.lines))
     others = [other for other in gone if other != name]
     finding = f"Only {package} loads {name}" + (f", and with it {listing(others)}. " if others else ". ")
-    kind: CureKind = "extension" if use.count and use.only_adds_methods else "dependency"
+    kind: CureKind = "extension" if use.count and use.methods == use.count else "dependency"
     if kind == "extension":
         finding += (
             "This method is its only use." if use.count == 1 else f"Its only uses are {use.count} methods."
         )
         advice = (
             f"Make {name} a weak dependency, and move {'it' if use.count == 1 else 'them'} to an extension."
+        )
+    elif use.methods > use.count / 2:
+        rest = plural(use.count - use.methods, "other line")
+        finding += (
+            f"It is used by {plural(use.methods, 'method')} that an extension could hold, and at {rest}."
+        )
+        advice = (
+            f"Do without {name} at the other lines, which come first here, and make it a weak dependency."
         )
     elif use.count:
         finding += f"It is used at {plural(use.count, 'line')}."
@@ -73,8 +83,9 @@ def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float]) 
     else:
         finding += "No line names it."
         advice = f"Drop {name}, unless it is loaded for the methods that it adds."
-    first = lines[0] if lines else None
-    return Cure(kind, package, first, finding, advice, sum(gone.values()), lines[1:])
+    saves, obstacles = sum(gone.values()), use.count - use.methods
+    is_minor = obstacles > 0 and saves < max(_NOTICEABLE, wait * (0.25 if obstacles >= _MANY_LINES else 0.05))
+    return Cure(kind, package, next(iter(lines), None), finding, advice, saves, lines[1:], is_minor)
 
 
 def _of_require(loads: _Loads, package: LoadedPackage) -> Cure:
@@ -85,27 +96,34 @@ def _of_require(loads: _Loads, package: LoadedPackage) -> Cure:
     for use in package.uses:
         if use.count and {*use.lines} <= {line for _, line in blocks}:
             saves += sum(loads.dropped_with(package.name, use.dependency).values())
-    finding = f"The @require for {listing(triggers)} is evaluated and compiled at each load."
+    finding = f"The @require for {triggers[0]} is evaluated and compiled at each load."
     advice = "Make it a package extension, which Julia precompiles."
+    advice += " Do so with every such block, and drop Requires." if blocks[1:] else ""
     return Cure("require", package.name, lines[0], finding, advice, saves, tuple(lines[1:]))
 
 
 def _of_init(loads: _Loads, package: LoadedPackage) -> Cure:
-    seconds, load = loads.init_seconds(package.name), loads.listed[package.name]
-    at = place(package.init, "__init__") if package.init else None
-    if load.compile_seconds > seconds / 2:
-        advice = "Precompile the calls that it dispatches at run time, or do that work at the first use."
-        finding = f"The __init__ of {package.name} compiles code at each load."
-        return Cure("init", package.name, at, finding, advice, min(load.compile_seconds, seconds))
-    advice = "Do that work at the top level, where it is cached, or else at the first use."
-    return Cure(
-        "init",
+    name, seconds, compiling = (
         package.name,
-        at,
-        f"The __init__ of {package.name} runs this long at each load.",
-        advice,
-        seconds,
+        loads.init_seconds(package.name),
+        loads.listed[package.name].compile_seconds,
     )
+    init = [place(package.init, "__init__")] if package.init else []
+    called = [place(line) for line in package.compiled if line != package.init]
+    if compiling <= seconds / 2:
+        finding, lines = f"The __init__ of {name} runs this long at each load.", init
+        advice = "Do that work at the top level, where it is cached, or else at the first use."
+    elif called and package.compiled[0] != package.init:
+        finding, lines = (
+            f"The __init__ of {name} calls this method, and it is compiled at each load.",
+            called + init,
+        )
+        advice = "Precompile it for the types that it gets, or do that work at the first use."
+    else:
+        finding, lines = f"The __init__ of {name} compiles code at each load.", init + called
+        advice = "Precompile the calls that it dispatches at run time, or do that work at the first use."
+    saves = min(compiling, seconds) if compiling > seconds / 2 else seconds
+    return Cure("init", name, next(iter(lines), None), finding, advice, saves, tuple(lines[1:]))
 
 
 def _of_uncached(loads: _Loads) -> Iterator[Cure]:
@@ -113,7 +131,10 @@ def _of_uncached(loads: _Loads) -> Iterator[Cure]:
     names = [package.name for package in loads.uncached]
     roots = [package for package in loads.uncached if not {*package.needs} & {*names}]
     for package in roots:
-        finding, advice = f"{package.name} is never cached", "Run `Base.compilecache` on it to see why."
+        finding, advice = (
+            f"{package.name} is never cached",
+            "Julia precompiles it at each load: `snoopcollapse precompile` says why.",
+        )
         if package.overwrites:
             finding += f", since this line overwrites {package.overwrites[0]} of {package.overwrites[1]}"
             advice = "Delete that method, or give it a type of this package's own."
@@ -151,7 +172,8 @@ def of_caching(times: LoadTimes, first_compile: Mapping[str, float], has_caches:
             yield Cure("clash", name, None, finding, advice, 0)
 
 
-def of_loading(times: LoadTimes) -> Iterator[Cure]:
+def of_loading(times: LoadTimes, wait: float) -> Iterator[Cure]:
+    """`wait` is that of the whole run."""
     loads = _Loads(times)
     for package in times.packages:
         if package.requires:
@@ -162,4 +184,4 @@ def of_loading(times: LoadTimes) -> Iterator[Cure]:
         for use in package.uses:
             is_for_require = bool(use.count) and {*use.lines} <= required
             if not is_for_require and (gone := loads.dropped_with(package.name, use.dependency)):
-                yield _of_dependency(package.name, use, gone)
+                yield _of_dependency(package.name, use, gone, wait)
