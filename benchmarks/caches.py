@@ -30,7 +30,7 @@ def generate(folder: Path, count: int) -> None:
         (folder / name / "src" / f"{name}.jl").write_text(f"module {name}\n{imports}end\n")
         about = {"name": name, "uuid": ids[name], "deps": {dep: ids[dep] for dep in deps}}
         (folder / name / "Project.toml").write_text(tomlkit.dumps(about))
-        manifest[name] = [{"uuid": ids[name], "path": name, "deps": deps}]
+        manifest[name] = [{"uuid": ids[name], "path": name} | ({"deps": deps} if deps else {})]
     (folder / "Project.toml").write_text(tomlkit.dumps({"deps": ids}))
     (folder / "Manifest.toml").write_text(tomlkit.dumps({"manifest_format": "2.0", "deps": manifest}))
 

@@ -9,9 +9,22 @@ end
 json(value::Json) = value.text
 json(value::Union{AbstractString,Symbol}) = json(String(value))
 json(value::Real) = string(value)
-json(values::Union{Tuple,AbstractVector}) = json_array(String[json(value) for value in values])
-json(fields::Union{NamedTuple,Dict{String,Any}}) =
-    json_object(Pair{String,String}[String(name) => json(value) for (name, value) in pairs(fields)])
+
+function json(values::Union{Tuple,AbstractVector})
+    items = String[]
+    for value in values
+        push!(items, json(value))
+    end
+    return json_array(items)
+end
+
+function json(fields::Union{NamedTuple,Dict{String,Any}})
+    rows = Pair{String,String}[]
+    for name in keys(fields)
+        push!(rows, Pair{String,String}(String(name), json(fields[name])))
+    end
+    return json_object(rows)
+end
 
 function reply(value)
     interpret_base()

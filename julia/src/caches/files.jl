@@ -80,7 +80,9 @@ end
 function newest_source(header)
     newest, written = "", 0.0
     for file in header[:includes]
-        mtime(file.filename) > written && ((newest, written) = (file.filename, mtime(file.filename)))
+        path = getfield(file, :filename)
+        time = mtime(path)
+        time > written && (newest = path; written = time)
     end
     return Any[exact(newest), written]
 end

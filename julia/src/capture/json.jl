@@ -1,9 +1,13 @@
-# JSON text. Values are rendered to strings as they are made.
+# JSON text. Values are rendered to strings as they are made. The jobs interpret this file, so it has plain
+# loops, and calls what Julia's own image has compiled.
+
+const PLAIN = " !#\$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_`abcdefghijklmnopqrstuvwxyz{|}~"
+
+needs_no_escape(text::String) = ccall(:strspn, Int, (Ptr{UInt8}, Ptr{UInt8}), text, PLAIN) == sizeof(text)
 
 "A JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
 function json(text::String)
-    all(byte -> 0x20 <= byte < 0x80 && byte != UInt8('"') && byte != UInt8('\\'), codeunits(text)) &&
-        return "\"" * text * "\""
+    needs_no_escape(text) && return "\"" * text * "\""
     io = IOBuffer(; sizehint = sizeof(text) + 2)
     write(io, '"')
     for char in text
@@ -24,7 +28,7 @@ function json(text::String)
 end
 
 "For a path or another text whose bytes must arrive as they are."
-exact(text::String) = bytes2hex(codeunits(text))
+exact(text::String) = bytes2hex(Vector{UInt8}(text))
 
 json(value::Union{Int,Bool,Float64}) = string(value)
 json(::Nothing) = "null"
@@ -32,17 +36,28 @@ json(values::Vector{Int}) = json_array(String[string(value) for value in values]
 json(values::Vector{String}) = json_array(String[json(value) for value in values])
 
 "An array of values that are JSON already."
-function json_array(items::Vector{String})
-    bytes, at = Base.StringVector(sum(sizeof, items; init = 0) + max(length(items), 1) + 1), 1
-    for item in items
-        bytes[at] = UInt8(',')
-        copyto!(bytes, at + 1, codeunits(item), 1, sizeof(item))
-        at += sizeof(item) + 1
-    end
-    bytes[1], bytes[end] = UInt8('['), UInt8(']')
-    return String(bytes)
-end
+json_array(items::Vector{String}) = enclosed("[", items, "]")
 
 "An object from keys and values that are JSON already."
-json_object(fields::Vector{Pair{String,String}}) =
-    "{" * join(String[json(key) * ":" * value for (key, value) in fields], ",") * "}"
+function json_object(fields::Vector{Pair{String,String}})
+    items = String[]
+    for i in 1:length(fields)
+        push!(items, json(getfield(fields[i], 1)) * ":" * getfield(fields[i], 2))
+    end
+    return enclosed("{", items, "}")
+end
+
+function enclosed(open::String, items::Vector{String}, close::String)
+    size = length(items) + 2
+    for item in items
+        size += sizeof(item)
+    end
+    io = IOBuffer(; sizehint = size)
+    write(io, open)
+    for item in items
+        position(io) > 1 && write(io, ",")
+        write(io, item)
+    end
+    write(io, close)
+    return String(take!(io))
+end
