@@ -97,3 +97,14 @@ def test_timers_that_give_nothing_time_nothing(newest, project, tmp_path):
     done, _ = analyze(julia, project, "--workload", "1")
     assert done.returncode == 2 and f"needs {ABILITIES['timers']}" in " ".join(done.stderr.split())
     assert analyze(julia, project)[1]["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "breaks", [[], ["Base.stale_cachefile(::Base.PkgId, ::UInt128, ::String, ::String) = ()"]]
+)
+def test_precompile_checks_its_own_case_first(newest, project, tmp_path, breaks):
+    done = cli(
+        "precompile", "Weak", "--julia", disguised(newest, "1.99.0", tmp_path, *breaks), "--project", project
+    )
+    assert done.returncode == (2 if breaks else 0), done.stderr
+    assert ("failed the self-check for precompile" in done.stderr) == bool(breaks)

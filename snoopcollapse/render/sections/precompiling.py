@@ -88,7 +88,8 @@ def _bar(row: PackageTime) -> Bar:
 
 
 def _cores(time: PrecompileTime) -> str:
-    waits = ", ".join(f"{_seconds(wait)} on {cores}" for cores, wait in time.by_cores.items())
+    fewest = {_seconds(wait): cores for cores, wait in sorted(time.by_cores.items(), reverse=True)}
+    waits = ", ".join(f"{wait} on {cores}" for wait, cores in reversed(fewest.items()))
     path = " → ".join(time.critical_path)
     return f"The wait by the number of cores: {waits}. None shortens the critical path, {_seconds(time.critical_seconds)}: {path}."
 
