@@ -42,10 +42,16 @@ def read_bytes(content: bytes, name: str) -> Trace:
             f"{name} is not UTF-8 text. It may be UTF-16 with no byte-order mark.", "Save it as UTF-8."
         )
     if not re.match(r'\s*\{\s*("|$)', start):
-        text = decoded(content, "replace")
-        return trace_compile.parse(text, name) or time_imports.parse(text, name) or trees.parse(text, name)
+        return _read_text(decoded(content, "replace"), name)
     try:
         content = decoded(content).encode()
     except UnicodeDecodeError as error:
         raise file.damaged(name, "it is truncated, or has bytes that are not text") from error
     return log.parse(file.decode(content, name))
+
+
+def _read_text(text: str, name: str) -> Trace:
+    loads = time_imports.parse(text, name)
+    if loads and "precompile(Tuple{" in text:
+        loads.warnings.append("Left out: what --trace-compile printed. Give that in a file of its own.")
+    return loads or trace_compile.parse(text, name) or trees.parse(text, name)

@@ -60,6 +60,11 @@ def test_a_line_that_is_cut_off_is_counted():
         report_of(PASTE[:60].encode())
 
 
+def test_beside_time_imports_it_is_not_dropped_in_silence():
+    report = report_of(f"     12.0 ms  Atlases\n{PASTE}".encode())
+    assert report.data.breakdown.loads[0].package == "Atlases" and "--trace-compile" in report.warnings[-1]
+
+
 def test_without_times_the_copies_are_counted():
     keywords = "precompile(Tuple{{typeof(Core.kwcall), NamedTuple{{(:{}, :name), Tuple{{Int64, Int64}}}}, typeof(Plots.line), Int64}})\n"
     text = (

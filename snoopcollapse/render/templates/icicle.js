@@ -27,7 +27,7 @@ function drawCell(group, node, path, left, width, row) {
   const label = labelOf(group, node);
   const title = `${label} · ${lostText(lostOf(group, node))}`;
   const figure = (pixels > 120 ? count : SHORT.format)(lostOf(group, node));
-  const room = 6.5 * figure.length + 3; // the label goes only where the count leaves room
+  const room = 7.5 * figure.length + 5; // the label goes only where the count leaves room
   const cell = element("button", { className: group.rank % 2 ? "odd" : "even", title, ariaLabel: title, tabIndex: -1 },
     pixels > room + 30 ? element("span", {}, label) : "", pixels > room ? element("b", {}, figure) : "");
   Object.assign(cell.style, { left: `${left * 100}%`, width: `${width * 100}%`, top: `${row * ROW}px` });
