@@ -127,7 +127,7 @@ def test_an_init_that_compiles_leads_to_the_method(newest, tmp_path):
     source = """module Hooks
 const HOOKS = Any[]
 push!(HOOKS, x -> Base.Cartesian.@nexprs 100 i -> (x = x > i ? sin(x) : sqrt(abs(x - i))))
-__init__() = foreach(hook -> hook(1.0), HOOKS)
+__init__() = for hook in HOOKS; hook(1.0); end
 end
 """
     project = write_project(tmp_path, [write_package(tmp_path / "Hooks", "Hooks", source)])

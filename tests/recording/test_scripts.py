@@ -184,7 +184,7 @@ def test_a_workload_alone_runs_behind_its_guard(lts, home, tmp_path):
     assert report.run.packages == ("Heft",)
     assert "SnoopCollapse" not in [entry.package for entry in report.data.breakdown.first_compile]
     assert report.data.breakdown.first_compile[0].calls[0].call == "Heft.scale(::Float32)"
-    assert "invalidation is not the problem" in report.to_text().splitlines()[0]
+    assert "invalidation is not the problem" in report.to_text(width=200).splitlines()[0]
 
 
 def test_the_repl_and_all_dependencies(newest, home, tmp_path):

@@ -71,7 +71,8 @@ end
 "The package of a type that `type` is or has in it, or 0."
 function package_named(packages::Packages, @nospecialize(type), depth::Int = 4)::Int
     type isa UnionAll && return package_named(packages, type.body, depth)
-    (type isa DataType && depth > 0) || return 0
+    type isa DataType || return 0
+    depth > 0 || return 0
     is_packages(packages, type.name.module) && return package_of(packages, type.name.module)
     for i in 1:length(type.parameters)
         found = package_named(packages, type.parameters[i], depth - 1)

@@ -33,7 +33,8 @@ end
 "The dependencies that a signature dispatches on. A default or a union would be of use without them."
 function dispatched_on!(found::Vector{Module}, uses::Uses, @nospecialize(code))
     code isa Symbol && return append!(found, owners!(uses, code))
-    (code isa Expr && !isempty(code.args) && code.head !== :parameters && code.head !== :kw) || return found
+    code isa Expr || return found
+    (isempty(code.args) || code.head === :parameters || code.head === :kw) && return found
     code.head === :curly && code.args[1] === :Union && return found
     for i in (code.head === :(::) ? length(code.args) : 1):length(code.args)
         is_argument_name = code.head === :call && i > 1 && code.args[i] isa Symbol
@@ -82,7 +83,8 @@ function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served:
             served !== nothing && owner in served || add_use!(uses, Use(owner, at, false))
         end
     end
-    (code isa Expr && !is_only_docstring(code)) || return nothing
+    code isa Expr || return nothing
+    is_only_docstring(code) && return nothing
     if (package = required_by(code)) !== nothing
         push!(uses.requires, package => at)
         return find_uses!(uses, code.args[1], at, served)
