@@ -3,6 +3,7 @@ import functools
 import hashlib
 import importlib.metadata
 import os
+import shlex
 import shutil
 import sys
 import warnings
@@ -70,9 +71,23 @@ def _julia(version):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
         try:
-            return find_julia(version, Runner()).executable
+            return _unoptimized(find_julia(version, Runner()).executable, version)
         except InputError as error:
             return error
+
+
+def _unoptimized(executable, version):
+    """The same Julia with -O0. It infers and invalidates alike, and spends far less time in LLVM."""
+    if os.name == "nt":
+        return executable
+    script = _kept_folder(f"unoptimized-{version}") / "bin" / "julia"
+    text = f'#!/bin/sh\nexec {shlex.quote(str(executable))} -O0 "$@"\n'
+    with FileLock(f"{script.parent.parent}.lock"):
+        if not script.exists() or script.read_text("utf-8") != text:
+            script.parent.mkdir(parents=True, exist_ok=True)
+            script.write_text(text, "utf-8")
+            script.chmod(0o755)
+    return script
 
 
 def _kept_folder(name):

@@ -5,22 +5,22 @@
 
 const FORMAT_VERSION = 2
 
-struct Draft
-    path::String
-    request::Request
-    tables::Tables
-    logs::Logs
-    index::MethodIndex
-    sources::Sources
-    parsed::Any  # the syntax trees, if syntax.jl has loaded
-    edges::Table
-    removed::Table
-    run::Vector{Pair{String,String}}
-    fields::Dict{String,String}    # what the stages have added, as JSON
-    timings::Vector{Pair{String,String}}
-    pending::Vector{String}
-    sites::Base.RefValue{String}
-    studied::Vector{String}
+mutable struct Draft
+    const path::String
+    const request::Request
+    const tables::Tables
+    const logs::Logs
+    const index::MethodIndex
+    const sources::Sources
+    const parsed::Any  # the syntax trees, if syntax.jl has loaded
+    const edges::Table
+    const removed::Table
+    const run::Vector{Pair{String,String}}
+    const fields::Dict{String,String}    # what the stages have added, as JSON
+    const timings::Vector{Pair{String,String}}
+    const pending::Vector{String}
+    sites::String
+    const studied::Vector{String}
 end
 
 function Draft(path::String, recording::Recording, request::Request)
@@ -44,7 +44,7 @@ function Draft(path::String, recording::Recording, request::Request)
         (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
         Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(),
         ["load" => json(recording.seconds)],
-        pending, Ref(request.site_seconds > 0 ? "incomplete" : "off"), studied)
+        pending, request.site_seconds > 0 ? "incomplete" : "off", studied)
     draft.fields["logs"] =
         json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
@@ -76,7 +76,7 @@ function write_draft(draft::Draft)
         vcat(
             draft.run,
             [
-                "sites" => json(draft.sites[]),
+                "sites" => json(draft.sites),
                 "missing" => json_array(missing),
                 "timings" => json_object(draft.timings)
             ]

@@ -176,7 +176,7 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
         ballast = Vector{UInt8}(undef, is_long ? 2^29 : 0)
         is_disposable(draft.request) && GC.enable(true)
         in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
-        draft.sites[] =
+        draft.sites =
             !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"
     end
 end

@@ -16,20 +16,21 @@ function row!(describe::F, table::Table, @nospecialize(key)) where {F}
     return at
 end
 
-struct Tables
-    recording::Recording
-    gaps::Gaps
-    packages::Packages
-    methods::Table
-    instances::Table
-    codes::Table
-    types::Table
-    bindings::Table
-    lists::Table
-    texts::Table
-    partitions::IdDict{Any,Any}
-    rejected::IdDict{MethodInstance,CodeInstance}
-    shared_lists::IdDict{Vector{Method},Int}
+# Mutable, so that it is passed by reference: copying it made the recorder slow to precompile.
+mutable struct Tables
+    const recording::Recording
+    const gaps::Gaps
+    const packages::Packages
+    const methods::Table
+    const instances::Table
+    const codes::Table
+    const types::Table
+    const bindings::Table
+    const lists::Table
+    const texts::Table
+    const partitions::IdDict{Any,Any}
+    const rejected::IdDict{MethodInstance,CodeInstance}
+    const shared_lists::IdDict{Vector{Method},Int}
 end
 
 function Tables(recording::Recording, logs::Logs, gaps::Gaps)
