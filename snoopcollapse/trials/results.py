@@ -1,8 +1,10 @@
 """What `fix` and `heal` answer. Like the report, this is the JSON output as it stands."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from snoopcollapse.analysis.model import Place, Step
 
@@ -20,6 +22,12 @@ class Times(Struct, frozen=True):
     @staticmethod
     def rounded(*seconds: float) -> "Times":
         return Times(*(round(each, 4) for each in seconds))
+
+    @staticmethod
+    def quickest(timings: Iterable["Times"]) -> "Times":
+        """The least of each figure."""
+        figures = zip(*map(astuple, timings), strict=True)
+        return Times(*(None if None in seconds else min(seconds) for seconds in figures))
 
     @property
     def total(self) -> float:

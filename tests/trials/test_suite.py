@@ -103,6 +103,17 @@ def test_tests_that_cannot_be_set_up_end_the_run_at_once(lts, offline, tmp_path)
     assert "Setting up the tests" in result["error"]["message"] and "Looking for edits" not in done.stderr
 
 
+def test_one_slow_run_does_not_hold_the_patch_back(lts, tmp_path):
+    # With the patch, the second process is the first to be timed. Only that one is held up.
+    tally = tmp_path / "tally"
+    count = f'open(io -> write(io, getpid() % UInt32), "{tally}", "a")'
+    is_held_up = f'length(unique(reinterpret(UInt32, read("{tally}")))) == 2'
+    workload = f'Mine.keep(Any[1]); occursin("===", read(pathof(Mine), String)) && ({count}; {is_held_up}) && sleep(1)'
+    _, result, _ = fix(lts, tmp_path, "--workload", workload)
+    assert result["applied"] and result["after"]["workload_seconds"] < 1
+    assert len(set(memoryview(tally.read_bytes()).cast("I"))) >= 3
+
+
 def test_nothing_is_applied_if_the_workload_gets_slower(lts, tmp_path):
     workload = 'Mine.keep(Any[1]); occursin("===", read(pathof(Mine), String)) && sleep(1.5)'
     _, result, source = fix(lts, tmp_path, "--workload", workload)

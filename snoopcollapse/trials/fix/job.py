@@ -30,6 +30,7 @@ from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Te
 from snoopcollapse.trials.script_run import ScriptRun
 
 INTERRUPTED = "It was interrupted."
+_MOST_TIMINGS = 3
 
 
 def fix(
@@ -139,9 +140,7 @@ class _Job:
                 self.tests = self._test(self.suite) if self.search.best.edits else "not run"
             best = self.search.best
             if best.edits and best.project.request.workload is not None:
-                runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in best.edits)
-                sides = (("before", self.search.original), ("after", best))
-                self.times = [side.project.time(f"Timing the workload {when}", runs) for when, side in sides]
+                self._time(self.search.original, best)
         except TimedOut as error:
             self.stopped = error.message
         except KeyboardInterrupt:
@@ -150,6 +149,17 @@ class _Job:
             if not self.search.best.edits:
                 raise
             self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
+
+    def _time(self, before: Variant, after: Variant) -> None:
+        """One run can be held up by the machine, so both sides are timed again while `after` seems slower."""
+        runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in after.edits)
+        old, new = [], []
+        for _ in range(_MOST_TIMINGS):
+            old.append(before.project.time("Timing the workload before", runs))
+            new.append(after.project.time("Timing the workload after", runs))
+            self.times = [Times.quickest(old), Times.quickest(new)]
+            if not any(_slower(*self.times)):
+                break
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits
