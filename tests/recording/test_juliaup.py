@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import cli
@@ -10,6 +11,22 @@ from support import cli
 from snoopcollapse import InputError
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
+
+
+def binary(julia):
+    """The program itself, which the tests' own Julia starts with a flag."""
+    code = "print(Base.julia_cmd()[1])"
+    return Path(subprocess.run([julia, "-e", code], check=True, capture_output=True, text=True).stdout)
+
+
+@pytest.fixture(scope="module")
+def lts(lts):
+    return binary(lts)
+
+
+@pytest.fixture(scope="module")
+def newest(newest):
+    return binary(newest)
 
 
 @pytest.fixture

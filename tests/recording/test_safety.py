@@ -223,13 +223,10 @@ except KeyboardInterrupt as interrupt:
 @pytest.mark.parametrize("ending", ["timeout", "SIGINT", "SIGTERM", "SIGKILL", "SIGINT again and again"])
 def test_stopping_leaves_no_process(warm, tmp_path, ending):
     """The package hangs while precompiling, in a worker that Julia has detached."""
-    project = write_project(
-        tmp_path, [write_package(tmp_path / "Hangs", "Hangs", f"module Hangs\n{HANG}\nend")]
-    )
+    name = "Hangs" + ending.replace(" ", "")  # or Julia waits for the lock that the last case left
+    project = write_project(tmp_path, [write_package(tmp_path / name, name, f"module {name}\n{HANG}\nend")])
     mark = tmp_path / "mark"
-    run = start(
-        warm, mark, "Hangs", "--project", project, *(["--timeout", "12"] if ending == "timeout" else [])
-    )
+    run = start(warm, mark, name, "--project", project, *(["--timeout", "12"] if ending == "timeout" else []))
     if ending != "timeout":
         assert sum("julia" in process.name() for process in survivors(mark)) >= 2
         run.send_signal(getattr(signal, ending.split()[0]))
