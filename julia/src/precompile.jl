@@ -45,7 +45,6 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     # What a rehearsal cannot reach: rejected code, and a workload.
     haskey(UNLOADED, "revival") || precompile(revive!, (Interpreters, Graph))
-    haskey(UNLOADED, "sites") || precompile(infer_ahead!, (Inferences, Vector{MethodInstance}))
     haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
     if !any(part -> haskey(UNLOADED, part), ("facts", "verdicts", "sites", "standing"))
         precompile(write_facts, (String, Module, UInt))

@@ -112,7 +112,7 @@ end
 
 function add_graph!(draft::Draft)
     needs("graph")
-    graph = whole_graph(draft.tables, draft.logs, draft.index)::Graph
+    graph = whole_graph(draft.tables, draft.logs, draft.index, is_disposable(draft.request))::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(
         draft,

@@ -14,16 +14,27 @@ method_of(@nospecialize(callee)) = callee isa Method ? callee : (callee::MethodI
 The breakages of a call that was compiled to reach `callees`, each an instance or a mere method.
 It is `open` if they did not cover its signature. Many pieces ask the same, so answers are kept.
 """
-function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecialize(edge),
-    callees::Vector{Any},
+function call_breakages!(index::MethodIndex, answers::SharedCache, @nospecialize(edge), callees::Vector{Any},
     open::Bool, since::UInt, at_load::Bool)
-    earlier = get(answers, edge, nothing)
-    earlier isa Vector{Answer} || (earlier = answers[edge] = Answer[])
-    for answer in earlier
+    earlier = cached(answers, edge)
+    earlier isa Vector{Answer} || (earlier = cache!(answers, edge, Answer[])::Vector{Answer})
+    known = @lock answers.lock first_answer(earlier, callees, open, since, at_load)
+    known === nothing || return known
+    answer = Answer(callees, open, since, at_load, call_breakages(index, edge, callees, open, since, at_load))
+    return @lock answers.lock first_answer(push!(earlier, answer), callees, open, since, at_load)::Vector{Breakage}
+end
+
+function first_answer(answers::Vector{Answer}, callees::Vector{Any}, open::Bool, since::UInt, at_load::Bool)
+    for answer in answers
         answer.open == open && answer.since == since && answer.at_load == at_load &&
             length(answer.callees) == length(callees) &&
             all(i -> answer.callees[i] === callees[i], 1:length(callees)) && return answer.breakages
     end
+    return nothing
+end
+
+function call_breakages(index::MethodIndex, @nospecialize(edge), callees::Vector{Any}, open::Bool, since::UInt,
+    at_load::Bool)
     signature, found, strangers = edge_signature(edge), Breakage[], Method[]
     expected = Method[method_of(callees[i]) for i in 1:length(callees)]
     failure = at_load ? strangers_at_load(index, signature, expected, since) : nothing
@@ -43,7 +54,6 @@ function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecia
         callee isa MethodInstance && push!(found, later_breakage(index, callee, since, strangers))
     end
     open && push!(found, later_breakage(index, signature, since, strangers))
-    push!(earlier, Answer(callees, open, since, at_load, found))
     return found
 end
 

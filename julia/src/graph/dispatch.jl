@@ -24,28 +24,27 @@ end
 "The methods that the recording ended with or deleted, and what has been asked of them."
 struct MethodIndex
     recording::Recording
-    families::IdDict{Any,Any}  # by method table, and then by family
-    rivals::IdDict{Any,Any}
-    few::IdDict{Any,Any}
+    families::SharedCache  # by method table, and then by family
+    rivals::SharedCache
+    few::SharedCache
 end
-MethodIndex(recording::Recording) =
-    MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
+MethodIndex(recording::Recording) = MethodIndex(recording, SharedCache(), SharedCache(), SharedCache())
 
 function families!(index::MethodIndex, @nospecialize(signature))
     table = method_table(signature)
-    get!(index.families, table) do
-        families = IdDict{Any,Any}()
-        table isa Core.MethodTable && Base.visit(table) do method
-            method isa Method && method.primary_world <= index.recording.last_world &&
-                push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
-        end
-        families
-    end::IdDict{Any,Any}
+    known = cached(index.families, table)
+    known isa IdDict{Any,Any} && return known
+    families = IdDict{Any,Any}()
+    table isa Core.MethodTable && Base.visit(table) do method
+        method isa Method && method.primary_world <= index.recording.last_world &&
+            push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
+    end
+    return cache!(index.families, table, families)::IdDict{Any,Any}
 end
 
 function rivals!(index::MethodIndex, @nospecialize(signature))
-    found = get(index.rivals, signature, nothing)
-    found isa Vector{Rival} && return found
+    known = cached(index.rivals, signature)
+    known isa Vector{Rival} && return known
     found, families, own = Rival[], families!(index, signature), family(signature)
     for key in (own === nothing ? Any[key for key in keys(families)] : Any[own, nothing])
         for method in get(families, key, Method[])::Vector{Method}
@@ -56,7 +55,7 @@ function rivals!(index::MethodIndex, @nospecialize(signature))
                 push!(found, Rival(method, overlap))
         end
     end
-    return index.rivals[signature] = found
+    return cache!(index.rivals, signature, found)::Vector{Rival}
 end
 
 """
@@ -65,9 +64,10 @@ few.
 """
 function few_methods!(index::MethodIndex, @nospecialize(signature))
     LOOKUP_GIVES_UP_EARLY || return nothing
-    haskey(index.few, signature) ||
-        (index.few[signature] = matching_methods(signature, index.recording.last_world, FEW, true))
-    return index.few[signature]::Union{Nothing,Vector{Method}}
+    found = cached(index.few, signature)
+    found === missing &&
+        (found = cache!(index.few, signature, matching_methods(signature, index.recording.last_world, FEW, true)))
+    return found::Union{Nothing,Vector{Method}}
 end
 
 covers(method::Method, rival::Rival) = subtype(rival.overlap, method.sig)

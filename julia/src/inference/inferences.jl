@@ -16,7 +16,6 @@ mutable struct Inferences
     const slots::IdDict{MethodInstance,Slot}
     const lock::ReentrantLock  # for `slots`
     @atomic live_bytes::Int64  # after the last collection
-    @atomic is_over::Bool
 end
 
 """
@@ -35,7 +34,7 @@ function Inferences(draft::Draft, graph::Graph)
     end
     slots = IdDict{MethodInstance,Slot}()
     recording, live_bytes = draft.tables.recording, Base.gc_live_bytes()
-    return Inferences(recording, interpreters, worlds, slots, ReentrantLock(), live_bytes, false)
+    return Inferences(recording, interpreters, worlds, slots, ReentrantLock(), live_bytes)
 end
 
 function world_for(inferences::Inferences, instance::MethodInstance)
@@ -60,19 +59,4 @@ function inferred!(inferences::Inferences, interpreters::Interpreters, instance:
         slot.is_done = true
     end
     return slot.code
-end
-
-"Start a task that infers `instances` on another thread, so that they are ready when they are asked for."
-function infer_ahead!(inferences::Inferences, instances::Vector{MethodInstance})
-    interpreters = with_same_answers(inferences.interpreters)
-    task = Task(16 * 2^20) do
-        for instance in instances
-            (@atomic inferences.is_over) && break
-            try
-                inferred!(inferences, interpreters, instance)
-            catch  # whoever asks for it meets the same error, and reports it
-            end
-        end
-    end
-    return schedule_elsewhere(task)
 end

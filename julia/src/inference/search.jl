@@ -62,26 +62,30 @@ least_traced(callers::Callers, questions::Vector{Question}) =
 is_traced(callers::Callers, question::Question, least::Int) =
     question.traced && weight!(callers, question.call.dependent) >= least
 
-"The instances that will have to be inferred, whatever the answers to the earlier questions are."
-function surely_needed(finder::SiteFinder, questions::Vector{Question})
-    found, asked = MethodInstance[], Dict{Tuple{UInt,UInt},Int}()
-    least = least_traced(finder.callers, questions)
+"The second thread's work, and how many specializations of each call it has been given."
+struct Ahead
+    instances::Channel{Any}
+    given::Dict{Tuple{UInt,UInt},Int}
+end
+
+"Pass on the instances that will have to be inferred, whatever the answers to the earlier questions are."
+function infer_ahead!(ahead::Ahead, finder::SiteFinder, questions::Vector{Question}, least::Int)
     for question in questions
         call, key = question.call, method_key(question.call)
         costs_code(finder, call) || continue
-        asked[key] = get(asked, key, 0) + 1
-        asked[key] <= (is_traced(finder.callers, question, least) ? TRACES_PER_CALL : 1) &&
-            push!(found, call.dependent)
+        ahead.given[key] = get(ahead.given, key, 0) + 1
+        ahead.given[key] <= (is_traced(finder.callers, question, least) ? TRACES_PER_CALL : 1) &&
+            put!(ahead.instances, call.dependent)
     end
-    return found
 end
 
 "An abstract argument is better stopped where the package first passes it."
-function ask_callers!(questions::Vector{Question}, finder::SiteFinder, callee::MethodInstance)
+function questions_for_callers(finder::SiteFinder, callee::MethodInstance)
     packages = finder.tables.packages
-    for caller in callers_of(finder.callers, callee)
-        home(packages, caller) == home(packages, callee) && push!(questions, link_question(callee, caller))
-    end
+    return Question[
+        link_question(callee, caller) for
+        caller in callers_of(finder.callers, callee) if home(packages, caller) == home(packages, callee)
+    ]
 end
 
 function search_row!(tables::Tables, call::BrokenCall, sites::Sites)
@@ -94,11 +98,13 @@ function answer!(
     rows::Vector{String},
     draft::Draft,
     finder::SiteFinder,
+    ahead::Ahead,
     questions::Vector{Question},
     studied::Vector{Bool},
     deadline::Float64
 )
     least = least_traced(finder.callers, questions)
+    infer_ahead!(ahead, finder, questions, least)
     tables, done, written = draft.tables, Set{Tuple{UInt,UInt}}(), time()
     for question in questions  # which grow on the way
         call = question.call
@@ -115,8 +121,11 @@ function answer!(
         found = @guarded tables.gaps "sites" nothing sites!(finder, call, traced)
         found === nothing && continue
         push!(rows, search_row!(tables, call, found))
-        found.from_argument && studied[home(tables.packages, call.dependent)] &&
-            ask_callers!(questions, finder, call.dependent)
+        if found.from_argument && studied[home(tables.packages, call.dependent)]
+            further = questions_for_callers(finder, call.dependent)
+            infer_ahead!(ahead, finder, further, least)
+            append!(questions, further)
+        end
     end
     return true
 end
@@ -132,13 +141,14 @@ function find_sites!(draft::Draft, graph::Graph)
     needs("sites")
     finder, studied = SiteFinder(draft, graph, callers), Bool[p.name in draft.studied for p in packages.list]
     questions, rows = ordered_questions(draft, graph, callers, studied), String[]
-    is_disposable(draft.request) && can_infer_elsewhere() &&
-        infer_ahead!(finder.inferences, surely_needed(finder, questions))
+    inferences, interpreters = finder.inferences, with_same_answers(finder.inferences.interpreters)
+    prepare = instance -> inferred!(inferences, interpreters, instance::MethodInstance)
     try
-        return answer!(rows, draft, finder, questions, studied, deadline)
+        return with_second_thread(prepare, is_disposable(draft.request)) do instances
+            answer!(rows, draft, finder, Ahead(instances, Dict{Tuple{UInt,UInt},Int}()), questions, studied, deadline)
+        end
     finally
         draft.fields["searches"] = json_array(rows)
-        @atomic finder.inferences.is_over = true
         is_disposable(draft.request) || withdraw!(finder.inferences.interpreters)
     end
 end

@@ -51,15 +51,6 @@ function with_same_answers(interpreters::Interpreters)
     return others
 end
 
-"From 1.12 on, Julia can infer on several threads at once, and starts with a second one."
-can_infer_elsewhere() = HAS_EDGES && IS_TESTED && Threads.nthreads(:default) + Threads.nthreads(:interactive) > 1
-
-function schedule_elsewhere(task::Task)
-    task.sticky = false
-    @static HAS_EDGES && Threads._spawn_set_thrpool(task, :default)
-    return schedule(task)
-end
-
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing

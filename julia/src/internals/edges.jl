@@ -13,15 +13,15 @@ struct EdgeReader
     loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
     logged::IdDict{Any,Any}              # the instances and bindings that the first log names
     # By signature or callee: a list of questions asked, with their answers.
-    answers::IdDict{Any,Any}           
+    answers::SharedCache
     loose::Vector{Pair{MethodInstance,Piece}}  # calls that name an instance, not its code
 end
 
-function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, on_two_threads::Bool)
     recording = tables.recording
     reader = EdgeReader(tables, index, Piece[], IdDict{CodeInstance,Piece}(),
         IdDict{MethodInstance,Vector{Piece}}(),
-        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,Piece}[])
+        IdDict{Module,UInt}(), IdDict{Any,Any}(), SharedCache(), Pair{MethodInstance,Piece}[])
     foreach(instance -> reader.logged[instance] = nothing, logs.dropped)
     foreach(partition -> reader.logged[binding_of!(tables, partition)] = nothing, logs.redefined)
     unusable =
@@ -35,7 +35,11 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     foreach(code -> code.max_world == UNSEEN || piece!(reader, code), unusable)
     at = 0
     while (at += 1) <= length(reader.pieces)
-        read_edges!(reader, reader.pieces[at])
+        follow_calls!(reader, reader.pieces[at])
+    end
+    with_second_thread(piece -> look_up_calls(reader, piece::Piece), on_two_threads) do ahead
+        foreach(piece -> put!(ahead, piece), reverse(reader.pieces))  # so the threads meet in the middle
+        foreach(piece -> find_broken_calls!(reader, piece), reader.pieces)
     end
     for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, Piece[])
         # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
@@ -136,28 +140,35 @@ function each_edge(visit::F, code::CodeInstance) where {F}
     return nothing
 end
 
-function read_edges!(reader::EdgeReader, piece::Piece)
-    code = piece.code::CodeInstance
-    at_load = piece.since > code.max_world
-    piece.instance.def isa Method && read_globals!(reader, piece, at_load)
-    each_edge(code) do kind, edge, targets, open
-        kind === :global && return read_binding!(reader, piece, edge[]::Core.Binding, at_load)
+follow_calls!(reader::EdgeReader, piece::Piece) =
+    each_edge(piece.code::CodeInstance) do _, _, targets, _
         foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
-        length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return
-        callees = Any[as_instance(targets[i]) for i in 1:length(targets)]
-        breakages =
-            kind === :invoke ? invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load) :
-            call_breakages!(
-                reader.index,
-                reader.answers,
-                edge[],
-                callees,
-                open,
-                piece.since,
-                at_load && kind === :call
-            )
-        foreach(breakage -> break!(piece, breakage), breakages)
     end
+
+"Whether the piece's code was rejected as it loaded, and not later."
+failed_at_load(piece::Piece) = piece.since > (piece.code::CodeInstance).max_world
+
+function find_broken_calls!(reader::EdgeReader, piece::Piece)
+    piece.instance.def isa Method && read_globals!(reader, piece, failed_at_load(piece))
+    each_edge(piece.code::CodeInstance) do kind, edge, targets, open
+        kind === :global && return read_binding!(reader, piece, edge[]::Core.Binding, failed_at_load(piece))
+        foreach(breakage -> break!(piece, breakage), breakages!(reader, piece, kind, edge, targets, open))
+    end
+end
+
+look_up_calls(reader::EdgeReader, piece::Piece) =
+    each_edge(piece.code::CodeInstance) do kind, edge, targets, open
+        kind === :global || breakages!(reader, piece, kind, edge, targets, open)
+    end
+
+"What breaks one of a piece's calls, as `each_edge` gives it. This changes nothing but caches."
+function breakages!(reader::EdgeReader, piece::Piece, kind::Symbol, edge::Base.RefValue{Any},
+    targets::Vector{Any}, open::Bool)
+    length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return Breakage[]
+    callees, at_load = Any[as_instance(targets[i]) for i in 1:length(targets)], failed_at_load(piece)
+    kind === :invoke && return invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load)
+    return call_breakages!(reader.index, reader.answers, edge[], callees, open, piece.since,
+        at_load && kind === :call)
 end
 
 "Julia marks a method for as long as it is the only one that its own signature meets."
