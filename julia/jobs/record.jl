@@ -7,6 +7,7 @@ module SnoopCollapseDriver
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 
 include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
+include(joinpath(@__DIR__, "..", "src", "internals", "heap.jl"))
 include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
 include(joinpath(@__DIR__, "..", "shared", "load.jl"))
 include(joinpath(@__DIR__, "..", "shared", "request.jl"))
@@ -15,13 +16,27 @@ include(joinpath(@__DIR__, "..", "shared", "others.jl"))
 # The packages that were there before an audit's census.
 const LOADED_BEFORE = String[]
 
+const BALLAST = Any[]
+
+# Our own steps would otherwise compile some thirty small methods of Base. Those stay interpreted, which a
+# workload's time could show.
+function uncompiled(action)
+    setting("workload") === nothing || return action()
+    interpret(Base)
+    try
+        return action()
+    finally
+        interpret(Base, false)
+    end
+end
+
 function load_all(list, recording = nothing)
     for name in listed(list)
-        announce("load " * name)
+        uncompiled(() -> announce("load " * name))
         Base.cumulative_compile_timing(true)
         load(name)
         Base.cumulative_compile_timing(false)
-        recording === nothing || keep_on(recording, name)
+        recording === nothing || uncompiled(() -> keep_on(recording, name))
     end
 end
 
@@ -87,10 +102,12 @@ function main()
     Base.cumulative_compile_timing(true)
     Base.cumulative_compile_timing(false)
     await_go()
+    # Before the load, so that the full collections which it brings about are those that a load has anyway.
+    setting("ballast") === nothing || uncompiled(() -> push!(BALLAST, ballast()))
     attempt(() -> load_all("preload"))
     code, is_audit = setting("code"), setting("others") !== nothing
     is_audit && attempt(() -> prepare_audit(code))
-    recording = start(setting("log"))
+    recording = uncompiled(() -> start(setting("log")))
     atexit(() -> finish(recording, "the recorded code called exit()"))
     problem = nothing
     try
@@ -99,7 +116,7 @@ function main()
     catch thrown
         problem = thrown
     end
-    finish(recording, problem)
+    uncompiled(() -> finish(recording, problem))
 end
 
 end

@@ -59,4 +59,5 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
     empty!(QUALIFIED)
+    LIVE_BYTES[] = typemax(Int64)
 end

@@ -164,7 +164,10 @@ class Recorder:
         """Julia starts at once. If the packages need a check, it waits at the gate until that is done."""
         gate, started_in = self.folder.gate, self.environment
         may_go = may_skip_preparing(self.request) and versions.tells_what_is_precompiled(self.julia.version)
-        write_settings(self.folder.path, {"may_go": may_go})
+        # A workload is timed with Julia's collector as it is.
+        tunes_gc = self.request.workload is None and versions.lists_edges(self.julia.version)
+        has_ballast = tunes_gc and self.request.site_seconds > 0
+        write_settings(self.folder.path, {"may_go": may_go, "ballast": has_ballast})
         failure.forget(self.folder.path)
         self.runner.begin(f"Starting Julia {self.julia.version}")
         gate.touch()
@@ -178,10 +181,15 @@ class Recorder:
                 gate.unlink()
             return has_had_its_time
 
-        outcome = self.julia.run(
-            self.runner, job_file("record"), started_in.project, self._variables(), is_overdue
-        )
+        variables = (_gc_threads() if tunes_gc else {}) | self._variables()
+        outcome = self.julia.run(self.runner, job_file("record"), started_in.project, variables, is_overdue)
         return outcome if self.environment == started_in else self._run(phases)
+
+
+def _gc_threads() -> dict[str, str]:
+    """A second thread halves the pauses. The user's own variable stands, and so does a flag."""
+    name = "JULIA_NUM_GC_THREADS"
+    return {name: "2"} if name not in os.environ and (os.cpu_count() or 1) > 1 else {}
 
 
 def _text(word: str) -> str:

@@ -76,14 +76,14 @@ function write_capture(
     @nospecialize(watch = nothing)
 )
     began = time()
-    # A collection marks all that the packages brought, which takes longer than these two stages do.
-    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
+    # Without ballast a collection marks all that the packages brought, which takes longer than these two stages.
+    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(has_ballast())
     runs_no_more_code = is_disposable(request) && request.workload === nothing && watch === nothing
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)
     finally
         # Where call sites follow at once, the search turns it on when it is ready for it.
-        GC.enable(was_collecting && !runs_no_more_code)
+        GC.enable(was_collecting && (has_ballast() || !runs_no_more_code))
     end
     # Python records again, with the log, so the rest would be wasted.
     is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
@@ -170,12 +170,10 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     stage!(draft, "sites") do
         @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] =
             building_json!(draft, graph)::String
-        # Julia collects in full, and marks all that the packages brought, whenever its heap has grown
-        # by a fraction. Memory that is never touched costs nothing, and makes that fraction small.
         is_long = is_disposable(draft.request) && length(graph.pieces) > MANY_PIECES
-        ballast = Vector{UInt8}(undef, is_long ? 2^29 : 0)
+        untouched = is_long ? ballast() : UInt8[]
         is_disposable(draft.request) && GC.enable(true)
-        in_time = GC.@preserve ballast find_sites!(draft, graph)::Bool
+        in_time = GC.@preserve untouched find_sites!(draft, graph)::Bool
         draft.sites =
             !in_time ? "out_of_time" : haskey(draft.tables.gaps, "sites") ? "incomplete" : "complete"
     end

@@ -10,6 +10,7 @@ Table() = Table(String[], IdDict{Any,Int}())
 function row!(describe::F, table::Table, @nospecialize(key)) where {F}
     at = get(table.index, key, -1)
     at >= 0 && return at
+    collect_garbage()
     text = describe()::String  # first, so that a failure leaves no empty row
     at = table.index[key] = length(table.rows)
     push!(table.rows, text)

@@ -35,6 +35,7 @@ end
 
 function call_breakages(index::MethodIndex, @nospecialize(edge), callees::Vector{Any}, open::Bool, since::UInt,
     at_load::Bool)
+    collect_garbage()
     signature, found, strangers = edge_signature(edge), Breakage[], Method[]
     expected = Method[method_of(callees[i]) for i in 1:length(callees)]
     failure = at_load ? strangers_at_load(index, signature, expected, since) : nothing

@@ -1,7 +1,5 @@
 # Inferring each invalidated instance once, on two threads where Julia has them.
 
-const GARBAGE_ALLOWED = 48 * 2^20
-
 "One instance's code. Whichever task takes the lock first infers it."
 mutable struct Slot
     const lock::ReentrantLock
@@ -15,7 +13,6 @@ mutable struct Inferences
     const worlds::IdDict{MethodInstance,UInt}
     const slots::IdDict{MethodInstance,Slot}
     const lock::ReentrantLock  # for `slots`
-    @atomic live_bytes::Int64  # after the last collection
 end
 
 """
@@ -33,8 +30,7 @@ function Inferences(draft::Draft, graph::Graph)
         world === nothing || get!(worlds, piece.instance, world)
     end
     slots = IdDict{MethodInstance,Slot}()
-    recording, live_bytes = draft.tables.recording, Base.gc_live_bytes()
-    return Inferences(recording, interpreters, worlds, slots, ReentrantLock(), live_bytes)
+    return Inferences(draft.tables.recording, interpreters, worlds, slots, ReentrantLock())
 end
 
 function world_for(inferences::Inferences, instance::MethodInstance)
@@ -42,19 +38,11 @@ function world_for(inferences::Inferences, instance::MethodInstance)
     return dropped === nothing ? get(inferences.worlds, instance, Base.get_world_counter()) : dropped.max_world
 end
 
-"Inference makes garbage fast, and Julia's answer would be to double its heap."
-function collect_garbage!(inferences::Inferences)
-    Base.gc_live_bytes() > (@atomic inferences.live_bytes) + GARBAGE_ALLOWED || return nothing
-    GC.gc(false)
-    @atomic inferences.live_bytes = Base.gc_live_bytes()
-    return nothing
-end
-
 "Each task needs `interpreters` of its own."
 function inferred!(inferences::Inferences, interpreters::Interpreters, instance::MethodInstance)
     slot = @lock inferences.lock get!(() -> Slot(ReentrantLock(), false, nothing), inferences.slots, instance)
     @lock slot.lock if !slot.is_done
-        collect_garbage!(inferences)
+        collect_garbage()
         slot.code = infer(interpreters, instance, world_for(inferences, instance))
         slot.is_done = true
     end

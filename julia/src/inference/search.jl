@@ -130,12 +130,19 @@ function answer!(
     return true
 end
 
+"""
+Inference runs generators, and parts of the compiler, once each: compiling those would take most of the time.
+A package's submodules follow it, but Base's do not.
+"""
+function interpret_what_inference_runs(packages::Packages)
+    foreach(mod -> interpret!(mod, true), keys(packages.by_module))
+    foreach(mod -> interpret!(mod, true), (Base.Broadcast, Base.Iterators, Base.IteratorsMD, Base.SimdLoop))
+end
+
 "Add the verdicts and the call sites to the capture. Gives whether there was time for all."
 function find_sites!(draft::Draft, graph::Graph)
     deadline, packages = time() + draft.request.site_seconds, draft.tables.packages
-    # Inference runs generators, and parts of the compiler, once each: compiling those would take most of the
-    # time.
-    is_disposable(draft.request) && foreach(mod -> interpret!(mod, true), keys(packages.by_module))
+    is_disposable(draft.request) && interpret_what_inference_runs(packages)
     callers = Callers(draft.logs, graph)
     add_verdicts!(draft, graph, callers)  # first, since the search leaves code that is not optimized
     needs("sites")

@@ -156,6 +156,7 @@ struct Compiled
 end
 
 function compile(@nospecialize(interpreter), method::Method, @nospecialize(call), world::UInt)
+    collect_garbage()
     parameters = (ccall(
         :jl_type_intersection_with_env,
         Any,

@@ -1,0 +1,15 @@
+# The recorder makes garbage fast, and Julia's answer would be to double its heap.
+
+const GARBAGE_ALLOWED = 36 * 2^20
+
+"What was live after our last collection."
+const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
+
+"Collect the young objects, if enough of them have been made. Either thread may call it."
+function collect_garbage()
+    live = Base.gc_live_bytes()
+    before = Threads.atomic_min!(LIVE_BYTES, live)
+    live - before > GARBAGE_ALLOWED && Threads.atomic_cas!(LIVE_BYTES, before, typemax(Int64)) == before &&
+        GC.gc(false)
+    return nothing
+end

@@ -1,0 +1,13 @@
+# Julia collects in full, and marks all that the packages brought, whenever its heap has grown by a fraction.
+# Memory that is never touched costs nothing, and makes that fraction small. jobs/record.jl includes this file
+# too, so keep it as plain as hook.jl.
+
+const BALLAST_BYTES = 536870912
+
+has_ballast() = Base.gc_live_bytes() >= BALLAST_BYTES
+
+# It is empty if there is some already, or if it would count against a limit on the heap.
+function ballast()
+    has_room = ccall(:jl_gc_get_max_memory, UInt64, ()) >= 4 * BALLAST_BYTES
+    return Vector{UInt8}(undef, has_room && !has_ballast() ? BALLAST_BYTES : 0)
+end
