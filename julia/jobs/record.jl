@@ -41,6 +41,7 @@ function load_all(list, recording = nothing)
 end
 
 function finish(recording, problem)
+    setting("workload") === nothing && interpret(Base)
     isempty(recording.ending) || return
     stop(recording, problem)
     compiled = Base.cumulative_compile_time_ns()[1]
@@ -116,7 +117,7 @@ function main()
     catch thrown
         problem = thrown
     end
-    uncompiled(() -> finish(recording, problem))
+    finish(recording, problem)
 end
 
 end

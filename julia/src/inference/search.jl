@@ -136,7 +136,9 @@ A package's submodules follow it, but Base's do not.
 """
 function interpret_what_inference_runs(packages::Packages)
     foreach(mod -> interpret!(mod, true), keys(packages.by_module))
-    foreach(mod -> interpret!(mod, true), (Base.Broadcast, Base.Iterators, Base.IteratorsMD, Base.SimdLoop))
+    for mod in Module[Base.Broadcast, Base.Iterators, Base.IteratorsMD, Base.MPFR, Base.SimdLoop]
+        interpret!(mod, true)
+    end
 end
 
 "Add the verdicts and the call sites to the capture. Gives whether there was time for all."

@@ -37,10 +37,8 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, on_two_thre
     while (at += 1) <= length(reader.pieces)
         follow_calls!(reader, reader.pieces[at])
     end
-    with_second_thread(piece -> look_up_calls(reader, piece::Piece), on_two_threads) do ahead
-        foreach(piece -> put!(ahead, piece), reverse(reader.pieces))  # so the threads meet in the middle
-        foreach(piece -> find_broken_calls!(reader, piece), reader.pieces)
-    end
+    look_up_calls(reader, on_two_threads)
+    foreach(piece -> find_broken_calls!(reader, piece), reader.pieces)
     for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, Piece[])
         # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
         callee.since >= caller.since && callee !== caller || continue
@@ -156,10 +154,19 @@ function find_broken_calls!(reader::EdgeReader, piece::Piece)
     end
 end
 
-look_up_calls(reader::EdgeReader, piece::Piece) =
-    each_edge(piece.code::CodeInstance) do kind, edge, targets, open
-        kind === :global || breakages!(reader, piece, kind, edge, targets, open)
+"Fill the caches. A few calls take most of the time, so each is left to the thread that meets it first."
+function look_up_calls(reader::EdgeReader, on_two_threads::Bool)
+    takers = SharedCache()
+    look_up(piece::Piece) =
+        each_edge(piece.code::CodeInstance) do kind, edge, targets, open
+            kind !== :global && cache!(takers, edge[], current_task()) === current_task() &&
+                breakages!(reader, piece, kind, edge, targets, open)
+        end
+    with_second_thread(piece -> look_up(piece::Piece), on_two_threads) do ahead
+        foreach(piece -> put!(ahead, piece), reverse(reader.pieces))
+        foreach(look_up, reader.pieces)
     end
+end
 
 "What breaks one of a piece's calls, as `each_edge` gives it. This changes nothing but caches."
 function breakages!(reader::EdgeReader, piece::Piece, kind::Symbol, edge::Base.RefValue{Any},
