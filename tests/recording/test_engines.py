@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import MODERN, REDEFINE, cli, write_project
+from support import FIXTURES, MODERN, REDEFINE, cli, write_project
 
 
 def without_timings(text):
@@ -34,6 +34,16 @@ def test_the_demo_cold_and_warm(julia, version):
     ]
     assert [len(edge["dependents"]) for edge in report["groups"][0]["edges"]] == [15]
     assert cli("show", "last", "1").stdout.count("materialize(::LazyOps.Lazy{FloodDiff.Rule{") == 2000
+
+
+@pytest.mark.parametrize("flag", ["--threads=1,0", "--heap-size-hint=400M"])
+def test_one_thread_or_a_small_heap_gives_the_same_report(newest, flag):
+    words = ["FloodDiff", "TinyPlots", "--project", FIXTURES / "demo", "--julia", newest, "-f", "json"]
+    usual, other = (
+        json.loads(cli("analyze", *words, *more).stdout) for more in ([], [f"--julia-flag={flag}"])
+    )
+    assert usual["plan"] and usual["graph"]["sites"]
+    assert usual | {"run": None} == other | {"run": None}
 
 
 def test_a_cold_run_equals_a_warm_one_when_only_the_mix_triggers_an_extension(julia, project, tmp_path):

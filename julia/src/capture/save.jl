@@ -76,8 +76,9 @@ function write_capture(
     @nospecialize(watch = nothing)
 )
     began = time()
-    # Without ballast a collection marks all that the packages brought, which takes longer than these two stages.
-    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(has_ballast())
+    # Without ballast a collection marks all that the packages brought, and outlasts these two stages.
+    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
+    has_ballast() && GC.enable(was_collecting)
     runs_no_more_code = is_disposable(request) && request.workload === nothing && watch === nothing
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)

@@ -154,7 +154,8 @@ function find_sites!(draft::Draft, graph::Graph)
     prepare = instance -> inferred!(inferences, interpreters, instance::MethodInstance)
     try
         return with_second_thread(prepare, is_disposable(draft.request)) do instances
-            answer!(rows, draft, finder, Ahead(instances, Dict{Tuple{UInt,UInt},Int}()), questions, studied, deadline)
+            ahead = Ahead(instances, Dict{Tuple{UInt,UInt},Int}())
+            answer!(rows, draft, finder, ahead, questions, studied, deadline)
         end
     finally
         draft.fields["searches"] = json_array(rows)
