@@ -228,8 +228,21 @@ def registry(tmp_path_factory):
     return Registry(tmp_path_factory.mktemp("registry"))
 
 
+def _install(package, folder, julia, shared, **options):
+    """From a registry. Pkg tries for seconds to reach one, so it is not asked again once it could not."""
+    refusal = shared / f"no registry for {package}"
+    if refusal.exists():
+        raise SnoopCollapseError(refusal.read_text("utf-8"), "")
+    try:
+        install(Install([package]), folder, julia, Runner(timeout=600), "", **options)
+    except SnoopCollapseError as error:
+        if "failed to clone" in error.message:
+            refusal.write_text(error.message, "utf-8")
+        raise
+
+
 @pytest.fixture(scope="session")
-def bridge(tmp_path_factory):
+def bridge(tmp_path_factory, shared):
     """Variables under which PythonCall.jl loads, and the Julia for it.
 
     SNOOPCOLLAPSE_TEST_BRIDGE may name `VERSION=PROJECT` pairs, with commas between, of projects that
@@ -257,9 +270,7 @@ def bridge(tmp_path_factory):
         try:
             with pytest.MonkeyPatch.context() as patch:
                 patch.setenv("JULIA_CONDAPKG_BACKEND", "Null")
-                install(
-                    Install([wanted]), folder, Julia(julia, version), Runner(timeout=600), "", precompile=True
-                )
+                _install(wanted, folder, Julia(julia, version), shared, precompile=True)
         except SnoopCollapseError as error:
             return " ".join(error.message.split())[:200]
         return julia, {"JULIA_LOAD_PATH": os.pathsep.join(["@", str(folder), "@stdlib"])}
@@ -274,7 +285,7 @@ def bridge(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tools(tmp_path_factory):
+def tools(tmp_path_factory, shared):
     """For a Julia, a local registry beside which PrecompileTools can be installed.
 
     That is the real one if Pkg can get it, from the network or from a registry in the user's depot.
@@ -287,9 +298,7 @@ def tools(tmp_path_factory):
         try:
             with pytest.MonkeyPatch.context() as patch:
                 patch.setenv("JULIA_DEPOT_PATH", os.pathsep.join([*depots, ""]))
-                install(
-                    Install(["PrecompileTools"]), depot / "env", Julia(julia, ""), Runner(timeout=120), ""
-                )
+                _install("PrecompileTools", depot / "env", Julia(julia, ""), shared)
             registry.others = depots
         except SnoopCollapseError:
             warnings.warn("PrecompileTools cannot be had, so a stand-in is used.", stacklevel=1)

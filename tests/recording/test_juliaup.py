@@ -78,15 +78,15 @@ def test_what_it_would_choose_for_a_project(juliaup, lts, tmp_path):
     (project / "s.jl").touch()
     done = cli("analyze", "-e", "1", "--project", project)
     assert done.returncode == 2 and "juliaup add 1.10.4" in " ".join(done.stderr.split())
-    juliaup("link", "1.10.4", lts)
+    juliaup("link", "1.10.4", lts, "--", "-O0")  # for which the recorder is precompiled
     for words in (["-e", "1", "--project", project], [project / "s.jl"]):
         done = cli("analyze", *words, "--sites", "0", "-f", "json")
         assert json.loads(done.stdout)["run"]["julia"].startswith("1.10.")
 
 
 def test_a_linked_channels_arguments_reach_every_julia(juliaup, lts, tmp_path):
-    juliaup("link", "busy", lts, "--", "-t", "3", "--depwarn=error")
-    assert found("busy", flags=("-O1",)) == (lts.resolve(), "-t", "3", "--depwarn=error", "-O1")
+    juliaup("link", "busy", lts, "--", "-t", "3", "--depwarn=error", "-O0")
+    assert found("busy", flags=("-O1",)) == (lts.resolve(), "-t", "3", "--depwarn=error", "-O0", "-O1")
     (tmp_path / "s.jl").write_text("exit(Threads.nthreads() == 3 ? 0 : 9)")
     done = cli("heal", "s.jl", "--into", "Quick", "--julia", "busy", "-f", "json")
     result = json.loads(done.stdout)
