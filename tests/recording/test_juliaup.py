@@ -40,6 +40,7 @@ def juliaup(program, lts, newest, tmp_path, monkeypatch):
     monkeypatch.setenv("JULIAUP_SERVER", "https://127.0.0.1:9")
     monkeypatch.delenv("JULIAUP_CHANNEL", raising=False)
     monkeypatch.setenv("PATH", os.pathsep.join([str(program("juliaup")), os.environ["PATH"]]))
+    monkeypatch.setenv("HOME", str(tmp_path))  # where the search for a script's project ends
     monkeypatch.chdir(tmp_path)
 
     def run(*words):
