@@ -1,9 +1,9 @@
 # Run the workload while some methods of the package `name` are compared with their fallbacks: see compare.jl.
 module SnoopCollapseWorkload
 
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
-include(joinpath(@__DIR__, "..", "shared", "compare.jl"))
+include("../shared/request.jl")
+include("../src/record/evaluate.jl")
+include("../shared/compare.jl")
 
 attempt() do
     foreach(load, [listed("preload"); listed("packages")])

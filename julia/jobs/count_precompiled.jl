@@ -1,10 +1,9 @@
 # Write how many method instances the package `name` has precompiled.
 module SnoopCollapseCached
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/load.jl")
 
 attempt() do
     Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))

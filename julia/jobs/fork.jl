@@ -1,10 +1,10 @@
 # Write a project and a manifest into `target` that load just what this Julia's environments load now, but the
 # package `name` from a folder of that name there. Nothing of the user's is written.
 module SnoopCollapseFork
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+include("../shared/interpreted.jl")
 
 for file in ("request", "reply", "load", "projects", "manifests")
-    include(joinpath(@__DIR__, "..", "shared", file * ".jl"))
+    include("../shared/$file.jl")
 end
 
 "The oldest minor version of Julia 1 that the `[compat]` of the package in `home` allows, as Pkg reads that."

@@ -1,10 +1,9 @@
 # Write the facts that `fix` needs about the package `mine`: see src/inference/facts.jl.
 module SnoopCollapseInspect
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/load.jl")
+include("../src/record/evaluate.jl")
 
 attempt() do
     root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))

@@ -1,11 +1,12 @@
 # Fill the active project, which is one of ours, as the files in SNOOPCOLLAPSE_REQUEST say.
 module SnoopCollapseInstall
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-foreach(
-    file -> include(joinpath(@__DIR__, "..", "shared", file)),
-    ("request.jl", "reply.jl", "load.jl", "projects.jl", "manifests.jl", "clone.jl")
-)
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/load.jl")
+include("../shared/projects.jl")
+include("../shared/manifests.jl")
+include("../shared/clone.jl")
 
 function specification(wanted)
     name, version = [split(wanted, '@'); nothing]

@@ -1,9 +1,8 @@
 # Live recording for snoopcollapse.snoop(). Python calls these functions; errors go back as text.
 module SnoopCollapseLive
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include("../shared/interpreted.jl")
+include("../src/internals/hook.jl")
+include("../shared/load.jl")
 
 const current = Ref{Any}(nothing)
 

@@ -1,11 +1,10 @@
 # Load a script's packages as the healed command does, and none of the script. That has `start` precompile its
 # caches.
 module SnoopCollapseHealed
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/replay.jl")
 
 function cache_bytes(id)
     file = Base.pkgorigins[id].cachepath

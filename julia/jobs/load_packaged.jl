@@ -1,12 +1,11 @@
 # Precompile and load the package `name` that was made from a script. Write its price, its closures, and the
 # signatures that it has.
 module SnoopCollapsePackaged
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/replay.jl")
+include("../shared/load.jl")
 
 function exists(scope, signature)
     try

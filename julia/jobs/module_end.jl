@@ -1,9 +1,8 @@
 # Write how many bytes of `text` come before the `end` of the module `name`, as Julia's parser reads it.
 module SnoopCollapseModuleEnd
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
 
 const MARK = :snoopcollapse_was_here
 

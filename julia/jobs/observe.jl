@@ -1,9 +1,8 @@
 # Write what the package `name` is, as loaded: see src/judge/observe.jl.
 module SnoopCollapseObserve
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/load.jl")
 
 attempt() do
     root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))

@@ -1,10 +1,10 @@
 # Write the project, the manifest and the preferences of the startup package in `target`. They load what this
 # Julia's environments load now, pinned, and what the user has added to an earlier package there.
 module SnoopCollapseStartup
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+include("../shared/interpreted.jl")
 
 for file in ("request", "reply", "load", "projects", "manifests", "clone")
-    include(joinpath(@__DIR__, "..", "shared", file * ".jl"))
+    include("../shared/$file.jl")
 end
 
 table_in(file) = isfile(file) ? TOML.parsefile(file) : Table()

@@ -1,9 +1,8 @@
 # Precompile the package `name`, and write how long that took and how many bytes its cache has.
 module SnoopCollapsePrecompile
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
 
 attempt() do
     id = Base.identify_package(setting("name"))

@@ -1,12 +1,11 @@
 # Describe the cache files of the packages `named`, or of the whole project, and of all that loads with them.
 module SnoopCollapseCaches
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
 interpret_base()
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include("../shared/reply.jl")
 for file in ("internals/cache_files", "caches/dependencies", "caches/preferences", "caches/files")
-    include(joinpath(@__DIR__, "..", "src", file * ".jl"))
+    include("../src/$file.jl")
 end
 
 function package_fields(id::Base.PkgId, source::String, needed)

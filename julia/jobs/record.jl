@@ -4,14 +4,13 @@
 # Whatever is compiled before the log is on can be invalidated and would be counted. So this module
 # is interpreted, and the SnoopCollapse package is loaded only after the log is off.
 module SnoopCollapseDriver
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
-include(joinpath(@__DIR__, "..", "src", "internals", "heap.jl"))
-include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "others.jl"))
+include("../shared/interpreted.jl")
+include("../src/internals/hook.jl")
+include("../src/internals/heap.jl")
+include("../src/record/evaluate.jl")
+include("../shared/load.jl")
+include("../shared/request.jl")
+include("../shared/others.jl")
 
 # The packages that were there before an audit's census.
 const LOADED_BEFORE = String[]

@@ -1,12 +1,15 @@
 # Run the tests of the package `name` in the active project, which is one of ours. All output goes to the file
 # `output`.
 module SnoopCollapseTest
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/projects.jl")
+include("../shared/manifests.jl")
+include("../shared/clone.jl")
+include("../shared/relocate.jl")
 
-foreach(
-    file -> include(joinpath(@__DIR__, "..", "shared", file)),
-    ("request.jl", "reply.jl", "projects.jl", "manifests.jl", "clone.jl", "relocate.jl")
-)
+const SHARED = normpath(Base.source_dir(), "..", "shared")
 
 "What the tests' own process wrote."
 written(name) = setting(name) === nothing ? nothing : Json(setting(name))
@@ -21,11 +24,11 @@ attempt() do
     relocate(setting("original"), copy)
     entry = joinpath(copy, "test", "runtests.jl")
     cp(entry, joinpath(folder, "runtests"))
-    suite = "include($(repr(joinpath(@__DIR__, "..", "shared", "suite.jl"))))\nSnoopCollapseSuite.run($(repr(folder)), @__FILE__)"
+    suite = "include($(repr(joinpath(SHARED, "suite.jl"))))\nSnoopCollapseSuite.run($(repr(folder)), @__FILE__)"
     if setting("compared") !== nothing
         package = "Base.PkgId(Base.UUID($(repr(setting("uuid")))), $(repr(name)))"
         suite =
-            "include($(repr(joinpath(@__DIR__, "..", "shared", "compare.jl"))))\nSnoopCollapseCompare.start($(repr(folder)), $package, \"tallies\")\n" *
+            "include($(repr(joinpath(SHARED, "compare.jl"))))\nSnoopCollapseCompare.start($(repr(folder)), $package, \"tallies\")\n" *
             suite
     end
     # Tests that ran on the original would pass whatever the edits do.

@@ -3,12 +3,11 @@
 Base.JLOptions().worker == 0 && Core.eval(
     Module(),
     :(module SnoopCollapseScript
-        Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-        include(joinpath(@__DIR__, "..", "src", "internals", "hook.jl"))
-        include(joinpath(@__DIR__, "..", "src", "internals", "stopwatch.jl"))
-        include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-        include(joinpath(@__DIR__, "..", "shared", "request.jl"))
+        include("../shared/interpreted.jl")
+        include("../src/internals/hook.jl")
+        include("../src/internals/stopwatch.jl")
+        include("../shared/load.jl")
+        include("../shared/request.jl")
 
         function finish(watch, recording, code)
             stop_stopwatch(watch)

@@ -1,14 +1,13 @@
 # Decide which statements of `script` move into the package `name`. Only its definitions are evaluated.
 module SnoopCollapseSplit
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
-include(joinpath(@__DIR__, "..", "templates", "main.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/replay.jl")
+include("../templates/main.jl")
 for file in ("internals/effects", "internals/symbols", "packages/modules",
     "script/reading", "script/definitions", "script/splitting", "script/rewording")
-    include(joinpath(@__DIR__, "..", "src", file * ".jl"))
+    include("../src/$file.jl")
 end
 
 names_json(names) = json(sort!(String[String(name) for name in names]))

@@ -1,10 +1,10 @@
 # Load the request's packages, and write the shapes of their methods: see src/census/shapes.jl.
 module SnoopCollapseCensus
 
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include("../shared/request.jl")
+include("../shared/reply.jl")
 for file in ("internals/method_tables", "census/shapes")
-    include(joinpath(@__DIR__, "..", "src", file * ".jl"))
+    include("../src/$file.jl")
 end
 
 function write_census(names, shapes)

@@ -3,13 +3,12 @@
 const SNOOPCOLLAPSE_STARTED = time()
 
 module SnoopCollapseImports
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
-include(joinpath(@__DIR__, "..", "src", "internals", "time_imports.jl"))
+include("../shared/interpreted.jl")
+include("../shared/load.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/replay.jl")
+include("../src/internals/time_imports.jl")
 
 # Each package's name and the time, before and after the callbacks that Julia runs once it has loaded.
 const CALLBACKS = Any[]

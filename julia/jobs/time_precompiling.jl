@@ -1,13 +1,13 @@
 # Precompile packages into the first depot, as many at once as there are cores, and time each.
 # A line of `order` has a name, a UUID, whether it is an extension, and the earlier lines that it waits for.
 module SnoopCollapseTimePrecompiling
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
+include("../shared/interpreted.jl")
 
 for file in ("shared/request", "shared/reply", "src/internals/cache_files")
-    include(joinpath(@__DIR__, "..", file * ".jl"))
+    include("../$file.jl")
 end
 
-const TIMER = joinpath(@__DIR__, "..", "src", "internals", "time_statements.jl")
+const TIMER = joinpath(Base.source_dir(), "..", "src", "internals", "time_statements.jl")
 
 function timed(id::Base.PkgId, extensions)
     announce("precompile " * id.name)

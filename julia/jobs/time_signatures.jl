@@ -1,10 +1,9 @@
 # Load a script's packages, and write how long each of the `signatures` then takes to compile.
 module SnoopCollapseTimeSignatures
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "replay.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/replay.jl")
 
 # The signatures also name packages that are not direct dependencies.
 module Loaded end

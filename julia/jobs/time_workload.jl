@@ -1,13 +1,12 @@
 # Time the load and the workload in this fresh process. Like record.jl it is interpreted, so it compiles
 # nothing for them.
 module SnoopCollapseTime
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "load.jl"))
-include(joinpath(@__DIR__, "..", "shared", "others.jl"))
-include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/load.jl")
+include("../shared/others.jl")
+include("../src/record/evaluate.jl")
 
 run_code() = setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
 run_workload() =
@@ -46,7 +45,7 @@ function warm_seconds()
     end
 end
 
-include(joinpath(@__DIR__, "..", "shared", "signatures.jl"))
+include("../shared/signatures.jl")
 
 attempt() do
     trace = setting("trace")

@@ -3,12 +3,12 @@
 # `__init__`.
 module SnoopCollapseLeftovers
 
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
-include(joinpath(@__DIR__, "..", "shared", "file_access.jl"))
-include(joinpath(@__DIR__, "..", "templates", "main.jl"))
+include("../shared/request.jl")
+include("../shared/reply.jl")
+include("../shared/file_access.jl")
+include("../templates/main.jl")
 for file in ("internals/method_tables", "internals/runtime_text", "packages/modules", "judge/state")
-    include(joinpath(@__DIR__, "..", "src", file * ".jl"))
+    include("../src/$file.jl")
 end
 
 macro setup_workload(code)

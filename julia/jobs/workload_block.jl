@@ -1,9 +1,8 @@
 # The `example` as the body of a `let` in the package `name`, if its names mean the same there.
 module SnoopCollapseWorkloadBlock
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "shared", "request.jl"))
-include(joinpath(@__DIR__, "..", "shared", "reply.jl"))
+include("../shared/interpreted.jl")
+include("../shared/request.jl")
+include("../shared/reply.jl")
 
 "What these stand for depends on where and how the code is run."
 const OF_A_SCRIPT = Symbol.(["@__DIR__", "@__FILE__", "@__MODULE__", "@main", "PROGRAM_FILE", "ARGS", "Main"])

@@ -2,9 +2,9 @@
 # pass. Each call gets its method's result; the fallback runs on a copy of the arguments.
 module SnoopCollapseCompare
 
-include(joinpath(@__DIR__, "reply.jl"))
-include(joinpath(@__DIR__, "..", "src", "internals", "method_tables.jl"))
-include(joinpath(@__DIR__, "..", "src", "internals", "intercepting.jl"))
+include("reply.jl")
+include("../src/internals/method_tables.jl")
+include("../src/internals/intercepting.jl")
 
 const MOST_PER_TYPE = 200
 

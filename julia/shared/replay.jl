@@ -1,5 +1,5 @@
 # For the scripts that load a user's script's packages again.
-include(joinpath(@__DIR__, "..", "templates", "loads.jl"))
+include("../templates/loads.jl")
 
 "By name, as `using` does: only then does Julia remember what it has looked up."
 load_as_script(id) =

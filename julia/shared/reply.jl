@@ -1,5 +1,5 @@
 # A job's reply. snoopcollapse/recording/protocol/jobs.py has the type of each.
-include(joinpath(@__DIR__, "..", "src", "capture", "json.jl"))
+include("../src/capture/json.jl")
 
 "Text that is JSON already."
 struct Json

@@ -4,9 +4,8 @@
 # calls, and what a function of the workload's own calls, which no other process has. So all code that
 # the workload made is added.
 module Signatures
-Base.Experimental.@compiler_options compile = min infer = false optimize = 0
-
-include(joinpath(@__DIR__, "..", "src", "internals", "method_tables.jl"))
+include("interpreted.jl")
+include("../src/internals/method_tables.jl")
 
 function note_native!(found, @nospecialize(instance))
     code = instance isa Core.MethodInstance && isdefined(instance, :cache) ? instance.cache : nothing

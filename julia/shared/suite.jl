@@ -2,9 +2,9 @@
 # not end the run, and writes down each test that did not pass.
 module SnoopCollapseSuite
 
-include(joinpath(@__DIR__, "..", "src", "record", "evaluate.jl"))
-include(joinpath(@__DIR__, "projects.jl"))
-include(joinpath(@__DIR__, "reply.jl"))
+include("../src/record/evaluate.jl")
+include("projects.jl")
+include("reply.jl")
 
 const Test = standard_library("Test", "8dfed614-e22c-5e08-85e1-65c5234f0b40")
 

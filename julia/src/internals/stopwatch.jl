@@ -1,7 +1,7 @@
 # Timing a workload or a script while it runs: the clock, Julia's compile timer, and what is inferred.
 # jobs/script.jl includes this file alone: keep it as plain as hook.jl.
 
-include(joinpath(@__DIR__, "..", "..", "templates", "loads.jl"))
+include("../../templates/loads.jl")
 
 # From 1.12 on each CodeInstance has its own times. Before that, inference times each frame, and
 # native code is timed only per entry into the compiler.

@@ -1,6 +1,6 @@
 # Running the user's code. The scripts include this file alone: keep it as plain as hook.jl.
 
-include(joinpath(@__DIR__, "..", "..", "templates", "main.jl"))
+include("../../templates/main.jl")
 
 # `include` resolves against the folder of `file`, or the working one if the code came from no file.
 function evaluate(code::String, label::String, file)
