@@ -4,6 +4,8 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import scratch_folder
@@ -59,7 +61,8 @@ def record_revisions(
 
     def record_in(environment: Path, job: Install) -> tuple[bytes, Trace]:
         runner.errors.clear()
-        install(replace(job, code=request.code or ""), environment, julia, runner, hint, precompile=True)
+        job = structs.replace(job, code=request.code or "")
+        install(job, environment, julia, runner, hint, precompile=True)
         return record(
             replace(request, project=str(environment), found=julia),
             runner,

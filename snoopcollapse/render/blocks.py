@@ -1,8 +1,9 @@
 """What a section is made of. A writer knows these, and nothing of Julia. All text is plain, for the writer to escape."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 # What some text is, which each writer shows in its own way. The last three are verdicts, which a page shows as tags.
 Role = Literal[
@@ -33,16 +34,14 @@ class Span(NamedTuple):
 Text = str | Span
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     text: str
     level: Literal[1, 2] = 2
     id: str = ""
     role: Role = "strong"
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     """It wraps, and is left out if it is empty. A `tag` goes before it."""
 
     text: str
@@ -50,8 +49,7 @@ class Paragraph:
     tag: Span | None = None
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """A terminal cuts it to its width, and puts `right` at the far end."""
 
     parts: Sequence[Text]
@@ -59,27 +57,23 @@ class Line:
     role: Role = ""
 
 
-@dataclass(frozen=True)
-class Caution:
+class Caution(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A line of somebody's code."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     """To be copied, so on a line of its own and never cut."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(Struct, frozen=True):
     """What is not shown, and after it the command that shows it, if there is one."""
 
     text: str
@@ -87,13 +81,11 @@ class Pointer:
     role: Role = "faint"
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     """An empty line in a terminal."""
 
 
-@dataclass(frozen=True)
-class Nested:
+class Nested(Struct, frozen=True):
     """Blocks that belong to the one before. A terminal indents them by so many spaces, and a page by its `style`."""
 
     blocks: Sequence["Block"]
@@ -101,23 +93,20 @@ class Nested:
     style: str = "nest"
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     head: Line
     body: Sequence["Block"]
     id: str = ""
 
 
-@dataclass(frozen=True)
-class Items:
+class Items(Struct, frozen=True):
     """They are numbered from `first`, unless that is None."""
 
     items: Sequence[Item]
     first: int | None = None
 
 
-@dataclass(frozen=True)
-class Fold:
+class Fold(Struct, frozen=True):
     """It opens where it can; a terminal shows all of it. A page draws a bar for its `share`, and a rule above a `is_row`."""
 
     head: Line
@@ -128,8 +117,7 @@ class Fold:
     share: float | None = None
 
 
-@dataclass(frozen=True)
-class AsManyAsFit:
+class AsManyAsFit(Struct, frozen=True):
     """In a terminal, the first `least` of the parts and then those that there is room for. `rest` gets how many those are."""
 
     parts: Sequence[Sequence["Block"]]
@@ -138,15 +126,13 @@ class AsManyAsFit:
     rest: Callable[[int], Sequence["Block"]]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """The first row is its header. Only Markdown has tables."""
 
     rows: Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Struct, frozen=True):
     """A unified diff. A page offers its exact bytes, as the file `name`."""
 
     text: str
@@ -164,8 +150,7 @@ class Bar(NamedTuple):
     is_code: bool
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(Struct, frozen=True):
     """`total` is the amount of all. `shorten` makes a label fit a width. Their ids, if any, are `id`-1 and so on."""
 
     bars: Sequence[Bar]
@@ -182,8 +167,7 @@ class Period(NamedTuple):
     is_marked: bool
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(Struct, frozen=True):
     """Only HTML draws it. The `legend` says what is marked."""
 
     periods: Sequence[Period]

@@ -8,15 +8,15 @@ import select
 import sys
 import time
 from types import TracebackType
-from typing import Self
-
-from rich.console import Console
-from rich.live import Live
-from rich.text import Text
+from typing import TYPE_CHECKING, Self
 
 from snoopcollapse.files import tell
 from snoopcollapse.recording.processes.runner import Progress
 from snoopcollapse.render.page import Page
+
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.text import Text
 
 # What Pkg says as it goes. Its errors and warnings are not among these.
 _CHATTER = re.compile(
@@ -32,16 +32,22 @@ _ANSWER_SECONDS = 30
 class StderrProgress(Progress):
     def __init__(self) -> None:
         self._stream = io.StringIO() if sys.stderr is None or sys.stderr.closed else sys.stderr
-        self._console = Console(file=self._stream, force_jupyter=False, highlight=False)
-        self._clean = Page(ascii_only=self._console.options.ascii_only).clean
+        encoding = getattr(self._stream, "encoding", None) or "utf-8"
+        self._clean = Page(ascii_only=not encoding.lower().startswith("utf")).clean
         self._began = time.monotonic()
         self._phase, self._detail, self._chatter = "Starting", "", ""
         self._printed, self._printed_at = "", self._began
         self._in_trace, self._is_mid_line = False, False
-        live = self._stream.isatty() and self._console.is_interactive
-        self._live = (
-            Live(self, console=self._console, transient=True, redirect_stdout=False) if live else None
-        )
+        self._live = self._live_line() if self._stream.isatty() else None
+
+    def _live_line(self) -> "Live | None":
+        from rich.console import Console
+        from rich.live import Live
+
+        console = Console(file=self._stream, force_jupyter=False, highlight=False)
+        if not console.is_interactive:
+            return None
+        return Live(self, console=console, transient=True, redirect_stdout=False)
 
     def __enter__(self) -> Self:
         if self._live:
@@ -64,26 +70,30 @@ class StderrProgress(Progress):
             self._is_mid_line = False
             tell("")
 
-    def __rich__(self) -> Text:
+    def _status(self) -> str:
         doing = self._phase
         if self._detail:
             is_same = self._detail.startswith(doing.lower())
             doing = doing + self._detail[len(doing) :] if is_same else f"{doing}: {self._detail}"
-        line = f"[{time.monotonic() - self._began:5.1f} s] {self._clean(doing)}"
+        return f"[{time.monotonic() - self._began:5.1f} s] {self._clean(doing)}"
+
+    def _aside(self) -> str:
+        return "" if self._detail else self._clean(self._chatter)
+
+    def __rich__(self) -> "Text":
+        from rich.text import Text
+
         return Text.assemble(
-            (line, "cyan"),
-            ("" if self._detail else self._clean(self._chatter), "dim"),
-            no_wrap=True,
-            overflow="ellipsis",
+            (self._status(), "cyan"), (self._aside(), "dim"), no_wrap=True, overflow="ellipsis"
         )
 
-    def _print(self, text: Text) -> None:
+    def _print(self, text: str, style: str = "") -> None:
         self._end_line()
         if self._live:
             with contextlib.suppress(OSError):  # the terminal has gone
-                self._console.print(text, soft_wrap=True)
+                self._live.console.print(text, style=style, markup=False, emoji=False, soft_wrap=True)
         else:
-            tell(text.plain)
+            tell(text)
 
     def phase(self, name: str) -> None:
         is_new = name != self._phase
@@ -103,10 +113,10 @@ class StderrProgress(Progress):
     def _log(self) -> None:
         self._printed, self._printed_at = self._detail, time.monotonic()
         if not self._live:
-            self._print(self.__rich__())
+            self._print(self._status() + self._aside())
 
     def note(self, text: str) -> None:
-        self._print(Text(self._clean(text), "yellow"))
+        self._print(self._clean(text), "yellow")
 
     def script_output(self, chunk: bytes) -> None:
         """The script has the terminal to itself, until the next phase."""
@@ -142,4 +152,4 @@ class StderrProgress(Progress):
             return
         self._in_trace = line == "Stacktrace:" or (self._in_trace and line.startswith(" "))
         if not self._in_trace:
-            self._print(Text(self._clean(line.expandtabs()), "dim"))
+            self._print(self._clean(line.expandtabs()), "dim")

@@ -1,5 +1,6 @@
 """The check's verdicts, on real recordings of two revisions of a small package."""
 
+import functools
 import json
 import random
 
@@ -36,16 +37,28 @@ def weak(name, n):
     return f"@noinline {name}(items) = Kit.f{n}(items[1]); precompile({name}, (Vector{{Any}},))"
 
 
-@pytest.fixture
-def record(newest, tmp_path):
-    """Each recording is of files in a folder of their own."""
+@pytest.fixture(scope="module")
+def dependencies(tmp_path_factory):
+    """Written once for each text of Kit, and so precompiled once."""
 
-    def run(lines, kit=KIT, files=(), julia=newest):
-        folder = tmp_path / str(len(list(tmp_path.iterdir())))
-        shared = [
+    @functools.cache
+    def for_kit(kit):
+        folder = tmp_path_factory.mktemp("dependencies")
+        return [
             write_package(folder / "Kit", "Kit", kit),
             write_package(folder / "Other", "Other", OTHER, ["Kit"]),
         ]
+
+    return for_kit
+
+
+@pytest.fixture
+def record(newest, dependencies, tmp_path):
+    """Each recording is of a package in a folder of its own."""
+
+    def run(lines, kit=KIT, files=(), julia=newest):
+        folder = tmp_path / str(len(list(tmp_path.iterdir())))
+        shared = dependencies(kit)
         mine = write_package(
             folder / "Mine", "Mine", "\n".join(["module Mine", "import Kit", *lines, "end"]), ["Kit"]
         )

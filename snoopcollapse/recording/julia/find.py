@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder
@@ -91,6 +89,8 @@ def _identify(executable: Path, runner: Runner, project: str | None = None) -> J
 @contextmanager
 def locked(folder: Path, runner: Runner) -> Iterator[None]:
     """Keep a second run from filling the same folder at the same time."""
+    from filelock import FileLock, Timeout
+
     remaining = runner.remaining()
     try:
         with FileLock(f"{folder}.lock", timeout=-1 if remaining is None else remaining):

@@ -1,15 +1,16 @@
 """Ending a job's processes, and the guard that does so if snoopcollapse itself is killed.
 
-`python guard.py MARK` reads process numbers until its input closes, which happens however its
-parent ends. It imports nothing of ours, so that it starts at once.
+`python -S guard.py MARK` reads process numbers until its input closes, which happens however its
+parent ends. One starts beside every Julia, so until then it imports next to nothing.
 """
 
 import contextlib
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import psutil
 
 MARK = "SNOOPCOLLAPSE_JOB"
@@ -31,7 +32,7 @@ def _is_marked(process: "psutil.Process", mark: str) -> bool:
         return False
 
 
-def end_all(mark: str, known: Iterable["psutil.Process"]) -> None:
+def end_all(mark: str, known: "Iterable[psutil.Process]") -> None:
     """Kill the known processes, their descendants, and all that carry the mark.
 
     Julia detaches its precompile workers, so a process group would miss them. Parents find them
@@ -54,6 +55,9 @@ def end_all(mark: str, known: Iterable["psutil.Process"]) -> None:
 
 def main(mark: str) -> None:
     told = [line.split() for line in sys.stdin]
+    import site
+
+    site.main()
     import psutil
 
     known = []

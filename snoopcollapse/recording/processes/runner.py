@@ -103,7 +103,7 @@ class _Family:
     def __init__(self) -> None:
         self.mark = os.urandom(8).hex()
         self.members: set[psutil.Process] = set()
-        command = [sys.executable, "-P", guard.__file__, self.mark]
+        command = [sys.executable, "-P", "-S", guard.__file__, self.mark]
         self._guard = _start(command, os.environ, subprocess.PIPE, subprocess.DEVNULL)
 
     def count(self, child: int) -> set[psutil.Process]:
@@ -225,14 +225,16 @@ class Runner:
         precompiling: Precompiling,
         is_overdue: Callable[[], bool],
     ) -> bool:
+        # `wait` with a time limit only looks now and then, and so sees the end late.
+        waiter = threading.Thread(target=child.wait, daemon=True)
+        waiter.start()
         next_census = 0.0
         while True:
             if time.monotonic() > next_census:
                 self.progress.detail(precompiling.status(family.count(child.pid)))
                 self.precompile_seconds += _CENSUS * precompiling.is_users
                 next_census = time.monotonic() + _CENSUS
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(_GLANCE)
+            waiter.join(_GLANCE)
             has_ended, overdue = child.returncode is not None, is_overdue()
             if has_ended or overdue:
                 return not has_ended

@@ -35,8 +35,7 @@ class Environment:
         return self.variables | {FOLDER_VARIABLE: str(folder)}
 
 
-@dataclass(frozen=True)
-class Job(Generic[Reply]):
+class Job(msgspec.Struct, Generic[Reply], frozen=True):
     """A subclass's fields are its settings. `TimeWorkload` runs julia/jobs/time_workload.jl, and so on."""
 
     # Why it would end well, and yet with no reply.
@@ -87,7 +86,7 @@ def ask_in(
     """Run a job in a folder that has further settings. A reply counts, however Julia ends after it."""
     answer = folder / "reply"
     answer.unlink(missing_ok=True)
-    write_settings(folder, vars(job))
+    write_settings(folder, msgspec.structs.asdict(job))
     file = job_file(re.sub(r"(?<=.)(?=[A-Z])", "_", type(job).__name__).lower())
     variables = environment.variables_for(folder)
     outcome = julia.run(runner, file, environment.project, variables, is_overdue, job.flags)

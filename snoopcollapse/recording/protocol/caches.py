@@ -1,7 +1,6 @@
 """The jobs about cache files, each after its reply. A package's `key` is its name, a space and its UUID."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -101,8 +100,7 @@ class Caches(Struct, frozen=True):
     most_files: int
 
 
-@dataclass(frozen=True)
-class ReadCaches(Job[Caches]):
+class ReadCaches(Job[Caches], frozen=True):
     """Those of the whole project, if none are `named`."""
 
     named: Sequence[str]
@@ -122,14 +120,12 @@ class Worker(Struct, frozen=True):
     printed: str
 
 
-@dataclass(frozen=True)
-class TimePrecompiling(Job[list[Worker]]):
+class TimePrecompiling(Job[list[Worker]], frozen=True):
     """Each of `order` is a key, "package" or "extension", and the positions of the earlier ones that it waits for."""
 
     order: Sequence[str]
 
 
-@dataclass(frozen=True)
-class TimeSignatures(Job[list[float]]):
+class TimeSignatures(Job[list[float]], frozen=True):
     loads: str
     signatures: Sequence[str]

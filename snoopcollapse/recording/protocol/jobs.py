@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -38,15 +37,13 @@ class Survey(Struct, frozen=True):
     unknown: list[str]
 
 
-@dataclass(frozen=True)
-class Prepare(Job[Survey]):
+class Prepare(Job[Survey], frozen=True):
     """Find the request's packages and, unless it is to `only_look`, precompile them."""
 
     only_look: bool
 
 
-@dataclass(frozen=True)
-class Install(Job[None]):
+class Install(Job[None], frozen=True):
     """Have Pkg fill a project of ours: with packages by name and by folder, and with those that `code` loads.
 
     It starts from the package or project in `home`, with the dependencies of its `tests` if asked. No package may load
@@ -73,14 +70,12 @@ class ImportTimes(Struct, frozen=True):
     callbacks: dict[str, float]
 
 
-@dataclass(frozen=True)
-class TimeImports(Job[ImportTimes]):
+class TimeImports(Job[ImportTimes], frozen=True):
     named: Sequence[str]
     loads: str
 
 
-@dataclass(frozen=True)
-class TakeCensus(Job[Raw]):
+class TakeCensus(Job[Raw], frozen=True):
     """The reply is the file that capture/census.py reads."""
 
 
@@ -92,8 +87,7 @@ class Precompiled(Struct, frozen=True):
     disk_bytes: int
 
 
-@dataclass(frozen=True)
-class Precompile(Job[Precompiled]):
+class Precompile(Job[Precompiled], frozen=True):
     name: str
 
 
@@ -104,8 +98,7 @@ class WorkloadTimes(Struct, frozen=True):
     signatures: list[str]
 
 
-@dataclass(frozen=True)
-class TimeWorkload(Job[WorkloadTimes]):
+class TimeWorkload(Job[WorkloadTimes], frozen=True):
     """Time the load and so many `runs`, with the package of a census, in `others`, loaded in between.
 
     With `warm`, the quickest of many further runs too. With a file to `trace` to, the reply has what they compiled.
@@ -134,8 +127,7 @@ class Forked(Struct, frozen=True):
     oldest: int
 
 
-@dataclass(frozen=True)
-class Fork(Job[Forked | None]):
+class Fork(Job[Forked | None], frozen=True):
     """Write a project into `target` that loads the same as now, but the package from a folder of its name there."""
 
     name: str
@@ -146,14 +138,12 @@ class Fork(Job[Forked | None]):
         return _INTERPRETED
 
 
-@dataclass(frozen=True)
-class CountPrecompiled(Job[int]):
+class CountPrecompiled(Job[int], frozen=True):
     name: str
     uuid: str | None
 
 
-@dataclass(frozen=True)
-class Inspect(Job[Facts]):
+class Inspect(Job[Facts], frozen=True):
     """Each of `methods` is a line's number, a space and a file. `functions` has the names of the package's causes."""
 
     name: str
@@ -163,8 +153,7 @@ class Inspect(Job[Facts]):
     functions: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Observe(Job[Observation]):
+class Observe(Job[Observation], frozen=True):
     """The package as loaded, with these `methods` and `calls`, which are signatures."""
 
     name: str
@@ -181,8 +170,7 @@ class Tally(Struct, frozen=True):
     difference: str = ""
 
 
-@dataclass(frozen=True)
-class CompareInWorkload(Job[list[Tally]]):
+class CompareInWorkload(Job[list[Tally]], frozen=True):
     """Each of `compared` is a line's number, a function and a file, with tabs between."""
 
     name: str
@@ -206,8 +194,7 @@ class Tested(Struct, frozen=True):
     tallies: list[Tally] | None
 
 
-@dataclass(frozen=True)
-class RunTests(Job[Tested]):
+class RunTests(Job[Tested], frozen=True):
     """Those of a copy of the package that is in `original`. `compared` is as for `CompareInWorkload`."""
 
     name: str
@@ -221,16 +208,14 @@ class RunTests(Job[Tested]):
 # Adding a precompile workload
 
 
-@dataclass(frozen=True)
-class ModuleEnd(Job[int | None]):
+class ModuleEnd(Job[int | None], frozen=True):
     """How many bytes of `text` come before the `end` of the package's module."""
 
     name: str
     text: str
 
 
-@dataclass(frozen=True)
-class WorkloadBlock(Job[str | None]):
+class WorkloadBlock(Job[str | None], frozen=True):
     """The statements of `example`, indented, if its names mean the same inside the package."""
 
     name: str
@@ -255,8 +240,7 @@ class Watched(Struct, frozen=True):
     has_main: bool
 
 
-@dataclass(frozen=True)
-class WatchWorkload(Job[Watched]):
+class WatchWorkload(Job[Watched], frozen=True):
     """The workload runs in the submodule `own_module`, or in the package itself."""
 
     name: str
@@ -273,8 +257,7 @@ class Pinned(Struct, frozen=True):
     is_switched: bool
 
 
-@dataclass(frozen=True)
-class PinVersions(Job[Pinned]):
+class PinVersions(Job[Pinned], frozen=True):
     """Write the project of a session's startup package into `target`. Paths within `tree` are written as relative."""
 
     target: Path
@@ -288,8 +271,7 @@ class PinVersions(Job[Pinned]):
         return _INTERPRETED
 
 
-@dataclass(frozen=True)
-class KnownSymbols(Job[set[str]]):
+class KnownSymbols(Job[set[str]], frozen=True):
     """Those of the `symbols` that Julia and the script's packages have."""
 
     loads: str
@@ -304,8 +286,7 @@ class HealedLoad(Struct, frozen=True):
     disk_bytes: int = 0
 
 
-@dataclass(frozen=True)
-class LoadHealed(Job[HealedLoad]):
+class LoadHealed(Job[HealedLoad], frozen=True):
     name: str
     uuid: str
     start: Path
@@ -331,8 +312,7 @@ class PackagedLoad(Struct, frozen=True):
     closures: list[Closure]
 
 
-@dataclass(frozen=True)
-class LoadPackaged(Job[PackagedLoad]):
+class LoadPackaged(Job[PackagedLoad], frozen=True):
     """Precompile and load a package that was made from a script."""
 
     name: str

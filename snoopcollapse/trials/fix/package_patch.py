@@ -83,8 +83,7 @@ def _heading_lines(first: Statement) -> int:
     )
 
 
-@dataclass(frozen=True)
-class SplitScript(Job[Split | str]):
+class SplitScript(Job[Split | str], frozen=True):
     """Decide which statements of the script's `text` move into the package. The reply is a sentence if none can."""
 
     name: str
