@@ -16,10 +16,10 @@ def test_the_wheel_works_read_only(lts, project, tmp_path):
     )
     (wheel,) = tmp_path.glob("*.whl")
     home = tmp_path / "env é"
-    venv.create(home, with_pip=True)
+    venv.create(home)
     scripts = sysconfig.get_path("scripts", "venv", {"base": home})
     subprocess.run(
-        [f"{scripts}/python", "-m", "pip", "install", "--quiet", "--no-compile", wheel],
+        [sys.executable, "-m", "pip", "--python", home, "install", "--quiet", "--no-compile", wheel],
         check=True,
         capture_output=True,
     )

@@ -115,6 +115,6 @@ def test_one_slow_run_does_not_hold_the_patch_back(lts, tmp_path):
 
 
 def test_nothing_is_applied_if_the_workload_gets_slower(lts, tmp_path):
-    workload = 'Mine.keep(Any[1]); occursin("===", read(pathof(Mine), String)) && sleep(1.5)'
+    workload = 'Mine.keep(Any[1]); occursin("===", read(pathof(Mine), String)) && sleep(0.7)'
     _, result, source = fix(lts, tmp_path, "--workload", workload)
     assert (result["not_applied"], result["applied"], source) == ("the workload got slower", False, MINE)
