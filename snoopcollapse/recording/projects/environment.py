@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -88,8 +89,9 @@ def prepare(
 
 def may_skip_preparing(request: Request) -> bool:
     """Whether `prepare` has nothing to do if the packages that the request names are there and precompiled."""
-    is_named = bool(request.packages) and request.code is None and not request.all_deps
-    return is_named and not (request.versions or request.test_env or request.folders)
+    # Otherwise Julia must first read which packages the code or the workload loads.
+    is_named = bool(request.packages) if request.code is None else not re.search("using|import", request.code)
+    return is_named and not (request.all_deps or request.versions or request.test_env or request.folders)
 
 
 def starting_project(request: Request) -> str | None:
