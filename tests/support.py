@@ -9,6 +9,8 @@ import uuid
 from collections import Counter
 from pathlib import Path
 
+import forked
+
 from snoopcollapse import versions
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
@@ -41,14 +43,13 @@ COMMAND = [sys.executable, "-P", "-m", "snoopcollapse"]
 
 
 def cli(*arguments, env=None, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=600,
-        **options,
-    )
+    words, variables = [*map(str, arguments)], {**os.environ, **(env or {})}
+    if forked.can_run(env or {}, options):
+        done = forked.run(words, variables, timeout=600, **options)
+    else:
+        done = subprocess.run(
+            [*COMMAND, *words], env=variables, capture_output=True, encoding="utf-8", timeout=600, **options
+        )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

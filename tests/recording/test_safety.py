@@ -124,12 +124,18 @@ def test_a_crash_in_the_search(warm):
     assert "ended by a signal" in gaps(kept_report(done))["sites"]
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_timeout(warm, stage, tmp_path):
-    done = finish(start(warm, tmp_path / "mark", *STAGES[stage](HANG), "--timeout", 8))
-    assert done.returncode == 3
-    assert gaps(kept_report(done))[stage] == "The --timeout of 8 s ran out."
-    assert survivors(tmp_path / "mark") == []
+def test_a_timeout(warm, tmp_path, monkeypatch):
+    """The stages hang side by side, each with a cache of its own."""
+    runs = {}
+    for stage, hanging in STAGES.items():
+        monkeypatch.setenv("SNOOPCOLLAPSE_CACHE", str(tmp_path / f"cache-{stage}"))
+        runs[stage] = start(warm, tmp_path / stage, *hanging(HANG), "--timeout", 8)
+    for stage, run in runs.items():
+        monkeypatch.setenv("SNOOPCOLLAPSE_CACHE", str(tmp_path / f"cache-{stage}"))
+        done = finish(run)
+        assert done.returncode == 3
+        assert gaps(kept_report(done))[stage] == "The --timeout of 8 s ran out."
+        assert survivors(tmp_path / stage) == []
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -226,7 +232,7 @@ def test_stopping_leaves_no_process(warm, tmp_path, ending):
     name = "Hangs" + ending.replace(" ", "")  # or Julia waits for the lock that the last case left
     project = write_project(tmp_path, [write_package(tmp_path / name, name, f"module {name}\n{HANG}\nend")])
     mark = tmp_path / "mark"
-    run = start(warm, mark, name, "--project", project, *(["--timeout", "12"] if ending == "timeout" else []))
+    run = start(warm, mark, name, "--project", project, *(["--timeout", "8"] if ending == "timeout" else []))
     if ending != "timeout":
         assert sum("julia" in process.name() for process in survivors(mark)) >= 2
         run.send_signal(getattr(signal, ending.split()[0]))
@@ -236,7 +242,7 @@ def test_stopping_leaves_no_process(warm, tmp_path, ending):
     errors = run.communicate(timeout=60)[1]
     if ending in ("timeout", "SIGINT", "SIGTERM"):
         assert run.returncode == (3 if ending == "timeout" else 130)
-        assert ("Stopped after 12 s" if ending == "timeout" else "Interrupted") in errors
+        assert ("Stopped after 8 s" if ending == "timeout" else "Interrupted") in errors
     assert "Traceback" not in errors
     assert survivors(mark, patience=20 if ending == "SIGKILL" else 0) == []
 
