@@ -46,6 +46,11 @@ class Tables:
         self._callers, self._building = trace.callers, set(capture.building)
         self._meets_only = {row.method: row.at for row in capture.overlaps}
         self._verdicts = {method: row for row in capture.verdicts for method in row.methods}
+        self._takers = {
+            method: taker
+            for row in capture.verdicts
+            for method, taker in zip(row.methods, row.takers, strict=False)
+        }
         self._definitions = {row.method: row for row in capture.definitions}
 
         self.causes, self.cause_index = self._sorted_causes(causes)
@@ -131,10 +136,7 @@ class Tables:
                 proven=judged.proven,
                 calls=judged.calls,
             )
-            taker = (
-                dict(zip(judged.methods, judged.takers, strict=False)).get(ref.row) if judged.takers else None
-            )
-            if taker is not None and not judged.proven:
+            if (taker := self._takers.get(ref.row)) is not None and not judged.proven:
                 standing = replace(standing, fallback=self._method(taker))
         return Cause(
             ref.kind,
