@@ -1,6 +1,7 @@
 # The recorder makes garbage fast, and Julia's answer would be to double its heap.
 
-const GARBAGE_ALLOWED = 36 * 2^20
+"A share of the process's size: each collection takes longer in a large one, and garbage weighs less there."
+garbage_allowed() = Int64(Sys.maxrss() ÷ 13)
 
 "What was live after our last collection."
 const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
@@ -9,7 +10,7 @@ const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
 function collect_garbage()
     live = Base.gc_live_bytes()
     before = Threads.atomic_min!(LIVE_BYTES, live)
-    live - before > GARBAGE_ALLOWED && Threads.atomic_cas!(LIVE_BYTES, before, typemax(Int64)) == before &&
+    live - before > garbage_allowed() && Threads.atomic_cas!(LIVE_BYTES, before, typemax(Int64)) == before &&
         GC.gc(false)
     return nothing
 end
