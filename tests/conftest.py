@@ -87,6 +87,11 @@ def _unoptimized(executable, version):
             script.parent.mkdir(parents=True, exist_ok=True)
             script.write_text(text, "utf-8")
             script.chmod(0o755)
+        for name in ("lib", "ssl"):  # which are looked for beside a Julia's `bin`
+            link, target = script.parent.parent / name, executable.parent.parent / name
+            if link.resolve() != target.resolve():
+                link.unlink(missing_ok=True)
+                link.symlink_to(target)
     return script
 
 
