@@ -9,9 +9,13 @@ function call_recorder(name, arguments...)
     depots = copy(DEPOT_PATH)
     append!(empty!(DEPOT_PATH), DEPOTS)
     pushfirst!(LOAD_PATH, RECORDER_FOLDER)
+    # In a notebook Julia 1.10 would leave precompiling to Pkg, which instantiates the user's project.
+    was_interactive = isinteractive()
+    setglobal!(Base, :is_interactive, false)
     recorder = try
         Base.require(Base.PkgId(Base.UUID("5c1a7e0d-3b8f-4c62-9d41-7f2e6a90b3c5"), "SnoopCollapse"))
     finally
+        setglobal!(Base, :is_interactive, was_interactive)
         popfirst!(LOAD_PATH)
         append!(empty!(DEPOT_PATH), depots)
     end

@@ -85,6 +85,7 @@ for n in range(3):
     with snoopcollapse.snoop() as recording:
         Main.seval(f"a{n}(::Int) = 2")
     assert [(g.causes[0].name, g.lost) for g in recording.report.groups] == [(f"a{n}", 1)]
+    assert Main.isinteractive()
 recording
 """,
     """
@@ -122,9 +123,8 @@ def test_live_recording(bridge, version, project, tmp_path, monkeypatch):
         "JULIA_CONDAPKG_BACKEND": "Null",
         "JULIA_PYTHONCALL_EXE": sys.executable,
     }
-    run_julia(
-        julia, project, "-e", "using Painter, Pirate"
-    )  # or Julia 1.10 would have Pkg look for a registry
+    # For the kernel's -O2, or Julia 1.10 would have Pkg look for a registry. The recorder must do without.
+    run_julia(julia, project, "-O2", "-e", "using Painter, Pirate")
     # The kernel loads the system's OpenSSL before Julia starts, and Julia may need a newer one.
     libraries = [julia.parent.parent / "lib" / name for name in ("libcrypto.so.3", "libssl.so.3")]
     variables["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library.exists())
