@@ -77,15 +77,11 @@ class StderrProgress(Progress):
             doing = doing + self._detail[len(doing) :] if is_same else f"{doing}: {self._detail}"
         return f"[{time.monotonic() - self._began:5.1f} s] {self._clean(doing)}"
 
-    def _aside(self) -> str:
-        return "" if self._detail else self._clean(self._chatter)
-
     def __rich__(self) -> "Text":
         from rich.text import Text
 
-        return Text.assemble(
-            (self._status(), "cyan"), (self._aside(), "dim"), no_wrap=True, overflow="ellipsis"
-        )
+        chatter = "" if self._detail else self._clean(self._chatter)
+        return Text.assemble((self._status(), "cyan"), (chatter, "dim"), no_wrap=True, overflow="ellipsis")
 
     def _print(self, text: str, style: str = "") -> None:
         self._end_line()
@@ -113,7 +109,7 @@ class StderrProgress(Progress):
     def _log(self) -> None:
         self._printed, self._printed_at = self._detail, time.monotonic()
         if not self._live:
-            self._print(self._status() + self._aside())
+            self._print(self._status())
 
     def note(self, text: str) -> None:
         self._print(self._clean(text), "yellow")
