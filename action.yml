@@ -75,6 +75,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # With update-environment off, setup-python does not say where Python's library is, and a container needs that.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -m venv "$RUNNER_TEMP/snoopcollapse"
         python="$RUNNER_TEMP/snoopcollapse/bin/python"
         [ -e "$python" ] || python="$RUNNER_TEMP/snoopcollapse/Scripts/python.exe"
@@ -84,6 +86,7 @@ runs:
       id: check
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         TEST_SCRIPT: ${{ inputs.test_script }}
         PACKAGE_NAME: ${{ inputs.package_name }}
         MAX_INVALIDATIONS: ${{ inputs.max_invalidations }}
@@ -97,6 +100,7 @@ runs:
         EVENT_BASE: ${{ github.event.pull_request.base.sha }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         more=()
         # The event's base can lag the commit onto which GitHub merged the pull request.
         if [ -n "$BASE" ] && [ "$BASE" = "$EVENT_BASE" ]; then more+=(--merge-of="$EVENT_HEAD"); fi

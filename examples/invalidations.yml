@@ -1,6 +1,9 @@
 # Copy to .github/workflows/invalidations.yml, and put in the repository that you got snoopcollapse from.
 name: Invalidations
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main] # fills the cache that every pull request starts from
 jobs:
   invalidations:
     runs-on: ubuntu-latest
@@ -14,6 +17,10 @@ jobs:
       - uses: julia-actions/setup-julia@v3
         with:
           version: "1"
+      # Keeps the precompiled recorder, and your dependencies.
+      - uses: julia-actions/cache@v3
+        with:
+          delete-old-caches: false # which would need a token that can write
       - uses: OWNER/snoopcollapse@main
         with:
           sarif: invalidations.sarif

@@ -1,7 +1,10 @@
 """Small helpers for words, and for keeping text from Julia or users inert."""
 
+import os
 import re
+import shlex
 from collections import Counter
+from collections.abc import Iterable
 
 # Controls, line separators, the marks that reorder text, and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,6 +15,20 @@ _GENERATED_NUMBER = re.compile(r"(?<=#)(s?)\d+")
 def inert(text: str) -> str:
     """One line that a terminal only displays: what it would act on is spelled out."""
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shell_words(words: Iterable[str], is_windows: bool = os.name == "nt") -> str:
+    """A command, or a part of one, as it is typed in this system's shell."""
+    if not is_windows:
+        return shlex.join(words)
+    # Windows has only double quotes. Inside them a backslash is doubled only before a quote.
+    return " ".join(
+        word if re.fullmatch(r"[\w+=:./\\-]+", word) else '"' + _before_quotes(word) + '"' for word in words
+    )
+
+
+def _before_quotes(word: str) -> str:
+    return re.sub(r'(\\*)("|$)', lambda found: 2 * found[1] + ('\\"' if found[2] else ""), word)
 
 
 def without_colour(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 
-# The tests run on each of these. The last is fetched where a machine has none.
-TESTED = ("1.9", "1.10", "1.12")
+# The releases that the tests run on. A patch release can move Julia's internals too, so no other is trusted.
+# The last is fetched where a machine has no Julia.
+TESTED = ("1.9.4", "1.10.4", "1.12.5")
 OLDEST = (1, 9)
 DEFAULT_VERSION = TESTED[-1]
 # What the self-check tries on any other Julia.
@@ -22,8 +23,7 @@ def numbers(version: str) -> tuple[int, ...]:
 
 
 def is_tested(version: str) -> bool:
-    found = re.fullmatch(r"(\d+\.\d+)\.\d+(\+.*)?", version)
-    return found is not None and found[1] in TESTED
+    return version in TESTED
 
 
 def is_within(version: str, wanted: str) -> bool:

@@ -14,7 +14,7 @@ import rattler
 from filelock import FileLock, Timeout
 from hypothesis import settings
 from registry import TOOLS, Registry
-from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, ROOT, VERSIONS, run_julia, write_project
+from support import FIXTURES, LTS, MODERN, NEWEST, ONLY, RELEASES, ROOT, VERSIONS, run_julia, write_project
 
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import cache_folder
@@ -71,7 +71,7 @@ def _julia(version):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SNOOPCOLLAPSE_CACHE", USER_ENVIRONMENT.get("SNOOPCOLLAPSE_CACHE", ""))
         try:
-            return _unoptimized(find_julia(version, Runner()).executable, version)
+            return _unoptimized((ONLY or find_julia(RELEASES[version], Runner())).executable, version)
         except InputError as error:
             return error
 
@@ -131,8 +131,8 @@ def _share_recorder(version):
 
 
 def get_julia(version):
-    if ONLY:
-        return ONLY.executable if version in VERSIONS else pytest.skip(f"It needs Julia {version}")
+    if version not in VERSIONS:
+        pytest.skip(f"It needs Julia {version}")
     found = _julia(version)
     if isinstance(found, InputError):
         # A CI run that recorded nothing must not pass.

@@ -20,7 +20,11 @@ FIXTURES = ROOT / "fixtures"
 CAPTURES = FIXTURES / "captures"
 # With this variable the tests run on that Julia alone.
 ONLY = find_julia(named, Runner()) if (named := os.environ.get("SNOOPCOLLAPSE_TEST_JULIA")) else None
-VERSIONS = ["{}.{}".format(*versions.numbers(ONLY.version))] if ONLY else list(versions.TESTED)
+# By minor version, the release that the tests run on.
+RELEASES = {
+    "{}.{}".format(*versions.numbers(each)): each for each in ([ONLY.version] if ONLY else versions.TESTED)
+}
+VERSIONS = list(RELEASES)
 # Those that `fix` and juliacall work on.
 MODERN = [version for version in VERSIONS if versions.has_parser(version)]
 LTS, NEWEST = MODERN[0], MODERN[-1]

@@ -65,13 +65,14 @@ attempt() do
     present = home === nothing ? String[] : [info.name for info in values(Pkg.dependencies())]
     isempty(intersect(names, present)) || expose(intersect(names, present))
     isempty(setdiff(names, present)) || Pkg.add(specification.(setdiff(names, present)))
-    isempty(setting("code")) || expose(call_recorder(:packages_in, setting("code")))
+    isempty(setting("code")) || expose(call_either_recorder(folder, :packages_in, setting("code")))
     home === nothing || (list_preferred(); resolve_if_possible(); Pkg.instantiate())
     # Only a copy of ours is built: building writes into the package's folder.
     built = [read_project(path)["name"] for path in sources if isfile(joinpath(path, "deps", "build.jl"))]
     setting("build") === nothing || isempty(built) || Pkg.build(built)
     try
-        automatic == "0" || call_recorder(
+        automatic == "0" || call_either_recorder(
+            folder,
             :list_stale,
             folder,
             Base.PkgId[Base.PkgId(uuid, info.name) for (uuid, info) in Pkg.dependencies()]

@@ -1,7 +1,8 @@
 # Live recording for snoopcollapse.snoop(). Python calls these functions; errors go back as text.
 module SnoopCollapseLive
 include("../shared/interpreted.jl")
-include("../src/internals/hook.jl")
+include("../shared/including.jl")
+include_what_loads("../src/internals/hook.jl")
 include("../shared/load.jl")
 
 const current = Ref{Any}(nothing)
@@ -31,7 +32,7 @@ evaluate(code) = reason_for_failing(() -> include_string(Main, code, "cell"))
 function save_recording(folder, problem)
     recording, current[] = current[], nothing
     recording.ending[end] = problem === nothing ? nothing : String(problem)
-    return reason_for_failing(() -> call_recorder(:save_request, folder, recording))
+    return reason_for_failing(() -> call_either_recorder(folder, :save_request, folder, recording))
 end
 
 end

@@ -4,6 +4,6 @@ include("../shared/interpreted.jl")
 include("../shared/load.jl")
 include("../shared/request.jl")
 
-attempt(() -> call_recorder(:prepare, folder))
+attempt(() -> call_either_recorder(folder, :prepare, folder))
 
 end

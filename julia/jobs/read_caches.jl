@@ -27,7 +27,7 @@ function rows_for(ids::Vector{Base.PkgId})
         id = pop!(ids)
         (id in seen || is_built_in(id)) && continue
         push!(seen, id)
-        located = Base.locate_package_env(id)
+        located = locate_with_environment(id)
         located === nothing && (push!(absent, id.name); continue)
         dependencies, own_extensions = needs(id, located[1], located[2])
         push!(rows, package_fields(id, located[1], dependencies))
@@ -58,7 +58,8 @@ attempt() do
         builds = Any[Any[key(id), string(build; base = 16)] for (id, build) in Builds.LIST],
         files = Any[Any[exact(file), mtime(file)] for file in environment_files()],
         depots = String[exact(depot) for depot in DEPOT_PATH],
-        own_folder = exact(dirname(Sys.BINDIR)),
+        bundled_depot = exact(dirname(dirname(Sys.STDLIB))),
+        overlooks_false = overlooks_false(),
         cpu = Base.current_image_targets()[1].name,
         most_files = Base.MAX_NUM_PRECOMPILE_FILES[]
     ))

@@ -5,9 +5,10 @@
 # is interpreted, and the SnoopCollapse package is loaded only after the log is off.
 module SnoopCollapseDriver
 include("../shared/interpreted.jl")
-include("../src/internals/hook.jl")
-include("../src/internals/heap.jl")
-include("../src/record/evaluate.jl")
+include("../shared/including.jl")
+include_what_loads("../src/internals/hook.jl")
+include_what_loads("../src/internals/heap.jl")
+include_what_loads("../src/record/evaluate.jl")
 include("../shared/load.jl")
 include("../shared/request.jl")
 include("../shared/others.jl")
@@ -48,7 +49,7 @@ function finish(recording, problem)
     announce("capture")
     setting("others") === nothing || problem !== nothing ||
         attempt(() -> call_recorder(:write_audit, folder, LOADED_BEFORE))
-    attempt(() -> call_recorder(:save_request, folder, recording))
+    attempt(() -> call_either_recorder(folder, :save_request, folder, recording))
     announce("done")
 end
 
@@ -103,7 +104,8 @@ function main()
     Base.cumulative_compile_timing(false)
     await_go()
     # Before the load, so that the full collections which it brings about are those that a load has anyway.
-    setting("ballast") === nothing || uncompiled(() -> push!(BALLAST, ballast()))
+    setting("ballast") === nothing || setting("unloadable") !== nothing ||
+        uncompiled(() -> push!(BALLAST, ballast()))
     attempt(() -> load_all("preload"))
     code, is_audit = setting("code"), setting("others") !== nothing
     is_audit && attempt(() -> prepare_audit(code))

@@ -4,8 +4,9 @@ Base.JLOptions().worker == 0 && Core.eval(
     Module(),
     :(module SnoopCollapseScript
         include("../shared/interpreted.jl")
-        include("../src/internals/hook.jl")
-        include("../src/internals/stopwatch.jl")
+        include("../shared/including.jl")
+        include_what_loads("../src/internals/hook.jl")
+        include_what_loads("../src/internals/stopwatch.jl")
         include("../shared/load.jl")
         include("../shared/request.jl")
 
@@ -14,7 +15,7 @@ Base.JLOptions().worker == 0 && Core.eval(
             stop(recording, nothing)
             announce("capture")
             write(joinpath(folder, "exit_code"), string(code))
-            attempt(() -> call_recorder(:save_request, folder, recording, watch))
+            attempt(() -> call_either_recorder(folder, :save_request, folder, recording, watch))
             announce("done")
         end
 

@@ -15,10 +15,11 @@ function write_loads(file, loads, usual)
         folder, load_path, variables = loads[i + 1]::Tuple{String,Vector{String},Dict{String,String}}
         push!(words, "N" * id.name, "I" * string(id.uuid), "F" * folder)
         append!(words, String["P" * entry for entry in load_path])
-        for (key, value) in variables
-            get(usual, key, nothing) == value || push!(words, "S" * key * "=" * value)
+        for key in union(keys(variables), keys(usual))
+            # Windows keeps each drive's working folder under a name such as `=C:`, which cannot be set.
+            (startswith(key, '=') || get(usual, key, nothing) == get(variables, key, nothing)) && continue
+            push!(words, haskey(variables, key) ? "S" * key * "=" * variables[key] : "U" * key)
         end
-        append!(words, String["U" * key for key in keys(usual) if !haskey(variables, key)])
     end
     write(file, join(String[word * "\0" for word in words]))
 end

@@ -1,9 +1,7 @@
 """Getting a result to its reader."""
 
 import os
-import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,12 +20,12 @@ from snoopcollapse.recording.request import package_names
 from snoopcollapse.render import formats, terminal_views
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Commands, View
-from snoopcollapse.text import inert
+from snoopcollapse.text import inert, shell_words
 
 
 def quoted(word: str) -> str:
     word = f".{os.sep}{word}" if word.startswith("-") else word
-    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
+    return shell_words([word])
 
 
 def warn(text: str) -> None:
@@ -85,7 +83,7 @@ class Filters:
             "min-lost": self.min_lost,
         }
         pairs = [*given.items(), *(("mine", name) for name in self.mine)]
-        return "".join(f" --{name} {shlex.quote(str(value))}" for name, value in pairs if value)
+        return "".join(f" --{name} {shell_words([str(value)])}" for name, value in pairs if value)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,10 @@ class Recorder:
         run, request = recorded[1].capture.run, self.request
         if isinstance(request, ScriptRequest):
             return recorded
+        if run.source == "images" and run.gap("recorder"):
+            return self.again(
+                recorded, "Recording again with Julia's log, as the full recorder did not load."
+            )
         if run.source == "images" and (gap := run.gap("graph")):
             why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
             write_settings(self.folder.path, {"log": why})

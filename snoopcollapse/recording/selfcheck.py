@@ -14,6 +14,7 @@ from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
+from snoopcollapse.recording import loads
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.runner import Progress, Runner, TimedOut
 from snoopcollapse.recording.protocol.asking import Environment, job_folder
@@ -26,7 +27,7 @@ from snoopcollapse.versions import ABILITIES
 USE_TESTED = f"Use `--julia {versions.DEFAULT_VERSION}`, which fetches that version if need be."
 
 # What julia/selfcheck must give.
-_PACKAGES = ("CheckEarly", "CheckAdds", "CheckLate")
+PACKAGES = ("CheckEarly", "CheckAdds", "CheckLate")
 _INVALIDATED = {"first_area", "first_sum", "last_area", "last_sides", "last_sum"}
 _CALLS = {
     "first_area > area",
@@ -39,8 +40,8 @@ _CALLS = {
 }
 _SITES = {"first_area:10", "first_sum:12", "last_area:6", "last_sides:7"}
 _VERDICTS = {"area differs", "sides same"}
-# It compiles one function of a package, in a call from one of its own, and then rests.
-_WORKLOAD = "own(x) = CheckLate.late_and_sound(x); own((1, 2.0)); Libc.systemsleep(0.3)"
+# It loads a package, compiles one function of another in a call from one of its own, and then rests.
+_WORKLOAD = "using CheckAlone; own(x) = CheckLate.late_and_sound(x); own((1, 2.0)); Libc.systemsleep(0.3)"
 
 
 def checked(julia: Julia, runner: Runner) -> Julia:
@@ -65,9 +66,15 @@ def checked(julia: Julia, runner: Runner) -> Julia:
 def once(julia: Julia, purpose: str, fault_of: Callable[[], str | None]) -> None:
     """Refuse if a command's own case with a known answer fails. That it passed is remembered."""
     passed = _cache_file(julia).with_suffix(f".{purpose}")
-    if passed.exists():
+    if versions.is_tested(julia.version) or passed.exists():
         return
-    if fault := fault_of():
+    try:
+        fault = fault_of()
+    except TimedOut:
+        raise
+    except JuliaError as error:
+        fault = first_line(error.message.partition("\n")[2] or error.message)
+    if fault:
         raise InputError(f"Julia {julia.version} failed the self-check for {purpose}: {fault}", USE_TESTED)
     write_atomically(passed, b"")
 
@@ -80,6 +87,12 @@ def require(julia: Julia, purpose: str, *abilities: str) -> None:
         )
 
 
+def case_environment(project: Path | None = None) -> Environment:
+    """Where the packages of julia/selfcheck load, or those of a copy of it, and none of the user's."""
+    stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
+    return Environment(str(project or bundled("julia") / "selfcheck"), stack)
+
+
 def _cache_file(julia: Julia) -> Path:
     executable = julia.executable.resolve()
     digest = hashlib.sha256(repr((executable, executable.stat().st_mtime_ns, julia.version)).encode())
@@ -89,7 +102,7 @@ def _cache_file(julia: Julia) -> Path:
 
 
 class _Check:
-    """Each recording adds one ability to those that have passed, so a crash or a wrong answer is that one's."""
+    """Tries all abilities at once. If that fails it adds them one by one, so a crash or a wrong answer is that one's."""
 
     def __init__(self, julia: Julia, runner: Runner) -> None:
         self.julia, self.runner = julia, runner
@@ -97,10 +110,16 @@ class _Check:
         self.passed: list[str] = []
         self.failed: dict[str, str] = {}
         self.is_prepared = False
+        # The packages that the stopwatch saw the last workload load.
+        self.loaded: list[str] = []
 
     def failures(self) -> dict[str, str]:
         has_edges = versions.lists_edges(self.julia.version)
-        if not self.add(["log"], _count):
+        has_log = self.add(["log"], _count)
+        if has_log and self.add([name for name in ABILITIES if name != "log"], self.everything):
+            return {}
+        self.failed = {} if has_log else self.failed
+        if not has_log:
             # From 1.12 on the images can stand in for the load-time log.
             if not (has_edges and self.add(["graph", "images"], _whole_graph)):
                 raise JuliaError(
@@ -115,7 +134,7 @@ class _Check:
             self.add(["judge"], _verdicts)
         else:
             self.failed |= dict.fromkeys(["images", "judge"], "That needs the whole graph.")
-        self.add(["timers"], _timers)
+        self.add(["timers"], self.timers)
         return self.failed
 
     def add(self, abilities: list[str], fault_in: Callable[[Trace], str | None]) -> bool:
@@ -139,18 +158,24 @@ class _Check:
 
     def record(self, abilities: list[str], workload: str | None) -> Trace:
         is_searched = "sites" in abilities or "judge" in abilities
-        request = PackageRequest(
-            packages=_PACKAGES, workload=workload, site_seconds=600 if is_searched else 0
-        )
-        stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
-        environment = Environment(str(bundled("julia") / "selfcheck"), stack)
+        request = PackageRequest(packages=PACKAGES, workload=workload, site_seconds=600 if is_searched else 0)
         julia = replace(self.julia, abilities=tuple(abilities))
-        with job_folder(request.settings()) as folder:
+        with job_folder(request.settings()) as path:
+            folder = RecordingFolder(path)
             trace = Recorder(
-                request, RecordingFolder(folder), julia, self.quiet, environment, self.is_prepared
+                request, folder, julia, self.quiet, case_environment(), self.is_prepared
             ).record()[1]
+            self.loaded = [load.name for load in loads.parse(folder.loads())]
         self.is_prepared = True
         return trace
+
+    def everything(self, trace: Trace) -> str | None:
+        return _whole_graph(trace) or self.sites(trace) or _verdicts(trace) or self.timers(trace)
+
+    def timers(self, trace: Trace) -> str | None:
+        return _timers(trace) or (
+            None if self.loaded == ["CheckAlone"] else "The workload's `using` was not seen."
+        )
 
     def sites(self, trace: Trace) -> str | None:
         capture = trace.capture
@@ -160,7 +185,7 @@ class _Check:
             for site in search.sites
         }
         # Without the whole graph only the calls that the log names are looked for.
-        return _differs("call sites", found | (set() if "graph" in self.passed else {"first_sum:12"}), _SITES)
+        return _differs("call sites", found | (set() if capture.graph else {"first_sum:12"}), _SITES)
 
 
 # The part that a capture lacks if the ability throws.

@@ -25,7 +25,7 @@ _LONG_WAIT = 30
 def is_wanted(request: Request, capture: Capture, folder: RecordingFolder, runner: Runner) -> bool:
     if isinstance(request, ScriptRequest):
         return True
-    if request.engine != "process" or capture.run.error is not None:
+    if request.engine != "process" or capture.run.error is not None or capture.run.gap("recorder"):
         return False
     if capture.workload or request.time:
         return True

@@ -1,10 +1,9 @@
 """The wording of an audit. It is plain text, for the format to escape."""
 
-import shlex
 import statistics
 
 from snoopcollapse.analysis.model import Report, Step
-from snoopcollapse.text import listing, plural
+from snoopcollapse.text import listing, plural, shell_words
 
 _HARM_SHOWN = 3
 # Of method instances. A package's top-level code alone leaves some hundreds, and a workload about a thousand or more.
@@ -36,7 +35,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
     if worst := list(census.exposure.items())[:3]:
         most = listing([f"{name} ({count:,})" for name, count in worst], 4)
         found.append(
-            (f"The most would come from {most}. To confirm it:", shlex.join([*analyze, *dict(worst)]))
+            (f"The most would come from {most}. To confirm it:", shell_words([*analyze, *dict(worst)]))
         )
     if harm := census.harm:
         count = plural(harm.lost, "method instance")
@@ -49,7 +48,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
                 f" their median is {statistics.median_low(peers):,}"
                 + ("." if harm.julia == report.run.julia else f", on Julia {harm.julia}.")
             )
-        found.append((f"{sentence} For the edits:", shlex.join(analyze)) if harm.lost else (sentence, ""))
+        found.append((f"{sentence} For the edits:", shell_words(analyze)) if harm.lost else (sentence, ""))
     return found
 
 
@@ -64,4 +63,4 @@ def triggered(step: Step, most: int = 6) -> str:
 
 
 def confirmation(report: Report, package: str) -> str:
-    return shlex.join(["snoopcollapse", "analyze", *report.run.mine, package])
+    return shell_words(["snoopcollapse", "analyze", *report.run.mine, package])

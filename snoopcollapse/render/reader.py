@@ -1,6 +1,5 @@
 """Whom blocks are built for: the format, how much it is to hold, and the commands that show more."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +7,7 @@ from urllib.parse import quote
 
 from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.text import shell_words
 
 SCREEN = 60
 
@@ -44,7 +44,7 @@ class Commands:
     def plan_for(self, package: str) -> str:
         if self.source is None:
             return f'snoopcollapse.load(file, mine="{package}").plan'
-        return f"snoopcollapse report {self.source} --mine {shlex.quote(package)} --by plan"
+        return f"snoopcollapse report {self.source} --mine {shell_words([package])} --by plan"
 
     def everything(self, view: View = "cause") -> str:
         if self.source is None:

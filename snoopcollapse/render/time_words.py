@@ -1,6 +1,5 @@
 """The wording of where the seconds go. It is plain text, for the format to escape."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from snoopcollapse.analysis.model import Breakdown, CureKind, FirstCall, NextCom
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
-from snoopcollapse.text import listing, plural
+from snoopcollapse.text import listing, plural, shell_words
 
 # Invalidation is a problem from this share of the wait.
 _PROBLEM = 0.15
@@ -255,7 +254,7 @@ def advice(report: Report) -> list[tuple[str, str]]:
         if breakdown.first_compile:
             timing = " Julia 1.12 adds times with --trace-compile-timing." if is_untimed(report) else ""
             lead = f"A trace has no lines, and does not say what invalidated a call.{timing} For those, run:"
-        return [(lead, shlex.join(breakdown.next.command) if breakdown.next else "")]
+        return [(lead, shell_words(breakdown.next.command) if breakdown.next else "")]
     found = [_offer(breakdown.next, "at each start")] if breakdown.next else []
     if breakdown.as_package:
         found += [
@@ -268,7 +267,7 @@ def advice(report: Report) -> list[tuple[str, str]]:
 
 def _offer(command: NextCommand, how: str) -> tuple[str, str]:
     run = "run this, with -- and the script's arguments after it" if command.needs_arguments else "run"
-    return f"To save up to {seconds(command.seconds or 0)} {how}, {run}:", shlex.join(command.command)
+    return f"To save up to {seconds(command.seconds or 0)} {how}, {run}:", shell_words(command.command)
 
 
 def _why_no_command(report: Report, time: Time, breakdown: Breakdown) -> str:

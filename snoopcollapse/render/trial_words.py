@@ -1,12 +1,11 @@
 """The wording of what `fix` and `heal` found. It is plain text, for the format to escape."""
 
-import shlex
 from collections.abc import Iterable
 
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED
 from snoopcollapse.render.words import seconds
-from snoopcollapse.text import listing, plural
+from snoopcollapse.text import listing, plural, shell_words
 from snoopcollapse.trials.results import Attempt, Fixed, Healed, PatchEdit, Times
 
 # What was measured, its value before and after, and the change.
@@ -246,7 +245,7 @@ def heal_facts(result: Healed) -> list[str]:
 
 
 def heal_command(result: Healed) -> str:
-    return shlex.join(result.command)
+    return shell_words(result.command)
 
 
 def heal_lead(result: Healed) -> str:

@@ -62,6 +62,8 @@ class Project:
         self.runner.errors.clear()
         request = replace(self.request, project=self.environment.project, mine=tuple(mine))
         report = build(record(request, self.runner, self.environment.variables)[1])
+        if unloadable := report.run.gap("recorder"):
+            raise Failed(unloadable.reason, "Recording")
         cut_short = next(
             (gap.reason for gap in report.run.missing if gap.cut_short and gap.part != "sites"), None
         )

@@ -43,6 +43,8 @@ def run_step(repository, folder, julia, registry, event=None, **given):
         f"github.event.pull_request.{side}.sha": (event or {}).get(side, "") for side in ("base", "head")
     }
 
+    values["steps.python.outputs.python-path"] = sys.executable
+
     def filled(text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda name: values[name[1]], text)
 

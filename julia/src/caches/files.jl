@@ -73,7 +73,7 @@ function add_differences!(fields, id::Base.PkgId, source::String, path::String, 
         imported.name for (into, imported) in header[:imports] if
         Base.identify_package(into, imported.name) != imported
     ]
-    return fields["preferences"] = changed_preferences(id, header)
+    return fields["preferences"] = changed_preferences(id, header[:preferences], header)
 end
 
 "The source file that was written last, and when."
@@ -93,18 +93,35 @@ function cache_fields(id::Base.PkgId, source::String, path::String)
     library = splitext(path)[1] * "." * Base.Libc.Libdl.dlext
     fields = Dict{String,Any}("path" => exact(path), "used" => mtime(path))
     fields["built"] = mtime(isfile(library) ? library : path)
+    fields["came_with_julia"] = startswith(source, Sys.STDLIB) && startswith(path, dirname(dirname(Sys.STDLIB)))
     try
-        header = cache_header(path)
-        header === nothing && return setindex!(fields, written_by(path), "julia")
-        fields["is_valid"] = Base.stale_cachefile(id, UInt128(0), source, path) !== true
-        fields["build"] = string(header[:build]; base = 16)
-        fields["requires"] = Json(Builds.numbered(header[:required]))
-        fields["has_code"], fields["asks"] = !isempty(header[:targets]), header[:preferences]
-        fields["is_valid"] ? (fields["newest_source"] = newest_source(header)) :
-        add_differences!(fields, id, source, path, header)
+        add_header!(fields, id, source, path)
     catch problem
-        problem isa InterruptException && rethrow()
-        fields["is_valid"] = false  # with no reason, which means that it is damaged
+        # If the file is sound, the fault is ours, and Julia's error is the answer.
+        (problem isa InterruptException || is_readable(path, library)) && rethrow()
+    end
+    if !get(fields, "is_valid", false) && get(fields, "julia", nothing) === nothing
+        lacks_library = get(fields, "has_code", false) && !isfile(library)
+        fields["is_damaged"] = lacks_library || !is_readable(path, library)
     end
     return fields
+end
+
+function is_readable(path::String, library::String)
+    try
+        return is_intact(path, library)
+    catch problem
+        problem isa Union{SystemError,Base.IOError,EOFError} ? false : rethrow()
+    end
+end
+
+function add_header!(fields, id::Base.PkgId, source::String, path::String)
+    header = cache_header(path)
+    header === nothing && return fields["julia"] = written_by(path)
+    fields["build"] = string(header[:build]; base = 16)
+    fields["requires"] = Json(Builds.numbered(header[:required]))
+    fields["has_code"], fields["asks"] = !isempty(header[:targets]), asked_preferences(id, header[:preferences])
+    fields["is_valid"] = is_fresh(id, source, path)
+    fields["is_valid"] || return add_differences!(fields, id, source, path, header)
+    return fields["newest_source"] = newest_source(header)
 end

@@ -1,34 +1,61 @@
-# Which preference has changed since a cache was made. A cache keeps only their names, and a hash of the values.
+# Which preferences a cache was made with, and which of them have changed since.
 
-"Values that a preference may have had: none, a switch, a small number, or a string from the package's source."
-function likely_values(header)
-    values = Any[nothing, true, false]
-    append!(values, -1:256)
-    for file in header[:includes]
-        isfile(file.filename) && endswith(file.filename, ".jl") || continue
-        for found in eachmatch(r"\"([\w.+/-]{1,40})\"", String(filter(<(0x80), read(file.filename))))
-            length(values) < 2000 && push!(values, String(found[1]))
-        end
-    end
-    return values
+"The text of a package's source files, without what is not ASCII."
+function sources_of(header)
+    files = String[file.filename for file in header[:includes]]
+    return String[String(filter(<(0x80), read(file))) for file in files if isfile(file) && endswith(file, ".jl")]
 end
 
-shown(value) = value === nothing ? "unset" : repr(value)
+"A preference's value, unless it holds a text that the package's source lacks. That could be a key or a password."
+function shown(value, sources::Vector{String})
+    value === nothing && return "unset"
+    return is_in_source(value, sources) ? repr(value) : "a value of yours"
+end
+
+is_in_source(value, sources) = value isa Real
+is_in_source(value::String, sources) = any(contains(repr(value)), sources)
+is_in_source(values::Vector, sources) = all(value -> is_in_source(value, sources), values)
+
+"The names of its own preferences that a package read while it precompiled."
+asked_preferences(id::Base.PkgId, text::String) = String[row[2] for row in saved_preferences(text) if row[1] == id.uuid]
+asked_preferences(::Base.PkgId, hashed::Pair) = hashed.first
 
 "Rows of a name, its old value or `nothing` if that cannot be told, and its value now."
-function changed_preferences(id::Base.PkgId, header)
-    names, wanted = header[:preferences], header[:preferences_hash]
-    Base.get_preferences_hash(id.uuid, names) == wanted && return Any[]
-    current = Base.get_preferences(id.uuid)
-    values = Any[get(current, name, nothing) for name in names]
-    set = findall(!isnothing, values)
-    wanted == 0 && return Any[Any[names[i], "unset", shown(values[i])] for i in set]
-    # One that is set now is likelier to have been changed than one that is not.
-    for old in likely_values(header), i in [set; setdiff(eachindex(names), set)]
-        preferences_hash(setindex!(copy(values), old, i)) == wanted &&
-            return Any[Any[names[i], shown(old), shown(values[i])]]
+function changed_preferences(id::Base.PkgId, text::String, header)
+    rows = Any[]
+    for (uuid, name, old) in saved_preferences(text)
+        new = get(Base.get_preferences(uuid), name, nothing)
+        isequal(old, new) && continue
+        owner = findfirst(required -> required.first.uuid == uuid, header[:required])
+        owner === nothing || (name = header[:required][owner].first.name * "." * name)
+        push!(rows, Any[name, shown(old, sources_of(header)), shown(new, sources_of(header))])
     end
-    return Any[Any[names[i], nothing, shown(values[i])] for i in (isempty(set) ? eachindex(names) : set)]
+    return rows
+end
+
+"Where a cache keeps only a hash of the values, the old one is found by trying likely ones."
+function changed_preferences(id::Base.PkgId, (names, wanted)::Pair, header)
+    Base.get_preferences_hash(id.uuid, names) == wanted && return Any[]
+    current, sources = Base.get_preferences(id.uuid), sources_of(header)
+    values = Any[get(current, name, nothing) for name in names]
+    row(i, old) = Any[names[i], old, shown(values[i], sources)]
+    set = findall(!isnothing, values)
+    # One that is set now is likelier to have been changed than one that is not.
+    for old in likely_values(sources), i in [set; setdiff(eachindex(names), set)]
+        preferences_hash(setindex!(copy(values), old, i)) == wanted && return Any[row(i, shown(old, sources))]
+    end
+    wanted == 0 && return Any[row(i, "unset") for i in set]
+    return Any[row(i, nothing) for i in (isempty(set) ? eachindex(names) : set)]
+end
+
+"Values that a preference may have had: none, a switch, a small number, or a string from the package's source."
+function likely_values(sources::Vector{String})
+    values = Any[nothing, true, false]
+    append!(values, -1:256)
+    for source in sources, found in eachmatch(r"\"([\w.+/-]{1,40})\"", source)
+        length(values) < 2000 && push!(values, String(found[1]))
+    end
+    return values
 end
 
 "The files that hold the preferences, and those that say which versions load."

@@ -10,7 +10,7 @@ mutable struct Draft
     const request::Request
     const tables::Tables
     const logs::Logs
-    const index::MethodIndex
+    const index::Any  # a `MethodIndex`, which the small recorder does without
     const sources::Sources
     const parsed::Any  # the syntax trees, if syntax.jl has loaded
     const edges::Table
@@ -40,7 +40,7 @@ function Draft(path::String, recording::Recording, request::Request)
     request.workload !== nothing && recording.problem === nothing && push!(pending, "workload")
     request.site_seconds > 0 && push!(pending, "sites")
     sources = Sources(tables.packages)
-    draft = Draft(path, request, tables, logs, MethodIndex(recording), sources,
+    draft = Draft(path, request, tables, logs, (@guarded gaps "matching" nothing MethodIndex(recording)), sources,
         (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
         Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(),
         ["load" => json(recording.seconds)],
@@ -56,7 +56,7 @@ end
 function describe_calls!(draft::Draft, broken::Vector{BrokenCall}, deleted::Vector{Method})
     @guarded draft.tables.gaps "matching" nothing begin
         removed_rows!(draft.removed, draft.tables, deleted, broken)
-        edge_rows!(draft.edges, draft.tables, draft.index, broken)
+        edge_rows!(draft.edges, draft.tables, draft.index::MethodIndex, broken)
     end
     return nothing
 end

@@ -17,6 +17,24 @@ struct Request
     site_seconds::Float64
 end
 
+"Read a request from a folder that has one file for each setting."
+function Request(folder::String)
+    setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
+    return Request(
+        setting("engine")::String, readlines(joinpath(folder, "packages")),
+        readlines(joinpath(folder, "preload")),
+        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"),
+        setting("workload_file"), parse(Float64, setting("sites")::String))
+end
+
+"Tell the Python side which phase has begun, as jobs/record.jl does. The user's code may have closed stderr."
+function announce(folder::Union{Nothing,String}, phase::String, file::String = "phases")
+    folder === nothing && return nothing
+    io = open(joinpath(folder, file), "a")
+    write(io, phase * "\n")
+    return close(io)
+end
+
 "Whether this process ends with the recording."
 is_disposable(request::Request) = request.engine == "process" || request.engine == "juliacall"
 

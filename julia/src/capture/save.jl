@@ -36,23 +36,8 @@ end
 The entry point of jobs/record.jl and of live recording: `folder` holds one file per setting.
 jobs/script.jl also gives the stopwatch of the script that it recorded.
 """
-function save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing))
-    setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
-    request = Request(
-        setting("engine")::String, readlines(joinpath(folder, "packages")),
-        readlines(joinpath(folder, "preload")),
-        readlines(joinpath(folder, "mine")), setting("code"), setting("workload"),
-        setting("workload_file"), parse(Float64, setting("sites")::String))
-    return write_capture(joinpath(folder, "capture"), Recording(recording), request, folder, watch)
-end
-
-"Tell the Python side which phase has begun, as jobs/record.jl does. The user's code may have closed stderr."
-function announce(folder::Union{Nothing,String}, phase::String, file::String = "phases")
-    folder === nothing && return nothing
-    io = open(joinpath(folder, file), "a")
-    write(io, phase * "\n")
-    return close(io)
-end
+save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing)) =
+    write_capture(joinpath(folder, "capture"), Recording(recording), Request(folder), folder, watch)
 
 "Run one stage, and write the capture whatever comes of it."
 function stage!(action::F, draft::Draft, name::String) where {F}
@@ -113,7 +98,7 @@ end
 
 function add_graph!(draft::Draft)
     needs("graph")
-    graph = whole_graph(draft.tables, draft.logs, draft.index, is_disposable(draft.request))::Graph
+    graph = whole_graph(draft.tables, draft.logs, draft.index::MethodIndex, is_disposable(draft.request))::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(
         draft,

@@ -4,7 +4,7 @@
 # Julia's own lookup sorts its answer, in time quadratic in the number of methods, and hides a method behind
 # a more specific one. Intersecting a call with each method of its function does neither.
 
-"Julia's lookup is quick up to this many methods."
+# Julia's lookup is quick up to this many methods.
 const FEW, MANY = 6, 256
 
 "The type that dispatch on `signature` starts from, or `nothing` where several could."

@@ -6,15 +6,17 @@ function cache_header(path::String)
     try
         checksum = Base.isvalid_cache_header(io)
         iszero(checksum) && return nothing
-        parts = VERSION >= v"1.11-" ? Base.parse_cache_header(io, path) : Base.parse_cache_header(io)
-        modules, files, required, _, preferences, preferences_hash, targets, flags = parts
+        takes_path = applicable(Base.parse_cache_header, io, path)
+        parts = takes_path ? Base.parse_cache_header(io, path) : Base.parse_cache_header(io)
+        modules, files, required = parts
+        # The preferences are a TOML text, or else their names and a hash of their values.
+        preferences, targets, flags = parts[5] isa String ? parts[5:7] : (parts[5] => parts[6], parts[7], parts[8])
         return Dict{Symbol,Any}(
             :build => UInt128(checksum) << 64 | (modules[1].second % UInt64),
             :includes => files[1],
             :imports => files[end],
             :required => required,
             :preferences => preferences,
-            :preferences_hash => preferences_hash,
             :targets => targets,
             :flags => flags
         )
@@ -22,6 +24,31 @@ function cache_header(path::String)
         close(io)
     end
 end
+
+"Whether a cache file and its library are there whole, by their own checksums."
+function is_intact(path::String, library::String)
+    open(path) do io
+        filesize(io) >= 8 && Base.isvalid_file_crc(io) && (!isfile(library) || Base.isvalid_pkgimage_crc(io, library))
+    end
+end
+
+"A package's source file, and the environment that has it; or `nothing`."
+function locate_with_environment(id::Base.PkgId)
+    lock(Base.require_lock)
+    found = try
+        Base.locate_package_env(id)
+    finally
+        unlock(Base.require_lock)
+    end
+    return found === nothing ? nothing : (found[1] isa String ? found[1] : found[1].path, found[2])
+end
+
+"What Julia's functions take for a package's `source`. Where a package can choose its syntax, that is part of it."
+load_spec(id::Base.PkgId, source::String) =
+    isdefined(Base, :PkgLoadSpec) ? Base.locate_package_load_spec(id) : source
+
+is_fresh(id::Base.PkgId, source::String, cache::String) =
+    Base.stale_cachefile(id, UInt128(0), load_spec(id, source), cache) !== true
 
 "The version of the Julia that wrote a cache file, which any other can read too."
 function written_by(path::String)
@@ -32,9 +59,14 @@ end
 
 own_flags() = ccall(:jl_cache_flags, UInt8, ())
 
-accepts_flags(flags::UInt8) =
-    0 != @static VERSION >= v"1.11-" ? ccall(:jl_match_cache_flags, UInt8, (UInt8, UInt8), own_flags(), flags) :
-                 ccall(:jl_match_cache_flags, UInt8, (UInt8,), flags)
+const RUNTIME = Base.Libc.Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal")
+
+"Where Julia has the first of these functions, the second takes two sets of flags."
+function accepts_flags(flags::UInt8)
+    found = Base.Libc.Libdl.dlsym(RUNTIME, :jl_match_cache_flags_current; throw_error = false)
+    found === nothing && (found = Base.Libc.Libdl.dlsym(RUNTIME, :jl_match_cache_flags))
+    return ccall(found, UInt8, (UInt8,), flags) != 0
+end
 
 "The options that a cache was made with and that this Julia does not accept, each with ours."
 function differing_flags(flags::UInt8)
@@ -89,16 +121,38 @@ function preferences_hash(values::Vector{Any})
     return UInt64(result)
 end
 
+"Whether this Julia goes on using a cache when a preference that was not set becomes `false`."
+overlooks_false() = isdefined(Base, :get_preferences_hash) && preferences_hash(Any[false]) == preferences_hash(Any[])
+
+"Rows of a package's UUID, a preference's name, and its value or `nothing`, from the TOML text in a header."
+function saved_preferences(text::String)
+    tables, rows = Base.TOML.parse(Base.TOML.Parser{nothing}(text)), Any[]
+    for (uuid, names) in pop!(tables, "unset", Dict{String,Any}()), name in names
+        push!(rows, (Base.UUID(uuid), name, nothing))
+    end
+    for (uuid, values) in tables, (name, value) in values
+        push!(rows, (Base.UUID(uuid), name, value))
+    end
+    return rows
+end
+
+"The keywords of the `compilecache` that takes a package's source."
+function compilecache_keywords()
+    longest = argmax(method -> method.nargs, collect(methods(Base.compilecache)))
+    return Base.kwarg_decl(longest)
+end
+
 "Precompile a package in a process that loads the file `first`. An extension may load the `extensions`."
 function precompile_after(first::String, id::Base.PkgId, extensions, output::IO)
-    source = Base.locate_package(id)
-    VERSION >= v"1.11-" || return Base.compilecache(id, source, output, output, false)
-    return Base.compilecache(id, source, output, output, false; flags = `-L $first`, loadable_exts = extensions)
+    known = compilecache_keywords()
+    options = Any[:flags => `-L $first`, :loadable_exts => extensions, :isext => extensions !== nothing]
+    filter!(option -> option.first in known, options)
+    return Base.compilecache(id, load_spec(id, Base.locate_package(id)), output, output, false; options...)
 end
 
 "Julia 1.10 takes no flags for the process in which it precompiles."
 function allow_loading_first(first::String)
-    VERSION >= v"1.11-" && return
+    :flags in compilecache_keywords() && return
     world = Base.get_world_counter()
     usual(; options...) = Base.invoke_in_world(world, Base.julia_cmd; options...)
     @eval Base.julia_cmd(; options...) = Cmd(String[$usual(; options...).exec; "-L"; $first])

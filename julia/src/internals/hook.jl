@@ -16,9 +16,9 @@ const HAS_EDGES = hasfield(Core.CodeInstance, :edges)
 # Whether `Base.isprecompiled` is in Julia's own image.
 const HAS_COMPILED_CACHE_CHECK = HAS_EDGES
 
+# The releases that the tests have run on. snoopcollapse/versions.py has the same list.
 const IS_TESTED =
-    VERSION.prerelease === () && VERSION.major == 1 &&
-    (VERSION.minor == 9 || VERSION.minor == 10 || VERSION.minor == 12)
+    VERSION === VersionNumber(1, 9, 4) || VERSION === VersionNumber(1, 10, 4) || VERSION === VersionNumber(1, 12, 5)
 
 # On an untested Julia, the Python side names the abilities that passed its self-check, with commas between.
 self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", nothing)
@@ -43,7 +43,6 @@ is_recording() = get(ENV, "SNOOPCOLLAPSE_RECORDING_PID", "") == string(getpid())
 # Switch the logs on. The fields `logmeths` and `logedges` are named as SnoopCompileCore's are.
 # `log` says why the load-time log is wanted: "" if the user asked for it.
 function start(log = nothing)
-    VERSION >= v"1.9-" || error("SnoopCollapse needs Julia 1.9 or later")
     is_recording() && error("a recording is already running: recordings cannot be nested")
     ENV["SNOOPCOLLAPSE_RECORDING_PID"] = string(getpid())
     loaded = Base.loaded_modules_array()

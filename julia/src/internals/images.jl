@@ -1,18 +1,5 @@
 # Package images: the memory in which a package's precompiled objects lie.
 
-struct Image
-    root::Module
-    addresses::UnitRange{UInt}
-end
-
-"The native half of a loaded package's cache, or `nothing`."
-function image_file(id::Base.PkgId)
-    origin = get(Base.pkgorigins, id, nothing)
-    (origin === nothing || origin.cachepath === nothing) && return nothing
-    file = splitext(origin.cachepath::String)[1] * "." * Libdl.dlext
-    return isfile(file) ? file : nothing
-end
-
 "From 1.12 on, Julia itself says which package's image holds an object, wherever it keeps that."
 const NAMES_IMAGES =
     Libdl.dlsym(

@@ -20,6 +20,14 @@ function is_precompiled(id::Base.PkgId, path::String)
     end
 end
 
+"The native half of a loaded package's cache, or `nothing`."
+function image_file(id::Base.PkgId)
+    origin = get(Base.pkgorigins, id, nothing)
+    (origin === nothing || origin.cachepath === nothing) && return nothing
+    file = splitext(origin.cachepath::String)[1] * "." * Libdl.dlext
+    return isfile(file) ? file : nothing
+end
+
 """
 The root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it as
 loaded.

@@ -2,7 +2,7 @@
 # when they are asked for. So the capture is the same with it and without.
 
 "From 1.12 on, Julia can look up methods and infer on several threads at once, and starts with a second one."
-has_second_thread() = HAS_EDGES && IS_TESTED && Threads.nthreads(:default) + Threads.nthreads(:interactive) > 1
+has_second_thread() = HAS_EDGES && Threads.nthreads(:default) + Threads.nthreads(:interactive) > 1
 
 """
 Call `action` with a channel. While it runs, another thread calls `prepare` on each item that is put there,

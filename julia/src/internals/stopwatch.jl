@@ -27,12 +27,22 @@ function mark!(watch)
     return nothing
 end
 
+# Where each module has a parser of its own, this is its name there.
+const OWN_PARSER = Symbol("#_internal_julia_parse")
+
+has_own_parser() = Base.invokelatest(isdefined, Main, OWN_PARSER)
+
+parser_of_main() = has_own_parser() ? Base.invokelatest(getglobal, Main, OWN_PARSER) : Core._parse
+
+set_parser_of_main(parser) =
+    has_own_parser() ? Core.eval(Main, Expr(:const, Expr(:(=), OWN_PARSER, parser))) : Core._setparser!(parser)
+
 # Have the next file that is parsed note, before each top-level statement, its line and how much has been inferred.
 function mark_statements(watch)
     isdefined(Base, :JuliaSyntax) || return nothing
-    usual = Core._parse
+    usual = parser_of_main()
     function parse_once(text, file, line, offset, rule)
-        Core._setparser!(usual)
+        set_parser_of_main(usual)
         parsed = usual(text, file, line, offset, rule)
         code = parsed[1]
         code isa Expr && code.head === :toplevel || return parsed
@@ -47,7 +57,7 @@ function mark_statements(watch)
         return parsed
     end
     # Julia runs a script from an older world.
-    return Core._setparser!(Base.JuliaSyntax.fix_world_age(parse_once, Base.get_world_counter()))
+    return set_parser_of_main(Base.JuliaSyntax.fix_world_age(parse_once, Base.get_world_counter()))
 end
 
 # `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress`
@@ -99,7 +109,7 @@ function start_stopwatch(watch)
     Base.cumulative_compile_timing(true)
     # Our own calls are compiled here, and not on the clock.
     mark_statements(watch)
-    include_string(@__MODULE__, "nothing")
+    include_string(Main, "nothing")
     mark_statements(watch)
     last_mark!(watch)
     watch.depth[] = 0

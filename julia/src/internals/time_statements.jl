@@ -5,8 +5,14 @@ let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :increm
     unsafe_store!(cglobal(:jl_options, Int8) + offset, 0)
 end
 
-let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
-    folder, parse = ENV["SNOOPCOLLAPSE_STATEMENTS"], Core._parse
+let folder = ENV["SNOOPCOLLAPSE_STATEMENTS"]
+    # libuv's `uv_rusage_t` begins with the seconds and microseconds of user time, and then of system time.
+    function cpu()
+        usage = Vector{Clong}(undef, 64)
+        ccall(:uv_getrusage, Cint, (Ptr{Clong},), usage)
+        return usage[1] + usage[3] + (usage[2] + usage[4]) / 1e6
+    end
+    began = cpu()
     files, marks = String[], Any[]
     push!(Base.include_callbacks, (_, file) -> push!(files, file))
     mark(place::LineNumberNode) = (push!(marks, place, time_ns()); nothing)
@@ -24,14 +30,24 @@ let cpu = () -> ccall(:clock, Clong, ()) / 1e6, began = cpu()
         code.head === :module && push!(statements, marking(LineNumberNode(0, :end)))
     end
 
-    function parse_with_marks(text, file, line, offset, rule)
+    function parse_with_marks(parse, text, file, line, offset, rule)
         parsed = parse(text, file, line, offset, rule)
         is_included = rule === :all && !isempty(files) && file == files[end]
         is_included && parsed[1] isa Expr && add_marks!(parsed[1]::Expr)
         return parsed
     end
     # Loading runs in an older world.
-    Core._setparser!(Base.JuliaSyntax.fix_world_age(parse_with_marks, Base.get_world_counter()))
+    with_marks(parse) = Base.JuliaSyntax.fix_world_age(
+        (arguments...) -> parse_with_marks(parse, arguments...),
+        Base.get_world_counter()
+    )
+    if isdefined(Meta, :parser_for_module)  # where each module has a parser of its own
+        world = Base.get_world_counter()
+        usual(mod) = Base.invoke_in_world(world, Meta.parser_for_module, mod)
+        @eval Meta.parser_for_module(mod::Module) = $with_marks($usual(mod))
+    else
+        Core._setparser!(with_marks(Core._parse))
+    end
 
     # The first line has the CPU time, and that of setting this up. Each other has nanoseconds, a line's number and its file.
     setting_up = Ref(0.0)

@@ -1,9 +1,7 @@
 # What deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred
 # with the method that has it, and with the one that would take it.
 
-"""
-Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none.
-"""
+# Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none.
 const CALLS_PER_METHOD, MOST_METHODS = 3, 24
 
 """

@@ -50,7 +50,7 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
     needs("judge")
     world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Verdict}()
     judge = Judge(
-        draft.index,
+        draft.index::MethodIndex,
         Core.Compiler.NativeInterpreter(world),
         world,
         IdDict{Module,Examples}(),

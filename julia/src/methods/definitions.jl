@@ -1,10 +1,10 @@
 # Where each cause is written, and what it is good for.
 
-"""
-Of the methods that one line generates for a function, so many are examined. Longer lists of causes get less
-study.
-"""
-const EXAMINED, LONGEST_LIST = 24, 64
+"Of the methods that one line generates for a function, so many are examined."
+const EXAMINED = 24
+
+"Longer lists of causes get less study."
+const LONGEST_LIST = 64
 
 function definitions_json!(draft::Draft, graph::Graph)
     tables, rows, lists = draft.tables, Table(), IdDict{Any,Any}()
@@ -32,7 +32,7 @@ function definitions_json!(draft::Draft, graph::Graph)
 end
 
 methods_like(draft::Draft, method::Method) =
-    get(families!(draft.index, method.sig), family(method.sig), Method[])::Vector{Method}
+    get(families!(draft.index::MethodIndex, method.sig), family(method.sig), Method[])::Vector{Method}
 
 name_source(draft::Draft, method::Method) =
     @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
@@ -53,7 +53,7 @@ function fellows(draft::Draft, method::Method)
 end
 
 function standing_json!(draft::Draft, method::Method)
-    word, detail, other = standing(draft.index, draft.tables.packages, method, fellows(draft, method))
+    word, detail, other = standing(draft.index::MethodIndex, draft.tables.packages, method, fellows(draft, method))
     return json_array([
         json(word),
         json(detail),

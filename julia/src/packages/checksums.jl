@@ -8,10 +8,11 @@ as_before(recording::Recording, action, arguments...) =
         arguments...
     )
 
+"The paths are written as `include` writes them, so they compare equal to a method's `file` on Windows too."
 function source_files(package::Package)
     files = String[]
     package.kind == "package" && !isempty(package.folder) || return files
-    folders = String[package.folder * "ext", package.folder * "src"]
+    folders = String[normpath(package.folder * "ext"), normpath(package.folder * "src")]
     while !isempty(folders)
         folder = pop!(folders)
         isdir(folder) || continue

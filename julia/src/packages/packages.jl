@@ -8,6 +8,12 @@ struct Package
     folder::String  # with a trailing slash; empty where there is none
 end
 
+"The memory in which a package's precompiled objects lie."
+struct Image
+    root::Module
+    addresses::UnitRange{UInt}
+end
+
 struct Packages
     list::Vector{Package}
     by_module::IdDict{Module,Int}              # root modules; an extension maps to its parent
@@ -101,6 +107,6 @@ package_of(packages::Packages, mod::Module) = get(packages.by_module, Base.modul
 
 "The package whose image holds `object`, or `nothing`: Julia's own image, or made at run time."
 function image_owner(packages::Packages, @nospecialize(object))
-    image = image_of(packages.images, object)
+    image = isempty(packages.images) ? nothing : image_of(packages.images, object)
     return image === nothing ? nothing : package_of(packages, image.root)
 end

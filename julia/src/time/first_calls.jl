@@ -2,7 +2,7 @@
 
 const CALLS_PER_PACKAGE = 20
 
-"A method has a row wherever it is called, from so many copies, if all but one take these seconds and this share."
+# A method has a row wherever it is called, from so many copies, if all but one take these seconds and this share.
 const MANY_COPIES, NOTABLE_SECONDS, NOTABLE_SHARE = 4, 0.05, 0.05
 
 """

@@ -43,7 +43,8 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
         yield f"Recorded with Julia's load-time log, which is slower, as {run.why_log}."
     if run.self_check is not None:
         passed = {*run.self_check, "timers"}  # a run that needs those is refused without them
-        if failed := [words for name, words in versions.ABILITIES.items() if name not in passed]:
+        failed = [words for name, words in versions.ABILITIES.items() if name not in passed]
+        if failed and not run.gap("recorder"):
             yield f"Julia {run.julia[:40]} failed the self-check for {listing(failed, 20)}, which this report does without."
     elif run.julia and not versions.is_tested(run.julia):
         yield (
@@ -70,8 +71,18 @@ def warnings(capture: Capture, summary: Summary) -> Iterator[str]:
 
 
 def _gaps(run: Run) -> Iterator[str]:
+    unloadable = run.gap("recorder")
+    if unloadable:
+        timed = " the workload's times," if run.gap("workload") else ""
+        yield (
+            f"{first_line(unloadable.reason).rstrip('.')}. So this report has only the trees from Julia's log. "
+            f"It lacks call sites, verdicts,{timed} the check for type piracy and exact savings. "
+            f"For those, use `--julia {versions.DEFAULT_VERSION}`."
+        )
     by_reason: dict[str, list[str]] = {}
     for gap in run.missing:
+        if unloadable and gap.reason == unloadable.reason:
+            continue
         part = "rejected" if gap.part == "graph" and run.source == "images" else gap.part
         by_reason.setdefault(first_line(gap.reason), []).append(_PARTS.get(part, part[:60]))
     for reason, parts in by_reason.items():

@@ -1,6 +1,5 @@
 """Narrowing a report: filters, one group, and the chain to one function."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.callers import dependents
 from snoopcollapse.analysis.trees.reach import Reach
 from snoopcollapse.errors import InputError
-from snoopcollapse.text import near, plural
+from snoopcollapse.text import near, plural, shell_words
 
 
 def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) -> Report:
@@ -149,7 +148,7 @@ def why(report: Report, name: str) -> list[Chain]:
         is_cause = any(_is_named(cause, name) for cause in report.causes)
         raise InputError(
             f"No function {name} was invalidated in this recording.",
-            f"It is a cause: see `snoopcollapse report FILE --function {shlex.quote(name)}`."
+            f"It is a cause: see `snoopcollapse report FILE --function {shell_words([name])}`."
             if is_cause
             else near(name.rpartition(".")[2], known)
             + "`snoopcollapse report FILE --by victim` lists what was.",

@@ -20,10 +20,13 @@ class Julia:
         return self.abilities is None or ability in self.abilities
 
     def variables(self) -> dict[str, str]:
-        """conda-forge's Julia expects its environment's certificates to be named."""
+        """What every process of ours gets in its environment."""
+        # conda-forge's Julia expects its environment's certificates to be named.
         roots = self.executable.parent.parent / "ssl" / "cacert.pem"
         named = {"JULIA_SSL_CA_ROOTS_PATH", "SSL_CERT_FILE"} & os.environ.keys()
         found = {"JULIA_SSL_CA_ROOTS_PATH": str(roots)} if roots.is_file() and not named else {}
+        # Julia 1.14 keeps machine code on disk. Whichever side of a comparison ran second would seem the quicker.
+        found["JULIA_OBJCACHE"] = "0"
         return found | (
             {} if self.abilities is None else {"SNOOPCOLLAPSE_ABILITIES": ",".join(self.abilities)}
         )

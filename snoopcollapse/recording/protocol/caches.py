@@ -35,6 +35,8 @@ class CacheFile(Struct, frozen=True):
     built: float
     used: float
     is_valid: bool = False
+    # Whether it is a standard library's, in the depot that is part of Julia. Under conda the user's caches are there too.
+    came_with_julia: bool = False
     build: str = ""
     # Positions in `Caches.builds`.
     requires: tuple[int, ...] = ()
@@ -43,7 +45,9 @@ class CacheFile(Struct, frozen=True):
     asks: tuple[str, ...] = ()
     newest_source: FileTime | None = None
 
-    # Why it is not valid. With none of these it is damaged.
+    # Why it is not valid.
+    # Whether it cannot be read, or fails its own checksum.
+    is_damaged: bool = False
     # The version of the Julia that wrote it, if that is another build.
     julia: str | None = None
     # Each option that it was made with, and the one in its place now.
@@ -59,9 +63,10 @@ class CacheFile(Struct, frozen=True):
     preferences: tuple[PreferenceChange, ...] = ()
 
     @property
-    def is_damaged(self) -> bool:
+    def is_unexplained(self) -> bool:
+        """Whether Julia rejects it for a reason that is not among these fields."""
         reasons = (self.julia, self.flags, self.cpu, self.source, self.changes, self.gone, self.preferences)
-        return not (self.is_valid or any(reasons))
+        return not (self.is_valid or self.is_damaged or any(reasons))
 
 
 class CachedPackage(Struct, frozen=True):
@@ -95,7 +100,10 @@ class Caches(Struct, frozen=True):
     builds: tuple[tuple[str, str], ...]
     files: tuple[FileTime, ...]
     depots: tuple[Exact, ...]
-    own_folder: Exact
+    # The depot that is part of Julia, with the caches of its standard libraries.
+    bundled_depot: Exact
+    # Whether this Julia goes on using a cache when a preference that was not set becomes `false`.
+    overlooks_false: bool
     cpu: str
     most_files: int
 

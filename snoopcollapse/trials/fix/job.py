@@ -17,11 +17,11 @@ from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import selfcheck
-from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials import patch
+from snoopcollapse.trials.fix import known_case
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.search import Search, Variant
 from snoopcollapse.trials.fix.suite import Suite
@@ -38,7 +38,7 @@ def fix(
 ) -> tuple[Fixed, patch.Files]:
     """If it is to `apply`, the result says whether anything speaks against that."""
     user = Project.for_user(request, runner)
-    require_editing(user.julia)
+    require_editing(user)
     if isinstance(request, ScriptRequest):
         user = _after_script(ScriptRun.of(user, rerun=False), rerun)
     report = user.record(request.mine)
@@ -71,10 +71,12 @@ def why_not_to_apply(result: Fixed, has_crashed: bool) -> str | None:
     return "Julia failed while measuring the patch" if has_crashed else None
 
 
-def require_editing(julia: Julia) -> None:
+def require_editing(user: Project) -> None:
+    julia = user.julia
     if not versions.has_parser(julia.version):
         raise InputError("fix needs the parser of Julia 1.10 or later.", "Use `--julia 1.10`.")
     selfcheck.require(julia, "fix", "sites", "judge")
+    selfcheck.once(julia, "fix", lambda: known_case.fault_of(user))
 
 
 def _after_script(run: ScriptRun, rerun: bool) -> Project:

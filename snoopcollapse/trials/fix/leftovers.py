@@ -75,7 +75,7 @@ def find(copies: Copies, example: Example, files: Mapping[str, bytes]) -> Leftov
     for position, (file, content) in enumerate(files.items()):
         (package / file).write_bytes(content + ending * (position == 0))
     load_from_source(package)
-    project = project.with_variables(TMPDIR=str(temporary))
+    project = project.with_variables(**dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(temporary)))
     try:
         watched = project.ask(WatchWorkload(name, MODULE), "Looking for what the workload leaves")
     except Failed as error:

@@ -53,7 +53,7 @@ def fix(
     alone = request.without_census() if isinstance(request, AuditRequest) else request
     user = Project.for_user(dataclasses.replace(alone, site_seconds=0), runner)
     if isinstance(request, AuditRequest):
-        require_editing(user.julia)
+        require_editing(user)
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder() as scratch:

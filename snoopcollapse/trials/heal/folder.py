@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.projects.environment import starting_project
 from snoopcollapse.recording.projects.names import field_in
 from snoopcollapse.recording.request import Request, ScriptRequest, string_literal
+from snoopcollapse.text import shell_words
 from snoopcollapse.trials.heal.replacing import Replacement, replacing
 from snoopcollapse.trials.project import Project
 
@@ -61,7 +61,7 @@ class Unmeasured(TimedOut):
     def __init__(self, cause: TimedOut, command: Sequence[str]) -> None:
         super().__init__(
             f"{cause.message} The package is finished and kept, but its gain is not measured.",
-            f"Start it with `{shlex.join(command)}`, or run `heal` again with a longer --timeout.",
+            f"Start it with `{shell_words(command)}`, or run `heal` again with a longer --timeout.",
         )
 
 
@@ -99,7 +99,8 @@ class HealFolder:
         """Julia code for a path, in a file that is in the folder `inside` of this one."""
         if self.tree is None or not Path(path).is_relative_to(self.tree):
             return string_literal(str(path))
-        return f"abspath(joinpath(@__DIR__, {string_literal(os.path.relpath(path, self.path / inside))}))"
+        relative = Path(os.path.relpath(path, self.path / inside)).as_posix()
+        return f"abspath(joinpath(@__DIR__, {string_literal(relative)}))"
 
     def check(self, taken: Sequence[str] = ()) -> None:
         if not re.fullmatch(r"[A-Z]\w*", self.name) or self.name in (

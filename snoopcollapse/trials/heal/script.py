@@ -6,11 +6,12 @@ from pathlib import Path
 
 from snoopcollapse.analysis.model import SCHEMA_VERSION
 from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import KnownSymbols, LoadHealed
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.text import listing
-from snoopcollapse.trials.heal import script_package
+from snoopcollapse.trials.heal import object_cache, script_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.heal.script_package import Cache
 from snoopcollapse.trials.project import Project
@@ -44,6 +45,7 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
             precompiling = _load(run, folder, f"Precompiling {folder.name}")[0]
             loading, disk_bytes = _load(run, folder, f"Timing the load of {folder.name}")
             new.is_final = True
+            by_julia = _spared_by_julia(run, caches)
             saved, after = sum(cache.seconds for cache in caches) - loading, None
             if caches and run.may_run_again(rerun, "to measure the gain"):
                 second = run.again(words, "Running the healed script")
@@ -60,17 +62,21 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
             f"What you added to {listing(added)} in {into} is kept, but the script runs in your own project: move it there."
         )
     # Whatever else made a run quicker was chance, or less work.
-    saved = max(min(saved, run.compile_seconds), 0)
-    times, price = after or run.times_at(run.time.total - saved), round(max(precompiling - loading, 0), 2)
+    saved = max(min(saved, run.compile_seconds) - by_julia, 0)
+    before = run.times_at(run.time.total - by_julia)
+    times, price = after or run.times_at(before.total - saved), round(max(precompiling - loading, 0), 2)
+    is_gain = saved > least_gain(before)
+    if by_julia > least_gain(before) and not is_gain:
+        warnings.append(object_cache.NEEDLESS)
     return Healed(
         schema_version=SCHEMA_VERSION,
         name=folder.name,
         folder=str(into),
         packages=tuple(dict.fromkeys(load.name for load in run.loads)),
         julia=run.report.run.julia,
-        before=run.times,
+        before=before,
         after=times,
-        paid=saved > least_gain(run.times),
+        paid=is_gain,
         strategy="signatures",
         signatures=sum(len(cache.signatures) for cache in caches),
         precompile_seconds=price,
@@ -84,6 +90,17 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
         saved_seconds=round(saved, 4),
         own_seconds=run.time.own_compile,
     )
+
+
+def _spared_by_julia(run: ScriptRun, caches: list[Cache]) -> float:
+    """The seconds of the cached code that Julia's own cache spares a plain run, from the second run on."""
+    with scratch_folder() as scratch:
+        if not caches or (project := object_cache.switched_on(run.user, scratch)) is None:
+            return 0
+        left = object_cache.share_left(
+            project, run.replay, [text for cache in caches for text in cache.signatures]
+        )
+    return (1 - left) * sum(cache.seconds for cache in caches)
 
 
 def _project_flag(user: Project) -> list[str]:

@@ -14,7 +14,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import TimeWorkload
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
-from snoopcollapse.trials.heal import session_package
+from snoopcollapse.trials.heal import object_cache, session_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
@@ -32,15 +32,25 @@ def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> He
     folder = HealFolder.at(into, request)
     folder.check()
     user = Project.for_user(dataclasses.replace(request, site_seconds=0), runner)
-    request = user.request
+    with scratch_folder() as scratch:
+        caching = object_cache.switched_on(user, scratch)
+        if caching is None:
+            return _heal(user, folder, into, run_workload, scratch)
+        first_use = caching.time("Filling Julia's own cache of compiled code")
+        result = _heal(caching, folder, into, run_workload, scratch)
+    is_needless = is_gain(first_use, result.before) and not result.paid
+    return replace(result, warnings=(*result.warnings, object_cache.NEEDLESS)) if is_needless else result
+
+
+def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scratch: Path) -> Healed:
+    request, runner = user.request, user.runner
     folder, report = dataclasses.replace(folder, request=request), user.record(is_counted=False)
     folder.check([package.name for package in report.packages])
     if not (request.packages or report.run.named):
         raise InputError(
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
         )
-    with scratch_folder() as scratch:
-        timed = user.ask(TimeWorkload(trace=scratch / "trace"), "Timing the load and the workload before")
+    timed = user.ask(TimeWorkload(trace=scratch / "trace"), "Timing the load and the workload before")
     before, signatures = Times.rounded(timed.load, *timed.runs), timed.signatures
     # The recording's timers and the clock ran in different processes, so only the share carries over.
     work = report.workload

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,14 +23,15 @@ SWITCH = "precompile_workload"
 
 def environment_in(depot: Path) -> Path:
     """It is last on the load path, and holds only preferences."""
-    return depot / "project"
+    return depot.with_name(f"{depot.name}-preferences")
 
 
 def in_front(
     project: Project, depot: Path, behind: Collection[str], preferences: Mapping[str, str]
 ) -> Project:
     """With a new depot, and with one preference set to false for each key in `preferences`."""
-    environment_in(depot).mkdir(parents=True)
+    depot.mkdir(parents=True)
+    environment_in(depot).mkdir()
     names = {key: key.split() for key in preferences}
     content = {
         "extras": dict(names.values()),
@@ -51,26 +53,30 @@ class Depot:
     loading: Loading
     folder: Path
     workers: dict[str, Worker]
-    with_workload: tuple[str, ...] = ()
+    with_workload: tuple[str, ...]
+    # By package, the .ji files that were written here.
+    files: dict[str, list[Path]]
 
     @staticmethod
     def from_empty(user: Project, loading: Loading, folder: Path) -> "Depot":
         """All but the caches that came with Julia are made anew."""
-        own, taken = loading.caches.own_folder, loading.taken
-        keys = [
-            key for key in loading.order if not (key in taken and Path(taken[key].path).is_relative_to(own))
-        ]
+        taken = loading.taken
+        keys = [key for key in loading.order if not (key in taken and taken[key].came_with_julia)]
         project = in_front(user, folder, loading.caches.depots, {})
         workers = _precompile(project, loading, keys)
         names = [key.partition(" ")[0] for key in loading.caches.wanted]
         made = project.ask(ReadCaches(names), "Reading the new caches").packages
+        new = {
+            package.key: [cache for cache in package.caches if Path(cache.path).is_relative_to(folder)]
+            for package in made
+        }
         asking = (
             package.key
             for package in made
-            for cache in package.caches
-            if SWITCH in cache.asks and Path(cache.path).is_relative_to(folder) and not package.parent
+            if not package.parent and any(SWITCH in cache.asks for cache in new[package.key])
         )
-        return Depot(project, loading, folder, workers, tuple(asking))
+        files = {key: [Path(cache.path) for cache in caches] for key, caches in new.items()}
+        return Depot(project, loading, folder, workers, tuple(asking), files)
 
     def without_workloads(self, keys: Collection[str], folder: Path) -> "Depot":
         """Another, in which only these packages and their dependents are precompiled again."""
@@ -78,8 +84,14 @@ class Depot:
         for key, waits in self.loading.waits().items():
             if not affected.isdisjoint(waits):
                 affected.add(key)
-        behind = [str(self.folder), *self.loading.caches.depots]
-        project = in_front(self.project, folder, behind, dict.fromkeys(keys, SWITCH))
+        project = in_front(self.project, folder, self.loading.caches.depots, dict.fromkeys(keys, SWITCH))
+        # The other caches are copied. If this depot were behind the new one, Julia could take any of its caches.
+        for cache in (cache for key in self.files.keys() - affected for cache in self.files[key]):
+            target = folder / cache.parent.relative_to(self.folder)
+            target.mkdir(parents=True, exist_ok=True)
+            for file in cache.parent.iterdir():
+                if file.stem == cache.stem:
+                    shutil.copy2(file, target)
         again = _precompile(project, self.loading, [key for key in self.workers if key in affected])
         return replace(self, project=project, folder=folder, workers=self.workers | again)
 

@@ -25,7 +25,7 @@ def nearest(package: CachedPackage) -> CacheFile | None:
 
     def distance(cache: CacheFile) -> tuple[object, ...]:
         is_foreign = bool(cache.julia or cache.cpu)
-        own = bool(cache.changes) + bool(cache.preferences) + bool(cache.gone)
+        own = bool(cache.changes) + bool(cache.preferences) + bool(cache.gone) + 4 * cache.is_unexplained
         return cache.is_damaged, is_foreign, bool(cache.source), len(cache.flags), own, -cache.used
 
     return min((cache for cache in package.caches if not cache.is_valid), key=distance, default=None)
@@ -37,7 +37,8 @@ def home_of(package: CachedPackage) -> Path:
 
 
 def file_in(package: CachedPackage, path: str) -> str:
-    return relpath(path, home_of(package)) if Path(path).is_relative_to(home_of(package)) else path
+    home = home_of(package)
+    return Path(relpath(path, home)).as_posix() if Path(path).is_relative_to(home) else path
 
 
 def is_full(package: CachedPackage, caches: Caches) -> bool:
@@ -62,6 +63,11 @@ def of(package: CachedPackage, cache: CacheFile, caches: Caches, julia: str) -> 
         detail = f"The cache of {name} is damaged: {cache.path}"
         yield Difference(
             "damaged", detail, "If that happens again, check the disk, or how the depot is copied.", name
+        )
+    elif cache.is_unexplained:
+        detail = f"Julia rejects the cache of {name}, for a reason that snoopcollapse does not know."
+        yield Difference(
+            "unknown", detail, "Load it with JULIA_DEBUG=loading, and Julia gives its reason.", name
         )
     elif cache.julia:
         yield _other_julia(package, cache.julia, julia)

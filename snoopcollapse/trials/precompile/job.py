@@ -3,27 +3,26 @@
 import dataclasses
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import SCHEMA_VERSION
-from snoopcollapse.errors import InputError, JuliaError
-from snoopcollapse.files import bundled, scratch_folder
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import selfcheck
 from snoopcollapse.recording.julia.find import find_julia
-from snoopcollapse.recording.processes.runner import Runner, TimedOut
+from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.projects.environment import starting_project
 from snoopcollapse.recording.protocol.asking import Environment
 from snoopcollapse.recording.protocol.caches import ReadCaches
 from snoopcollapse.recording.request import Request, ScriptRequest
-from snoopcollapse.text import first_line, listing, near
-from snoopcollapse.trials.precompile import causes, timing, workloads
+from snoopcollapse.trials.precompile import causes, known_case, script_depot, timing, workloads
 from snoopcollapse.trials.precompile.depot import Depot, environment_in, in_front
 from snoopcollapse.trials.precompile.latest import latest_round
-from snoopcollapse.trials.precompile.loading import Loading
+from snoopcollapse.trials.precompile.loading import Loading, read
 from snoopcollapse.trials.precompile.results import Precompiling
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.script_run import ScriptRun
@@ -42,30 +41,14 @@ def explain(request: Request, runner: Runner, rerun: bool) -> Precompiling:
     if not versions.tells_what_is_precompiled(julia.version):
         raise InputError("precompile needs Julia 1.10 or later.", "Use `--julia 1.10`.")
     user = Project(request, julia, runner, Environment(project))
-    if not versions.is_tested(julia.version):
-        selfcheck.once(julia, "precompile", lambda: _fault_of(user))
+    selfcheck.once(julia, "precompile", lambda: known_case.fault_of(user))
     if isinstance(request, ScriptRequest):
         return _for_script(user, rerun)
-    loading = _read(user, [*request.preload, *request.packages] if request.packages else [])
+    loading = read(user, [*request.preload, *request.packages] if request.packages else [])
     if not request.time:
         return _result(user, loading)
     with scratch_folder() as scratch:
         return _timed(user, loading, scratch)[0]
-
-
-def _read(user: Project, names: Sequence[str]) -> Loading:
-    caches = user.ask(ReadCaches(names), "Reading the cache files")
-    if caches.unknown:
-        raise InputError(
-            f"The project {caches.project} has no package {listing(caches.unknown)}.",
-            near(caches.unknown[0], caches.known) + "Give --project the project in which you load it.",
-        )
-    if caches.absent:
-        raise InputError(
-            f"The project {caches.project} needs {listing(caches.absent)}, which is not installed.",
-            "Run `using Pkg; Pkg.instantiate()` in that project.",
-        )
-    return Loading(caches)
 
 
 def _skipped(loading: Loading) -> Iterator[str]:
@@ -101,35 +84,20 @@ def _timed(user: Project, loading: Loading, scratch: Path) -> tuple[Precompiling
 
 def _for_script(user: Project, rerun: bool) -> Precompiling:
     """The script runs first, with no workloads, and so shows which packages it loads and all that it needs of them."""
-    depots = user.ask(ReadCaches(["Base"]), "Reading the cache files").depots
+    caches = user.ask(ReadCaches(["Base"]), "Reading the cache files")
     user = dataclasses.replace(user, julia=selfcheck.checked(user.julia, user.runner))
     selfcheck.require(user.julia, "A script", "timers")
     with scratch_folder() as scratch:
-        run = ScriptRun.of(in_front(user, scratch / "first", depots, _NO_WORKLOADS), rerun)
+        behind = script_depot.depots_behind(caches, scratch)
+        without_workloads = in_front(user, scratch / "first", behind, _NO_WORKLOADS)
+        with script_depot.standing_for(Path(caches.depots[0]), scratch / "first"):
+            run = ScriptRun.of(without_workloads, rerun)
         shutil.rmtree(environment_in(scratch / "first"))  # which stays on the script's load path
-        user = run.project().with_variables(JULIA_DEPOT_PATH=os.pathsep.join(depots))
+        for stand_in, depot in behind.items():
+            run = dataclasses.replace(run, replay=run.replay.replace(stand_in + os.sep, depot + os.sep))
+        user = run.project().with_variables(JULIA_DEPOT_PATH=os.pathsep.join(caches.depots))
         if not (names := list(dict.fromkeys(load.name for load in run.loads))):
             raise InputError("The script loads no package.", "To cache its own code, use `fix --as-package`.")
-        result, whole, without = _timed(user, _read(user, names), scratch)
+        result, whole, without = _timed(user, read(user, names), scratch)
         chosen = workloads.choose(run, scratch / "first", whole, without, rerun)
     return replace(result, workloads=chosen, warnings=(*result.warnings, *run.warnings))
-
-
-def _fault_of(user: Project) -> str | None:
-    """Precompile three packages and edit one: it alone must be stale, for that edit."""
-    with scratch_folder() as scratch:
-        home = shutil.copytree(
-            bundled("julia") / "selfcheck", scratch / "project", copy_function=shutil.copyfile
-        )
-        project = dataclasses.replace(user, environment=Environment(str(home)))
-        try:
-            depot = Depot.from_empty(project, _read(project, []), scratch / "depot")
-            with (home / "CheckLate" / "src" / "CheckLate.jl").open("a") as source:
-                source.write("# edited\n")
-            found = causes.of_next_load(_read(depot.project, []), user.julia.version, {})
-        except TimedOut:
-            raise
-        except JuliaError as error:
-            return first_line(error.message.partition("\n")[2] or error.message)
-    is_right = [(cause.kind, cause.packages) for cause in found] == [("file", ("CheckLate",))]
-    return None if is_right else "It did not find the one edited file."

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 
 from snoopcollapse.recording.protocol.caches import CacheFile
 from snoopcollapse.trials.precompile import causes, differences
@@ -64,10 +63,7 @@ def _own(
 
 def latest_round(loading: Loading, julia: str, prices: Mapping[str, float]) -> LatestRound | None:
     """None if every cache came with Julia."""
-    shipped = loading.caches.own_folder
-    made_here = {
-        key: cache for key, cache in loading.taken.items() if not Path(cache.path).is_relative_to(shipped)
-    }
+    made_here = {key: cache for key, cache in loading.taken.items() if not cache.came_with_julia}
     if not made_here:
         return None
     members = set(_members(loading, made_here))

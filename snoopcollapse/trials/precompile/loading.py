@@ -3,7 +3,12 @@
 A cache needs the very builds of its dependencies that it was made with, and a session has room for one build of each.
 """
 
-from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, Caches
+from collections.abc import Sequence
+
+from snoopcollapse.errors import InputError
+from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, Caches, ReadCaches
+from snoopcollapse.text import listing, near
+from snoopcollapse.trials.project import Project
 
 
 class Loading:
@@ -92,3 +97,19 @@ class Loading:
             if package.parent:
                 triggers[key] = own
         return waits
+
+
+def read(user: Project, names: Sequence[str]) -> Loading:
+    """Ask Julia about the caches of these packages, or of the whole project."""
+    caches = user.ask(ReadCaches(names), "Reading the cache files")
+    if caches.unknown:
+        raise InputError(
+            f"The project {caches.project} has no package {listing(caches.unknown)}.",
+            near(caches.unknown[0], caches.known) + "Give --project the project in which you load it.",
+        )
+    if caches.absent:
+        raise InputError(
+            f"The project {caches.project} needs {listing(caches.absent)}, which is not installed.",
+            "Run `using Pkg; Pkg.instantiate()` in that project.",
+        )
+    return Loading(caches)

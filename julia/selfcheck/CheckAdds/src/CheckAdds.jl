@@ -1,10 +1,10 @@
-# Deleting the first method changes a result. Deleting the second does not.
+# Deleting the first method changes a result. Deleting the second does not, and `fix` must do that under its macro.
 module CheckAdds
 
 import CheckEarly
 
 struct Square <: CheckEarly.Shape end
 CheckEarly.area(::Square) = 9
-CheckEarly.sides(::Square) = 4
+@noinline CheckEarly.sides(::Square) = 4
 
 end

@@ -1,0 +1,62 @@
+"""The depots in which a user's script has its one run: new caches go to a scratch folder, and all else is the user's."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from snoopcollapse.recording.protocol.caches import Caches
+
+# Julia looks for these in every depot. Scratch spaces, logs and whatever else packages keep are in the first alone.
+_SEARCHED = {"artifacts", "compiled", "environments", "packages", "registries"}
+
+
+def _link(link: Path, target: Path) -> None:
+    if sys.platform == "win32":  # where only a junction needs no privilege
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))
+    else:
+        link.symlink_to(target)
+
+
+def _link_folders(depot: Path, into: Path, left_out: set[str]) -> set[str]:
+    """Fill `into` with links to the folders of `depot`, and give their names."""
+    into.mkdir(parents=True, exist_ok=True)
+    names = {path.name for path in depot.glob("*") if path.is_dir()} - left_out
+    for name in names:
+        _link(into / name, depot.absolute() / name)
+    return names
+
+
+@contextmanager
+def standing_for(depot: Path, first: Path) -> Iterator[None]:
+    """Let the scratch depot `first` stand for the user's first `depot`, which gets whatever is written there but caches."""
+    linked = _link_folders(depot, first, _SEARCHED)
+    try:
+        yield
+    finally:
+        for path in first.iterdir():
+            if path.name not in {*linked, "compiled"}:
+                depot.mkdir(parents=True, exist_ok=True)
+                if path.is_dir():
+                    shutil.copytree(path, depot / path.name, symlinks=True, dirs_exist_ok=True)
+                else:
+                    shutil.copy2(path, depot)
+
+
+def depots_behind(caches: Caches, scratch: Path) -> dict[str, str]:
+    """The depots to stack behind the scratch one, each with the user's depot that it stands for.
+
+    A Julia that overlooks a `false` preference would take the user's caches, workloads and all. It gets links to
+    everything but those.
+    """
+    found = {}
+    for number, depot in enumerate(caches.depots):
+        if caches.overlooks_false and depot != caches.bundled_depot:
+            _link_folders(Path(depot), view := scratch / f"depot-{number}", {"compiled"})
+            found[str(view)] = str(depot)
+        else:
+            found[str(depot)] = str(depot)
+    return found
