@@ -1,6 +1,6 @@
-"""`heal` and `fix --as-package` on scripts, beside plain runs of each. By default those in benchmarks/scripts.
+"""`heal` on scripts, beside plain runs of each. By default those in benchmarks/scripts.
 
-python -m benchmarks.healing --julia JULIA --project PROJECT [--only-heal] [SCRIPT…]
+python -m benchmarks.healing --julia JULIA --project PROJECT [SCRIPT…]
 """
 
 import argparse
@@ -38,7 +38,7 @@ def run(command: Sequence[str]) -> tuple[float, bytes]:
     return time.perf_counter() - began, printed
 
 
-def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: bool, folder: Path) -> Row:
+def measure(source: Path, julia: str, project: Path, rounds: int, folder: Path) -> Row:
     home = shutil.copytree(project, folder / "healed")
     script, edited, text = home / "job.jl", home / "edited.jl", source.read_text("utf-8")
     script.write_text(text, "utf-8")
@@ -50,16 +50,8 @@ def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: boo
         "plain": [f"--project={home}", str(script)],
         "load": [f"--project={home}", "-e", "\n".join(re.findall(r"(?m)^(?:using|import) .*", text))],
         "healed": [*start, str(script)],
+        "edited": [*start, str(edited)],
     }
-    if not only_heal:
-        other = shutil.copytree(project, folder / "package")
-        shutil.copy(script, other)
-        snoopcollapse.fix(other / "job.jl", as_package="Job", apply=True, unsafe=True, **settings)
-        commands |= {
-            "edited": [*start, str(edited)],
-            "package": [f"--project={other}", str(other / "job.jl")],
-        }
-        run([julia, "--startup-file=no", *commands["package"]])  # precompiles it
     runs = [  # in turns, since the machine drifts
         {way: run([julia, "--startup-file=no", *words]) for way, words in commands.items()}
         for _ in range(rounds)
@@ -83,9 +75,9 @@ def measure(source: Path, julia: str, project: Path, rounds: int, only_heal: boo
 def line(row: Row) -> str:
     plain, load = row.seconds["plain"], row.seconds["load"]
     cells = [row.name, f"{plain:.2f} s", f"{row.total / plain:.2f}×", f"{load:.2f} s"]
-    for way in ("healed", "edited", "package"):
-        after = row.seconds.get(way)
-        cells.append("" if after is None else f"{after:.2f} s, {(plain - after) / (plain - load):.0%}")
+    for way in ("healed", "edited"):
+        after = row.seconds[way]
+        cells.append(f"{after:.2f} s, {(plain - after) / (plain - load):.0%}")
     cells += [
         f"{row.expected:.2f} s, {plain - row.seconds['healed']:.2f} s",
         ", ".join(sorted(row.differing)) or "none",
@@ -103,21 +95,16 @@ def main() -> None:
         help="It is copied, so must name no package by a relative path.",
     )
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only-heal", action="store_true")
     parser.add_argument("scripts", nargs="*", type=Path, default=sorted(SCRIPTS.glob("*.jl")))
     given, rows = parser.parse_args(), []
     print(
-        "| Script | Plain | `total`, to that | Load | `heal` | After an edit | `--as-package` "
+        "| Script | Plain | `total`, to that | Load | `heal` | After an edit "
         "| `heal`'s gain: expected, measured | Other output |"
     )
-    print("|---" * 9 + "|")
+    print("|---" * 8 + "|")
     for script in given.scripts:
         with tempfile.TemporaryDirectory() as folder:
-            rows.append(
-                measure(
-                    script.absolute(), given.julia, given.project, given.rounds, given.only_heal, Path(folder)
-                )
-            )
+            rows.append(measure(script.absolute(), given.julia, given.project, given.rounds, Path(folder)))
         print(line(rows[-1]), flush=True)
     seconds = {way: sum(row.seconds[way] for row in rows) for way in rows[0].seconds}
     total, expected = sum(row.total for row in rows), sum(row.expected for row in rows)

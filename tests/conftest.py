@@ -44,9 +44,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--edited-programs", type=int, default=8, help="how many generated programs `fix --apply` edits"
     )
-    parser.addoption(
-        "--scripts", type=int, default=1, help="how many generated scripts are healed, and made packages"
-    )
+    parser.addoption("--scripts", type=int, default=1, help="how many generated scripts are healed")
     parser.addoption(
         "--projects", type=int, default=2, help="how many generated projects `precompile` is checked on"
     )

@@ -12,7 +12,6 @@ from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
 from snoopcollapse.recording.protocol import caches, jobs
 from snoopcollapse.recording.protocol.asking import Job, job_folder
-from snoopcollapse.trials.fix.package_patch import SplitScript
 
 
 def test_only_internals_asks_which_julia_it_is():
@@ -83,7 +82,7 @@ def test_a_suggested_command_follows_from_the_options():
 
 def test_every_job_has_its_file_and_every_file_its_job():
     names = [*vars(jobs).values(), *vars(caches).values()]
-    declared = [SplitScript, *(each for each in names if each in Job.__subclasses__())]
+    declared = [each for each in names if each in Job.__subclasses__()]
     names = {re.sub(r"(?<=.)(?=[A-Z])", "_", job.__name__).lower() for job in declared}
     assert {path.stem for path in (ROOT / "julia/jobs").iterdir()} == names | {"record", "script", "live"}
 

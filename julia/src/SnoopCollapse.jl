@@ -37,7 +37,7 @@ include_part("graph", "graph/broken_calls.jl", "methods/definitions.jl", "intern
 include_part("healed", "graph/recompiled.jl")
 include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl",
     "time/first_calls.jl", "time/uncached.jl", "time/copies.jl", "time/user_lines.jl",
-    "packages/closures.jl", "record/signatures.jl")
+    "record/signatures.jl")
 include_part("startup", "time/uses.jl", "time/loaded.jl")
 include_part("standing", "methods/fallbacks.jl")
 include_part(

@@ -467,8 +467,7 @@ class NextCommand(Struct, frozen=True):
 class Breakdown(Struct, frozen=True):
     """The parts of `time`, opened up. `precompiled` has Julia's reason for each package that had to precompile first.
 
-    If `load_is_recorded`, the load's time is that of the recording, and so too long. For a script, `next` caches
-    its packages' code, and `as_package` its own too.
+    If `load_is_recorded`, the load's time is that of the recording, and so too long.
     """
 
     script: str | None
@@ -477,7 +476,6 @@ class Breakdown(Struct, frozen=True):
     first_compile: tuple[FirstCompile, ...]
     precompiled: dict[str, str]
     next: NextCommand | None
-    as_package: NextCommand | None = None
     cures: tuple[Cure, ...] = ()
     # How long the user has just waited for precompiling.
     precompile_seconds: float = 0

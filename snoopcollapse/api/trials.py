@@ -102,7 +102,6 @@ def fix(
     safe: bool = False,
     unsafe: bool = False,
     precompile: bool = False,
-    as_package: str | None = None,
     rerun: bool = False,
     progress: bool = True,
     **settings: Any,
@@ -112,17 +111,14 @@ def fix(
     With `safe`, only the edits that are proved to keep behaviour are made. So it is with `apply`, unless `unsafe`.
     With `precompile`, the patch adds a script or `workload` as a PrecompileTools workload. With `audit` too,
     it then makes the edits that keep that valid beside other packages.
-    With `as_package`, it moves a script's definitions into a package of that name.
     A script runs once, unless `rerun`. A `workload`, and the example for `precompile`, run several times.
     A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
     error has it as `.report`.
     """
     from snoopcollapse.trials import patch
-    from snoopcollapse.trials.fix import as_package as packaging
     from snoopcollapse.trials.fix import job as editing
     from snoopcollapse.trials.fix import precompile as adding
 
-    expect(str | None, "a name", as_package=as_package)
     request = (example_request if precompile else request_for)(packages, settings)
     if precompile and safe:
         raise InputError("A workload is never proved to keep behaviour.", "Leave out --safe.")
@@ -130,15 +126,8 @@ def fix(
         raise InputError("A patch is for one package.", "Give --mine once.")
     if safe and unsafe:
         raise InputError("--safe and --unsafe say the opposite.", "Give one of them.")
-    if as_package is not None and (test or safe or precompile or request.mine):
-        raise InputError(
-            "--as-package makes a new package, and edits no other.",
-            "Leave out --test, --safe, --precompile and --mine.",
-        )
     with runner(request.timeout, progress) as job:
-        if as_package is not None:
-            result, files = packaging.fix(request, job, as_package, rerun, apply and not unsafe)
-        elif precompile:
+        if precompile:
             result, files = adding.fix(request, job, test, apply, apply and not unsafe)
         else:
             result, files = editing.fix(request, job, test, apply, safe or (apply and not unsafe), rerun)

@@ -50,13 +50,6 @@ def fix(
             "It runs several times, so must be repeatable.",
         ),
     ] = False,
-    as_package: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="Move a script's definitions into a new package, so that its own code is cached.",
-        ),
-    ] = None,
     rerun: Annotated[
         bool,
         Option(
@@ -83,7 +76,6 @@ def fix(
             safe=safe,
             unsafe=unsafe,
             precompile=precompile,
-            as_package=as_package,
             rerun=rerun,
             progress=not quiet,
             **settings,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from snoopcollapse import versions
 from snoopcollapse.analysis.model import Breakdown, CureKind, FirstCall, NextCommand, Report, Time
 from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.time.breakdown import is_worthwhile
 from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural, shell_words
@@ -244,6 +245,11 @@ def notes(report: Report, most: int = 3) -> list[str]:
     return found
 
 
+OWN_CODE = (
+    "To cache that too, move its definitions into a package, and run `snoopcollapse fix --precompile` there."
+)
+
+
 def advice(report: Report) -> list[tuple[str, str]]:
     """What to do next: sentences, each with its command or with none."""
     time, breakdown = report.time, report.breakdown
@@ -255,19 +261,21 @@ def advice(report: Report) -> list[tuple[str, str]]:
             timing = " Julia 1.12 adds times with --trace-compile-timing." if is_untimed(report) else ""
             lead = f"A trace has no lines, and does not say what invalidated a call.{timing} For those, run:"
         return [(lead, shell_words(breakdown.next.command) if breakdown.next else "")]
-    found = [_offer(breakdown.next, "at each start")] if breakdown.next else []
-    if breakdown.as_package:
+    found = [_offer(breakdown.next)] if breakdown.next else []
+    if breakdown.script and is_worthwhile(time.own_compile, time):
         found += [
-            _offer(breakdown.as_package, "with a patch that makes the script's own code a package"),
+            (f"The script's own code takes {seconds(time.own_compile)} to compile. {OWN_CODE}", ""),
             ("To edit and run again, stay in one Julia session and use Revise.", ""),
         ]
     why_none = _why_no_command(report, time, breakdown)
     return found or ([(why_none, "")] if why_none else [])
 
 
-def _offer(command: NextCommand, how: str) -> tuple[str, str]:
+def _offer(command: NextCommand) -> tuple[str, str]:
     run = "run this, with -- and the script's arguments after it" if command.needs_arguments else "run"
-    return f"To save up to {seconds(command.seconds or 0)} {how}, {run}:", shell_words(command.command)
+    return f"To save up to {seconds(command.seconds or 0)} at each start, {run}:", shell_words(
+        command.command
+    )
 
 
 def _why_no_command(report: Report, time: Time, breakdown: Breakdown) -> str:

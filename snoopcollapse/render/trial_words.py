@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from snoopcollapse.analysis.plan import remedies
 from snoopcollapse.render.audit_words import LITTLE_PRECOMPILED
+from snoopcollapse.render.time_words import OWN_CODE
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural, shell_words
 from snoopcollapse.trials.results import Attempt, Fixed, Healed, PatchEdit, Times
@@ -17,9 +18,6 @@ def _change(old: float, new: float) -> str:
 
 
 def fix_headline(result: Fixed) -> str:
-    if result.script:
-        saves = "saves" if result.measured else "is expected to save"
-        return f"The package {result.package} {saves} {seconds(result.saved_seconds or 0)} at each start · Julia {result.julia}"
     old, new = result.before.lost, result.after.lost
     if result.adds_workload:
         was, now = result.before.workload_seconds or 0, result.after.workload_seconds or 0
@@ -65,7 +63,7 @@ def _as_lines(rows: Iterable[Row]) -> list[str]:
 
 def measurements(result: Fixed) -> list[Row]:
     before, after, census = result.before, result.after, result.under_census
-    if result.script or not result.edits:
+    if not result.edits:
         return []
     if not ((old := result.precompile_before) and (new := result.precompile_after)):
         return _time_rows(before, after)
@@ -82,27 +80,13 @@ def measurements(result: Fixed) -> list[Row]:
     return [*rows, ("Cache", next(sizes), next(sizes), _change(old.disk_bytes, new.disk_bytes).strip(" ()"))]
 
 
-def _package_facts(result: Fixed, script: str) -> list[str]:
-    found = script_times(script, result.before, result.after, result.measured)
-    if price := result.precompile_after:
-        found.append(
-            f"The cost: {seconds(price.seconds)} of precompiling after each edit to the package, "
-            f"and {price.disk_bytes / 1e6:.1f} MB of disk."
-        )
-    return found
-
-
-def _written(result: Fixed, folder: str) -> str:
+def _written(result: Fixed) -> str:
     if result.applied:
         review = sum(not edit.keeps_behaviour for edit in result.edits)
         left = f", with {plural(review, 'edit')} for you to review" if review else ""
         return f"The patch has been applied{left}."
     why = f", since {result.not_applied}" if result.not_applied else ""
-    return f"Your files are unchanged{why}. Use the patch with `patch -p1` in {folder}."
-
-
-def dropped_heading(result: Fixed) -> str:
-    return "Left in the script, and so compiled at each run" if result.script else "Tried and dropped"
+    return f"Your files are unchanged{why}. Use the patch with `patch -p1` in the package's folder."
 
 
 def _tests(result: Fixed) -> str:
@@ -129,8 +113,6 @@ def _why_no_edit(result: Fixed) -> str:
 
 def for_reviewers(result: Fixed) -> list[str]:
     """What a reader of the patch should know, beside the measurements."""
-    if result.script:
-        return _package_facts(result, result.script)
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if not result.edits:
         return found if result.adds_workload else [*found, _why_no_edit(result)]
@@ -157,15 +139,13 @@ def for_reviewers(result: Fixed) -> list[str]:
 
 def fix_facts(result: Fixed) -> list[str]:
     found = [*_as_lines(measurements(result)), *for_reviewers(result)]
-    if result.edits and result.tests == "not run" and not result.script:
+    if result.edits and result.tests == "not run":
         found[-1] += " To run them, give --test."
     if result.only_proved and (result.before.lost or result.under_census):
         found.append(
             "Only edits that Julia proves are made. To write those for review too, give --apply --unsafe."
         )
-    if result.script:
-        return [*found, _written(result, "this folder" if result.folder == "." else result.folder or "")]
-    return [*found, _written(result, "the package's folder")] if result.edits else found
+    return [*found, _written(result)] if result.edits else found
 
 
 def little_precompiled(result: Fixed) -> str:
@@ -256,7 +236,7 @@ def heal_lead(result: Healed) -> str:
 
 def heal_again(result: Healed) -> str:
     own = (
-        f" The script's own code takes {seconds(result.own_seconds)} to compile: `fix --as-package` caches that too."
+        f" The script's own code takes {seconds(result.own_seconds)} to compile. {OWN_CODE}"
         if result.own_seconds > 0.1
         else ""
     )

@@ -102,9 +102,6 @@ class Fixed(Struct, frozen=True):
 
     With `--precompile` it `adds_workload`, and has the two prices unless that was refused. With `--audit` too it has
     `under_census`. The counts are then those of loading it alone.
-
-    With `--as-package` there is a `script`, the patch applies in `folder`, and `dropped` has the definitions that stay.
-    If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
     """
 
     schema_version: int
@@ -125,10 +122,6 @@ class Fixed(Struct, frozen=True):
     not_applied: str | None = None
     precompile_before: Price | None = None
     precompile_after: Price | None = None
-    script: str | None = None
-    folder: str | None = None
-    measured: bool = True
-    saved_seconds: float | None = None
     only_proved: bool = False
     precompiled: int | None = None
     adds_workload: bool = False
@@ -143,14 +136,6 @@ class Attempt(Struct, frozen=True):
     precompile_seconds: float
     disk_bytes: int
     error: str | None = None
-
-
-class Uncached(Struct, frozen=True):
-    """A part of a script that is left as it is, and so compiled at each run."""
-
-    file: str
-    line: int
-    why: str
 
 
 class Healed(Struct, frozen=True):
@@ -180,7 +165,6 @@ class Healed(Struct, frozen=True):
     warnings: tuple[str, ...]
     command: tuple[str, ...] = ()
     script: str | None = None
-    uncached: tuple[Uncached, ...] = ()  # always empty
     measured: bool = True
     saved_seconds: float = 0
     own_seconds: float = 0

@@ -76,10 +76,7 @@ def test_a_script_is_offered_both_ways_and_an_old_captures_arguments_are_not_sho
     run = "run this, with -- and the script's arguments after it:"
     assert time_words.advice(report) == [
         (f"To save up to 6.00 s at each start, {run}", "snoopcollapse heal s.jl --into Quick"),
-        (
-            f"To save up to 8.00 s with a patch that makes the script's own code a package, {run}",
-            "snoopcollapse fix s.jl --as-package Job",
-        ),
+        (f"The script's own code takes 2.00 s to compile. {time_words.OWN_CODE}", ""),
         ("To edit and run again, stay in one Julia session and use Revise.", ""),
     ]
 

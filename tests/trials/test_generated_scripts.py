@@ -1,9 +1,9 @@
-"""Generated scripts are healed, or made packages, with one set of arguments and ENV, and then run with another."""
+"""Generated scripts are healed with one set of arguments and ENV, and then run with another."""
 
 import json
 
 import pytest
-from scripts import apply_patch, outcome, write_script
+from scripts import outcome, write_script
 from support import MODERN, cli
 
 OTHER = {"WHO": "another"}
@@ -33,11 +33,3 @@ def test_heal_changes_nothing(seed, each_in_turn, tmp_path):
     result = made(["heal", "job.jl", "--into", "Quick"], home, each_in_turn)
     assert result["signatures"] > 0 and result["warnings"] == []
     assert outcome(result["command"], home, "7", "x", **OTHER) == outcome(plain, home, "7", "x", **OTHER)
-
-
-def test_a_package_changes_nothing(seed, each_in_turn, tmp_path):
-    home, plain = write_script(tmp_path, seed), [each_in_turn, "--project", "job.jl"]
-    result = made(["fix", "job.jl", "--as-package", "Job"], home, each_in_turn)
-    before = outcome(plain, home, "7", "x", **OTHER)
-    apply_patch(home, result["patch"])
-    assert result["warnings"] == [] and outcome(plain, home, "7", "x", **OTHER) == before

@@ -42,7 +42,6 @@ function compiled_json(@nospecialize(watch), frames::Vector{Compiling}, outermos
     roots = String[String(nameof(mod)) for mod in push!(Base.loaded_modules_array(), compiler_root())]
     return json_object([
         "stretches" => json_array(stretches),
-        "roots" => json(roots),
-        "closures" => Base.invokelatest(closures_json, Main)::String
+        "roots" => json(roots)
     ])
 end

@@ -42,7 +42,7 @@ def with_time(report: Report, capture: Capture) -> Report:
         return replace(report, workload=None, breakdown=replace(breakdown, next=more))
     breakdown = replace(breakdown, cures=_cures(report, time, breakdown, startup, split))
     command = _next(report, time, breakdown, job)
-    breakdown = replace(breakdown, next=command, as_package=_as_package(time, job, command))
+    breakdown = replace(breakdown, next=command)
     return replace(report, time=time, breakdown=breakdown)
 
 
@@ -103,7 +103,7 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
     ]
     choices = choices or ([heal] if job.script or report.run.named else [])
     best = max(choices, key=lambda choice: choice.seconds or 0, default=None)
-    return best if best and _is_worthwhile(best, time) else None
+    return best if best and is_worthwhile(best.seconds or 0, time) else None
 
 
 def _edits(report: Report, time: Time, breakdown: Breakdown, job: Job) -> Iterator[NextCommand]:
@@ -122,16 +122,10 @@ def _edits(report: Report, time: Time, breakdown: Breakdown, job: Job) -> Iterat
         yield _command(job, "fix", sum(step.seconds or 0 for step in report.plan), *options)
 
 
-def _as_package(time: Time, job: Job, other: NextCommand | None) -> NextCommand | None:
-    """It caches all that `heal` does. Beside any other advice, the script's own code must be worth it."""
-    own = _command(job, "fix", time.recompile + time.first_compile + time.own_compile, "--as-package", "Job")
-    gain = own if other and other.command[1] == "heal" else replace(own, seconds=time.own_compile)
-    return own if job.script and _is_worthwhile(gain, time) else None
-
-
 def _command(job: Job, name: str, seconds: float, *options: str) -> NextCommand:
     return NextCommand(("snoopcollapse", name, *job.words, *options), round(seconds, 4), bool(job.arguments))
 
 
-def _is_worthwhile(command: NextCommand, time: Time) -> bool:
-    return (command.seconds or 0) > max(_NOTICEABLE, _WORTHWHILE * time.total)
+def is_worthwhile(seconds: float, time: Time) -> bool:
+    """Whether a gain is large enough to advise."""
+    return seconds > max(_NOTICEABLE, _WORTHWHILE * time.total)

@@ -291,30 +291,3 @@ class LoadHealed(Job[HealedLoad], frozen=True):
     uuid: str
     start: Path
     loads: str
-
-
-class Closure(Struct, frozen=True, array_like=True):
-    """As julia/src/packages/closures.jl lists it."""
-
-    module: str
-    name: str
-    file: str
-    line: int
-    variables: str
-
-
-class PackagedLoad(Struct, frozen=True):
-    """`existing` has the positions of the signatures that mean something in the package."""
-
-    precompiled: Precompiled
-    load_seconds: float
-    existing: list[int]
-    closures: list[Closure]
-
-
-class LoadPackaged(Job[PackagedLoad], frozen=True):
-    """Precompile and load a package that was made from a script."""
-
-    name: str
-    loads: str
-    signatures: Sequence[str]

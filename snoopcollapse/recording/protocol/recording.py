@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from snoopcollapse.recording.protocol.asking import decode
-from snoopcollapse.recording.protocol.jobs import Closure
 
 
 class CensusMethods(Struct, frozen=True):
@@ -45,7 +44,6 @@ class Compiled(Struct, frozen=True):
 
     stretches: list[Stretch]
     roots: frozenset[str]
-    closures: list[Closure]
 
 
 @dataclass(frozen=True)

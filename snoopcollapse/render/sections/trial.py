@@ -67,7 +67,7 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
             Items([_edit(number, edit, reader) for number, edit in enumerate(result.edits, 1)], 1),
         )
     dropped = [Item(_head(each), [Paragraph(each.why, "faint")]) for each in result.dropped]
-    yield from _folded(trial_words.dropped_heading(result), dropped, is_open=not result.edits)
+    yield from _folded("Tried and dropped", dropped, is_open=not result.edits)
     if not is_pull_request:
         yield from _folded(
             trial_words.advice_heading(result), [_advice(step, reader) for step in result.advice]

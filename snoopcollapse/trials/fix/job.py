@@ -86,7 +86,7 @@ def _after_script(run: ScriptRun, rerun: bool) -> Project:
     if not (packages := tuple(dict.fromkeys(load.name for load in run.loads if load.name not in others))):
         raise InputError(
             "The script loads no package that could be edited.",
-            "To cache its code, use `heal` or --as-package.",
+            "To cache its code, use `heal`.",
         )
     request = dataclasses.replace(request, packages=packages)
     if run.may_run_again(rerun, "several times, to rank the edits by its seconds"):

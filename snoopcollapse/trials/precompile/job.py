@@ -97,7 +97,10 @@ def _for_script(user: Project, rerun: bool) -> Precompiling:
             run = dataclasses.replace(run, replay=run.replay.replace(stand_in + os.sep, depot + os.sep))
         user = run.project().with_variables(JULIA_DEPOT_PATH=os.pathsep.join(caches.depots))
         if not (names := list(dict.fromkeys(load.name for load in run.loads))):
-            raise InputError("The script loads no package.", "To cache its own code, use `fix --as-package`.")
+            raise InputError(
+                "The script loads no package.",
+                "It has nothing to precompile. `analyze` shows where its time goes.",
+            )
         result, whole, without = _timed(user, read(user, names), scratch)
         chosen = workloads.choose(run, scratch / "first", whole, without, rerun)
     return replace(result, workloads=chosen, warnings=(*result.warnings, *run.warnings))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 
 from snoopcollapse.recording import arguments
 from snoopcollapse.recording.protocol.recording import Stretch
@@ -13,7 +12,6 @@ _STREAM = re.compile(r"Base\.(?:PipeEndpoint|TTY)\b")
 _SYMBOL = re.compile(r'(?:Symbol\(|(?<![.\w]):?var)"((?:[^"\\]|\\.)*)"|(?<![^\s({]):([^\s,(){}]+)')
 _ROOT = re.compile(r"(?<![^\s({:])([^\W\d][\w!]*)\.")
 _OWN = re.compile(r"(?<![\w.])Main\b")
-_OWN_CLOSURE = re.compile(r'(?<![\w.])Main(?P<module>(?:\.\w+)*)\.var"(?P<name>#[^"]*)"')
 
 
 def seconds_in(stretches: Iterable[Stretch], roots: Collection[str]) -> dict[str, float]:
@@ -60,22 +58,3 @@ def without_data(
 
 def for_any_output(signatures: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(_STREAM.sub(stream, text) for text in signatures for stream in _STREAMS))
-
-
-def moved(
-    found: Mapping[str, float], package: str, closures: Mapping[tuple[str, str], str]
-) -> dict[str, float]:
-    """With what was Main's in `package`. `closures` has its name for each of Main's, by submodule and name."""
-
-    def renamed(own: re.Match[str]) -> str:
-        module, name = own["module"], own["name"]
-        if (module, name) in closures:
-            return f'{package}{module}.var"{closures[module, name]}"'
-        function = closures[module, f"#{name}"].removeprefix("#")  # its type has one more
-        return f'{package}{module}.var"{function}"'
-
-    result = {}
-    for text, seconds in found.items():
-        with suppress(KeyError):  # that closure is still in the script
-            result[_OWN.sub(package, _OWN_CLOSURE.sub(renamed, text))] = seconds
-    return result
