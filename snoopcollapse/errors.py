@@ -10,13 +10,15 @@ class SnoopCollapseError(Exception):
     exit_code: ClassVar[int] = 2
     report: Any = None  # the Report, if the recording had been made when this happened
 
-    def __init__(self, message: str, hint: str) -> None:
+    def __init__(self, message: str, hint: str, said: str = "") -> None:
         super().__init__(message, hint)
         self.message = message
         self.hint = hint
+        # Julia's own words. They can quote the user's data, so they go to the terminal and into no result.
+        self.said = said
 
     def __str__(self) -> str:
-        return f"{self.message}\n{self.hint}"
+        return "\n".join(filter(None, [self.message, self.said, self.hint]))
 
 
 class InputError(SnoopCollapseError):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import subprocess
 
 from support import write_package, write_project
@@ -103,8 +102,3 @@ def said(command, home, *arguments):
         capture_output=True,
         text=True,
     ).stderr
-
-
-def apply_patch(home, patch):
-    assert shutil.which("git"), "git applies the patch"
-    subprocess.run(["git", "apply"], cwd=home, input=patch.encode(), check=True)

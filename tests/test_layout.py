@@ -15,7 +15,9 @@ from snoopcollapse.recording.protocol.asking import Job, job_folder
 
 
 def test_only_internals_asks_which_julia_it_is():
-    asks = re.compile(r"\bVERSION *[<>=]|@static|hasfield\(|isdefined\((Base|Core)\b|HAS_EDGES|IS_TESTED")
+    asks = re.compile(
+        r"\bVERSION *[<>=]|@static (if|isdefined|hasfield|VERSION)|hasfield\(|isdefined\((Base|Core)\b|HAS_EDGES|IS_TESTED"
+    )
     folders = {
         path.parent.name for path in (ROOT / "julia").rglob("*.jl") if asks.search(path.read_text("utf-8"))
     }

@@ -12,6 +12,7 @@ const EXECUTABLE, RELEASE = joinpath(Sys.BINDIR, Base.julia_exename()), string(V
 function begin_recording(log, abilities)
     is_recording() && return false
     abilities === nothing || (ENV["SNOOPCOLLAPSE_ABILITIES"] = abilities)
+    THROWN[] = nothing
     current[] = start(log ? "" : nothing)
     return true
 end
@@ -27,11 +28,25 @@ function reason_for_failing(action)
     end
 end
 
-evaluate(code) = reason_for_failing(() -> include_string(Main, code, "cell"))
+# What the last cell's code threw.
+const THROWN = Ref{Any}(nothing)
 
-function save_recording(folder, problem)
+function evaluate(code)
+    reason_for_failing() do
+        try
+            include_string(Main, code, "cell")
+        catch problem
+            THROWN[] = problem
+            rethrow()
+        end
+    end
+end
+
+"`python_error` is the type of the exception that ended the block, if one did."
+function save_recording(folder, python_error)
     recording, current[] = current[], nothing
-    recording.ending[end] = problem === nothing ? nothing : String(problem)
+    recording.ending[end] =
+        THROWN[] !== nothing ? THROWN[] : python_error === nothing ? nothing : Some("It raised $python_error.")
     return reason_for_failing(() -> call_either_recorder(folder, :save_request, folder, recording))
 end
 

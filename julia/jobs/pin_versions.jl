@@ -9,6 +9,12 @@ end
 
 table_in(file) = isfile(file) ? TOML.parsefile(file) : Table()
 
+"A preference can be a key or a password, so made.toml has only the checksum of a text."
+as_noted(value) = value
+as_noted(text::String) = "crc32c:" * string(Base._crc32c(text); base = 16)
+as_noted(values::Vector) = map(as_noted, values)
+as_noted(table::Table) = Table(key => as_noted(value) for (key, value) in table)
+
 "`new`, with what the user has added to or changed in `made`, which is what we wrote before, to give `old`."
 function with_additions(new, old, made)
     merged = Table(new)
@@ -16,7 +22,7 @@ function with_additions(new, old, made)
         if value isa Table && get(new, key, value) isa Table
             merged[key] = with_additions(get(new, key, Table()), value, get(made, key, Table()))
             isempty(merged[key]) && delete!(merged, key)
-        elseif haskey(made, key) ? made[key] != value : !haskey(new, key)
+        elseif haskey(made, key) ? !(made[key] in (value, as_noted(value))) : !haskey(new, key)
             merged[key] = value
         end
     end
@@ -115,7 +121,7 @@ function write_startup(target)
     filter!(pair -> !isempty(pair.second), project)
     setting("tree") === nothing || relate!(manifest, target, setting("tree"), setting("home"))
     is_switched = "PrecompileTools" in listed("names") && enable_workloads!(preferences, project["name"])
-    write_table(files[3], Table("project" => project, "preferences" => preferences))
+    write_table(files[3], Table("project" => project, "preferences" => as_noted(preferences)))
 
     project = with_additions(project, old_project, get(made, "project", Table()))
     preferences = with_additions(preferences, old_preferences, get(made, "preferences", Table()))

@@ -6,6 +6,7 @@ include("../shared/reply.jl")
 
 attempt() do
     id = Base.identify_package(setting("name"))
+    setting("for_this_cpu") === nothing || delete!(ENV, "JULIA_CPU_TARGET")
     seconds = @elapsed caches = Base.compilecache(id)
     caches isa Tuple ||
         error("Julia cannot precompile it, as a package that it loads has `__precompile__(false)`")

@@ -110,7 +110,7 @@ function main()
     code, is_audit = setting("code"), setting("others") !== nothing
     is_audit && attempt(() -> prepare_audit(code))
     recording = uncompiled(() -> start(setting("log")))
-    atexit(() -> finish(recording, "the recorded code called exit()"))
+    atexit(() -> finish(recording, Some("the recorded code called exit()")))
     problem = nothing
     try
         is_audit ? Base.require(OTHERS) : load_all("packages", recording)

@@ -13,8 +13,15 @@ Base.JLOptions().worker == 0 && Core.eval(
         function finish(watch, recording, code)
             stop_stopwatch(watch)
             stop(recording, nothing)
-            announce("capture")
+            # After a signal the code is 128. Python has had the same Ctrl-C, and says so in a moment.
+            code == 128 && Libc.systemsleep(0.5)
+            setting("stop") === nothing || return
+            # From here on Ctrl-C is for Python alone.
+            Sys.isunix() && ccall(:setpgid, Cint, (Cint, Cint), 0, 0)
             write(joinpath(folder, "exit_code"), string(code))
+            announce("capture")
+            # Julia exits from within the `catch` of an error that ended the script.
+            code == 0 || foreach(entry -> push!(watch.thrown, entry.exception), reverse(current_exceptions().stack))
             attempt(() -> call_either_recorder(folder, :save_request, folder, recording, watch))
             announce("done")
         end

@@ -19,27 +19,29 @@ function seconds(action)
 end
 
 """
-The quickest of the runs that fit in a second, and of at least one. What they print is dropped. The workload
-is lowered only once, since that may take far longer than running it.
+The quickest of the runs that fit in a second, and of at least one. Lowering the workload, and compiling its top-level
+loops, may take far longer than running it, and are not counted. Julia changes lowered code as it runs it, so each
+run has its own.
 """
 function warm_seconds()
-    redirect_stdout(devnull) do
+    redirect_stdio(; stdout = devnull, stderr = devnull) do
         run_workload()
         file = something(setting("workload_file"), "workload")
         statements = Meta.parseall(setting("workload"); filename = file).args
-        lowered = Any[]
-        for code in statements
-            code isa Expr && !(code.head in (:using, :import)) && push!(lowered, Meta.lower(Main, code))
-        end
+        filter!(code -> code isa Expr && !(code.head in (:using, :import)), statements)
         setglobal!(Base, :PROGRAM_FILE, file)
+        task_local_storage(:SOURCE_PATH, setting("workload_file"))
+        Base.cumulative_compile_timing(true)
         best, ending = Inf, time() + 1
         while time() < ending
-            began = time_ns()
+            lowered = Any[Meta.lower(Main, code) for code in statements]
+            compiled, began = Base.cumulative_compile_time_ns()[1], time_ns()
             for code in lowered
                 Core.eval(Main, code)
             end
             run_main(Main)
-            best = min(best, (time_ns() - began) / 1e9)
+            spent, compiling = time_ns() - began, Base.cumulative_compile_time_ns()[1] - compiled
+            best = min(best, (spent - min(compiling, spent)) / 1e9)
         end
         return best
     end
@@ -56,11 +58,11 @@ attempt() do
     for _ in 1:parse(Int, setting("runs"))
         push!(runs, seconds(run_workload))
     end
+    traced = trace !== nothing && isfile(trace) ? read(trace, String) : ""
     warm, signatures = setting("warm") === nothing ? nothing : warm_seconds(), String[]
     if trace !== nothing
-        found = Base.invokelatest(Signatures.portable, isfile(trace) ? read(trace, String) : "", before)
-        # There are too many for interpreted code.
-        signatures = Json(call_recorder(:json, Vector{String}(found)))
+        made = Base.invokelatest(Signatures.made_since, before)
+        signatures = Json(call_recorder(:portable_signatures, made, traced))
     end
     reply((; load = load_seconds, runs, warm, signatures))
 end

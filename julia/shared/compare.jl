@@ -10,7 +10,8 @@ const MOST_PER_TYPE = 200
 
 mutable struct Tally
     const calls::IdDict{Any,Int}  # by the arguments' types
-    difference::String
+    difference::String  # by types alone, which may be saved
+    values::String      # the same with the values, for the terminal
 end
 
 "Whether two values have the same types and contents. Past so `many` parts they are taken to."
@@ -52,6 +53,10 @@ described((returned, value)) =
     returned ? "return $(brief(value))::$(first(string(typeof(value)), 40))" :
     "throw a $(nameof(typeof(value)))"
 
+"A type's parameters can be the user's data, and so can the name of a type of their own."
+type_name(@nospecialize(value)) =
+    Base.moduleroot(parentmodule(typeof(value))) === Main ? "::…" : "::$(nameof(typeof(value)))"
+
 function compare(tally::Tally, method::Method, without::UInt, values::Vector{Any})
     side = get(task_local_storage(), :snoopcollapse_side, nothing)
     side === :new && return run_method(something(method_in(without, values), method), values)
@@ -75,9 +80,13 @@ function compare(tally::Tally, method::Method, without::UInt, values::Vector{Any
             (old[1] ? is_alike(old[2], new[2], Ref(100_000)) : typeof(old[2]) === typeof(new[2]))
         is_same && is_alike(values, copies, Ref(100_000)) && return
         call = "$(method.name)($(join(map(brief, values[2:end]), ", ")))"
-        tally.difference =
+        tally.values =
             is_same ? "$call would leave its arguments in another state." :
             "$call would $(described(new)), and not $(described(old))."
+        outcome_differs = old[1] ? (new[1] ? "return something else" : "throw") : new[1] ? "no longer throw" : "throw another error"
+        tally.difference =
+            "$(method.name)($(join(map(type_name, values[2:end]), ", "))) would " *
+            (is_same ? "leave its arguments in another state." : outcome_differs * ".")
     end
     return old[1] ? old[2] : throw(old[2])
 end
@@ -89,7 +98,7 @@ tally for each.
 function start(folder::String, package::Base.PkgId, answer::String)
     root = pkgdir(Base.require(package))
     places = [split(line, '\t'; limit = 3) for line in eachline(joinpath(folder, "compared"))]
-    tallies, found = [Tally(IdDict{Any,Int}(), "") for _ in places], Pair{Method,Int}[]
+    tallies, found = [Tally(IdDict{Any,Int}(), "", "") for _ in places], Pair{Method,Int}[]
     numbers = Dict(
         (parse(Int, line), Symbol(name), Symbol(normpath(root, file))) => i for
         (i, (line, name, file)) in enumerate(places)
@@ -108,7 +117,7 @@ function start(folder::String, package::Base.PkgId, answer::String)
     atexit(
         () -> write(
             joinpath(folder, answer),
-            json([(; calls = sum(values(t.calls); init = 0), t.difference) for t in tallies])
+            json([(; calls = sum(values(t.calls); init = 0), t.difference, t.values) for t in tallies])
         )
     )
 end

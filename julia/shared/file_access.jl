@@ -58,30 +58,3 @@ function watch_files()
     end
     push!(Base.include_callbacks, (_, path) -> is_under(path, tempdir()) && note_access("include", path))
 end
-
-"""
-A C library does not go through Base. On Linux 6.2 or later, the kernel's Landlock stops this thread from
-writing outside `folders` all the same. The numbers are those of linux/landlock.h.
-"""
-function forbid_writes_outside(folders)
-    Sys.islinux() || return
-    create_ruleset, add_rule, restrict_self, no_new_privileges = 444, 445, 446, 38
-    ccall(:syscall, Clong, (Clong, Clong, Clong, Clong), create_ruleset, 0, 0, 1) >= 3 || return
-    all_writes = UInt64(0x7ff2)
-    ruleset = ccall(:syscall, Clong, (Clong, Ref{UInt64}, Clong, Clong), create_ruleset, all_writes, 8, 0)
-    for folder in folders
-        rule = (all_writes, Int64(ccall(:open, Cint, (Cstring, Cint), folder, 0)))
-        ccall(
-            :syscall,
-            Clong,
-            (Clong, Clong, Clong, Ref{Tuple{UInt64,Int64}}, Clong),
-            add_rule,
-            ruleset,
-            1,
-            rule,
-            0
-        )
-    end
-    ccall(:prctl, Cint, (Cint, Clong, Clong, Clong, Clong), no_new_privileges, 1, 0, 0, 0)
-    systemerror("landlock", ccall(:syscall, Clong, (Clong, Clong, Clong), restrict_self, ruleset, 0) != 0)
-end

@@ -19,6 +19,14 @@ setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\
 # Where the workload starts, if that is not where we do.
 setting("working_folder") === nothing || cd(setting("working_folder"))
 
+# After a script's one run, packages load again only in a copy of its working folder, and can destroy no file
+# elsewhere. An `__init__` would otherwise empty the log that the run has just written.
+if haskey(ENV, "SNOOPCOLLAPSE_WORKING_COPY")
+    cd(ENV["SNOOPCOLLAPSE_WORKING_COPY"])
+    include("landlock.jl")
+    Base.invokelatest(() -> forbid_outside([tempdir(); mkpath(DEPOT_PATH[1]); DEPOT_PATH], DESTROYING))
+end
+
 # Tell the Python side which phase has begun.
 announce(phase) = (io = open(joinpath(folder, "phases"), "a"); write(io, phase * "\n"); close(io))
 
@@ -35,13 +43,21 @@ function interpret_base()
     end
 end
 
+# The type of an error, which may be saved. Its message can quote the user's data, and so can the name of a type of theirs.
+function type_of_error(problem)
+    (problem isa LoadError || problem isa InitError) && return type_of_error(problem.error)
+    is_own = Base.moduleroot(parentmodule(typeof(problem))) === Main
+    return is_own ? "It threw an error of its own." : "It threw " * String(nameof(typeof(problem))) * "."
+end
+
 # Run `action`; if it throws, leave Julia's reason for the Python side and end with no stack trace.
 function attempt(action)
     try
         action()
     catch problem
         interpret_base()
-        write(joinpath(folder, "failure"), Base.invokelatest(sprint, showerror, problem))
+        write(joinpath(folder, "message"), Base.invokelatest(sprint, showerror, problem))
+        write(joinpath(folder, "failure"), type_of_error(problem))
         exit(1)
     end
 end

@@ -27,22 +27,10 @@ function native()
     return found
 end
 
-baremodule Nowhere end
-
-# With no module at all, Julia prints as --trace-compile does, but fails on some type aliases.
-qualified(@nospecialize(signature)) =
-    try
-        sprint(show, signature; context = :module => nothing)
-    catch
-        ; sprint(show, signature; context = :module => Nowhere)
-    end
-
-function portable(trace, before)
-    after, old = native(), Base.IdSet{Any}(before)
-    made = Any[instance.specTypes for instance in after if !(instance in old)]
-    texts = [found[1] for found in eachmatch(r"precompile\((.*)\)(?: # \w+)?\r?$"m, trace)]
-    append!(texts, [qualified(signature) for signature in made])
-    return filter(text -> !occursin(r"\n|(?<![\w.])(Main\.|SnoopCollapse)", text), unique(texts))
+"The signatures of the instances that have got machine code since `before`."
+function made_since(before)
+    old = Base.IdSet{Any}(before)
+    return Any[instance.specTypes for instance in native() if !(instance in old)]
 end
 
 end

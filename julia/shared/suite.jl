@@ -17,8 +17,10 @@ function failures!(found, set, path)
             inner = hasproperty(result, :description) ? "$path/$(result.description)" : path
             hasproperty(result, :results) && failures!(found, result, inner)
         elseif result isa Test.Error && result.test_type === :nontest_error
-            detail = one_line(first(split(result.backtrace, "Stacktrace")))
-            push!(found, (; kind = "stopped", test_sets = one_line(path), detail))
+            detail = "an error in the test set at $(one_line(result.source.file)):$(result.source.line)"
+            isempty(path) && (detail = "an error outside any test set")
+            message = one_line(first(split(result.backtrace, "Stacktrace")))
+            push!(found, (; kind = "stopped", test_sets = one_line(path), detail, message))
         elseif result isa Test.Fail || result isa Test.Error
             detail = "$(one_line(result.source.file)):$(result.source.line)"
             push!(found, (; kind = "failed", test_sets = one_line(path), detail))

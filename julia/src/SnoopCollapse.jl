@@ -24,7 +24,6 @@ foreach(include, COMMON_FILES)
 include("internals/second_thread.jl")
 include("internals/heap.jl")
 include("internals/images.jl")
-include("packages/modules.jl")
 include("graph/dispatch.jl")
 include("graph/graph.jl")
 include("capture/save.jl")
@@ -53,6 +52,7 @@ include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "infer
 include_part(
     "verdicts",
     "judge/examples.jl",
+    "judge/any_machine.jl",
     "judge/takers.jl",
     "judge/values.jl",
     "judge/same_code.jl",
@@ -62,7 +62,6 @@ include_part(
 )
 include_part(
     "facts",
-    "internals/method_tables.jl",
     "inference/facts.jl",
     "judge/subjects.jl",
     "judge/variables.jl",

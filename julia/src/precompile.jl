@@ -53,11 +53,13 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     precompile(add_workload!, (Draft, Graph, String))
     haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))
+    haskey(UNLOADED, "workload") || precompile(portable_signatures, (Vector{Any}, String))
     haskey(UNLOADED, "startup") || precompile(loaded_json, (Vector{String}, String, Vector{Any}, Float64))
+    precompile(flush_open_files, ())
     precompile(add_script!, (Draft, Any, String))
     precompile(write_audit, (String, Vector{String}))
     precompile(record, (Module, Any, Bool))
     precompile(save, (String, Recording))
-    empty!(QUALIFIED)
+    use_filter(nothing)
     LIVE_BYTES[] = typemax(Int64)
 end

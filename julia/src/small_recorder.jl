@@ -17,6 +17,7 @@ function save_request(folder::String, @nospecialize(recording), @nospecialize(wa
     request, reason = Request(folder), read(joinpath(folder, "unloadable"), String)
     foreach(part -> UNLOADED[part] = reason, FULL_PARTS)
     request.workload === nothing && watch === nothing || (UNLOADED["workload"] = reason)
+    runs_no_code(request) || flush_open_files()
     draft = Draft(joinpath(folder, "capture"), Recording(recording), request)
     empty!(draft.pending)
     return write_draft(draft)

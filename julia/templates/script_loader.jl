@@ -103,7 +103,10 @@ function build(cache::Cache)
     close(stream)
     try
         write_loads(file, RUN.loads, copy(ENV))
-        withenv(() -> Base.compilecache(cache.id, RUN.output, RUN.output), "SNOOPCOLLAPSE_LOADS" => file)
+        # The plain script's code is compiled for this CPU. Code for another may round differently.
+        withenv("SNOOPCOLLAPSE_LOADS" => file, "JULIA_CPU_TARGET" => nothing) do
+            Base.compilecache(cache.id, RUN.output, RUN.output)
+        end
     catch problem
         problem isa InterruptException ? rethrow() : error("it did not precompile")
     finally

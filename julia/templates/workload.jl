@@ -14,11 +14,15 @@ PROGRAM_FILE = ""
     global PROGRAM_FILE = joinpath(folder, __PLACE__)
     mkpath(dirname(PROGRAM_FILE))__DATA__
     cd(mkpath(joinpath(folder, __WORKING_FOLDER__))) do
+        pushdisplay(TextDisplay(devnull))
         redirect_stdout(devnull) do
-            @compile_workload begin
-                __CALLS__
+            redirect_stderr(devnull) do
+                @compile_workload begin
+                    __CALLS__
+                end
             end
         end
+        popdisplay()
     end
 end
 

@@ -27,7 +27,9 @@ def runner(timeout: float | None, progress: bool) -> Iterator["Runner"]:
 
     try:
         with StderrProgress() if progress else nullcontext(Progress()) as display:
-            yield Runner(display, timeout)
+            job = Runner(display, timeout)
+            with job.cleanup:
+                yield job
     except OSError as error:
         raise unusable(error) from error
 
@@ -40,7 +42,8 @@ def analyze(
 
     The arguments are those of `snoopcollapse analyze`: in place of packages, a script and its arguments.
     If the recorded code fails, the report holds what was recorded until then:
-    see `report.summary.partial` and `report.run.error`. If a later stage fails, `report.run.missing`
+    see `report.summary.partial` and `report.run.error`, which has the error's type. Its message is in
+    `report.error_message`, and is never saved. If a later stage fails, `report.run.missing`
     says so. An error after the load has the report as `.report`.
     """
     from snoopcollapse.api.audit import with_harm
@@ -56,6 +59,7 @@ def analyze(
             content, trace = with_harm(record(request, job, timed=True), request, job)
         try:
             report = Report.of(content, trace)
+            report.error_message = job.with_cause(job.error_message)
         except KeyboardInterrupt:
             raise Interrupted(content) from None
     except Interrupted as interrupt:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from snoopcollapse.api.settings import live_request
 from snoopcollapse.api.views import Displayed, Report
-from snoopcollapse.errors import InputError, JuliaError
+from snoopcollapse.errors import InputError
 from snoopcollapse.recording.options import DEFAULT_SITE_SECONDS
 
 
@@ -17,24 +17,19 @@ class Recording(Displayed):
     ) -> None:
         self._request = live_request(code, {"sites": sites, "log": log, **settings})
         self._report: Report | None = None
-        self._problem: str | None = None
 
     def __enter__(self) -> Self:
         from snoopcollapse.recording import live
 
         live.start(self._request.log)
-        self._report = self._problem = None
+        self._report = None
         return self
 
     def evaluate(self, code: str) -> None:
         """Run Julia code in Main, inside the block."""
         from snoopcollapse.recording import live
 
-        try:
-            live.evaluate(code)
-        except JuliaError as error:
-            self._problem = error.message
-            raise
+        live.evaluate(code)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
@@ -43,8 +38,7 @@ class Recording(Displayed):
 
         # Printing a Julia exception runs Julia code, so it waits until the log is off.
         live.stop()
-        problem = self._problem or (None if error is None else f"{type(error).__name__}: {error}")
-        content = live.save(self._request, problem)
+        content = live.save(self._request, None if error is None else type(error).__name__)
         self._report = Report.read(content, "The new capture")
 
     @property

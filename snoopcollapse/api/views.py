@@ -71,6 +71,8 @@ class Report(Documented):
     def __init__(self, recorded: Recorded, content: bytes) -> None:
         self.recorded = recorded
         self.content = content
+        # What the recorded code's error said. It can quote a password, so no capture and no format has it.
+        self.error_message = ""
 
     @classmethod
     def of(cls, content: bytes, trace: Trace, mine: Sequence[str] = (), name: str = "") -> Self:

@@ -45,6 +45,8 @@ class Subject(Struct, frozen=True, array_like=True):
     calls: tuple[str, ...]
     repeated: bool
     module: str
+    # Whether its source gives the same code on every machine. A proof reads only what this one has lowered.
+    is_machine_independent: bool
 
 
 class Facts(Struct, frozen=True):

@@ -17,11 +17,13 @@ _LINE = re.compile(
     rf"(?P<name>{_NAME})(?P<init>(?:\.{_NAME}){{0,9}}\.__init__\(\))?"
     rf"(?: +(?P<compiling>{_NUMBER})% compilation time)?(?: +\((?P<again><?\d{{1,3}})% recompilation\))?[ `]*$"
 )
+# A line with one of these was meant to be read, though its time may be damaged.
+_OF_A_LOAD = re.compile(r"\dms\b|% (?:re)?compilation|__init__\(\)|^\W{0,40}\d{1,9}[.,]\d +\S")
 
 
 def _lines(text: str) -> list[str]:
     rows = without_colour(text).replace("\xa0", " ").expandtabs().splitlines()
-    return [row for row in rows if " ms" in row]
+    return [row for row in rows if " ms" in row or _OF_A_LOAD.search(row[-600:])]
 
 
 def loads(text: str) -> tuple[Load, ...]:

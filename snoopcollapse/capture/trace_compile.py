@@ -57,12 +57,19 @@ def _statements(text: str) -> Iterator[_Statement | None]:
     lines = without_colour(text).replace("\xa0", " ").expandtabs(1).splitlines()
     joined = "".join(line[margin.end() :] for line in lines if (margin := MARGIN.match(line)))
     starts = list(_START.finditer(joined))
+    yield from _unread(joined[: starts[0].start()] if starts else "")
     for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(joined)], strict=False):
         rest = joined[start.end() : end]
         types, closed = _parameters(rest)
         ending = _END.match(rest, closed) if types else None
         seconds = float(start[1]) / 1000 if start[1] else None
         yield _Statement(types, seconds, bool(ending[1])) if ending else None
+        yield from _unread(rest[ending.end() :] if ending else "")
+
+
+def _unread(text: str) -> list[None]:
+    """One for each statement in the text between two that were read. A program's own output may stand there too."""
+    return [None] * max(text.count("precompile("), int("typeof(" in text and "}" in text))
 
 
 def _called(types: list[str]) -> tuple[str, str | None]:
@@ -112,7 +119,7 @@ def parse(text: str, name: str) -> Trace | None:
         return None
     if not (statements := list(filter(None, read))):
         raise InputError(f"Every line of --trace-compile in {name} is cut off.", "Paste whole lines.")
-    warnings = [f"Left out: {plural(cut, 'line')} cut off."] if (cut := read.count(None)) else []
+    warnings = [f"Left out: {plural(cut, 'line')} cut off or damaged."] if (cut := read.count(None)) else []
     if 0 < (untimed := sum(statement.seconds is None for statement in statements)) < len(statements):
         warnings.append(f"Counted with no time: {plural(untimed, 'line')}.")
 

@@ -34,6 +34,7 @@ _OTHER_FORMS = {
     "log": "Julia's raw log, whose printed form says too little",
 }
 _PLACE = re.compile(r" (?:@ (\S{1,200}) |in (\S{1,200}) at )([^\n]{1,400}?):(\d{1,9})(?![\w./])")
+_OF_A_TREE = re.compile(r"\d children|invalidated:|^(\w+: +)?\d+: |MethodInstance for|backedges")
 _BYTES_A_LINE = 4000  # of memory, for each different line
 _MODULE = re.compile(r" (?:@|in) ([\w.]+)")
 
@@ -82,9 +83,11 @@ class _Reader:
         self.place, self.is_bare = ("", 0), False
         self.bare: set[CauseRef] = set()
         self.named_causes: set[CauseRef] = set()
-        # A line that is not understood is reported if it has a count, or if entries follow it.
+        # A line that is not understood is reported if it has a tree's words or stands among trees. Until more of a
+        # tree follows it is only `doubtful`, since a paste may begin and end with other text.
         self.strange, self.first_strange = 0, ""
-        self.doubtful: str | None = None
+        self.doubtful: list[str] = []
+        self.is_among_trees = False
 
     def read(self, item: Item) -> None:
         if item.kind == "entry":
@@ -100,10 +103,17 @@ class _Reader:
                 self._header(item)
             elif item.kind == "length":
                 self.announced = (self.announced or 0) + item.number
-            elif item.kind == "other" and re.search(r"\d children|invalidated:|^(\w+: +)?\d+: ", item.text):
+            elif item.kind == "other" and _OF_A_TREE.search(item.text):
                 self._report(item.text[:200])
-            elif item.kind == "other":
-                self.doubtful = self.doubtful or item.text[:200]
+            elif item.kind in ("other", "root", "log"):
+                self.doubtful.append(item.text[:200])
+            elif item.kind == "end":  # what follows a prompt is another command's
+                self.is_among_trees = False
+
+    def _report_doubtful(self) -> None:
+        for line in self.doubtful:
+            self._report(line)
+        self.doubtful = []
 
     def _report(self, line: str) -> None:
         self.strange, self.first_strange = self.strange + 1, self.first_strange or line
@@ -128,7 +138,9 @@ class _Reader:
         elif item.word != "unknown" and subject != "nothing":
             self.causes = [CauseRef("delete" if item.word == "deleting" else "insert", self._method(subject))]
         self.cut += not pasted.is_whole(item)
-        self.trees, self.is_bare, self.doubtful = self.trees + 1, True, None
+        if self.is_among_trees:
+            self._report_doubtful()
+        self.trees, self.is_bare, self.doubtful, self.is_among_trees = self.trees + 1, True, [], True
         self.named_causes.update(self.causes)
 
     def _enter(self, section: str) -> None:
@@ -147,9 +159,8 @@ class _Reader:
         if item.number <= self.place[1]:
             self._lose_header()
         self.skipped += bool(self.causes) and item.number > self.place[1] + 1
-        if self.doubtful:
-            self._report(self.doubtful)
-        self.place, self.is_bare, self.doubtful = (section, item.number), False, None
+        self._report_doubtful()
+        self.place, self.is_bare = (section, item.number), False
         if (key := (item.text, section)) not in self.parsed:
             self.parsed[key] = _parse_entry(*key)
         self.cut += not pasted.COUNT.search(item.text)

@@ -86,10 +86,10 @@ def _run() -> int:
     return status or 0
 
 
-def _interrupt(_: int, frame: FrameType | None) -> None:
+def _interrupt(number: int, frame: FrameType | None) -> None:
     """Only the command is interrupted: a second Ctrl-C must not break into the message about the first."""
     if any(caller.f_code is _run.__code__ for caller, _ in traceback.walk_stack(frame)):
-        raise KeyboardInterrupt
+        raise KeyboardInterrupt() if number == signal.SIGINT else KeyboardInterrupt(number)
 
 
 def main() -> NoReturn:
@@ -104,7 +104,7 @@ def main() -> NoReturn:
     try:
         status = _run()
     except (KeyboardInterrupt, typer.Abort):
-        _fail(_Interrupted("Interrupted.", "Nothing is left running."))
+        _fail(_Interrupted("Interrupted.", "Julia has ended."))
     except SnoopCollapseError as error:
         _fail(error)
     except OSError as error:

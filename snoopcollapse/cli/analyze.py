@@ -46,14 +46,14 @@ def analyze(
         report = entry.analyze(*packages or (), progress=not quiet, **settings)
     except Interrupted as interrupt:
         _deliver(interrupt.report, save, destination, filters)
-        warn("Interrupted. Nothing is left running, and the report is of what was recorded until then.")
+        warn("Interrupted. Julia has ended, and the report is of what was recorded until then.")
         sys.exit(130)
     _deliver(report, save, destination, filters)
     workload_error = report.data.workload and report.data.workload.error
     cut_short = next((gap.reason for gap in report.run.missing if gap.cut_short), None)
     if problem := report.run.why_partial or workload_error or cut_short:
         warn("The report is partial. The reason:")
-        for line in brief(problem).splitlines():
+        for line in [*brief(problem).splitlines(), *report.error_message.splitlines()]:
             warn(f"  {line}")
         raise Exit(JuliaError.exit_code)
 

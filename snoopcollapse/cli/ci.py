@@ -90,7 +90,9 @@ def ci(
     head = Report.of(*recorded.head, name="the work tree")
     if (problem := head.run.why_partial) is not None:
         raise JuliaError(
-            f"The script failed: {runner.with_cause(problem)}", "Check that it runs in plain `julia`."
+            f"The script failed. {problem}",
+            "Check that it runs in plain `julia`.",
+            runner.with_cause(runner.error_message),
         )
     if name not in {loaded.name for loaded in head.data.packages}:
         raise InputError(f"The script did not load {name}.", f"Add `using {name}` to it.")

@@ -10,8 +10,8 @@ from typer import Exit, Option
 from snoopcollapse.api import trials
 from snoopcollapse.api.settings import Settings
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.output import Destination, complain
-from snoopcollapse.errors import InputError
+from snoopcollapse.cli.output import Destination, complain, warn
+from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.options import DECLARED
 
@@ -90,6 +90,9 @@ def fix(
         raise Exit(unapplied.exit_code)
     if result.data.stopped == INTERRUPTED:
         sys.exit(130)
+    if result.data.crashed or result.data.tests == "unfinished":
+        warn(result.data.stopped or "The package's tests did not run to their end.")
+        raise Exit(JuliaError.exit_code)
 
 
 @recording_flags(

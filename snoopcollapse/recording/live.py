@@ -63,10 +63,10 @@ def stop() -> None:
     _driver().end_recording()
 
 
-def save(request: Request, problem: str | None) -> bytes:
-    """The capture of the recording that has just stopped."""
+def save(request: Request, python_error: str | None) -> bytes:
+    """The capture of the recording that has just stopped. `python_error` is the type of what ended it, if anything."""
     with job_folder(request.settings()) as folder:
-        if (failed := _driver().save_recording(str(folder), problem)) is not None:
+        if (failed := _driver().save_recording(str(folder), python_error)) is not None:
             raise JuliaError(
                 f"The capture could not be written: {brief(str(failed))}", "Check that the disk has room."
             )

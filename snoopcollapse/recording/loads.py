@@ -1,6 +1,9 @@
 """The packages that a script loaded, and in what surroundings. julia/templates/loads.jl writes and replays that file."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from snoopcollapse.errors import JuliaError
 
 
 @dataclass
@@ -27,3 +30,14 @@ def parse(text: str) -> list[PackageLoad]:
             key, _, setting = value.partition("=")
             found[-1].variables[key] = setting
     return found
+
+
+def require_projects(text: str) -> None:
+    """Refuse if the script loaded a package from a project that has gone since. Julia's shared ones need never have existed."""
+    for load in parse(text):
+        project = Path(load.load_path[0]) if load.load_path else Path()
+        if project.suffix == ".toml" and not project.parent.exists() and "environments" not in project.parts:
+            raise JuliaError(
+                f"The script loads {load.name} from a temporary project, which Julia deleted as the script ended.",
+                "Give the script a project that stays, as with Pkg.activate(@__DIR__).",
+            )

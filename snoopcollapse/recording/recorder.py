@@ -1,5 +1,6 @@
 """One recording in a fresh process, which runs julia/jobs/record.jl, or script.jl and a script."""
 
+import dataclasses
 import os
 import sys
 from dataclasses import dataclass, field
@@ -11,12 +12,12 @@ from snoopcollapse import versions
 from snoopcollapse.capture import file, log
 from snoopcollapse.capture.schema import Capture, Gap, Job
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import Interrupted, JuliaError
-from snoopcollapse.recording import arguments, bridge, timing
+from snoopcollapse.errors import InputError, Interrupted, JuliaError
+from snoopcollapse.recording import bridge, timing
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes import failure
 from snoopcollapse.recording.processes.phases import Phases
-from snoopcollapse.recording.processes.runner import Outcome, Runner, TimedOut, undisturbed
+from snoopcollapse.recording.processes.runner import Outcome, Progress, Runner, TimedOut, undisturbed
 from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.recording.projects.environment import may_skip_preparing, prepare
 from snoopcollapse.recording.protocol.asking import Environment, job_file, write_settings
@@ -66,18 +67,17 @@ class Recorder:
         job = Job(tuple(map(_text, request.again())), script, ("",) * len(request.arguments))
         capture = replace(capture, job=job)
         if script and capture.workload and (code := self.folder.exit_code()):
-            # An error's message may well quote an argument.
-            printed = f" {self.runner.errors[-1]}" if self.runner.errors and not request.arguments else ""
-            capture = replace(
-                capture, workload=replace(capture.workload, error=f"It exited with code {code}.{printed}")
-            )
+            error = f"It exited with code {code}. {capture.workload.error or ''}".strip()
+            capture = replace(capture, workload=replace(capture.workload, error=error))
         try:
             startup = timing.load_times(
                 request, capture, self.folder, self.julia, self.runner, self.environment
             )
             capture = replace(capture, startup=startup)
         except JuliaError as error:
-            run = replace(capture.run, missing=(*capture.run.missing, Gap("startup", error.message)))
+            run = replace(
+                capture.run, missing=(*capture.run.missing, Gap("startup", self.runner.for_result(error)))
+            )
             capture = replace(capture, run=run)
         except KeyboardInterrupt:
             raise Interrupted(file.encode(capture)) from None
@@ -103,13 +103,17 @@ class Recorder:
         try:
             outcome = self._run(phases)
             if not result.exists():
-                raise failure.Failed(failure.reason(outcome, self.folder.path), runner.phase)
+                raise failure.of(outcome, self.folder.path, runner.phase)
             if outcome.overdue and phases.current == "done":
                 runner.progress.note(
                     "An atexit hook did not return, so Julia was ended. The recording is whole."
                 )
             out_of_time = outcome.overdue and phases.current == "sites"
-            return self._take(None if out_of_time else failure.reason(outcome, self.folder.path))
+            ending = failure.of(outcome, self.folder.path, runner.phase)
+            runner.error_message = failure.message(self.folder.path) or (
+                ending.said if outcome.status else ""
+            )
+            return self._take(None if out_of_time else ending.reason)
         except TimedOut:
             if not result.exists():
                 raise
@@ -123,7 +127,7 @@ class Recorder:
     def _take(self, ending: str | None) -> tuple[bytes, Trace]:
         text = self.folder.capture.read_bytes()
         whole = file.decode(text, "The new capture")
-        capture = arguments.hidden_in(_ended(whole, ending), self.request.arguments)
+        capture = _ended(whole, ending)
         return file.packed(text) if capture is whole else file.encode(capture), log.parse(capture)
 
     def _prepare(self) -> None:
@@ -152,7 +156,8 @@ class Recorder:
             )
         if isinstance(self.request, ScriptRequest):
             self._prepare()
-            self.runner.errors.clear()
+            self._check_flags()
+            self.streams.folder = self.folder.path
             words = [*self.flags, "-L", job_file("script"), self.request.script, *self.request.arguments]
             return self.julia.start(
                 self.runner,
@@ -163,6 +168,18 @@ class Recorder:
                 self.streams,
             )
         return self._run_driver(phases)
+
+    def _check_flags(self) -> None:
+        """Julia 1.12 fails if it is given both -p and -L, before it comes to the script."""
+        if not self.julia.flags:
+            return
+        (empty := self.folder.path / "empty.jl").touch()
+        quiet = dataclasses.replace(self.runner, progress=Progress())
+        if self.julia.start(quiet, ["-L", str(empty), "-e", "0"], self.environment.project, {}).status:
+            raise InputError(
+                f"Julia {self.julia.version} fails if it is given -L with {' '.join(self.julia.flags)}, as a recorded script is.",
+                "If that flag starts workers, leave it out, and call addprocs in the script.",
+            )
 
     def _run_driver(self, phases: Phases) -> Outcome:
         """Julia starts at once. If the packages need a check, it waits at the gate until that is done."""

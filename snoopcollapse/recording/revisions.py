@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import InputError, SnoopCollapseError
+from snoopcollapse.errors import InputError, JuliaError, SnoopCollapseError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.engines import record
 from snoopcollapse.recording.julia.find import find_julia
@@ -95,8 +95,8 @@ def record_revisions(
         except SnoopCollapseError as error:
             if runner.remaining() == 0:
                 raise
-            return Revisions(head, no_base=runner.with_cause(error.message))
+            return Revisions(head, no_base=runner.for_result(error))
         problem = old[1].capture.run.why_partial
-        return (
-            Revisions(head, old) if problem is None else Revisions(head, no_base=runner.with_cause(problem))
-        )
+        if problem is None:
+            return Revisions(head, old)
+        return Revisions(head, no_base=runner.for_result(JuliaError(problem, "", runner.error_message)))

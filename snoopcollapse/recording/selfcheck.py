@@ -73,7 +73,7 @@ def once(julia: Julia, purpose: str, fault_of: Callable[[], str | None]) -> None
     except TimedOut:
         raise
     except JuliaError as error:
-        fault = first_line(error.message.partition("\n")[2] or error.message)
+        fault = first_line(error.said or error.message.partition("\n")[2] or error.message)
     if fault:
         raise InputError(f"Julia {julia.version} failed the self-check for {purpose}: {fault}", USE_TESTED)
     write_atomically(passed, b"")
@@ -145,7 +145,7 @@ class _Check:
         except TimedOut:
             raise self.runner.timed_out() from None
         except (JuliaError, InputError) as error:
-            fault = " ".join(error.message.split())
+            fault = " ".join(f"{error.message} {error.said}".split())
         except Interrupted:  # which would offer our case as the user's recording
             raise KeyboardInterrupt from None
         if self.runner.remaining() == 0:

@@ -8,6 +8,7 @@ import time
 from snoopcollapse.capture import time_imports
 from snoopcollapse.capture.schema import Capture, LoadTimes
 from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording import loads, working_copy
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.runner import Runner
@@ -51,11 +52,15 @@ def load_times(
         )
     loaded = {package.name for package in capture.packages}
     waited = round(runner.precompile_seconds, 1)
-    job, began = TimeImports([name for name in named if name in loaded], folder.loads()), time.time()
+    replay = folder.loads()
+    loads.require_projects(replay)
+    if isinstance(request, ScriptRequest) or request.workload is not None:
+        environment, replay = working_copy.apart(environment, replay, runner)
+    job, began = TimeImports([name for name in named if name in loaded], replay), time.time()
     try:
         reply = ask(job, "Timing the load, with nothing being recorded", julia, runner, environment)
     except Failed as error:
-        raise JuliaError(error.reason, "Check that the packages load in plain `julia`.") from None
+        raise JuliaError(error.reason, "Check that the packages load in plain `julia`.", error.said) from None
     return LoadTimes(
         julia=max(reply.started - began, 0),
         load=reply.seconds,

@@ -30,6 +30,8 @@ _ANSWER_SECONDS = 30
 
 
 class StderrProgress(Progress):
+    shows_output = True
+
     def __init__(self) -> None:
         self._stream = io.StringIO() if sys.stderr is None or sys.stderr.closed else sys.stderr
         encoding = getattr(self._stream, "encoding", None) or "utf-8"
@@ -59,6 +61,11 @@ class StderrProgress(Progress):
     ) -> None:
         self._end_line()
         self._pause()
+
+    def pause(self) -> None:
+        if self._live and self._live.is_started:
+            self._pause()
+            tell(self._status())
 
     def _pause(self) -> None:
         if self._live:

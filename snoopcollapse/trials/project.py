@@ -16,7 +16,6 @@ from snoopcollapse.recording.protocol.asking import Environment, Job, Reply, ask
 from snoopcollapse.recording.protocol.jobs import Precompile, TimeWorkload
 from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.request import Request
-from snoopcollapse.text import brief
 from snoopcollapse.trials.results import Price, Times
 
 
@@ -53,15 +52,17 @@ class Project:
         """Run a job, which gets the request's settings too."""
         self.runner.errors.clear()
         try:
-            return ask(job, step, self.julia, self.runner, self.environment, self.request.settings())
+            with self.runner.hiding_output(self.request.workload is not None):
+                return ask(job, step, self.julia, self.runner, self.environment, self.request.settings())
         except Failed as error:
-            raise Failed(self.runner.with_cause(error.reason), step) from None
+            raise Failed(error.reason, step, self.runner.with_cause(error.said)) from None
 
     def record(self, mine: Sequence[str] = (), is_counted: bool = True) -> Report:
         """A recording of code that ran to its end. If it `is_counted`, it has every invalidation too."""
         self.runner.errors.clear()
         request = replace(self.request, project=self.environment.project, mine=tuple(mine))
-        report = build(record(request, self.runner, self.environment.variables)[1])
+        with self.runner.hiding_output(request.workload is not None):
+            report = build(record(request, self.runner, self.environment.variables)[1])
         if unloadable := report.run.gap("recorder"):
             raise Failed(unloadable.reason, "Recording")
         cut_short = next(
@@ -71,11 +72,11 @@ class Project:
         if problem := partial or (report.workload and report.workload.error) or cut_short:
             if self.runner.remaining() == 0:
                 raise self.runner.timed_out()
-            raise Failed(self.runner.with_cause(brief(problem)), "Recording")
+            raise Failed(problem, "Recording", self.runner.with_cause(self.runner.error_message))
         return report
 
-    def precompile(self, name: str, step: str) -> Price:
-        reply = self.ask(Precompile(name), step)
+    def precompile(self, name: str, step: str, for_this_cpu: bool = False) -> Price:
+        reply = self.ask(Precompile(name, for_this_cpu), step)
         return Price(round(reply.seconds, 2), reply.disk_bytes)
 
     def time(self, step: str, runs: int = 1, others: Path | None = None) -> Times:

@@ -126,6 +126,8 @@ class Fixed(Struct, frozen=True):
     precompiled: int | None = None
     adds_workload: bool = False
     under_census: UnderCensus | None = None
+    # Whether it `stopped` because Julia failed.
+    crashed: bool = False
 
 
 class Attempt(Struct, frozen=True):
@@ -168,3 +170,5 @@ class Healed(Struct, frozen=True):
     measured: bool = True
     saved_seconds: float = 0
     own_seconds: float = 0
+    # Whether the second run printed what the first did. Null if there was none.
+    same_output: bool | None = None

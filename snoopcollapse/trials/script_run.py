@@ -9,11 +9,11 @@ from pathlib import Path
 from snoopcollapse.analysis.model import Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording import loads
+from snoopcollapse.recording import loads, working_copy
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.streams import KeptInput, ScriptStreams
 from snoopcollapse.recording.protocol.asking import Environment, job_folder
-from snoopcollapse.recording.protocol.recording import Compiled, RecordingFolder
+from snoopcollapse.recording.protocol.recording import RecordingFolder, Stretch
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.trials.project import Project
@@ -29,7 +29,7 @@ class Rerun:
 
 @dataclass(frozen=True)
 class ScriptRun:
-    """`replay` is the text from which Julia loads the same packages in the same surroundings."""
+    """The jobs of `user` work in a copy of the script's folder. From the text `replay` they load the same packages there."""
 
     user: Project
     request: ScriptRequest
@@ -38,7 +38,7 @@ class ScriptRun:
     exit_code: int
     streams: ScriptStreams
     replay: str
-    compiled: Compiled
+    compiled: list[Stretch]
 
     @staticmethod
     def of(user: Project, rerun: bool) -> "ScriptRun":
@@ -56,10 +56,12 @@ class ScriptRun:
                 if user.runner.remaining() == 0:
                     raise user.runner.timed_out()
                 reason = next((gap.reason for gap in report.run.missing), "It could not be timed.")
-                raise Failed(reason, "Running the script")
-            exit_code, compiled = folder.exit_code(), folder.compiled_code()
+                raise Failed(reason, "Running the script", user.runner.error_message)
+            loads.require_projects(folder.loads())
+            environment, replay = working_copy.apart(user.environment, folder.loads(), user.runner)
+            later, exit_code = replace(user, environment=environment), folder.exit_code()
             return ScriptRun(
-                user, user.request, report, report.time, exit_code, streams, folder.loads(), compiled
+                later, user.request, report, report.time, exit_code, streams, replay, folder.compiled_code()
             )
 
     @property
@@ -113,7 +115,7 @@ class ScriptRun:
             user.runner,
             [*words, *user.request.arguments],
             user.environment.project,
-            user.environment.variables | variables,
+            working_copy.left(user.environment).variables | variables,
             streams=streams,
         )
         return Rerun(outcome.ended - began, outcome.status, streams.checksum)

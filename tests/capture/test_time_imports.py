@@ -55,3 +55,8 @@ def test_what_cannot_be_read_is_counted():
         + b"  1.0 ms  A\n 2.0 ms B.__init__()"
     )
     assert [warning[:20] for warning in report.warnings] == ["Left out: 1 line wit", "The text ends before"]
+
+
+def test_a_line_that_lost_its_unit_is_counted():
+    report = report_of(b"      1.5 ms  First\n     12.5  Second\n      2.5 ms  Third\n")
+    assert report.warnings == ("Left out: 1 line with a time that could not be read.",)

@@ -55,7 +55,7 @@ def test_it_reads_the_same_however_it_was_saved(content):
 
 def test_a_line_that_is_cut_off_is_counted():
     report = report_of(PASTE[:-20].encode())
-    assert (len(rows(report)), report.warnings) == (3, ("Left out: 1 line cut off.",))
+    assert (len(rows(report)), report.warnings) == (3, ("Left out: 1 line cut off or damaged.",))
     with pytest.raises(InputError, match="cut off"):
         report_of(PASTE[:60].encode())
 
@@ -92,3 +92,8 @@ def test_what_julia_prints(newest):
     assert [call.why for call in calls if call.call.startswith("Main.b(")] == [
         "compiled again, as it had been invalidated"
     ]
+
+
+def test_a_damaged_line_is_counted():
+    damaged = PASTE.replace("precompile(Tuple{", "precompile(Tupl{", 1)
+    assert report_of(damaged.encode()).warnings == ("Left out: 1 line cut off or damaged.",)

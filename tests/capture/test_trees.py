@@ -212,3 +212,8 @@ def test_every_member_of_a_gzip_is_read():
         assert essence(report_of(content)) == essence(report_of(TEXT.encode()))
     with pytest.raises(InputError, match="truncated"):
         report_of(joined[:-20])
+
+
+def test_a_line_between_two_trees_that_cannot_be_read_is_counted():
+    first, _, rest = TEXT.partition("\n\n")
+    assert "2 lines could not be read, such as: gar" in counts(f"{first}\ngar\nbled\n\n{rest}")[1]

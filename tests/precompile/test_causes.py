@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from caches import Site
-from support import write_project
+from support import LTS, write_project
 
 from snoopcollapse.versions import lists_edges
 
@@ -180,3 +180,56 @@ def test_a_name_that_the_project_lacks(lts, tmp_path):
     site.add("Low")
     done = site.cli("Lwo", "Loww")
     assert done.returncode == 2 and "has no package Lwo and Loww" in " ".join(done.stderr.split())
+
+
+def test_a_dependency_that_is_listed_but_not_imported(modern, tmp_path, monkeypatch):
+    """Julia 1.10 precompiles it only if it is imported, and later ones whenever a package above it is stale."""
+    site = Site(tmp_path, modern.executable)
+    site.add("Spare")
+    site.add("Mid", ["Spare"])
+    site.add("Top", ["Mid"])
+    source = site.packages["Mid"] / "src/Mid.jl"
+    source.write_text(
+        source.read_text().replace("import Spare", "@static if Sys.isjsvm()\nimport Spare\nend")
+    )
+    site.packages = {"Top": site.packages["Top"]}  # which is all that `load` loads
+    assert {*site.explain(monkeypatch, "Top").stale} == site.load()
+    site.edit("Top")
+    with (tmp_path / "Spare-0.1.0/src/part.jl").open("a") as part:
+        part.write("# edited\n")
+    assert {*site.explain(monkeypatch, "Top").stale} == site.load()
+
+
+def test_a_depot_path_that_hides_julias_own(newest, tmp_path, monkeypatch):
+    site = Site(tmp_path, newest)
+    site.project.mkdir()
+    (site.project / "Project.toml").write_text('[deps]\nDates = "ade2ca70-3891-5945-98fb-dc099432e06a"\n')
+    site.variables = {"JULIA_DEPOT_PATH": str(site.depot)}
+    (cause,) = site.explain(monkeypatch).causes
+    assert cause.kind == "depot" and "Dates" in cause.packages and "does not end in" in cause.detail
+
+
+def test_a_file_that_was_never_there(lts, tmp_path, monkeypatch):
+    if LTS != "1.10":
+        pytest.skip("Later Julias refuse a dependency on a file that does not exist")
+    site = Site(tmp_path, lts)
+    site.add("Lockers", body='include_dependency(joinpath(@__DIR__, "local.toml"))')
+    site.load()
+    (cause,) = site.explain(monkeypatch).causes
+    assert (
+        "every start: include_dependency at src/Lockers.jl:7 names src/local.toml, which does not exist"
+        in cause.detail
+    )
+
+
+def test_a_reason_that_we_do_not_know_is_no_damage(lts, tmp_path, monkeypatch):
+    site = Site(tmp_path, lts)
+    site.add("Sound")
+    site.load()
+    rejects = "Base.stale_cachefile(::Base.PkgId, ::UInt128, ::String, ::String) = true"
+    (tmp_path / "rejects.jl").write_text(
+        rejects if LTS < "1.14" else rejects.replace("::String,", "::Base.PkgLoadSpec,")
+    )
+    site.flags = [f"--load={tmp_path / 'rejects.jl'}"]
+    result = site.explain(monkeypatch)
+    assert ([cause.kind for cause in result.causes], result.data.warnings) == (["unknown"], ())

@@ -9,6 +9,7 @@ from builders import Builder
 from support import REDEFINE, ROOT, cli, run_julia, write_package
 
 import snoopcollapse
+from snoopcollapse.versions import TESTED
 
 # Each makes the package images unreadable in its own way, once the packages have loaded.
 SPOILS = {
@@ -100,7 +101,7 @@ def test_parts_that_do_not_load_cost_only_themselves(lts, tmp_path):
 
 @pytest.mark.parametrize(
     ("version", "is_tested"),
-    [("1.12.9", True), ("1.9.0", True), ("1.11.7", False), ("1.13.0", False), ("1.12.0-rc1", False)],
+    [("1.12.5", True), ("1.9.4", True), ("1.12.7", False), ("1.10.12", False), ("1.13.0", False)],
 )
 def test_an_untested_julia_is_warned_about(version, is_tested):
     warnings = Builder(julia=version).log().report().warnings
@@ -162,3 +163,11 @@ def test_an_error_of_the_system_is_not_blamed_on_the_disk(lts):
     done = cli("analyze", "--julia", lts, "-e", 'mkdir(joinpath(SnoopCollapseDriver.folder, "failure"))')
     assert done.returncode == 2 and "failure: Is a directory" in done.stderr
     assert "TMPDIR" not in done.stderr and "space" not in done.stderr
+
+
+def test_julia_and_python_trust_the_same_releases(julia):
+    code = 'include(ARGS[1]); print(VERSION, " ", IS_TESTED)'
+    version, is_trusted = run_julia(
+        julia, "@.", "-e", code, ROOT / "julia/src/internals/hook.jl"
+    ).stdout.split()
+    assert (is_trusted == "true") == (version in TESTED)

@@ -22,6 +22,9 @@ def in_recorder(code):
 NO_LOAD_LOG = """Core.eval(isdefined(Base, :StaticData) ? Base.StaticData : Base.ReinferUtils,
     :(debug_method_invalidation(on::Bool) = (_jl_debug_method_invalidation[] = on ? Any[] : nothing; Any[])))"""
 CRASHING_IMAGES = in_recorder("objects_in(::Image, ::DataType) = Any[unsafe_load(Ptr{Any}(8))]")
+WRAPPED_NAMES = """syntax_json(node::Syntax) = json_array([
+    json(node.kind == "macrocall" ? "macro_call" : node.kind), json(first(node.bytes) - 1), json(last(node.bytes)),
+    json(node.line), json(node.operator - 1), json_array(String[syntax_json(part) for part in node.parts])])"""
 BREAKS = {
     "log": NO_LOAD_LOG,
     "images": CRASHING_IMAGES,
@@ -89,7 +92,7 @@ def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, und
 def test_a_julia_that_gives_a_wrong_count_either_way_gives_none(newest, project, tmp_path):
     done, answer = analyze(disguised(newest, "1.99.0", tmp_path, NO_LOAD_LOG, CRASHING_IMAGES), project)
     assert done.returncode == 3 and "summary" not in answer
-    assert "no count from it could be trusted" in done.stderr and "--julia 1.12" in done.stderr
+    assert "no count from it could be trusted" in done.stderr and "--julia 1.12.5" in done.stderr
 
 
 def test_timers_that_give_nothing_time_nothing(newest, project, tmp_path):
@@ -99,8 +102,26 @@ def test_timers_that_give_nothing_time_nothing(newest, project, tmp_path):
     assert analyze(julia, project)[1]["warnings"] == []
 
 
+def test_fix_checks_that_it_edits_under_a_macro(newest, project, tmp_path):
+    """As when the parser came to wrap a macro's name."""
+    julia = disguised(newest, "1.99.0", tmp_path, in_recorder(WRAPPED_NAMES))
+    done = cli("fix", "Weak", "--julia", julia, "--project", project)
+    assert done.returncode == 2 and "did not make the edit under a macro" in " ".join(done.stderr.split())
+
+
+def test_a_stopwatch_that_misses_a_using_times_nothing(newest, project, tmp_path):
+    julia = disguised(
+        newest, "1.99.0", tmp_path, in_recorder('write_loads(file::String, _, _) = write(file, "")')
+    )
+    done, _ = analyze(julia, project, "--workload", "1")
+    assert done.returncode == 2 and "The workload's `using` was not seen" in " ".join(done.stderr.split())
+
+
+SEES_NO_PREFERENCE = "Base.get_preferences(::Base.UUID) = Dict{String,Any}()"
+
+
 @pytest.mark.parametrize(
-    "breaks", [[], ["Base.stale_cachefile(::Base.PkgId, ::UInt128, ::String, ::String) = ()"]]
+    "breaks", [[], ["Base.isvalid_cache_header(::IOStream) = UInt64(0)"], [SEES_NO_PREFERENCE]]
 )
 def test_precompile_checks_its_own_case_first(newest, project, tmp_path, breaks):
     done = cli(

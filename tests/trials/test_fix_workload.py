@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import subprocess
 import sys
 import tomllib
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
-from support import LTS, cli, commit, git, write_package, write_project
+from support import LTS, NEWEST, cli, commit, git, write_package, write_project
 
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.api.trials import Patch
@@ -36,9 +37,9 @@ end
 """
 
 
-def fix(julia, tools, folder, script, *flags, source=MINE):
+def fix(julia, tools, folder, script, *flags, source=MINE, oldest="1.6", env=None):
     """In the package's folder, where git tracks data.txt and not secret.txt."""
-    package = write_package(folder / "Mine", "Mine", source, compat='julia = "1.6"')
+    package = write_package(folder / "Mine", "Mine", source, compat=f'julia = "{oldest}"')
     for file, text in {
         "examples/s.jl": script,
         "data.txt": "2.5",
@@ -53,18 +54,18 @@ def fix(julia, tools, folder, script, *flags, source=MINE):
     commit(package)
     write_project(folder, [package])
     words = ["examples/s.jl", "--precompile", "--project", folder, "--julia", julia, "-f", "json", *flags]
-    done = cli("fix", *words, cwd=package, env=tools(julia).stacked())
+    done = cli("fix", *words, cwd=package, env=tools(julia).stacked() | (env or {}))
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout), package
+    return json.loads(done.stdout) | {"stderr": done.stderr}, package
 
 
 def test_the_patch_applies_and_caches_the_code(lts, tools, tmp_path):
     script = """using Mine
 now = time()  # no @main here
 data = read(joinpath(@__DIR__, "..", "data.txt"), String)
-main() = (touch("made"); Mine.work(parse(Float64, ARGS[1]) + parse(Float64, data)))
+main() = (touch("made"); Mine.work(1.5 + parse(Float64, data)))
 abspath(PROGRAM_FILE) == @__FILE__() && main()"""
-    result, package = fix(lts, tools, tmp_path, script, "--apply", "--", "1.5")
+    result, package = fix(lts, tools, tmp_path, script, "--apply", "--unsafe")
     assert result["applied"] and [edit["remedy"] for edit in result["edits"]] == ["precompile"]
     assert result["precompile_after"]["disk_bytes"] > result["precompile_before"]["disk_bytes"] > 0
     assert all(
@@ -73,8 +74,9 @@ abspath(PROGRAM_FILE) == @__FILE__() && main()"""
     project = tomllib.loads((package / "Project.toml").read_text())
     assert "PrecompileTools" in project["deps"] and project["compat"]["PrecompileTools"] == "1"
     assert 'for file in ["data.txt"]' in result["patch"] and "secret" not in result["patch"]
-    assert f'+VERSION >= v"{LTS}" && include("precompile.jl")\n end # module' in result["patch"]
+    assert '+include("precompile.jl")\n end # module' in result["patch"]
     assert result["warnings"] == ["The link gone leads nowhere, so the copy that was tried lacks it."]
+    assert "not tried on Julia 1.6, which the package supports: --test does that" in result["edits"][0]["why"]
     assert "run_main" not in result["patch"]
     # What was applied is what was printed.
     subprocess.run(["git", "apply", "--reverse"], cwd=package, input=result["patch"], text=True, check=True)
@@ -111,7 +113,59 @@ path = "{tmp_path / "log.txt"}"
 systemerror(path, ccall(:fopen, Ptr{{Cvoid}}, (Cstring, Cstring), path, "a") == C_NULL)
 """
     result, _ = fix(lts, tools, tmp_path, script)
-    assert result["patch"] == "" and "log.txt: Permission denied" in result["dropped"][0]["why"]
+    assert result["patch"] == "" and "It threw SystemError" in result["dropped"][0]["why"]
+
+
+def test_a_workload_leaves_no_method_and_no_type(lts, tools, tmp_path):
+    source = MINE.replace(
+        "end # module",
+        "abstract type Model end\nfactor(::Val) = 0\nadd(name) = @eval factor(::Val{$name}) = 1\nend",
+    )
+    script = "using Mine\nMine.add(3)\nstruct Toy <: Mine.Model end\nBase.length(::Toy) = 1\nown(; x) = x\nMine.work(own(x = 1.0))"
+    why = fix(lts, tools, tmp_path, script, source=source)[0]["dropped"][0]["why"]
+    assert "adds or replaces a method of factor and a method of length, which" in why
+    assert "defines Toy <: Model," in why
+
+
+def test_a_workload_is_tried_without_the_authors_env(lts, tools, tmp_path):
+    script = 'using Mine\nMine.work(1.0 * length(ENV["STATION"]))'
+    result, _ = fix(lts, tools, tmp_path, script, env={"STATION": "mine"})
+    assert result["patch"] == "" and 'needs ENV["STATION"]' in result["dropped"][0]["why"]
+
+
+def test_where_git_tracks_nothing_no_file_is_taken_along(lts, tools, tmp_path):
+    package = write_package(tmp_path / "Mine", "Mine", MINE)
+    (package / ".env").write_text("1")
+    (package / "s.jl").write_text('using Mine\nMine.work(parse(Float64, read(".env", String)))')
+    words = [
+        "s.jl",
+        "--precompile",
+        "--project",
+        write_project(tmp_path, [package]),
+        "--julia",
+        lts,
+        "-f",
+        "json",
+    ]
+    result = json.loads(cli("fix", *words, cwd=package, env=tools(lts).stacked()).stdout)
+    assert result["patch"] == "" and "reads .env," in result["dropped"][0]["why"]
+
+
+def test_an_example_takes_no_arguments(tmp_path):
+    (tmp_path / "s.jl").write_text("1")
+    done = cli("fix", "s.jl", "--precompile", "--", "opensesame", cwd=tmp_path)
+    assert done.returncode == 2 and "give it no arguments" in done.stderr
+
+
+def test_it_is_for_review_and_skipped_only_where_it_fails(lts, newest, tools, tmp_path):
+    if LTS != "1.10" or NEWEST == LTS:
+        pytest.skip("It needs Julia 1.10 and a later one")
+    on_path = {"PATH": f"{lts.parent}{os.pathsep}{os.environ['PATH']}"}
+    script = "using Mine\ndisplay(Mine.work(1.0) + length(Memory{Int}(undef, 1)))"
+    result, package = fix(newest, tools, tmp_path, script, "--test", "--apply", oldest=LTS, env=on_path)
+    assert f'+VERSION >= v"{NEWEST}" && include("precompile.jl")' in result["patch"]
+    assert "It fails on Julia 1.10" in result["edits"][0]["why"] and "pushdisplay" in result["patch"]
+    assert "--apply --unsafe" in result["not_applied"] and git(package, "status", "--porcelain") == ""
 
 
 # Any package's `convert` to a String invalidates `work`, which is slow to compile, and `brief`, which is not.
@@ -126,8 +180,13 @@ end
 
 
 def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_path):
-    script = 'using Mine\n\n# Both of them\nprintln(Mine.work(1.0), Mine.brief(Any["b"]))\n'
-    result, _ = fix(newest, tools, tmp_path, script, "--audit", "--test", source=FRAGILE)
+    body = (
+        '# Both of them\nfor _ in 1:2\n    println(stderr, Mine.work(1.0), Mine.brief(Any["noise"]))\nend\n'
+    )
+    result, _ = fix(
+        newest, tools, tmp_path, f"using Mine\n\n{body}", "--audit", "--test", source=FRAGILE, oldest=NEWEST
+    )
+    assert "noise" not in result["stderr"] and not result["crashed"]
     workload, *kept = result["edits"]
     assert (workload["remedy"], result["tests"]) == ("precompile", "passed")
     # On a busy machine a warm run can seem slower, and the edit is then rightly dropped.
@@ -137,8 +196,8 @@ def test_the_workload_and_then_the_edits_that_keep_it_valid(newest, tools, tmp_p
     # The edit in `brief` gains about the least that an edit must, so it may be in or out.
     assert not kept or all(edit["saved_seconds"] < first["saved_seconds"] / 2 for edit in others)
     assert all(edit["saved_seconds"] > 0 for edit in kept) and result["under_census"]["packages"] > 40
-    block = "+@compile_workload redirect_stdout(devnull) do\n+    # Both of them\n"
-    block += '+    println(Mine.work(1.0), Mine.brief(Any["b"]))\n+end\n'
+    block = "+@compile_workload redirect_stdout(devnull) do\n+    redirect_stderr(devnull) do\n"
+    block += "".join(f"+        {line}\n" for line in body.splitlines()) + "+    end\n+end\n"
     assert block in result["patch"] and "module PrecompileWorkload" not in result["patch"]
     text = Patch(msgspec.convert(result, Fixed)).to_markdown()
     rows = [line.split(" | ")[0][2:] for line in text.splitlines() if line.startswith("| ")][1:]

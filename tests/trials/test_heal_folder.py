@@ -11,6 +11,7 @@ from scripts import outcome
 from support import ROOT, cli
 
 from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.trials.heal import written
 from snoopcollapse.trials.heal.replacing import replacing
 
 
@@ -39,6 +40,36 @@ def test_a_folder_with_copies_of_the_script_is_replaced(lts, tmp_path):
     assert tomllib.loads(files["LocalPreferences.toml"].decode()) == {"Tiny": {"mine": 2}}
     assert "LocalPreferences.toml in Quick is kept" in json.loads(done.stdout)["warnings"][0]
     assert outcome(command, home) == ("20\n", 0, {}) and not [*home.glob(".Quick*")]
+
+
+def test_only_files_that_are_as_we_wrote_them_are_replaced(tmp_path):
+    written.write(
+        tmp_path, {"start.jl": "old", "caches/One/a.jl": "old", "caches/Two/a.jl": "old", "src/A.jl": "old"}
+    )
+    mine = {
+        "later.jl": "mine",
+        "copies/script-1": "mine",
+        "src/workload.jl": "mine",
+        "caches/One/notes": "mine",
+    }
+    for name, text in (mine | {"start.jl": "edited", "src/signatures.txt": "mine"}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    written.remove_ours(tmp_path)
+    written.write(tmp_path, {"start.jl": "new", "src/A.jl": "new", "src/signatures.txt": "new"})
+    found = {name: content.decode() for name, content in files_in(tmp_path).items() if name != written.MARK}
+    aside = {"src/signatures.txt.yours-1": "mine", "start.jl.yours-1": "edited"}
+    assert found == mine | aside | dict.fromkeys(["start.jl", "src/A.jl", "src/signatures.txt"], "new")
+    assert written.set_aside(tmp_path) == list(aside) and not (tmp_path / "caches/Two").exists()
+
+
+def test_in_a_folder_with_no_checksums_a_file_is_ours_only_if_ours_name_it(tmp_path):
+    quick = shutil.copytree(ROOT / "tests/frozen/heal-script/Quick", tmp_path / "Quick")
+    mine = ["copies/script-9", "src/script/mine.jl", "src/workload.jl"]
+    for name in mine:
+        (quick / name).write_text("mine")
+    written.remove_ours(quick)
+    assert sorted(name for name in files_in(quick) if "/" in name or name.endswith(".jl")) == mine
 
 
 # It is killed before its so manyth line in the code that replaces the folder.

@@ -10,7 +10,6 @@ import pytest
 from support import COMMAND, cli, write_package, write_project
 
 import snoopcollapse
-from snoopcollapse.recording import arguments
 
 COUNTS = 'open(io -> print(io, readline(), "."), joinpath(@__DIR__, "runs"), "a")\n'
 COMPILES = "sort(Float32[3, 1, 2]; rev = true)\n"
@@ -77,30 +76,13 @@ def test_arguments_reach_nothing_that_is_saved(lts, tmp_path):
     report = snoopcollapse.load(tmp_path / "saved")
     texts = [done.stdout, gzip.decompress((tmp_path / "saved").read_bytes()).decode()]
     texts += [report.to_text(), report.to_html(), report.to_markdown()]
-    assert done.returncode == 3 and "opensesame" in done.stderr and "other" in done.stdout
+    assert (
+        done.returncode == 3
+        and "opensesame" in done.stderr
+        and "It threw SystemError at s.jl:3" in done.stdout
+    )
     assert [at for at, text in enumerate(texts) if "opensesame" in text or "918273" in text] == []
     assert "with -- and the script's arguments" in " ".join(report.to_text().split())
-
-
-@pytest.mark.parametrize(
-    ("given", "text", "left"),
-    [
-        (["--key=ab-cdef"], 'f(::Val{Symbol("ab-cdef")})', "f(::Val{…})"),
-        (
-            ["hunter2"],
-            "f(::@NamedTuple{hunter2::Int}, ::Val{:hunter2})",
-            "f(::@NamedTuple{…::Int}, ::Val{…})",
-        ),
-        (["1234"], 'f(::Val{1234}, ::var"#1234#5"{Val{12345}})', "f(::Val{…}, ::…{Val{12345}})"),
-        (
-            ["--sort", "Float64", "-v"],
-            "Base.sort(::Float64, ::Val{:sort})",
-            "Base.sort(::Float64, ::Val{:sort})",
-        ),
-    ],
-)
-def test_what_of_a_signature_is_an_argument(given, text, left):
-    assert arguments.pattern(given).sub("…", text) == left
 
 
 def test_fix_runs_a_script_once_and_its_packages_get_its_env(lts, tmp_path):

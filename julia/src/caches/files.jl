@@ -32,6 +32,15 @@ function cache_paths(id::Base.PkgId)
     return paths
 end
 
+"The depot that is part of Julia."
+const BUNDLED_DEPOT = dirname(dirname(Sys.STDLIB))
+
+"Whether Julia came with a cache of this standard library, but is not told to look in its own depot."
+function has_hidden_cache(id::Base.PkgId, source::String)
+    startswith(source, Sys.STDLIB) && isdir(joinpath(BUNDLED_DEPOT, Base.cache_file_entry(id)[1])) || return false
+    return !any(depot -> isdir(depot) && samefile(depot, BUNDLED_DEPOT), DEPOT_PATH)
+end
+
 "The other minor versions of Julia that have a cache of the package."
 function other_julias(id::Base.PkgId)
     found, stem = String[], Base.cache_file_entry(id)[2]
@@ -93,7 +102,7 @@ function cache_fields(id::Base.PkgId, source::String, path::String)
     library = splitext(path)[1] * "." * Base.Libc.Libdl.dlext
     fields = Dict{String,Any}("path" => exact(path), "used" => mtime(path))
     fields["built"] = mtime(isfile(library) ? library : path)
-    fields["came_with_julia"] = startswith(source, Sys.STDLIB) && startswith(path, dirname(dirname(Sys.STDLIB)))
+    fields["came_with_julia"] = startswith(source, Sys.STDLIB) && startswith(path, BUNDLED_DEPOT)
     try
         add_header!(fields, id, source, path)
     catch problem

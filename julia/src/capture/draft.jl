@@ -30,6 +30,8 @@ function Draft(path::String, recording::Recording, request::Request)
     isempty(recording.lapses) || (gaps["log"] = lapse_text(recording))
     delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
+    use_filter(DataFilter(tables.packages, own_code(request), runs_no_code(request)))
+    recording.problem === nothing || show_message(request, recording.problem)
     own = @guarded gaps "project" nothing own_package()
     named = @guarded gaps "project" request.packages named_packages(request)
     developed = @guarded gaps "project" String[] String[

@@ -9,7 +9,10 @@ const UNLOADED = Gaps()
 
 function note_gap!(gaps::Gaps, part::String, @nospecialize(problem))
     problem isa InterruptException && throw(problem)
-    haskey(gaps, part) || (gaps[part] = haskey(UNLOADED, part) ? UNLOADED[part] : error_text(problem))
+    # While this package loads it has met no data. Later, only our own errors and missing names are known to hold none.
+    is_ours = gaps === UNLOADED || problem isa ErrorException || problem isa UndefVarError
+    haskey(gaps, part) ||
+        (gaps[part] = haskey(UNLOADED, part) ? UNLOADED[part] : is_ours ? error_message(problem) : error_type(problem))
     return nothing
 end
 

@@ -15,6 +15,8 @@ struct Request
     workload::Union{Nothing,String}
     workload_file::Union{Nothing,String}
     site_seconds::Float64
+    script::Union{Nothing,String}  # its path
+    folder::Union{Nothing,String}  # the request's own, if Python made it
 end
 
 "Read a request from a folder that has one file for each setting."
@@ -24,7 +26,7 @@ function Request(folder::String)
         setting("engine")::String, readlines(joinpath(folder, "packages")),
         readlines(joinpath(folder, "preload")),
         readlines(joinpath(folder, "mine")), setting("code"), setting("workload"),
-        setting("workload_file"), parse(Float64, setting("sites")::String))
+        setting("workload_file"), parse(Float64, setting("sites")::String), setting("script"), folder)
 end
 
 "Tell the Python side which phase has begun, as jobs/record.jl does. The user's code may have closed stderr."
@@ -37,6 +39,27 @@ end
 
 "Whether this process ends with the recording."
 is_disposable(request::Request) = request.engine == "process" || request.engine == "juliacall"
+
+runs_no_code(request::Request) =
+    is_disposable(request) && request.code === nothing && request.workload === nothing && request.script === nothing
+
+"The text of all that the user has had Julia run, or `nothing` if some of that was typed at a prompt."
+function own_code(request::Request)
+    is_disposable(request) || return nothing
+    script = request.script
+    text = script !== nothing && isfile(script) ? read(script, String) : ""
+    return String[something(request.code, ""), something(request.workload, ""), text]
+end
+
+"""
+Pass an error's message on to the terminal. It can quote a password, so no capture has it. Python reads it from the
+request's folder.
+"""
+function show_message(request::Request, @nospecialize(problem))
+    folder = request.folder
+    folder === nothing || write(joinpath(folder, "message"), error_message(problem))
+    return nothing
+end
 
 function own_package()
     project = Base.active_project()
@@ -70,7 +93,7 @@ function run_fields(recording::Recording, request::Request, own::Union{Nothing,S
         "already_loaded" => json(before === nothing ? String[] : already_loaded(named, before)),
         "newly_loaded" => json(before === nothing ? nothing : newly_loaded(before)),
         "flags" => json(distorting_flags()), "precompiled" => json(precompiled_since(recording.started)),
-        "error" => json(recording.problem === nothing ? nothing : error_text(recording.problem)),
+        "error" => json(recording.problem === nothing ? nothing : error_type(recording.problem)),
         "source" => json(is_quick(recording) ? "images" : "log"),
         "self_check" =>
             json(passed === nothing ? nothing : String[String(name) for name in split(passed, ',')]),

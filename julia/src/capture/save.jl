@@ -26,7 +26,9 @@ function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFA
         nothing,
         workload === nothing ? nothing : String(workload),
         nothing,
-        Float64(sites)
+        Float64(sites),
+        nothing,
+        nothing
     )
     write_capture(abspath(String(path)), Recording(recording), request, nothing)
     return path
@@ -61,6 +63,7 @@ function write_capture(
     @nospecialize(watch = nothing)
 )
     began = time()
+    is_disposable(request) && (request.code !== nothing || request.script !== nothing) && flush_open_files()
     # Without ballast a collection marks all that the packages brought, and outlasts these two stages.
     graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
     has_ballast() && GC.enable(was_collecting)
@@ -126,16 +129,18 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
     function finish(problem::Base.RefValue{Any})
         watch[] === nothing || @guarded gaps "workload" nothing begin
             stop_stopwatch(watch[])
-            reason = problem[] === nothing ? nothing : error_text(problem[])
+            reason = problem[] === nothing ? nothing : error_type(problem[])
             name = basename(something(draft.request.workload_file, "workload"))
             draft.fields["workload"] =
                 workload_json(draft.tables, watch[], code, name, code, reason, folder)::String
         end
+        problem[] === nothing || show_message(draft.request, problem[])
+        is_disposable(draft.request) && flush_open_files()
         end_stage!(draft, "workload", began)
     end
     atexit() do
         "workload" in draft.pending || return
-        finish(Ref{Any}("the workload called exit()"))
+        finish(Ref{Any}(Some("the workload called exit()")))
         add_sites!(draft, graph, folder)
         announce(folder, "done")
     end
@@ -144,10 +149,12 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
 end
 
 function add_script!(draft::Draft, @nospecialize(watch), folder::String)
-    file = read(joinpath(folder, "script"), String)
+    file, thrown = draft.request.script::String, getfield(watch, :thrown)::Vector{Any}
     source = isfile(file) ? read(file, String) : ""
+    problem = isempty(thrown) ? nothing : error_type(thrown[1])
+    isempty(thrown) || show_message(draft.request, thrown[1])
     return draft.fields["workload"] =
-        workload_json(draft.tables, watch, basename(file), basename(file), source, nothing, folder)::String
+        workload_json(draft.tables, watch, basename(file), basename(file), source, problem, folder)::String
 end
 
 function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})

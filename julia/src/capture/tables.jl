@@ -63,18 +63,18 @@ function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
     return nothing
 end
 
-"A signature as a call, or as Julia's runtime prints it if it is of a kind that ours does not know."
+"A signature as a call. One of a kind that we do not know cannot be filtered, and is left out."
 signature_text(tables::Tables, @nospecialize(signature)) =
-    @guarded tables.gaps "names" runtime_text(signature) call_text(signature)
+    @guarded tables.gaps "names" "(unknown signature)" call_text(signature)
 
 "Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
 function method_name(method::Method)
-    name, items = String(method.name), parameters(method.sig)
+    name, items = shown_name(method.name, method), parameters(method.sig)
     at = Int(method.nkw) + 2
     (startswith(name, "_#") || startswith(name, "#_#")) && at <= length(items) || return name
     callee = Base.unwrap_unionall(items[at])
     Base.isType(callee) && (callee = Base.unwrap_unionall(type_parameter(callee)))
-    return callee isa DataType ? "#" * String(callee.name.name) * name[(findlast('#', name)::Int):end] : name
+    return callee isa DataType ? "#" * shown_name(callee.name.name, callee.name) * name[(findlast('#', name)::Int):end] : name
 end
 
 function method_row!(tables::Tables, method::Method)
@@ -128,7 +128,7 @@ function binding_row!(tables::Tables, @nospecialize(x))
         is_binding(binding) ||
             return json_array([json("(unnamed global)"), json("Main"), json(MAIN - 1), json(true)])
         name = getfield(binding, :globalref)::GlobalRef
-        json_array([json(String(name.name)), json(module_text(name.mod)),
+        json_array([json(shown_name(name.name, binding)), json(module_text(name.mod)),
             json(package_of(tables.packages, name.mod) - 1),
             json(@guarded tables.gaps "globals" true was_redefined(binding)::Bool)])
     end

@@ -4,26 +4,39 @@
 "Types are shared graphs whose text can be exponential in their size: stop at this many bytes."
 const LONGEST_TYPE = 4000
 
-function name_text(name::Symbol)
+function name_text(name::Symbol, @nospecialize(definition = nothing))
+    text = shown_name(name, definition)
+    return text == String(name) ? as_written(name) : text
+end
+
+function as_written(name::Symbol)
     text = String(name)
     return isvalid(text) && (Base.isidentifier(text) || Base.isoperator(name)) ? text : "var\"" * text * "\""
 end
 
 function module_text(mod::Module)
     parent = parentmodule(mod)
-    name = name_text(nameof(mod))
-    return parent === mod || mod === Base ? name : module_text(parent) * "." * name
+    parent === mod && return as_written(nameof(mod))
+    name = name_text(nameof(mod), mod)
+    return mod === Base ? name : module_text(parent) * "." * name
 end
 
 const QUALIFIED = IdDict{Module,IdDict{Symbol,String}}()
 
-qualified(mod::Module, name::Symbol) =
-    get!(() -> qualify(mod, name), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
+"From now on, print through `filter`."
+function use_filter(filter::Union{Nothing,DataFilter})
+    FILTER[] = filter
+    return empty!(QUALIFIED)
+end
 
-function qualify(mod::Module, name::Symbol)
-    root = Base.moduleroot(mod)
+"A name with its module. `definition` is the type or the method that has the name."
+qualified(mod::Module, name::Symbol, definition::Union{Core.TypeName,Method}) =
+    get!(() -> qualify(mod, name, definition), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
+
+function qualify(mod::Module, name::Symbol, definition::Union{Core.TypeName,Method})
+    root, text = Base.moduleroot(mod), name_text(name, definition)
     public = (root === Base || root === Core) && (Base.isexported(Base, name) || Base.isexported(Core, name))
-    return public || mod === Main ? name_text(name) : module_text(mod) * "." * name_text(name)
+    return public || mod === Main ? text : module_text(mod) * "." * text
 end
 
 "The name of the function whose type is `type`, or `nothing` for closures and other types."
@@ -32,7 +45,7 @@ function function_name(type::DataType)
     name = String(type.name.name)
     startswith(name, '#') || return nothing
     name = name[2:end]
-    return isempty(name) || '#' in name ? nothing : qualified(type.name.module, Symbol(name))
+    return isempty(name) || '#' in name ? nothing : qualified(type.name.module, Symbol(name), type.name)
 end
 
 function type_text(@nospecialize(type))
@@ -56,7 +69,7 @@ function print_type(io::IOBuffer, @nospecialize(x))
     elseif x isa Union
         print_list(io, "Union{", Base.uniontypes(x), "}")
     elseif x isa TypeVar
-        write(io, name_text(x.name))
+        write(io, name_text(x.name, x))
     elseif x isa Core.TypeofVararg
         bounds = Any[getfield(x, field) for field in 1:2 if isdefined(x, field)]
         isempty(bounds) ? write(io, "Vararg") : print_list(io, "Vararg{", bounds, "}")
@@ -69,10 +82,12 @@ end
 "A value that is a type's parameter."
 function print_value(io::IOBuffer, @nospecialize(x))
     type = typeof(x)
-    if x isa Int || x isa Bool || x isa Float64
+    if x isa Hidden
+        write(io, x.text)
+    elseif x isa Int || x isa Bool || x isa Float64
         write(io, json(x))
     elseif x isa Symbol
-        write(io, ":", name_text(x))
+        write(io, ":", as_written(x))
     elseif x === nothing
         write(io, "nothing")
     elseif x isa Module
@@ -83,8 +98,7 @@ function print_value(io::IOBuffer, @nospecialize(x))
         write(io, name)
     elseif isprimitivetype(type)
         print_type(io, type)
-        bytes = GC.@preserve x UInt8[unsafe_load(Ptr{UInt8}(address(x)), i) for i in Core.sizeof(type):-1:1]
-        write(io, "(0x", bytes2hex(bytes), ")")
+        write(io, "(0x", bytes2hex(bytes_of(x)), ")")
     else
         print_type(io, type)
         print_list(io, "(", Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)], ")")
@@ -137,14 +151,14 @@ end
 function print_datatype(io::IOBuffer, type::DataType, variables::Vector{TypeVar})
     name = function_name(type)
     name === nothing || return (write(io, "typeof(", name, ")"); nothing)
-    items = Any[type.parameters[i] for i in 1:length(type.parameters)]
+    items = Any[shown_parameter(type.parameters[i], type) for i in 1:length(type.parameters)]
     if type.name === Tuple.name
         type === Tuple && return (write(io, "Tuple"); nothing)
         repeated = length(items) > 3 && all(item -> item === items[1], items)
         return repeated ? print_list(io, "NTuple{", Any[length(items), items[1]], "}") :
                print_list(io, "Tuple{", items, "}")
     end
-    name = qualified(type.name.module, type.name.name)
+    name = qualified(type.name.module, type.name.name, type.name)
     if (name == "Array" || name == "AbstractArray" || name == "BitArray") &&
        (items[end] === 1 || items[end] === 2)
         name = name[1:(end - 5)] * (pop!(items) === 1 ? "Vector" : "Matrix")
@@ -188,7 +202,7 @@ function print_where(io::IOBuffer, variables::Vector{TypeVar})
     for (i, variable) in enumerate(variables)
         write(io, i > 1 ? ", " : length(variables) > 1 ? " where {" : " where ")
         variable.lb === Union{} || (print_type(io, variable.lb); write(io, "<:"))
-        write(io, name_text(variable.name))
+        write(io, name_text(variable.name, variable))
         variable.ub === Any || (write(io, "<:"); print_type(io, variable.ub))
     end
     length(variables) > 1 && write(io, "}")

@@ -144,16 +144,19 @@ function write_facts(folder::String, mod::Module, early::UInt)
             infer(interpreters, instance, world)
         code === nothing || note_calls!(found, code, world)
     end
+    filter = DataFilter(Packages(), String[], false)
+    # An assertion is written into the package, so it must not name a type that the workload made from its data.
+    is_private(facts::CallFacts) = any(i -> holds_data(filter, facts.results[i]), 1:length(facts.results))
     calls = String[
         json_object([
             "file" => json(names[file]), "line" => json(line), "name" => json(name),
             "signatures" => json(length(facts.signatures)),
             "static" => json(facts.is_static), "methods" => json(facts.methods),
-            "result" => json(result_text(facts)),
+            "result" => json(is_private(facts) ? nothing : result_text(facts)),
             "proven" => json(proven_text(facts, Base.get_world_counter()))])
         for ((file, line, name), facts) in found if haskey(names, file)
     ]
-    subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))))
+    subjects = subjects_json(mod, names, methods, Set(readlines(joinpath(folder, "functions"))), filter)
     write(
         joinpath(folder, "reply"),
         json_object(["trees" => json_object(trees), "calls" => json_array(calls), "subjects" => subjects])

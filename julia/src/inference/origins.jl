@@ -56,7 +56,7 @@ function passed_by(outer::Inferred, inner::Inferred, slot::Int)
                 (
                     unexplained = (
                         outer,
-                        Reason("passed", String(inner.method.name), call.types[j], call.statement, 0),
+                        Reason("passed", shown_name(inner.method.name, inner.method), call.types[j], call.statement, 0),
                         call.statement
                     )
                 )

@@ -24,7 +24,7 @@ function why_abstract(
         return why_statement(code, value.id, seen)
     elseif value isa GlobalRef
         constant(code, value) === nothing || return nothing
-        return Reason("global", String(value.name), type_of(code, value), at, 0)
+        return Reason("global", global_text(code, value), type_of(code, value), at, 0)
     elseif value isa Expr
         value.head === :static_parameter && return why_parameter(code, value.args[1]::Int)
         return value.head === :call ? why_result(code, at, seen) : nothing
@@ -35,6 +35,12 @@ function why_abstract(
         assigns(code, i, slot) && (reason = why_statement(code, i, seen)) !== nothing && return reason
     end
     return slot <= code.method.nargs ? why_argument(code, slot) : nothing
+end
+
+"A global's name. One that belongs to another package, or to Julia, has its owner's name before it."
+function global_text(code::Inferred, value::GlobalRef)
+    owner, name = owner_of(value), shown_name(value.name)
+    return Base.moduleroot(owner) === Base.moduleroot(code.method.module) ? name : module_text(owner) * "." * name
 end
 
 function assigns(code::Inferred, i::Int, slot::Int)
@@ -53,7 +59,7 @@ function why_argument(code::Inferred, slot::Int)
     is_abstract(type) || return nothing
     occursin(r"^#+s\d+#", String(code.method.name)) && return nothing  # Julia chooses a generator's arguments
     marked = 2 <= slot <= 33 && (code.method.nospecialize >> (slot - 2)) & 1 == 1
-    return Reason(marked ? "nospecialize" : "argument", String(code.source.slotnames[slot]), type, 0, slot)
+    return Reason(marked ? "nospecialize" : "argument", shown_name(code.source.slotnames[slot], code.method), type, 0, slot)
 end
 
 "A method's type parameter is unknown because an argument that would fix it is abstract."
@@ -107,12 +113,12 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
 end
 
 function why_field(holder::DataType, field::Symbol, i::Int)
-    name, type = String(holder.name.name), fieldtype(holder, field)
-    startswith(name, '#') && return Reason("captured", String(field), type, OWN_LINE, 0)
+    name, type = shown_name(holder.name.name, holder.name), fieldtype(holder, field)
+    startswith(name, '#') && return Reason("captured", shown_name(field, holder.name), type, OWN_LINE, 0)
     holder.name === Base.unwrap_unionall(NamedTuple).name && return Reason("container", "", holder, i, 0)
     declared = fieldtype(Base.unwrap_unionall(holder.name.wrapper), field)
-    return declared isa TypeVar ? Reason("parameter", name * "." * String(field), holder, i, 0) :
-           Reason("field", name * "." * String(field), type, i, 0)
+    return declared isa TypeVar ? Reason("parameter", name * "." * shown_name(field, holder.name), holder, i, 0) :
+           Reason("field", name * "." * shown_name(field, holder.name), type, i, 0)
 end
 
 "Where a box is captured: the statement that makes a closure of it, or this closure's own line."
@@ -148,17 +154,17 @@ end
 "The name in the source for `value`: a variable or a field. Empty where it has none."
 function variable_name(code::Inferred, @nospecialize(value))
     for _ in 1:8
-        value isa GlobalRef && return String(value.name)
+        value isa GlobalRef && return shown_name(value.name)
         slot = slot_number(value)
         if slot > 0
-            name = String(code.source.slotnames[slot])
+            name = shown_name(code.source.slotnames[slot], code.method)
             return startswith(name, '#') ? "" : name
         end
         value isa Core.SSAValue || break
         value = right_side(code.source.code[value.id])
         if value isa Expr && value.head === :call && length(value.args) == 3
             callee, field = constant(code, value.args[1]), constant(code, value.args[3])
-            return (callee === getfield || callee === getproperty) && field isa Symbol ? String(field) : ""
+            return (callee === getfield || callee === getproperty) && field isa Symbol ? shown_name(field) : ""
         end
     end
     return ""

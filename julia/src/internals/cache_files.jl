@@ -92,11 +92,12 @@ function foreign_targets(targets::Vector{UInt8})
 end
 
 """
-"missing", "changed", or "touched" if only its time has; or `nothing` if Julia takes the file for the same.
+"missing", "never there", "changed", or "touched" if only its time has; or `nothing` if Julia takes the file for the same.
 Up to 1.10 Julia goes by the time, and later by the content.
 """
 function file_change(cache::String, file)
     path = file.filename
+    ispath(path) || file.mtime != 0 || return "never there"
     ispath(path) || return startswith(Base.fixup_stdlib_path(path), Sys.STDLIB) ? nothing : "missing"
     if file.mtime < 0
         content = isdir(path) ? join(readdir(path)) : read(path)
@@ -157,3 +158,6 @@ function allow_loading_first(first::String)
     usual(; options...) = Base.invoke_in_world(world, Base.julia_cmd; options...)
     @eval Base.julia_cmd(; options...) = Cmd(String[$usual(; options...).exec; "-L"; $first])
 end
+
+"Whether loading a stale package precompiles every stale one that its manifest entry leads to, imported or not."
+const PRECOMPILES_ALL_LISTED = isdefined(Base, :disable_parallel_precompile) && isdefined(Base, :require_stdlib)

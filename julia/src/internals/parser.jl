@@ -35,15 +35,14 @@
             end
         end
         from <= to || return nothing
+        name = get!(() -> string(kind)::String, KINDS, kind)
+        if name == "macro_name"  # which some parsers put around a macro's name. Others have only the name.
+            inner = only(parts)
+            name, parts = isempty(inner.parts) ? "MacroName" : inner.kind, inner.parts
+        end
         operator =
             JuliaSyntax.is_infix_op_call(node) ? 2 : JuliaSyntax.is_postfix_op_call(node) ? length(parts) : 1
-        return Syntax(
-            get!(() -> string(kind)::String, KINDS, kind),
-            from:to,
-            searchsortedlast(line_starts, from),
-            operator,
-            parts
-        )
+        return Syntax(name, from:to, searchsortedlast(line_starts, from), operator, parts)
     end
 else
     parse_text(::String, ::UInt) = nothing  # Julia 1.9's parser gives no ranges

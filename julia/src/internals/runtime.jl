@@ -56,10 +56,6 @@ function parameters(@nospecialize(signature))
     return body isa DataType && body.name === Tuple.name ? body.parameters : Core.svec()
 end
 
-"The `T` of a `Type{T}`, which is not a `DataType` in every Julia."
-type_parameter(@nospecialize(type)) =
-    @static isdefined(Base, :type_parameter) ? Base.type_parameter(type) : (type::DataType).parameters[1]
-
 intersection(@nospecialize(a), @nospecialize(b)) = ccall(:jl_type_intersection, Any, (Any, Any), a, b)
 subtype(@nospecialize(a), @nospecialize(b)) = ccall(:jl_subtype, Cint, (Any, Any), a, b) != 0
 same_type(@nospecialize(a), @nospecialize(b)) = subtype(a, b) && subtype(b, a)
@@ -86,6 +82,38 @@ function current_method(method::Method)
 end
 
 address(@nospecialize(object)) = UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), object))
+
+"The module whose binding a name stands for."
+owner_of(name::GlobalRef) = isdefined(name.mod, name.name) ? Base.binding_module(name.mod, name.name) : name.mod
+
+"Whether an object was precompiled, into Julia's own image or a package's."
+is_in_image(@nospecialize(object)) = ccall(:jl_object_in_image, UInt8, (Any,), object) != 0
+
+"Add the objects that an array holds, or an object's fields. Nothing is compiled for the object's type."
+function push_parts!(parts::Vector{Any}, @nospecialize(object))
+    is_storage = @static isdefined(Core, :GenericMemory) ? object isa Memory : object isa Array
+    if !is_storage
+        for i in 1:nfields(object)
+            isdefined(object, i) && push!(parts, getfield(object, i))
+        end
+        return nothing
+    end
+    element = (typeof(object)::DataType).parameters[isdefined(Core, :GenericMemory) ? 2 : 1]
+    (element isa Type && !subtype(element, Union{String,Symbol,Nothing,Missing})) || return nothing
+    (isbitstype(element) || Base.isbitsunion(element)) && return nothing
+    @static if isdefined(Core, :GenericMemory)
+        for i in 1:(getfield(object, :length)::Int)
+            slot = Core.memoryrefnew(Core.memoryrefnew(object), i, false)
+            Core.memoryref_isassigned(slot, :not_atomic, false) && push!(parts, Core.memoryrefget(slot, :not_atomic, false))
+        end
+    else
+        for i in 1:Core.Intrinsics.arraylen(object)
+            ccall(:jl_array_isassigned, Cint, (Any, UInt), object, i - 1) == 1 &&
+                push!(parts, Core.arrayref(false, object, i))
+        end
+    end
+    return nothing
+end
 
 "Whether `method` had been deleted or overwritten by `world`."
 function was_removed(method::Method, world::UInt)

@@ -1,5 +1,3 @@
-# jobs/watch_workload.jl includes this file alone.
-
 "Any object, as Julia's runtime prints it."
 function runtime_text(@nospecialize(object))
     stream = IOStream("")

@@ -75,6 +75,7 @@ function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)
         variables,
         trace,
         depth = Ref(0),
+        thrown = Any[],  # what ended a script, if anything did
         inferred,
         dump
     )

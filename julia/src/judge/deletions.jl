@@ -46,8 +46,7 @@ function judge_sample!(
 )
     others = remaining(judge.index, method, gone)
     fallback = coalesce(taker(others, method.sig), nothing)
-    if fallback !== nothing && is_repeated(others, method, fallback) &&
-       is_loaded_with(fallback.module, method.module)
+    if fallback !== nothing && is_repeated(judge.parsed, others, method, fallback)
         return Verdict[Verdict("same", "The fallback has the same code, and takes all of its calls.", true)]
     end
     found, calls = Verdict[], calls_to_try!(examples, others, gone, method, fallback, most)
@@ -101,7 +100,7 @@ function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Meth
         reaches(instances, gone) && reaches(takers, methods) &&
             return Verdict(
                 "differs",
-                "Without it and " * String(methods[1].name) * ", their fallbacks would call each other."
+                "Without it and " * shown_name(methods[1].name, methods[1]) * ", their fallbacks would call each other."
             )
     end
     push!(judge.offered, gone => takers)

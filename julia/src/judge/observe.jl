@@ -121,10 +121,7 @@ function write_observation(folder::String, root::Module)
         variables, globals = text in wanted ? variables_json(method) : ("{}", "[]")
         push!(methods, text => json_array([variables, globals]))
     end
-    scope = Module()
-    for mod in Base.loaded_modules_array()
-        isdefined(scope, nameof(mod)) || Core.eval(scope, :(const $(nameof(mod)) = $mod))
-    end
+    scope = scope_of_packages()
     texts = readlines(joinpath(folder, "calls"))
     calls, world = Any[signature_from(scope, text) for text in texts], Base.get_world_counter()
     interpreter, interpreters =

@@ -50,7 +50,8 @@ function subjects_json(
     root::Module,
     files::Dict{Symbol,String},
     callers::Vector{Method},
-    functions::Set{String}
+    functions::Set{String},
+    filter::DataFilter
 )
     methods, rows, examples = Method[], String[], Examples(root)
     each_method(
@@ -59,7 +60,8 @@ function subjects_json(
             push!(methods, method)
     )
     world = Base.get_world_counter()
-    index = MethodIndex(Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[]))
+    recording = Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[])
+    index, parsed = MethodIndex(recording), Parsed(Sources(Packages()), String[], recording)
     for method in methods
         calls, repeated = among(method, callers) ? varied_calls!(examples, method) : Any[], false
         if String(method.name) in functions &&
@@ -68,8 +70,7 @@ function subjects_json(
             others = remaining(index, method, [method])
             fallback = taker(others, method.sig)
             repeated =
-                fallback isa Method && is_repeated(others, method, fallback) &&
-                is_loaded_with(fallback.module, method.module)
+                fallback isa Method && is_repeated(parsed, others, method, fallback)
             append!(
                 calls,
                 calls_to_try!(
@@ -82,12 +83,13 @@ function subjects_json(
                 )
             )
         end
+        calls = Any[calls[i] for i in 1:length(calls) if !holds_data(filter, calls[i])]
         push!(
             rows,
             json_array([json(files[method.file]), json(Int(method.line)), json(String(method.name)),
                 json(call_text(method.sig)),
                 json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated),
-                json(module_text(method.module))])
+                json(module_text(method.module)), json(is_machine_independent!(parsed, method))])
         )
     end
     return json_array(sort!(rows))

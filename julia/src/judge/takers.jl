@@ -2,6 +2,7 @@
 
 struct Judge
     index::MethodIndex
+    parsed::Parsed
     interpreter::Any
     world::UInt
     examples::IdDict{Module,Examples}
@@ -78,9 +79,11 @@ function why_slower(method::Method, fallback::Method)
     return nothing
 end
 
-"Whether deleting `method` provably changes no call, nor its speed."
-is_repeated(others::Vector{Method}, method::Method, fallback::Method) =
-    has_same_calls(others, method, fallback) && why_slower(method, fallback) === nothing
+"Whether deleting `method` provably changes no call, nor its speed, on any machine."
+is_repeated(parsed::Parsed, others::Vector{Method}, method::Method, fallback::Method) =
+    has_same_calls(others, method, fallback) && why_slower(method, fallback) === nothing &&
+    is_loaded_with(fallback.module, method.module) &&
+    is_machine_independent!(parsed, method) && is_machine_independent!(parsed, fallback)
 
 """
 The methods that would take some of the calls of `method`. One that a more specific method hides is left out.

@@ -55,8 +55,18 @@ function outcome(method::Method, values::Vector{Any})
     end
 end
 
+"A method can return a constant that was read from a preference, or from a script's input."
+function may_show(filter::DataFilter, @nospecialize(value))
+    value isa String && return is_in_sources(filter, value)
+    value isa Tuple && return all(i -> may_show(filter, getfield(value, i)), 1:nfields(value))
+    value isa Float64 && filter.own_code !== nothing && is_in_own_code(filter, string(value)) && return true
+    return (value isa Symbol || isbitstype(typeof(value))) && !is_data(filter, value, filter.only_loads)
+end
+
 function value_text(@nospecialize(value))
     value isa Type && return type_text(value)
+    filter = FILTER[]
+    filter === nothing || may_show(filter, value) || return "a " * type_text(typeof(value))
     try
         return first(Base.invokelatest(repr, value)::String, 60)
     catch
@@ -87,7 +97,7 @@ function compare_values(judge::Judge, method::Method, other::Method, @nospeciali
         old.first == new.first && (old.second === new.second || is_nan(old.second) && is_nan(new.second)) &&
             continue
         arguments = join(String[value_text(values[i]) for i in 2:length(values)], ", ")
-        return String(method.name) * "(" * arguments * ") would " * outcome_text(new) * ", and not " *
+        return shown_name(method.name, method) * "(" * arguments * ") would " * outcome_text(new) * ", and not " *
                outcome_text(old) * "."
     end
     return total

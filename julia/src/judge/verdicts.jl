@@ -51,6 +51,7 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
     world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Verdict}()
     judge = Judge(
         draft.index::MethodIndex,
+        draft.parsed::Parsed,
         Core.Compiler.NativeInterpreter(world),
         world,
         IdDict{Module,Examples}(),

@@ -67,7 +67,15 @@ function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
     a isa Core.GotoIfNot && b isa Core.GotoIfNot &&
         return a.dest + shift == b.dest && same_part(a.cond, b.cond, shift)
     a isa Vector{Any} && b isa Vector{Any} && return same_parts(a, b, shift)
-    return resolved(a) === resolved(b)
+    a isa GlobalRef && b isa GlobalRef && return is_same_binding(a, b)
+    return a === b
+end
+
+"Two constants that are equal here may differ on another machine, or under another preference."
+function is_same_binding(a::GlobalRef, b::GlobalRef)
+    a.name === b.name || return false
+    value = resolved(a)
+    return owner_of(a) === owner_of(b) || value isa Module && value === resolved(b) && nameof(value) === a.name
 end
 
 function same_parts(a::Vector{Any}, b::Vector{Any}, shift::Int)::Bool
@@ -132,7 +140,7 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
             theirs = parameters(other.sig)
             other.isva || is_called_with(code, used[i], length(theirs) - 1) || continue
             for mine in own, j in 2:length(theirs)
-                type_text(items[mine]) == type_text(theirs[j]) && return String(other.name)
+                type_text(items[mine]) == type_text(theirs[j]) && return shown_name(other.name, other)
             end
         end
     end

@@ -59,7 +59,7 @@ function rightful_owners(packages::Packages, method::Method)
     owners = String[]
     for name in met
         other = package_of(packages, name.module)
-        label, whose = String(name.name), packages.list[other].name
+        label, whose = shown_name(name.name, name), packages.list[other].name
         is_entitled(Claim(packages, other, Core.TypeName[]), method) && push!(owners, whose)
         is_entitled(Claim(packages, name, Core.TypeName[]), method) &&
             push!(owners, whose * "." * (startswith(label, '#') ? label[2:end] : label))

@@ -8,21 +8,9 @@ as_before(recording::Recording, action, arguments...) =
         arguments...
     )
 
-"The paths are written as `include` writes them, so they compare equal to a method's `file` on Windows too."
-function source_files(package::Package)
-    files = String[]
-    package.kind == "package" && !isempty(package.folder) || return files
-    folders = String[normpath(package.folder * "ext"), normpath(package.folder * "src")]
-    while !isempty(folders)
-        folder = pop!(folders)
-        isdir(folder) || continue
-        for path in readdir(folder; join = true)
-            isdir(path) ? (islink(path) || push!(folders, path)) :
-            endswith(path, ".jl") && isfile(path) && push!(files, path)
-        end
-    end
-    return files
-end
+source_files(package::Package) =
+    package.kind == "package" && !isempty(package.folder) ?
+    vcat(julia_files_in(package.folder * "src"), julia_files_in(package.folder * "ext")) : String[]
 
 """
 By package, the files that it and its extensions gave to `include` or `include_dependency`, as their caches

@@ -24,6 +24,20 @@ function locate(packages::Packages, file::Symbol)
     end
 end
 
+"The paths are written as `include` writes them, so they compare equal to a method's `file` on Windows too."
+function julia_files_in(root::String)
+    files, folders = String[], String[normpath(root)]
+    while !isempty(folders)
+        folder = pop!(folders)
+        isdir(folder) || continue
+        for path in readdir(folder; join = true)
+            isdir(path) ? (islink(path) || push!(folders, path)) :
+            endswith(path, ".jl") && isfile(path) && push!(files, path)
+        end
+    end
+    return files
+end
+
 base_file(path::String) = julia_file("base/" * path)
 
 "`file` relative to `package`, or as `@Other/path` where another package's macro wrote the code."

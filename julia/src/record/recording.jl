@@ -96,19 +96,6 @@ function record(mod::Module, @nospecialize(code), log::Bool = false)
         stop(raw, problem)
     end
     problem === nothing ||
-        Base.invokelatest(write, stderr, "The recording is partial: " * error_text(problem) * "\n")
+        Base.invokelatest(write, stderr, "The recording is partial: " * error_message(problem) * "\n")
     return Recording(raw)
-end
-
-"Julia's own words for an exception, without the wrappers' stack traces."
-function error_text(@nospecialize(problem))
-    problem isa String && return problem
-    problem isa LoadError && return error_text(problem.error)
-    problem isa InitError &&
-        return "in " * String(problem.mod::Symbol) * ".__init__: " * error_text(problem.error)
-    try
-        return Base.invokelatest(sprint, showerror, problem)::String
-    catch
-        return type_text(typeof(problem))
-    end
 end

@@ -15,33 +15,79 @@ function signature_seconds(frames::Vector{Compiling}, outermost::Vector{Int})
     return Pair{Int,Float64}[i => seconds[i] for i in 1:length(frames) if heads[i] == i]
 end
 
+"A module in which every loaded package can be named, so that a printed signature can be read there."
+function scope_of_packages()
+    scope = Module()
+    for mod in push!(Base.loaded_modules_array(), compiler_root())
+        Base.invokelatest(isdefined, scope, nameof(mod)) || Core.eval(scope, :(const $(nameof(mod)) = $mod))
+    end
+    return scope
+end
+
+"Julia's runtime prints a character by its bits."
+as_code(text::String) = replace(text, r"\bChar\((0x[0-9a-f]{8})\)" => s"reinterpret(Char, \1)")
+
+"The signatures in what --trace-compile printed. One that names something of the user's own may be missing."
+function traced_signatures(scope::Module, trace::String)
+    found = Any[]
+    for line in eachmatch(r"precompile\((.*)\)(?: # \w+)?\r?$"m, trace)
+        try
+            push!(found, Core.eval(scope, Meta.parse(as_code(String(line[1])))))
+        catch problem
+            problem isa InterruptException && rethrow()
+        end
+    end
+    return found
+end
+
+"""
+A signature as code for a package to precompile; or `nothing` if it has a type or the data of the user's. `own`
+remembers which types are theirs.
+"""
+function portable_signature(filter::DataFilter, own::IdDict{Any,Bool}, @nospecialize(signature))
+    (signature isa Type && !names_own(signature, own) && !holds_data(filter, signature)) || return nothing
+    text = as_code(runtime_text(signature))
+    return occursin("SnoopCollapse", text) || any(char -> !isvalid(char) || iscntrl(char), text) ? nothing : text
+end
+
+"As JSON, those of a workload's `signatures` and of its `trace` that a package can precompile."
+function portable_signatures(signatures::Vector{Any}, trace::String)
+    filter, own = DataFilter(Packages(), String[], false), IdDict{Any,Bool}()
+    all = append!(traced_signatures(scope_of_packages(), trace), signatures)
+    texts = Union{Nothing,String}[portable_signature(filter, own, all[i]) for i in 1:length(all)]
+    return json(unique!(String[text for text in texts if text !== nothing]))
+end
+
 "For each stretch of the script between its loads: how many packages it had loaded, and what it compiled."
-function compiled_json(@nospecialize(watch), frames::Vector{Compiling}, outermost::Vector{Int})
+function compiled_json(filter::DataFilter, @nospecialize(watch), frames::Vector{Compiling}, outermost::Vector{Int})
     progress, marks, file = getfield(watch, :progress)::Vector{Int},
     getfield(watch, :marks)::Vector{UInt64},
     getfield(watch, :trace)::String
     trace, heads, stretches =
         isfile(file) ? read(file) : UInt8[], signature_seconds(frames, outermost), String[]
+    scope, own = scope_of_packages(), IdDict{Any,Bool}()
     for span in 1:(length(progress) ÷ 4)
         loads, from, _, to = progress[(4span - 3):(4span)]
-        rows = String[
-            json_array([json(runtime_text(frames[i].instance.specTypes)), json(seconds)]) for
-            (i, seconds) in heads
-            if frames[i].span == span && frames[i].instance.def isa Method
-        ]
+        # What was only traced had been inferred before, so it has no time of its own.
+        signatures = traced_signatures(scope, String(trace[(from + 1):to]))
+        times, rows = zeros(length(signatures)), String[]
+        for (i, seconds) in heads
+            frames[i].span == span && frames[i].instance.def isa Method || continue
+            push!(signatures, frames[i].instance.specTypes)
+            push!(times, seconds)
+        end
+        for i in 1:length(signatures)
+            text = portable_signature(filter, own, signatures[i])
+            text === nothing || push!(rows, json_array([json(text), json(times[i])]))
+        end
         push!(
             stretches,
             json_object([
-                "loads" => json(loads), "inferred" => json_array(rows),
-                "traced" => json(String(trace[(from + 1):to])),
+                "loads" => json(loads), "signatures" => json_array(rows),
                 "inferred_seconds" =>
                     json(sum(Float64[frame.seconds for frame in frames if frame.span == span])),
                 "seconds" => json((marks[8span - 2] - marks[8span - 6]) / 1e9)])
         )
     end
-    roots = String[String(nameof(mod)) for mod in push!(Base.loaded_modules_array(), compiler_root())]
-    return json_object([
-        "stretches" => json_array(stretches),
-        "roots" => json(roots)
-    ])
+    return json_array(stretches)
 end

@@ -92,7 +92,7 @@ function workload_json(
             getfield(watch, :variables)::Dict{String,String}
         )
         getfield(watch, :trace) === nothing ||
-            write(joinpath(folder, "compiled_code"), compiled_json(watch, frames, sorted.outermost))
+            write(joinpath(folder, "compiled_code"), compiled_json(FILTER[]::DataFilter, watch, frames, sorted.outermost))
     end
     rows = String[
         json_array([json(instance_row!(tables, instance)), json(seconds)]) for

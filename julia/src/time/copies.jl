@@ -4,7 +4,7 @@ const EXAMPLES = 3
 
 function keywords_text(@nospecialize(type))
     type isa DataType && type.name === Base.Pairs.body.body.body.body.name && return keywords_text(type.parameters[4])
-    names = type isa DataType && subtype(type, NamedTuple) ? type.parameters[1] : nothing
+    names = type isa DataType && subtype(type, NamedTuple) ? shown_parameter(type.parameters[1], type) : nothing
     return names isa Tuple ? join(String[String(getfield(names, i)::Symbol) for i in 1:nfields(names)], ", ") : "…"
 end
 
@@ -20,7 +20,9 @@ function difference(@nospecialize(old), @nospecialize(new))::Tuple{String,String
         length(old.parameters) == length(new.parameters) || return ("length", string(length(new.parameters)))
         for i in 1:length(old.parameters)
             old.parameters[i] === new.parameters[i] && continue
-            kind, text = difference(old.parameters[i], new.parameters[i])
+            is_type_or_variable(old.parameters[i]) || is_type_or_variable(new.parameters[i]) ||
+                return ("value", type_text(new))
+            kind, text = difference(old.parameters[i], shown_parameter(new.parameters[i], new))
             return (kind, kind == "type" || kind == "value" ? type_text(new) : text)
         end
     end
@@ -67,7 +69,7 @@ function copies_json(copies::Vector{MethodInstance}, body::Float64, costliest::F
         length(texts) < EXAMPLES && !(text in texts) && push!(texts, text)
     end
     commonest = kinds[argmax(Int[count(isequal(kind), kinds) for kind in kinds])]
-    name = String(Base.method_argnames(method)[position]::Symbol)
+    name = shown_name(Base.method_argnames(method)[position]::Symbol, method)
     return json_object([
         "count" => json(length(copies)), "differ_in" => json(commonest), "examples" => json(texts),
         "argument" => json(Base.isidentifier(name) ? name : nothing),

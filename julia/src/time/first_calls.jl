@@ -130,7 +130,7 @@ function written_call(instance::MethodInstance, is_one::Bool)
     is_plain && is_one && return call_text(instance.specTypes)
     callee = is_keyword_call(method) ? types[3] : is_plain ? types[1] : nothing
     name = callee isa DataType ? function_name(callee) : nothing
-    name === nothing && (name = qualified(method.module, written_name(method)))
+    name === nothing && (name = qualified(method.module, written_name(method), method))
     return name * (is_keyword_call(method) && is_one ? "(…; " * keywords_text(types[2]) * ")" : "(…)")
 end
 

@@ -6,7 +6,8 @@ function differing_parts!(found::Vector{Pair{String,String}}, @nospecialize(old)
     if old isa DataType && new isa DataType && old.name === new.name &&
        length(old.parameters) == length(new.parameters)
         for i in 1:length(old.parameters)
-            differing_parts!(found, old.parameters[i], new.parameters[i])
+            old.parameters[i] === new.parameters[i] ||
+                differing_parts!(found, shown_parameter(old.parameters[i], old), shown_parameter(new.parameters[i], new))
         end
     else
         pair = type_text(old) => type_text(new)

@@ -57,12 +57,7 @@ def _find(wanted: str | None, runner: Runner, project: str | None) -> Julia:
     version = wanted.removeprefix("+").removeprefix("v")
     if _VERSION.fullmatch(version):
         require_supported(version)
-        with suppress(InputError):  # the default is not what was asked for
-            default = _identify(Path(on_path), runner, project) if on_path else None
-            if default and versions.is_within(default.version, version):
-                return default
-        found = juliaup.of_version(version, runner)
-        return Julia(*found) if found else _managed(version, runner)
+        return of_version(version, runner, project)
     path = Path(wanted).expanduser()
     for candidate in (path, path / _EXECUTABLE, path / "bin" / _EXECUTABLE):
         if candidate.is_file():
@@ -72,6 +67,16 @@ def _find(wanted: str | None, runner: Runner, project: str | None) -> Julia:
     if re.fullmatch(r"\+?[\w.~-]+", wanted) and (launcher := juliaup.launcher()):
         return Julia(*juliaup.chosen(launcher, runner, channel=wanted.removeprefix("+")))
     raise InputError(f"There is no Julia at {wanted}, and no juliaup to have such a channel.", _NAME_ONE)
+
+
+def of_version(version: str, runner: Runner, project: str | None = None) -> Julia:
+    """The one on PATH if it is of that version, else juliaup's, else our own copy."""
+    if on_path := shutil.which("julia"):
+        with suppress(InputError):  # it is not what was asked for
+            if versions.is_within((default := _identify(Path(on_path), runner, project)).version, version):
+                return default
+    found = juliaup.of_version(version, runner)
+    return Julia(*found) if found else _managed(version, runner)
 
 
 def _identify(executable: Path, runner: Runner, project: str | None = None) -> Julia:

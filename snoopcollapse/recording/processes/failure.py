@@ -23,25 +23,32 @@ def _next_step(reason: str) -> str:
 
 
 class Failed(JuliaError):
-    """Julia did not get through a step."""
+    """Julia did not get through a step. The `reason` holds none of the user's data, unlike what Julia `said`."""
 
-    def __init__(self, reason: str, step: str) -> None:
-        super().__init__(f"Julia failed at: {step}.\n{reason}", _next_step(reason))
+    def __init__(self, reason: str, step: str, said: str = "") -> None:
+        super().__init__(f"Julia failed at: {step}.\n{reason}", _next_step(f"{reason} {said}"), said)
         self.reason = reason
 
 
-def reason(outcome: Outcome, folder: Path) -> str:
-    """What our script wrote down, else the last error printed, else how the process ended."""
+def message(folder: Path) -> str:
+    """The message of the error that a job or the recorded code threw, if any."""
+    file = folder / "message"
+    return brief(file.read_text("utf-8", "replace")) if file.exists() else ""
+
+
+def of(outcome: Outcome, folder: Path, step: str) -> Failed:
+    """From what our script wrote down, else from how the process ended and the last error that it printed."""
     failure = folder / "failure"
     if failure.exists() and (text := failure.read_text("utf-8", "replace")).strip():
-        return brief(text)
+        return Failed(text, step, message(folder))
     errors = [line for line in outcome.last_lines if line.startswith("ERROR:") or _NO_MEMORY.search(line)]
     if outcome.status < 0:
         ending = f"Julia was ended by a signal: {signal.strsignal(-outcome.status)}."
     else:
         ending = f"Julia exited with code {outcome.status}."
-    return "\n".join([ending, *errors[-1:]])
+    return Failed(ending, step, "".join(errors[-1:]))
 
 
 def forget(folder: Path) -> None:
-    (folder / "failure").unlink(missing_ok=True)
+    for name in ("failure", "message"):
+        (folder / name).unlink(missing_ok=True)

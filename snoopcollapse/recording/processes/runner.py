@@ -1,12 +1,10 @@
 """Running a child process: its output, its time limit, and leaving nothing of it behind."""
 
 import contextlib
-import io
 import os
 import re
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -15,10 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-import psutil
-
-from snoopcollapse.errors import JuliaError
+from snoopcollapse.errors import JuliaError, SnoopCollapseError
 from snoopcollapse.recording.processes import guard
+from snoopcollapse.recording.processes.family import Family, ask_to_end, start
 from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE, Precompiling
 from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.text import without_colour
@@ -29,6 +26,11 @@ _GLANCE, _CENSUS = 0.02, 0.5
 
 class Progress:
     """Hears what a recording is doing. This one stays silent."""
+
+    shows_output = False
+
+    def pause(self) -> None:
+        """The user's script has the terminal to itself, until the next phase."""
 
     def phase(self, name: str) -> None:
         """A new step has begun."""
@@ -77,53 +79,6 @@ def undisturbed() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _start(
-    command: Sequence[str],
-    env: Mapping[str, str],
-    stdin: int | None,
-    stdout: int,
-    stderr: int = subprocess.STDOUT,
-) -> "subprocess.Popen[bytes]":
-    """Out of the terminal's reach: Ctrl-C is for us alone, so Julia prints no stack trace."""
-    return subprocess.Popen(
-        command,
-        env=env,
-        stdin=stdin,
-        stdout=stdout,
-        stderr=stderr,
-        bufsize=0 if stdin == subprocess.PIPE else -1,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # Windows has no sessions
-    )
-
-
-class _Family:
-    """A child and all that it starts. A guard process ends them if we cannot."""
-
-    def __init__(self) -> None:
-        self.mark = os.urandom(8).hex()
-        self.members: set[psutil.Process] = set()
-        command = [sys.executable, "-P", "-S", guard.__file__, self.mark]
-        self._guard = _start(command, os.environ, subprocess.PIPE, subprocess.DEVNULL)
-
-    def count(self, child: int) -> set[psutil.Process]:
-        """Those that run now."""
-        running: set[psutil.Process] = set()
-        with contextlib.suppress(psutil.Error, OSError):
-            parent = psutil.Process(child)
-            running = {parent, *guard.descendants(parent)}
-            for process in running - self.members:
-                self.members.add(process)
-                if self._guard.stdin:
-                    self._guard.stdin.write(f"{process.pid} {process.create_time()}\n".encode())
-        return running
-
-    def end(self) -> None:
-        guard.end_all(self.mark, self.members)
-        with self._guard:
-            self._guard.kill()
-
-
 @dataclass
 class Runner:
     """Runs the processes of one job, which share its progress and its time limit."""
@@ -136,15 +91,35 @@ class Runner:
     resolved: set[tuple[Path, str | None]] = field(default_factory=set)
     # How long the user's packages have been seen precompiling.
     precompile_seconds: float = 0
+    # The message of the error that the last recording's code threw.
+    error_message: str = ""
+    # What is removed when the job ends.
+    cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    _hides_output: bool = False
     _began: float = field(default_factory=time.monotonic)
 
-    def with_cause(self, reason: str) -> str:
-        """`reason` on one line. Where a package fails to precompile, Julia prints why and throws only that it did."""
-        text = " ".join(reason.split())
+    def with_cause(self, said: str) -> str:
+        """What Julia `said`, on one line. Where a package fails to precompile, it prints why and throws only that it did."""
+        text = " ".join(said.split())
         printed = [line for line in self.errors if "precompile" not in line]
         return (
             f"{printed[-1]} ({text[:60].partition(' [')[0]})" if printed and "to precompile" in text else text
         )[:400]
+
+    def for_result(self, error: SnoopCollapseError) -> str:
+        """An error as one line that may be saved. What Julia said goes to the terminal."""
+        if error.said:
+            self.progress.note(self.with_cause(error.said))
+        return " ".join(getattr(error, "reason", error.message).split())[:300]
+
+    @contextlib.contextmanager
+    def hiding_output(self, is_hidden: bool) -> Iterator[None]:
+        """A workload that runs many times would bury the progress under what it prints."""
+        self._hides_output, before = is_hidden, self._hides_output
+        try:
+            yield
+        finally:
+            self._hides_output = before
 
     def begin(self, phase: str) -> None:
         self.phase = phase
@@ -175,21 +150,26 @@ class Runner:
         precompiling = Precompiling(variables.get(FOLDER_VARIABLE))
         last_lines: deque[str] = deque(maxlen=200)
         opened = (
-            streams.opened(self.progress.script_output)
+            streams.opened(self.progress.script_output, self.progress.shows_output)
             if streams
-            else self._relayed(last_lines, quiet, stdout)
+            else self._relayed(last_lines, quiet or self._hides_output, stdout)
         )
         with opened as descriptors:
-            family = _Family()
+            family = Family()
             try:
-                child = _start(command, {**os.environ, **variables, guard.MARK: family.mark}, *descriptors)
+                environment = {**os.environ, **variables, guard.MARK: family.mark}
+                child = start(command, environment, *descriptors, keeps_terminal=streams is not None)
             except OSError as error:
                 family.end()
                 raise JuliaError(
                     f"Cannot run {command[0]}: {error.strerror}.", "Name a working one with --julia."
                 ) from error
             try:
-                overdue, ended = self._wait(child, family, precompiling, is_overdue), time.perf_counter()
+                if streams:
+                    overdue = self._wait_for_script(child, family, precompiling, is_overdue, streams)
+                else:
+                    overdue = self._wait(child, family, precompiling, is_overdue)
+                ended = time.perf_counter()
             finally:
                 with undisturbed():
                     if child.poll() is None:
@@ -197,8 +177,6 @@ class Runner:
                         child.kill()
                     child.wait()
                     family.end()
-        if streams:
-            self._relay(io.BytesIO(streams.last_errors), last_lines, quiet=True)
         return Outcome(child.returncode, list(last_lines), overdue, ended)
 
     @contextlib.contextmanager
@@ -221,7 +199,7 @@ class Runner:
     def _wait(
         self,
         child: "subprocess.Popen[bytes]",
-        family: _Family,
+        family: Family,
         precompiling: Precompiling,
         is_overdue: Callable[[], bool],
     ) -> bool:
@@ -240,6 +218,37 @@ class Runner:
                 return not has_ended
             if self.remaining() == 0:
                 raise self.timed_out()
+
+    def _wait_for_script(
+        self,
+        child: "subprocess.Popen[bytes]",
+        family: Family,
+        precompiling: Precompiling,
+        is_overdue: Callable[[], bool],
+        streams: ScriptStreams,
+    ) -> bool:
+        """What a script has started goes on if the script ends by itself. Julia is asked to end before it is killed."""
+
+        def follow() -> bool:
+            has_had_its_time = is_overdue()
+            if streams.has_ended():
+                family.release()
+            else:
+                self.progress.pause()
+            return has_had_its_time
+
+        was_ctrl_c = False
+        try:
+            overdue = self._wait(child, family, precompiling, follow)
+            family.release()
+            return overdue
+        except KeyboardInterrupt as interrupt:
+            was_ctrl_c = not interrupt.args and not streams.has_ended()
+            raise
+        finally:
+            if child.poll() is None:
+                streams.stop()
+                ask_to_end(child, was_ctrl_c)
 
     def _relay(self, stream: IO[bytes], last_lines: deque[str], quiet: bool) -> None:
         with stream:

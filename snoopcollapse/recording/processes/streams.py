@@ -1,6 +1,8 @@
 """The input and output of a user's script: a terminal if we have one, and read so that the script never waits for us."""
 
 import os
+import select
+import subprocess
 import sys
 import threading
 import time
@@ -8,8 +10,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-_CHUNK, _KEPT_ERRORS = 2**20, 2**16
+_CHUNK = 2**20
 # A read of less than so many bytes is followed by a pause. Waking for every line would slow the script's writes.
 _TRICKLE, _PAUSE = 2**10, 0.0002
 
@@ -55,45 +58,90 @@ class KeptInput:
                 number += 1
 
 
+_COPY = """
+import os
+try:
+    while chunk := os.read(0, 65536):
+        os.write(1, chunk)
+except OSError:
+    pass
+"""
+
+
+def _is_still_open(reading: int) -> bool:
+    """Whether a process can still write to it. Windows does not say."""
+    if sys.platform == "win32":
+        return False
+    poll = select.poll()
+    poll.register(reading, select.POLLIN)
+    return not any(events & select.POLLHUP for _, events in poll.poll(0))
+
+
+def _keep_reading(reading: int, is_shown: bool) -> None:
+    """A job that a script left running would die at its next line of output, if nobody read that once we have ended."""
+    output = 2 if is_shown else subprocess.DEVNULL
+    command = [sys.executable, "-I", "-S", "-c", _COPY]
+    reader = subprocess.Popen(
+        command, stdin=reading, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    threading.Thread(target=reader.wait, daemon=True).start()
+
+
 @dataclass
 class ScriptStreams:
-    """For one run. It reads our own input, unless that is `kept` for another. `checksum` is of its stdout."""
+    """The streams of one run."""
 
+    # The run reads our own input, unless that is kept for another run too.
     kept: KeptInput | None = None
+    # That of what it wrote to stdout.
     checksum: int = 0
-    last_errors: bytes = b""
+    # For a run that is recorded: the folder in which julia/jobs/script.jl and we leave word for each other.
+    folder: Path | None = None
+    _is_muted: bool = False
 
-    def _note_output(self, chunk: bytes) -> None:
-        self.checksum = zlib.crc32(chunk, self.checksum)
+    def has_ended(self) -> bool:
+        """Whether the script has ended by itself, and Julia is now in the recorder's stages."""
+        return self.folder is not None and (self.folder / "exit_code").exists()
 
-    def _note_errors(self, chunk: bytes) -> None:
-        self.last_errors = (self.last_errors + chunk)[-_KEPT_ERRORS:]
+    def stop(self) -> None:
+        """Julia is about to be told to end. It is to begin no stage of ours, and where it was in one is of no interest."""
+        self._is_muted = self.has_ended()
+        if self.folder:
+            (self.folder / "stop").touch()
 
     @contextmanager
-    def opened(self, show: Callable[[bytes], None]) -> Iterator[tuple[int | None, int, int]]:
+    def opened(self, show: Callable[[bytes], None], is_shown: bool) -> Iterator[tuple[int | None, int, int]]:
         """The child's stdin, stdout and stderr."""
 
-        def read(descriptor: int, note: Callable[[bytes], None]) -> None:
+        def read(descriptor: int, is_stdout: bool) -> None:
             with suppress(OSError), os.fdopen(descriptor, "rb", 0) as stream:  # a terminal ends with an error
                 while chunk := stream.read(_CHUNK):
-                    note(chunk)
-                    show(chunk)
+                    self.checksum = zlib.crc32(chunk, self.checksum) if is_stdout else self.checksum
+                    if not self._is_muted:
+                        show(chunk)
                     if len(chunk) < _TRICKLE:
                         time.sleep(_PAUSE)
 
+        @contextmanager
+        def output(is_stdout: bool) -> Iterator[int]:
+            reading, writing = _channel()
+            reader = threading.Thread(target=read, args=(os.dup(reading), is_stdout), daemon=True)
+            reader.start()
+            try:
+                yield writing
+            finally:
+                os.close(writing)
+                if _is_still_open(reading):
+                    reader.join(0.2)
+                    _keep_reading(reading, is_shown)
+                else:
+                    reader.join(2)
+                os.close(reading)
+
         with ExitStack() as stack:
-
-            def output(note: Callable[[bytes], None]) -> int:
-                reading, writing = _channel()
-                reader = threading.Thread(target=read, args=(reading, note), daemon=True)
-                reader.start()
-                stack.callback(reader.join, 2)
-                stack.callback(os.close, writing)
-                return writing
-
             stdin = None
             if self.kept and not os.isatty(0):  # from a terminal each run reads for itself
                 stdin, feeding = os.pipe()
                 threading.Thread(target=self.kept.feed, args=(feeding,), daemon=True).start()
                 stack.callback(os.close, stdin)
-            yield stdin, output(self._note_output), output(self._note_errors)
+            yield stdin, stack.enter_context(output(True)), stack.enter_context(output(False))

@@ -206,4 +206,4 @@ def install(
     try:
         ask(job, f"Installing {wanted}", julia, runner, environment)
     except Failed as error:
-        raise InputError(f"Julia could not install {wanted}:\n{error.reason}", hint) from None
+        raise InputError(f"Julia could not install {wanted}:\n{error.said or error.reason}", hint) from None

@@ -94,8 +94,9 @@ def ask_in(
     try:
         reply: Reply = decode(answer.read_bytes(), reply_type)
     except (FileNotFoundError, msgspec.DecodeError):  # a full disk leaves a part of it
-        reason = failure.reason(outcome, folder) if outcome.status else job.if_silent
-        raise failure.Failed(reason, runner.phase) from None
+        if outcome.status:
+            raise failure.of(outcome, folder, runner.phase) from None
+        raise failure.Failed(job.if_silent, runner.phase) from None
     return reply
 
 

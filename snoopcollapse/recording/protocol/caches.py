@@ -12,7 +12,7 @@ class FileChange(NamedTuple):
     """A file that is only `touched` has the content that it had."""
 
     path: Exact
-    how: Literal["missing", "changed", "touched"]
+    how: Literal["missing", "never there", "changed", "touched"]
 
 
 class PreferenceChange(NamedTuple):
@@ -79,6 +79,10 @@ class CachedPackage(Struct, frozen=True):
     caches: tuple[CacheFile, ...]
     julias: tuple[str, ...]
     parent: str | None = None
+    # Those of `needs` that its source does not import on this machine. They are known only where that matters.
+    unused: tuple[str, ...] = ()
+    # Whether it is a standard library whose cache is in Julia's own depot, and that depot is not on DEPOT_PATH.
+    has_hidden_cache: bool = False
 
     @property
     def name(self) -> str:
@@ -104,6 +108,8 @@ class Caches(Struct, frozen=True):
     bundled_depot: Exact
     # Whether this Julia goes on using a cache when a preference that was not set becomes `false`.
     overlooks_false: bool
+    # Whether loading a stale package precompiles all the stale ones below it in the manifest, imported or not.
+    precompiles_all_listed: bool
     cpu: str
     most_files: int
 

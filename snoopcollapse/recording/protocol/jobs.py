@@ -89,6 +89,8 @@ class Precompiled(Struct, frozen=True):
 
 class Precompile(Job[Precompiled], frozen=True):
     name: str
+    # Whatever JULIA_CPU_TARGET says.
+    for_this_cpu: bool = False
 
 
 class WorkloadTimes(Struct, frozen=True):
@@ -167,7 +169,9 @@ class Tally(Struct, frozen=True):
     """On how many calls a method and its fallback were compared, and the first on which they differed."""
 
     calls: int = 0
+    # That call by its types, which may be saved; and with its values, which are only for the terminal.
     difference: str = ""
+    values: str = ""
 
 
 class CompareInWorkload(Job[list[Tally]], frozen=True):
@@ -184,6 +188,8 @@ class TestResult(Struct, frozen=True):
     kind: Literal["failed", "stopped"]
     test_sets: str
     detail: str
+    # An error's own words, which are only for the terminal.
+    message: str = ""
 
 
 class Tested(Struct, frozen=True):
@@ -224,19 +230,25 @@ class WorkloadBlock(Job[str | None], frozen=True):
 
 
 class Watched(Struct, frozen=True):
-    """What a workload did until it ended, or until its `error`.
+    """What a workload did until it ended, or until it failed."""
 
-    It `changed` the package's globals, `kept` data in its own, and added `methods` for others' functions and types.
-    Each access is "read", "write", "include" or "run", with its path or its program.
-    """
-
+    # The type of its error, which may be saved; and the message, which is only for the terminal.
     error: str | None
+    message: str
     started_in: Exact
+    # Each is "read", "write", "include" or "run", with its path or its program.
     accesses: list[tuple[str, Exact]]
+    # Those that it asked `ENV` for, and that only the author has. It got none of them.
+    variables: list[str]
+    # Whether it wrote to stdout or stderr, and whether it called `display`.
     prints: bool
+    displays: bool
+    # The package's globals that it changed, and its own in which it kept data.
     changed: list[str]
     kept: list[str]
+    # The methods that it added to or took from others' functions, and its subtypes of others' types.
     methods: list[str]
+    types: list[str]
     has_main: bool
 
 
@@ -271,13 +283,6 @@ class PinVersions(Job[Pinned], frozen=True):
         return _INTERPRETED
 
 
-class KnownSymbols(Job[set[str]], frozen=True):
-    """Those of the `symbols` that Julia and the script's packages have."""
-
-    loads: str
-    symbols: Sequence[str]
-
-
 class HealedLoad(Struct, frozen=True):
     """What the folder adds to a start, unless there is a `problem`."""
 
@@ -291,3 +296,20 @@ class LoadHealed(Job[HealedLoad], frozen=True):
     uuid: str
     start: Path
     loads: str
+
+
+class Tried(Struct, frozen=True):
+    """Whether a package loads as it is, and then with a patch."""
+
+    before: bool
+    after: bool
+
+
+class TryLoading(Job[Tried], frozen=True):
+    """Load the package in the folder `before`, and then its copy in `after`. This job runs on any Julia from 1.0 on."""
+
+    name: str
+    before: Path
+    after: Path
+    # The folders of its dependencies that are dev'ed.
+    developed: Sequence[str]

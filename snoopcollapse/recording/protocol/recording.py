@@ -26,24 +26,14 @@ class Audited(Struct, frozen=True):
 
 
 class Stretch(Struct, frozen=True):
-    """What a script compiled once it had loaded so many packages, and before the next.
-
-    `seconds` are by Julia's timer. The signatures that were `inferred` have their parts of `inferred_seconds`, and
-    `traced` is what --trace-compile printed.
-    """
+    """What a script compiled once it had loaded so many packages, and before the next."""
 
     loads: int
+    # By Julia's timer.
     seconds: float
-    inferred: list[tuple[str, float]]
+    # Those that a package can precompile, each with its part of `inferred_seconds`.
+    signatures: list[tuple[str, float]]
     inferred_seconds: float
-    traced: str
-
-
-class Compiled(Struct, frozen=True):
-    """`roots` names the modules of Julia and of the loaded packages."""
-
-    stretches: list[Stretch]
-    roots: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -91,8 +81,8 @@ class RecordingFolder:
         file = self.path / "loads"
         return os.fsdecode(file.read_bytes()) if file.exists() else ""
 
-    def compiled_code(self) -> Compiled:
-        return decode((self.path / "compiled_code").read_bytes(), Compiled)
+    def compiled_code(self) -> list[Stretch]:
+        return decode((self.path / "compiled_code").read_bytes(), list[Stretch])
 
     def audited(self) -> Audited:
         return decode((self.path / "audited").read_bytes(), Audited)

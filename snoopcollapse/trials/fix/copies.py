@@ -56,7 +56,11 @@ class Copies:
                 f"No project's manifest lists {package.name}.", "Give --project a project that has it."
             )
         self.folder, self.oldest_julia = Path(forked.source), (1, forked.oldest)
-        self._variables = {
+        # The folders of the other packages that are dev'ed.
+        self.developed = [
+            str(Path(p.folder).absolute()) for p in report.packages if p.folder and p.name != package.name
+        ]
+        self.depots = {
             "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{forked.depots}",
             "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
         }
@@ -126,7 +130,7 @@ class Copies:
         folder = shutil.copytree(self._template, self._scratch / f"copy-{next(self._numbers)}")
         for file, content in edited(self.files, splices).items():
             (folder / self.package.name / file).write_bytes(content)
-        return self.user.moved(folder, **self._variables, **variables)
+        return self.user.moved(folder, **self.depots, **variables)
 
     def record(self, splices: Iterable[Splice]) -> tuple[Project, Report]:
         project = self.copy(splices)

@@ -85,6 +85,8 @@ def is_proven(edit: Rewrite, old: Observation, new: Observation) -> bool:
     if edit.removes_methods:
         removed = [subject for subject in seen if subject.signature not in new.methods]
         return bool(removed) and all(subject.repeated for subject in removed)
+    if not all(subject.is_machine_independent for subject in seen):
+        return False
     # Only unboxing a variable is proved by the lowered code.
     changed = [
         old.methods[subject.signature].variables.get(name)

@@ -18,7 +18,6 @@ class Example:
     """
 
     code: str
-    arguments: tuple[str, ...]
     place: str
     working_folder: str
     data: tuple[str, ...]
@@ -34,7 +33,7 @@ class Example:
         folder, file = inside(Path.cwd()) or Path(), Path(request.workload_file or "example.jl")
         place = (request.workload_file and inside(file)) or folder / file.name
         code = "\n".join(filter(None, [request.code, request.workload]))
-        return Example(code, request.arguments, place.as_posix(), folder.as_posix(), _published(copies))
+        return Example(code, place.as_posix(), folder.as_posix(), _published(copies))
 
     def reading(self, files: Iterable[str]) -> "Example":
         return replace(self, data=tuple(sorted(files)))
@@ -51,7 +50,13 @@ class Example:
 
 
 def _published(copies: Copies) -> tuple[str, ...]:
-    """The files that the package's users have too: those that git tracks, or all if it tracks none."""
+    """The files that the package's users are known to have too: those that git tracks. A link may lead to any other."""
     tracked = shutil.which("git") and Git(copies.folder, copies.user.runner).lines("ls-files")
-    found = copies.copied_files()
-    return tuple(sorted(found & set(tracked) if tracked else found))
+    home = copies.folder.resolve()
+    return tuple(
+        sorted(
+            file
+            for file in copies.copied_files() & set(tracked or ())
+            if (home / file).resolve() == home / file
+        )
+    )

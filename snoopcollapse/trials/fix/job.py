@@ -1,7 +1,6 @@
 """`fix`: from a recording to a patch with a measured gain."""
 
 import dataclasses
-import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -16,7 +15,7 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import scratch_folder
-from snoopcollapse.recording import selfcheck
+from snoopcollapse.recording import selfcheck, working_copy
 from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturbed
 from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
@@ -59,16 +58,20 @@ def fix(
     why = None
     if apply and result.patch:
         is_slower = any(_slower(result.before, result.after))
-        why = why_not_to_apply(result, job.has_crashed) or ("the workload got slower" if is_slower else None)
+        why = why_not_to_apply(result) or ("the workload got slower" if is_slower else None)
     return replace(result, not_applied=why, only_proved=safe, precompiled=cached), files
 
 
-def why_not_to_apply(result: Fixed, has_crashed: bool) -> str | None:
+def why_not_to_apply(result: Fixed) -> str | None:
     if result.stopped == INTERRUPTED:
         return "the run was interrupted"
     if result.tests == "unfinished":
         return "the tests did not run to their end"
-    return "Julia failed while measuring the patch" if has_crashed else None
+    return "Julia failed while measuring the patch" if result.crashed else None
+
+
+def crash_text(error: JuliaError, runner: Runner) -> str:
+    return f"Julia failed at: {runner.phase}. {runner.for_result(error)}"
 
 
 def require_editing(user: Project) -> None:
@@ -90,7 +93,8 @@ def _after_script(run: ScriptRun, rerun: bool) -> Project:
         )
     request = dataclasses.replace(request, packages=packages)
     if run.may_run_again(rerun, "several times, to rank the edits by its seconds"):
-        return dataclasses.replace(project, request=request.as_workload())
+        in_own_folder = working_copy.left(project.environment)
+        return dataclasses.replace(project, request=request.as_workload(), environment=in_own_folder)
     project.runner.progress.note(
         "The script will not run again, so edits are ranked by counts. For seconds, give --rerun."
     )
@@ -150,7 +154,7 @@ class _Job:
         except JuliaError as error:
             if not self.search.best.edits:
                 raise
-            self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
+            self.stopped, self.has_crashed = crash_text(error, self.search.copies.user.runner), True
 
     def _time(self, before: Variant, after: Variant) -> None:
         """One run can be held up by the machine, so both sides are timed again while `after` seems slower."""
@@ -207,6 +211,7 @@ class _Job:
             test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
             applied=False,
             stopped=self.stopped,
+            crashed=self.has_crashed,
             precompiles=copies.precompiles,
             warnings=(
                 *map(first_line, search.original.report.warnings),

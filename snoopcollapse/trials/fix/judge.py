@@ -33,7 +33,7 @@ class Judge:
         try:
             after = self._observe(edits)
         except Failed as error:
-            reason = " ".join(error.reason.split())[:300]
+            reason = self._copies.user.runner.for_result(error)
             return before, [
                 Difference(f"With it the package did not precompile, load or run: {reason}", tuple(edits))
             ]

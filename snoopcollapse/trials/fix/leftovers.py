@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.protocol.jobs import Watched, WatchWorkload
+from snoopcollapse.recording.request import string_literal
 from snoopcollapse.text import brief, listing
 from snoopcollapse.trials.fix.copies import Copies, load_from_source
 from snoopcollapse.trials.fix.example import Example
@@ -21,7 +23,8 @@ _SENTENCES = {
         "Undo it at the workload's end, or leave out the call that does it."
     ),
     "kept": "The workload keeps {} in a constant or a typed global, which would be saved with the package. Use a plain variable.",
-    "methods": "The workload defines {}, which every user would get. Take that out of it.",
+    "methods": "The workload adds or replaces {}, which every user would get. Take out the call or the definition that does it.",
+    "types": "The workload defines {}, and `subtypes` would list that for every user. Use the package's own types.",
     "write": "The workload writes {}, and would on each user's machine. Write to the working folder.",
     "read": (
         "The workload reads {}, which the package's users do not have. "
@@ -36,9 +39,10 @@ class Leftovers(NamedTuple):
     """`why` is empty if the workload may be in a patch. The same run tells what the patch must provide for."""
 
     why: str
-    has_main: bool
-    prints: bool
-    data: frozenset[str]
+    has_main: bool = False
+    prints: bool = False
+    displays: bool = False
+    data: frozenset[str] = frozenset()
 
 
 def failure(reason: str) -> str:
@@ -79,10 +83,19 @@ def find(copies: Copies, example: Example, files: Mapping[str, bytes]) -> Leftov
     try:
         watched = project.ask(WatchWorkload(name, MODULE), "Looking for what the workload leaves")
     except Failed as error:
-        return Leftovers(failure(error.reason), False, False, frozenset())
-    found = {"changed": watched.changed, "kept": watched.kept, "methods": watched.methods}
+        return Leftovers(failure(project.runner.for_result(error)))
+    found = {
+        "changed": watched.changed,
+        "kept": watched.kept,
+        "methods": watched.methods,
+        "types": watched.types,
+    }
     found |= _sort_accesses(watched, example, package, temporary)
     reasons = [text.format(listing(found[kind])) for kind, text in _SENTENCES.items() if found.get(kind)]
     if watched.error is not None and not reasons:
-        reasons = [failure(project.runner.with_cause(brief(watched.error)))]
-    return Leftovers(" ".join(reasons), watched.has_main, watched.prints, frozenset(found.get("data", ())))
+        reason = project.runner.for_result(JuliaError(watched.error, "", brief(watched.message)))
+        variables = listing([f"ENV[{string_literal(name)}]" for name in watched.variables])
+        needs = f"The workload needs {variables}, which the package's users do not have. Write a value into the example."
+        reasons = [needs if variables else failure(reason)]
+    data = frozenset(found.get("data", ()))
+    return Leftovers(" ".join(reasons), watched.has_main, watched.prints, watched.displays, data)

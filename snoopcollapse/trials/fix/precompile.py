@@ -1,7 +1,6 @@
 """`fix --precompile`: a patch that adds a PrecompileTools workload, and with `--audit` the edits that keep it valid."""
 
 import dataclasses
-import textwrap
 from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
@@ -20,7 +19,14 @@ from snoopcollapse.trials import patch
 from snoopcollapse.trials.fix import leftovers
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import Copies
-from snoopcollapse.trials.fix.job import INTERRUPTED, made, package_to_edit, require_editing, why_not_to_apply
+from snoopcollapse.trials.fix.job import (
+    INTERRUPTED,
+    crash_text,
+    made,
+    package_to_edit,
+    require_editing,
+    why_not_to_apply,
+)
 from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.fix.workload import Workload, workload_for
@@ -50,6 +56,11 @@ def fix(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
             "Give --workload what your users first run, as code or a .jl file.",
         )
+    if request.arguments:
+        raise InputError(
+            "The example becomes a part of the package, and its arguments could be private.",
+            "Write the values that it needs into the example, and give it no arguments.",
+        )
     alone = request.without_census() if isinstance(request, AuditRequest) else request
     user = Project.for_user(dataclasses.replace(alone, site_seconds=0), runner)
     if isinstance(request, AuditRequest):
@@ -58,7 +69,7 @@ def fix(
     package = package_to_edit(report, runner, apply)
     with scratch_folder() as scratch:
         copies = Copies(user, package, report, scratch)
-        workload = workload_for(copies)
+        workload = workload_for(copies, tries_oldest=test)
         if not workload.refusal:
             staged = workload.example.staged(user.request, copies.folder, scratch / "example")
             copies.user = dataclasses.replace(user, request=staged)
@@ -66,7 +77,10 @@ def fix(
         job.run(request, only_proved)
     result = job.result()
     if apply and result.patch:
-        result = replace(result, not_applied=why_not_to_apply(result, job.has_crashed))
+        for_review = (
+            "a workload is for you to review; to write it, give --apply --unsafe" if only_proved else None
+        )
+        result = replace(result, not_applied=why_not_to_apply(result) or for_review)
     return replace(result, only_proved=only_proved and isinstance(request, AuditRequest)), job.files()
 
 
@@ -109,7 +123,7 @@ class _Job:
             _time(before, after)
             self.patched_report = after.project.record([self.copies.package.name])
         except Failed as error:
-            self.refusal = leftovers.failure(error.reason)
+            self.refusal = leftovers.failure(self.copies.user.runner.for_result(error))
             return
         if not is_gain(before.times, after.times):
             self.refusal = "It saves too little to tell from noise."
@@ -126,7 +140,7 @@ class _Job:
         except KeyboardInterrupt:
             self.stopped = INTERRUPTED
         except JuliaError as error:  # the workload is measured by now, and worth having by itself
-            self.stopped, self.has_crashed = textwrap.shorten(error.message, 300, placeholder=" …"), True
+            self.stopped, self.has_crashed = crash_text(error, self.copies.user.runner), True
 
     def _precompiled(self, project: Project, how: str) -> _Side:
         name = self.copies.package.name
@@ -221,6 +235,7 @@ class _Job:
             test_failures=tuple(sorted(self.suite.known_failures)) if self.suite else (),
             applied=False,
             stopped=self.stopped,
+            crashed=self.has_crashed,
             precompiles=bool(self.before) + bool(self.after) + (search.copies.precompiles if search else 0),
             warnings=(*map(first_line, self.report.warnings), *self.copies.warnings),
             precompile_before=self.before.price if self.before else None,
@@ -250,8 +265,5 @@ def _review(workload: Workload) -> str:
     found = ["It runs on every machine that installs the package, so check that it needs no network."]
     if workload.example.data:
         found.append(f"It reads {listing(workload.example.data, 5)}.")
-    if workload.since:
-        found.append(
-            "Older Julias than {}.{} skip it, since it was not tried on them.".format(*workload.since)
-        )
+    found += filter(None, [workload.on_oldest])
     return " ".join([*found, "After applying, run Pkg.resolve() wherever the package is dev'ed."])

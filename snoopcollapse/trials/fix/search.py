@@ -194,7 +194,7 @@ class Search:
                 self._note("That failed. Checking that a copy with no edits works.")
                 self.copies.record([])
                 self._copies_work = True
-            return " ".join((error.reason if isinstance(error, Failed) else error.message).split())[:300]
+            return self.copies.user.runner.for_result(error)
         self.recordings, self._copies_work = self.recordings + 1, True
         self._note(
             f"With {plural(len(edits), 'edit')}: {variant.report.summary.lost:,} invalidated, was {self.original.report.summary.lost:,}."

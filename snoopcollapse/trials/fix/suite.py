@@ -57,11 +57,11 @@ class Suite:
             """With paths that are the same in every copy."""
             return re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", text)
 
+        for message in [tested.error] if tested.results is None else [row.message for row in tested.results]:
+            if message:
+                project.runner.progress.note(first_line(from_package(without_colour(message))))
         if tested.results is None:
-            reason = first_line(
-                from_package(without_colour(tested.error or "Julia ended before the tests did"))
-            )
-            return Results(Counter(), frozenset([reason]))
+            return Results(Counter(), frozenset(["Julia ended before the tests did"]))
         rows = [(row.kind, from_package(row.test_sets), from_package(row.detail)) for row in tested.results]
         failed = Counter((sets, line) for kind, sets, line in rows if kind == "failed")
         return Results(failed, frozenset(why[:200] for kind, _, why in rows if kind == "stopped"))

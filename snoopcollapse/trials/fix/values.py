@@ -49,6 +49,8 @@ class Values:
         self._runs += 1
         for source in self._sources:
             for place, new in zip(list(sums), self._tallies_in(source, base, list(sums)), strict=False):
+                if new.values:
+                    self.copies.user.runner.progress.note(new.values)
                 sums[place] = Tally(sums[place].calls + new.calls, sums[place].difference or new.difference)
         self._tallies |= {s.signature: sums[f"{s.line}\t{s.name}\t{s.file}"] for s in subjects}
 

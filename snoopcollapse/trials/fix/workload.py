@@ -5,9 +5,11 @@ from pathlib import Path
 
 from snoopcollapse import versions
 from snoopcollapse.errors import InputError
+from snoopcollapse.recording.julia.find import of_version
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.projects.names import project_file
-from snoopcollapse.recording.protocol.jobs import ModuleEnd, WorkloadBlock
+from snoopcollapse.recording.protocol.asking import Environment, ask
+from snoopcollapse.recording.protocol.jobs import ModuleEnd, TryLoading, WorkloadBlock
 from snoopcollapse.trials.fix import leftovers, workload_patch
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.fix.example import Example
@@ -16,21 +18,19 @@ from snoopcollapse.trials.fix.workload_patch import INDENT, MODULE
 
 @dataclass(frozen=True)
 class Workload:
-    """`new` has the files as they will be, and `old` those of them that exist, as they are. `file` is the one to include.
-
-    There is a `refusal` if it cannot be in a patch. If the package supports a Julia that is older than the one
-    which tried the workload, that runs only `since` this one.
-    """
-
     example: Example
+    # The file that the package includes.
     file: str
+    # The files that exist and change, as they are; and all the files of the patch, as they will be.
     old: dict[str, bytes]
     new: dict[str, bytes]
-    since: tuple[int, int] | None
+    # Why it cannot be in a patch, if that is so.
     refusal: str
+    # A sentence on the oldest Julia that the package supports, if that is not the one which ran.
+    on_oldest: str = ""
 
 
-def workload_for(copies: Copies) -> Workload:
+def workload_for(copies: Copies, tries_oldest: bool) -> Workload:
     name = copies.package.name
     entry, project = f"src/{name}.jl", project_file(copies.folder)
     if entry not in copies.files or project is None:
@@ -46,19 +46,54 @@ def workload_for(copies: Copies) -> Workload:
         return files | {entry: workload_patch.with_include(old[entry], end, first, since)}
 
     files, folder = {}, copies.folder
-    if (block := _as_block(copies, example)) is not None:
+    if (block := _as_block(copies, example, INDENT)) is not None:
         trial = workload_patch.as_block(folder, block, False, leftovers.TOOLS)
         found = leftovers.find(copies, example, included(trial))
-        files = {} if found.why or found.data else workload_patch.as_block(folder, block, found.prints)
+        block = _as_block(copies, example, 2 * INDENT) if found.prints else block
+        if block is not None and not (found.why or found.data or found.displays):
+            files = workload_patch.as_block(folder, block, found.prints)
     if not files:
         trial = workload_patch.as_module(folder, name, example, True, leftovers.TOOLS)
         found = leftovers.find(copies, example, included(trial))
         files = workload_patch.as_module(folder, name, example.reading(found.data), found.has_main)
+    new, on_oldest = included(files) | {project.name: with_tools}, ""
     tried = 1, versions.numbers(copies.user.julia.version)[1]
-    since = tried if copies.oldest_julia < tried else None
-    new = included(files, since) | {project.name: with_tools}
+    if copies.oldest_julia < tried and not found.why:
+        oldest = "{}.{}".format(*copies.oldest_julia)
+        works = _loads_on(oldest, copies, new) if tries_oldest else None
+        if works is False:
+            new |= included(files, tried)
+        on_oldest = {
+            True: f"It also runs on Julia {oldest}, the oldest that the package supports.",
+            False: "It fails on Julia {}, so Julias older than {}.{} skip it.".format(oldest, *tried),
+            None: f"It was not tried on Julia {oldest}, which the package supports"
+            + ("." if tries_oldest else ": --test does that."),
+        }[works]
     changed = {file: content for file, content in new.items() if content != old.get(file)}
-    return Workload(example.reading(found.data), next(iter(files)), old, changed, since, found.why)
+    return Workload(example.reading(found.data), next(iter(files)), old, changed, found.why, on_oldest)
+
+
+def _loads_on(version: str, copies: Copies, files: dict[str, bytes]) -> bool | None:
+    """Whether the package loads with these files on that Julia. None if that cannot be had, or it does not load without them."""
+    runner, name = copies.user.runner, copies.package.name
+    before, after = copies.copy([]), copies.copy([])
+    for file, content in files.items():
+        (after.folder / name / file).write_bytes(content)
+    job = TryLoading(name, before.folder / name, after.folder / name, copies.developed)
+    try:
+        julia = of_version(version, runner)
+        with runner.hiding_output(True):
+            tried = ask(
+                job,
+                f"Trying the workload on Julia {version}",
+                julia,
+                runner,
+                Environment(None, copies.depots),
+            )
+    except (InputError, Failed) as error:
+        runner.progress.note(error.message)
+        return None
+    return tried.after if tried.before else None
 
 
 def _module_end(copies: Copies, entry: str) -> int:
@@ -68,13 +103,11 @@ def _module_end(copies: Copies, entry: str) -> int:
     return end
 
 
-def _as_block(copies: Copies, example: Example) -> str | None:
+def _as_block(copies: Copies, example: Example, indent: str) -> str | None:
     """The example's statements, indented, if its names mean the same inside the package."""
-    if example.arguments:
-        return None
     try:
         return copies.user.ask(
-            WorkloadBlock(copies.package.name, example.code, INDENT), "Reading the example"
+            WorkloadBlock(copies.package.name, example.code, indent), "Reading the example"
         )
     except Failed:  # what is wrong with it shows when it is tried in a module
         return None

@@ -46,8 +46,10 @@ def _free(folder: Path, stem: str) -> str:
 
 
 def as_block(folder: Path, block: str, prints: bool, tools: str = TOOLS) -> dict[str, bytes]:
-    """The file to include. The macro is that of the module `tools`."""
+    """The file to include. The macro is that of the module `tools`. A `block` that `prints` is indented twice."""
     opening = "redirect_stdout(devnull) do" if prints else "let"
+    if prints:  # `redirect_stdio` does both, but only from Julia 1.7 on
+        block = f"{INDENT}redirect_stderr(devnull) do\n{block}\n{INDENT}end"
     source = templates.filled("workload_block.jl", tools=tools, opening=opening, block=block)
     return {f"src/{_free(folder, 'precompile')}": source.encode()}
 
@@ -58,8 +60,6 @@ def as_module(
     """The file to include, and then the example as the user wrote it."""
     own, theirs = _free(folder, "precompile"), _free(folder, "precompile_workload")
     calls = ["include_string(@__MODULE__, code, PROGRAM_FILE)", *["run_main(@__MODULE__)"] * has_main]
-    if example.arguments:
-        calls = [f"push!(ARGS, {templates.strings(example.arguments)})", *calls, "empty!(ARGS)"]
     data = templates.filled("workload_data.jl", files=templates.strings(example.data))
     source = templates.filled(
         "workload.jl",
@@ -70,7 +70,7 @@ def as_module(
         place=string_literal(example.place),
         working_folder=string_literal(example.working_folder),
         data=data.rstrip("\n") if example.data else "",
-        calls=f"\n{INDENT * 4}".join(calls),
+        calls=f"\n{INDENT * 5}".join(calls),
     )
     text = example.code if example.code.endswith("\n") else example.code + "\n"
     return {f"src/{own}": source.encode(), f"src/{theirs}": text.encode()}

@@ -4,25 +4,22 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.files import write_atomically
 from snoopcollapse.recording.julia import juliaup
 from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.projects.environment import starting_project
 from snoopcollapse.recording.projects.names import field_in
 from snoopcollapse.recording.request import Request, ScriptRequest, string_literal
-from snoopcollapse.text import shell_words
+from snoopcollapse.text import listing, shell_words
+from snoopcollapse.trials.heal import written
 from snoopcollapse.trials.heal.replacing import Replacement, replacing
 from snoopcollapse.trials.project import Project
 
-_MARK = ".snoopcollapse"
-# What any release has written, apart from the package's own file and the TOML files that the user may add to.
-_OURS = ("start.jl", "caches", "src/signatures.txt", "later.jl", "copies", "src/script", "src/workload.jl")
 _RESERVED = {
     "Base",
     "Core",
@@ -47,12 +44,6 @@ def julia_command(user: Project) -> tuple[str, ...]:
         "julia" if on_path and julia.executable.samefile(on_path) else str(julia.executable),
         *julia.flags,
     )
-
-
-def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / name, text.encode(errors="surrogateescape"))
 
 
 class Unmeasured(TimedOut):
@@ -123,7 +114,9 @@ class HealFolder:
                 "Run this from outside it.",
             )
         try:
-            is_others = self.path.exists() and not (self.path / _MARK).is_file() and any(self.path.iterdir())
+            is_others = (
+                self.path.exists() and not (self.path / written.MARK).is_file() and any(self.path.iterdir())
+            )
         except OSError as error:
             raise InputError(
                 f"Cannot use {self.path}: {error.strerror}.", "Give --into a new folder."
@@ -143,18 +136,16 @@ class HealFolder:
     def made_anew(self, runner: Runner) -> Iterator[Replacement]:
         """The draft has the user's own files, and none of our code."""
         with replacing(self.path, runner) as new:
-            for path in (new.draft / name for name in _OURS):
-                if path.is_dir() and not path.is_symlink():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink(missing_ok=True)
-            files = {
-                _MARK: "`snoopcollapse heal` made this package, and replaces it when it is run again.\n",
-                f"src/{self.name}.jl": f"module {self.name} end\n",
-            }
-            write_files(new.draft, files)
+            written.remove_ours(new.draft)
+            written.write(new.draft, {f"src/{self.name}.jl": f"module {self.name} end\n"})
             try:
                 yield new
             except Unmeasured:
                 new.is_final = True
                 raise
+
+    def warnings(self) -> list[str]:
+        kept = written.set_aside(self.path)
+        return [
+            f"Your own {listing(kept)} in {self.name} had the name of a file of ours. It is kept, but not used."
+        ] * bool(kept)

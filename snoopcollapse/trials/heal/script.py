@@ -8,7 +8,7 @@ from snoopcollapse.analysis.model import SCHEMA_VERSION
 from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.processes.runner import Runner, TimedOut
-from snoopcollapse.recording.protocol.jobs import KnownSymbols, LoadHealed
+from snoopcollapse.recording.protocol.jobs import LoadHealed
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.text import listing
 from snoopcollapse.trials.heal import object_cache, script_package
@@ -35,9 +35,10 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
     folder.check(user.request.packages)
     words = ["-L", str(into.expanduser() / "start.jl"), request.script]
     command = (*julia_command(user), *_project_flag(user), *words)
+    script_package.check_tables(folder)
+    run, same_output = ScriptRun.of(user, rerun), None
     with folder.made_anew(runner) as new:
         added = script_package.keep_only_additions(folder, new.draft)
-        run = ScriptRun.of(user, rerun)
         caches, warnings = _caches(run), run.warnings
         script_package.write(folder, new.draft, user.environment.project, caches)
         new.put_in_place()
@@ -49,6 +50,12 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
             saved, after = sum(cache.seconds for cache in caches) - loading, None
             if caches and run.may_run_again(rerun, "to measure the gain"):
                 second = run.again(words, "Running the healed script")
+                same_output = second.checksum == run.streams.checksum
+                if not same_output:
+                    warnings.append(
+                        "The second run printed something other than the first. "
+                        "Unless the script prints times or random numbers, compare its results before you rely on this."
+                    )
                 if second.exit_code == run.exit_code:
                     saved, after = run.time.total - second.seconds, run.times_at(second.seconds)
                 else:
@@ -83,12 +90,13 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
         disk_bytes=disk_bytes,
         invalidation_seconds=run.time.recompile,
         attempts=(Attempt("signatures", times, price, disk_bytes),),
-        warnings=tuple(warnings),
+        warnings=(*warnings, *folder.warnings()),
         command=command,
         script=request.script,
         measured=after is not None,
         saved_seconds=round(saved, 4),
         own_seconds=run.time.own_compile,
+        same_output=same_output,
     )
 
 
@@ -113,34 +121,20 @@ def _project_flag(user: Project) -> list[str]:
 def _caches(run: ScriptRun) -> list[Cache]:
     """One for each point at which the script, having loaded some packages, sets to work."""
     loads, stretches = run.loads, defaultdict(list)
-    for stretch in run.compiled.stretches:
+    for stretch in run.compiled:
         stretches[len({load.name for load in loads[: stretch.loads]})].append(stretch)
-    by_packages = {
-        count: signatures.without_own(signatures.seconds_in(some, run.compiled.roots))
-        for count, some in stretches.items()
-    }
-    known = _known(run, signatures.symbols_in(text for found in by_packages.values() for text in found))
     packages = list({load.name: load for load in loads}.values())
-    caches = (
-        Cache(packages[:count], signatures.without_data(found, known, run.user.request.arguments))
-        for count, found in by_packages.items()
-    )
+    caches = (Cache(packages[:count], signatures.seconds_in(some)) for count, some in stretches.items())
     return [cache for cache in caches if cache.seconds >= _LEAST_SECONDS]
-
-
-def _known(run: ScriptRun, symbols: set[str]) -> set[str]:
-    if not symbols:
-        return set()
-    return run.user.ask(KnownSymbols(run.replay, list(symbols)), "Telling the packages' names from your data")
 
 
 def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
     """The seconds that the folder adds to a start, and the bytes of its caches."""
     reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.replay), step)
     if reply.problem is not None:
-        said = "".join(f" {error}" for error in list(run.user.runner.errors)[:1])
         raise JuliaError(
-            f"Julia cannot cache the script's code, as {reply.problem}.{said}",
+            f"Julia cannot cache the script's code, as {reply.problem}.",
             "Check that each of its packages precompiles. Julia's output is above.",
+            "".join(list(run.user.runner.errors)[:1]),
         )
     return reply.seconds, reply.disk_bytes

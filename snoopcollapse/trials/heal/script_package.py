@@ -2,18 +2,20 @@
 
 import tomllib
 import uuid
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import google_crc32c
 import tomlkit
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.files import read_text
+from snoopcollapse.files import read_text, write_atomically
 from snoopcollapse.recording.loads import PackageLoad
 from snoopcollapse.recording.request import string_literal
-from snoopcollapse.trials.heal.folder import HealFolder, write_files
+from snoopcollapse.trials.heal import written
+from snoopcollapse.trials.heal.folder import HealFolder
 from snoopcollapse.trials.startup import signatures, templates
 
 
@@ -53,7 +55,7 @@ def write(folder: HealFolder, target: Path, project: str | None, caches: Sequenc
         uuid=string_literal(folder.uuid),
         project=folder.path_code(project) if project else 'get(ENV, "JULIA_PROJECT", nothing)',
     )
-    write_files(target, files)
+    written.write(target, files)
 
 
 def keep_only_additions(folder: HealFolder, target: Path) -> list[str]:
@@ -67,20 +69,38 @@ def keep_only_additions(folder: HealFolder, target: Path) -> list[str]:
     _remove(preferences, made.get("preferences", {}))
     for key, value in header.items():
         project.setdefault(key, value)
-    write_files(
-        target, {"Project.toml": tomlkit.dumps(project), "made.toml": tomlkit.dumps({"project": header})}
-    )
-    if preferences:
-        write_files(target, {"LocalPreferences.toml": tomlkit.dumps(preferences)})
-    else:
-        (target / "LocalPreferences.toml").unlink(missing_ok=True)
-    if not project.get("deps"):
+    for name, table in (
+        ("Project.toml", project),
+        ("made.toml", {"project": header}),
+        ("LocalPreferences.toml", preferences),
+    ):
+        if table:
+            write_atomically(target / name, tomlkit.dumps(table).encode())
+        else:
+            (target / name).unlink(missing_ok=True)
+    # Pkg wrote it for the packages that we had listed.
+    if made.get("project", {}).get("deps") and not project.get("deps"):
         (target / "Manifest.toml").unlink(missing_ok=True)
     return [
         name
         for name, left in (("Project.toml", project.get("deps")), ("LocalPreferences.toml", preferences))
         if left
     ]
+
+
+def check_tables(folder: HealFolder) -> None:
+    """Refuse a TOML file that cannot be read now, and not after the script's one run."""
+    for name in ("made.toml", "Project.toml", "LocalPreferences.toml"):
+        _table(folder.path / name, folder)
+
+
+def _as_noted(value: object) -> object:
+    """A preference's value as julia/jobs/pin_versions.jl notes it in made.toml: a text only by its checksum."""
+    if isinstance(value, Mapping):
+        return {key: _as_noted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_as_noted, value)]
+    return f"crc32c:{google_crc32c.value(value.encode()):x}" if isinstance(value, str) else value
 
 
 def _table(file: Path, folder: HealFolder) -> tomlkit.TOMLDocument:
@@ -96,5 +116,5 @@ def _remove(table: MutableMapping[str, Any], ours: MutableMapping[str, Any]) -> 
             _remove(table[key], ours[key])
             if not table[key]:
                 del table[key]
-        elif table[key] == ours[key]:
+        elif ours[key] in (table[key], _as_noted(table[key])):
             del table[key]

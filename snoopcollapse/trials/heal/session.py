@@ -80,7 +80,7 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
 
         def attempt(strategy: Strategy) -> Attempt:
             session_package.write_source(folder, folder.path, strategy, signatures, more)
-            price = healed.precompile(folder.name, f"Precompiling {folder.name}, with the {strategy}")
+            price = healed.precompile(folder.name, f"Precompiling {folder.name}, with the {strategy}", True)
             try:
                 return Attempt(
                     strategy,
@@ -101,7 +101,7 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
             try:
                 attempts.append(attempt(thorough))
             except (Failed, TimedOut) as error:
-                attempts.append(Attempt(thorough, Times(), 0, 0, " ".join(error.message.split())))
+                attempts.append(Attempt(thorough, Times(), 0, 0, runner.for_result(error)))
             if attempts[-1].error is None and attempts[-1].times.total < best.times.total - least:
                 best = attempts[-1]
             else:
@@ -112,7 +112,7 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
                     )
                 else:
                     with suppress(TimedOut):  # then Julia does it at the first load
-                        healed.precompile(folder.name, f"Precompiling {folder.name} again")
+                        healed.precompile(folder.name, f"Precompiling {folder.name} again", True)
         before, best = _with_loads_in_turns(user, before, healed, best)
     return Healed(
         schema_version=SCHEMA_VERSION,
@@ -129,7 +129,7 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
         disk_bytes=best.disk_bytes,
         invalidation_seconds=round(lost_seconds, 4),
         attempts=tuple(attempts),
-        warnings=tuple(warnings),
+        warnings=(*warnings, *folder.warnings()),
         command=command,
         saved_seconds=round(max(before.total - best.times.total, 0), 4),
     )

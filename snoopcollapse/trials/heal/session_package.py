@@ -8,7 +8,8 @@ from pathlib import Path
 from snoopcollapse.recording.projects.environment import install
 from snoopcollapse.recording.protocol.jobs import Install, PinVersions
 from snoopcollapse.recording.request import string_literal
-from snoopcollapse.trials.heal.folder import HealFolder, write_files
+from snoopcollapse.trials.heal import written
+from snoopcollapse.trials.heal.folder import HealFolder
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Strategy
 from snoopcollapse.trials.startup import templates
@@ -25,6 +26,9 @@ def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], boo
     if "PrecompileTools" not in tomllib.loads((target / "Project.toml").read_text("utf-8"))["deps"]:
         hint = "The startup package is built on it. Check that Pkg can reach a registry."
         install(Install(["PrecompileTools"]), target, user.julia, user.runner, hint)
+    if (target / "LocalPreferences.toml").exists() and not (target / ".gitignore").exists():
+        # Those of your project are copied there, and can be keys or passwords.
+        written.write(target, {".gitignore": "LocalPreferences.toml\n"})
     return pinned.loaded, pinned.is_switched
 
 
@@ -40,8 +44,8 @@ def write_source(
         files, body = {}, _workload(folder)
     else:
         files, body = {"src/signatures.txt": templates.lines(signatures)}, templates.filled("precompile.jl")
-    source = templates.filled("session.jl", name=folder.name, loading=loading, body=body)
-    write_files(target, files | {f"src/{folder.name}.jl": source})
+    source = templates.filled("session.jl", name=folder.name, loading=loading)
+    written.write(target, files | {f"src/{folder.name}.jl": source, "src/cached.jl": body})
 
 
 def _workload(folder: HealFolder) -> str:

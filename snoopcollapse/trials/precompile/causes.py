@@ -53,7 +53,9 @@ def of_next_load(loading: Loading, julia: str, prices: Mapping[str, float]) -> t
         follows[key] = (
             [*package.needs, *(other for other, _ in loading.required(cache))] if cache else package.needs
         )
-        if cache is None:
+        if package.has_hidden_cache:
+            own[key] = [differences.hidden(package)]
+        elif cache is None:
             own[key] = [differences.without_cache(package, julia)]
         elif cache.is_valid:
             own[key] = [*_of_dependencies(loading, cache, julia)]

@@ -121,5 +121,7 @@ def _precompile(project: Project, loading: Loading, keys: list[str]) -> dict[str
     for key, worker in zip(keys, workers, strict=True):
         if worker.is_cached is None:
             printed = re.sub(r"(?s)^.*?(?=ERROR)", "", worker.printed)
-            raise Failed(brief(printed), f"Precompiling {loading.packages[key].name}")
+            raise Failed(
+                "It did not precompile.", f"Precompiling {loading.packages[key].name}", brief(printed)
+            )
     return dict(zip(keys, workers, strict=True))

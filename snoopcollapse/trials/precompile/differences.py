@@ -1,5 +1,6 @@
 """How a cache file differs from what Julia wants now, in words. Equal differences of several packages are one cause."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import commonpath, relpath
@@ -48,6 +49,19 @@ def is_full(package: CachedPackage, caches: Caches) -> bool:
 def evicted(package: CachedPackage, caches: Caches) -> Difference:
     detail = f"The cache of {package.name} was evicted: Julia keeps {caches.most_files}, and others have taken its place."
     return Difference("evicted", detail, _KEEP_MORE, package.name)
+
+
+def hidden(package: CachedPackage) -> Difference:
+    detail = (
+        "These standard libraries have caches that come with Julia. "
+        f"They are hidden, as JULIA_DEPOT_PATH does not end in `{os.pathsep}`."
+    )
+    return Difference(
+        "depot",
+        detail,
+        f"End JULIA_DEPOT_PATH with `{os.pathsep}`, which adds Julia's own depot.",
+        package.name,
+    )
 
 
 def without_cache(package: CachedPackage, julia: str) -> Difference:
@@ -102,7 +116,7 @@ def _other_flags(name: str, cache: CacheFile) -> Difference:
     old, new = (" ".join(flags) for flags in zip(*cache.flags, strict=True))
     advice = "Each set of these flags needs caches of its own. Start Julia with the same ones."
     if "--check-bounds=yes" in (*old.split(), *new.split()):
-        advice = 'Pkg.test uses --check-bounds=yes. To share the caches: Pkg.test(julia_args = ["--check-bounds=auto"])'
+        advice = 'Before Julia 1.13, Pkg.test uses --check-bounds=yes. To share the caches: Pkg.test(julia_args = ["--check-bounds=auto"])'
     return Difference("flags", f"The caches were made with {old}, and this Julia has {new}.", advice, name)
 
 
@@ -129,10 +143,25 @@ def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> Diff
     return Difference("version", detail, advice, name)
 
 
+def _line_naming(package: CachedPackage, path: str) -> str:
+    """Where the package calls `include_dependency` with that file's name, as " at src/A.jl:2"; or nothing."""
+    for file in sorted(Path(package.source).parent.rglob("*.jl")):
+        for number, line in enumerate(file.read_bytes().split(b"\n"), 1):
+            if b"include_dependency" in line and os.fsencode(Path(path).name) in line:
+                return f" at {file_in(package, str(file))}:{number}"
+    return ""
+
+
 def _other_files(package: CachedPackage, cache: CacheFile) -> Iterator[Difference]:
     name = package.name
     changed = [change for change in cache.changes if change.how != "touched"]
-    if changed:
+    if absent := next((change.path for change in changed if change.how == "never there"), None):
+        detail = (
+            f"{name} precompiles at every start: include_dependency{_line_naming(package, absent)} "
+            f"names {file_in(package, absent)}, which does not exist."
+        )
+        yield Difference("file", detail, "Create the file, or guard that call with isfile.", name)
+    elif changed:
         files = listing([file_in(package, change.path) for change in changed], 4)
         verb = "went missing" if all(change.how == "missing" for change in changed) else "changed"
         advice = "While you edit it, Revise takes in a change with no precompiling."

@@ -24,6 +24,9 @@ class Loading:
         self.stale: set[str] = set()
         self.order: dict[str, CachedPackage] = {}
         self._extensions: dict[str, list[CachedPackage]] = {}
+        self._brought: dict[str, list[str]] = {}
+        # The packages whose dependencies some stale one is known to bring.
+        self._explored: set[str] = set()
         for package in caches.packages:
             for trigger in package.needs if package.parent else ():
                 self._extensions.setdefault(trigger, []).append(package)
@@ -46,6 +49,18 @@ class Loading:
                 return cache
         return None
 
+    def _brings(self, key: str) -> list[str]:
+        """The packages that Julia loads, or else precompiles, as it precompiles this one."""
+        if key not in self._brought:
+            package = self.packages[key]
+            found = [need for need in package.needs if need not in package.unused]
+            for other in found if self.caches.precompiles_all_listed else ():
+                if other not in self._explored:
+                    self._explored.add(other)
+                    found += self.packages[other].needs
+            self._brought[key] = found
+        return self._brought[key]
+
     def _load(self, wanted: str) -> None:
         """A chain of dependencies may be too long for recursion."""
         pending = [wanted]
@@ -62,7 +77,7 @@ class Loading:
             else:
                 self.stale.add(key)
                 waiting = (
-                    need for need in package.needs if need not in self.order and need not in self.stale
+                    need for need in self._brings(key) if need not in self.order and need not in self.stale
                 )
                 if (need := next(waiting, None)) is None:
                     pending.pop()

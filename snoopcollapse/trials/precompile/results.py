@@ -19,6 +19,7 @@ CauseKind = Literal[
     "dependencies",
     "damaged",
     "new",
+    "depot",
     "unknown",
 ]
 

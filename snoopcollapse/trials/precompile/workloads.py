@@ -27,10 +27,7 @@ class _Compiling:
     first: Path
 
     def __post_init__(self) -> None:
-        compiled = self.run.compiled
-        self.signatures = list(
-            signatures.without_own(signatures.seconds_in(compiled.stretches, compiled.roots))
-        )
+        self.signatures = list(signatures.seconds_in(self.run.compiled))
 
     def in_(self, depot: Depot, how: str) -> dict[str, float]:
         loads = self.run.replay.replace(str(environment_in(self.first)), str(environment_in(depot.folder)))

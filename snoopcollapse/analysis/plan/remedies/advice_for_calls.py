@@ -57,6 +57,8 @@ def _constant(case: WeakCall) -> str | None:
     """A value comes from a global that is not constant."""
     if not case.because("global"):
         return None
+    if case.reason and "." in case.reason.subject:  # it is another package's, or Julia's
+        return f"{case.reason.subject} is a global of type {case.type}: take its value as an argument, or assert the type that you expect."
     return f"{case.subject('Global {}', 'The global')} is not constant: declare it const, or give it a concrete type."
 
 
