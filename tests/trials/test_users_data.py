@@ -22,7 +22,7 @@ TYPES = [
     "Vault.describe(Val(Tuple(¤)))",
     "Vault.describe(Val(Tuple(codeunits(¤))))",
     "Vault.describe(Val(UInt64(#)))",
-    "Vault.describe(Val(Vault.Boxed(Symbol(¤))))",
+    "Vault.describe(Val(Vault.Boxed(#)))",
     "Vault.describe(MIME(¤))",
     "let name = Symbol(:T, ¤); @eval struct $name <: Vault.Item end; @eval Vault.size_of(::$name) = 2; @eval Vault.describe($name()) end",
     "let name = Symbol(:f, ¤); @eval $name(xs) = Vault.size_of(xs[1]); @eval $name(Vault.Item[Vault.Plain()]) end",
@@ -49,7 +49,7 @@ VAULT = f"""module Vault
 abstract type Item end
 struct Plain <: Item end
 struct Tagged{{T}} <: Item end
-struct Boxed; name::Symbol; end
+struct Boxed; number::Int; end
 @noinline size_of(::Item) = 1
 @noinline label(::Item) = "item"
 @noinline total(items) = size_of(items[1]) + length(label(items[1]))
