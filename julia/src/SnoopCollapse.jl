@@ -48,7 +48,7 @@ include_part(
 )
 include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl",
     "inference/callers.jl", "inference/inferences.jl",
-    "inference/sites.jl", "inference/origins.jl", "inference/search.jl")
+    "inference/sites.jl", "inference/origins.jl", "inference/search.jl", "inference/call_lines.jl")
 include_part(
     "verdicts",
     "judge/examples.jl",

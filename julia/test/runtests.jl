@@ -78,10 +78,26 @@ struct Own end
     @testset "the hook is off after a failure, and nesting is refused" begin
         precompile(caller, (Vector{Any},))
         recording = @snoopr @snoopr 1
-        @test occursin("cannot be nested", SnoopCollapse.error_text(recording.problem))
+        @test occursin("cannot be nested", SnoopCollapse.error_message(recording.problem))
         @eval callee(::Int) = 2
         @test isempty(recording.logmeths)
         @test !is_on()
+    end
+
+    SnoopCollapse.HAS_EDGES && @testset "the copy of rejected code has the same statements" begin
+        @eval @noinline far(x) = rand() + x
+        @eval near(x) = far(x) + 1
+        precompile(near, (Int,))
+        instance = only(Base.specializations(only(methods(near))))
+        code, world = instance.cache, SnoopCollapse.next_world()
+        SnoopCollapse.insert_copy!(code, world)
+        copy = only(filter(other -> other.max_world == world, SnoopCollapse.cached_code(instance)))
+        @test copy.edges === code.edges && !isempty(code.edges)
+        @test string(Base._uncompressed_ir(copy, copy.inferred).code) == string(Base._uncompressed_ir(code, code.inferred).code)
+    end
+
+    @testset "what was precompiled is told from what was not" begin
+        @test SnoopCollapse.is_in_image.([Base, Test, Vector{Int}, @__MODULE__().callee, Val{1234567}]) == [1, 1, 1, 0, 0]
     end
 
     @testset "a failed write leaves nothing behind" begin

@@ -153,6 +153,7 @@ def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
     yield "methods", (method for method, _ in capture.globals)
     yield "methods", (method for row in capture.verdicts for method in (*row.methods, *row.takers))
     yield "methods", (row.method for row in capture.definitions)
+    yield "methods", (method for row in capture.call_lines for method in (row.caller, row.callee))
     yield "methods", (row.standing.fallback for row in capture.definitions if row.standing)
 
     yield "bindings", (binding for _, bindings in capture.globals for binding in bindings)

@@ -101,6 +101,8 @@ class MethodRow(Struct, frozen=True, array_like=True, gc=False):
     world: Index = 0
     removed: Index | None = None
     owners: tuple[str, ...] = ()
+    # The names of the arguments. One is empty if the author gave it none.
+    arguments: tuple[str, ...] = ()
 
 
 class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -108,6 +110,18 @@ class InstanceRow(Struct, frozen=True, array_like=True, gc=False):
     signature: str
     compiled_by: Index | None = None
     had_code: bool = True
+    # The positions of the arguments whose types are abstract. The function itself is at 0.
+    abstract: tuple[Index, ...] = ()
+
+
+class CallLines(Struct, frozen=True, array_like=True, gc=False):
+    """The lines of one method that name the function of another, which it calls."""
+
+    caller: Index
+    callee: Index
+    lines: Annotated[tuple[int, ...], Meta(min_length=1)]
+    # The text of the first line.
+    source: str | None
 
 
 class BindingRow(Struct, frozen=True, array_like=True):
@@ -448,3 +462,4 @@ class Capture(Struct, frozen=True):
     startup: LoadTimes | None = None
     job: Job | None = None
     audit: Audit | None = None
+    call_lines: list[CallLines] = []

@@ -102,7 +102,7 @@ try:
         Main.seval('z(::Int) = 2; error("oops")')
 except Exception:
     pass
-assert failed.report.summary.lost == 1 and "oops" in failed.report.run.error
+assert failed.report.summary.lost == 1 and "oops" in failed.report.error_message
 # Had the log stayed on, switching it on again would give the old entries.
 assert Main.seval("let n = length(ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)); "
                   "ccall(:jl_debug_method_invalidation, Any, (Cint,), 0); n end") == 0

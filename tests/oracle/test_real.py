@@ -18,7 +18,9 @@ def test_the_counts_agree_with_the_world_ages(modern, packages, tmp_path, monkey
     monkeypatch.setenv("JULIA_DEPOT_PATH", f"{Path.home() / '.julia'}{os.pathsep}")
     script = tmp_path / f"{packages.replace(',', '_')}.jl"
     script.write_text(f"recording = @snoopr using {packages}\n")
-    run_julia(modern.executable, PROJECT, "-e", f"using SnoopCollapse, {packages}")  # precompiling would move the counts
+    run_julia(
+        modern.executable, PROJECT, "-e", f"using SnoopCollapse, {packages}"
+    )  # precompiling would move the counts
     for mode in modes(NEWEST):
         record_scripts(modern.executable, PROJECT, tmp_path, mode, [script])
     check_recordings(tmp_path, script.stem, NEWEST)

@@ -50,7 +50,7 @@ def test_the_house(modern, tmp_path):
     jsonschema.validate(timed, json.loads((ROOT / "docs/schema/precompile.json").read_text()))
     assert files_in(depot) | files_in(house) == before
     (cause,) = later["causes"]
-    assert cause["detail"] == 'Stone\'s preference quarry changed from unset to "south".'
+    assert cause["detail"] == "Stone's preference quarry changed from unset to a value of yours."
     assert {*cause["packages"]} == {"Stone", "Wall", "Roof", "House"}
     rows = {row["package"]: row for row in timed["time"]["packages"]}
     assert cause["seconds"] == pytest.approx(

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from support import FIXTURES, cli, write_package, write_project
+from support import FIXTURES, LTS, cli, write_package, write_project
 
 from snoopcollapse import InputError
 from snoopcollapse.recording import bridge
@@ -24,10 +24,10 @@ def test_a_path_a_folder_and_a_version_on_path(lts, monkeypatch):
     monkeypatch.setenv("PATH", str(lts.parent))
     for wanted in (
         None,
-        "1.10",
+        LTS,
         "1",
-        "v1.10",
-        "+1.10",
+        f"v{LTS}",
+        f"+{LTS}",
         "julia",
         str(lts),
         str(lts.parent),

@@ -53,7 +53,9 @@ def test_a_log_from_snoopcompilecore_itself(julia, version, tmp_path):
 def test_coverage_is_warned_about(lts, project, tmp_path):
     script = SETUP + "using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr a(::Int) = 2)"
     run_julia(lts, project, f"--code-coverage=@{tmp_path}", "-e", script, tmp_path / "c")
-    assert "Julia ran with --code-coverage" in snoopcollapse.load(tmp_path / "c").warnings[0]
+    assert any(
+        "Julia ran with --code-coverage" in text for text in snoopcollapse.load(tmp_path / "c").warnings
+    )
 
 
 def test_the_repl_shows_a_report_through_the_command(lts, project, monkeypatch):

@@ -6,11 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import cli
+from support import ONLY, cli
 
 from snoopcollapse import InputError
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
+
+pytestmark = pytest.mark.skipif(ONLY is not None, reason="It needs two releases of Julia to choose between")
 
 
 def binary(julia):

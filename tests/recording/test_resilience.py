@@ -78,7 +78,7 @@ def test_parts_that_do_not_load_cost_only_themselves(lts, tmp_path):
     """As if a newer Julia had dropped what they are written with."""
     recorder = shutil.copytree(ROOT / "julia", tmp_path / "julia")
     parts = {
-        "internals/backedges": "graph",
+        "graph/broken_calls": "graph",
         "inference/typed_code": "sites",
         "methods/piracy": "piracy",
         "graph/also_matching": "matching",

@@ -166,7 +166,7 @@ def test_a_cache_of_another_copy_is_named_as_the_reason(analyzed, modern, home, 
     ("code", "status", "said"),
     [
         ('(@main)(args) = (println("in main"); 0)', 0, None),
-        ('error("oops")', 3, "It exited with code 1. oops"),
+        ('error("oops")', 3, "It exited with code 1. It threw ErrorException at s.jl:1."),
         ("exit(7)", 3, "It exited with code 7."),
     ],
 )

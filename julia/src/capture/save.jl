@@ -163,6 +163,7 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     stage!(draft, "sites") do
         @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] =
             building_json!(draft, graph)::String
+        @guarded draft.tables.gaps "sites" nothing draft.fields["call_lines"] = call_lines_json!(draft, graph)::String
         is_long = is_disposable(draft.request) && length(graph.pieces) > MANY_PIECES
         untouched = is_long ? ballast() : UInt8[]
         is_disposable(draft.request) && GC.enable(true)

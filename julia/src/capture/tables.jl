@@ -77,6 +77,28 @@ function method_name(method::Method)
     return callee isa DataType ? "#" * shown_name(callee.name.name, callee.name) * name[(findlast('#', name)::Int):end] : name
 end
 
+"The names of the arguments after the function itself. One that has no name of the author's is empty."
+function argument_names(method::Method)
+    names, found = Base.method_argnames(method)::Vector{Symbol}, String[]
+    for i in 2:length(names)
+        push!(found, '#' in String(names[i]) ? "" : shown_name(names[i], method))
+    end
+    return found
+end
+
+"Whether a value of this type could be of more than one type at run time."
+is_abstract(@nospecialize(type)) =
+    type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))
+
+"The positions of the arguments whose types are abstract. The function itself is at 0."
+function abstract_arguments(@nospecialize(signature))
+    items, found = parameters(signature), Int[]
+    for i in 1:(Base.isdispatchtuple(signature) ? 0 : length(items))
+        is_abstract(items[i]) && push!(found, i - 1)
+    end
+    return found
+end
+
 function method_row!(tables::Tables, method::Method)
     row!(tables.methods, method) do
         package = package_of(tables.packages, method.module)
@@ -89,7 +111,7 @@ function method_row!(tables::Tables, method::Method)
             json(relative_path(tables.packages, package, method.file)), json(Int(method.line)),
             json(signature_text(tables, method.sig)), json(owners !== nothing),
             json(moment(tables.recording, method.primary_world)), json(removal(tables.recording, method)),
-            json(something(owners, String[]))])
+            json(something(owners, String[])), json(argument_names(method))])
     end
 end
 
@@ -105,7 +127,8 @@ function instance_json!(tables::Tables, instance::MethodInstance)
     return json_array([
         json(method isa Method ? method_row!(tables, method) : nothing),
         json(method isa Method ? signature_text(tables, instance.specTypes) : "top-level scope"),
-        json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing)])
+        json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing),
+        json(abstract_arguments(instance.specTypes))])
 end
 
 code_row!(tables::Tables, code::CodeInstance) =

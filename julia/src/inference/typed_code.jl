@@ -97,10 +97,6 @@ function may_call(code::Inferred, i::Int, @nospecialize(type))
     return callee === type || callee === typeof(Core.invoke) || callee === typeof(Core._apply_iterate)
 end
 
-"Whether a value of this type could be of more than one type at run time."
-is_abstract(@nospecialize(type)) =
-    type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))
-
 "The name of the function that a call is written with, or an empty one."
 function called_name(call::InferredCall)
     callee = call.types[1] === typeof(Core.kwcall) && length(call.types) >= 3 ? call.types[3] : call.types[1]

@@ -34,12 +34,13 @@ function revive!(interpreters::Interpreters, graph::Graph)
     return world
 end
 
+"The copy needs the edges too: compressed code refers to its callees by their positions there."
 function insert_copy!(code::CodeInstance, world::UInt)
     is_constant = isdefined(code, :rettype_const)
     copy = CodeInstance(instance_of(code), nothing, code.rettype, code.exctype,
         is_constant ? code.rettype_const : nothing,
         isdefined(code, :inferred) ? code.inferred : nothing, Int32(is_constant ? 2 : 0), world, world,
-        code.ipo_purity_bits, code.analysis_results, code.debuginfo, Core.svec())
+        code.ipo_purity_bits, code.analysis_results, code.debuginfo, code.edges)
     return ccall(:jl_mi_cache_insert, Cvoid, (Any, Any), instance_of(code), copy)
 end
 

@@ -86,8 +86,9 @@ address(@nospecialize(object)) = UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), o
 "The module whose binding a name stands for."
 owner_of(name::GlobalRef) = isdefined(name.mod, name.name) ? Base.binding_module(name.mod, name.name) : name.mod
 
-"Whether an object was precompiled, into Julia's own image or a package's."
-is_in_image(@nospecialize(object)) = ccall(:jl_object_in_image, UInt8, (Any,), object) != 0
+"Whether an object was precompiled, into Julia's own image or a package's. A bit in its header says so."
+is_in_image(@nospecialize(object)) =
+    GC.@preserve object unsafe_load(Ptr{UInt}(address(object) - sizeof(UInt))) & 0b100 != 0
 
 "Add the objects that an array holds, or an object's fields. Nothing is compiled for the object's type."
 function push_parts!(parts::Vector{Any}, @nospecialize(object))
