@@ -53,6 +53,7 @@ def test_the_house(modern, tmp_path):
     assert cause["detail"] == "Stone's preference quarry changed from unset to a value of yours."
     assert {*cause["packages"]} == {"Stone", "Wall", "Roof", "House"}
     rows = {row["package"]: row for row in timed["time"]["packages"]}
+    assert all(0 < row["cpu_seconds"] < os.cpu_count() * (row["seconds"] + 60) for row in rows.values())
     assert cause["seconds"] == pytest.approx(
         sum(rows[name]["cpu_seconds"] for name in cause["packages"]), abs=0.05
     )

@@ -6,11 +6,13 @@ let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :increm
 end
 
 let folder = ENV["SNOOPCOLLAPSE_STATEMENTS"]
-    # libuv's `uv_rusage_t` begins with the seconds and microseconds of user time, and then of system time.
+    # The CPU time of this process. On Windows `clock` is the time on the wall, in milliseconds.
     function cpu()
-        usage = Vector{Clong}(undef, 64)
-        ccall(:uv_getrusage, Cint, (Ptr{Clong},), usage)
-        return usage[1] + usage[3] + (usage[2] + usage[4]) / 1e6
+        Sys.iswindows() || return ccall(:clock, Clong, ()) / 1e6
+        created, ended, system, user = (Ref(UInt64(0)) for _ in 1:4)
+        ccall(:GetProcessTimes, stdcall, Cint, (Int, Ref{UInt64}, Ref{UInt64}, Ref{UInt64}, Ref{UInt64}),
+            -1, created, ended, system, user)
+        return (system[] + user[]) / 1e7
     end
     began = cpu()
     files, marks = String[], Any[]

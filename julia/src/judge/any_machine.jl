@@ -6,7 +6,8 @@ value interpolated into it, or is in or has in it a macro that could expand othe
 """
 function is_machine_independent!(parsed::Parsed, method::Method)
     text = source_text!(parsed.sources, method.file)
-    parsed.trees[method.file] = tree = something(tree!(parsed, method.file), Some(parse_text(text, parsed.world)))
+    tree!(parsed, method.file) === nothing && (parsed.trees[method.file] = parse_text(text, parsed.world))
+    tree = tree!(parsed, method.file)
     definition = tree === nothing ? nothing : definition_around!(parsed, method)
     definition === nothing && return false
     for outer in path_to(tree, definition)[1:(end - 1)]

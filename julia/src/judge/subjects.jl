@@ -83,12 +83,12 @@ function subjects_json(
                 )
             )
         end
-        calls = Any[calls[i] for i in 1:length(calls) if !holds_data(filter, calls[i])]
+        texts = String[portable_text(call) for call in calls::Vector{Any} if !holds_data(filter, call)]
         push!(
             rows,
             json_array([json(files[method.file]), json(Int(method.line)), json(String(method.name)),
                 json(call_text(method.sig)),
-                json(String[portable_text(calls[i]) for i in 1:length(calls)]), json(repeated),
+                json(texts), json(repeated),
                 json(module_text(method.module)), json(is_machine_independent!(parsed, method))])
         )
     end
