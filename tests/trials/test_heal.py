@@ -41,8 +41,9 @@ def installed(tools):
     @functools.cache
     def for_julia(julia):
         registry = tools(julia)
-        registry.publish("Slow", SLOW)
-        registry.publish("Adds", ADDS.format(""), ["Slow"])
+        if not (registry.index / "Slow").exists():  # pytest may set this module up more than once
+            registry.publish("Slow", SLOW)
+            registry.publish("Adds", ADDS.format(""), ["Slow"])
         return registry.stacked()
 
     return for_julia

@@ -171,6 +171,8 @@ end"""
 
 @pytest.mark.parametrize(("more", "is_same"), [("", True), ("println(time_ns())", False)])
 def test_a_cache_is_for_this_cpu_and_a_second_run_is_compared(lts, tmp_path, more, is_same):
+    if subprocess.run([lts, "-C", "generic", "-e", "0"], capture_output=True).returncode:
+        pytest.skip("This build of Julia has no code for a generic CPU")
     write_project(tmp_path, [write_package(tmp_path / "Chaos", "Chaos", CHAOS)])
     (tmp_path / "s.jl").write_text(f"using Chaos\nprintln(Chaos.report([0.2, 0.3]))\n{more}")
     words = ["s.jl", "--into", "Quick", "--rerun", "--julia", lts, "-f", "json"]

@@ -35,25 +35,25 @@ function add_mentions!(found::IdDict{Symbol,Vector{Int}}, @nospecialize(code), s
 end
 
 "A method's lowered code, and by `type_name` the statements in it that name each function."
-struct Mentions
+struct LoweredCode
     code::Inferred
     statements::IdDict{Symbol,Vector{Int}}
 end
 
-function Mentions(instance::MethodInstance, method::Method)
+function LoweredCode(instance::MethodInstance, method::Method)
     source, found = Base.uncompressed_ir(method)::Core.CodeInfo, IdDict{Symbol,Vector{Int}}()
     for i in 1:length(source.code)
         add_mentions!(found, source.code[i], i)
     end
-    return Mentions(Inferred(instance, method, source, IdDict{Any,Any}()), found)
+    return LoweredCode(Inferred(instance, method, source, IdDict{Any,Any}()), found)
 end
 
 "The lines in the method's own file that name a function."
-function lines_naming(mentions::Mentions, name::Symbol)
+function lines_naming(lowered::LoweredCode, name::Symbol)
     lines = Int[]
-    for statement in get(() -> Int[], mentions.statements, name)
-        place = location(mentions.code, statement)
-        place === nothing || place[1] !== mentions.code.method.file || place[2] in lines || push!(lines, place[2])
+    for statement in get(() -> Int[], lowered.statements, name)
+        place = location(lowered.code, statement)
+        place === nothing || place[1] !== lowered.code.method.file || place[2] in lines || push!(lines, place[2])
     end
     return lines
 end
@@ -61,7 +61,7 @@ end
 "For each two methods of which one calls the other, the lines that do. capture/schema.py describes it, as `CallLines`."
 function call_lines_json!(draft::Draft, graph::Graph)
     tables, rows, done = draft.tables, String[], Set{Tuple{Int,Int}}()
-    read = IdDict{Method,Mentions}()
+    read = IdDict{Method,LoweredCode}()
     for piece in graph.pieces, caller in piece.callers
         callee, method = piece.instance.def, caller.instance.def
         (callee isa Method && method isa Method && isdefined(method, :source) && method.source !== nothing) || continue
@@ -70,7 +70,7 @@ function call_lines_json!(draft::Draft, graph::Graph)
         push!(done, pair)
         name = called_as(piece.instance)
         name isa Symbol || continue
-        lines = lines_naming(get!(() -> Mentions(caller.instance, method), read, method), name)
+        lines = lines_naming(get!(() -> LoweredCode(caller.instance, method), read, method), name)
         isempty(lines) || push!(rows, json_array([
             json(pair[1]), json(pair[2]), json(lines), json(source_line!(draft.sources, method.file, lines[1]))]))
     end
