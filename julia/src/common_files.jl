@@ -8,6 +8,7 @@ const COMMON_FILES = [
     "internals/type_parameter.jl",
     "internals/runtime_text.jl",
     "internals/loading.jl",
+    "internals/load_spec.jl",
     "capture/garbage.jl",
     "capture/json.jl",
     "internals/method_tables.jl",

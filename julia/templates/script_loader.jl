@@ -79,11 +79,12 @@ function use(cache::Cache)
     end
 end
 
+__LOAD_SPEC__
 "Whether there is a cache file that would load no package but those that the script has loaded."
 function is_fresh(cache::Cache)
     source = joinpath(RUN.folder, "caches", cache.id.name, "src", cache.id.name * ".jl")
     for file in Base.invokelatest(Base.find_all_in_cache_path, cache.id)::Vector{String}
-        state = Base.invokelatest(Base.stale_cachefile, source, file)
+        state = Base.invokelatest(Base.stale_cachefile, Base.invokelatest(load_spec, cache.id, source), file)
         state !== true && all(dependency -> dependency isa Module, getfield(state, 1)::Vector{Any}) && return true
     end
     return false

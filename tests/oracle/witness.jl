@@ -6,6 +6,8 @@ module Witness
 using Core: CodeInstance, MethodInstance
 using ..Oracle: cached_code, every_method, instance_of
 
+const BINDINGS = isdefined(Base, :ReinferUtils) ? Base.ReinferUtils : Base
+
 method_of(x) = x isa Method ? x : x isa CodeInstance ? instance_of(x).def : x.def
 
 "The instances that the logs name and that held code."
@@ -38,7 +40,7 @@ function has_broken_call(code, world)
         elseif edge isa CodeInstance || edge isa MethodInstance
             differs((edge isa CodeInstance ? instance_of(edge) : edge).specTypes, Any[edge], world) && return true
         elseif edge isa Core.Binding
-            Base.binding_was_invalidated(edge) && return true
+            BINDINGS.binding_was_invalidated(edge) && return true
         elseif edge isa Type
             callee = edges[i += 1]
             callee isa Core.MethodTable || ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), edge, nothing, world) === method_of(callee) || return true

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 from caches import Site
@@ -156,6 +157,8 @@ def test_another_julia_and_no_cache_at_all(site, monkeypatch):
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="it names an x86 processor")
 def test_another_cpu(site, monkeypatch):
+    if subprocess.run([site.julia, "--cpu-target=x86-64", "-e", "0"], capture_output=True).returncode:
+        pytest.skip("This build of Julia has no code for a generic CPU")
     site.flags = ["--cpu-target=x86-64"]
     (cause,) = site.explain(monkeypatch).causes
     assert (cause.kind, {*cause.packages}) == ("cpu", {*ALL})

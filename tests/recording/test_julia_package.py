@@ -20,13 +20,14 @@ def test_a_log_in_the_shape_that_snoopcompilecore_returns(julia, project, tmp_pa
     """A vector up to 1.11, a struct of two from 1.12 on; recorded before SnoopCollapse loads."""
     script = """
         struct InvalidationLists; logedges; logmeths; end
-        two = isdefined(Base, :StaticData)
-        edges = two ? Base.StaticData.debug_method_invalidation(true) : nothing
+        two = VERSION >= v"1.12-"
+        owner = two && getglobal(Base, isdefined(Base, :ReinferUtils) ? :ReinferUtils : :StaticData)
+        edges = two ? owner.debug_method_invalidation(true) : nothing
         inserts = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
         a(::Int) = 2
         using Pirate, Painter
         ccall(:jl_debug_method_invalidation, Any, (Cint,), 0)
-        two && Base.StaticData.debug_method_invalidation(false)
+        two && owner.debug_method_invalidation(false)
         using SnoopCollapse
         SnoopCollapse.save(ARGS[1], two ? InvalidationLists(edges, inserts) : inserts)
     """

@@ -15,14 +15,16 @@ from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.project import Project
+from snoopcollapse.versions import lists_edges
 
 REMEDIES = remedies.every()
+# By the remedy, and whether the Julia is 1.12 or later.
 SKIPPED = {
-    ("two_argument_hash", "1.10"): "Julia 1.10 infers hash(::Any) as Any, and keeps no edge for it",
-    ("main_binding", "1.10"): "Julia tracks bindings only from 1.12 on",
-    ("max_methods", "1.10"): "Julia 1.10 does not say how many methods a call met",
-    ("lazy_string", "1.10"): "Julia 1.10 does not infer an abstract call on the way to a throw",
-    ("captured", "1.12"): "Julia 1.12 keeps the exact type of a captured type",
+    ("two_argument_hash", False): "Before 1.12 Julia infers hash(::Any) as Any, and keeps no edge for it",
+    ("main_binding", False): "Julia tracks bindings only from 1.12 on",
+    ("max_methods", False): "Before 1.12 Julia does not say how many methods a call met",
+    ("lazy_string", False): "Before 1.12 Julia does not infer an abstract call on the way to a throw",
+    ("captured", True): "From 1.12 on Julia keeps the exact type of a captured type",
 }
 
 
@@ -77,8 +79,8 @@ def lost_in(report, module):
 @pytest.mark.parametrize("name", REMEDIES)
 def test_following_the_advice_saves_what_was_promised(recorded, name):
     version, folder, plans, after = recorded
-    if (name, version) in SKIPPED:
-        pytest.skip(SKIPPED[name, version])
+    if reason := SKIPPED.get((name, lists_edges(version))):
+        pytest.skip(reason)
     report = plans["Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"]
     (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
     assert (step.remedy, step.exact, step.also) == (name, True, ())
@@ -142,8 +144,8 @@ def changed_lines(old, new):
 @pytest.mark.parametrize("name", REMEDIES)
 def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, name):
     version, folder, plans, _ = recorded
-    if (name, version) in SKIPPED:
-        pytest.skip(SKIPPED[name, version])
+    if reason := SKIPPED.get((name, lists_edges(version))):
+        pytest.skip(reason)
     example, package = REMEDIES[name].example, "Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"
     (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
     source, (files, edits) = example.caller if package == "Caller" else example.adder, proposed[package]

@@ -9,6 +9,7 @@ import pytest
 from support import cli, write_package, write_project
 
 import snoopcollapse
+from snoopcollapse.versions import lists_edges
 
 PARTS = ("julia", "load", "recompile", "first_compile", "own_compile", "run")
 # Each specialization of `long` takes a while to compile.
@@ -35,7 +36,7 @@ end
 JOB = f"""using Heft
 include("more.jl")
 open(io -> print(io, "."), joinpath(@__DIR__, "runs"), "a")
-println("saw ", repr((ARGS, PROGRAM_FILE, basename(@__DIR__), basename(pwd()), readline(), length(names(Main; all = true)))))
+println("saw ", repr((ARGS, PROGRAM_FILE, basename(@__DIR__), basename(pwd()), readline(), count(!=(Symbol("#_internal_julia_parse")), names(Main; all = true)))))
 {LONG}
 Base.cumulative_compile_timing(true)
 before = Base.cumulative_compile_time_ns()[1]
@@ -116,7 +117,7 @@ def test_loading_opens_by_package(analyzed, modern):
     assert loads["Boxy"]["seconds"] >= loads["Boxy"]["compile_seconds"] > 0 < loads["Boxy"]["init_seconds"]
     assert loads["Heft"]["init_seconds"] is None
     assert report["breakdown"]["precompiled"] == dict.fromkeys(["Boxy", "Heft"], "it had no cache file")
-    assert ("cannot be told apart" in " ".join(saved.to_text().split())) == (modern.version == "1.10")
+    assert ("cannot be told apart" in " ".join(saved.to_text().split())) == (not lists_edges(modern.version))
 
 
 def test_every_format_opens_with_the_wait_and_the_next_command(analyzed, modern):

@@ -80,7 +80,7 @@ def test_a_method_goes_only_if_its_fallback_agrees_on_real_calls(tested):
     result, source, dropped = tested
     assert [f"Host.{name}(" in source for name in ("total", "label", "unused")] == [False, True, True]
     assert "They gave the same on 1 call in the tests." in result["edits"][0]["why"]
-    assert 'Sack([5])) would return "1"::String, and not return "5"::String.' in dropped[5]["why"]
+    assert dropped[5]["why"] == "label(::Sack) would return something else."  # with none of the values
     assert "could not be compared" in dropped[6]["why"]
 
 
@@ -92,7 +92,7 @@ def test_nothing_is_applied_if_the_tests_stop_early(lts, offline, tmp_path):
     done, result, source = fix(
         lts, tmp_path, "--test", tests='using Test\n@testset "all" begin\ninclude("absent.jl")\nend'
     )
-    assert (done.returncode, result["tests"], result["applied"], source) == (0, "unfinished", False, MINE)
+    assert (done.returncode, result["tests"], result["applied"], source) == (3, "unfinished", False, MINE)
     assert result["patch"] and "absent.jl" in result["test_failures"][0]
 
 

@@ -40,12 +40,13 @@ function qualify(mod::Module, name::Symbol, definition::Union{Core.TypeName,Meth
 end
 
 "The name of the function whose type is `type`, or `nothing` for closures and other types."
-function function_name(type::DataType)
+function function_name(@nospecialize(type::DataType))
     (isdefined(type, :instance) && subtype(type, Function)) || return nothing
-    name = String(type.name.name)
+    own = getfield(type, :name)::Core.TypeName
+    name = String(own.name)
     startswith(name, '#') || return nothing
     name = name[2:end]
-    return isempty(name) || '#' in name ? nothing : qualified(type.name.module, Symbol(name), type.name)
+    return isempty(name) || '#' in name ? nothing : qualified(own.module, Symbol(name), own)
 end
 
 function type_text(@nospecialize(type))

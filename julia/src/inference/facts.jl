@@ -135,7 +135,7 @@ function write_facts(folder::String, mod::Module, early::UInt)
             method isa Method && haskey(names, method.file) &&
             string(method.line, " ", names[method.file]) in wanted && push!(methods, method)
     )
-    for method in methods, instance in collect(Base.specializations(method))
+    for method in methods, instance in specializations_of(method)
         world =
             any(code -> code.min_world <= early <= code.max_world, cached_code(instance)) &&
             method.primary_world <= early ? early : Base.get_world_counter()

@@ -43,9 +43,7 @@ function locate_with_environment(id::Base.PkgId)
     return found === nothing ? nothing : (found[1] isa String ? found[1] : found[1].path, found[2])
 end
 
-"What Julia's functions take for a package's `source`. Where a package can choose its syntax, that is part of it."
-load_spec(id::Base.PkgId, source::String) =
-    isdefined(Base, :PkgLoadSpec) ? Base.locate_package_load_spec(id) : source
+include("load_spec.jl")
 
 is_fresh(id::Base.PkgId, source::String, cache::String) =
     Base.stale_cachefile(id, UInt128(0), load_spec(id, source), cache) !== true

@@ -39,7 +39,7 @@ function why_stale(id::Base.PkgId)
     (path === nothing || isempty(caches)) && return "it had no cache file"
     said = IOBuffer()
     Base.CoreLogging.with_logger(Base.CoreLogging.SimpleLogger(said, Base.CoreLogging.Debug)) do
-        Base.stale_cachefile(path, caches[argmax(map(mtime, caches))])
+        Base.stale_cachefile(load_spec(id, path), caches[argmax(map(mtime, caches))])
     end
     reason = match(r"(?:Rejecting|Ignoring) (?:stale )?cache file .*?\.ji\b(.*)", String(take!(said)))
     reason === nothing && return "a dependency changed"

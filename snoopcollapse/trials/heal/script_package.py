@@ -11,7 +11,7 @@ import google_crc32c
 import tomlkit
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.files import read_text, write_atomically
+from snoopcollapse.files import bundled, read_text, write_atomically
 from snoopcollapse.recording.loads import PackageLoad
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.trials.heal import written
@@ -47,7 +47,10 @@ def write(folder: HealFolder, target: Path, project: str | None, caches: Sequenc
             f"\n    Cache({templates.package_id(name, identity)}, Base.PkgId[{', '.join(packages)}], {cache.seconds:.3f}, false),"
         )
     files[f"src/{folder.name}.jl"] = templates.filled(
-        "script_loader.jl", name=folder.name, caches="".join(entries) + "\n"
+        "script_loader.jl",
+        name=folder.name,
+        caches="".join(entries) + "\n",
+        load_spec=(bundled("julia") / "src/internals/load_spec.jl").read_text("utf-8"),
     )
     files["start.jl"] = templates.filled(
         "script_start.jl",
