@@ -36,7 +36,8 @@ end
 JOB = f"""using Heft
 include("more.jl")
 open(io -> print(io, "."), joinpath(@__DIR__, "runs"), "a")
-println("saw ", repr((ARGS, PROGRAM_FILE, basename(@__DIR__), basename(pwd()), readline(), count(!=(Symbol("#_internal_julia_parse")), names(Main; all = true)))))
+println("saw ", repr((ARGS, PROGRAM_FILE, basename(@__DIR__), basename(pwd()), readline(),
+    count(!=(Symbol("#_internal_julia_parse")), names(Main; all = true)))))
 {LONG}
 Base.cumulative_compile_timing(true)
 before = Base.cumulative_compile_time_ns()[1]
