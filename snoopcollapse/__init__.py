@@ -6,8 +6,9 @@ Importing this package never starts Julia.
 from snoopcollapse.api.caches import Precompilation, precompile
 from snoopcollapse.api.entry import analyze, audit, diff, load
 from snoopcollapse.api.live import Recording, snoop
+from snoopcollapse.api.plan import Plan, Step
 from snoopcollapse.api.trials import Patch, Startup, fix, heal
-from snoopcollapse.api.views import Diff, Group, Groups, Plan, Report
+from snoopcollapse.api.views import Diff, Group, Groups, Report
 from snoopcollapse.errors import InputError, Interrupted, JuliaError, SnoopCollapseError
 from snoopcollapse.magic import load_ipython_extension
 
@@ -25,6 +26,7 @@ __all__ = [
     "Report",
     "SnoopCollapseError",
     "Startup",
+    "Step",
     "analyze",
     "audit",
     "diff",

@@ -71,14 +71,11 @@ def test_python_julia_and_toml(folder, lts):
     assert len(read_policy(folder / "policy.toml").budget) == 2
 
 
-def test_the_readme_shows_the_real_report(tmp_path):
-    (tmp_path / "last").write_bytes((CAPTURES / "pair-verdicts-julia-1.12.capture").read_bytes())
-    real = [re.sub(r"\s+", " ", line) for line in cli("report", "last", cwd=tmp_path).stdout.splitlines()]
-    shown = [
-        re.sub(r"\s+", " ", line)
-        for line in blocks("text", PAGES[:1])[0].splitlines()[1:]
-        if line.strip() != "⋮"
-    ]
+@pytest.mark.parametrize(("page", "words"), [("README.md", ["report"]), ("docs/reading.md", ["show", 13])])
+def test_the_samples_are_real(page, words, tmp_path):
+    (tmp_path / "last").write_bytes((CAPTURES / "pair-julia-1.13.capture").read_bytes())
+    real = cli(words[0], "last", *words[1:], cwd=tmp_path).stdout.splitlines()
+    shown = [line for line in blocks("text", [ROOT / page])[0].splitlines()[1:] if line.strip() != "⋮"]
     assert len(shown) > 12
     assert [line for line in shown if line not in real] == []
 

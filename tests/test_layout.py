@@ -21,7 +21,7 @@ def test_only_internals_asks_which_julia_it_is():
     folders = {
         path.parent.name for path in (ROOT / "julia").rglob("*.jl") if asks.search(path.read_text("utf-8"))
     }
-    assert folders == {"internals"}
+    assert folders - {"test"} == {"internals"}
 
 
 def test_the_architecture_page_has_every_folder():
@@ -36,7 +36,8 @@ def test_the_architecture_page_has_every_folder():
 
 
 @pytest.mark.parametrize(
-    "command", ["--help", "analyze", "report", "fix", "heal", "diff", "ci", "precompile"]
+    "command",
+    ["--help", "analyze", "report", "show", "why", "explore", "fix", "heal", "diff", "ci", "precompile"],
 )
 def test_help_shows_no_python_types(command):
     text = cli(command, "--help", env={"COLUMNS": "200"}).stdout

@@ -9,6 +9,7 @@ from typing import Final, Literal
 from msgspec import Struct
 
 from snoopcollapse.capture.schema import (
+    CallLines,
     CopyKind,
     Fate,
     Load,
@@ -69,6 +70,8 @@ class Method(Struct, frozen=True, gc=False):
     line: int
     signature: str
     building: bool = False
+    # The names of the arguments. One is empty if the author gave it none, and an older capture has none at all.
+    arguments: tuple[str, ...] = ()
 
 
 class Standing(Struct, frozen=True, gc=False):
@@ -108,6 +111,7 @@ class Cause(Struct, frozen=True, gc=False):
     world: int = 0
     owners: tuple[str, ...] = ()
     name_source: NameSource | None = None
+    arguments: tuple[str, ...] = ()
 
 
 class Instance(Struct, frozen=True, gc=False):
@@ -123,6 +127,8 @@ class Instance(Struct, frozen=True, gc=False):
     callers: tuple[int, ...]
     recompile_seconds: float | None
     healed_by: str | None = None
+    # The positions of the arguments whose types are abstract. The function itself is at 0.
+    abstract: tuple[int, ...] = ()
 
 
 class Place(Struct, frozen=True):
@@ -191,6 +197,26 @@ class GeneratedMethods(Struct, frozen=True):
     line: int
 
 
+class Hole(Struct, frozen=True):
+    """Places in a pattern that vary together. Each item of `values` has a text for each of the `names`."""
+
+    names: tuple[str, ...]
+    values: tuple[tuple[str, ...], ...]
+
+
+class Pattern(Struct, frozen=True):
+    """What some signatures have in common, with a hole wherever they differ."""
+
+    # Text and a hole's name in turn. It begins and ends with text, and a name can occur more than once.
+    parts: tuple[str, ...]
+    holes: tuple[Hole, ...]
+    # For each signature, the position of its value in each hole. It is null if every combination occurs once.
+    rows: tuple[tuple[int, ...], ...] | None
+    count: int
+    # The line on which the methods are written.
+    at: Place | None = None
+
+
 class Group(Struct, frozen=True):
     """Edges with exactly the same causes. `recompile_seconds` is null without a workload.
 
@@ -211,6 +237,8 @@ class Group(Struct, frozen=True):
     recompile_seconds: float | None
     healed: int = 0
     on_purpose: bool = False
+    # The signatures of `causes`. Only the JSON of `show` and of `--top` has them.
+    patterns: tuple[Pattern, ...] = ()
 
 
 class Fix(Struct, frozen=True):
@@ -339,6 +367,8 @@ class Step(Edit, frozen=True):
     saves_alone: int = 0
     triggers: tuple[str, ...] = ()
     saved: tuple[int, ...] = ()
+    # Its place in the whole plan, from 1, which a filter leaves as it is.
+    number: int = 0
 
 
 class Outlook(Struct, frozen=True):
@@ -531,3 +561,9 @@ class Report(Brief, frozen=True):
     not_compared: str | None = None
     breakdown: Breakdown | None = None
     census: Census | None = None
+    # Its `caller` and `callee` are positions in `methods`.
+    call_lines: tuple[CallLines, ...] = ()
+
+    def __repr__(self) -> str:
+        """The tables run to megabytes, which no terminal or notebook should be given."""
+        return f"Report({self.summary!r}, with the fields {', '.join(self.__struct_fields__)})"

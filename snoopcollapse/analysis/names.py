@@ -94,20 +94,6 @@ def _to_depth(pieces: list[str], deepest: int) -> str:
     return "".join(kept)
 
 
-def instance_label(method: Method | None, signature: str, specializations: int, width: int) -> str:
-    """A short name for one instance, or for several of one method."""
-    if method is None:
-        return shorten(signature, width)
-    name = function_label(method.name)
-    if signature.startswith("Core.kwcall("):
-        return f"{name}(…; keywords)"
-    if name.startswith("closure") and name != method.name:
-        return name
-    if specializations > 1 or name != method.name:
-        return f"{name}(…)"
-    return shorten(signature, width)
-
-
 def definition_place(item: Method | Cause) -> Place:
     written = (item.source, item.range) if isinstance(item, Cause) else (None, None)
     return Place(item.package, function_label(item.name), item.file, item.line, *written)

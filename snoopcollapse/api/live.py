@@ -3,8 +3,9 @@
 from types import TracebackType
 from typing import Any, Self
 
+from snoopcollapse.api.display import Displayed
 from snoopcollapse.api.settings import live_request
-from snoopcollapse.api.views import Displayed, Report
+from snoopcollapse.api.views import Report
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.options import DEFAULT_SITE_SECONDS
 

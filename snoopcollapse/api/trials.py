@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from snoopcollapse.api.display import Displayed, page_of
 from snoopcollapse.api.entry import runner
 from snoopcollapse.api.settings import (
     PathLike,
@@ -16,7 +17,6 @@ from snoopcollapse.api.settings import (
     lists_settings,
     request_for,
 )
-from snoopcollapse.api.views import Displayed, page_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.request import AuditRequest, ScriptRequest
 from snoopcollapse.render import blocks, json

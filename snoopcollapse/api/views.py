@@ -11,38 +11,21 @@ from snoopcollapse.analysis import model
 from snoopcollapse.analysis.compare import diff
 from snoopcollapse.analysis.compare.attribution import Recorded
 from snoopcollapse.analysis.graph import savings
-from snoopcollapse.analysis.report import select
+from snoopcollapse.analysis.report import chains, families, select
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.analysis.trees import callers, export
+from snoopcollapse.api.display import Displayed, LongList, LongTuple, Text, as_text, page_of
+from snoopcollapse.api.plan import Plan, Saving
 from snoopcollapse.api.settings import expect
 from snoopcollapse.capture.schema import Run
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
-from snoopcollapse.render import formats, records, terminal, terminal_views
-from snoopcollapse.render.page import Page
+from snoopcollapse.render import formats, records, showing, terminal_views
 from snoopcollapse.render.reader import Commands, View
 
 if TYPE_CHECKING:
     import networkx as nx
-
-
-def page_of(width: int) -> Page:
-    expect(Integral, "a whole number", width=width)
-    return Page(width)
-
-
-class Displayed:
-    """Shown as HTML in a notebook, and as text anywhere else."""
-
-    def _summary_text(self) -> str:
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str | None:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return self._summary_text().rstrip("\n")
 
 
 class Documented(Displayed):
@@ -109,11 +92,11 @@ class Report(Documented):
 
     @property
     def fixes(self) -> tuple[model.Fix, ...]:
-        return self.data.fixes
+        return LongTuple(self.data.fixes)
 
     @property
-    def plan(self) -> "Plan":
-        return Plan(self)
+    def plan(self) -> Plan:
+        return Plan(self.data)
 
     @property
     def groups(self) -> "Groups":
@@ -138,9 +121,9 @@ class Report(Documented):
     def family(self, key: str) -> "Groups":
         """The groups of a family, such as "f1"."""
         expect(str, "a string", key=key)
-        if (groups := select.find_family(self.data, key)) is None:
+        if (family := select.find_family(self.data, key)) is None:
             raise InputError(f"There is no family {key}.", "Give an id from `report.data.families`.")
-        return Groups(self, tuple(groups))
+        return Groups(self, tuple(families.members(self.data, family)), family)
 
     def filter(
         self,
@@ -158,24 +141,24 @@ class Report(Documented):
         self,
         methods: Iterable[model.Cause | str] | str = (),
         calls: Iterable[model.Edge | model.BrokenCall | str] | str = (),
-    ) -> savings.Saving:
+    ) -> Saving:
         """What would no longer be invalidated without these causes, and with these broken calls fixed.
 
         A cause may be given by its signature, and all of a function's by its name; a call by its text.
         """
         expect(Iterable, "a string or a list", methods=methods, calls=calls)
-        return savings.what_if(
+        saved = savings.what_if(
             self.data,
             select.causes_named(self.data, [methods] if isinstance(methods, str) else methods),
             select.calls_named(self.data, [calls] if isinstance(calls, str) else calls),
         )
+        return Saving.of(self.data, saved)
 
-    def why(self, name: str, width: int = 100) -> str:
-        """The chains from causes to the function `name`."""
+    def why(self, name: str, width: int = 100, everything: bool = False) -> str:
+        """The calls that lead from each cause to the function `name`, or to a line such as "plot.jl:270"."""
         expect(str, "a string", name=name)
-        page = page_of(width)
-        terminal_views.chains(page, self.data, name, select.why(self.data, name))
-        return page.text()
+        found = chains.why(self.data, name)
+        return Text.of(lambda reader: showing.chains(self.data, name, found, reader), width, everything)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole capture, whatever was filtered."""
@@ -196,7 +179,7 @@ class Report(Documented):
         expect(str, "a string", table=table)
         if table not in records.TABLES:
             raise InputError(f"There is no table {table}.", f"Choose from {', '.join(records.TABLES)}.")
-        return list(records.TABLES[table](self.data))
+        return LongList(records.TABLES[table](self.data))
 
     def _summary_text(self) -> str:
         return self.to_text()
@@ -207,44 +190,13 @@ class Report(Documented):
         return html.notebook_report(self.data)
 
 
-class Plan(Displayed, Sequence[model.Step]):
-    """A report's steps, in order."""
-
-    def __init__(self, report: Report) -> None:
-        self._report = report
-
-    def __len__(self) -> int:
-        return len(self._report.data.plan)
-
-    @overload
-    def __getitem__(self, index: int) -> model.Step: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[model.Step, ...]: ...
-    def __getitem__(self, index: int | slice) -> model.Step | tuple[model.Step, ...]:
-        return self._report.data.plan[index]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and tuple(self) == tuple(other)
-
-    def __hash__(self) -> int:
-        return hash(tuple(self))
-
-    def _summary_text(self) -> str:
-        return self._report.to_text(by="plan")
-
-    def _repr_html_(self) -> str:
-        from snoopcollapse.render import html
-
-        return html.notebook_plan(self._report.data)
-
-
 class Group(Displayed):
     """One node of a report."""
 
     def __init__(self, report: Report, data: model.Group) -> None:
         self.report, self.data = report, data
         self.id, self.rank, self.title, self.lost = data.id, data.rank, data.title, data.lost
-        self.blame, self.edges, self.victims = data.blame, data.edges, data.victims
+        self.blame, self.edges, self.victims = data.blame, LongTuple(data.edges), data.victims
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Group) and self.data == other.data
@@ -254,26 +206,21 @@ class Group(Displayed):
 
     @property
     def causes(self) -> list[model.Cause]:
-        return [self.report.data.causes[index] for index in self.data.causes]
+        return LongList(self.report.data.causes[index] for index in self.data.causes)
 
     @property
     def also_matching(self) -> list[model.Cause]:
-        return [self.report.data.causes[index] for index in self.data.also_matching]
+        return LongList(self.report.data.causes[index] for index in self.data.also_matching)
 
     @property
     def instances(self) -> list[model.Instance]:
         table = self.report.data.instances
-        return [
-            table[index]
-            for index in sorted(callers.members(self.report.data, self.data))
-            if table[index].lost
-        ]
+        members = sorted(callers.members(self.report.data, self.data))
+        return LongList(table[index] for index in members if table[index].lost)
 
-    def to_text(self, width: int = 100) -> str:
-        """The whole group, as `snoopcollapse show` prints it."""
-        page = page_of(width)
-        terminal_views.whole_group(page, self.report.data, self.data)
-        return page.text()
+    def to_text(self, width: int = 100, everything: bool = False) -> str:
+        """What `snoopcollapse show` prints for it."""
+        return as_text(lambda reader: showing.one(self.report.data, self.data, reader), width, everything)
 
     def to_networkx(self) -> "nx.DiGraph[export.Node]":
         return Groups(self.report, (self.data,)).to_networkx()
@@ -282,9 +229,7 @@ class Group(Displayed):
         return Groups(self.report, (self.data,)).to_records(table)
 
     def _summary_text(self) -> str:
-        page = Page()
-        terminal.group_block(page, self.report.data, self.data, Commands(), 30)
-        return page.text()
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         from snoopcollapse.render import html
@@ -293,10 +238,12 @@ class Group(Displayed):
 
 
 class Groups(Displayed, Sequence[Group]):
-    """A report's groups, largest first. A slice displays as a report of just those."""
+    """A report's groups, largest first. A slice displays as a report of just those, and a family as one tree."""
 
-    def __init__(self, report: Report, groups: tuple[model.Group, ...]) -> None:
-        self._report, self._groups = report, groups
+    def __init__(
+        self, report: Report, groups: tuple[model.Group, ...], family: model.Family | None = None
+    ) -> None:
+        self._report, self._groups, self._family = report, groups, family
 
     def __len__(self) -> int:
         return len(self._groups)
@@ -325,11 +272,20 @@ class Groups(Displayed, Sequence[Group]):
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
         return self.as_report().to_records(table)
 
+    def to_text(self, width: int = 100, everything: bool = False) -> str:
+        if (family := self._family) is None:
+            return self.as_report().to_text(everything=everything, width=width)
+        return as_text(lambda reader: showing.one(self._report.data, family, reader), width, everything)
+
     def _summary_text(self) -> str:
-        return self.as_report().to_text()
+        return self.to_text()
 
     def _repr_html_(self) -> str:
-        return self.as_report()._repr_html_()
+        from snoopcollapse.render import html
+
+        if self._family:
+            return html.notebook_group(self._report.data, self._family)
+        return html.notebook_report(self.as_report().data)
 
 
 class Diff(Documented):
@@ -340,7 +296,7 @@ class Diff(Documented):
         self.passed, self.failures, self.changes, self.warnings = (
             data.passed,
             data.failures,
-            data.changes,
+            LongTuple(data.changes),
             data.warnings,
         )
 

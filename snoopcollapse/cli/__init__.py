@@ -31,6 +31,7 @@ for _command in (
     report.report,
     report.show,
     report.why,
+    report.explore,
     trials.fix,
     trials.heal,
     precompile.precompile,

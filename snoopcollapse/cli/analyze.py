@@ -29,6 +29,7 @@ def analyze(
     output: shared.Output = None,
     by: shared.ByView = "cause",
     everything: shared.Everything = False,
+    top: shared.Top = None,
     summary: shared.SummaryOnly = False,
     path_prefix: shared.PathPrefix = "",
     package: shared.InPackage = None,
@@ -37,7 +38,7 @@ def analyze(
     min_lost: shared.MinLost = 0,
 ) -> None:
     """Run a script or load packages in a fresh Julia, and report where the time goes and what is invalidated."""
-    destination = Destination(format, output, by, everything, summary, path_prefix)
+    destination = Destination(format, output, by, everything, summary, path_prefix, top=top)
     destination.spare(save)
     if save:
         check_writable(save)

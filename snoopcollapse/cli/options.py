@@ -24,9 +24,15 @@ AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", ric
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=_OUTPUT)
 ]
-ByView = Annotated[View, Option(help="How to arrange the text.", rich_help_panel=_OUTPUT)]
+ByView = Annotated[View, Option(help="How to arrange the text. JSON takes `plan`.", rich_help_panel=_OUTPUT)]
 Everything = Annotated[
     bool, Option("--all", help="Let the text run past one screen.", rich_help_panel=_OUTPUT)
+]
+Top = Annotated[
+    int | None,
+    Option(
+        metavar="N", min=1, help="Only the first N groups, or steps with --by plan.", rich_help_panel=_OUTPUT
+    ),
 ]
 SummaryOnly = Annotated[
     bool, Option("--summary", help="With --format json: only the totals.", rich_help_panel=_OUTPUT)

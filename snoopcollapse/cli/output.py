@@ -3,12 +3,17 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from snoopcollapse import capture
+from snoopcollapse.analysis.plan.alone import alone
+from snoopcollapse.analysis.report import select
+from snoopcollapse.analysis.report.own_rows import own_rows
 from snoopcollapse.api.entry import load
 from snoopcollapse.api.trials import Result
 from snoopcollapse.api.views import Diff, Report
@@ -17,10 +22,15 @@ from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import check_writable, tell, write_atomically
 from snoopcollapse.recording import store
 from snoopcollapse.recording.request import package_names
-from snoopcollapse.render import formats, terminal_views
-from snoopcollapse.render.page import Page
-from snoopcollapse.render.reader import Commands, View
+from snoopcollapse.render import formats, json, markdown, terminal_views
+from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.page import PIPED_HEIGHT, Page
+from snoopcollapse.render.reader import Commands, Reader, View
+from snoopcollapse.render.writers.terminal import write
 from snoopcollapse.text import inert, shell_words
+
+# A first screen has no more lines than this, however tall the terminal is.
+_TALLEST = 60
 
 
 def quoted(word: str) -> str:
@@ -82,8 +92,12 @@ class Filters:
             "function": self.function,
             "min-lost": self.min_lost,
         }
-        pairs = [*given.items(), *(("mine", name) for name in self.mine)]
-        return "".join(f" --{name} {shell_words([str(value)])}" for name, value in pairs if value)
+        return "".join(f" --{name} {shell_words([str(value)])}" for name, value in given.items() if value)
+
+    def commands(self, source: str) -> Commands:
+        """For the capture of that name, with these filters."""
+        mine = "".join(f" --mine {shell_words([name])}" for name in self.mine)
+        return Commands(quoted(source), self.arguments() + mine, mine)
 
 
 @dataclass(frozen=True)
@@ -97,12 +111,17 @@ class Destination:
     summary: bool = False
     path_prefix: str = ""
     root: Path | None = None
+    top: int | None = None
 
     def __post_init__(self) -> None:
         if self.summary and self.format != "json":
             raise InputError("--summary is a form of the JSON output.", "Add `--format json`.")
-        if self.by != "cause" and self.format != "text":
-            raise InputError("--by arranges the text output.", "Leave out --by or --format.")
+        if self.by != "cause" and self.format != "text" and (self.by, self.format) != ("plan", "json"):
+            raise InputError(
+                "--by arranges the text output, and JSON only as `--by plan`.", "Leave out --by or --format."
+            )
+        if self.top and self.by not in ("cause", "plan"):
+            raise InputError("--top counts groups, or steps with `--by plan`.", "Leave out --top or --by.")
         if self.path is not None:
             check_writable(self.path)
         elif sys.stdout is None:
@@ -117,9 +136,17 @@ class Destination:
 
     def report(self, report: Report, source: str, filters: Filters) -> None:
         data = report.filter(filters.package, filters.module, filters.function, filters.min_lost).data
-        commands = Commands(quoted(source), filters.arguments())
+        commands, everything = filters.commands(source), self.everything
+        if (self.by, self.format) == ("plan", "json") and not self.summary:
+            self.write(json.encode(alone(data, data.plan[: self.top])))
+            return
+        if self.top and self.by == "plan":
+            data = structs.replace(data, plan=data.plan[: self.top])
+        elif self.top:
+            data, everything = select.subset(data, data.groups[: self.top]), True
+            data = own_rows(data) if self.format == "json" else data
         if self.format == "text":
-            self.text(lambda page: formats.lay_out(page, data, self.by, commands, self.everything))
+            self.text(lambda page: formats.lay_out(page, data, self.by, commands, everything))
         else:
             package = filters.package.removesuffix(".jl") if filters.package else report.own_package
             package = package or (data.outlook.mine[0] if len(data.outlook.mine) == 1 else None)
@@ -150,15 +177,35 @@ class Destination:
         else:
             self.text(result.lay_out)
 
+    def blocks(self, build: Callable[[Reader], Iterable[Block]], commands: Commands) -> None:
+        """As text, or as Markdown."""
+        if self.format == "markdown":
+            self.write(
+                markdown.document(build(Reader("markdown", commands, self.everything, width=100))).encode()
+            )
+        else:
+            self.text(
+                lambda page: write(
+                    page, [*build(Reader("terminal", commands, self.everything, width=page.width))]
+                )
+            )
+
     def text(self, fill: Callable[[Page], None]) -> None:
         on_screen = self.path is None and sys.stdout.isatty()
-        width = shutil.get_terminal_size((100, 24)).columns if on_screen or "COLUMNS" in os.environ else 100
-        page = Page(min(max(width, 40), 160), self.path is None and not _has_unicode())
+        columns, rows = shutil.get_terminal_size((100, 24))
+        width = columns if on_screen or "COLUMNS" in os.environ else 100
+        # The prompt takes a row.
+        height = min(max(rows, 24) - 1, _TALLEST) if on_screen else PIPED_HEIGHT
+        page = Page(min(max(width, 40), 160), self.path is None and not _has_unicode(), height)
         fill(page)
-        if on_screen and not os.environ.get("NO_COLOR"):
-            page.print()
+        text = page.coloured() if on_screen and not os.environ.get("NO_COLOR") else page.text()
+        if on_screen and self.everything and page.rows >= rows and sys.stdin and sys.stdin.isatty():
+            import pydoc
+
+            os.environ.setdefault("LESS", "FRX")  # as git does, so that colours are shown
+            pydoc.pager(text)
         else:
-            self.write(page.text().encode())
+            self.write(text.encode())
 
     def write(self, content: bytes) -> None:
         if self.path is not None:

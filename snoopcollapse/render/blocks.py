@@ -15,7 +15,10 @@ Role = Literal[
     "bad",
     "title",
     "place",
+    "file",
     "code",
+    "call",
+    "marked",
     "links",
     "same",
     "unknown",
@@ -50,11 +53,12 @@ class Paragraph(Struct, frozen=True):
 
 
 class Line(Struct, frozen=True):
-    """A terminal cuts it to its width, and puts `right` at the far end."""
+    """A terminal cuts it to its width unless it `is_whole`, and puts `right` at the far end."""
 
     parts: Sequence[Text]
     right: Text = ""
     role: Role = ""
+    is_whole: bool = False
 
 
 class Caution(Struct, frozen=True):
@@ -115,6 +119,22 @@ class Fold(Struct, frozen=True):
     id: str = ""
     is_row: bool = False
     share: float | None = None
+
+
+class Node(Struct, frozen=True):
+    """A row of a tree. Its `notes` stand under its head. Its `details` are folded away where that can be done."""
+
+    head: Line
+    notes: Sequence[Line] = ()
+    details: Sequence[Line] = ()
+    children: Sequence["Node"] = ()
+
+
+class Tree(Struct, frozen=True):
+    """The lines of the `lead`, and then the nodes. Spaces in any of these lines keep their width."""
+
+    lead: Sequence[Line]
+    nodes: Sequence[Node]
 
 
 class AsManyAsFit(Struct, frozen=True):
@@ -186,6 +206,7 @@ Block = (
     | Nested
     | Items
     | Fold
+    | Tree
     | AsManyAsFit
     | Table
     | Patch

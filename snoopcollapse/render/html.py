@@ -1,93 +1,118 @@
 """HTML: one self-contained page, and script-free fragments for notebooks."""
 
-import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
-import jinja2
 import msgspec
+from msgspec.structs import replace
 
 from snoopcollapse.analysis.compare.diff import Change, Diff
 from snoopcollapse.analysis.compare.policy import is_worse
 from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.plan.planner import own_plans
-from snoopcollapse.analysis.report.families import members, rows
+from snoopcollapse.analysis.report.families import rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
-from snoopcollapse.analysis.trees.fold import Call, Folder
-from snoopcollapse.render import plan_words, sections, words
-from snoopcollapse.render.blocks import Block, Heading
-from snoopcollapse.render.outline import outline
+from snoopcollapse.render import plan_words, sections
+from snoopcollapse.render.blocks import Block, Fold, Heading, Paragraph, Pointer
 from snoopcollapse.render.page_data import page_data
 from snoopcollapse.render.reader import Commands, Reader
-from snoopcollapse.render.sections import diff, plan
+from snoopcollapse.render.sections import diff, groups, plan
 from snoopcollapse.render.writers import html
-from snoopcollapse.text import plural
 
-_COLOURS, _CHANGES_IN_A_NOTEBOOK = 5, 30
-
-
-@functools.cache
-def _environment() -> jinja2.Environment:
-    """With what the templates of groups need."""
-    environment = html.environment()
-    environment.globals.update(
-        words=words, plural=plural, members=members, plan_words=plan_words, commands=Commands(), worse={}
-    )
-    environment.tests["call"] = lambda node: isinstance(node, Call)
-    environment.tests["family"] = lambda row: isinstance(row, Family)
-    return environment
+_COLOURS = 5
+_IN_A_LIST = groups.Extent(patterns=2, rows=5)
+# A notebook keeps each output in its file, so an output lists as many groups or changes as fit in this.
+_NOTEBOOK_BYTES, _GROUPS, _CHANGES = 200_000, (20, 10, 5, 1), (30, 10, 3, 1)
 
 
-def _render(template: str, report: Report | None, **values: object) -> str:
-    folder = Folder(report) if report else None
-    values["outline"] = lambda group, most: folder and outline(folder.fold(group), most)
-    return _environment().get_template(template).render(values, report=report)
+def _render(template: str, **values: object) -> str:
+    return html.environment().get_template(template).render(values)
 
 
-def fragment(blocks: Iterable[Block], report: Report | None = None, **values: object) -> str:
+def fragment(blocks: Iterable[Block]) -> str:
     """For a notebook."""
-    return _render("notebook.html", report, blocks=html.write([*blocks], False), **values)
+    return _render("notebook.html", blocks=html.write([*blocks], False))
 
 
-def document(
-    blocks: Iterable[Block], report: Report | None = None, template: str = "document.html", **values: object
-) -> str:
+def document(blocks: Iterable[Block], template: str = "document.html", **values: object) -> str:
     """A page, whose title is the heading that the blocks begin with."""
     title, *rest = blocks
     assert isinstance(title, Heading)
-    return _render(template, report, title=title.text, blocks=html.write(rest, True), **values)
+    return _render(template, title=title.text, blocks=html.write(rest, True), **values)
 
 
-def _worse_groups(changes: Sequence[Change], new: Report | None) -> dict[str, Group]:
+def _worse_groups(changes: Sequence[Change], new: Report | None, reader: Reader) -> dict[str, Fold]:
+    """By their ids."""
     ids = {id_ for change in changes if is_worse(change) for id_ in change.new_groups}
-    return {group.id: group for group in new.groups if group.id in ids} if new else {}
+    is_page = reader.medium == "page"
+    return {
+        group.id: replace(groups.block(new, group, reader, _IN_A_LIST, is_page), id=f"group-{group.id}")
+        for group in (new.groups if new else ())
+        if new and group.id in ids
+    }
+
+
+def _after_a_diff(worse: dict[str, Fold]) -> list[Block]:
+    return (
+        [Paragraph("The groups that are worse, as they are now", "strong"), *worse.values()] if worse else []
+    )
+
+
+def _within_a_notebook(build: Callable[[int], Iterable[Block]], counts: Iterable[int]) -> str:
+    """With the first of the counts for which it is small enough."""
+    for count in counts:
+        if len((found := fragment(build(count))).encode()) <= _NOTEBOOK_BYTES:
+            break
+    return found
 
 
 def notebook_report(report: Report) -> str:
+    items = report.groups if report.unfiltered else rows(report)
     reader = Reader("notebook", own_plans=own_plans(report))
-    return fragment(sections.of_report(report, reader), report, listed=rows(report))
+
+    def build(count: int) -> list[Block]:
+        blocks = sections.of_report(report, reader if count == _GROUPS[0] else Reader("notebook"))
+        blocks += groups.listed(report, items[:count], reader, _IN_A_LIST)
+        if rest := items[count:]:
+            following = next((item.rank for item in rest if isinstance(item, Group)), 1)
+            blocks.append(Pointer(groups.rest(rest), f"report.groups[{following - 1}:]"))
+        return blocks
+
+    return _within_a_notebook(build, _GROUPS)
 
 
 def notebook_plan(report: Report) -> str:
-    return fragment(plan.whole(report, Reader("notebook", own_plans=own_plans(report))))
+    readers = Reader("notebook", own_plans=own_plans(report)), Reader("notebook")
+    return _within_a_notebook(lambda at: plan.whole(report, readers[at]), range(len(readers)))
 
 
-def notebook_group(report: Report, group: Group) -> str:
-    return fragment([], report, group=group)
+def notebook_group(report: Report, item: Family | Group) -> str:
+    reader = Reader("notebook")
+    more = reader.commands.show(item, everything=True)
+    return _within_a_notebook(
+        lambda count: [
+            groups.block(report, item, reader, groups.Extent(10, count, None, count > 8), True, more)
+        ],
+        (60, 30, 15, 8),
+    )
 
 
 def notebook_diff(data: Diff, new: Report | None) -> str:
-    more, worse = (
-        "print(diff.to_text(everything=True))",
-        _worse_groups(data.changes[:_CHANGES_IN_A_NOTEBOOK], new),
+    reader, more = Reader("notebook"), "print(diff.to_text(everything=True))"
+    return _within_a_notebook(
+        lambda count: [
+            *diff.whole(data, reader, more, count),
+            *_after_a_diff(dict(islice(_worse_groups(data.changes[:count], new, reader).items(), count))),
+        ],
+        _CHANGES,
     )
-    return fragment(diff.whole(data, Reader("notebook"), more, _CHANGES_IN_A_NOTEBOOK), new, worse=worse)
 
 
 def diff_page(data: Diff, new: Report | None, commands: Commands) -> bytes:
-    worse = _worse_groups(data.changes, new)
-    blocks = diff.whole(data, Reader("page", commands), "", linked=worse)
-    return document(blocks, new, worse=worse, commands=commands).encode()
+    reader = Reader("page", commands)
+    worse = _worse_groups(data.changes, new, reader)
+    return document([*diff.whole(data, reader, "", linked=worse), *_after_a_diff(worse)]).encode()
 
 
 def page(report: Report, commands: Commands) -> bytes:
@@ -97,7 +122,13 @@ def page(report: Report, commands: Commands) -> bytes:
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
     plans = own_plans(report)
     blocks = sections.of_report(report, Reader("page", commands, own_plans=plans))
-    frame = document(blocks, report, "page.html", flows=flows_by_cause(report), colours=colours).encode()
+    values = {
+        "report": report,
+        "flows": flows_by_cause(report),
+        "colours": colours,
+        "overlap": plan_words.OVERLAP,
+    }
+    frame = document(blocks, "page.html", **values).encode()
     before, slot, after = frame.partition(b"<!-- data -->")
     # With no "<" in it, no name can end the script element that holds the data.
     data = msgspec.json.encode(page_data(report, plans, commands)).replace(b"<", b"\\u003c") if slot else b""

@@ -6,12 +6,13 @@ import msgspec
 
 from snoopcollapse.analysis.compare.diff import BriefDiff, Diff
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
+from snoopcollapse.analysis.plan.alone import LonePlan
 from snoopcollapse.errors import SnoopCollapseError
 from snoopcollapse.text import inert
 from snoopcollapse.trials.precompile.results import Precompiling
 from snoopcollapse.trials.results import Fixed, Healed
 
-Output = Literal["report", "diff", "summary", "diff-summary", "fix", "heal", "precompile", "error"]
+Output = Literal["report", "plan", "diff", "summary", "diff-summary", "fix", "heal", "precompile", "error"]
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -43,6 +44,7 @@ def error(problem: SnoopCollapseError) -> bytes:
 def schema(document: Output) -> bytes:
     types: dict[Output, type] = {
         "report": Report,
+        "plan": LonePlan,
         "diff": Diff,
         "summary": Brief,
         "diff-summary": BriefDiff,

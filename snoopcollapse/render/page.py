@@ -1,5 +1,6 @@
 """Lines of styled text for a terminal. Whatever is added here is made inert and made to fit."""
 
+import re
 import textwrap
 from dataclasses import dataclass, field
 
@@ -24,16 +25,31 @@ _ASCII = str.maketrans(
         "█": "#",
     }
 )
+# The lines of a first screen that goes to a file or a pipe.
+PIPED_HEIGHT = 40
+
+_PLACE = re.compile(r"([^\s:]*/)?([^\s/:]+\.\w+:\d+)")
+_Styled = list[tuple[str, str]]
+
+
+def _width(line: _Styled) -> int:
+    return sum(cell_len(text) for text, _ in line)
 
 
 @dataclass
 class Page:
     width: int = 100
     ascii_only: bool = False
+    height: int = PIPED_HEIGHT
     lines: list[list[tuple[str, str]]] = field(default_factory=list)
 
     def blank(self) -> "Page":
-        return Page(self.width, self.ascii_only)
+        return Page(self.width, self.ascii_only, self.height)
+
+    @property
+    def rows(self) -> int:
+        """How many rows of a terminal the lines fill, with those that wrap."""
+        return sum(max(-(-_width(line) // self.width), 1) for line in self.lines)
 
     def clean(self, text: str) -> str:
         text = inert(text)
@@ -51,18 +67,28 @@ class Page:
         self.whole(right)
         tail = self.lines.pop()
         self.whole(*parts)
-        line = self.lines[-1]
         room = max(self.width - sum(cell_len(text) + 2 for text, _ in tail), 8)
-        if sum(cell_len(text) for text, _ in line) > room:
-            mark = self.clean("…")
-            left = room - len(mark)
-            for position, (text, style) in enumerate(line):
-                if cell_len(text) > left:
-                    line[position:] = [(set_cell_size(text, left) + mark, style)]
-                    break
-                left -= cell_len(text)
+        line = self.lines[-1] = self._cut(self.lines[-1], room)
         if tail:
-            line += [(" " * (room + 2 - sum(cell_len(text) for text, _ in line)), ""), *tail]
+            line += [(" " * max(room + 2 - _width(line), 2), ""), *tail]
+
+    def _cut(self, line: _Styled, room: int) -> _Styled:
+        """A part that is a file and a line loses at most its folders. The others are cut, from the last one back."""
+        mark = self.clean("…")
+        places = {at for at, (text, _) in enumerate(line) if _PLACE.fullmatch(text.strip())}
+        for at in places if _width(line) > room else ():
+            line[at] = _PLACE.sub(r"\2", line[at][0]), line[at][1]
+        others = [at for at in range(len(line)) if at not in places]
+        while others and (excess := _width(line) - room) > 0:
+            text, style = line[at := others.pop()]
+            kept = set_cell_size(text, max(cell_len(text) - excess - len(mark), 0)).rstrip()
+            # Half of a line's number would be another line.
+            ends = (
+                found.start() for found in _PLACE.finditer(text) if found.start(2) < len(kept) < found.end()
+            )
+            kept = kept[: next(ends, None)]
+            line[at] = kept + mark if kept.strip() or cell_len(text) - excess >= len(mark) else "", style
+        return line
 
     def paragraph(self, text: str, style: str = "", indent: str = "") -> None:
         for row in textwrap.wrap(self.clean(text), max(self.width - len(indent), 20), break_on_hyphens=False):
@@ -71,10 +97,11 @@ class Page:
     def text(self) -> str:
         return "".join("".join(text for text, _ in line).rstrip() + "\n" for line in self.lines)
 
-    def print(self) -> None:
+    def coloured(self) -> str:
         from rich.console import Console
         from rich.text import Text
 
         console = Console(highlight=False)
-        for line in self.lines:
-            console.print(Text.assemble(*line), soft_wrap=True)
+        with console.capture() as captured:
+            console.print(Text("\n").join(Text.assemble(*line) for line in self.lines), soft_wrap=True)
+        return captured.get()

@@ -1,131 +1,150 @@
 """The tables from which the HTML page's scripts build the elements that are open."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Generic, NamedTuple, TypeVar
 
-from snoopcollapse.analysis.model import Group, Report
-from snoopcollapse.analysis.names import function_label, place_text
-from snoopcollapse.analysis.plan.advice import about_call, for_site
-from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
+from snoopcollapse.analysis.model import Family, Group, Report
+from snoopcollapse.analysis.report.families import groups_of
+from snoopcollapse.analysis.report.select import names_of
+from snoopcollapse.analysis.trees.rows import Row, Trees
 from snoopcollapse.capture.census import OTHERS
-from snoopcollapse.render import words
+from snoopcollapse.render import row_lines, words
+from snoopcollapse.render.blocks import Line, as_span
 from snoopcollapse.render.reader import Commands, anchor
+from snoopcollapse.render.sections import groups
 
-# What is invalidated, the method or null, the instances, and the number of the list of its callers.
-_Node = tuple[int, int | None, list[int], int]
+# In characters. A narrower window wraps what is longer.
+_WIDTH = 130
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+class _Table(Generic[_Item]):
+    """Gives each different item a number, so that the page holds it once."""
+
+    def __init__(self, *first: _Item) -> None:
+        self.numbers = {item: number for number, item in enumerate(first)}
+
+    def number(self, item: _Item) -> int:
+        return self.numbers.setdefault(item, len(self.numbers))
+
+
+class _Node(NamedTuple):
+    """A row. `lines` are its head and its notes, and `children` is the number of a list of nodes."""
+
+    lost: int
+    label: int
+    instances: list[int]
+    children: int
+    lines: int
+    details: int
 
 
 class _Trees:
     """A list of nodes comes after the list that holds its parent. One that several groups share is there once."""
 
     def __init__(self, report: Report) -> None:
-        self.report, self.folder = report, Folder(report)
-        self.nodes: list[_Node] = []
+        self.report, self.trees = report, Trees(report)
+        self.texts = _Table[str]("")
+        # A line is its role, and then a text and a role for its far end and for each of its parts.
+        self.lines, self.passages = _Table[tuple[int, ...]](), _Table[tuple[int, ...]](())
+        self.nodes: list[_Node | None] = []
         self.lists: list[tuple[int, int]] = [(0, 0)]
-        self.labels: dict[int, str] = {}
-        self.sites: dict[int, list[list[str]]] = {}
-        self._numbers: dict[int, int] = {}
-        self._kept: list[list[Branch]] = []
+        # By the id of a list of rows, which is kept so that the id stays its own.
+        self._numbers: dict[int, tuple[int, list[Row]]] = {}
 
-    def _reserve(self, count: int) -> int:
-        self.lists.append((len(self.nodes), len(self.nodes) + count))
-        self.nodes += [(0, None, [], 0)] * count
-        return len(self.lists) - 1
+    def passage(self, lines: Iterable[Line]) -> int:
+        return self.passages.number(tuple(self.lines.number(self._line(line)) for line in lines))
 
-    def _branches(self, top: list[Branch]) -> int:
-        pending = [(top, first := self._reserve(len(top)))]
-        for branches, number in pending:
-            for at, branch in enumerate(branches, self.lists[number][0]):
-                if branch.children and id(branch.children) not in self._numbers:
-                    self._numbers[id(branch.children)] = self._reserve(len(branch.children))
-                    self._kept.append(branch.children)  # or its id could be used again
-                    pending.append((branch.children, len(self.lists) - 1))
-                self.nodes[at] = (
-                    branch.lost,
-                    branch.method,
-                    branch.instances,
-                    self._numbers[id(branch.children)] if branch.children else 0,
+    def _line(self, line: Line) -> tuple[int, ...]:
+        spans = (as_span(part) for part in (line.right, *line.parts))
+        return tuple(map(self.texts.number, (line.role, *(each for span in spans for each in span[:2]))))
+
+    def _reserve(self, rows: list[Row], pending: list[tuple[int, list[Row]]]) -> int:
+        if rows and id(rows) not in self._numbers:
+            self.lists.append((len(self.nodes), len(self.nodes) + len(rows)))
+            self.nodes += [None] * len(rows)
+            pending.append(self._numbers.setdefault(id(rows), (len(self.lists) - 1, rows)))
+        return self._numbers[id(rows)][0] if rows else 0
+
+    def add(self, item: Family | Group) -> int:
+        report, pending = self.report, list[tuple[int, list[Row]]]()
+        first = self._reserve(self.trees.of(groups_of(report, item)), pending)
+        for number, rows in pending:  # grows as it is read
+            for at, row in enumerate(rows, self.lists[number][0]):
+                self.nodes[at] = _Node(
+                    row.lost,
+                    self.texts.number(row_lines.label(report, row, _WIDTH // 2)),
+                    row.instances,
+                    self._reserve(row.children, pending),
+                    self.passage([row_lines.head(report, row, _WIDTH), *row_lines.notes(report, row)]),
+                    self.passage(row_lines.details(report, row, _WIDTH)),
                 )
         return first
 
-    def add(self, group: Group) -> int:
-        calls = self.folder.fold(group)
-        number = self._reserve(len(calls))
-        for at, call in enumerate(calls, self.lists[number][0]):
-            below = self._branches(call.children)
-            self.nodes[at], self.labels[at] = (call.lost, None, [], below), words.call(call, 110)
-            self.sites |= dict(enumerate(_sites(call), self.lists[below][0]))
-        return number
-
-
-def _sites(call: Call) -> list[list[list[str]]]:
-    """For each direct dependent, the place, the source and the advice of each line that makes the call."""
-    found, text = call.sites(), call.edges[0].call
-    by_line = (
-        {s.at.line: s for index in branch.instances for s in found.get(index, ())} for branch in call.children
-    )
-    return [
-        [
-            [
-                words.place(s.at),
-                s.at.source or "",
-                *([about_call(text, s, 200), words.remedy(s, for_site(s, text))] if s.inferred else []),
-            ]
-            for s in sites.values()
-        ]
-        for sites in by_line
-    ]
+    def described(self, item: Family | Group) -> dict[str, object]:
+        report, members = self.report, groups_of(self.report, item)
+        place = words.cause_place(report, item) if isinstance(item, Group) else words.place(item.at)
+        return {
+            "id": item.id,
+            "title": item.title,
+            "lost": item.lost,
+            "facts": " · ".join(filter(None, [groups.facts(report, item), place])),
+            "patterns": self.passage(groups.method_lines(report, members, 3, _WIDTH)),
+            "all_patterns": self.passage(groups.method_lines(report, members, None, _WIDTH)),
+            "calls": self.add(item),
+        }
 
 
 def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -> dict[str, object]:
     """`plans` has those of single packages."""
     trees = _Trees(report)
     plan_ids = dict.fromkeys(report.outlook.mine, "plan") | {name: anchor("plan", name) for name in plans}
-    groups = [
-        {
-            "id": group.id,
-            "rank": group.rank,
-            "title": group.title,
-            "lost": group.lost,
-            "facts": " · ".join(
-                filter(
-                    None,
-                    [
-                        words.blame(report, group),
-                        *words.notes(report, group),
-                        words.cause_place(report, group),
-                    ],
-                )
-            ),
-            "causes": group.causes,
-            "also": group.also_matching,
-            "calls": trees.add(group),
-        }
-        for group in report.groups
+    listed = [
+        trees.described(g)
+        | {"anchor": f"group-{g.id}", "rank": g.rank, "causes": g.causes, "also": g.also_matching}
+        for g in report.groups
+    ]
+    families = [
+        trees.described(f) | {"anchor": f"family-{f.id}", "groups": f.groups} for f in report.families
+    ]
+    text = trees.texts.number
+    # The last two items of a cause and of an instance are what `--package` and `--function` go by.
+    names = _Table[tuple[str, ...]](())
+    causes = [
+        [*words.described(report, index), words.mark(report, index), [c.package], names.number(names_of(c))]
+        for index, c in enumerate(report.causes)
+    ]
+    methods = [(method.package, names.number(names_of(method))) for method in report.methods]
+    instances = [
+        (text(each.signature), [], 0)
+        if each.method is None
+        else (
+            text(each.signature),
+            [text(methods[each.method][0]), text(each.compiled_by or "")],
+            methods[each.method][1],
+        )
+        for each in report.instances
     ]
     return {
         "exact": report.summary.exact,
-        "causes": [
-            [*words.described(report, index), "piracy" if c.piracy else "" if c.kind == "insert" else c.kind]
-            for index, c in enumerate(report.causes)
-        ],
-        "methods": [[function_label(m.name), place_text(m.package, m.file, m.line)] for m in report.methods],
-        "signatures": [instance.signature for instance in report.instances],
-        "groups": groups,
-        "families": [
-            {"id": f.id, "title": f.title, "lost": f.lost, "place": words.place(f.at), "groups": f.groups}
-            for f in report.families
-        ],
+        "causes": causes,
+        "instances": instances,
+        "functions": [*names.numbers],
+        "groups": listed,
+        "families": families,
         "steps": [
             {
-                "id": anchor("step", name, number),
+                "id": anchor("step", name, step.number),
                 "package": name,
-                "number": number,
+                "number": step.number,
                 "saved": step.saved,
                 "groups": step.groups,
             }
             for name, planned in {"": report, **plans}.items()
-            for number, step in enumerate(planned.plan, 1)
+            for step in planned.plan
         ],
+        "loaded": [package.name for package in report.packages],
         "names": [*(p.name for p in report.packages), *(report.census.sources if report.census else ())],
         # Each package with the id of its plan, or else the command that gives it one.
         "packages": [
@@ -135,6 +154,7 @@ def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -
         ],
         "nodes": trees.nodes,
         "lists": trees.lists,
-        "labels": trees.labels,
-        "sites": trees.sites,
+        "passages": [*trees.passages.numbers],
+        "lines": [*trees.lines.numbers],
+        "texts": [*trees.texts.numbers],
     }

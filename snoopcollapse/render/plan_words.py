@@ -6,7 +6,7 @@ from snoopcollapse.analysis.graph.calls import line_of
 from snoopcollapse.analysis.model import Edit, Family, Report, Step
 from snoopcollapse.analysis.names import called_function, function_label
 from snoopcollapse.analysis.report.families import members
-from snoopcollapse.render.words import place, seconds, short_place
+from snoopcollapse.render.words import numbered, place, seconds, short_place
 from snoopcollapse.text import commonest, listing, plural
 
 OVERLAP = "Groups overlap: code with two causes counts in both."
@@ -33,7 +33,8 @@ def heading(report: Report) -> str:
     return text + (f", and {seconds(time)} of the workload" if time else "")
 
 
-def caveats(report: Report) -> list[str]:
+def remarks(report: Report) -> list[str]:
+    """What is good to know of the plan, but asks for nothing."""
     found = []
     if report.plan and not report.graph.whole:
         found.append("This recording lacks some of the backedges, so each saving is an upper bound.")
@@ -57,6 +58,12 @@ def caveats(report: Report) -> list[str]:
     )
     if is_bare:
         found.append("A REPL has more code to invalidate. To count that too, give --repl.")
+    return found
+
+
+def caveats(report: Report) -> list[str]:
+    """What the reader should do to get a better plan."""
+    found = []
     if report.run.sites == "out_of_time":
         found.append("Time ran out before every call site was found. To find the rest, give `--sites inf`.")
     elif report.run.sites == "off" and report.summary.exact and report.summary.lost:
@@ -70,9 +77,9 @@ def caveats(report: Report) -> list[str]:
     return found
 
 
-def saving(step: Step) -> str:
+def saving(step: Step, is_brief: bool = False) -> str:
     count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' if step.or_more else ''}"
-    if step.saves_alone != step.saves:
+    if step.saves_alone != step.saves and not is_brief:
         count += f" ({step.saves_alone:,} alone)"
     if step.seconds is not None:
         return (
@@ -80,7 +87,8 @@ def saving(step: Step) -> str:
             if step.seconds
             else f"no workload time · {count}"
         )
-    return count + (f" · {seconds(step.compile_seconds)} of compiling" if step.compile_seconds else "")
+    is_timed = step.compile_seconds and not is_brief
+    return count + (f" · {seconds(step.compile_seconds or 0)} of compiling" if is_timed else "")
 
 
 def verdict_label(step: Step) -> str:
@@ -172,5 +180,4 @@ def needed(report: Report) -> str:
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:
-    ranks = [str(group.rank) for group in members(report, item)]
-    return f"group{'s' if len(ranks) > 1 else ''} {listing(ranks, most)}"
+    return numbered("group", [str(group.rank) for group in members(report, item)], most)

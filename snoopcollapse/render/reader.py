@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
-from snoopcollapse.analysis.model import Family, Group, Report
+from snoopcollapse.analysis.model import Family, Group, Report, Step
 from snoopcollapse.render.blocks import Block
 from snoopcollapse.text import shell_words
-
-SCREEN = 60
 
 View = Literal["cause", "victim", "package", "plan", "upstream", "time"]
 
@@ -20,21 +18,24 @@ class Commands:
 
     source: str | None = None
     options: str = ""
+    # What of the `options` chooses the plan.
+    mine: str = ""
 
-    def show(self, group: Group) -> str:
-        return (
-            f"snoopcollapse show {self.source} {group.rank}"
-            if self.source
-            else f"report.group({group.rank}).to_text()"
-        )
+    def show(self, row: Group | Family, everything: bool = False) -> str:
+        if self.source is not None:
+            key = row.rank if isinstance(row, Group) else row.id
+            return f"snoopcollapse show {self.source} {key}{' --all' * everything}"
+        found = f"report.group({row.rank})" if isinstance(row, Group) else f'report.family("{row.id}")'
+        return f"print({found}.to_text(everything=True))" if everything else found
+
+    def step(self, step: Step) -> str:
+        """The whole of it."""
+        if self.source is None:
+            return f"print(report.plan[{step.number - 1}].to_text(everything=True))"
+        return f"snoopcollapse show {self.source} step-{step.number}{self.mine} --all"
 
     def printing(self, command: str) -> str:
         return command if self.source else f"print({command})"
-
-    def family(self, family: Family) -> str:
-        if self.source is None:
-            return f'report.family("{family.id}")'
-        return f"snoopcollapse show {self.source} {family.id}"
 
     def view(self, view: View) -> str:
         if self.source is None:
@@ -61,6 +62,10 @@ class Reader:
     everything: bool = False
     own_plans: Mapping[str, Report] = field(default_factory=dict)
     width: int = 146
+    # On a first screen, how much a section is to show: from 0 to below its `sizes`. It is None anywhere else.
+    size: int | None = None
+    # What a section has worked out already, and needs again at its next size.
+    kept: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_terminal(self) -> bool:
@@ -82,6 +87,8 @@ class ReportSection:
     is_about_invalidations: bool = False
     # Also those of `--by`.
     opens_every_view: bool = False
+    # In how many sizes it can be built for a first screen.
+    sizes: int = 1
 
 
 def anchor(*parts: str | int) -> str:

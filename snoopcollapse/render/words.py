@@ -4,10 +4,9 @@ import textwrap
 from collections import Counter
 
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
-from snoopcollapse.analysis.names import definition_place, instance_label, place_text, shorten
+from snoopcollapse.analysis.names import place_text
 from snoopcollapse.analysis.plan.advice import for_cause
 from snoopcollapse.analysis.report import stand_ins
-from snoopcollapse.analysis.trees.fold import Branch, Call
 from snoopcollapse.capture import trace_compile
 from snoopcollapse.render import audit_words
 from snoopcollapse.text import commonest, listing, plural
@@ -77,6 +76,19 @@ def described(report: Report, index: int) -> tuple[str, str]:
     cause = stand_ins.as_read(report.causes[index])
     is_real = cause is report.causes[index]
     return cause.signature, place(cause) if is_real else ", ".join(stand_ins.packages_of(report, [index]))
+
+
+def mark(report: Report, index: int) -> str:
+    """What sets a cause apart from an ordinary new method; or nothing."""
+    cause = report.causes[index]
+    if stand_ins.as_read(cause) is not cause:
+        return f"In {', '.join(stand_ins.packages_of(report, [index]))}"
+    kind = {"overwrite": "Overwritten", "delete": "Deleted", "binding": "Redefined"}.get(cause.kind, "")
+    return " and ".join(filter(None, [kind, "type piracy" * cause.piracy])).capitalize()
+
+
+def numbered(noun: str, numbers: list[str], most: int = 6) -> str:
+    return f"{noun}{'s' if len(numbers) > 1 else ''} {listing(numbers, most)}"
 
 
 def short_place(file: str, line: int) -> str:
@@ -166,34 +178,6 @@ def costliest(report: Report) -> list[Group]:
     return sorted(
         (g for g in report.groups if g.recompile_seconds), key=lambda g: -(g.recompile_seconds or 0)
     )
-
-
-def call(root: Call, width: int) -> str:
-    edge, others = root.edges[0], len({edge.call for edge in root.edges}) - 1
-    if edge.kind == "unknown":
-        return "no call logged"
-    more = f" and {others:,} like it" if others else ""
-    return (
-        f"{'global' if edge.kind == 'binding' else 'call'} {shorten(edge.call, width - len(more) - 7)}{more}"
-    )
-
-
-def branch(report: Report, node: Branch, width: int) -> str:
-    method = None if node.method is None else report.methods[node.method]
-    count = len(node.instances)
-    times = f" ×{count:,}" if count > 1 and report.summary.exact else ""
-    return (
-        instance_label(method, report.instances[node.instances[0]].signature, count, width - len(times))
-        + times
-    )
-
-
-def branch_place(report: Report, node: Branch, sites: dict[int, list[Site]]) -> Place | None:
-    """The line of the broken call where it is known, else the method's."""
-    site = next((sites[index][0] for index in node.instances if index in sites), None)
-    if site or node.method is None:
-        return site.at if site else None
-    return definition_place(report.methods[node.method])
 
 
 def source(at: Place) -> str:

@@ -62,7 +62,8 @@ class PatchEdit(Struct, frozen=True):
     """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
 
     It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
-    `diff` has this edit alone. `saved_seconds` is what it adds to the edits before it, for an example under a census.
+    `diff` has this edit alone, and applies after those before it.
+    `saved_seconds` is what it adds to the edits before it, for an example under a census.
     """
 
     at: Place

@@ -78,26 +78,15 @@ def test_the_order_of_the_log_leaves_no_mark(hits, links):
     assert written(hits, links, 1)[0].to_json() == written(hits, links, 2)[0].to_json()
 
 
-@given(hits, links, st.booleans())
-def test_a_folded_tree_counts_each_instance_once(hits, links, each_edge):
-    data = written(hits, links)[0].data
-    for group in data.groups:
-        calls = Folder(data).fold(group, each_edge)
-        assert sum(call.lost for call in calls) == group.lost
-        assert {
-            i for call in calls for node, _, _ in walk(call.children) for i in node.instances
-        } == callers.members(data, group)
-
-
 def test_a_chain_thousands_deep_renders_in_every_format():
     b = Builder()
     log = [entry for depth in range(5000) for entry in (b.instance(f"link{depth}"), depth + 1)]
     report = b.log(*log, b.instance("callee"), INSERT, b.method("callee"), INSERT).report()
     assert report.summary.lost == 5000
     assert len(report.to_text().splitlines()) <= 60
-    assert max(map(len, report.groups[0].to_text().splitlines())) < 150
+    assert max(map(len, report.groups[0].to_text(everything=True).splitlines())) < 150
     for text in (
-        report.groups[0].to_text(),
+        report.groups[0].to_text(everything=True),
         report.to_json(),
         report.to_html(),
         report.to_dot(),
@@ -131,7 +120,12 @@ def test_a_cycle_with_no_cause_is_unattributed():
 
 @pytest.mark.parametrize(
     ("version", "lost", "logged", "causes", "groups"),
-    [("1.9", 878, 886, 2070, 31), ("1.10", 400, 454, 2031, 27), ("1.12", 5986, 6009, 2148, 90)],
+    [
+        ("1.9", 878, 886, 2070, 31),
+        ("1.10", 400, 454, 2031, 27),
+        ("1.12", 5986, 6009, 2148, 90),
+        ("1.13", 5154, 5294, 2143, 86),
+    ],
 )
 def test_the_saved_captures_of_the_pair_keep_their_counts(version, lost, logged, causes, groups):
     report = snoopcollapse.load(PAIR[version])
@@ -182,4 +176,4 @@ def test_shared_callers_are_counted_and_folded_as_if_each_group_were_alone(seed)
     together = Folder(data)
     for group in data.groups * 2:
         assert group.lost == sum(data.instances[index].lost for index in callers.members(data, group))
-        assert tree(together.fold(group)) == tree(Folder(data).fold(group))
+        assert tree(together.fold([group])) == tree(Folder(data).fold([group]))

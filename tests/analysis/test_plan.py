@@ -224,7 +224,9 @@ def test_a_workload_ranks_by_seconds_and_a_diff_shows_them():
 def test_without_the_whole_graph_savings_are_bounds():
     report = snoopcollapse.load(PAIR["1.10"])
     assert report.plan and not any(step.exact for step in report.plan)
-    assert "each saving is an upper bound" in report.to_text()
+    assert "saves at most" in report.to_text() and "each saving is an upper bound" in report.to_text(
+        by="plan"
+    )
 
 
 @pytest.mark.slow
@@ -247,16 +249,11 @@ def test_every_format_has_the_one_list_in_its_order():
 
 
 @pytest.mark.slow
-def test_the_screen_for_the_pair():
-    lines = cli("report", WHOLE_PAIR).stdout.splitlines()
-    text = "\n".join(lines)
-    assert len(lines) <= 60
-    assert lines[lines.index("") + 1].startswith("Plan for ReverseDiff and UnicodePlots")
-    assert text.count("Groups overlap") == 1
+def test_the_family_and_the_upstream_plan_of_the_pair():
     family = snoopcollapse.load(WHOLE_PAIR).data.families[0]
     assert family.at.file.endswith("scalars.jl")
     assert len(family.groups) >= 9
-    assert cli("show", WHOLE_PAIR, "f1").stdout.startswith(f"{family.lost:,} method instances invalidated")
+    assert cli("show", WHOLE_PAIR, "f1").stdout.splitlines()[0].endswith(f"{family.lost:,} invalidated")
     upstream = cli("report", WHOLE_PAIR, "--by", "upstream").stdout
     assert "Versions: " in upstream
     assert " 1  " in upstream

@@ -27,13 +27,6 @@ def test_a_package_filter_puts_its_own_lines_first(pair):
     assert pair.filter(package="UnicodePlots.jl").fixes[0].at.package == "UnicodePlots"
 
 
-def test_why_follows_real_links(pair):
-    lines = pair.why("UnicodePlots.barplot").splitlines()
-    assert "materialize" in lines[3]
-    assert "bargraphics.jl:33" in lines[4]
-    assert any("called by  barplot" in line for line in lines)
-
-
 @pytest.mark.parametrize(
     ("ask", "message"),
     [

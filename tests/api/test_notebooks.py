@@ -1,13 +1,16 @@
 """Display objects, and notebooks run in a real kernel."""
 
 import json
+import pickle
+import re
 import sys
 
 import nbformat
 import networkx as nx
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from nbclient import NotebookClient
-from support import MODERN, PAIR, ROOT, run_julia
+from support import CAPTURES, MODERN, PAIR, ROOT, run_julia
 
 import snoopcollapse
 
@@ -43,7 +46,42 @@ def test_the_real_pair_adds_little_to_a_notebook(version):
         report.groups[20:],
         snoopcollapse.diff(PAIR["1.9"], report),
     ):
-        assert len(json.dumps([shown._repr_html_(), repr(shown)])) < 300_000
+        assert len(json.dumps([shown._repr_html_(), repr(shown)])) < 250_000
+
+
+def test_everything_displays_in_little_room():
+    report = snoopcollapse.load(CAPTURES / "pair-verdicts-julia-1.12.capture")
+    flood, saved = report.group(13), report.saves(methods=[">", ">="])
+    rich = [report, report.plan, report.plan[:2], *report.plan[:3], report.why("lineplot"), saved]
+    rich += [report.family("f1"), flood, *report.groups[:2], report.groups[30:]]
+    plain = [report.data, report.fixes, report.to_records(), flood.causes, flood.instances, flood.edges]
+    for shown in rich + plain:
+        formats, _ = DisplayFormatter().format(shown)
+        assert ("text/html" in formats) == any(shown is each for each in rich)
+        assert len(json.dumps(formats)) < 250_000, type(shown)
+    assert repr(saved).startswith(f"That would save {saved.lost:,} invalidations")
+    assert report.plan[3] == report.data.plan[3] and repr(report.plan[3]).startswith(
+        " 4  UnicodePlots/src/plot.jl:472"
+    )
+    assert (
+        repr(report.why("lineplot")) + "\n"
+        == report.why("lineplot")
+        == pickle.loads(pickle.dumps(report.why("lineplot")))
+    )
+    assert pickle.loads(pickle.dumps(report.plan[0])) == report.plan[0]
+
+
+def test_the_rows_that_a_notebook_leaves_out_are_reached():
+    groups = snoopcollapse.load(PAIR["1.12"]).groups
+    shown, seen = groups, set()
+    for _ in groups:
+        html = shown._repr_html_()
+        seen |= set(re.findall(r"· id ([\w-]+)", html))
+        if not (more := re.search(r"report\.groups\[(\d+):\]", html)):
+            break
+        shown = groups[int(more[1]) :]
+    in_families = {id_ for family in groups.as_report().data.families for id_ in family.groups}
+    assert seen | in_families == {group.id for group in groups}
 
 
 def test_slices_display_as_reports():

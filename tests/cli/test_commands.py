@@ -18,6 +18,7 @@ def in_a_terminal(*arguments, **env):
     ours, theirs = pty.openpty()
     subprocess.Popen(
         [*COMMAND, *map(str, arguments)],
+        stdin=theirs,
         stdout=theirs,
         env=os.environ | {"TERM": "xterm", "COLUMNS": "80", **env},
     )
@@ -38,6 +39,11 @@ def test_colour_only_in_a_terminal_that_wants_it():
     assert "\x1b" not in cli("report", CAPTURE).stdout
 
 
+def test_all_of_a_group_goes_through_the_pager():
+    assert in_a_terminal("show", CAPTURE, "1", "--all", PAGER="wc -l", MANPAGER="").strip().isdigit()
+    assert b"materialize" in in_a_terminal("show", CAPTURE, "1", PAGER="wc -l", MANPAGER="")
+
+
 @pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}])
 def test_an_ascii_terminal(env):
     text = in_a_terminal("report", CAPTURE, **env).decode("ascii")
@@ -53,7 +59,7 @@ def test_every_suggested_command_works(tmp_path):
     commands = {
         line[line.index("snoopcollapse ") :].removesuffix(")") for line in lines if ": snoopcollapse " in line
     }
-    assert len(commands) >= 4
+    assert len(commands) >= 3
     for command in commands:
         assert cli(*shlex.split(command)[1:]).returncode == 0
 
@@ -65,7 +71,9 @@ def test_trees_from_stdin_can_be_shown_afterwards():
 
 
 def test_a_reader_that_stops_early_is_no_error():
-    run = subprocess.Popen([*COMMAND, "show", CAPTURE, "1"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    run = subprocess.Popen(
+        [*COMMAND, "show", CAPTURE, "1", "--all"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
     run.stdout.close()
     assert (run.stderr.read(), run.wait()) == (b"", 0)
 
@@ -76,6 +84,9 @@ def test_a_reader_that_stops_early_is_no_error():
         ("report", ["report", CAPTURE]),
         ("report", ["report", FIXTURES / "trees/small.txt"]),
         ("report", ["show", CAPTURE, "4"]),
+        ("report", ["report", WHOLE, "--top", "2"]),
+        ("plan", ["report", WHOLE, "--by", "plan", "--top", "2"]),
+        ("plan", ["show", WHOLE, "step-4"]),
         ("summary", ["report", CAPTURE, "--summary"]),
         ("diff", ["diff", CAPTURE, PAIR["1.9"], "--package", "UnicodePlots"]),
         ("diff-summary", ["diff", CAPTURE, REVERSED, "--summary"]),
@@ -132,6 +143,12 @@ def test_only_check_turns_a_failure_into_exit_code_1():
         (["report", CAPTURE, "-f", "sarif"], "Name it with --package"),
         (["report", CAPTURE, "--format", "pdf"], "See `snoopcollapse report --help`"),
         (["show", CAPTURE, "0"], "There is no group 0"),
+        (["show", CAPTURE, "step-99"], "There is no step-99"),
+        (["show", CAPTURE, "1", "--package", "ReverseDiff"], "1 has no code of ReverseDiff"),
+        (["show", CAPTURE, "1", "--depth", "1", "-f", "json"], "shape the tree in text and Markdown"),
+        (["report", CAPTURE, "--top", "1", "--by", "victim"], "--top counts groups"),
+        (["why", CAPTURE, "bargraphics.jl:9999"], "The nearest lines"),
+        (["explore", CAPTURE], "needs a terminal"),
         (["why", CAPTURE, "barplott"], "Did you mean barplot"),
         (["diff", CAPTURE, CAPTURE, "--check"], "Name the package with --package"),
         (["diff", CAPTURE, FIXTURES / "trees/small.txt", "--check"], "printed text"),

@@ -20,11 +20,12 @@ def test_open_a_tree_a_call_site_and_all_the_causes(visit, pair):
     group = visit(pair.to_html()).locator(f"#group-{pair.groups[0].id}")
     expect(group.locator("details")).to_have_count(0)
     group.locator("summary").click()
-    group.locator("summary", has_text="BarplotGraphics").first.click()
-    expect(group.locator(".site .sc-source").first).to_contain_text("xscale.(bars)")
-    group.get_by_text("Causes (2,001)").click()
-    group.get_by_text("Show all 2,001").click()
-    expect(group.locator(".cause")).to_have_count(2001)
+    expect(group.locator(".sc-node summary", has_text="BarplotGraphics").first).to_contain_text(
+        "xscale.(bars)"
+    )
+    expect(group.locator(".patterns")).to_contain_text("42 functions")
+    group.get_by_text("All the methods in full").click()
+    expect(group.locator(".patterns details .sc-text", has_text="materialize(")).to_have_count(10)
 
 
 def test_search_from_the_keyboard(visit, pair):
@@ -49,7 +50,7 @@ def test_zoom_and_follow_a_link(visit, pair):
     assert cells.first.bounding_box()["width"] == pytest.approx(full, abs=1)
     expect(cells.first).to_contain_text(pair.groups[1].title)
     cells.nth(1).click()
-    expect(cells.first).to_contain_text("call convert")
+    expect(cells.first).to_contain_text("convert(")
     page.keyboard.press("Escape")
     page.get_by_text("open its tree").click()
     expect(page.locator(f"#group-{pair.groups[1].id} > summary")).to_be_in_viewport()
@@ -110,7 +111,7 @@ def test_search_finds_all_that_the_page_shows(visit, whole):
     assert compiled and compiled <= searched(page, "UnicodePlots")
     assert searched(page, flood.id) == {flood.id}
     assert searched(page, "ntuple.jl:73")
-    expect(page.locator(".site mark", has_text="ntuple.jl:73").first).to_be_visible()
+    expect(page.locator(".sc-node mark", has_text="ntuple.jl:73").first).to_be_visible()
     assert flood.id in searched(page, "BigFloat")
     page.locator(f"#group-{flood.id}").evaluate("group => (group.open = true)")
     causes = page.locator(
@@ -162,7 +163,7 @@ def test_the_chart_says_what_it_leaves_out_and_opens_the_node(visit, whole):
     label = page.locator("#icicle button").first.get_attribute("title").split(" · ")
     page.get_by_text("open its tree").focus()
     page.keyboard.press("Enter")
-    for part in label:
+    for part in (label[0][:20], label[1].removesuffix(" invalidated")):
         expect(page.locator(".target > summary")).to_contain_text(part)
     expect(page.locator(".target > summary")).to_be_in_viewport()
     page.get_by_text("open its tree").focus()
@@ -193,7 +194,7 @@ def test_an_unknown_link_says_so(visit, pair, fragment):
 
 
 def test_the_focus_survives_show_more(visit, pair):
-    page = visit(pair.to_html(), "#group-1")
+    page = visit(pair.to_html(), "#group-1?q=TrackedArray")
     page.get_by_text("Causes (2,001)").click()
     page.get_by_text("Show more").focus()
     page.keyboard.press("Enter")
@@ -205,7 +206,7 @@ def test_a_failing_diff_links_to_its_groups(visit):
     new.recorded.sources.pop("Adds0")
     page = visit(snoopcollapse.diff(old, new).to_html(), viewport={"width": 390, "height": 300})
     expect(page.locator("h1")).to_contain_text("Failed: 1 problem, and Mine is worse")
-    expect(page.get_by_text("area0(items[1])")).to_be_visible()
+    expect(page.get_by_text("area0(items[1])").first).to_be_visible()
     page.locator("details[open] a").first.click()
     expect(page.locator(":target")).to_contain_text("Adds0 adds area0")
     expect(page.locator(":target")).to_be_in_viewport()

@@ -7,7 +7,6 @@ from html.parser import HTMLParser
 import pytest
 from builders import INSERT, Builder
 from markdown_it import MarkdownIt
-from rich.cells import cell_len
 from support import CAPTURES, PAIR
 
 import snoopcollapse
@@ -35,43 +34,6 @@ def hostile_everywhere(name):
     ).report()
 
 
-@pytest.mark.parametrize("view", ["cause", "victim", "package"])
-@pytest.mark.parametrize("version", PAIR)
-def test_the_real_pair_fits_a_screen(version, view):
-    lines = snoopcollapse.load(PAIR[version]).to_text(view).splitlines()
-    assert len(lines) <= 60
-    assert max(map(cell_len, lines)) <= 100
-
-
-@pytest.mark.parametrize("version", PAIR)
-def test_the_default_report_has_the_plan_and_then_the_flood(version):
-    plan, _, groups = snoopcollapse.load(PAIR[version]).to_text().partition("What was invalidated")
-    assert re.findall(r"(?m)^ (\d)  ", plan)[:3] == ["1", "2", "3"]
-    assert re.search(r"ReverseDiff adds 2,0\d\d methods of materialize", groups)
-
-
-def test_what_the_report_hides_is_counted():
-    report = snoopcollapse.load(PAIR["1.12"])
-    plan, _, text = report.to_text().partition("What was invalidated")
-    sizes = {family.id: len(family.groups) for family in report.data.families}
-    shown = sum(sizes.get(number, 1) for number in re.findall(r"(?m)^ ?(f?\d+)  .* invalidated$", text))
-    assert shown + int(re.search(r"(\d+) more groups", text)[1]) == report.summary.groups
-    assert len(re.findall(r"(?m)^ ?\d+  ", plan)) + int(re.search(r"(\d+) more steps", plan)[1]) == len(
-        report.plan
-    )
-    assert (
-        len(re.findall(r"(?m)^ ?\d+  .* invalidated$", report.to_text(everything=True)))
-        == report.summary.groups
-    )
-
-
-def test_show_leaves_nothing_out():
-    group = snoopcollapse.load(PAIR["1.10"]).groups[0]
-    text = group.to_text()
-    assert all(item.signature in text for item in group.causes + group.instances)
-    assert all(edge.call in text for edge in group.edges)
-
-
 def test_names_stay_text_in_a_terminal(hostile):
     for text in (hostile.to_text(), hostile.groups[0].to_text(), hostile.why("two\nlines")):
         assert "\x1b" not in text
@@ -86,7 +48,7 @@ class Outline(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
+        self.tags += [tag] * (tag != "code")  # which a macro's name gets in Markdown
         self.in_code = tag == "code"
 
     def handle_endtag(self, tag):

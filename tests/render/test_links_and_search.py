@@ -1,12 +1,16 @@
 """Links that lead where they say, and searches that find what the page has."""
 
 import re
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 from support import CAPTURES
 
 import snoopcollapse
+from snoopcollapse.analysis.names import function_label
+from snoopcollapse.analysis.report import stand_ins
+from snoopcollapse.analysis.trees import callers
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
@@ -87,12 +91,11 @@ def test_a_search_stays_only_on_links_to_what_it_found(visit, html, pair):
 
 def test_a_tap_on_the_end_of_a_row_opens_it(visit, html):
     page = visit(html, "#group-1", **PHONE)
-    node = page.locator(".target details details").first
-    box = node.locator("> summary").bounding_box()
-    node.locator("> summary").tap(position={"x": box["width"] - 15, "y": 10})
-    expect(node).to_have_attribute("open", "")
-    assert page.url.endswith("#group-1")
-    expect(node.locator("> summary > button.copy")).to_be_visible()
+    node = page.locator(".target .sc-node .sc-node:not([open])").first.element_handle()
+    summary = node.query_selector("summary")
+    summary.tap(position={"x": summary.bounding_box()["width"] - 15, "y": 10})
+    assert node.get_attribute("open") == "" and page.url.endswith("#group-1")
+    assert summary.query_selector("button.copy").is_visible()
 
 
 def test_a_type_is_found_with_or_without_its_modules(visit, html):
@@ -118,32 +121,70 @@ def test_a_line_in_one_packages_plan_is_found(visit, html):
     expect(page.locator("li.target")).to_be_in_viewport()
 
 
-def test_an_audit_finds_each_trigger_and_lists_all_its_groups(visit, audit):
+def test_the_search_finds_what_the_filters_do(visit, html, pair):
+    data, page = pair.data, visit(html)
+    functions = Counter(function_label(data.methods[each.method].name) for each in data.instances)
+    names = [name for name, _ in functions.most_common(50)] + ["Base.convert", "UnicodePlots.lineplot"]
+    wanted = {name: pair.filter(function=name) for name in names}
+    wanted |= {package.name: pair.filter(package=package.name) for package in data.packages}
+    for name, filtered in wanted.items():
+        page.evaluate("name => (location.hash = `#?${new URLSearchParams({ q: name })}`)", name)
+        page.wait_for_function("name => document.getElementById('search').value === name", arg=name)
+        found = page.evaluate("() => (groups.reveal(), [...groups.children].map((each) => each.id))")
+        assert found == [f"group-{group.id}" for group in filtered.groups], name
+
+
+def test_words_match_whole_and_in_any_order(visit, html):
+    page = visit(html)
+    assert search(page, "alidates") == 0 < search(page, "invalidates")
+    assert (
+        search(page, "hash(::TrackedReal) ReverseDiff")
+        == search(page, "ReverseDiff hash(::TrackedReal)")
+        == 1
+    )
+
+
+def test_the_rows_of_a_scripts_times_are_searched(visit):
+    page = visit(snoopcollapse.load(CAPTURES / "script-julia-1.12.capture").to_html())
+    search(page, "StaticArrays")
+    page.locator("#status").get_by_text("of the times").click()
+    expect(page.locator(".found").first).to_be_in_viewport()
+    expect(page.locator(".found").first).to_contain_text("StaticArrays")
+
+
+def test_a_phone_keeps_a_lines_number_with_its_file(visit, html):
+    page = visit(html, "#group-13", **PHONE)
+    lines = page.locator(".sc-file:visible").evaluate_all("all => all.map((each) => each.offsetHeight)")
+    assert len(lines) > 20 and max(lines) < 30
+
+
+def test_an_audits_rows_are_its_groups(visit, audit):
     page, data = visit(audit.to_html()), audit.data
-    open_all(page)
-    for name, lost in data.census.exposure.items():
-        fold = page.locator(
-            ".sc-triggers details",
-            has=page.locator(f"> summary:text-is('{lost:,} {name}'), > summary .sc-label:text-is('{name}')"),
-        )
-        counts = [
-            int(text.split()[0])
-            for text in fold.locator(".sc-head:has(a[href^='#group-']) > b").all_inner_texts()
+    rows = page.locator(".sc-triggers details:has(> .sc-row)").evaluate_all(
+        """all => all.map((fold) => [fold.firstElementChild.textContent.trim().split(/\\s+/)[1],
+          [...fold.querySelectorAll(".sc-head")].map((row) => [row.querySelector("a")?.hash, row.lastChild.textContent])])"""
+    )
+    assert [name for name, _ in rows] == [*data.census.exposure]
+    for name, own in rows:
+        groups = [group for group in data.groups if name in stand_ins.packages_of(data, group.causes)]
+        assert [row for row in own if row[0]] == [
+            [f"#group-{g.id}", f"{g.lost:,} invalidated"] for g in groups
         ]
-        assert max(counts) <= lost <= sum(counts), name
+        more = sum(int(count.split()[0].replace(",", "")) for link, count in own if not link)
+        assert callers.lost_in(data, groups) + more == data.census.exposure[name], name
     assert search(page, "CategoricalArrays") >= 9
 
 
 def test_an_audit_names_real_packages_and_each_step_can_be_confirmed(visit, audit):
     page, step = visit(audit.to_html(), "#group-3"), audit.plan[1]
-    page.locator(".target > div > details > summary", has_text="Causes").click()
+    page.locator(".target").get_by_text("All the methods in full").click()
     texts = [
         page.locator("main").inner_text(),
         audit.to_text(everything=True),
         audit.to_markdown(),
         audit._repr_html_(),
     ]
-    texts += [audit.group(3).to_text(), audit.to_text(by="package")]
+    texts += [audit.group(3).to_text(everything=True), audit.to_text(by="package")]
     assert [re.findall(r"OtherPackages|Their[A-Z]|census:\d", text) for text in texts] == [[]] * len(texts)
     page.locator("#step-2 summary", has_text="Triggered by").click()
     expect(page.locator("#step-2").get_by_text(step.triggers[-1])).to_be_visible()
@@ -164,7 +205,7 @@ def test_a_diff_says_what_it_compares_and_shows_the_new_methods_first(visit, dif
     expect(second.locator("> summary")).to_be_in_viewport()
     link = first.locator("a").first
     link.click()
-    expect(page.locator(":target summary").first).to_contain_text(link.inner_text())
+    expect(page.locator(":target")).to_contain_text(f"id {link.inner_text()}")
 
 
 @pytest.mark.parametrize("view", ["pair", "audit"])

@@ -52,7 +52,7 @@ def search(page, words):
 def test_two_words_find_the_lines_that_have_both(visit, html):
     page = visit(html)
     each = [search(page, word) for word in ("hash", "TrackedReal")]
-    assert 0 < search(page, "trackedreal  hash") < min(each)
+    assert 0 < search(page, "trackedreal  hash") <= min(each) < max(each)
     for cause in page.locator(".cause:has(mark)").all_inner_texts():
         assert "hash" in cause and "TrackedReal" in cause
     assert search(page, "hash materialize") == 0

@@ -47,7 +47,7 @@ def test_generated_methods_are_dropped_at_their_list(case, newest):
     folder = case("Marks")
     report = snoopcollapse.analyze(folder, **settings)
     steps = [(step.at.line, step.at.function, step.verdict) for step in report.plan]
-    assert steps == [(8, ">", "same"), (8, ">=", "same")]
+    assert sorted(steps) == [(8, ">", "same"), (8, ">=", "same")]
     assert sum(step.saves for step in report.plan) == report.summary.lost > 1000
     result = snoopcollapse.fix(folder, **settings)
     assert "\n+const COMPARISONS = (:(==), :<, :<=)\n" in result.patch and result.after.lost == 0

@@ -17,6 +17,8 @@ function name_number!(names::Names, mod::Module, name::Symbol, @nospecialize(val
     return get!(names, join(fullname(mod), '.') * " " * String(name), length(names))
 end
 
+include("../internals/type_parameter.jl")
+
 "The nearest supertype that is Julia's own."
 julias_supertype(type::DataType) = is_julias(type.name.module) ? type : julias_supertype(type.super)
 
@@ -44,6 +46,9 @@ function words_of(names::Names, @nospecialize(x))::Vector{Any}
     elseif x isa Core.TypeofVararg
         parts = Vector{Any}[words_of(names, getfield(x, field)) for field in (:T, :N) if isdefined(x, field)]
         return Any[reduce(vcat, parts; init = Any[]); "r$(length(parts))"]
+    elseif Base.isType(x)
+        name, words = "n$(name_number!(names, Core, :Type, Type))", words_of(names, type_parameter(x))
+        return words == ["_"] ? Any[name] : push!(words, name, "a1")
     end
     x isa DataType || return Any[x isa Bool ? "b$(Int(x))" : x isa Int && 0 <= x < 100 ? "i$x" : "_"]
     above, words = julias_supertype(x), Any[]
@@ -83,9 +88,8 @@ function is_for_others(method::Method)
     called = items[1] === typeof(Core.kwcall) && length(items) > 2 ? items[3] : items[1]
     body(type) = type isa TypeVar ? body(type.ub) : Base.unwrap_unionall(type)
     called = body(called)
-    called isa DataType || return true
-    Base.isType(called) || return is_julias(called.name.module)
-    made = body(called.parameters[1])
+    Base.isType(called) || return !(called isa DataType) || is_julias(called.name.module)
+    made = body(type_parameter(called))
     return !(made isa DataType) || is_julias(made.name.module) || julias_supertype(made) !== Any
 end
 

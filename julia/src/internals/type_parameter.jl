@@ -1,4 +1,4 @@
-# jobs/watch_workload.jl includes this file alone.
+# jobs/watch_workload.jl and census/shapes.jl include this file alone.
 
 "The `T` of a `Type{T}`, which is not a `DataType` in every Julia."
 type_parameter(@nospecialize(type)) =

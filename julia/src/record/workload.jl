@@ -22,6 +22,7 @@ function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
     type isa Union && return names_own(type.a, known) || names_own(type.b, known)
     type isa Core.TypeofVararg && return isdefined(type, :T) && names_own(type.T, known)
     type isa TypeVar && return false
+    Base.isType(type) && return names_own(type_parameter(type), known)
     type isa DataType || return Base.moduleroot(typeof(type).name.module) === Main
     haskey(known, type) && return known[type]
     found = Base.moduleroot(type.name.module) === Main

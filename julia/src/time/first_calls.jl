@@ -71,6 +71,7 @@ end
 "The package of a type that `type` is or has in it, or 0."
 function package_named(packages::Packages, @nospecialize(type), depth::Int = 4)::Int
     type isa UnionAll && return package_named(packages, type.body, depth)
+    Base.isType(type) && return package_named(packages, type_parameter(type), depth - 1)
     type isa DataType || return 0
     depth > 0 || return 0
     is_packages(packages, type.name.module) && return package_of(packages, type.name.module)

@@ -165,7 +165,8 @@ def _change(old: _Side, new: _Side) -> Change:
     is_worse = new.lost > old.lost or (new.lost == old.lost and bool(new.findings))
     listed = sorted(new.findings + old.findings, key=_order_of_findings)
     report, groups, *_ = new if new.groups else old
-    causes = sorted({cause for group in groups for cause in group.causes})
+    # The lines under the title have the methods that also match, so it counts those too.
+    causes = sorted({cause for group in groups for cause in group.causes + group.also_matching})
     old_sizes = {group.id: group.lost for group in old.groups}
 
     def growth(group: Group) -> int:
@@ -227,12 +228,11 @@ def _order_of_findings(finding: Finding) -> tuple[bool, bool, bool, int, int, st
     )
 
 
-def _order_of_changes(change: Change) -> tuple[int, float, int, tuple[str, ...], tuple[str, ...]]:
-    seconds, lost = (
-        abs((change.new_seconds or 0) - (change.old_seconds or 0)),
-        abs(change.new_lost - change.old_lost),
-    )
-    return _STATUSES.index(change.status), -seconds, -lost, change.new_groups, change.old_groups
+def _order_of_changes(change: Change) -> tuple[float, int, int, tuple[str, ...], tuple[str, ...]]:
+    """The largest first, whichever way it goes."""
+    seconds = abs((change.new_seconds or 0) - (change.old_seconds or 0))
+    lost = abs(change.new_lost - change.old_lost)
+    return -seconds, -lost, _STATUSES.index(change.status), change.new_groups, change.old_groups
 
 
 def _seconds(report: Report, groups: list[Group]) -> float | None:

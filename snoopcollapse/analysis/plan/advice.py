@@ -41,17 +41,24 @@ def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
     )
 
 
+def which_argument(site: Site, call: str = "") -> str:
+    """The abstract one, counted as the call is written."""
+    position = site.argument or 0
+    if (site.call or call).startswith(
+        "Core.kwcall("
+    ) and position:  # its first two are the keywords and the function
+        return ["the set of keywords", "the function itself", f"argument {position - 2}"][
+            min(position, 3) - 1
+        ]
+    return f"argument {position}" if position else "the function itself"
+
+
 def about_call(call: str, site: Site | None, width: int = 90) -> str:
     """Which argument was inferred as what."""
     if site is None or site.inferred is None:
         return plain(shorten(call, width))
-    which = "the function itself" if site.argument == 0 else f"argument {site.argument}"
     text = site.call or call
-    name = called_function(text)
-    if text.startswith("Core.kwcall(") and site.argument:  # its first two are the keywords and the function
-        which = ["the set of keywords", "the function itself", f"argument {site.argument - 2}"][
-            min(site.argument, 3) - 1
-        ]
-        name = "a function with keywords" if name == "kwcall" else name
+    name, which = called_function(text), which_argument(site, call)
+    name = "a function with keywords" if name == "kwcall" else name
     start = f"In the call of {'a closure' if name.startswith('#') else name}, {which} is inferred as "
     return start + plain(shorten(site.inferred, max(width - len(start), 20)))

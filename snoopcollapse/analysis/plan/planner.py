@@ -219,7 +219,7 @@ class Planner:
         for self._allowed in sorted(doubts):
             open_ = {number for number in left if self._doubt(number) <= self._allowed}
             left -= open_ - self._take(open_, steps, 0 if self._allowed == max(doubts) else notable)
-        return tuple(steps)
+        return tuple(replace(step, number=number) for number, step in enumerate(steps, 1))
 
     def _take(self, numbers: set[int], steps: list[Step], least: float) -> set[int]:
         """Always take the best, and give those that are left. Options are tried together only when that could be the best."""

@@ -72,6 +72,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         methods=tables.methods,
         instances=tables.instances,
         graph=whole_graph(trace, tables, groups),
+        call_lines=tables.call_lines(),
     )
     report = audit.with_census(replace(report, families=families(report, reach)), capture, tables)
     return with_time(with_plan(with_totals(_with_workload(report, capture, reach), reach), mine), capture)

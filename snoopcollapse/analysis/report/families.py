@@ -51,3 +51,7 @@ def rows(report: Report) -> list[Family | Group]:
 def members(report: Report, item: Family | Step) -> list[Group]:
     ids = set(item.groups)
     return [group for group in report.groups if group.id in ids]
+
+
+def groups_of(report: Report, item: Family | Group | Step) -> list[Group]:
+    return [item] if isinstance(item, Group) else members(report, item)

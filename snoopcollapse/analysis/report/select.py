@@ -1,19 +1,28 @@
-"""Narrowing a report: filters, one group, and the chain to one function."""
+"""Narrowing a report: filters, and one group or step."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from snoopcollapse.analysis.model import UNATTRIBUTED, BrokenCall, Cause, Edge, Group, Method, Report
-from snoopcollapse.analysis.names import called_function, function_label
+from snoopcollapse.analysis.model import (
+    UNATTRIBUTED,
+    BrokenCall,
+    Cause,
+    Edge,
+    Family,
+    Group,
+    Method,
+    Report,
+    Step,
+)
+from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.report.build import with_totals
-from snoopcollapse.analysis.report.families import members
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.callers import dependents
 from snoopcollapse.analysis.trees.reach import Reach
 from snoopcollapse.errors import InputError
-from snoopcollapse.text import near, plural, shell_words
+from snoopcollapse.text import near, plural
 
 
 def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) -> Report:
@@ -64,18 +73,13 @@ def matching(
     """The groups of at least `min_lost` in which a cause or a invalidated method fits all the names given."""
     if package is None and module is None and function is None:
         return subset(report, (g for g in report.groups if g.lost >= min_lost)) if min_lost > 0 else report
-    package = package and package.removesuffix(".jl")
-    known = [entry.name for entry in report.packages]
-    if package is not None and package not in known:
-        raise InputError(
-            f"No package {package} was loaded in this recording.", near(package, known) + "Check the name."
-        )
+    package = package if package is None else _loaded(report, package)
 
     def fits(item: Cause | Method, compiled_by: str | None = None) -> bool:
         return (
             package in (None, item.package, compiled_by)
             and (module is None or f"{item.module}.".startswith(f"{module}."))
-            and (function is None or _is_named(item, function))
+            and (function is None or is_named(item, function))
         )
 
     causes = {index for index, cause in enumerate(report.causes) if fits(cause)}
@@ -98,13 +102,50 @@ def matching(
     return replace(narrowed, fixes=tuple(sorted(narrowed.fixes, key=lambda fix: fix.at.package != package)))
 
 
-def _is_named(item: Cause | Method, name: str) -> bool:
+def names_of(item: Cause | Method) -> tuple[str, ...]:
+    """Each way in which a user may name its function."""
     label = function_label(item.name)
-    return name in (item.name, label, f"{item.module}.{label}", f"{item.package}.{label}")
+    return tuple(dict.fromkeys((item.name, label, f"{item.module}.{label}", f"{item.package}.{label}")))
 
 
-def find_family(report: Report, key: str) -> list[Group] | None:
-    return next((members(report, family) for family in report.families if family.id == key.lower()), None)
+def is_named(item: Cause | Method, name: str) -> bool:
+    return name in names_of(item)
+
+
+def _loaded(report: Report, package: str) -> str:
+    package, known = package.removesuffix(".jl"), [entry.name for entry in report.packages]
+    if package not in known:
+        raise InputError(
+            f"No package {package} was loaded in this recording.", near(package, known) + "Check the name."
+        )
+    return package
+
+
+def code_of(report: Report, package: str) -> set[int]:
+    """The instances of a package's methods, and the others that it compiled."""
+    package = _loaded(report, package)
+    return {
+        index
+        for index, instance in enumerate(report.instances)
+        if instance.method is not None
+        and package in (instance.compiled_by, report.methods[instance.method].package)
+    }
+
+
+def find_family(report: Report, key: str) -> Family | None:
+    return next((family for family in report.families if family.id == key.lower()), None)
+
+
+def find_step(report: Report, key: str) -> Step | None:
+    """The step that a key such as `step-4` names, or None if it is not such a key."""
+    if not (number := re.fullmatch(r"step-?([0-9]{1,9})", key.lower())):
+        return None
+    if found := next((step for step in report.plan if step.number == int(number[1])), None):
+        return found
+    raise InputError(
+        f"There is no {key}: the plan has {plural(len(report.plan), 'step')}.",
+        "Give a number from `snoopcollapse report FILE --by plan`.",
+    )
 
 
 def find_group(report: Report, key: str) -> Group:
@@ -119,77 +160,13 @@ def find_group(report: Report, key: str) -> Group:
     )
 
 
-@dataclass(frozen=True)
-class Chain:
-    """The shortest way from a group's edge to a function: a direct dependent, then its callers."""
-
-    group: Group
-    edge: Edge
-    instances: list[int]
-    specializations: int
-
-
-def why(report: Report, name: str) -> list[Chain]:
-    """One chain for each group that reaches the function `name`, the shortest first."""
-    import networkx as nx
-
-    methods = {index for index, method in enumerate(report.methods) if _is_named(method, name)}
-    targets = {
-        index
-        for index, instance in enumerate(report.instances)
-        if (
-            called_function(instance.signature) == name
-            if instance.method is None
-            else instance.method in methods
-        )
-    }
-    if not targets:
-        known = sorted({function_label(method.name) for method in report.methods})
-        is_cause = any(_is_named(cause, name) for cause in report.causes)
-        raise InputError(
-            f"No function {name} was invalidated in this recording.",
-            f"It is a cause: see `snoopcollapse report FILE --function {shell_words([name])}`."
-            if is_cause
-            else near(name.rpartition(".")[2], known)
-            + "`snoopcollapse report FILE --by victim` lists what was.",
-        )
-    callees: nx.DiGraph[int] = nx.DiGraph()
-    callees.add_edges_from((-1, target) for target in sorted(targets))
-    callees.add_edges_from((c, index) for index, item in enumerate(report.instances) for c in item.callers)
-    toward = dict(nx.bfs_predecessors(callees, -1))
-    nearness = {instance: order for order, instance in enumerate(toward)}
-    chains, reach = [], Reach.of(report)
-    hits = [len(targets.intersection(held)) for held in reach.members]
-    for group in report.groups:
-        starts = [
-            (nearness[d], position, d)
-            for position, e in enumerate(group.edges)
-            for d in e.dependents
-            if d in toward
-        ]
-        if starts:
-            _, position, step = min(starts)
-            path = [step]
-            while (step := toward[step]) != -1:
-                path.append(step)
-            chains.append(
-                Chain(
-                    group,
-                    group.edges[position],
-                    path,
-                    sum(hits[block] for block in reach.blocks(dependents([group]))),
-                )
-            )
-    return sorted(chains, key=lambda chain: (len(chain.instances), chain.group.rank))
-
-
 def causes_named(report: Report, wanted: Iterable[Cause | str]) -> set[int]:
     """The rows of causes, each given as itself, by its signature, or by its function's name."""
     rows = {cause: index for index, cause in enumerate(report.causes)}
     found: set[int] = set()
     for item in wanted:
         if isinstance(item, str):
-            named = {i for cause, i in rows.items() if item == cause.signature or _is_named(cause, item)}
+            named = {i for cause, i in rows.items() if item == cause.signature or is_named(cause, item)}
         else:
             named = {rows[item]} if isinstance(item, Cause) and item in rows else set()
         if not named:

@@ -40,36 +40,34 @@ def title(report: Report, causes: Iterable[int], packages: list[str] | None = No
 
 
 class Share(NamedTuple):
-    """What some methods of one package would invalidate, and the group in which that code is shown."""
+    """A group in which some methods of one package are causes, with its count; or what others would add to those."""
 
-    group: Group
+    group: Group | None
     title: str
     lost: int
 
 
 def shares(report: Report) -> dict[str, list[Share]]:
-    """By package of the census, the largest first.
+    """By package of the census: its groups, the largest first, and then the rest.
 
-    Julia names only the first cause that reaches some code, so a later one may be in no group. It then goes with
-    the group that has most of its code.
+    Julia names only the first cause that reaches some code, so a later one may be in no group.
     """
-    lost, members = (
-        triggers.lost_by_cause(report),
-        [set(callers.members(report, group)) for group in report.groups],
-    )
-    causes: dict[tuple[str, int], list[int]] = {}
-    for cause, instances in lost.items():
-        fits = [
-            (cause in group.causes, cause in group.also_matching, len(instances & shown), -len(shown))
-            for group, shown in zip(report.groups, members, strict=True)
+    lost, found = triggers.lost_by_cause(report), dict[str, list[Share]]()
+    causes: dict[str, set[int]] = {}
+    for cause in {*lost, *(cause for group in report.groups for cause in group.causes)}:
+        for package in packages_of(report, [cause]):
+            causes.setdefault(package, set()).add(cause)
+
+    def added(package: str, indices: Iterable[int]) -> str:
+        return title(report, sorted(indices), [package]).removeprefix(f"{package} ")
+
+    for package, own in causes.items():
+        groups = [group for group in report.groups if not own.isdisjoint(group.causes)]
+        found[package] = [
+            Share(group, added(package, own.intersection(group.causes)), group.lost) for group in groups
         ]
-        for package in packages_of(report, [cause]) if fits else ():
-            causes.setdefault((package, fits.index(max(fits))), []).append(cause)
-    found: dict[str, list[Share]] = {}
-    for (package, position), own in causes.items():
-        count = len(set[int]().union(*map(lost.__getitem__, own)))
-        added = title(report, own, [package]).removeprefix(f"{package} ")
-        found.setdefault(package, []).append(Share(report.groups[position], added, count))
-    return {
-        package: sorted(rows, key=lambda row: (-row.lost, row.group.rank)) for package, rows in found.items()
-    }
+        shown = callers.members(report, *groups)
+        if others := [cause for cause in own if not lost.get(cause, set()) <= shown]:
+            count = len(set[int]().union(*map(lost.__getitem__, others)) - shown)
+            found[package].append(Share(None, added(package, others), count))
+    return found

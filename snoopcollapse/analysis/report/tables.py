@@ -100,6 +100,7 @@ class Tables:
                 tuple(sorted({self.instance_index[c] for c in callers if c in kept and c != number})),
                 seconds.get(number) if lost else None,
                 healers.get(number) if lost else None,
+                row.abstract,
             )
 
     def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
@@ -114,7 +115,21 @@ class Tables:
         )
 
     def _method(self, index: int) -> Method:
-        return Method(*self._described(index), index in self._building)
+        method = Method(
+            *self._described(index), index in self._building, self.capture.methods[index].arguments
+        )
+        # Julia defines Main's `include` itself, and older captures took its compiler for a part of Main.
+        is_julias = method.package == "Main" and (
+            method.file == "@Base/sysimg.jl" or method.module.partition(".")[0] in ("Base", "Compiler")
+        )
+        return replace(method, package="Base") if is_julias and "Base" in self.packages else method
+
+    def call_lines(self) -> tuple[schema.CallLines, ...]:
+        """The lines of the calls between the report's methods."""
+        index = self._method_index
+        rows = (row for row in self.capture.call_lines if row.caller in index and row.callee in index)
+        renumbered = (replace(row, caller=index[row.caller], callee=index[row.callee]) for row in rows)
+        return tuple(sorted(renumbered, key=lambda row: (row.caller, row.callee)))
 
     def _cause(self, ref: CauseRef) -> Cause:
         if ref.kind == "binding":
@@ -149,6 +164,7 @@ class Tables:
             (row.removed or 0) if ref.kind == "delete" else row.world,
             row.owners,
             written.name_source,
+            row.arguments,
         )
 
     def site(self, dependent: int, row: schema.Site) -> Site:

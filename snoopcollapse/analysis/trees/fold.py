@@ -1,6 +1,6 @@
 """A group as a tree to read: each instance once, with sibling specializations of a method folded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from snoopcollapse.analysis.model import Edge, Group, Report, Site
@@ -37,24 +37,27 @@ class Call:
 
 
 class Folder:
-    """Folds the groups of one report. A tree of callers that many groups share is folded once, and they all hold it."""
+    """Folds the groups of one report. A tree of callers that many groups share is folded once, and they all hold it.
 
-    def __init__(self, report: Report) -> None:
-        self._report, self._folded = report, 0
+    If `only` is given, just those instances are counted, and a branch that leads to none of them is left out.
+    """
+
+    def __init__(self, report: Report, only: Collection[int] | None = None) -> None:
+        self._report, self._only, self._folded = report, only, 0
         self._reach: Reach | None = None
         self._shared: dict[tuple[int, ...], Branch] = {}
 
-    def fold(self, group: Group, each_edge: bool = False) -> list[Call]:
+    def fold(self, groups: Sequence[Group], each_edge: bool = False) -> list[Call]:
         """Breadth first, so that a shared caller sits under its nearest callee and cycles end.
 
-        Calls of one function share a root unless `each_edge`. The roots' counts add up to the group's.
+        Calls of one function share a root unless `each_edge`. The roots' counts add up to what the groups invalidate.
         """
         # Looking for shared trees costs about as much as folding every instance once.
-        if self._reach is None and self._folded > len(self._report.instances):
+        if self._reach is None and self._only is None and self._folded > len(self._report.instances):
             self._reach = Reach.of(self._report)
-        self._folded += group.lost
+        self._folded += sum(group.lost for group in groups)
         calls: dict[str | int, Call] = {}
-        for position, edge in enumerate(group.edges):
+        for position, edge in enumerate(edge for group in groups for edge in group.edges):
             calls.setdefault(position if each_edge else called_function(edge.call), Call([])).edges.append(
                 edge
             )
@@ -66,12 +69,13 @@ class Folder:
             set(),
             self._reach,
         )
-        return sorted(calls.values(), key=lambda call: -call.lost)
+        kept = (call for call in calls.values() if call.lost or self._only is None)
+        return sorted(kept, key=lambda call: -call.lost)
 
     def _grow(
         self, roots: Sequence[tuple[Call | Branch, Iterable[int]]], seen: set[int], reach: Reach | None
     ) -> None:
-        instances = self._report.instances
+        instances, only = self._report.instances, self._only
         order: list[tuple[Branch, list[int]]] = []
 
         def branches(candidates: Iterable[int]) -> list[Branch]:
@@ -85,7 +89,8 @@ class Folder:
             for branch in by_method.values():
                 fresh = [index for index in branch.instances if index not in seen]
                 seen.update(fresh)
-                branch.lost = branch.own = sum([instances[index].lost for index in fresh])
+                counted = fresh if only is None else [index for index in fresh if index in only]
+                branch.lost = branch.own = sum([instances[index].lost for index in counted])
                 order.append((branch, fresh))
             return list(by_method.values())
 
@@ -102,6 +107,8 @@ class Folder:
         for parent in reversed(parents):
             parent.lost += sum([child.lost for child in parent.children])
             parent.children.sort(key=lambda child: -child.lost)
+            while only is not None and parent.children and not parent.children[-1].lost:
+                parent.children.pop()
 
     def _callers(self, callees: list[int], seen: set[int]) -> dict[int, None]:
         return {

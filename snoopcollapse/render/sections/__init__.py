@@ -13,7 +13,7 @@ from snoopcollapse.render.reader import Reader, ReportSection
 
 
 @functools.cache
-def _declared() -> list[ReportSection]:
+def declared() -> list[ReportSection]:
     modules = (
         importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
     )
@@ -23,16 +23,11 @@ def _declared() -> list[ReportSection]:
     return sorted(found, key=lambda section: section.order)
 
 
-def of_report(report: Report, reader: Reader, with_invalidations: bool = True) -> list[Block]:
-    """All that comes before the groups."""
-    wanted = (section for section in _declared() if with_invalidations or not section.is_about_invalidations)
-    return [block for section in wanted for block in section.build(report, reader)]
+def of_report(report: Report, reader: Reader) -> list[Block]:
+    return [block for section in declared() for block in section.build(report, reader)]
 
 
 def heading(report: Report, reader: Reader) -> list[Block]:
     return [
-        block
-        for section in _declared()
-        if section.opens_every_view
-        for block in section.build(report, reader)
+        block for section in declared() if section.opens_every_view for block in section.build(report, reader)
     ]

@@ -27,6 +27,8 @@ _SHOWN = 8
 def _trigger(report: Report, package: str, shares: Sequence[Share], lost: int, most: int) -> Fold:
     lines: list[Block] = [
         Line([Span(f"{group.rank}.", "strong", f"group-{group.id}"), f" {added}"], words.lost(report, count))
+        if group
+        else Line([f"It also {added}, where the groups name an earlier cause"], f"{count:,} more")
         for group, added, count in shares
     ]
     body = lines[:_SHOWN]
@@ -55,17 +57,20 @@ def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
         yield Nested([*rows[:_SHOWN], *more], style="triggers")
 
 
-def _facts(report: Report) -> Iterator[Block]:
-    for sentence, command in audit_words.facts(report):
+def _facts(report: Report, size: int | None = None) -> Iterator[Block]:
+    """A first screen has one more at each size."""
+    facts = audit_words.facts(report)
+    for sentence, command in facts[: None if size is None else size + 1]:
         yield Paragraph(sentence)
         if command:
             yield Command(command)
-    yield Nested([Line([line], role="faint") for line in audit_words.harms(report)], 4)
+    if size is None or size >= len(facts):
+        yield Nested([Line([line], role="faint") for line in audit_words.harms(report)], 4)
 
 
 def _before_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
     if report.census and not (reader.medium == "page" and report.plan):
-        yield from _facts(report)
+        yield from _facts(report, reader.size)
 
 
 def _after_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
@@ -75,5 +80,5 @@ def _after_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
     yield from _triggers(report, reader)
 
 
-SECTION = ReportSection(30, _before_the_plan, opens_every_view=True)
+SECTION = ReportSection(30, _before_the_plan, opens_every_view=True, sizes=5)
 AFTER = ReportSection(45, _after_the_plan)

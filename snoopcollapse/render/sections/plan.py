@@ -1,6 +1,7 @@
 """The plan: its steps, and what is left for others to fix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from urllib.parse import urlencode
 
 from snoopcollapse.analysis.model import Edit, Report, Step
@@ -8,7 +9,6 @@ from snoopcollapse.analysis.plan.planner import upstream_plan
 from snoopcollapse.analysis.report.families import members
 from snoopcollapse.render import audit_words, plan_words, words
 from snoopcollapse.render.blocks import (
-    AsManyAsFit,
     Block,
     Fold,
     Gap,
@@ -26,7 +26,7 @@ from snoopcollapse.render.blocks import (
 from snoopcollapse.render.reader import Reader, ReportSection, anchor
 from snoopcollapse.text import listing, plural
 
-_IN_A_TERMINAL, _UNFOLDED, _UPSTREAM_SHOWN = 5, 3, 10
+_ON_A_SCREEN, _UNFOLDED, _UPSTREAM_SHOWN = 5, 3, 10
 
 
 def _about(edit: Edit) -> list[Block]:
@@ -43,16 +43,11 @@ def _triggers(report: Report, step: Step) -> list[Block]:
     return [*whole, Pointer("To confirm it", audit_words.confirmation(report, step.triggers[0]), "")]
 
 
-def step_item(step: Step, is_brief: bool = False, triggers: Sequence[Block] = ()) -> Item:
-    """If it `is_brief`, each further edit of the step has one line. `triggers` take the place of a line on those."""
+def step_item(step: Step, triggers: Sequence[Block] = ()) -> Item:
+    """`triggers` take the place of a line on those."""
     body = _about(step)
     for edit in step.also:
-        together = f"+ {plan_words.together(edit)}"
-        body += (
-            [Line([together, Span(f"  {edit.advice}", "advice")])]
-            if is_brief
-            else [Line([together]), Nested(_about(edit))]
-        )
+        body += [Line([f"+ {plan_words.together(edit)}"]), Nested(_about(edit))]
     body += [
         *(triggers or [Paragraph(audit_words.triggered(step), "title")]),
         Paragraph(step.evidence, tag=Span(plan_words.verdict_label(step), step.verdict)),
@@ -60,6 +55,17 @@ def step_item(step: Step, is_brief: bool = False, triggers: Sequence[Block] = ()
     ]
     place = Span(words.place(step.at), "place")
     return Item(Line([place, f" {plan_words.where(step)}"], Span(plan_words.saving(step), "good")), body)
+
+
+def brief_item(step: Step) -> Item:
+    """In two lines."""
+    more = f", with {plural(len(step.also), 'more edit')}" if step.also else ""
+    saving = plan_words.saving(step, is_brief=True)
+    head = Line(
+        [Span(words.place(step.at), "place"), f" {plan_words.where(step)}{more}"], Span(saving, "good")
+    )
+    tag = Span(f"{plan_words.verdict_label(step)}: ", step.verdict) if step.verdict != "unknown" else ""
+    return Item(head, [Line([tag, Span(step.advice, "advice")])])
 
 
 def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> Item:
@@ -77,44 +83,66 @@ def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> It
     return Item(item.head, [*item.body, Line([saved, noun, *numbers[:-1]], role="links")], id_)
 
 
+def _numbered(steps: Sequence[Step], items: Iterable[Item]) -> Iterator[Block]:
+    """After a filter the numbers can have gaps, and each gap begins a new list."""
+    pairs = enumerate(zip(steps, items, strict=True))
+    for _, run in groupby(pairs, lambda pair: pair[1][0].number - pair[0]):
+        together = [pair for _, pair in run]
+        yield Items([item for _, item in together], together[0][0].number)
+
+
 def _folded_steps(report: Report, owner: str, reader: Reader) -> Iterator[Block]:
     """`owner` names the package, in one package's own plan."""
-    numbered = enumerate(report.plan, 1)
     items = [
-        _with_its_groups(report, step, anchor("step", owner, number), reader) for number, step in numbered
+        _with_its_groups(report, step, anchor("step", owner, step.number), reader) for step in report.plan
     ]
-    yield Items(items[:_UNFOLDED], 1)
+    yield from _numbered(report.plan[:_UNFOLDED], items[:_UNFOLDED])
     if items[_UNFOLDED:]:
-        yield Fold(Line([plan_words.rest(report, _UNFOLDED)]), [Items(items[_UNFOLDED:], _UNFOLDED + 1)])
+        yield Fold(
+            Line([plan_words.rest(report, _UNFOLDED)]),
+            [*_numbered(report.plan[_UNFOLDED:], items[_UNFOLDED:])],
+        )
     yield Paragraph(plan_words.how_savings_add(report), "faint")
 
 
 def _steps(report: Report, reader: Reader) -> Iterator[Block]:
-    def rest(shown: int) -> list[Block]:
-        return [Nested([Pointer(f"… {plan_words.rest(report, shown)}", reader.commands.view("plan"))], 4)]
-
     if reader.can_fold:
         yield from _folded_steps(report, "", reader)
         for name, own in reader.own_plans.items():
             head = Line(["If only one package changes · ", Span(plan_words.heading(own), "strong")])
             yield Fold(head, [*_folded_steps(own, name, reader)], id=anchor("plan", name), is_row=True)
-    elif reader.is_terminal:
-        items = (step_item(step, not reader.everything) for step in report.plan)
-        yield AsManyAsFit(
-            [[Items([item], number)] for number, item in enumerate(items, 1)], 1, _IN_A_TERMINAL, rest
-        )
-    else:
-        yield Items([*map(step_item, report.plan[:_UNFOLDED])], 1)
-        yield from rest(_UNFOLDED) if report.plan[_UNFOLDED:] else ()
+        return
+    shown = report.plan if reader.is_terminal else report.plan[:_UNFOLDED]
+    yield from _numbered(shown, map(step_item, shown))
+    if report.plan[len(shown) :]:
+        yield Nested([Pointer(f"… {plan_words.rest(report, len(shown))}", reader.commands.view("plan"))], 4)
+
+
+def _on_a_screen(report: Report, reader: Reader, size: int) -> Iterator[Block]:
+    """The best steps, in brief. At the last size a short plan is whole."""
+    if size == _ON_A_SCREEN and len(report.plan) <= _UNFOLDED:
+        yield from whole(report, reader)
+        return
+    yield from (Gap(), Heading(plan_words.heading(report)))
+    yield from (Paragraph(caveat, "faint") for caveat in plan_words.caveats(report))
+    for step in () if report.unfiltered else report.outlook.dependency:
+        yield from (Paragraph(plan_words.dependency(step), "strong"), Items([brief_item(step)]))
+    shown = report.plan[: min(size + 1, _ON_A_SCREEN)]
+    yield from _numbered(shown, map(brief_item, shown))
+    if shown:
+        more = plan_words.rest(report, len(shown)) if report.plan[len(shown) :] else "each step in full"
+        yield Nested([Pointer(f"… {more}", reader.commands.view("plan"))], 4)
+    elif sentence := plan_words.upstream(report):
+        yield Pointer(sentence, reader.commands.view("upstream"), "strong")
 
 
 def whole(report: Report, reader: Reader) -> Iterator[Block]:
     yield Gap()
     yield Heading(plan_words.heading(report), id="plan")
-    notes: list[Block] = [Paragraph(caveat, "faint") for caveat in plan_words.caveats(report)]
+    remarks = plan_words.remarks(report) if reader.size is None else []
+    notes: list[Block] = [Paragraph(note, "faint") for note in (*remarks, *plan_words.caveats(report))]
     for step in () if report.unfiltered else report.outlook.dependency:
-        notes.append(Paragraph(plan_words.dependency(step), "strong"))
-        notes.append(Items([step_item(step, reader.is_terminal and not reader.everything)]))
+        notes += [Paragraph(plan_words.dependency(step), "strong"), Items([step_item(step)])]
     # On a phone, the notes would push the first step off the screen.
     steps = [*_steps(report, reader)]
     yield from [*steps, *notes] if reader.can_fold else [*notes, *steps]
@@ -153,8 +181,9 @@ def upstream(report: Report, reader: Reader) -> Iterator[Block]:
         )
 
 
-SECTION = ReportSection(
-    40,
-    lambda report, reader: whole(report, reader) if report.summary.lost else (),
-    is_about_invalidations=True,
-)
+def _build(report: Report, reader: Reader) -> Iterator[Block]:
+    if report.summary.lost:
+        yield from whole(report, reader) if reader.size is None else _on_a_screen(report, reader, reader.size)
+
+
+SECTION = ReportSection(40, _build, is_about_invalidations=True, sizes=_ON_A_SCREEN + 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.render import time_words, words
-from snoopcollapse.render.blocks import Block, Caution, Heading, Paragraph
+from snoopcollapse.render.blocks import Block, Caution, Heading, Line, Paragraph
 from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.text import plural
 
@@ -22,8 +22,13 @@ def warnings(texts: Sequence[str], reader: Reader) -> Iterator[Block]:
 def _build(report: Report, reader: Reader) -> Iterator[Block]:
     if not (reader.is_terminal and time_words.is_only_time(report)):
         yield Heading(words.headline(report), 1)
-        yield Paragraph(words.context(report), "faint")
+        context = words.context(report)
+        yield (
+            Line([context], role="faint")
+            if reader.size in (0, 1, 2) and context
+            else Paragraph(context, "faint")
+        )
     yield from warnings(report.warnings, reader)
 
 
-SECTION = ReportSection(20, _build, opens_every_view=True)
+SECTION = ReportSection(20, _build, opens_every_view=True, sizes=4)

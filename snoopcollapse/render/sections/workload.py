@@ -14,7 +14,7 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         return
     yield Gap()
     yield Paragraph(sentence, "strong")
-    if reader.medium == "markdown":  # where each group says what it costs
+    if reader.medium == "markdown" or reader.size == 0:  # in Markdown each group says what it costs
         return
     costly = words.costliest(report)
     listed = costly[: None if reader.everything else 2 if reader.is_terminal else 10]
@@ -30,4 +30,4 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         yield Nested([Line(["; ".join(rest)], role="faint")], 4)
 
 
-SECTION = ReportSection(50, _build, is_about_invalidations=True)
+SECTION = ReportSection(50, _build, is_about_invalidations=True, sizes=2)

@@ -53,7 +53,7 @@ function drawTrail() {
     const label = step === dropped.at(-1) ? `… ${counted(dropped.length, "level")}` : labelOf(step.group, nodeAt(step.group, step.path));
     if (!dropped.slice(0, -1).includes(step)) trail.append(" › ", linkButton(label, () => zoom(step)));
   }
-  if (zoomed) trail.append(" · ", element("a", { href: [`#group-${zoomed.group.id}`, ...zoomed.path].join("/") }, "open its tree"));
+  if (zoomed) trail.append(" · ", element("a", { href: [`#${zoomed.group.anchor}`, ...zoomed.path].join("/") }, "open its tree"));
 }
 
 function draw() {

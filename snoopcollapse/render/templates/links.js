@@ -5,13 +5,13 @@ const statusLine = document.getElementById("status");
 const lostLink = document.getElementById("lost-link");
 let listed = null; // the query that the list was built for
 
-const groupOf = (target) => data.groups.find(({ id, rank }) => [`group-${id}`, `group-${rank}`].includes(target.split("/")[0]));
+const groupOf = (target) => [...data.groups, ...data.families].find(({ anchor, rank }) => [anchor, rank && `group-${rank}`].includes(target.split("/")[0]));
 const addressOf = (target, query) => `#${target}${query ? `?${new URLSearchParams({ q: query })}` : ""}`;
 
 // A link keeps the search only if it leads to something that the search has found.
 function withQuery(target) {
   const group = groupOf(target);
-  const isFound = group ? found?.matchesIn(group) : target.startsWith("family-") && document.getElementById(target);
+  const isFound = group?.groups ? document.getElementById(group.anchor) : group && found?.matchesIn(group);
   return addressOf(target, isFound ? listed : "");
 }
 
@@ -20,7 +20,7 @@ function reveal(target) {
   const group = groupOf(target);
   const path = target.split("/").slice(1).map((position) => (/^\d+$/.test(position) ? Number(position) : NaN));
   const view = group ? nodeAt(group, path) !== undefined && openPath(group, path)
-    : target === "groups" ? statusLine : /^(step|plan|time|cures|family)\b/.test(target) && document.getElementById(target);
+    : target === "groups" ? statusLine : /^(step|plan|time|cures)\b/.test(target) && document.getElementById(target);
   if (!view) return null;
   view.open = true;
   view.fill?.();
@@ -38,8 +38,8 @@ function arrive(view) {
 function followLink() {
   const [target, parameters] = location.hash.slice(1).split("?");
   const query = new URLSearchParams(parameters).get("q") ?? "";
-  const wanted = groupOf(target) ?? data.families.find(({ id }) => target === `family-${id}`);
-  const isListed = !wanted || document.getElementById(`${"rank" in wanted ? "group" : "family"}-${wanted.id}`);
+  const wanted = groupOf(target);
+  const isListed = !wanted || document.getElementById(wanted.anchor);
   search.value = query;
   if (query !== listed || !isListed) listRows((listed = query), wanted);
   // The page is built anew, so the offset that the browser remembers would be of something else.

@@ -1,9 +1,9 @@
 // The report's data, and the helpers that the other scripts share. render/page_data.py writes the data.
 // Text from Julia only ever reaches the page as text nodes and attribute values.
 //
-// Groups can share nodes, so a place in a tree is a group and a `path`: the positions taken on the way down.
+// Groups can share nodes, so a place in a tree is a group, or a family of them, and a `path`: the positions taken on the way down.
 const data = JSON.parse(document.getElementById("data").textContent);
-const [LOST, METHOD, INSTANCES, CALLERS] = [0, 1, 2, 3];
+const [LOST, LABEL, INSTANCES, CALLERS, LINES, DETAILS] = [0, 1, 2, 3, 4, 5];
 const TOP = -1;
 
 function element(tag, properties, ...children) {
@@ -47,10 +47,16 @@ function nodeAt(group, path) {
   return node;
 }
 
-function labelOf(group, node) {
-  if (node === TOP) return `${group.rank}. ${group.title}`;
-  if (node in data.labels) return data.labels[node];
-  const { [METHOD]: method, [INSTANCES]: instances } = data.nodes[node];
-  if (method === null) return data.signatures[instances[0]];
-  return data.methods[method][0] + (instances.length > 1 ? ` ×${count(instances.length)}` : "");
+const labelOf = (group, node) => (node === TOP ? `${group.rank ?? group.id}. ${group.title}` : data.texts[data.nodes[node][LABEL]]);
+const signatureOf = (instance) => data.texts[data.instances[instance][0]];
+
+// The lines of a passage, each with its `role`, its `parts`, and what stands at its far `end`.
+function linesOf(passage) {
+  return data.passages[passage].map((number) => {
+    const [role, ...texts] = data.lines[number].map((text) => data.texts[text]);
+    const [end, ...parts] = Array.from({ length: texts.length / 2 }, (_, at) => ({ text: texts[2 * at], role: texts[2 * at + 1] }));
+    return { role, parts, end };
+  });
 }
+
+const plainText = (passage) => linesOf(passage).map(({ parts, end }) => `${parts.map(({ text }) => text).join("")} ${end.text}`).join(" ");

@@ -1,36 +1,43 @@
 // The list of families and groups, and what a search found.
 const SHORT_LIST = 15;
 
-function rowView(id, name, row, isMatch, matches, fill, open) {
-  const summary = [copyButton(id), element("b", {}, `${name}. `), ...text(row.title, isMatch), " ",
-    element("b", { className: "sc-lost" }, lostText(row.lost)), matchCount(matches)];
-  return Object.assign(folder(summary, fill, open), { id, className: "sc-group" });
-}
-
-function groupView(group, matches, open) {
-  const isMatch = found?.isHeading(group);
-  return rowView(`group-${group.id}`, group.rank, group, isMatch, matches, (body) => {
+function rowView(group, isMatch, matches, fill, open) {
+  const summary = [copyButton(group.anchor), element("b", {}, `${group.rank ?? group.id}. `), ...text(group.title, isMatch), " ",
+    element("b", { className: "sc-lost" }, lostText(group.lost)), matchCount(matches)];
+  const ids = group.groups ?? [group.id];
+  return Object.assign(folder(summary, (body) => {
     body.append(
       element("div", {}, element("span", { className: "sc-advice" }, ...prose(group.facts, isMatch)), " · ",
-        element("a", { href: `#group-${group.id}` }, "id ", ...text(group.id, isMatch))),
-      savedBy((step) => step.groups.includes(group.id)));
+        element("a", { href: `#${group.anchor}` }, "id ", ...text(group.id, isMatch))),
+      savedBy((step) => step.groups.some((id) => ids.includes(id))), patternsView(group));
     branches(body, group, TOP, []);
-    body.append(causesView(group.causes, "Causes"), causesView(group.also, "Also matching"));
-  }, open);
+    body.append(...fill());
+  }, open), { id: group.anchor, className: "sc-group" });
 }
+
+const groupView = (group, matches, open) =>
+  rowView(group, found?.isHeading(group), matches, () => [causesView(group.causes, "Causes"), causesView(group.also, "Also matching")], open);
 
 // A family matches by its own line or through its groups.
 function familyView(family, counts, wanted) {
-  const isMatch = found?.has(`${family.id}. ${family.title} ${family.place}`);
+  const isMatch = found?.isHeading(family);
   const members = data.groups.filter((group) => family.groups.includes(group.id));
   const matches = found ? members.reduce((sum, group) => sum + counts.get(group), Number(isMatch)) : 0;
-  return found && !matches && family !== wanted ? "" : rowView(`family-${family.id}`, family.id, family, isMatch, matches, (body) => {
-    body.append(
-      element("div", { className: "sc-advice" }, `One loop or macro defines the methods behind these ${members.length} groups: `, code(family.place, isMatch)),
-      savedBy((step) => step.groups.some((id) => family.groups.includes(id))),
-      ...members.map((group) => element("div", {}, element("a", { href: `#group-${group.id}` }, `${group.rank}.`), ` ${group.title} `,
-        element("b", { className: "sc-lost" }, lostText(group.lost)), matchCount(counts.get(group)))));
-  });
+  const member = (group) => element("div", {}, element("a", { href: `#${group.anchor}` }, `${group.rank}.`), ` ${group.title} `,
+    element("b", { className: "sc-lost" }, lostText(group.lost)), matchCount(counts.get(group)));
+  const fill = () => [folder([`Its ${members.length} groups`], (list) => paged(list, members, member))];
+  return found && !matches && family !== wanted ? "" : rowView(family, isMatch, matches, fill);
+}
+
+// Mark the rows of the times that match, open what they are in, and give them.
+function searchTimes() {
+  const rows = [...document.querySelectorAll(".sc-row > .sc-label:not(.sc-triggers *), #cures ~ ol:first-of-type > li:not([id])")];
+  for (const row of rows) {
+    row.classList.toggle("found", Boolean(found?.has(row.textContent)));
+    if (!row.classList.contains("found")) continue;
+    for (let outer = row.closest(".sc-parts")?.closest("details"); outer; outer = outer.parentElement.closest("details")) outer.open = true;
+  }
+  return rows.filter((row) => row.classList.contains("found"));
 }
 
 function packageLine(query) {
@@ -39,7 +46,7 @@ function packageLine(query) {
   return element("div", {}, ...(plan ? [element("a", { href: `#${plan}` }, `The plan for ${name}`)] : [`For a plan for ${name}: `, ...withCopyButton(code(command, false, "sc-command"))]));
 }
 
-function statusOf(query, counts) {
+function statusOf(query, counts, times) {
   const matching = [...counts.values()].filter(Boolean);
   const groups = `${count(matching.length)} of ${count(data.groups.length)} groups`;
   if (found.step) {
@@ -52,7 +59,9 @@ function statusOf(query, counts) {
     const own = steps.filter((step) => step.package === name);
     return [` · in ${name ? `${name}'s own` : "the"} plan: ${own[1] ? "steps" : "step"} `, ...stepLinks(own)];
   });
-  return [`${groups} match${total ? `, in ${counted(total, "line")}` : steps.length ? "" : ": no line has all of that"}`, ...inPlans, packageLine(query)];
+  const inTimes = times.length ? [" · ", linkButton(`${counted(times.length, "row")} of the times`, () => times[0].scrollIntoView())] : [];
+  const none = steps.length || times.length ? "" : ": no line has all of that";
+  return [`${groups} match${total ? `, in ${counted(total, "line")}` : none}`, ...inTimes, ...inPlans, packageLine(query)];
 }
 
 // `wanted` is listed even if it does not match, since a link leads to it.
@@ -65,5 +74,6 @@ function listRows(query, wanted) {
   list.replaceChildren();
   paged(list, groups, (group) => groupView(group, counts.get(group), open && counts.get(group) > 0), 0, found ? SHORT_LIST : Infinity);
   document.getElementById("families").replaceChildren(...data.families.map((family) => familyView(family, counts, wanted)));
-  document.getElementById("status").replaceChildren(...(found ? statusOf(query, counts) : []));
+  const times = searchTimes();
+  document.getElementById("status").replaceChildren(...(found ? statusOf(query, counts, times) : []));
 }

@@ -67,13 +67,20 @@ function narrowed(parent, items, matches, make) {
   return list;
 }
 
-function siteView([place, source, argument, advice], isMatch) {
-  return element("div", { className: "site" },
-    "at ", code(place, isMatch),
-    source ? code(source, isMatch, "sc-source") : "",
-    argument ? element("div", {}, ...text(argument, isMatch)) : "",
-    advice ? element("div", { className: "sc-advice" }, ...prose(advice, isMatch)) : "");
+const CLASSES = { faint: "sc-dim", advice: "sc-advice", file: "sc-dim", call: "sc-call", marked: "sc-marked" };
+
+function spanView({ text: words, role }, isMatch) {
+  const className = CLASSES[role] ?? "";
+  if (["code", "call", "marked"].includes(role)) return code(words, isMatch, className);
+  if (role !== "file") return element(role === "strong" ? "b" : "span", { className }, ...prose(words, isMatch));
+  const [, start, last] = words.match(/^(.*?)([^\s/]*)$/s);
+  return element("span", { className }, ...text(start, isMatch), element("span", { className: "sc-file" }, ...text(last, isMatch)));
 }
+
+// As `tree_line` in blocks.html.
+const linesView = (passage, isMatch) => linesOf(passage).map(({ role, parts, end }) =>
+  element("span", { className: `sc-text ${CLASSES[role] ?? ""}` },
+    element("span", {}, ...parts.map((part) => spanView(part, isMatch))), end.text ? spanView(end, isMatch) : ""));
 
 const stepLinks = (steps) => steps.flatMap((step, position) => [position ? ", " : "", element("a", { href: `#${step.id}` }, `${step.number}`)]);
 
@@ -87,32 +94,30 @@ function savedBy(isSaved) {
 }
 
 function nodeView(group, node, path, mayOpen) {
-  const { [METHOD]: method, [INSTANCES]: instances, [CALLERS]: callers } = data.nodes[node];
-  const [isCall, depth, line] = [node in data.labels, path.length - 1, found?.line(node)];
+  const { [INSTANCES]: instances, [CALLERS]: callers, [LINES]: lines, [DETAILS]: details } = data.nodes[node];
+  const [depth, line] = [path.length - 1, found?.line(node)];
   const below = found ? found.below(callers) : 0;
   // The code that a step saves starts at the first match, and most of its callers follow.
-  const isHidden = found?.step ? below && !line.any : below || line?.instances.length || line?.site;
-  const open = below || line?.any ? Boolean(isHidden) && mayOpen && depth < 200 : isCall;
-  const place = method === null ? [] : [...text(data.methods[method][1], line?.any), " · "];
-  const address = [`group-${group.id}`, ...path].join("/");
-  const summary = [
-    copyButton(address), element("span", { className: "depth sc-dim" }, `[${depth}] `),
-    code(labelOf(group, node), line?.any, isCall ? "sc-call" : ""), dim(...place, lostText(lostOf(group, node))),
-    found?.step && line.any ? dim(element("mark", {}, "saved")) : "", open ? "" : matchCount(below),
-  ];
-  const view = folder(summary, (body) => {
-    const sites = data.sites[node];
-    if (sites?.length) body.append(...sites.map((site) => siteView(site, line?.any)));
-    else if (sites && method !== null) body.append(dim("No call site is recorded; the line above is the method's."));
+  const isHidden = found?.step ? below && !line.any : below || line?.instances.length || line?.inDetails;
+  // A run of Julia's own methods opens to the calls in packages, which is what it is there for.
+  const leadsOn = depth === 0 || (!instances.length && path.at(-1) === 0);
+  const open = below || line?.any ? Boolean(isHidden) && mayOpen && depth < 200 : leadsOn;
+  const address = [group.anchor, ...path].join("/");
+  const summary = linesView(lines, line?.any);
+  summary[0].firstChild.prepend(element("span", { className: "depth sc-dim" }, `[${depth}] `));
+  summary[0].firstChild.append(found?.step && line.any ? dim(element("mark", {}, "saved")) : "", open ? "" : matchCount(below));
+  const view = folder([copyButton(address), ...summary], (body) => {
     body.append(savedBy((step) => instances.some((index) => savedIn(step).has(index))));
-    if (method !== null) {
-      const isMatch = (index) => line?.instances.includes(index);
-      const fill = (list) => narrowed(list, instances, isMatch, (index) => code(data.signatures[index], isMatch(index), "signature"));
-      body.append(folder([dim(counted(instances.length, "specialization"))], fill, line?.instances.length > 0 && !found.step, depth + 1));
+    if (line?.instances.length && !found.step) {
+      paged(body.appendChild(element("div", {})), line.instances, (index) => code(signatureOf(index), true, "signature"));
+    }
+    if (data.passages[details].length) {
+      const fill = (list) => paged(list, linesView(details, line?.inDetails), (each) => each);
+      body.append(folder([dim(depth ? "Signatures and advice" : "The calls in full")], fill, Boolean(line?.inDetails) || !callers, depth + 1));
     }
     branches(body, group, node, path);
   }, open, depth + 1);
-  view.classList.toggle("match", Boolean(line?.any));
+  view.className = line?.any ? "sc-node match" : "sc-node";
   view.dataset.address = address;
   return Object.assign(view, { node });
 }
@@ -123,21 +128,27 @@ function branches(body, group, node, path) {
   body.branches = narrowed(body, children, (child) => found.within(child), (child) => nodeView(group, child, [...path, child - children[0]], mayOpen));
 }
 
+// The largest patterns, and all of them behind a fold.
+function patternsView(group) {
+  const fill = (list) => paged(list, linesView(group.all_patterns, false), (each) => each);
+  return element("div", { className: "patterns" }, ...linesView(group.patterns, false),
+    data.passages[group.all_patterns].length ? folder([dim("All the methods in full")], fill) : "");
+}
+
+// The methods that a search has found, one by one.
 function causesView(indices, title) {
+  const matching = found && !found.step ? indices.filter((index) => found.causes[index]) : [];
   const cause = (index) => {
     const [signature, place, mark] = data.causes[index];
-    const isMatch = found?.causes[index];
-    return element("div", { className: "cause" }, code(signature, isMatch), dim(...text(mark ? `${place} · ${mark}` : place, isMatch)));
+    return element("div", { className: "cause" }, code(signature, true), " ", spanView({ text: place, role: "file" }, true), mark && mark !== `In ${place}` ? dim(mark) : "");
   };
-  const matches = found ? indices.filter((index) => found.causes[index]).length : 0;
-  const fill = (list) => narrowed(list, indices, (index) => found.causes[index], cause);
-  return indices.length ? folder([`${title} (${count(indices.length)})`, matchCount(matches)], fill, matches > 0 && matches <= FEW) : "";
+  return matching.length ? folder([`${title} (${count(indices.length)})`, matchCount(matching.length)], (list) => paged(list, matching, cause), matching.length <= FEW) : "";
 }
 
 // Open the tree down to a node, and give that node's element.
 function openPath(group, path) {
-  if (!document.getElementById(`group-${group.id}`)) document.getElementById("groups").reveal();
-  let view = document.getElementById(`group-${group.id}`);
+  if (!document.getElementById(group.anchor)) document.getElementById("groups").reveal();
+  let view = document.getElementById(group.anchor);
   for (let depth = 0; ; depth++) {
     view.open = true;
     view.fill();

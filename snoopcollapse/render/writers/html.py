@@ -33,7 +33,7 @@ def environment() -> jinja2.Environment:
         CLASSES=_CLASSES,
         asset=lambda name: Markup((_TEMPLATES / name).read_text("utf-8")),
     )
-    made.filters.update(prose=_prose, base64=lambda text: b64encode(text.encode()).decode())
+    made.filters.update(prose=_prose, place=_place, base64=lambda text: b64encode(text.encode()).decode())
     return made
 
 
@@ -43,6 +43,12 @@ def _prose(text: str) -> Markup:
     if "`" in "".join(parts):
         parts = [inert(text)]
     return Markup().join(_code(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def _place(text: str) -> Markup:
+    """A narrow window may break a path, but not between a file's name and the end of its line's number."""
+    start, last = re.split(r"(?=[^\s/]*$)", inert(text), maxsplit=1)
+    return Markup('%s<span class="sc-file">%s</span>') % (start, last) if last else Markup.escape(start)
 
 
 def _code(text: str) -> Markup:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from snoopcollapse.render import blocks as b
+from snoopcollapse.render.page import Page
+from snoopcollapse.render.writers import terminal
 from snoopcollapse.text import inert
 
 _LONGEST, _LONGEST_PARAGRAPH = 400, 2000
@@ -13,10 +15,27 @@ def _clip(text: str, most: int = _LONGEST) -> str:
     return inert(text if len(text) <= most else text[:most] + "…")
 
 
+# What a sentence has in backticks, and the name of a macro.
+_CODE = re.compile(r"(?<![^\s(])`(?!\s)([^`]+)(?<!\s)`(?![^\s.,;:)'])|((?<![\w.])(?:\w+\.)*@\w+)")
+
+
 def text(words: str, most: int = _LONGEST) -> str:
-    """Safe in a paragraph, a table or HTML. GitHub links @ and # after decoding, so those are split too."""
-    split = re.sub(r"([@#]|:(?=//)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", _clip(words, most))
-    return re.sub(r"[\\`*_\[\]<>|~&!$]|^[-+=#]", lambda mark: f"&#{ord(mark[0])};", split)
+    """Safe in a paragraph, a table or HTML. Code is marked as code, so it can be copied: GitHub links nothing there."""
+    pieces = _CODE.split(_clip(words, most))
+    return "".join(
+        f"<code>{_escaped(piece)}</code>" if at % 3 else _escaped(_unlinked(piece))
+        for at, piece in enumerate(pieces)
+        if piece
+    )
+
+
+def _unlinked(words: str) -> str:
+    """GitHub links @ and # after decoding, so a space of no width goes after each."""
+    return re.sub(r"([@#]|:(?=//)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", words)
+
+
+def _escaped(words: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&!$]|^[-+=#]", lambda mark: f"&#{ord(mark[0])};", words)
 
 
 def _fence(source: str, least: int) -> str:
@@ -62,20 +81,29 @@ def _parts(block: b.Block) -> Iterator[str]:
             mark = "-" if first is None else "1."
             yield "\n".join(f"{mark} {'<br>'.join([_line(each.head), *parts(each.body)])}" for each in items)
         case b.Fold(head, body, is_open):
-            yield details(_line(head), "\n\n".join(parts(body)), is_open)
+            yield details(_line(head, True), "\n\n".join(parts(body)), is_open)
         case b.Table(rows):
             header, *rest = (f"| {' | '.join(text(cell, 200) for cell in row)} |" for row in rows)
             yield "\n".join([header, "|---" * len(rows[0]) + "|", *rest]) if rest else ""
         case b.Patch(patch):
             fence, shown = _fence(patch, 3), re.sub(r"[^\t\r\n]+", lambda part: inert(part[0]), patch)
             yield f"{fence}diff\n{shown}{fence}"
+        case b.Tree():
+            page = Page()
+            terminal.write(page, [block])
+            fence = _fence(drawn := page.text(), 3)
+            yield f"{fence}text\n{drawn}{fence}" if drawn else ""
         case b.Bars(bars):
             yield "\n".join(line for bar in bars for line in _bar(bar, 0))
 
 
-def _line(line: b.Line) -> str:
+def _line(line: b.Line, is_summary: bool = False) -> str:
+    """GitHub reads no Markdown in the summary of a fold."""
     spans = map(b.as_span, line.parts)
-    start = "".join(code(span.text) if span.role in ("place", "code") else text(span.text) for span in spans)
+    start = "".join(
+        code(span.text) if span.role in ("place", "code") and not is_summary else text(span.text)
+        for span in spans
+    )
     right = b.as_span(line.right).text
     return start.strip() + (f" ({text(right)})" if right else "")
 

@@ -7,7 +7,9 @@ from snoopcollapse.render.page import Page
 
 INDENT = "    "
 _BAR_WIDTH = 20
-_STYLES: dict[b.Role, str] = {
+# Past this depth a tree stops moving right, and its rows give their depth.
+_DEEPEST_INDENT = 16
+STYLES: dict[b.Role, str] = {
     "strong": "bold",
     "faint": "dim",
     "advice": "yellow",
@@ -15,7 +17,10 @@ _STYLES: dict[b.Role, str] = {
     "bad": "bold red",
     "title": "magenta",
     "place": "bold cyan",
+    "file": "dim",
     "code": "italic",
+    "call": "cyan",
+    "marked": "bold yellow",
     "same": "green",
     "unknown": "yellow",
     "differs": "red",
@@ -24,7 +29,7 @@ _STYLES: dict[b.Role, str] = {
 
 def _styled(text: b.Text, role: b.Role = "") -> tuple[str, str]:
     span = b.as_span(text)
-    return span.text, _STYLES.get(span.role or role, "")
+    return span.text, STYLES.get(span.role or role, "")
 
 
 def write(page: Page, blocks: Sequence[b.Block], indent: str = "", last_line: int | None = None) -> None:
@@ -41,7 +46,7 @@ def write(page: Page, blocks: Sequence[b.Block], indent: str = "", last_line: in
 def _block(page: Page, block: b.Block, indent: str) -> None:
     match block:
         case b.Heading(text, role=role):
-            page.paragraph(text, f"bold {_STYLES.get(role, '')}", indent)
+            page.paragraph(text, f"bold {STYLES.get(role, '')}", indent)
         case b.Paragraph(text, role, tag):
             page.paragraph(f"{tag.text}: {text}" if tag else text, _styled(tag or text, role)[1], indent)
         case b.Line():
@@ -71,10 +76,34 @@ def _block(page: Page, block: b.Block, indent: str) -> None:
                 page.whole((line.removesuffix("\r").expandtabs(), style))
         case b.Bars():
             _bars(page, block)
+        case b.Tree():
+            _tree(page, block, indent)
 
 
-def _line(page: Page, line: b.Line, lead: str) -> None:
-    page.line((lead, "bold"), *(_styled(part, line.role) for part in line.parts), right=_styled(line.right))
+def _line(page: Page, line: b.Line, lead: str, style: str = "bold") -> None:
+    parts, right = [_styled(part, line.role) for part in line.parts], _styled(line.right)
+    if line.is_whole:
+        page.whole((lead, style), *parts, (right[0] and f"  {right[0]}", right[1]))
+    else:
+        page.line((lead, style), *parts, right=right)
+
+
+def _tree(page: Page, tree: b.Tree, indent: str) -> None:
+    for line in tree.lead:
+        _line(page, line, indent)
+    guides: list[str] = []
+    pending = [(node, 0, True) for node in reversed(tree.nodes)]
+    while pending:  # a chain can be too deep for recursion
+        node, depth, is_last = pending.pop()
+        del guides[depth:]
+        margin = (
+            indent + "".join(guides[:_DEEPEST_INDENT]) + (f"[{depth}] " if depth > _DEEPEST_INDENT else "")
+        )
+        _line(page, node.head, margin + (("└─ " if is_last else "├─ ") if depth else ""), "dim")
+        guides.append(("   " if is_last else "│  ") if depth else "")
+        for line in (*node.notes, *node.details):
+            _line(page, line, margin + guides[-1] + ("│  " if node.children else "   "), "dim")
+        pending += [(child, depth + 1, at == 0) for at, child in enumerate(reversed(node.children))]
 
 
 def item(page: Page, each: b.Item, lead: str) -> None:

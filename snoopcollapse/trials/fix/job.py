@@ -1,7 +1,7 @@
 """`fix`: from a recording to a patch with a measured gain."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
@@ -200,10 +200,7 @@ class _Job:
             after=after,
             patch=patch.unified(copies.files, edited(copies.files, splices_of(best.edits))),
             edits=tuple(
-                sorted(
-                    (made(edit, suite, copies.files) for edit in best.edits),
-                    key=lambda edit: (edit.at.file, edit.at.line),
-                )
+                made(sorted(best.edits, key=lambda edit: (edit.at.file, edit.at.line)), suite, copies.files)
             ),
             dropped=(*tried, *_refused(search.original.report, copies.package.name)),
             advice=search.advice(),
@@ -238,19 +235,22 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
             seen.add((cause.file, cause.name, standing.evidence))
 
 
-def made(edit: Rewrite, suite: Suite | None, files: Mapping[str, bytes]) -> PatchEdit:
-    unused = (
-        " This code runs only while the package precompiles." if edit.building and not edit.sweeping else ""
-    )
-    return PatchEdit(
-        edit.at,
-        edit.remedy,
-        edit.what,
-        edit.keeps_behaviour,
-        edit.why + unused,
-        suite.reaches(edit) if suite else None,
-        patch.unified(files, edited(files, edit.splices)),
-    )
+def made(edits: Sequence[Rewrite], suite: Suite | None, files: Mapping[str, bytes]) -> Iterator[PatchEdit]:
+    """Each has its diff against the files as the edits before it leave them, so they can be applied in turn."""
+    before = dict(files)
+    for count, edit in enumerate(edits, 1):
+        after = edited(files, splices_of(edits[:count]))
+        is_unused = edit.building and not edit.sweeping
+        yield PatchEdit(
+            edit.at,
+            edit.remedy,
+            edit.what,
+            edit.keeps_behaviour,
+            edit.why + " This code runs only while the package precompiles." * is_unused,
+            suite.reaches(edit) if suite else None,
+            patch.unified(before, after),
+        )
+        before |= after
 
 
 def _slower(before: Times, after: Times) -> Iterator[str]:

@@ -197,12 +197,13 @@ class _Job:
         return patch.Files(self.copies.folder, self.copies.files | self.workload.old, new)
 
     def _made(self, at: Place) -> list[PatchEdit]:
-        found = [PatchEdit(at, "precompile", _WHAT, False, _review(self.workload))]
+        workload = patch.unified(self.workload.old, self.workload.new)
+        found = [PatchEdit(at, "precompile", _WHAT, False, _review(self.workload), diff=workload)]
         if search := self.search:
             suite = self.suite if self.tests in ("passed", "already failing") else None
             found += [
-                replace(made(edit, suite, search.copies.files), saved_seconds=round(search.gains[edit], 4))
-                for edit in self.edits
+                replace(each, saved_seconds=round(search.gains[edit], 4))
+                for edit, each in zip(self.edits, made(self.edits, suite, search.copies.files), strict=True)
             ]
         return found
 

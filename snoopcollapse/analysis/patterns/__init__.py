@@ -1,0 +1,1 @@
+"""Writing many signatures as a few patterns, with nothing lost."""

@@ -1,0 +1,62 @@
+"""Splitting the printed text of a signature or a type at its outermost brackets."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+# A name in quotes can hold any of the others.
+_MARKS = re.compile(r'"[^"]*"|[(){}]|, ')
+
+
+class Split(NamedTuple):
+    """A text is `around[0]`, `items[0]`, `around[1]` and so on, and ends with the last of `around`."""
+
+    around: tuple[str, ...]
+    items: tuple[str, ...]
+
+
+def _brackets(text: str) -> list[list[tuple[int, int]]]:
+    """For each outermost pair of brackets, where each of its items starts and ends."""
+    found: list[list[tuple[int, int]]] = []
+    items: list[tuple[int, int]] = []
+    depth = start = 0
+    for mark in _MARKS.finditer(text):
+        sign = mark[0]
+        if sign in "({":
+            depth += 1
+            if depth == 1:
+                items, start = [], mark.end()
+        elif sign in ")}" and depth:
+            depth -= 1
+            if not depth:
+                found.append([*items, (start, mark.start())] if items or start < mark.start() else [])
+        elif sign == ", " and depth == 1:
+            items.append((start, mark.start()))
+            start = mark.end()
+    return found
+
+
+def _split(text: str, spans: list[tuple[int, int]]) -> Split:
+    ends = [0, *(edge for span in spans for edge in span), len(text)]
+    around = tuple(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+    return Split(around, tuple(text[start:end] for start, end in spans))
+
+
+@lru_cache(maxsize=16384)
+def of_type(text: str) -> Split:
+    """The items are the type's parameters."""
+    return _split(text, [span for items in _brackets(text) for span in items])
+
+
+@lru_cache(maxsize=16384)
+def of_call(text: str) -> Split:
+    """The items are the function, the type of each argument, and the `where` clause. Other text is a single item."""
+    calls = [
+        items
+        for items in _brackets(text)
+        if items and items[0][0] > 1 and text[items[0][0] - 1] == "(" and text.startswith("::", items[0][0])
+    ]
+    if not calls or not all(text.startswith("::", start) for start, _ in calls[0]):
+        return Split(("", ""), (text,))
+    arguments = [(start + 2, end) for start, end in calls[0]]
+    return _split(text, [(0, calls[0][0][0] - 1), *arguments, (arguments[-1][1] + 1, len(text))])
