@@ -33,6 +33,8 @@ TYPES = [
     "@eval Vault.size_of(::Vault.Tagged{$(QuoteNode(Symbol(¤)))}) = 3",
     "@eval Vault.label(::Vault.Plain) = $(¤)",
     "Vault.define(Symbol(:D, ¤))",
+    'let file = tempname(); write(file, "struct G$(¤) end; made(xs) = Vault.size_of(xs[1]) + length(:$(¤) |> String)"); '
+    "include(file); @eval made(Vault.Item[Vault.Plain()]); @eval Vault.describe($(Symbol(:G, ¤))()) end",
 ]
 ERRORS = [
     "error(¤)",

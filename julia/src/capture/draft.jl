@@ -30,6 +30,7 @@ function Draft(path::String, recording::Recording, request::Request)
     isempty(recording.lapses) || (gaps["log"] = lapse_text(recording))
     delete!(merge!(gaps, UNLOADED), "facts")  # which is no part of a recording
     tables = Tables(recording, logs, gaps)
+    PROGRAM_BEGAN[] = is_disposable(request) ? recording.started : Inf
     use_filter(DataFilter(tables.packages, own_code(request), runs_no_code(request)))
     recording.problem === nothing || show_message(request, recording.problem)
     own = @guarded gaps "project" nothing own_package()

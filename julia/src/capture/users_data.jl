@@ -72,7 +72,9 @@ function is_in_own_code(filter::DataFilter, word::String)
     filter.has_included_files = true
     files = Set{Symbol}()
     each_method(method -> method isa Method && Base.moduleroot(method.module) === Main && push!(files, method.file))
-    foreach(file -> isabspath(String(file)) && isfile(String(file)) && push!(code, read(String(file), String)), files)
+    for file in files
+        isabspath(String(file)) && is_written_by_hand(String(file)) && push!(code, read(String(file), String))
+    end
     return is_in_own_code(filter, word)
 end
 

@@ -46,6 +46,12 @@ function relative_path(packages::Packages, package::Int, file::Symbol)
     return holder == 0 || holder == package ? path : "@" * packages.list[holder].name * "/" * path
 end
 
+"When the user's program began. It stays `Inf` for a REPL or a notebook, whose files are edited meanwhile."
+const PROGRAM_BEGAN = Ref(Inf)
+
+"Whether a file is the user's own code. One that the program wrote may have anything in it that the program read."
+is_written_by_hand(path::String) = isfile(path) && mtime(path) < PROGRAM_BEGAN[]
+
 "The text of source files, each read once. A file that is not there is empty."
 struct Sources
     packages::Packages
@@ -60,7 +66,7 @@ function source_text!(sources::Sources, file::Symbol)
         path =
             holder == 0 ? String(file) :
             holder == BASE ? base_file(path) : sources.packages.list[holder].folder * path
-        isfile(path) ? read(path, String) : ""
+        (holder == 0 ? is_written_by_hand(path) : isfile(path)) ? read(path, String) : ""
     end
 end
 
