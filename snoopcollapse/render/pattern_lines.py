@@ -71,7 +71,9 @@ def brief(patterns: Sequence[Pattern], most: int, width: int) -> Iterator[Line]:
             if listed.get(hole.names) == hole:
                 continue
             listed[hole.names] = hole
-            values = ", ".join(shorten(value, 40) for value in _values(hole)[:30])
+            room = max(width - len(_INDENT + _name(hole) + _counted(hole)) - 4, 20)
+            first = ", ".join(shorten(value, 40) for value in _values(hole)[:room])
+            values = first if len(first) <= room else first[: room - 2].rpartition(", ")[0] + ", …"
             yield Line([_INDENT, Span(_name(hole), "marked"), Span(f"  {_counted(hole)}: ", "faint"), values])
     if rest := patterns[most:]:
         methods = sum(pattern.count for pattern in rest)

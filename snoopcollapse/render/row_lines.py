@@ -81,9 +81,9 @@ def _source(line: CallLine, with_place: bool, is_whole: bool = False) -> Line:
     parts: list[Text] = [Span(f"{words.short_place(line.at.file, line.at.line)}  " * with_place, "file")]
     parts += [Span(piece, "marked" if at % 2 else "code") for at, piece in enumerate(pieces)]
     if reason and len(pieces) > 1:
-        note = f"{reason.subject} is {plain(shorten(reason.type, 24))}"
+        note = f"{reason.subject} is {shorten(plain(reason.type), 24)}"
     elif site and site.inferred is not None:
-        note = f"{advice.which_argument(site)} is {plain(shorten(site.inferred, 24))}"
+        note = f"{advice.which_argument(site)} is {shorten(plain(site.inferred), 24)}"
     else:
         note = " ".join(f"or line {other}" for other in line.others[:2])
     return Line(parts, Span(note, "advice" if site else "faint"), is_whole=is_whole)
