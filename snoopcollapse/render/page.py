@@ -29,6 +29,7 @@ _ASCII = str.maketrans(
 PIPED_HEIGHT = 40
 
 _PLACE = re.compile(r"([^\s:]*/)?([^\s/:]+\.\w+:\d+)")
+_LEAST_AFTER_A_PLACE = 20
 _Styled = list[tuple[str, str]]
 
 
@@ -73,12 +74,15 @@ class Page:
             line += [(" " * max(room + 2 - _width(line), 2), ""), *tail]
 
     def _cut(self, line: _Styled, room: int) -> _Styled:
-        """A part that is a file and a line loses at most its folders. The others are cut, from the last one back."""
-        mark = self.clean("…")
-        places = {at for at, (text, _) in enumerate(line) if _PLACE.fullmatch(text.strip())}
-        for at in places if _width(line) > room else ():
-            line[at] = _PLACE.sub(r"\2", line[at][0]), line[at][1]
+        """A part that is a file and a line loses at most its folders, once what follows it is short."""
+        places = [at for at, (text, _) in enumerate(line) if _PLACE.fullmatch(text.strip())]
         others = [at for at in range(len(line)) if at not in places]
+        if places and room - _width(line[: places[-1] + 1]) >= _LEAST_AFTER_A_PLACE:
+            others = [at for at in others if at > places[-1]]
+        elif _width(line) > room:
+            for at in places:
+                line[at] = _PLACE.sub(r"\2", line[at][0]), line[at][1]
+        mark = self.clean("…")
         while others and (excess := _width(line) - room) > 0:
             text, style = line[at := others.pop()]
             kept = set_cell_size(text, max(cell_len(text) - excess - len(mark), 0)).rstrip()

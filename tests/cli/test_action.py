@@ -135,7 +135,12 @@ def test_new_piracy_fails(pull_request):
 def test_a_dependencys_new_flood_is_reported_and_passes(pull_request):
     result = pull_request(MINE + "\n# Adapted to Flood 0.2.", flood="0.2")
     assert result.status == 0
-    for words in ("Flood 0.1.0 → 0.2.0", "Newly invalidated Flood adds weight", "from a dependency or Julia"):
+    for words in (
+        "Flood 0.1.0 → 0.2.0",
+        "Newly invalidated Flood adds",
+        "methods of weight",
+        "from a dependency",
+    ):
         assert words in result.text
 
 

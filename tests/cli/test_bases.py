@@ -135,14 +135,12 @@ def test_a_base_that_does_not_load_is_said_with_julias_reason(check, tmp_path, l
         folder, base, "--outputs", tmp_path / "outputs", "--markdown", tmp_path / "summary", "--julia", lts
     )
     outputs = dict(line.split("=", 1) for line in (tmp_path / "outputs").read_text().splitlines())
-    assert (done.returncode, outputs["compared"], "the real reason" in outputs["reason"]) == (
-        0,
-        "false",
-        True,
-    )
-    assert done.stdout.startswith("Nothing was compared") and "the real reason" in " ".join(
-        done.stdout.split()
-    )
+    assert (done.returncode, outputs["compared"]) == (0, "false") and "could not be recorded" in outputs[
+        "reason"
+    ]
+    # An error's message can hold anything, so it is in the log, and not in what is kept.
+    assert "the real reason" in done.stderr and "the real reason" not in done.stdout + outputs["reason"]
+    assert done.stdout.startswith("Nothing was compared")
     assert (tmp_path / "summary").read_text().startswith("### Nothing was compared")
     done = check(folder, base, "--require-base")
     assert done.returncode == 1 and done.stdout.startswith("Failed: nothing was compared for Mine")

@@ -145,7 +145,7 @@ def test_only_check_turns_a_failure_into_exit_code_1():
         (["show", CAPTURE, "0"], "There is no group 0"),
         (["show", CAPTURE, "step-99"], "There is no step-99"),
         (["show", CAPTURE, "1", "--package", "ReverseDiff"], "1 has no code of ReverseDiff"),
-        (["show", CAPTURE, "1", "--depth", "1", "-f", "json"], "shape the tree in text and Markdown"),
+        (["show", CAPTURE, "1", "--depth", "1", "-f", "html"], "shape the tree in text and Markdown"),
         (["report", CAPTURE, "--top", "1", "--by", "victim"], "--top counts groups"),
         (["why", CAPTURE, "bargraphics.jl:9999"], "The nearest lines"),
         (["explore", CAPTURE], "needs a terminal"),

@@ -3,6 +3,7 @@
 import functools
 import json
 import random
+import re
 
 import pytest
 from support import cli, write_package, write_project
@@ -132,7 +133,7 @@ def test_piracy_follows_aqua(record):
 def test_an_added_method_passes_and_is_listed_with_its_remedy(record):
     result = snoopcollapse.diff(record([]), record(["struct Tag end", "Kit.colour(::Tag) = 1"]), "Mine")
     assert result.passed and result.data.trend == "worse"
-    for text in (result.to_text(), result.to_markdown(), result.to_html()):
+    for text in (result.to_text(), result.to_markdown(), re.sub("</?span.*?>", "", result.to_html())):
         assert (
             "Worse for Mine" in text and "Mine/src/Mine.jl:4" in text and "This repeats the fallback" in text
         )

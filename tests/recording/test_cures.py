@@ -64,7 +64,7 @@ def test_many_copies_are_one_row(case, modern):
 
 
 KINDS = """module Kinds
-@inline long(x) = Base.Cartesian.@nexprs 60 i -> (x = x > i ? sin(x) : sqrt(abs(x - i)))
+@inline long(x) = Base.Cartesian.@nexprs 200 i -> (x = x > i ? sin(x) : sqrt(abs(x - i)))
 @noinline apply(f, x) = long(f(x))
 @noinline total(items) = long(float(sum(items)))
 @noinline write_to(io::IO) = (print(io, "x"); long(time()))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def test_the_demo_cold_and_warm(julia, version):
         0,
     ]
     assert [len(edge["dependents"]) for edge in report["groups"][0]["edges"]] == [15]
-    assert cli("show", "last", "1").stdout.count("materialize(::LazyOps.Lazy{FloodDiff.Rule{") == 2000
+    assert re.search(r"materialize\(::Lazy\{Rule\{\$\w+.*×2,000", cli("show", "last", "1").stdout)
 
 
 @pytest.mark.parametrize("flag", ["--threads=1,0", "--heap-size-hint=400M"])

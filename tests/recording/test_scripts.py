@@ -197,7 +197,7 @@ def test_the_repl_and_all_dependencies(newest, home, tmp_path):
     settings = {"project": project, "julia": newest, "sites": 0, "progress": False}
     clean, repl = (snoopcollapse.analyze(all_deps=True, repl=on, **settings) for on in (False, True))
     assert clean.run.packages == ("Labels",) and 0 < clean.summary.lost < repl.summary.lost
-    assert ("give --repl" in clean.to_text(), "give --repl" in repl.to_text()) == (True, False)
+    assert ("give --repl" in clean.to_text("plan"), "give --repl" in repl.to_text("plan")) == (True, False)
 
 
 @pytest.mark.parametrize(

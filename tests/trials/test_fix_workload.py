@@ -171,7 +171,7 @@ def test_it_is_for_review_and_skipped_only_where_it_fails(lts, newest, tools, tm
 # Any package's `convert` to a String invalidates `work`, which is slow to compile, and `brief`, which is not.
 FRAGILE = """module Mine
 @noinline label(xs) = convert(String, xs[1])::String
-@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = x > 9 ? error(label(ITEMS)) : sin(x + N + $i)) for i in 1:100]...)
+@generated long(::Val{N}, x) where {N} = Expr(:block, [:(x = x > 9 ? error(label(ITEMS)) : sin(x + N + $i)) for i in 1:300]...)
 const ITEMS = Any["a"]
 work(x) = long(Val(1), x) + long(Val(2), x) + long(Val(3), x)
 @noinline brief(xs) = convert(String, xs[1])::String

@@ -93,7 +93,7 @@ def test_nothing_is_applied_if_the_tests_stop_early(lts, offline, tmp_path):
         lts, tmp_path, "--test", tests='using Test\n@testset "all" begin\ninclude("absent.jl")\nend'
     )
     assert (done.returncode, result["tests"], result["applied"], source) == (3, "unfinished", False, MINE)
-    assert result["patch"] and "absent.jl" in result["test_failures"][0]
+    assert result["patch"] and "test/runtests.jl" in result["test_failures"][0]
 
 
 def test_tests_that_cannot_be_set_up_end_the_run_at_once(lts, offline, tmp_path):
