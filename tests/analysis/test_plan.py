@@ -237,7 +237,7 @@ def test_every_format_has_the_one_list_in_its_order():
     steps = json.loads(output("-f", "json"))["plan"]
     places = [f"{step['at']['file']}:{step['at']['line']}" for step in steps[:3]]
     for options in ([], ["--by", "plan"], ["--package", "UnicodePlots"], ["-f", "markdown"], ["-f", "html"]):
-        text = output(*options)
+        text = output(*options).partition("Plan for")[2]
         assert [text.index(place) for place in places] == sorted(text.index(place) for place in places), (
             options
         )

@@ -74,7 +74,7 @@ def test_more_cores_shorten_only_what_does_not_wait():
 
 
 LONG = """using PrecompileTools
-@generated long(x) = Expr(:block, [:(x = x > $i ? sin(x) : sqrt(abs(x - $i))) for i in 1:400]...)
+@generated long(x) = Expr(:block, [:(x = x > $i ? sin(x) : sqrt(abs(x - $i))) for i in 1:1000]...)
 @compile_workload long(1.0)
 """
 

@@ -151,7 +151,7 @@ def test_two_runs_at_once_on_a_read_only_project(lts, project):
     assert [(file.read_bytes(), file.stat().st_mtime_ns) for file in files] == before
     assert sorted(project.iterdir()) == sorted(files)
     assert "Type piracy by Pirate" in runs[1].stdout
-    command = runs[0].stdout.rpartition("their trees: snoopcollapse ")[2]
+    command = re.search(r"more steps.*: snoopcollapse (.*)", runs[0].stdout)[1]
     assert "from_field" in cli(*command.split()).stdout
 
 
