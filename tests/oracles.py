@@ -15,7 +15,7 @@ def modes(version):
 
 def record_scripts(julia, project, folder, mode, scripts):
     (folder / mode).mkdir(exist_ok=True)
-    run_julia(julia, project, ROOT / "tests/oracle/run.jl", folder / mode, mode, *scripts)
+    run_julia(julia, project, ROOT / "tests/oracle/run.jl", folder / mode, mode, *scripts, checked=True)
 
 
 def check_containment(folder, name):

@@ -1,5 +1,6 @@
 """What several test files need: running the command line and Julia, and making Julia projects."""
 
+import functools
 import json
 import os
 import subprocess
@@ -12,6 +13,8 @@ from pathlib import Path
 import forked
 
 from snoopcollapse import versions
+from snoopcollapse.recording import selfcheck
+from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
 
@@ -58,14 +61,23 @@ def cli(*arguments, env=None, **options):
     return done
 
 
-def run_julia(julia, project, *arguments):
-    """Plain Julia, with SnoopCollapse.jl loadable."""
+@functools.cache
+def _abilities(julia):
+    """What passes the self-check, for a Julia that needs one."""
+    if ONLY is None or versions.is_tested(ONLY.version):
+        return {}
+    found = selfcheck.checked(Julia(julia, ONLY.version), Runner()).abilities
+    return {"SNOOPCOLLAPSE_ABILITIES": ",".join(found)}
+
+
+def run_julia(julia, project, *arguments, checked=False):
+    """Plain Julia, with SnoopCollapse.jl loadable. If it is `checked`, that may do what it does for the command."""
     import snoopcollapse.files
 
     stack = os.pathsep.join(["@", str(snoopcollapse.files.bundled("julia")), "@stdlib"])
     done = subprocess.run(
         [str(julia), "--startup-file=no", f"--project={project}", *map(str, arguments)],
-        env={**os.environ, "JULIA_LOAD_PATH": stack},
+        env={**os.environ, "JULIA_LOAD_PATH": stack} | (_abilities(julia) if checked else {}),
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -1,11 +1,15 @@
 """Real packages against the oracle: SNOOPCOLLAPSE_TEST_REAL='PROJECT=A;B,C' loads A, and then B with C."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
-from oracles import check_recordings, modes, record_scripts
-from support import NEWEST, run_julia
+from oracles import check_containment, modes, record_scripts
+from support import NEWEST, lost_signatures, oracle_signatures, run_julia
+
+import snoopcollapse
+from snoopcollapse.versions import lists_edges
 
 PROJECT, _, LOADS = os.environ.get("SNOOPCOLLAPSE_TEST_REAL", "").partition("=")
 
@@ -23,4 +27,16 @@ def test_the_counts_agree_with_the_world_ages(modern, packages, tmp_path, monkey
     )  # precompiling would move the counts
     for mode in modes(NEWEST):
         record_scripts(modern.executable, PROJECT, tmp_path, mode, [script])
-    check_recordings(tmp_path, script.stem, NEWEST)
+    logged = tmp_path / modes(NEWEST)[-1]
+    report = snoopcollapse.load(logged / f"{script.stem}.capture")
+    found, oracle = lost_signatures(report), oracle_signatures(logged / f"{script.stem}.oracle")
+    # The world ages also show our own code, and the little that docs/limits.md says the count leaves out.
+    others = (
+        oracle
+        - found
+        - Counter(i.signature for i in report.data.instances if i.compiled_by == "SnoopCollapse")
+    )
+    print(f"{packages}: {found.total()} invalidated, and {others.total()} more by world ages")
+    assert found - oracle == {} and others.total() <= 0.02 * found.total()
+    if lists_edges(NEWEST):
+        check_containment(tmp_path, script.stem)

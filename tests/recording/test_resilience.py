@@ -70,7 +70,7 @@ def test_an_image_is_found_though_no_library_names_it(rejected):
 
 def test_the_log_is_used_where_julia_keeps_no_images(newest, project, tmp_path):
     script = f"using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr(begin {REDEFINE} end); sites = 0)"
-    run_julia(newest, project, f"--code-coverage=@{tmp_path}", "-e", script, tmp_path / "c")
+    run_julia(newest, project, f"--code-coverage=@{tmp_path}", "-e", script, tmp_path / "c", checked=True)
     assert "under this Julia's options" in snoopcollapse.load(tmp_path / "c").run.why_log
 
 

@@ -21,7 +21,7 @@ mutable struct DataFilter
 end
 
 function DataFilter(packages::Packages, own_code::Union{Nothing,Vector{String}}, only_loads::Bool)
-    folders = String[julia_file("base")]
+    folders = String[julia_file("JuliaSyntax"), julia_file("base")]
     for package in packages.list
         isempty(package.folder) || package.name == "SnoopCollapse" ||
             push!(folders, package.folder * "ext", package.folder * "src")

@@ -10,7 +10,8 @@ function locate(packages::Packages, file::Symbol)
             path = slashes(Sys.STDLIB) * path[slash:end]
         elseif (built = findlast("/share/julia/Compiler/", path)) !== nothing
             path = slashes(julia_file("Compiler")) * path[last(built):end]
-        elseif (built = findlast("/base/JuliaSyntax/", path)) !== nothing
+        elseif (built = findlast("/base/JuliaSyntax/", path)) !== nothing ||
+               (built = findlast("/share/julia/JuliaSyntax/", path)) !== nothing
             return (BASE, "JuliaSyntax" * path[last(built):end])
         end
         best, longest = 0, 0
