@@ -64,6 +64,7 @@ function watch(workload, home::Module)
     own = home === root ? nothing : home
     captured = captured_values(root)
     before, methods = state_of(root, own, captured), methods_of(root)
+    hooks = copy(Base.atexit_hooks)
     STARTED_IN[] = pwd()
     printed, displayed = open(PRINTED, "w"), open(DISPLAYED, "w")
     pushdisplay(TextDisplay(displayed))
@@ -81,6 +82,9 @@ function watch(workload, home::Module)
         for method in symdiff(methods, Base.invokelatest(methods_of, root))
             is_private(method, own) || push!(METHODS, "a method of " * String(method.name))
         end
+        # Julia's own hooks only tidy up. Any other would run as precompiling ends, where nothing watches or silences it.
+        is_new(hook) = !any(old -> old === hook, hooks) && Base.moduleroot(parentmodule(typeof(hook))) !== Base
+        any(is_new, Base.atexit_hooks) && push!(ACCESSES, ("hook", ""))
     end
 end
 

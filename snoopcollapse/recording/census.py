@@ -71,7 +71,9 @@ def package_folder(census: Census) -> Path:
 def audit_row(census: Census, capture: Capture, audited: Audited) -> Audit:
     """What a report needs of the census, so that its capture stands alone."""
     outcome = audited.census
-    if not outcome.methods or (outcome.missing and census.julia == capture.run.julia):
+    # All the builds between two releases have one version, and may well differ in their names.
+    is_same_julia = census.julia == capture.run.julia and "-" not in census.julia
+    if not outcome.methods or (outcome.missing and is_same_julia):
         names = [census.names[number].replace(" ", ".") for number in outcome.missing]
         raise InputError(
             f"The census names {listing(names)}, which Julia {capture.run.julia} does not have."

@@ -116,15 +116,16 @@ systemerror(path, ccall(:fopen, Ptr{{Cvoid}}, (Cstring, Cstring), path, "a") == 
     assert result["patch"] == "" and "It threw SystemError" in result["dropped"][0]["why"]
 
 
-def test_a_workload_leaves_no_method_and_no_type(lts, tools, tmp_path):
+def test_a_workload_leaves_no_method_type_or_hook(lts, tools, tmp_path):
     source = MINE.replace(
         "end # module",
         "abstract type Model end\nfactor(::Val) = 0\nadd(name) = @eval factor(::Val{$name}) = 1\nend",
     )
     script = "using Mine\nMine.add(3)\nstruct Toy <: Mine.Model end\nBase.length(::Toy) = 1\nown(; x) = x\nMine.work(own(x = 1.0))"
+    script += '\natexit(() -> println("bye"))'
     why = fix(lts, tools, tmp_path, script, source=source)[0]["dropped"][0]["why"]
     assert "adds or replaces a method of factor and a method of length, which" in why
-    assert "defines Toy <: Model," in why
+    assert "defines Toy <: Model," in why and "calls atexit" in why
 
 
 def test_a_workload_is_tried_without_the_authors_env(lts, tools, tmp_path):

@@ -236,7 +236,7 @@ class Watched(Struct, frozen=True):
     error: str | None
     message: str
     started_in: Exact
-    # Each is "read", "write", "include" or "run", with its path or its program.
+    # Each is "read", "write", "include" or "run", with its path or its program; or "hook", for a call of `atexit`.
     accesses: list[tuple[str, Exact]]
     # Those that it asked `ENV` for, and that only the author has. It got none of them.
     variables: list[str]

@@ -25,6 +25,7 @@ _SENTENCES = {
     "kept": "The workload keeps {} in a constant or a typed global, which would be saved with the package. Use a plain variable.",
     "methods": "The workload adds or replaces {}, which every user would get. Take out the call or the definition that does it.",
     "types": "The workload defines {}, and `subtypes` would list that for every user. Use the package's own types.",
+    "hook": "The workload calls atexit, and that hook would run whenever the package precompiles. Take out the call that does it.",
     "write": "The workload writes {}, and would on each user's machine. Write to the working folder.",
     "read": (
         "The workload reads {}, which the package's users do not have. "
