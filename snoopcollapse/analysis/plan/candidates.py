@@ -105,6 +105,9 @@ def _of_methods(
             return
         changes.append(Splice(cause.file, definition.start, definition.end, ""))
         subjects.update(code.subjects(cause.file, definition, cause.name))
+        # A name that leaves its list takes the methods along that invalidate nothing, so they are judged too.
+        if cause.name_source and not chosen.keeps_behaviour:
+            subjects.update(code.generated(cause.file, cause.name))
         rewrites.append(chosen)
     first, splices = rewrites[0], tuple(sorted({splice for each in rewrites for splice in each.splices}))
     changed = tuple(sorted(subjects, key=lambda subject: subject.signature))

@@ -76,6 +76,15 @@ class Code:
         found = (c for c in self._calls.get((file, name), ()) if node.statement.line <= c.line <= node.line)
         return max(found, key=lambda call: call.line, default=None)
 
+    def generated(self, file: str, name: str) -> list[Subject]:
+        """The file's methods of that name whose definitions have the name interpolated into them."""
+        return [
+            subject
+            for node in self.trees[file].walk()
+            if node.signature and node.signature.callee.startswith("$")
+            for subject in self.subjects(file, node, name)
+        ]
+
     def subjects(self, file: str, node: Node, name: str | None = None) -> tuple[Subject, ...]:
         """The methods that the definition or the loop around `node` makes; with a `name`, those of that function."""
         around = [
