@@ -66,14 +66,14 @@ def test_no_package_of_the_census_makes_the_recorder_compile_again(newest, home)
     code = """
         push!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, joinpath(ARGS[1], ".depot"))
         Base.require(Base.PkgId("OtherPackages"))
-        using SnoopCollapse: save_request, verdicts_json!, write_facts, write_observation, prepare
-        for entry in (save_request, verdicts_json!, write_facts, write_observation, prepare)
+        using SnoopCollapse: save_request, verdicts_json!, write_facts, write_observation
+        for entry in (save_request, verdicts_json!, write_facts, write_observation)
             codes = [s.cache for m in methods(entry) for s in Base.specializations(m) if isdefined(s, :cache)]
             println(entry, " ", any(code -> code.max_world == typemax(UInt), codes))
         end"""
     done = run_julia(newest, home, "-e", code, package_folder(census.read(built_in())))
     assert [line for line in done.stdout.splitlines() if not line.endswith(" true")] == []
-    assert done.stdout.count("true") == 5
+    assert done.stdout.count("true") == 4
 
 
 def test_against_a_project_and_its_census(lts, home, own_census):

@@ -110,7 +110,7 @@ function start_stopwatch(watch)
     Base.cumulative_compile_timing(true)
     # Our own calls are compiled here, and not on the clock.
     mark_statements(watch)
-    include_string(Main, "nothing")
+    Base.invokelatest(include_string, Main, "nothing")  # packages invalidate it, and would take us along
     mark_statements(watch)
     last_mark!(watch)
     watch.depth[] = 0

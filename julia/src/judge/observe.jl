@@ -35,7 +35,7 @@ function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UIn
 end
 
 function parts_of(@nospecialize(x))
-    (x isa Dict || x isa IdDict || x isa Set) && return Any[item for item in x]
+    (x isa Dict || x isa IdDict || x isa Set) && return Base.invokelatest(collect, Any, x)::Vector{Any}
     x isa Array && return Any[x[i] for i in 1:min(length(x)::Int, 2000) if isassigned(x, i)]
     return Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
 end

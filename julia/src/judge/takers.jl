@@ -161,7 +161,8 @@ function is_loaded_with(mod::Module, user::Module)
         root === wanted && return true
         for (id, other) in Base.loaded_modules
             any(known -> known === other, reached) ||
-                Base.identify_package(Base.PkgId(root), id.name) != id || push!(reached, other)
+                Base.invokelatest(Base.identify_package, Base.PkgId(root), id.name)::Union{Nothing,Base.PkgId} != id ||
+                push!(reached, other)
         end
     end
     return false

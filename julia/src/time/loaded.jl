@@ -33,7 +33,7 @@ end
 
 "The version of a package that the project has, if it is another than the one which was loaded before it."
 function wanted_version(id::Base.PkgId, entry::String)
-    wanted = Base.locate_package(id)
+    wanted = Base.invokelatest(Base.locate_package, id)::Union{Nothing,String}
     (wanted === nothing || !isfile(wanted) || samefile(wanted, entry)) && return nothing
     return something(project_field(dirname(dirname(wanted)), "version"), "another copy")
 end
