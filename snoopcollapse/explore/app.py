@@ -175,10 +175,14 @@ class Explorer(App[None]):
         visible = [node]
         for each in visible:  # grows as it is read
             visible += each.children if each.is_expanded else ()
-        rows = {each.data for each in visible if isinstance(each.data, Row)}
+        chosen: outline.Chosen = {}
+        for each in visible:
+            above = each.parent.data if each.parent and each is not node else None
+            if isinstance(each.data, Row):
+                chosen[each.data] = above if isinstance(above, Row) else None
         blocks: list[Block]
         if isinstance(entry, Row):
-            blocks = [TreeBlock([], outline.nodes(self.report, [entry], rows, 100))]
+            blocks = [TreeBlock([], outline.nodes(self.report, chosen, 100))]
         else:
             blocks = showing.one(self.report, entry, Reader("markdown", width=100))
         self.copy_to_clipboard(markdown.document(blocks))

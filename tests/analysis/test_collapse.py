@@ -123,8 +123,10 @@ def test_a_cycle_with_no_cause_is_unattributed():
     [
         ("1.9", 878, 886, 2070, 31),
         ("1.10", 400, 454, 2031, 27),
+        ("1.11", 599, 655, 2040, 25),
         ("1.12", 5986, 6009, 2148, 90),
         ("1.13", 5154, 5294, 2143, 86),
+        ("1.14", 4867, 4915, 2142, 86),
     ],
 )
 def test_the_saved_captures_of_the_pair_keep_their_counts(version, lost, logged, causes, groups):

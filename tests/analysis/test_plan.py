@@ -235,7 +235,8 @@ def test_every_format_has_the_one_list_in_its_order():
         return cli("report", WHOLE_PAIR, "--mine", "UnicodePlots", *options).stdout
 
     steps = json.loads(output("-f", "json"))["plan"]
-    places = [f"{step['at']['file']}:{step['at']['line']}" for step in steps[:3]]
+    # A full line of a terminal leaves out the file's folders.
+    places = [f"{step['at']['file'].rpartition('/')[2]}:{step['at']['line']}" for step in steps[:3]]
     for options in ([], ["--by", "plan"], ["--package", "UnicodePlots"], ["-f", "markdown"], ["-f", "html"]):
         text = output(*options).partition("Plan for")[2]
         assert [text.index(place) for place in places] == sorted(text.index(place) for place in places), (

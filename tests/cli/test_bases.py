@@ -144,4 +144,4 @@ def test_a_base_that_does_not_load_is_said_with_julias_reason(check, tmp_path, l
     assert (tmp_path / "summary").read_text().startswith("### Nothing was compared")
     done = check(folder, base, "--require-base")
     assert done.returncode == 1 and done.stdout.startswith("Failed: nothing was compared for Mine")
-    assert "the real reason" in " ".join(done.stdout.split())
+    assert "the real reason" in " ".join(done.stderr.split())

@@ -83,7 +83,7 @@ def test_a_workload_pays_only_for_what_it_runs(julia, project, order):
     assert used.data.recompile_seconds == work.seconds > 0
     assert work.julia_recompile_seconds > 0
     assert unused.data.recompile_seconds == 0
-    assert "1 group cost it nothing" in report.to_text()
+    assert "1 group cost it nothing" in report.to_text(everything=True)
     assert {fix.kind for fix in report.fixes} == {"method"}  # call sites were off
 
 

@@ -101,7 +101,7 @@ def test_the_plans_add_up_to_what_was_saved(recorded):
         for s in report.plan
         if sides[module_at(folder, s.at)] == mine
     )
-    assert plans["Caller"].summary.lost - after.summary.lost == promised
+    assert plans["Caller"].summary.left - after.summary.left == promised
 
 
 def test_ranges_are_those_of_the_call_and_of_the_definition(recorded):

@@ -122,7 +122,7 @@ def test_the_compiler_and_the_parser_are_named_as_they_are(newest):
     parser = [method for method in methods if "JuliaSyntax" in method.module and method.line > 0]
     assert {method.package for method in compiler} == {"Compiler"}
     assert any(method.file.startswith("src/ssair/") for method in compiler)
-    assert {(method.package, method.file.rpartition("/")[0]) for method in parser} == {
+    assert {(method.package, "/".join(method.file.split("/")[:2])) for method in parser} == {
         ("Base", "JuliaSyntax/src")
     }
     lost = [i for i in report.data.instances if i.lost and methods[i.method].package == "Compiler"]

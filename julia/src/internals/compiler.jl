@@ -12,7 +12,9 @@ struct Interpreters
     compiled::Vector{CodeInstance}
 end
 
-const LISTS_COMPILED = hasfield(Core.Compiler.NativeInterpreter, :codegen)
+const KEEPS_SOURCES = hasfield(Core.Compiler.NativeInterpreter, :codegen)
+# `ci_get_source` adds code that was there before to that list, and the user's code must not be withdrawn.
+const LISTS_COMPILED = KEEPS_SOURCES && !isdefined(Core.Compiler, :ci_get_source)
 
 Interpreters(disposable::Bool) =
     Interpreters(Dict{UInt,Any}(), !(disposable || LISTS_COMPILED), CodeInstance[])
@@ -78,9 +80,9 @@ function infer_source!(
     end
     @static if HAS_EDGES
         frame = call_compiler(:typeinf_frame, Any[interpreter, instance, false])
-        if LISTS_COMPILED
+        if KEEPS_SOURCES
             compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
-            foreach(code -> push!(interpreters.compiled, code), keys(compiled))
+            LISTS_COMPILED && foreach(code -> push!(interpreters.compiled, code), keys(compiled))
             empty!(compiled)
         end
         frame isa Core.Compiler.InferenceState || return nothing

@@ -7,8 +7,8 @@ and default arguments go with the method that was written. Rows are made only wh
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from typing import Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Literal
 
 from snoopcollapse.analysis.model import Edge, Group, Report, Site
 from snoopcollapse.analysis.names import definition_place
@@ -20,12 +20,19 @@ _Caller = tuple[Branch, Branch]
 _FindLines = Callable[[], list[CallLine]]
 
 
-class _Above(NamedTuple):
+@dataclass
+class _Above:
     """What calls some branches of one method. The `heads` are kept so that their lists of callers keep their ids."""
 
     heads: list[Branch]
     wrappers: list[Branch]
-    callers: Callable[[], list["Row"]]
+    make_callers: Callable[[], list["Row"]]
+    made: list["Row"] | None = None
+
+    def callers(self) -> list["Row"]:
+        if self.made is None:
+            self.made = self.make_callers()
+        return self.made
 
 
 @dataclass(eq=False)
@@ -223,7 +230,7 @@ class Trees:
         key = (first.method, *(id(head.children) for head in heads))
         if key not in self._above:
             inside, leaving = _region(heads, partial(self._is_written_with, first))
-            callers = cache(partial(self._callers, leaving, is_editable))
+            callers = partial(self._callers, leaving, is_editable)
             self._above[key] = _Above(heads, inside[len(heads) :], callers)
         above = self._above[key]
         return Row(

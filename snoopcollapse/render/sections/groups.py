@@ -83,7 +83,7 @@ def tree(
     chosen = (
         outline.down_to(calls, extent.depth) if extent.rows is None else outline.heaviest(calls, extent.rows)
     )
-    nodes = outline.nodes(report, calls, chosen, width, extent.with_details)
+    nodes = outline.nodes(report, chosen, width, extent.with_details)
     return Tree(lead, nodes), outline.left_out(calls, chosen)
 
 
