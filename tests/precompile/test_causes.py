@@ -9,9 +9,14 @@ import pytest
 from caches import Site
 from support import LTS, write_project
 
-from snoopcollapse.versions import lists_edges
+from snoopcollapse.versions import numbers
 
 ALL = ("Low", "High", "Side", "HighExt")
+
+
+def is_relocatable(julia):
+    """From 1.11 on, a cache knows its files by their content and their place in the depot."""
+    return numbers(julia.version) >= (1, 11)
 
 
 def causes(result):
@@ -128,16 +133,14 @@ def test_a_depot_that_moved(modern, tmp_path, monkeypatch):
     old, site.depot = site.depot, site.depot.rename(tmp_path / "new")
     write_project(site.project, [site.depot / "packages" / "Low" / "a1B2c"])
     details = [cause.detail for cause in site.explain(monkeypatch).causes]
-    assert details == (
-        [] if lists_edges(modern.version) else [f"The depot moved from {old} to {site.depot}."]
-    )
+    assert details == ([] if is_relocatable(modern) else [f"The depot moved from {old} to {site.depot}."])
 
 
 def test_new_times_on_the_same_files(site, modern, monkeypatch):
     for home in site.packages.values():
         (home / "src" / "part.jl").touch()
     found = [(cause.kind, {*cause.packages}) for cause in site.explain(monkeypatch).causes]
-    assert found == ([] if lists_edges(modern.version) else [("touched", {*ALL})])
+    assert found == ([] if is_relocatable(modern) else [("touched", {*ALL})])
 
 
 def test_a_dependency_that_the_manifest_has_lost(site, monkeypatch):
