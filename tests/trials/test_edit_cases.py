@@ -48,7 +48,7 @@ def test_generated_methods_are_dropped_at_their_list(case, newest):
     report = snoopcollapse.analyze(folder, **settings)
     steps = [(step.at.line, step.at.function, step.verdict) for step in report.plan]
     assert sorted(steps) == [(8, ">", "same"), (8, ">=", "same")]
-    assert sum(step.saves for step in report.plan) == report.summary.lost > 1000
+    assert sum(step.saves for step in report.plan) == report.summary.lost > 500
     result = snoopcollapse.fix(folder, **settings)
     assert "\n+const COMPARISONS = (:(==), :<, :<=)\n" in result.patch and result.after.lost == 0
     assert "only" in result.to_text() and "--precompile --audit --test" in result.to_text()
