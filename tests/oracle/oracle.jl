@@ -66,6 +66,8 @@ function lost(first_world, last_world, packages; methods = every_method())
         # From 1.12 on, code with no debug information is only a node for edges, and code whose
         # last world is 1 was never looked at, let alone rejected.
         (VERSION >= v"1.12" && !isdefined(code, :debuginfo) || code.max_world == 1) && continue
+        # This is how Julia saves code that was invalidated while the package was precompiling.
+        (code.min_world, code.max_world) == (1, 0) && continue
         code.max_world < last_world && push!(found, instance_of(code))
     end
     return found
