@@ -41,6 +41,7 @@ class Recording(Displayed):
         live.stop()
         content = live.save(self._request, None if error is None else type(error).__name__)
         self._report = Report.read(content, "The new capture")
+        self._report.error_message = "" if error is None else str(error)
 
     @property
     def report(self) -> Report:

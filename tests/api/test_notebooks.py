@@ -140,7 +140,8 @@ try:
         Main.seval('z(::Int) = 2; error("oops")')
 except Exception:
     pass
-assert failed.report.summary.lost == 1 and "oops" in failed.report.error_message
+assert failed.report.summary.lost == 1, failed.report
+assert "oops" in failed.report.error_message, failed.report.error_message
 # Had the log stayed on, switching it on again would give the old entries.
 assert Main.seval("let n = length(ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)); "
                   "ccall(:jl_debug_method_invalidation, Any, (Cint,), 0); n end") == 0
@@ -176,4 +177,4 @@ def test_live_recording(bridge, version, project, tmp_path, monkeypatch):
     assert "Type piracy by Pirate" in texts[3]
     assert "Painter had loaded before the recording began" in texts[5]
     assert "snoopcollapse.analyze()" in texts[5]
-    assert "Partial result: the recorded code failed. in the cell" in texts[6]
+    assert "Partial result: the recorded code failed." in texts[6] and "in the cell" in outputs[6][0].text
