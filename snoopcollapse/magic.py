@@ -1,5 +1,6 @@
 """The `%%snoopcollapse` cell magic: `%load_ext snoopcollapse` registers it."""
 
+import contextlib
 import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -47,15 +48,11 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         """Record a cell of Julia code. `%%snoopcollapse NAME [OPTIONS]` also stores the report in NAME."""
         name, settings = _parse(line)
         recording = Recording(code=cell, **settings)
-        problem = ""
-        with recording:
-            try:
-                recording.evaluate(cell)
-            except JuliaError as error:
-                problem = error.message
-        if problem:  # The report is marked partial, but it never holds an error's message.
-            recording.report.error_message = problem
-            print(problem, file=sys.stderr)
+        # If the cell fails, its report is marked partial, but no view of a report has an error's message.
+        with recording, contextlib.suppress(JuliaError):
+            recording.evaluate(cell)
+        if recording.report.error_message:
+            print(recording.report.error_message, file=sys.stderr)
         if name:
             shell.user_ns[name] = recording.report
         return recording.report

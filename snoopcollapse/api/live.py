@@ -6,7 +6,7 @@ from typing import Any, Self
 from snoopcollapse.api.display import Displayed
 from snoopcollapse.api.settings import live_request
 from snoopcollapse.api.views import Report
-from snoopcollapse.errors import InputError
+from snoopcollapse.errors import InputError, JuliaError
 from snoopcollapse.recording.options import DEFAULT_SITE_SECONDS
 
 
@@ -18,19 +18,24 @@ class Recording(Displayed):
     ) -> None:
         self._request = live_request(code, {"sites": sites, "log": log, **settings})
         self._report: Report | None = None
+        self._problem = ""
 
     def __enter__(self) -> Self:
         from snoopcollapse.recording import live
 
         live.start(self._request.log)
-        self._report = None
+        self._report, self._problem = None, ""
         return self
 
     def evaluate(self, code: str) -> None:
         """Run Julia code in Main, inside the block."""
         from snoopcollapse.recording import live
 
-        live.evaluate(code)
+        try:
+            live.evaluate(code)
+        except JuliaError as error:
+            self._problem = error.message
+            raise
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
@@ -41,7 +46,7 @@ class Recording(Displayed):
         live.stop()
         content = live.save(self._request, None if error is None else type(error).__name__)
         self._report = Report.read(content, "The new capture")
-        self._report.error_message = "" if error is None else str(error)
+        self._report.error_message = self._problem if error is None else str(error)
 
     @property
     def report(self) -> Report:
