@@ -14,7 +14,7 @@ from snoopcollapse.analysis.patterns.finding import Signature, expanded, pattern
 from snoopcollapse.analysis.patterns.of_report import of_causes, of_instances
 from snoopcollapse.analysis.report.families import groups_of
 from snoopcollapse.analysis.trees import callers
-from snoopcollapse.analysis.trees.rows import Trees, every_row
+from snoopcollapse.analysis.trees.rows import Trees
 from snoopcollapse.render.pattern_lines import written
 
 leaves = st.sampled_from(
@@ -35,6 +35,14 @@ calls = st.builds(
     st.lists(types, max_size=3),
     st.sampled_from(["", "", " where T", " where {T<:V{S}, S}"]),
 )
+
+
+def every_row(rows):
+    """Depth first, with no recursion."""
+    pending = [*reversed(rows)]
+    while pending:
+        yield (row := pending.pop())
+        pending += reversed(row.children)
 
 
 @given(

@@ -5,7 +5,7 @@ a run of Julia's own methods on the way to a package is one row, and the methods
 and default arguments go with the method that was written. Rows are made only when they are asked for.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
@@ -84,14 +84,6 @@ class Row:
             if (further := child.way_to_a_package()) or child.is_editable:
                 return [child, *further]
         return []
-
-
-def every_row(rows: Sequence[Row]) -> Iterator[Row]:
-    """Depth first, with no recursion."""
-    pending = [*reversed(rows)]
-    while pending:
-        yield (row := pending.pop())
-        pending += reversed(row.children)
 
 
 def _joined(alike: Sequence[Branch]) -> Branch:
