@@ -66,12 +66,14 @@ def chosen(program: Path, runner: Runner, channel: str | None = None, project: s
         ours += ["-e", "; ".join(_INTRODUCE.strip().split("\n")), str(answer)]
 
         def has_answered() -> bool:
-            if answer.exists() and not started:
+            if not answer.exists():
+                return False
+            if not started:
                 pid, version, executable = os.fsdecode(answer.read_bytes()).split("\0")
                 with contextlib.suppress(psutil.Error):
                     words = psutil.Process(int(pid)).cmdline()
                     started.append(Started(Path(executable), version, tuple(words[1 : -len(ours)])))
-            return answer.exists()
+            return True
 
         command = [str(program), *([f"+{channel}"] if channel else []), *ours]
         outcome = runner.run(command, {}, quiet=True, is_overdue=has_answered)
