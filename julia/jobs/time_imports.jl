@@ -8,6 +8,7 @@ include("../shared/load.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
 include("../shared/replay.jl")
+include("../src/internals/hook.jl")
 include("../src/internals/time_imports.jl")
 
 # Each package's name and the time, before and after the callbacks that Julia runs once it has loaded.

@@ -37,18 +37,22 @@ include_part("healed", "graph/recompiled.jl")
 include_part("workload", "internals/stopwatch.jl", "internals/timers.jl", "record/workload.jl",
     "time/first_calls.jl", "time/uncached.jl", "time/copies.jl", "time/user_lines.jl",
     "record/signatures.jl")
-include_part("startup", "time/uses.jl", "time/loaded.jl")
+include_part("dependencies", "time/uses.jl", "packages/dependencies.jl")
+include_part("startup", "time/loaded.jl")
 include_part("standing", "methods/fallbacks.jl")
 include_part(
     "ranges",
     "packages/syntax.jl",
     "internals/parser.jl",
     "packages/precompile_only.jl",
+    "packages/declarations.jl",
+    "packages/excerpts.jl",
     "methods/generating.jl"
 )
 include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl",
     "inference/callers.jl", "inference/inferences.jl",
-    "inference/sites.jl", "inference/origins.jl", "inference/search.jl", "inference/call_lines.jl")
+    "inference/sites.jl", "inference/origins.jl", "inference/stored_types.jl", "inference/narrowing.jl",
+    "inference/search.jl", "inference/call_lines.jl")
 include_part(
     "verdicts",
     "judge/examples.jl",
@@ -58,6 +62,8 @@ include_part(
     "judge/same_code.jl",
     "judge/one_call.jl",
     "judge/deletions.jl",
+    "judge/derived.jl",
+    "judge/catch_alls.jl",
     "judge/verdicts.jl"
 )
 include_part(

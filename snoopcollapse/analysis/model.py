@@ -11,9 +11,12 @@ from msgspec import Struct
 from snoopcollapse.capture.schema import (
     CallLines,
     CopyKind,
+    Dependent,
+    Excerpt,
     Fate,
     Load,
     NameSource,
+    Narrowed,
     Nowhere,
     OwnHarm,
     PackageKind,
@@ -42,7 +45,7 @@ CureKind = Literal[
     "workload_off",
     "clash",
 ]
-BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "inference", "unknown"]
+BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "undefined", "inference", "unknown"]
 
 
 class Package(Struct, frozen=True):
@@ -88,10 +91,22 @@ class Standing(Struct, frozen=True, gc=False):
     evidence: str = ""
     proven: bool = False
     calls: int = 0
+    # A function whose method in the same package the fallback calls.
+    derived_through: str | None = None
+    # The supertype, if the method gives another type than its parameter.
+    contradicts: str | None = None
+    # The method that takes anything, if this one goes with it or is it. The verdict is then on deleting them together.
+    catch_all: Method | None = None
+    # The position of an argument that takes anything, and the narrower type for which the method's code works.
+    narrowed: tuple[int, str] | None = None
+    # Whether there was no time to judge it.
+    is_unjudged: bool = False
 
 
 class Cause(Struct, frozen=True, gc=False):
     """A method inserted, overwritten or deleted, or a binding changed (which has no file).
+
+    A binding with no name stands for all the names that were looked up in its module, and are undefined there.
 
     Any one of `owners`, which are packages and their types and functions, would make `piracy` none if it were its own.
     """
@@ -129,6 +144,8 @@ class Instance(Struct, frozen=True, gc=False):
     healed_by: str | None = None
     # The positions of the arguments whose types are abstract. The function itself is at 0.
     abstract: tuple[int, ...] = ()
+    # How long Julia took to compile it again while the packages loaded. Julia keeps that from 1.12 on.
+    load_seconds: float = 0
 
 
 class Place(Struct, frozen=True):
@@ -150,10 +167,12 @@ class Reason(Struct, frozen=True):
     type: str
     at: Place | None
     advice: str
+    # Whether `at` is where the field or the global is declared, and not where it is read.
+    is_declaration: bool = False
 
 
 class Site(Struct, frozen=True):
-    """A line that makes the broken call. `origin` follows an abstract argument into the callers.
+    """A line that makes the broken call. `reason` stays within its method, and `origin` is where the value begins.
 
     `call` is what the line calls, as inferred, and `methods` how many methods that met.
     """
@@ -166,6 +185,7 @@ class Site(Struct, frozen=True):
     origin: Reason | None
     call: str | None = None
     methods: int | None = None
+    narrowed: Narrowed | None = None
 
 
 class Edge(Struct, frozen=True):
@@ -239,6 +259,8 @@ class Group(Struct, frozen=True):
     on_purpose: bool = False
     # The signatures of `causes`. Only the JSON of `show` and of `--top` has them.
     patterns: tuple[Pattern, ...] = ()
+    # Its share of the time that Julia took to compile invalidated code again while the packages loaded.
+    load_seconds: float = 0
 
 
 class Fix(Struct, frozen=True):
@@ -282,7 +304,7 @@ class Piece(Struct, frozen=True, gc=False):
 class BrokenCall(Struct, frozen=True, gc=False):
     """A call that a piece makes. It stays broken while any cause in `cause_sets[causes]` remains.
 
-    The `vacuous` ones among them meet it only at `()` or `Union{}`.
+    The `vacuous` ones among them would not match it if they were narrowed, as those do that meet it only at `()`.
     """
 
     piece: int
@@ -321,17 +343,31 @@ class Judged(Struct, frozen=True, kw_only=True):
     evidence: str = ""
     proved: bool = False
     compared_calls: int = 0
+    # How many poorly inferred calls Julia inferred again with the edit in place, and found no longer invalidated.
+    checked_calls: int = 0
+
+
+class ChangedLines(Struct, frozen=True):
+    """Some lines of source as they are, and as they should be. `after` is empty for a deletion."""
+
+    before: tuple[str, ...]
+    after: tuple[str, ...]
 
 
 class Edit(Judged, frozen=True):
-    """A change at one place: to the code that was invalidated, which cuts `calls`, or to a cause. `about` says what is there."""
+    """A change at one place. `about` says what is there.
+
+    It is to the code that was invalidated, and then cuts `calls`; or to a cause; or to a package's dependencies.
+    """
 
     at: Place
-    side: Literal["victim", "cause"]
+    side: Literal["victim", "cause", "dependency"]
     remedy: str
     advice: str
     about: str
     calls: tuple[Site, ...]
+    # It is null where the edit is not known to the letter.
+    change: ChangedLines | None = None
 
 
 class Cuts(Struct, frozen=True):
@@ -343,7 +379,7 @@ class Cuts(Struct, frozen=True):
     links: tuple[tuple[int, int], ...]
 
 
-class Step(Edit, frozen=True):
+class Step(Edit, frozen=True, kw_only=True):
     """An edit, with those that it helps only together with, and what that adds to the steps before it.
 
     `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
@@ -369,12 +405,25 @@ class Step(Edit, frozen=True):
     saved: tuple[int, ...] = ()
     # Its place in the whole plan, from 1, which a filter leaves as it is.
     number: int = 0
+    # What loading the packages gets back.
+    load_seconds: float = 0
+
+
+class KeptMethod(Struct, frozen=True):
+    """A definition in `mine` that invalidates code, and that no step takes away."""
+
+    at: Place
+    about: str
+    # The most that deleting it could save after the plan.
+    invalidates: int
+    # The call that would break without it. It is null if Julia could not tell.
+    needed_for: str | None
 
 
 class Outlook(Struct, frozen=True):
     """Whose plan it is, what it saves in all, and how much no edit in `mine` can save.
 
-    `needed` names the functions whose methods in `mine` are causes, but have to be there.
+    `needed` names the functions whose methods in `mine` are causes, and without which a call would break.
     Where `mine` has no step, `dependency` has the first that another package could take.
     `own_lost` of the invalidated instances are of a method in `mine`, or were precompiled by it.
     """
@@ -386,6 +435,10 @@ class Outlook(Struct, frozen=True):
     unstudied: tuple[str, ...] = ()
     dependency: tuple[Step, ...] = ()
     own_lost: int = 0
+    # The first few, those that invalidate most first.
+    kept: tuple[KeptMethod, ...] = ()
+    # How many of the definitions in `mine` there was no time to judge.
+    unjudged: int = 0
 
 
 class Family(Struct, frozen=True):
@@ -423,6 +476,8 @@ class Summary(Struct, frozen=True):
     exact: bool
     partial: bool
     healed: int = 0
+    # How long Julia took to compile invalidated code again while the packages loaded.
+    load_seconds: float = 0
 
     @property
     def left(self) -> int:
@@ -563,6 +618,9 @@ class Report(Brief, frozen=True):
     census: Census | None = None
     # Its `caller` and `callee` are positions in `methods`.
     call_lines: tuple[CallLines, ...] = ()
+    # The source and the syntax of the lines at which a step can be.
+    excerpts: tuple[Excerpt, ...] = ()
+    dependencies: tuple[Dependent, ...] = ()
 
     def __repr__(self) -> str:
         """The tables run to megabytes, which no terminal or notebook should be given."""

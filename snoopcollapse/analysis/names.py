@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from snoopcollapse.analysis.model import Cause, Method, Place
+from snoopcollapse.capture.schema import SourceLine
 
 _QUALIFIER = re.compile(r"(?<![\w!.#\"])(?:[^\W\d][\w!]*\.(?!\.))+")
 _VAR = re.compile(r'var"([^"]*)"')
@@ -116,3 +117,7 @@ def place_text(package: str, file: str, line: int) -> str:
         return f"{package} (no source line)"
     path = file[1:] if file.startswith("@") else file if package == "Main" else f"{package}/{file}"
     return f"{path.replace('Base/../', '')}:{line}"
+
+
+def source_place(line: SourceLine, function: str = "") -> Place:
+    return Place(line.package, function, line.file, line.line, line.source, None)

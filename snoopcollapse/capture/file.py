@@ -151,7 +151,11 @@ def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
     yield "methods", (max(methods) for methods in capture.lists if methods)
     yield "methods", (method for pair in capture.removed for method in pair)
     yield "methods", (method for method, _ in capture.globals)
-    yield "methods", (method for row in capture.verdicts for method in (*row.methods, *row.takers))
+    yield (
+        "methods",
+        (method for row in capture.verdicts for method in (*row.methods, *row.takers, row.catch_all)),
+    )
+    yield "methods", capture.unjudged
     yield "methods", (row.method for row in capture.definitions)
     yield "methods", (method for row in capture.call_lines for method in (row.caller, row.callee))
     yield "methods", (row.standing.fallback for row in capture.definitions if row.standing)
@@ -159,6 +163,7 @@ def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
     yield "bindings", (binding for _, bindings in capture.globals for binding in bindings)
 
     yield "instances", capture.codes
+    yield "instances", (instance for instance, _ in capture.load_costs)
     yield "instances", (instance for instance, _ in capture.healed)
     yield "instances", (row.dependent for row in capture.searches)
     yield "instances", (line.instance for line in _lines(capture))

@@ -4,6 +4,8 @@ from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 
+from snoopcollapse.capture.facts import Syntax
+
 FORMAT: Final = "snoopcollapse-capture"
 VERSION: Final = 2
 
@@ -23,6 +25,8 @@ ReasonKind = Literal[
     "passed",
     "parameter",
     "captured",
+    "recursion",
+    "keywords",
 ]
 Use = Literal["repeats", "derived", "broad", "optional", "conversion", "needed"]
 Verdict = Literal["same", "differs", "unknown"]
@@ -189,6 +193,17 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     name_source: NameSource | None = None
 
 
+class NarrowedMethod(Struct, frozen=True, array_like=True, gc=False):
+    """A narrower type for an argument that takes anything."""
+
+    # The argument's position, from 1.
+    argument: Index
+    # The common supertype of the types for which the method's code works.
+    type: str
+    # The invalidated calls that the method would no longer match.
+    spared: tuple[tuple[EdgeKind, Index], ...]
+
+
 class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
     """What deleting some methods would do. It is `proven` if that holds for any argument.
 
@@ -201,6 +216,13 @@ class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
     proven: bool
     calls: int = 0
     takers: tuple[Index | None, ...] = ()
+    # A function whose method in the same package the fallback calls.
+    derived_through: str | None = None
+    # The supertype, if the methods give another type than its parameter.
+    contradicts: str | None = None
+    # The method that takes anything, if these were judged as going together with it.
+    catch_all: Index | None = None
+    narrowed: NarrowedMethod | None = None
 
 
 class PieceRow(Struct, frozen=True, array_like=True, gc=False):
@@ -241,6 +263,28 @@ class Line(Struct, frozen=True):
     line: int
     source: str | None
     range: Range | None = None
+    # If the line declares a field or a global, the name of the struct or of the global.
+    within: str | None = None
+
+
+class Narrowed(Struct, frozen=True, array_like=True, gc=False):
+    """A narrower type for the origin of an abstract value, and what Julia infers for one call with it."""
+
+    type: str
+    # Whether every value that the package puts there has this type already.
+    is_certain: bool
+    # Whether the call is then no longer invalidated.
+    is_sound: bool
+
+
+class Excerpt(Struct, frozen=True, array_like=True):
+    """Whole lines of a package's file, from the byte at `start`, and the expressions in them."""
+
+    package: str
+    file: str
+    start: Annotated[int, Meta(ge=0, le=2**26)]
+    text: str
+    nodes: list[Syntax]
 
 
 class Reason(Struct, frozen=True):
@@ -262,6 +306,7 @@ class Site(Struct, frozen=True):
     origin: Reason | None = None
     call: str | None = None
     methods: Index | None = None
+    narrowed: Narrowed | None = None
 
 
 class Search(Struct, frozen=True, array_like=True):
@@ -342,15 +387,27 @@ class DependencyUse(Struct, frozen=True):
     count: Index
     methods: Index
     lines: tuple[SourceLine, ...]
+    # The dependency's names that the package's source has.
+    names: tuple[str, ...] = ()
+    imported_at: SourceLine | None = None
 
 
-class LoadedPackage(Struct, frozen=True):
-    """A package or an extension, with the packages that it `needs`, and the line of its `__init__`."""
+class Dependent(Struct, frozen=True):
+    """A package with its dependencies, or an extension with its package and its triggers."""
 
     name: str
     needs: tuple[str, ...]
     is_extension: bool
-    is_cached: bool
+    # How much it uses each dependency. Only some of the packages that were asked for, or are the user's own, have it.
+    uses: tuple[DependencyUse, ...] = ()
+    # The line of its `module` statement.
+    module_at: SourceLine | None = None
+
+
+class LoadedPackage(Dependent, frozen=True):
+    """A package or an extension whose load was timed. `init` is the line of its `__init__`."""
+
+    is_cached: bool = True
     init: SourceLine | None = None
     # Its own methods that took longest to compile while the packages loaded.
     compiled: tuple[SourceLine, ...] = ()
@@ -362,8 +419,6 @@ class LoadedPackage(Struct, frozen=True):
     wanted: str | None = None
     # The preference that switches off its workload, or those of all packages.
     switched_off_by: str | None = None
-    # Only for a package that was asked for, or is the user's own.
-    uses: tuple[DependencyUse, ...] = ()
     # Each `@require` block, after the package that it waits for.
     requires: tuple[tuple[str, SourceLine], ...] = ()
 
@@ -463,3 +518,9 @@ class Capture(Struct, frozen=True):
     job: Job | None = None
     audit: Audit | None = None
     call_lines: list[CallLines] = []
+    # An invalidated instance and its seconds, each time that Julia compiled one again during the recording.
+    load_costs: list[tuple[Index, Seconds]] = []
+    # A method of each definition that there was no time to judge.
+    unjudged: list[Index] = []
+    excerpts: list[Excerpt] = []
+    dependencies: list[Dependent] = []

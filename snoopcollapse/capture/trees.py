@@ -206,7 +206,13 @@ class _Reader:
         # Julia 1.12 prints a binding as its fields, of which the first is its name.
         inner = re.match(r"(?:Core\.)?Binding\(:\((.{1,400}?)\),", text)
         module, _, name = (inner[1] if inner else text.partition(" ")[0]).rpartition(".")
-        row = BindingRow(name, module or "?", self._package(module or "?"), True)
+        # The next two are its value and its partitions. With neither, the name was only looked up, and never defined.
+        is_undefined = bool(inner and text[inner.end() :].startswith(" #undef, #undef,"))
+        row = BindingRow(
+            "" if is_undefined else name, module or "?", self._package(module or "?"), not is_undefined
+        )
+        if is_undefined and row in self.capture.bindings:
+            return CauseRef("binding", self.capture.bindings.index(row))
         self.capture.bindings.append(row)
         return CauseRef("binding", len(self.capture.bindings) - 1)
 

@@ -66,9 +66,10 @@ class Caution(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True):
-    """A line of somebody's code."""
+    """A line of somebody's code. Its `role` is "bad" if it is to go, and "good" if it is to be added."""
 
     text: str
+    role: Role = "code"
 
 
 class Command(Struct, frozen=True):

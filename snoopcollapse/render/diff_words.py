@@ -9,6 +9,8 @@ from snoopcollapse.render import words
 from snoopcollapse.render.words import cost, place
 from snoopcollapse.text import plural
 
+# Seconds of recompiling during the load are shown from here on.
+_NOTICED = 0.05
 _GAINS: dict[Owner, str] = {
     "vulnerable": "{package} fixed poorly inferred calls",
     "piracy": "{package} removed type piracy or a method overwrite",
@@ -28,6 +30,12 @@ def verdict(diff: Diff) -> str:
         counts += f" · {diff.new.healed:,} recompiled by packages, was {diff.old.healed:,}"
     if diff.old_seconds is not None and diff.new_seconds is not None:
         counts += f" · costs the workload {cost(diff.new_seconds)}, was {cost(diff.old_seconds)}"
+    if diff.old_load_seconds is not None and diff.new_load_seconds is not None:
+        counts += f" · loading takes {cost(diff.new_load_seconds)}, was {cost(diff.old_load_seconds)}"
+    if max(diff.old.load_seconds, diff.new.load_seconds) >= _NOTICED:
+        counts += (
+            f" · recompiling costs the load {cost(diff.new.load_seconds)}, was {cost(diff.old.load_seconds)}"
+        )
     trend = {"better": "better", "worse": "worse", "same": "no better and no worse"}[diff.trend]
     if not diff.passed:
         return f"Failed: {plural(len(diff.failures), 'problem')}, and {name} is {trend} in all · {counts}"

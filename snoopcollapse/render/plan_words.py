@@ -3,13 +3,15 @@
 from collections import Counter
 
 from snoopcollapse.analysis.graph.calls import line_of
-from snoopcollapse.analysis.model import Edit, Family, Report, Step
+from snoopcollapse.analysis.model import Edit, Family, KeptMethod, Report, Step
 from snoopcollapse.analysis.names import called_function, function_label
 from snoopcollapse.analysis.report.families import members
 from snoopcollapse.render.words import numbered, place, seconds, short_place
 from snoopcollapse.text import commonest, listing, plural
 
 OVERLAP = "Groups overlap: code with two causes counts in both."
+# Seconds of the load are shown from here on.
+_NOTICED = 0.01
 
 
 def _bound(report: Report) -> str:
@@ -24,13 +26,17 @@ def heading(report: Report) -> str:
     if not report.plan and not report.summary.exact:
         return "Printed trees name no line to edit here"
     if not report.plan:
-        return f"No edit in {whose} would prevent any of these invalidations" + (
+        return f"We found no edit for {whose}" + (
             " on its own" if report.outlook.upstream < report.summary.left else ""
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
     verb = "saves" if len(report.plan) == 1 else "save"
     text = f"Plan for {whose}: {plural(len(report.plan), 'step')} {verb} {_bound(report)}{plural(saved, 'invalidation')}"
-    return text + (f", and {seconds(time)} of the workload" if time else "")
+    load = sum(step.load_seconds for step in report.plan)
+    gains = [f"{seconds(time)} of the workload"] * bool(time) + [f"{seconds(load)} of the load"] * (
+        load >= _NOTICED
+    )
+    return text + (f", and {' and '.join(gains)}" if gains else "")
 
 
 def remarks(report: Report) -> list[str]:
@@ -70,6 +76,11 @@ def caveats(report: Report) -> list[str]:
         found.append(
             "Call sites were not searched for, so most edits to calls are missing. Leave out `--sites 0`."
         )
+    if count := report.outlook.unjudged:
+        found.append(
+            f"Time ran out before Julia had judged {plural(count, 'definition')}, those that could save least. "
+            "To judge all, give `--sites inf`."
+        )
     if (unstudied := report.outlook.unstudied) and report.run.sites != "off":
         found.append(
             f"Only some calls in {listing(unstudied)} were searched. For all, record with `--mine {unstudied[0]}`."
@@ -81,6 +92,8 @@ def saving(step: Step, is_brief: bool = False) -> str:
     count = f"saves {'' if step.exact else 'at most '}{step.saves:,}{' or more' if step.or_more else ''}"
     if step.saves_alone != step.saves and not is_brief:
         count += f" ({step.saves_alone:,} alone)"
+    if step.load_seconds >= _NOTICED:
+        count = f"{seconds(step.load_seconds)} of the load · {count}"
     if step.seconds is not None:
         return (
             f"{seconds(step.seconds)} of the workload · {count}"
@@ -92,6 +105,8 @@ def saving(step: Step, is_brief: bool = False) -> str:
 
 
 def verdict_label(step: Step) -> str:
+    if step.checked_calls and step.verdict != "differs":
+        return f"Checked on {plural(step.checked_calls, 'call')}"
     if step.verdict != "same":
         return "Not verified" if step.verdict == "unknown" else "Changes behaviour"
     if step.proved:
@@ -117,7 +132,7 @@ def dependency(step: Step) -> str:
 
 def where(edit: Edit) -> str:
     """After the place: the method that it is in, or the one that it defines."""
-    return f"in {edit.at.function}" if edit.side == "victim" else f"adds {edit.at.function}"
+    return f"adds {edit.at.function}" if edit.side == "cause" else f"in {edit.at.function}"
 
 
 def calls(edit: Edit) -> str:
@@ -163,20 +178,17 @@ def upstream(report: Report) -> str:
     """Empty if there is nothing to say. A filtered report has no part in these totals."""
     if not report.outlook.upstream or report.unfiltered or not report.summary.exact:
         return ""
-    return f"{'' if report.graph.whole else 'At least '}{report.outlook.upstream:,} can only be fixed in Julia or a dependency"
+    count = f"{'' if report.graph.whole else 'At least '}{report.outlook.upstream:,}"
+    return f"{count} have no step here. What Julia and the dependencies could change"
 
 
-def needed(report: Report) -> str:
-    if not report.outlook.needed or report.unfiltered:
-        return ""
-    planned = {
-        edit.at.function for step in report.plan for edit in (step, *step.also) if edit.side == "cause"
-    }
-    other = "" if planned.isdisjoint(report.outlook.needed) else "other "
-    return (
-        f"Your {other}methods of {listing(report.outlook.needed, 5)} also invalidate code, but your types need them: "
-        "the fix belongs in the poorly inferred calls that they match."
-    )
+KEPT = "These methods of yours invalidate code too, and have no step:"
+
+
+def why_kept(method: KeptMethod) -> str:
+    if method.needed_for:
+        return f"Needed, since otherwise {method.needed_for}"
+    return "We could not tell whether it is needed. Try your tests without it."
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:

@@ -30,6 +30,11 @@ _RULES = {
         "If a more general method gives the same result, delete this one; otherwise narrow its signature. "
         "If it has to stay, the fix belongs in those calls, and `snoopcollapse report last --by upstream` lists them.",
     ),
+    "dependency": (
+        "A change of dependencies would keep compiled code valid",
+        "The package barely uses a dependency that invalidates code, or a standard library invalidates its precompiled code.",
+        "Do without the dependency, or import the standard library before your own code is precompiled.",
+    ),
     "piracy": (
         "A pirating or overwriting method invalidates compiled code",
         "The package owns neither this function nor any of its argument types, or replaces an existing method. "
@@ -38,6 +43,7 @@ _RULES = {
         "For a family of packages, list the others under treat_as_own in snoopcollapse.toml.",
     ),
 }
+_RULE_OF_SIDE = {"victim": "weak-inference", "cause": "costly-method", "dependency": "dependency"}
 
 
 def report(data: Report, package: str, prefix: str = "", root: Path | None = None) -> str:
@@ -47,7 +53,7 @@ def report(data: Report, package: str, prefix: str = "", root: Path | None = Non
     for step in (step for step in data.plan if step.groups):  # a filter may have left it none
         for edit in (step, *step.also):
             is_foreign = edit.side == "cause" and remedies.for_methods()[edit.remedy].is_foreign
-            rule = "weak-inference" if edit.side == "victim" else "piracy" if is_foreign else "costly-method"
+            rule = "piracy" if is_foreign else _RULE_OF_SIDE[edit.side]
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."
             results += _result(

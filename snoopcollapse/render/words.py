@@ -6,6 +6,7 @@ from collections import Counter
 from snoopcollapse.analysis.model import Cause, Group, Place, Report, Site, Victim
 from snoopcollapse.analysis.names import place_text
 from snoopcollapse.analysis.plan.advice import for_cause
+from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod
 from snoopcollapse.analysis.report import stand_ins
 from snoopcollapse.capture import trace_compile
 from snoopcollapse.render import audit_words
@@ -123,6 +124,7 @@ def blame(report: Report, group: Group) -> str:
         "piracy": f"Type piracy by {pirates}, which invalidates code in {victims}",
         "overwrite": f"An overwritten method, which invalidates code in {victims}",
         "redefinition": f"A definition was deleted or changed, which invalidates code in {victims}",
+        "undefined": "Nothing is redefined, and there is nothing to fix: Julia only looks these names up there",
         "late_method": f"The method was defined after its caller in {victims} was compiled",
         "unknown": "It was caused before the recording began, or Julia did not log the cause"
         if report.summary.exact
@@ -144,10 +146,13 @@ def notes(report: Report, group: Group) -> list[str]:
     for cause in map(report.causes.__getitem__, group.causes[:1]):
         if cause.kind == "binding" and cause.module == "Main" and not report.summary.exact:
             found.append(f"look it up at run time, with Base.invokelatest(getglobal, Main, :{cause.name})")
-    if group.blame == "inference" and not any(for_cause(report.causes[index]) for index in group.causes):
-        found.append(
-            "the method cannot be removed" if len(group.causes) == 1 else "the methods cannot be removed"
-        )
+    causes = [report.causes[index] for index in group.causes]
+    if group.blame == "inference" and all(
+        AddedMethod(cause).use == "needed" and not for_cause(cause) for cause in causes
+    ):
+        found.append(f"needed, since otherwise {AddedMethod(causes[0]).deletion.evidence.removesuffix('.')}")
+    if group.load_seconds >= 0.001:
+        found.append(f"costs the load {seconds(group.load_seconds)}")
     if group.recompile_seconds is not None:
         found.append(f"costs the workload {cost(group.recompile_seconds)}")
     return found

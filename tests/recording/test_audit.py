@@ -66,8 +66,8 @@ def test_no_package_of_the_census_makes_the_recorder_compile_again(newest, home)
     code = """
         push!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, joinpath(ARGS[1], ".depot"))
         Base.require(Base.PkgId("OtherPackages"))
-        using SnoopCollapse: save_request, verdicts_json!, write_facts, write_observation
-        for entry in (save_request, verdicts_json!, write_facts, write_observation)
+        using SnoopCollapse: save_request, judge_causes!, write_facts, write_observation
+        for entry in (save_request, judge_causes!, write_facts, write_observation)
             codes = [s.cache for m in methods(entry) for s in Base.specializations(m) if isdefined(s, :cache)]
             println(entry, " ", any(code -> code.max_world == typemax(UInt), codes))
         end"""

@@ -113,6 +113,8 @@ function add_graph!(draft::Draft)
     @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] =
         overlaps_json!(draft.tables, graph)
     @guarded draft.tables.gaps "healed" nothing draft.fields["healed"] = healed_json(draft.tables)::String
+    @guarded draft.tables.gaps "healed" nothing draft.fields["load_costs"] =
+        load_costs_json(draft.tables, draft.tables.recording.inferred)::String
     return graph
 end
 
@@ -164,6 +166,8 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
         @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] =
             building_json!(draft, graph)::String
         @guarded draft.tables.gaps "sites" nothing draft.fields["call_lines"] = call_lines_json!(draft, graph)::String
+        @guarded draft.tables.gaps "dependencies" nothing draft.fields["dependencies"] =
+            dependencies_json(draft, graph)::String
         is_long = is_disposable(draft.request) && length(graph.pieces) > MANY_PIECES
         untouched = is_long ? ballast() : UInt8[]
         is_disposable(draft.request) && GC.enable(true)

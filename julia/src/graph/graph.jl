@@ -148,3 +148,19 @@ function graph_json!(tables::Tables, graph::Graph)
         "calls" => json_array(calls)
     ])
 end
+
+"""
+For each new method, about how much its deletion could save. Each broken call shares the `weight` of its
+instance among the lines that define its causes.
+"""
+function cause_weights(graph::Graph, weight::F) where {F}
+    weights, lists = IdDict{Method,Float64}(), IdDict{Vector{Method},Int}()
+    for piece in graph.pieces, call in piece.broken
+        lists[call.added] = get(lists, call.added, 0) + weight(piece.instance)::Int
+    end
+    for (list, total) in lists
+        lines = length(Set{Tuple{Symbol,Int32}}((method.file, method.line) for method in list))
+        foreach(method -> weights[method] = get(weights, method, 0.0) + total / lines, list)
+    end
+    return weights
+end

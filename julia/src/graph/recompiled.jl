@@ -1,5 +1,5 @@
-# Invalidated code that is recompiled when the load ends, because a package's image brought a new copy.
-# Code that Julia compiled again during the load does not count: the user has waited for that.
+# Invalidated code that is valid again when the load ends. Either a package's image brought a new copy, which
+# costs nothing, or Julia compiled it again while the user waited.
 
 is_native(code::CodeInstance) = code.invoke != C_NULL
 
@@ -25,4 +25,18 @@ function healed_json(tables::Tables)
         package === nothing || push!(rows, json(Int[row, package - 1]))
     end
     return json_array(sort!(rows))
+end
+
+"The capture's `load_costs`: the seconds of each invalidated instance that has new code among the `inferred`."
+function load_costs_json(tables::Tables, inferred::Vector{Any})
+    rows = String[]
+    for i in 1:length(inferred)
+        code = inferred[i]
+        code isa CodeInstance && haskey(tables.instances.index, instance_of(code)) || continue
+        instance, lost = instance_of(code), lost_code(tables, instance_of(code))
+        # Code that was first compiled during the load, and invalidated later in it, is not compiled again.
+        is_again = lost !== nothing && (lost !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
+        is_again && push!(rows, json_array([json(instance_row!(tables, instance)), json(seconds_spent(code))]))
+    end
+    return json_array(rows)
 end

@@ -47,3 +47,14 @@ function weight!(callers::Callers, instance::MethodInstance, enough::Int = 2000)
     end
     return callers.weights[start] = min(length(reached), enough)
 end
+
+"Whether an instance is among its own callers, at any depth."
+function is_recursive(callers::Callers, instance::MethodInstance)
+    start = number!(callers, instance)
+    reached, seen = [start], BitSet()
+    for callee in reached, caller in callers.lists[callee]
+        caller == start && return true
+        caller in seen || (push!(seen, caller); push!(reached, caller))
+    end
+    return false
+end

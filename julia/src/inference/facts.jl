@@ -12,16 +12,6 @@ end
 
 const MOST_FOLLOWED, MOST_PROVEN = 3, 32
 
-syntax_json(node::Syntax)::String = json_array([
-    json(node.kind), json(first(node.bytes) - 1), json(last(node.bytes)), json(node.line),
-    json(node.operator - 1),
-    json_array(String[syntax_json(part) for part in node.parts])])
-
-"Julia splits a small union into its cases, and calls each directly."
-is_resolved(@nospecialize(type)) =
-    !is_abstract(type) ||
-    type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))
-
 function note_calls!(found::Dict{Tuple{Symbol,Int,String},CallFacts}, code::Inferred, world::UInt)
     for i in 1:length(code.source.code)
         call, place = call_at(code, i), location(code, i)

@@ -6,6 +6,15 @@ struct Reason
     type::Any
     statement::Int   # 0 for an argument, or OWN_LINE
     slot::Int        # the argument's position, the function being 1
+    # What holds the value: a `Field` or a `GlobalRef`; for a container, the container as a statement's argument.
+    holder::Any
+end
+Reason(kind::String, subject::String, @nospecialize(type), statement::Int, slot::Int) =
+    Reason(kind, subject, type, statement, slot, nothing)
+
+struct Field
+    type::Core.TypeName
+    name::Symbol
 end
 
 "Stands for the method's first line."
@@ -24,7 +33,7 @@ function why_abstract(
         return why_statement(code, value.id, seen)
     elseif value isa GlobalRef
         constant(code, value) === nothing || return nothing
-        return Reason("global", global_text(code, value), type_of(code, value), at, 0)
+        return Reason("global", global_text(code, value), type_of(code, value), at, 0, value)
     elseif value isa Expr
         value.head === :static_parameter && return why_parameter(code, value.args[1]::Int)
         return value.head === :call ? why_result(code, at, seen) : nothing
@@ -43,10 +52,10 @@ function global_text(code::Inferred, value::GlobalRef)
     return Base.moduleroot(owner) === Base.moduleroot(code.method.module) ? name : module_text(owner) * "." * name
 end
 
-function assigns(code::Inferred, i::Int, slot::Int)
-    statement = code.source.code[i]
-    return statement isa Expr && statement.head === :(=) && slot_number(statement.args[1]) == slot
-end
+is_assignment(@nospecialize(statement), slot::Int) =
+    statement isa Expr && statement.head === :(=) && slot_number(statement.args[1]) == slot
+
+assigns(code::Inferred, i::Int, slot::Int) = is_assignment(code.source.code[i], slot)
 
 function why_statement(code::Inferred, i::Int, seen::BitSet)
     (i in seen || !is_abstract(type_of(code, Core.SSAValue(i)))) && return nothing
@@ -88,13 +97,15 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
             0
         )
         field, mod = constant(code, call.values[3]), constant(code, call.values[2])
-        field isa Symbol && mod isa Module && return Reason("global", String(field), result, i, 0)
+        if field isa Symbol && mod isa Module
+            return Reason("global", global_text(code, GlobalRef(mod, field)), result, i, 0, GlobalRef(mod, field))
+        end
         if field isa Symbol && holder isa DataType && isconcretetype(holder) &&
            Base.fieldindex(holder, field, false) > 0 && is_abstract(fieldtype(holder, field))
             return why_field(holder, field, i)
         end
     elseif name in ACCESSORS && holds_abstract(holder)
-        return Reason("container", variable_name(code, call.values[2]), holder, i, 0)
+        return in_container(code, call, 2)
     end
     # Abstract input explains abstract output; only with none is the callee itself to blame.
     inputs = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
@@ -102,15 +113,22 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
         (reason = why_abstract(code, call.values[j], i, seen)) === nothing || return reason
     end
     isempty(inputs) || return nothing
+    # That is how Julia passes on the keywords in a collection whose names are known only at run time.
+    if name === :merge && length(call.types) == 3 && subtype(result, NamedTuple) && !subtype(call.types[3], NamedTuple)
+        return Reason("keywords", variable_name(code, call.values[3]), call.types[3], i, 0, call.values[3])
+    end
     name === :apply_type && return Reason("value", "", result, i, 0)
     callee isa DataType && subtype(callee, Core.Builtin) && return nothing
     for j in 2:length(call.types)
-        holds_abstract(call.types[j]) &&
-            return Reason("container", variable_name(code, call.values[j]), call.types[j], i, 0)
+        holds_abstract(call.types[j]) && return in_container(code, call, j)
     end
     signature = tuple_type(call.types)
     return signature === nothing ? nothing : Reason("return", call_text(signature), result, i, 0)
 end
+
+"The reason for a value that comes out of a call's argument `j`, which has abstract elements."
+in_container(code::Inferred, call::InferredCall, j::Int) =
+    Reason("container", variable_name(code, call.values[j]), call.types[j], call.statement, 0, call.values[j])
 
 function why_field(holder::DataType, field::Symbol, i::Int)
     name, type = shown_name(holder.name.name, holder.name), fieldtype(holder, field)
@@ -118,7 +136,7 @@ function why_field(holder::DataType, field::Symbol, i::Int)
     holder.name === Base.unwrap_unionall(NamedTuple).name && return Reason("container", "", holder, i, 0)
     declared = fieldtype(Base.unwrap_unionall(holder.name.wrapper), field)
     return declared isa TypeVar ? Reason("parameter", name * "." * shown_name(field, holder.name), holder, i, 0) :
-           Reason("field", name * "." * shown_name(field, holder.name), type, i, 0)
+           Reason("field", name * "." * shown_name(field, holder.name), type, i, 0, Field(holder.name, field))
 end
 
 "Where a box is captured: the statement that makes a closure of it, or this closure's own line."

@@ -40,8 +40,8 @@ function add_verdicts!(draft::Draft, graph::Graph, callers::Callers)
     began = time()
     deadline = began + draft.request.site_seconds / 3
     # The call is dynamic, so that a package which invalidates the judge does not take the search with it.
-    is_audit(draft.tables.packages) || @guarded draft.tables.gaps "verdicts" nothing draft.fields["verdicts"] =
-        Base.invokelatest(verdicts_json!, draft, graph, callers, deadline)::String
+    is_audit(draft.tables.packages) ||
+        @guarded draft.tables.gaps "verdicts" nothing Base.invokelatest(judge_causes!, draft, graph, callers, deadline)
     return push!(draft.timings, "verdicts" => json(time() - began))
 end
 
@@ -159,6 +159,7 @@ function find_sites!(draft::Draft, graph::Graph)
         end
     finally
         draft.fields["searches"] = json_array(rows)
+        @guarded draft.tables.gaps "ranges" nothing draft.fields["excerpts"] = excerpts_json(draft.parsed::Parsed)
         is_disposable(draft.request) || withdraw!(finder.inferences.interpreters)
     end
 end

@@ -19,12 +19,18 @@ struct SiteFinder
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     shared::Dict{Tuple{UInt,UInt},Sites}  # by edge and method
     closures::IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}
+    # The rest is what has been found out about fields, globals and methods, so that it is asked only once.
+    declarations::IdDict{Any,Any}
+    stored::IdDict{Any,Any}
+    named::IdDict{Method,Vector{Symbol}}
+    callees::IdDict{Any,Any}
 end
 
 SiteFinder(draft::Draft, graph::Graph, callers::Callers) =
     SiteFinder(draft.tables, draft.sources, draft.parsed, callers, Inferences(draft, graph),
         Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
-        IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}())
+        IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), IdDict{Any,Any}(), IdDict{Any,Any}(),
+        IdDict{Method,Vector{Symbol}}(), IdDict{Any,Any}())
 
 inferred!(finder::SiteFinder, instance::MethodInstance) =
     @guarded finder.tables.gaps "sites" nothing inferred!(
@@ -32,6 +38,11 @@ inferred!(finder::SiteFinder, instance::MethodInstance) =
         finder.inferences.interpreters,
         instance
     )
+
+function is_studied(finder::SiteFinder, mod::Module)
+    packages = finder.tables.packages
+    return finder.parsed !== nothing && packages.list[package_of(packages, mod)].name in (finder.parsed::Parsed).studied
+end
 
 "How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
 function fit(@nospecialize(signature), @nospecialize(edge))
@@ -119,10 +130,16 @@ function line_json(finder::SiteFinder, code::Inferred, statement::Int)
         file,
         place[2]
     )::Tuple{String,Int}
-    return json_object([
+    finder.parsed === nothing || push!((finder.parsed::Parsed).edited, (file, line))
+    return json_object(line_fields(finder, code, file, line, range))
+end
+
+function line_fields(finder::SiteFinder, code::Inferred, file::Symbol, line::Int, range::String)
+    tables = finder.tables
+    return [
         "instance" => json(instance_row!(tables, code.instance)),
         "file" => json(relative_path(tables.packages, package_of(tables.packages, code.method.module), file)),
-        "line" => json(line), "source" => json(source_line!(finder.sources, file, line)), "range" => range])
+        "line" => json(line), "source" => json(source_line!(finder.sources, file, line)), "range" => range]
 end
 
 """
@@ -142,18 +159,24 @@ function statement_range_json!(finder::SiteFinder, code::Inferred, statement::In
     return call_range_json!(finder.parsed, file, line, name, count(<=(statement), alike), length(alike))
 end
 
-function reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::Int)
-    line = line_json(finder, code, reason.statement == 0 ? call : reason.statement)
-    return json_object(["kind" => json(reason.kind), "subject" => json(reason.subject),
-        "type" => json(type_text(reason.type)), "at" => something(line, "null")])
-end
+reason_json(reason::Reason, line::Union{Nothing,String}) = json_object([
+    "kind" => json(reason.kind), "subject" => json(reason.subject), "type" => json(type_text(reason.type)),
+    "at" => something(line, "null")])
 
-function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause::Union{Nothing,Method},
-    traced::Bool,
-    from_argument::Base.RefValue{Bool})
+reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::Int) =
+    reason_json(reason, line_json(finder, code, reason.statement == 0 ? call : reason.statement))
+
+"The fields that every site has, or `nothing` if the call has no line."
+function site_fields(finder::SiteFinder, code::Inferred, call::InferredCall)
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
-    fields = ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
+    return ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
+end
+
+function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, broken::BrokenCall, traced::Bool,
+    from_argument::Base.RefValue{Bool})
+    fields, cause = site_fields(finder, code, call), isempty(broken.causes) ? nothing : broken.causes[1]
+    fields === nothing && return nothing
     met = methods_met(code, call.statement, tuple_type(call.types))
     met > 0 && push!(fields, "methods" => json(met))
     position = open_argument(call, cause)
@@ -166,21 +189,44 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, cause
     push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
     reason =
         holder === nothing ? why_abstract(code, call.values[position], call.statement) :
-        Reason(
-            "container",
-            variable_name(code, call.values[position]),
-            call.types[position],
-            call.statement,
-            0
-        )
+        in_container(code, call, position)
     reason === nothing && return json_object(fields)
     push!(fields, "reason" => reason_json(finder, code, reason, call.statement))
     from_argument[] |= reason.kind == "argument"
     key = (objectid(code.method), call.statement)
     traces = finder.traces[key] = get(finder.traces, key, 0) + 1
-    origin = traced && traces <= TRACES_PER_CALL ? trace_origin(finder, code, reason) : nothing
-    origin === nothing || push!(fields, "origin" => reason_json(finder, origin[1], origin[2], origin[3]))
+    if reason.kind == "argument"
+        origin = traced && traces <= TRACES_PER_CALL ? origin_in_callers(finder, code, reason) : nothing
+        origin === nothing || push!(fields, "origin" => origin_json(finder, origin))
+    elseif is_studied(finder, code.method.module)
+        origin = origin_of(finder, Origin(code, reason, call.statement))
+        push!(fields, "origin" => origin_json(finder, origin))
+        push!(fields, "narrowed" => narrowed_json(finder, code, reason, origin.reason, call, broken))
+    end
     return json_object(fields)
+end
+
+"""
+The sites of a call that was abstract only because inference had reached its limit on recursion. Inferred on its
+own, the method has the concrete type at that call.
+"""
+function recursion_sites(finder::SiteFinder, code::Inferred, broken::BrokenCall)
+    sites, edge = String[], edge_signature(broken.edge)
+    open = abstract_arguments(edge)
+    (isempty(open) || !is_recursive(finder.callers, code.instance)) && return sites
+    for i in 1:length(code.source.code)
+        call = call_at(code, i)
+        signature = call === nothing ? nothing : tuple_type(call.types)
+        (signature !== nothing && Base.isdispatchtuple(signature) && subtype(signature, edge)) || continue
+        fields, j = site_fields(finder, code, call), open[1] + 1
+        was = Base.rewrap_unionall(parameters(edge)[j], edge)
+        (fields === nothing || !(was isa Type)) && continue
+        push!(fields, "argument" => json(j - 1), "inferred" => json(type_text(was)),
+            "reason" => reason_json(finder, code, Reason("recursion", variable_name(code, call.values[j]), was, i, 0), i),
+            "narrowed" => narrowed_json(Narrower(call.types[j], true), true))
+        push!(sites, json_object(fields))
+    end
+    return unique!(identity, sites)
 end
 
 "The same for a call in each specialization of one method."
@@ -194,15 +240,9 @@ function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     sites, from_argument, code = String[], Ref(false), inferred!(finder, broken.dependent)
     code === nothing && return Sites("[]", false, 0)
     calls = calls_to(code, broken.edge)
+    isempty(calls) && append!(sites, recursion_sites(finder, code, broken))
     for call in calls
-        site = site_json(
-            finder,
-            code,
-            call,
-            isempty(broken.causes) ? nothing : broken.causes[1],
-            traced,
-            from_argument
-        )
+        site = site_json(finder, code, call, broken, traced, from_argument)
         site === nothing || site in sites || push!(sites, site)
     end
     is_only =

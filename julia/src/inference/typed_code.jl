@@ -107,3 +107,8 @@ function called_name(call::InferredCall)
     end
     return callee isa DataType && function_name(callee) !== nothing ? String(callee.name.name)[2:end] : ""
 end
+
+"Julia splits a small union into its cases, and calls each directly."
+is_resolved(@nospecialize(type)) =
+    !is_abstract(type) ||
+    type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))

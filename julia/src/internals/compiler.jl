@@ -66,6 +66,15 @@ function call_compiler(name::Symbol, arguments::Vector{Any})
     return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
 end
 
+"Move the code that `interpreter` has compiled to the list of what may have to be withdrawn."
+function note_compiled!(interpreters::Interpreters, @nospecialize(interpreter))
+    KEEPS_SOURCES || return nothing
+    compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
+    LISTS_COMPILED && foreach(code -> push!(interpreters.compiled, code), keys(compiled))
+    empty!(compiled)
+    return nothing
+end
+
 function infer_source!(
     reached::IdDict{Any,Any},
     interpreters::Interpreters,
@@ -80,11 +89,7 @@ function infer_source!(
     end
     @static if HAS_EDGES
         frame = call_compiler(:typeinf_frame, Any[interpreter, instance, false])
-        if KEEPS_SOURCES
-            compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
-            LISTS_COMPILED && foreach(code -> push!(interpreters.compiled, code), keys(compiled))
-            empty!(compiled)
-        end
+        note_compiled!(interpreters, interpreter)
         frame isa Core.Compiler.InferenceState || return nothing
         for i in 1:length(frame.stmt_info)
             frame.stmt_info[i] isa Core.Compiler.NoCallInfo && continue
@@ -107,6 +112,29 @@ function infer_source!(
             1
         )
     end
+end
+
+"""
+Infer an instance again after `change!` has edited the statements of its lowered code. The result is not cached.
+It gives `nothing` for a generated function.
+"""
+function infer_changed(change!::F, interpreters::Interpreters, instance::MethodInstance, world::UInt) where {F}
+    method = instance.def
+    (method isa Method && !isdefined(method, :generator) && !isempty(lowered(method))) || return nothing
+    source, interpreter = Base.uncompressed_ir(method)::Core.CodeInfo, interpreter!(interpreters, world)
+    change!(source.code::Vector{Any})
+    result = call_compiler(:InferenceResult, Any[instance])
+    frame = call_compiler(:InferenceState, Any[result, source, :no, interpreter])
+    call_compiler(:typeinf, Any[interpreter, frame])
+    note_compiled!(interpreters, interpreter)
+    inferred = getfield(frame, :src)::Core.CodeInfo
+    return inferred.slottypes === nothing ? nothing : Inferred(instance, method, inferred, IdDict{Any,Any}())
+end
+
+"The instance of `method` for a call."
+function instance_for(method::Method, @nospecialize(call))
+    found = ccall(:jl_type_intersection_with_env, Any, (Any, Any), call, method.sig)::Core.SimpleVector
+    return ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, found[2])
 end
 
 "The number of the local variable that `value` is, or 0."
@@ -159,16 +187,8 @@ end
 
 function compile(@nospecialize(interpreter), method::Method, @nospecialize(call), world::UInt)
     collect_garbage()
-    parameters = (ccall(
-        :jl_type_intersection_with_env,
-        Any,
-        (Any, Any),
-        call,
-        method.sig
-    )::Core.SimpleVector)[2]::Core.SimpleVector
-    instance =
-        ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, parameters)
-    arguments = HAS_EDGES ? Any[interpreter, instance] : Any[interpreter, method, call, parameters]
+    instance = instance_for(method, call)
+    arguments = HAS_EDGES ? Any[interpreter, instance] : Any[interpreter, method, call, instance.sparam_vals]
     # Which caches it, and so gives its callees their backedges.
     result = call_compiler(:typeinf_type, copy(arguments))
     source = call_compiler(:typeinf_code, push!(arguments, true))

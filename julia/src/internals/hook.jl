@@ -60,8 +60,19 @@ function start(log = nothing)
         started = time(),
         ending = Any[],
         lists = Any[logmeths, logedges],
-        lapses = Any[]
+        lapses = Any[],
+        inferred = list_inferred()
     )
+end
+
+# Whether Julia can list the code that it infers, with the time that each took. A precompiling Julia needs that list itself.
+lists_inferred() = hasfield(Core.CodeInstance, :time_infer_self) && ccall(:jl_generating_output, Cint, ()) == 0
+
+# The list to which Julia adds all that it infers from now on. It stays empty where Julia keeps no times.
+function list_inferred()
+    inferred = Any[]
+    lists_inferred() && ccall(:jl_set_newly_inferred, Cvoid, (Any,), inferred)
+    return inferred
 end
 
 # Julia gives the list that the first log already has, if it is on.
@@ -97,6 +108,7 @@ function stop(recording, @nospecialize(problem))
     keep_on(recording, "")
     ccall(:jl_debug_method_invalidation, Any, (Cint,), 0)
     LOAD_LOG === nothing || LOAD_LOG.debug_method_invalidation(false)
+    lists_inferred() && ccall(:jl_set_newly_inferred, Cvoid, (Any,), nothing)
     isempty(recording.lapses) || gather(recording)
     delete!(ENV, "SNOOPCOLLAPSE_RECORDING_PID")
     push!(recording.ending, Base.get_world_counter())

@@ -14,10 +14,3 @@ function time_imports()
     truncate(stdout, 0)
     Base.TIMING_IMPORTS[] = 1
 end
-
-"The list to which Julia adds all that it infers from now on. Before 1.12 it has no times, and stays empty."
-function list_inferred()
-    inferred = Any[]
-    hasfield(Core.CodeInstance, :time_infer_self) && ccall(:jl_set_newly_inferred, Cvoid, (Any,), inferred)
-    return inferred
-end

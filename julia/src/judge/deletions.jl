@@ -12,23 +12,6 @@ const MOST_SUBTYPES = 24
 gravity(verdict::Verdict) =
     verdict.word == "differs" ? 3 : verdict.word == "unknown" ? 2 : verdict.proven ? 0 : 1
 
-"""
-Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose
-names have a #.
-"""
-function is_inner_constructor(method::Method)
-    code = lowered(method)
-    function is_closure(@nospecialize(x))::Bool
-        x isa Core.SSAValue && return is_closure(code[x.id])
-        x isa Expr && return x.head === :call && length(x.args) > 1 && is_closure(x.args[2])
-        return x isa GlobalRef && startswith(String(x.name), '#')
-    end
-    return any(1:length(code)) do i
-        made = code[i] isa Expr && (code[i]::Expr).head === :(=) ? (code[i]::Expr).args[2] : code[i]
-        made isa Expr && (made.head === :new || made.head === :splatnew) && !is_closure(made.args[1])
-    end
-end
-
 examples_for!(judge::Judge, method::Method) =
     get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
 
@@ -67,13 +50,14 @@ function judge_samples!(
     tried::Vector{Method},
     gone::Vector{Method}
 )::Verdict
-    worst, judged, untried = nothing, Method[], Method[]
+    worst, judged, untried, working = nothing, Method[], Method[], 0
     for method in tried[1:(length(tried) > MOST_METHODS ? 2 : end)]
         found =
             judge_sample!(takers, judge, examples, method, gone, max(CALLS_PER_METHOD + 1 - length(tried), 1))
         push!(isempty(found) ? untried : judged, method)
         for verdict in found
-            verdict.word == "differs" && return verdict
+            verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, working, verdict.contradicts)
+            working += 1
             (worst === nothing || gravity(verdict) > gravity(worst)) && (worst = verdict)
         end
     end

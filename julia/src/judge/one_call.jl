@@ -2,15 +2,17 @@
 
 """
 `word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument; another \"same\" for so
-many `calls`.
+many `calls`. A \"differs\" was found after so many that did not. If the method `contradicts` a supertype, that is the supertype's name.
 """
 struct Verdict
     word::String
     evidence::String
     proven::Bool
     calls::Int
+    contradicts::Union{Nothing,String}
 end
-Verdict(word::String, evidence::String, proven::Bool = false) = Verdict(word, evidence, proven, 0)
+Verdict(word::String, evidence::String, proven::Bool = false, calls::Int = 0) =
+    Verdict(word, evidence, proven, calls, nothing)
 
 "Every instance that depends on one of these."
 function all_callers(start::Vector{MethodInstance})
@@ -104,7 +106,8 @@ function judge_call!(
         return something(doubt, Verdict("same", text * " compiles to the same code."))
     end
     difference = inferred_difference(judge, old, new, other)
-    difference === nothing || return Verdict("differs", text * " " * difference * ".")
+    difference === nothing ||
+        return Verdict("differs", text * " " * difference * ".", false, 0, contradicted_supertype(method, old, new))
 
     may_run = old.harmless && new.harmless && (isbitstype(old.result) || Base.isType(old.result))
     agreed = may_run ? compare_values(judge, method, other, call) : 0
@@ -116,6 +119,22 @@ function judge_call!(
         same_type(old.result, new.result) ? " still infers as " * before :
         " would infer as " * after * ", and not " * before
     return Verdict("unknown", text * kept * ".")
+end
+
+"""
+The fallback may only read a parameter of the supertype that the package declared, as `eltype` does for an array. A method
+that gives another type then contradicts that supertype. This gives its text, or `nothing`.
+"""
+function contradicted_supertype(method::Method, old::Compiled, new::Compiled)
+    before, after, items = only_constant(old.code), only_constant(new.code), parameters(old.instance.specTypes)
+    (length(items) == 2 && before !== nothing && after !== nothing && before[] isa Type && after[] isa Type) || return nothing
+    type = Base.isType(items[2]) ? type_parameter(items[2]) : items[2]
+    (type isa DataType && Base.moduleroot(type.name.module) === Base.moduleroot(method.module)) || return nothing
+    while (type = (type::DataType).super) !== Any
+        declared = type.parameters
+        any(i -> declared[i] === after[], 1:length(declared)) && return type_text(type)
+    end
+    return nothing
 end
 
 "What inference alone shows that a call would do otherwise, or `nothing`."

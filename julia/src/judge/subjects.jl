@@ -60,7 +60,7 @@ function subjects_json(
             push!(methods, method)
     )
     world = Base.get_world_counter()
-    recording = Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[])
+    recording = Recording(Any[], Any[], nothing, nothing, 0, world, 0.0, 0.0, nothing, Any[], Any[])
     index, parsed = MethodIndex(recording), Parsed(Sources(Packages()), String[], recording)
     for method in methods
         calls, repeated = among(method, callers) ? varied_calls!(examples, method) : Any[], false

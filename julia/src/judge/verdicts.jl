@@ -1,17 +1,13 @@
 # Which causes are judged, in what order, and the capture's rows for them.
 
+"So many places of other packages are judged too, for the report to name a dependency's edit."
+const OTHERS_JUDGED = 6
+
 """
-The causes by line and function: those of the packages under study first, and then by how much they
-invalidate.
+The causes by line and function. Those of the packages under study come first, and of those the ones that could
+save most.
 """
-function places_to_judge(draft::Draft, graph::Graph, callers::Callers)
-    weights, lists = IdDict{Method,Int}(), IdDict{Any,Int}()
-    for piece in graph.pieces, call in piece.broken
-        lists[call.added] = max(get(lists, call.added, 0), weight!(callers, piece.instance))
-    end
-    for (list, weight) in lists, method in list::Vector{Method}
-        weights[method] = max(get(weights, method, 0), weight)
-    end
+function places_to_judge(draft::Draft, weights::IdDict{Method,Float64})
     places = Dict{Tuple{Symbol,Int32,Symbol},Vector{Method}}()
     for method in keys(weights)
         push!(get!(() -> Method[], places, (method.file, method.line, method.name)), method)
@@ -20,35 +16,74 @@ function places_to_judge(draft::Draft, graph::Graph, callers::Callers)
     # The first methods are the ones tried, so their order must not depend on where they lie in memory.
     for methods in found
         is_long = length(methods) > LONGEST_LIST
-        permute!(
-            methods,
-            sortperm(
-                String[is_long ? runtime_text(method.sig) : call_text(method.sig) for method in methods]
-            )
-        )
+        permute!(methods, sortperm(String[is_long ? runtime_text(method.sig) : call_text(method.sig) for method in methods]))
     end
-    is_studied(method::Method) = packages.list[package_of(packages, method.module)].name in draft.studied
-    found = found[sortperm(
-        String[
-            String(methods[1].file) * string(methods[1].line; pad = 9) * String(methods[1].name) for
-            methods in found
-        ]
-    )]
-    found = found[sortperm(
-        Int[
-            -maximum(method -> weights[method], methods) - 10^6 * is_studied(methods[1]) for methods in found
-        ]
-    )]
-    return found, count(methods -> is_studied(methods[1]), found)
+    found = found[sortperm(String[
+        String(methods[1].file) * string(methods[1].line; pad = 9) * String(methods[1].name) for methods in found
+    ])]
+    found = found[sortperm(Int[-round(Int, 100 * maximum(method -> weights[method], methods)) for methods in found])]
+    is_mine(methods::Vector{Method}) = packages.list[package_of(packages, methods[1].module)].name in draft.studied
+    return vcat(filter(is_mine, found), first(filter(!is_mine, found), OTHERS_JUDGED))
 end
 
-"So many places of other packages are judged too, for the report to name a dependency's edit."
-const OTHERS_JUDGED = 6
+"The verdict on some methods that go together. `catch_all` is the one for whose sake the others are there."
+struct Judgement
+    verdict::Verdict
+    gone::Vector{Method}
+    derived_through::Union{Nothing,String}
+    catch_all::Union{Nothing,Method}
+end
 
-"The capture's `verdicts`, as far as `deadline` allows."
-function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::Float64)
+function Judgement(judge::Judge, draft::Draft, causes::Vector{Method}, gone::Vector{Method}, catch_all::Union{Nothing,Method})
+    verdict = judge_deletion!(judge, causes, gone)
+    through = verdict.word == "unknown" ? derived_through(judge, draft.tables.packages, gone) : nothing
+    return Judgement(verdict, gone, through, catch_all)
+end
+
+"Judge a catch-all together with its companions, if it has any. `done` receives the judgement for each of them."
+function judge_catch_all!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draft, method::Method, weights::IdDict{Method,Float64})
+    others = companions(judge, draft, method, weights)
+    filter!(other -> !haskey(done, other) && length(fellows(draft, other)) == 1, others)
+    isempty(others) && return nothing
+    gone = vcat(others, method)
+    together = Judgement(judge, draft, gone, gone, method)
+    # A catch-all that is narrowed, and not deleted, still lets its companions go.
+    without = together.verdict.word == "differs" ?
+        Judgement(judge_samples!(MethodInstance[], judge, examples_for!(judge, method), others, gone), gone, nothing, method) :
+        together
+    foreach(other -> done[other] = without, others)
+    return done[method] = together
+end
+
+"The row for the `causes` of one line, or `nothing` if no one edit would take them all."
+function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draft, graph::Graph, causes::Vector{Method},
+    weights::IdDict{Method,Float64})
+    method, tables = causes[1], draft.tables
+    # A special case is judged with its catch-all, whichever of the two could save more.
+    for other in (length(causes) == 1 ? methods_like(draft, method) : Method[])
+        other.module === method.module && haskey(weights, other) && !haskey(done, other) && subtype(method.sig, other.sig) &&
+            length(fellows(draft, other)) == 1 && judge_catch_all!(done, judge, draft, other, weights)
+    end
+    if !haskey(done, method)
+        gone = fellows(draft, method)
+        length(joined(gone, causes)) == length(gone) || return nothing
+        judgement = Judgement(judge, draft, causes, gone, nothing)
+        foreach(fellow -> done[fellow] = judgement, gone)
+    end
+    found = done[method]
+    row(other::Union{Nothing,Method}) = json(other === nothing ? nothing : method_row!(tables, other))
+    return json_array([
+        json_array(String[row(cause) for cause in causes]), json(found.verdict.word), json(found.verdict.evidence),
+        json(found.verdict.proven), json(found.verdict.calls),
+        json_array(String[row(first_taker(judge, cause, found.gone)) for cause in causes]),
+        json(found.derived_through), json(found.verdict.contradicts), row(found.catch_all),
+        length(causes) == 1 ? narrowed_method_json!(judge, draft, graph, method) : "null"])
+end
+
+"Add the capture's `verdicts`, as far as `deadline` allows, and a method of each line that is left `unjudged`."
+function judge_causes!(draft::Draft, graph::Graph, callers::Callers, deadline::Float64)
     needs("judge")
-    world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Verdict}()
+    world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Judgement}()
     judge = Judge(
         draft.index::MethodIndex,
         draft.parsed::Parsed,
@@ -57,32 +92,20 @@ function verdicts_json!(draft::Draft, graph::Graph, callers::Callers, deadline::
         IdDict{Module,Examples}(),
         Pair{Vector{Method},Vector{MethodInstance}}[]
     )
-    places, studied = places_to_judge(draft, graph, callers)
-    for causes in places[1:min(end, studied + OTHERS_JUDGED)]
-        time() < deadline || break
-        method = causes[1]
-        current_method(method) === method || continue
-        verdict, gone = get(done, method, nothing), fellows(draft, method)
-        if verdict === nothing
-            length(joined(gone, causes)) == length(gone) || continue
-            verdict = @guarded draft.tables.gaps "verdicts" nothing judge_deletion!(judge, causes, gone)::Verdict
-            verdict === nothing && continue
-            for fellow in gone
-                done[fellow] = verdict
-            end
+    weights, unjudged = cause_weights(graph, instance -> weight!(callers, instance)), Int[]
+    for causes in places_to_judge(draft, weights)
+        current_method(causes[1]) === causes[1] || continue
+        time() < deadline || (push!(unjudged, method_row!(draft.tables, causes[1])); continue)
+        row = try
+            verdict_json!(done, judge, draft, graph, causes, weights)
+        catch problem
+            problem isa InterruptException && rethrow()
+            haskey(ENV, "SCDEBUG") && Base.invokelatest(Base.display_error, problem, catch_backtrace())
+            json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json("unknown"),
+                json("Julia could not judge it. " * error_type(problem)), json(false)])
         end
-        takers = String[
-            (
-                other = first_taker(judge, cause, gone);
-                other === nothing ? "null" : json(method_row!(draft.tables, other))
-            ) for cause in causes
-        ]
-        push!(
-            rows,
-            json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json(verdict.word),
-                json(verdict.evidence),
-                json(verdict.proven), json(verdict.calls), json_array(takers)])
-        )
+        row === nothing || push!(rows, row)
     end
-    return json_array(rows)
+    draft.fields["verdicts"], draft.fields["unjudged"] = json_array(rows), json(unjudged)
+    return nothing
 end

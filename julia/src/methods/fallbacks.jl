@@ -42,6 +42,23 @@ lowered(method::Method) =
     isdefined(method, :source) && method.source !== nothing ?
     (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
 
+"""
+Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose
+names have a #.
+"""
+function is_inner_constructor(method::Method)
+    code = lowered(method)
+    function is_closure(@nospecialize(x))::Bool
+        x isa Core.SSAValue && return is_closure(code[x.id])
+        x isa Expr && return x.head === :call && length(x.args) > 1 && is_closure(x.args[2])
+        return x isa GlobalRef && startswith(String(x.name), '#')
+    end
+    return any(1:length(code)) do i
+        made = code[i] isa Expr && (code[i]::Expr).head === :(=) ? (code[i]::Expr).args[2] : code[i]
+        made isa Expr && (made.head === :new || made.head === :splatnew) && !is_closure(made.args[1])
+    end
+end
+
 resolved(@nospecialize(x)) =
     x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
 
@@ -170,6 +187,12 @@ with the type.
 """
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
+"Whether the `code` of a `convert` calls the type that it converts to, which is a parameter of the method."
+function calls_its_type(code::Vector{Any})
+    is_parameter(@nospecialize(x)) = x isa Core.SSAValue ? is_parameter(code[x.id]) : x isa Expr && x.head === :static_parameter
+    return any(i -> code[i] isa Expr && (code[i]::Expr).head === :call && is_parameter((code[i]::Expr).args[1]), 1:length(code))
+end
+
 "A word that docs/formats.md explains, a detail, and the fallback."
 function standing(
     index::MethodIndex,
@@ -194,8 +217,8 @@ function standing(
     throws =
         !any(i -> code[i] isa Core.GotoIfNot, 1:length(code)) &&
         any(i -> used[i] === throw || used[i] === error, 1:length(used))
-    other === nothing || throws || is_interface || return ("optional", "", other)
-    return (method.name === :convert && own == [3] ? "conversion" : "needed", "", other)
+    method.name === :convert && own == [3] && return ("conversion", calls_its_type(code) ? "constructor" : "", other)
+    return (other === nothing || throws || is_interface ? "needed" : "optional", "", other)
 end
 
 "\"()\" or \"Union{}\" if `method` meets a call only there, with none of the types that it was written for."

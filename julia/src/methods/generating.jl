@@ -111,6 +111,7 @@ end
 "Its line, that line's text, and its range."
 function name_source_json!(parsed::Parsed, method::Method)
     place = name_source!(parsed, method)
+    push!(parsed.edited, (method.file, place === nothing ? Int(method.line) : place.line))
     place === nothing && return "null"
     return json_array([
         json(place.line),

@@ -1,5 +1,5 @@
 # Type piracy as Aqua.jl defines it: a package owns neither the function nor any argument type.
-# An extension counts as its parent package.
+# An extension counts as its parent package, and a package owns the types that it implements for another.
 
 "What counts as owned: all of a package's types and functions, or one of them."
 struct Claim
@@ -10,7 +10,39 @@ end
 
 function covers(claim::Claim, name::Core.TypeName)
     any(other -> other === name, claim.met) || push!(claim.met, name)
-    return claim.owner === name || claim.owner === package_of(claim.packages, name.module)
+    owner, declarer = claim.owner, package_of(claim.packages, name.module)
+    return owner === name || owner === declarer || owner isa Int && implements!(claim.packages, owner, declarer)
+end
+
+"A package that implements another's types has more than this many times as many methods for them."
+const MORE_METHODS = 4
+
+"""
+Whether `declarer` only declares types that `package` implements, so that others can name them without loading it.
+That is so if `package` exports one of those types, and has nearly all of their methods of Base's functions.
+"""
+function implements!(packages::Packages, package::Int, declarer::Int)::Bool
+    packages.list[package].kind == packages.list[declarer].kind == "package" || return false
+    known = get(packages.implemented, (package, declarer), nothing)
+    known === nothing || return known
+    packages.implemented[(package, declarer)] = false  # counting the methods asks the same question again
+    exports_a_type_of(packages, package, declarer) || return false
+    function is_for_the_types(method::Method)
+        callee = family(method.sig)
+        return callee isa Core.TypeName && package_of(packages, callee.module) == BASE &&
+               is_entitled(Claim(packages, declarer, Core.TypeName[]), method)
+    end
+    ours, theirs = (count(is_for_the_types, methods_of!(packages, each)) for each in (package, declarer))
+    return packages.implemented[(package, declarer)] = ours > MORE_METHODS * theirs
+end
+
+function exports_a_type_of(packages::Packages, package::Int, declarer::Int)
+    for (mod, number) in packages.by_module, name in (number == package ? names(mod) : Symbol[])
+        (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || continue
+        type = Base.unwrap_unionall(getglobal(mod, name))
+        type isa DataType && package_of(packages, type.name.module) == declarer && return true
+    end
+    return false
 end
 
 "Whether every value that `x` stands for involves something that is claimed."

@@ -19,6 +19,8 @@ struct Packages
     by_module::IdDict{Module,Int}              # root modules; an extension maps to its parent
     images::Vector{Image}
     paths::IdDict{Symbol,Tuple{Int,String}}
+    methods::Vector{Vector{Method}}            # by package; empty until `methods_of!` is first called
+    implemented::Dict{Tuple{Int,Int},Bool}     # the answers of `implements!`
 end
 
 const BASE, MAIN = 1, 2
@@ -31,7 +33,9 @@ function Packages(gaps::Gaps = Gaps())
         list,
         IdDict{Module,Int}(Base => BASE, Core => BASE, Main => MAIN),
         Image[],
-        IdDict{Symbol,Tuple{Int,String}}()
+        IdDict{Symbol,Tuple{Int,String}}(),
+        Vector{Method}[],
+        Dict{Tuple{Int,Int},Bool}()
     )
     compiler = compiler_root()
     if !haskey(packages.by_module, compiler)
@@ -104,6 +108,16 @@ function project_field(folder::String, key::String)
 end
 
 package_of(packages::Packages, mod::Module) = get(packages.by_module, Base.moduleroot(mod), MAIN)
+
+"The methods that a package and its extensions define."
+function methods_of!(packages::Packages, package::Int)
+    if isempty(packages.methods)
+        lists = Vector{Method}[Method[] for _ in packages.list]
+        each_method(method -> method isa Method && push!(lists[package_of(packages, method.module)], method))
+        append!(packages.methods, lists)
+    end
+    return packages.methods[package]
+end
 
 "The package whose image holds `object`, or `nothing`: Julia's own image, or made at run time."
 function image_owner(packages::Packages, @nospecialize(object))

@@ -15,10 +15,12 @@ struct Parsed
     world::UInt  # from before the recording, when the parser's code was still valid
     trees::IdDict{Symbol,Union{Nothing,Syntax}}
     name_sources::Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}  # by a method's file, line and name
+    edited::Set{Tuple{Symbol,Int}}  # the files and lines at which the plan may show an edit
 end
 Parsed(sources::Sources, studied::Vector{String}, recording::Recording) =
     Parsed(sources, studied, recording.first_world > 0 ? recording.first_world : Base.get_world_counter(),
-        IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}())
+        IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}(),
+        Set{Tuple{Symbol,Int}}())
 
 "The syntax of a file that is under study, or `nothing`."
 function tree!(parsed::Parsed, file::Symbol)

@@ -11,6 +11,7 @@ struct Recording
     seconds::Float64
     problem::Any
     lapses::Vector{Any}                    # as `start` has them
+    inferred::Vector{Any}                  # the code that Julia inferred meanwhile
 end
 
 "Adopt what `stop`, or SnoopCompileCore's `@snoopr` or `@snoop_invalidations`, returned."
@@ -22,10 +23,11 @@ function Recording(@nospecialize(raw))
             getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any},
             getfield(raw, :log)::Union{Nothing,String}, getfield(raw, :loaded)::Vector{Module},
             getfield(raw, :world)::UInt, ending[1]::UInt,
-            started, (ending[2]::Float64) - started, ending[3], getfield(raw, :lapses)::Vector{Any})
+            started, (ending[2]::Float64) - started, ending[3], getfield(raw, :lapses)::Vector{Any},
+            getfield(raw, :inferred)::Vector{Any})
     end
     foreign(methods::Vector{Any}, edges::Vector{Any}) =
-        Recording(methods, edges, "", nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing, Any[])
+        Recording(methods, edges, "", nothing, 0, Base.get_world_counter(), Inf, 0.0, nothing, Any[], Any[])
     raw isa Vector{Any} && return foreign(raw, Any[])
     isdefined(raw, :logmeths) && isdefined(raw, :logedges) &&
         return foreign(getfield(raw, :logmeths)::Vector{Any}, getfield(raw, :logedges)::Vector{Any})

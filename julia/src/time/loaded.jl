@@ -1,22 +1,6 @@
 # What makes each loaded package slow to load, or keeps it from its cache. capture/schema.py has it as `LoadedPackage`.
 
-const USES_PER_DEPENDENCY, COMPILED_LINES = 20, 3
-
-function own_table(package::Package, name::String)
-    file = isempty(package.folder) ? nothing : Base.locate_project_file(package.folder)
-    table = file isa String ? get(Base.parsed_toml(file), name, nothing) : nothing
-    return table isa Dict{String,Any} ? table : Dict{String,Any}()
-end
-
-"By name: a package's dependencies, or an extension's package and triggers."
-function needed_by(id::Base.PkgId, package::Package)
-    if id.name != package.name
-        triggers = get(own_table(package, "extensions"), id.name, String[])
-        return push!(triggers isa String ? String[triggers] : copy(triggers::Vector{String}), package.name)
-    end
-    weak = own_table(package, "weakdeps")
-    return sort!(String[name for name in keys(own_table(package, "deps")) if !haskey(weak, name)])
-end
+const COMPILED_LINES = 3
 
 "The line that keeps a package from being cached, and the method that it overwrites, if that is why."
 function uncached_fields(sources::Sources, mod::Module, entry::String, warnings::String)
@@ -71,18 +55,10 @@ function compiled_lines_json(sources::Sources, mod::Module, inferred::Vector{Any
 end
 
 function uses_fields(sources::Sources, mod::Module, uses::Uses)
-    place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
-    rows = String[]
-    for dependency in uses.dependencies
-        own = Use[use for use in uses.found if use.dependency === dependency]
-        found = vcat(filter(use -> !use.adds_method, own), filter(use -> use.adds_method, own))
-        push!(rows, json_object([
-            "dependency" => json(String(nameof(dependency))), "count" => json(length(found)),
-            "methods" => json(count(use -> use.adds_method, found)),
-            "lines" => json_array(String[place(use.at) for use in first(found, USES_PER_DEPENDENCY)])]))
-    end
-    requires = String[json_array([json(name), place(at)]) for (name, at) in uses.requires]
-    return ["uses" => json_array(rows), "requires" => json_array(requires)]
+    requires = String[
+        json_array([json(name), line_json(sources, mod, at.file::Symbol, at.line)]) for (name, at) in uses.requires
+    ]
+    return ["uses" => uses_json(sources, mod, uses), "requires" => json_array(requires)]
 end
 
 function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vector{String}, warnings::String)

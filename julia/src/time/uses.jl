@@ -7,13 +7,17 @@ struct Use
     adds_method::Bool
 end
 
-"`requires` has the `@require` blocks, each with the package that it waits for."
+"""
+`requires` has the `@require` blocks, each with the package that it waits for. `imports` has the `using` and `import`
+statements, each with a package that it names.
+"""
 struct Uses
     modules::Vector{Module}
     dependencies::Vector{Module}
     owners::IdDict{Symbol,Vector{Module}}
     found::Vector{Use}
     requires::Vector{Pair{String,LineNumberNode}}
+    imports::Vector{Pair{Symbol,LineNumberNode}}
 end
 
 "Whether `name`, in `mod`, is `dependency` or its own, or is exported by it for a package that only it brings."
@@ -76,6 +80,13 @@ function add_use!(uses::Uses, use::Use)
     return nothing
 end
 
+function note_imports!(uses::Uses, code::Expr, at::LineNumberNode)
+    code.head === :. && code.args[1] isa Symbol && return push!(uses.imports, code.args[1]::Symbol => at)
+    for i in 1:(code.head === :(:) || code.head === :as ? 1 : length(code.args))
+        code.args[i] isa Expr && note_imports!(uses, code.args[i]::Expr, at)
+    end
+end
+
 "`served` are the dependencies for which the method around `code` is defined; `nothing` at the top level."
 function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served::Union{Nothing,Vector{Module}})
     if code isa Symbol
@@ -99,13 +110,14 @@ function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served:
         part isa LineNumberNode && (at = part)
         # Importing is no use, unless a macro does more with it.
         is_import = part isa Expr && (part.head === :using || part.head === :import) && code.head !== :macrocall
-        is_import || find_uses!(uses, part, at, served)
+        is_import ? note_imports!(uses, part::Expr, at) : find_uses!(uses, part, at, served)
     end
     return nothing
 end
 
 function uses_in(mod::Module, folder::String, dependencies::Vector{Module})
-    uses = Uses(modules_in(mod), dependencies, IdDict{Symbol,Vector{Module}}(), Use[], Pair{String,LineNumberNode}[])
+    uses = Uses(modules_in(mod), dependencies, IdDict{Symbol,Vector{Module}}(), Use[], Pair{String,LineNumberNode}[],
+        Pair{Symbol,LineNumberNode}[])
     pending = String[joinpath(folder, "src")]
     while !isempty(pending)
         path = popfirst!(pending)

@@ -55,7 +55,7 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
             and not has_links
             and site
             and package
-            and (blamed := blamed_line(site, [package]))
+            and (blamed := blamed_line(site, [package], may_guess=True))
         ):
             at, is_own = blamed[0], True
         if is_own and holder(at) != package:  # another's macro wrote the call

@@ -69,9 +69,12 @@ class BriefDiff(Struct, frozen=True):
     new_seconds: float | None
     trend: Trend
     not_compared: str | None
+    # How long the packages take to load. Each is null unless both sides timed that with nothing being recorded.
+    old_load_seconds: float | None = None
+    new_load_seconds: float | None = None
 
 
-class Diff(BriefDiff, frozen=True):
+class Diff(BriefDiff, frozen=True, kw_only=True):
     """How two recordings differ, and whose change each difference is. `compared` names the old one and the new one."""
 
     changes: tuple[Change, ...]
@@ -124,9 +127,15 @@ def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Col
         new_seconds,
         "same" if now == was else "worse" if now > was else "better",
         None,
-        tuple(changes),
-        (_describe(old), _describe(new)),
+        *_load_seconds(old.report, new.report),
+        changes=tuple(changes),
+        compared=(_describe(old), _describe(new)),
     )
+
+
+def _load_seconds(old: Report, new: Report) -> tuple[float | None, float | None]:
+    is_timed = all(side.breakdown and not side.breakdown.load_is_recorded for side in (old, new))
+    return (old.time.load, new.time.load) if is_timed and old.time and new.time else (None, None)
 
 
 class _Side(NamedTuple):

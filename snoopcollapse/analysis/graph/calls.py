@@ -18,22 +18,22 @@ def line_of(at: Place) -> Line:
     return at.package, at.file, at.line
 
 
-def blamed_line(site: Site, mine: Collection[str]) -> tuple[Place, Reason | None] | None:
-    """Where in `mine` the abstract value of a call comes in, and why."""
-    if holder(site.at) in mine:
-        reason = site.reason
-        is_source = (
-            reason
-            and reason.at
-            and reason.kind not in ("argument", "nospecialize")
-            and holder(reason.at) in mine
-        )
-        return (reason.at if reason and reason.at and is_source else site.at), reason
-    return (
-        (site.origin.at, site.origin)
-        if site.origin and site.origin.at and holder(site.origin.at) in mine
-        else None
-    )
+def blamed_line(site: Site, mine: Collection[str], may_guess: bool) -> tuple[Place, Reason | None] | None:
+    """Where in `mine` the abstract value of a call begins, and why.
+
+    The origin of an argument was found in only one of the callers, so it counts only if the plan `may_guess`.
+    """
+    is_own = holder(site.at) in mine
+    if is_own and site.narrowed and not site.narrowed.is_sound:
+        return site.at, None  # the call is abstract for another reason too
+    is_argument = site.reason is not None and site.reason.kind in ("argument", "nospecialize")
+    for reason in (
+        site.origin if may_guess or not is_argument else None,
+        None if is_argument else site.reason,
+    ):
+        if reason and reason.at and holder(reason.at) in mine and (is_own or reason is site.origin):
+            return reason.at, reason
+    return (site.at, site.reason) if is_own else None
 
 
 class Sites:

@@ -41,7 +41,7 @@ class Backedge(NamedTuple):
 
 @dataclass(frozen=True)
 class Cut:
-    """Backedges to cut, methods to delete, and methods to narrow so that they no longer meet a call at `()` or `Union{}`."""
+    """Backedges to cut, methods to delete, and methods to narrow so that they no longer match their `vacuous` calls."""
 
     backedges: frozenset[int] = frozenset()
     deleted: frozenset[int] = frozenset()
@@ -157,6 +157,12 @@ class Simulation:
             ]
             for piece in self._passing
         }
+        # Inference that goes on with an argument's constant value gives the caller an edge to a piece with no code.
+        # The code that it compiled on the way has no caller, and goes with that piece.
+        called = {pieces[n].instance: n for n in sorted(self._passing) if pieces[n].callers}
+        for number in self._passing:
+            if not pieces[number].callers and pieces[number].instance in called:
+                self._passing_callees[called[pieces[number].instance]].append((NONE, number))
         # The backedges that edits have cut; and with them, those of the pieces that are saved.
         self._severed: set[int] = set()
         self.gone: set[int] = set()
@@ -405,6 +411,9 @@ class Simulation:
     def count(self, outcome: Outcome) -> int:
         """Code of which a package has brought a recompiled copy is not there to be saved."""
         return self._gain(outcome, lambda row: row.lost if row.healed_by is None else 0)
+
+    def load_seconds(self, outcome: Outcome) -> float:
+        return float(self._gain(outcome, lambda row: row.load_seconds))
 
     def seconds(self, outcome: Outcome) -> float:
         return float(self._gain(outcome, lambda row: row.recompile_seconds or 0.0))

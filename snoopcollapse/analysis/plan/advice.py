@@ -35,10 +35,15 @@ def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
         and (family := next((name for name in cause.owners if "." not in name), "Base")) != "Base"
     ):
         return f'{sentence} If {family} is part of your package\'s family, add `treat_as_own = ["{family}"]` to snoopcollapse.toml.'
-    return (
-        sentence
-        or "Your type needs this method, so the fix belongs in the poorly inferred calls that it matches."
-    )
+    return sentence or why_kept(cause) + " The fix then belongs in the poorly inferred calls that it matches."
+
+
+def why_kept(cause: Cause) -> str:
+    """For a method that no remedy is for. It is said to be needed only with the call that would break."""
+    deletion = AddedMethod(cause).deletion
+    if deletion.verdict == "differs":
+        return f"It is needed. Without it: {deletion.evidence}"
+    return "We could not tell whether your type needs this method."
 
 
 def which_argument(site: Site, call: str = "") -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from snoopcollapse.analysis.model import Brief, Edit, Judged, Place, Reason, Report, Step
+from snoopcollapse.analysis.model import Brief, ChangedLines, Edit, Judged, Place, Reason, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.plan import advice
 
@@ -40,6 +40,7 @@ class LoneEdit(Judged, frozen=True):
     about: str
     calls: tuple[PoorlyInferredCall, ...]
     calls_in_all: int
+    change: ChangedLines | None
 
 
 class LoneStep(LoneEdit, frozen=True):
@@ -51,6 +52,7 @@ class LoneStep(LoneEdit, frozen=True):
     exact: bool
     or_more: bool
     seconds: float | None
+    load_seconds: float
     compile_seconds: float | None
     unused: int
     why_unused: str | None
@@ -69,6 +71,8 @@ class LonePlan(Brief, frozen=True):
 
 def _enclosing(report: Report, edit: Edit) -> EnclosingMethod | None:
     """The last method of that name which begins at or above the line. A generated one begins below its name's list."""
+    if edit.side == "dependency":
+        return None
     at = edit.at
     alike = [
         method

@@ -42,7 +42,9 @@ def proposals(
     """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
     planner = Planner(report, [code.package])
     found: dict[Rewrite, list[PossibleEdit]] = {}
-    for option in planner.options:
+    for option in (
+        each for each in planner.options if each.edit.side != "dependency" and not each.companions
+    ):
         parts = _of_calls if option.edit.side == "victim" else _of_methods
         for candidate, cut in parts(planner, option, code, is_open):
             found.setdefault(candidate, []).append(PossibleEdit(option.edit, cut))
@@ -76,10 +78,9 @@ def _of_calls(
                 simulation.report.graph.sites[found[simulation.backedges[number].copy]], set()
             ).add(number)
     for site, backedges in by_site.items():
-        if (around := code.around(site.at)) is None:
+        if (target := code.call_target(site)) is None:
             continue
-        exact = code.exactly(site.at)
-        target = CallTarget(code, site, around, exact if exact and exact.kind == "call" else None)
+        around = target.around
         if chosen := next(filter(is_open, _rewrites_at(target)), None):
             if not remedies.changes_inference(chosen.remedy):
                 statement = Splice(site.at.file, around.statement.start, around.end, "")

@@ -1,6 +1,7 @@
 """The plan: which edits to make, in what order, and what each adds to those before it."""
 
 import heapq
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,10 @@ from snoopcollapse.analysis.graph.simulation import NONE, Cut, Outcome, Simulati
 from snoopcollapse.analysis.model import Outlook, Report, Step
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.plan import remedies
-from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit, call_options, method_options
+from snoopcollapse.analysis.plan.call_options import call_options
+from snoopcollapse.analysis.plan.dependency_options import dependency_options
+from snoopcollapse.analysis.plan.method_options import kept_methods, method_options
+from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit
 from snoopcollapse.analysis.plan.steps import Describer
 from snoopcollapse.analysis.plan.worth import instance_values
 from snoopcollapse.capture.census import OTHERS
@@ -21,8 +25,8 @@ from snoopcollapse.text import commonest, near
 MOST_STEPS = 60
 # The most edits that are tried together, where none helps alone.
 _MOST_TOGETHER = 6
-# A step goes before more doubtful ones if it is worth this share of all that is invalidated.
-_NOTABLE = 0.005
+# A step that is worth so many times the one above it, which makes it possible, is joined to that one.
+_FAR_MORE = 1.5
 
 
 def default_mine(report: Report) -> tuple[str, ...]:
@@ -48,13 +52,26 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     mine = tuple(mine) or tuple(name for name in report.run.mine if name in known) or default_mine(report)
     planner = Planner(report, mine)
     steps = planner.steps()
+    kept = kept_methods(planner.simulation, planner.kept)
     possible = planner.make_all()
+    own = [cause for cause in report.causes if cause.package in mine and cause.standing]
+    without_edit = [report.causes[index] for indices in planner.kept for index in indices]
     planned = sum(step.saves for step in steps)
     outlook = Outlook(
         mine=mine,
         planned=planned,
         upstream=report.summary.left - planned - possible,
-        needed=tuple(commonest([function_label(report.causes[index].name) for index in planner.needed])),
+        needed=tuple(
+            commonest(
+                [
+                    function_label(c.name)
+                    for c in without_edit
+                    if c.standing and c.standing.verdict == "differs"
+                ]
+            )
+        ),
+        kept=kept,
+        unjudged=sum(cause.standing.is_unjudged for cause in own if cause.standing),
         unstudied=tuple(p.name for p in report.packages if p.name in mine and p.studied is False),
         own_lost=sum(
             instance.lost
@@ -80,9 +97,8 @@ def own_plans(report: Report) -> dict[str, Report]:
 
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
-    """What Julia and the dependencies could do about the rest, once all that mine can do is done."""
-    planner = Planner(report, report.outlook.mine)
-    planner.make_all()
+    """What Julia and the dependencies could do, whatever mine do. An edit there helps every package."""
+    planner = Planner(report, report.outlook.mine, is_offered=False)
     planner.offer(
         [package.name for package in report.packages if package.name not in (*report.outlook.mine, OTHERS)]
     )
@@ -105,7 +121,7 @@ class _Trial:
 class Planner:
     """Chooses among `options`. `taken` has those of each step."""
 
-    def __init__(self, report: Report, mine: Collection[str]) -> None:
+    def __init__(self, report: Report, mine: Collection[str], is_offered: bool = True) -> None:
         self.report, self.sites = report, Sites(report)
         self.simulation = Simulation(report, mine, lambda backedge: len(self.sites.of(backedge)))
         self._describer = Describer(self.simulation)
@@ -113,24 +129,24 @@ class Planner:
         self._values = [
             self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces
         ]
-        self._allowed = DOUBT["differs"]
-        self.offer(mine)
+        self.offer(mine if is_offered else ())
 
     def offer(self, mine: Collection[str]) -> None:
-        methods, self.needed = method_options(self.simulation, set(mine))
-        self.offer_only([*methods, *call_options(self.simulation, self.sites, set(mine))])
+        simulation, names = self.simulation, set(mine)
+        methods, self.kept = method_options(simulation, names)
+        self.offer_only(
+            [*methods, *call_options(simulation, self.sites, names), *dependency_options(simulation, names)]
+        )
 
     def offer_only(self, options: Iterable[PossibleEdit]) -> None:
         self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
         self.taken: list[list[PossibleEdit]] = []
-        self._by_backedge = {
-            backedge: n for n, option in enumerate(self.options) for backedge in option.cut.backedges
-        }
-        self._by_cause = {~cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
-        self._by_cause |= {
-            ~cause: n for n, option in enumerate(self.options) for cause in option.cut.narrowed
-        }
-        self._by_cause |= {cause: n for n, option in enumerate(self.options) for cause in option.cut.deleted}
+        # A change of dependencies is never the companion of another edit.
+        cuts = [(n, option.cut) for n, option in enumerate(self.options) if option.edit.side != "dependency"]
+        self._by_backedge = {backedge: n for n, cut in cuts for backedge in cut.backedges}
+        self._by_cause = {~cause: n for n, cut in cuts for cause in cut.deleted}
+        self._by_cause |= {~cause: n for n, cut in cuts for cause in cut.narrowed}
+        self._by_cause |= {cause: n for n, cut in cuts for cause in cut.deleted}
 
     def _cut(self, options: Iterable[int]) -> Cut:
         return Cut.of(self.options[number].cut for number in options)
@@ -181,7 +197,7 @@ class Planner:
             if (worth := self._saved(outcome, chosen) / len(chosen)) > best.worth:
                 best.options, best.worth = list(chosen), worth
             more = self._still_holding(outcome, chosen)
-            if not more or max(map(self._doubt, more)) > self._allowed:
+            if not more:
                 break
             chosen += more
         return best
@@ -212,24 +228,38 @@ class Planner:
         return []
 
     def steps(self) -> tuple[Step, ...]:
-        """The sound steps come before the doubtful ones, and those that change behaviour last."""
-        steps: list[Step] = []
-        left, doubts = set(range(len(self.options))), {self._doubt(n) for n in range(len(self.options))}
-        notable = _NOTABLE * sum(self._instance_values)
-        for self._allowed in sorted(doubts):
-            open_ = {number for number in left if self._doubt(number) <= self._allowed}
-            left -= open_ - self._take(open_, steps, 0 if self._allowed == max(doubts) else notable)
+        """Choose the edits of each step, put the steps in order, and make them in `simulation`."""
+        simulation, steps = self.simulation, list[Step]()
+        self.simulation = simulation.copy()
+        chosen = self._choose()
+        while True:
+            self.simulation = simulation.copy()
+            chosen, is_ordered = self._in_order(chosen)
+            if is_ordered:
+                break
+        self.simulation = simulation
+        for numbers in chosen:
+            self.taken.append([self.options[number] for number in numbers])
+            cut = self._cut(numbers)
+            steps.append(self._describer.step(self.taken[-1], cut, simulation.make(cut), steps))
         return tuple(replace(step, number=number) for number, step in enumerate(steps, 1))
 
-    def _take(self, numbers: set[int], steps: list[Step], least: float) -> set[int]:
-        """Always take the best, and give those that are left. Options are tried together only when that could be the best."""
-        trials = {number: self._alone(number) for number in sorted(numbers)}
+    def _make(self, cut: Cut) -> set[int]:
+        """Make a cut, and give the pieces that it may have changed."""
+        changed = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
+        return changed | self._read(cut, self.simulation.make(cut))
+
+    def _choose(self) -> list[list[int]]:
+        """Always take what is worth most for each edit. Options are tried together only when that could be the best."""
+        trials = {number: self._alone(number) for number in range(len(self.options))}
         last_resorts = {name for name, remedy in remedies.for_methods().items() if remedy.is_last_resort}
+        steps: list[list[int]] = []
         while trials and len(steps) < MOST_STEPS:
             first = max(
                 trials,
                 key=lambda n: (
                     max(trials[n].worth, trials[n].hope),
+                    -self._doubt(n),
                     self.options[n].edit.remedy not in last_resorts,
                     -n,
                 ),
@@ -239,26 +269,45 @@ class Planner:
                 trials[first] = self._together(first)
                 trials[first].read |= trial.read
                 continue
-            if trial.worth <= least:
+            if trial.worth <= 0:
                 break
             chosen = self._necessary(trial.options)
             cut = self._cut(chosen)
-            if (
-                self._saved(self.simulation.try_cut(cut), chosen) <= 0
-            ):  # it was tried before a change that it did not see
-                trials[first] = self._alone(first)
+            if self._saved(self.simulation.try_cut(cut), chosen) <= 0:
+                trials[first] = self._alone(first)  # it was tried before a change that it did not see
                 continue
-            changed = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
-            outcome = self.simulation.make(cut)
-            self.taken.append([self.options[number] for number in chosen])
-            steps.append(self._describer.step(self.taken[-1], cut, outcome, steps))
-            changed |= self._read(cut, outcome)
+            steps.append(chosen)
+            changed = self._make(cut)
             trials = {
                 number: other if other.read.isdisjoint(changed) else self._alone(number)
                 for number, other in trials.items()
                 if number not in chosen
             }
-        return set(trials)
+        return steps
+
+    def _in_order(self, steps: list[list[int]]) -> tuple[list[list[int]], bool]:
+        """The steps by what each is worth as a whole, and whether that order is final.
+
+        It is not if a step turns out to be worth far more than the one that made it possible. The two are then
+        joined, and have to be put in order again.
+        """
+
+        def tried(numbers: list[int]) -> _Trial:
+            outcome = self.simulation.try_cut(cut := self._cut(numbers))
+            touched = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
+            return _Trial(numbers, self._saved(outcome, numbers), 0, self._read(cut, outcome) | touched)
+
+        left, ordered, above = [tried(numbers) for numbers in steps], list[list[int]](), math.inf
+        while left:
+            best = left.pop(max(range(len(left)), key=lambda n: (left[n].worth, -n)))
+            if (worth := tried(best.options).worth) <= 0:
+                continue
+            if worth > _FAR_MORE * above:
+                return [*ordered[:-1], best.options + ordered[-1], *(trial.options for trial in left)], False
+            ordered.append(best.options)
+            above, changed = worth, self._make(self._cut(best.options))
+            left = [trial if trial.read.isdisjoint(changed) else tried(trial.options) for trial in left]
+        return ordered, True
 
     def _necessary(self, options: list[int]) -> list[int]:
         if len(options) == 1:

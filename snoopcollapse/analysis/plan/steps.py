@@ -1,27 +1,38 @@
 """Describing a step that the planner has chosen: what it saves, in order and alone, and its verdict."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from snoopcollapse.analysis.graph import triggers
 from snoopcollapse.analysis.graph.simulation import Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Cuts, Judged, Report, Step
+from snoopcollapse.analysis.plan.changes import Changes
 from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit
-from snoopcollapse.analysis.plan.worth import is_compiler, users_wait_for
+from snoopcollapse.analysis.plan.worth import is_idle_compiler_code, users_wait_for
 from snoopcollapse.analysis.trees.callers import GroupIndex
 
 
 def _joint_verdict(report: Report, options: list[PossibleEdit]) -> Judged:
-    """Each deletion was judged with the other methods in place."""
-    worst = max((option.edit for option in options), key=lambda edit: (DOUBT[edit.verdict], not edit.proved))
+    """The verdict of the most doubtful edit. Each deletion was judged with the other options' methods in place."""
+    edits = [edit for option in options for edit, _ in option.parts()]
+    worst = max(edits, key=lambda edit: (DOUBT[edit.verdict], not edit.proved))
     causes = [report.causes[index] for option in options for index in option.cut.deleted]
     deleted = {(cause.package, cause.file, cause.line) for cause in causes}
     fallbacks = (cause.standing.fallback for cause in causes if cause.standing and cause.standing.fallback)
-    if worst.verdict == "same" and any((m.package, m.file, m.line) in deleted for m in fallbacks):
+    if (
+        worst.verdict == "same"
+        and len(options) > 1
+        and any((m.package, m.file, m.line) in deleted for m in fallbacks)
+    ):
         return Judged(
             evidence="One of these methods is another's fallback. Compare their results without both."
         )
-    calls = sum(option.edit.compared_calls for option in options) if worst.verdict == "same" else 0
-    return Judged(verdict=worst.verdict, evidence=worst.evidence, proved=worst.proved, compared_calls=calls)
+    return Judged(
+        verdict=worst.verdict,
+        evidence=worst.evidence,
+        proved=worst.proved,
+        compared_calls=sum(edit.compared_calls for edit in edits) if worst.verdict == "same" else 0,
+        checked_calls=sum(edit.checked_calls for edit in edits) if worst.checked_calls else 0,
+    )
 
 
 class Describer:
@@ -30,19 +41,18 @@ class Describer:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._untouched, report = simulation, simulation.copy(), simulation.report
         self._triggers = triggers.of_pieces(report)
+        self._changes = Changes(report)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
-        strays = (
-            piece for piece in report.graph.pieces if piece.lost and piece.abstract and not piece.callers
-        )
+        called = {piece.instance for piece in report.graph.pieces if piece.callers}
+        strays = (piece for piece in report.graph.pieces if piece.lost and piece.abstract and piece.instance not in called)
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
 
     def step(self, options: list[PossibleEdit], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
         report, simulation = self._simulation.report, self._simulation
         saves, seconds = simulation.count(outcome), simulation.seconds(outcome)
         saved = (report.instances[index] for index in outcome.instances)
-        methods = (report.methods[i.method] for i in saved if i.method is not None and i.healed_by is None)
-        in_compiler = sum(map(is_compiler, methods))
+        in_compiler = sum(each.healed_by is None and is_idle_compiler_code(report, each) for each in saved)
         is_building = all(option.building for option in options)
         freed = [simulation.pieces[number] for number in outcome.freed]
         stored = [
@@ -55,9 +65,14 @@ class Describer:
         # An earlier step may have taken what this one is predicted to save, along with its own strays.
         may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
         judged = _joint_verdict(report, options)
+        edits = [
+            replace(edit, change=self._changes.of(edit, case))
+            for option in options
+            for edit, case in option.parts()
+        ]
         calls, links = simulation.wholly_cut(cut.backedges)
         return Step(
-            **asdict(options[0].edit) | asdict(judged),
+            **asdict(edits[0]) | asdict(judged),
             saves=saves,
             saves_alone=self._untouched.count(self._untouched.try_cut(cut)) if earlier else saves,
             exact=report.graph.whole,
@@ -67,7 +82,8 @@ class Describer:
             compile_seconds=round(sum(stored), 6) if stored else None,
             unused=saves if is_building else in_compiler,
             why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
-            also=tuple(option.edit for option in options[1:]),
+            also=tuple(edits[1:]),
+            load_seconds=round(simulation.load_seconds(outcome), 6),
             groups=tuple(group.id for group in self._groups.reaching(outcome.instances)),
             saved=tuple(
                 index

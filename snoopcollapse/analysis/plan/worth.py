@@ -1,28 +1,31 @@
 """What saving an instance is worth: the time that users would wait for it."""
 
 from snoopcollapse.analysis.graph import triggers
-from snoopcollapse.analysis.model import Instance, Method, Report
+from snoopcollapse.analysis.model import Instance, Report
 
 # More than any count of instances.
 _TIES = 10**6
 
 
 def users_wait_for(report: Report, instance: Instance) -> bool:
-    """Julia never recompiles its compiler, and nobody runs what only served to precompile a package."""
-    return instance.healed_by is None and not (
-        instance.method is not None
-        and (is_compiler(method := report.methods[instance.method]) or method.building)
-    )
+    """Nobody runs code that only served to precompile a package, or that has a recompiled copy."""
+    is_building = instance.method is not None and report.methods[instance.method].building
+    return instance.healed_by is None and not is_building and not is_idle_compiler_code(report, instance)
 
 
-def is_compiler(method: Method) -> bool:
+def is_idle_compiler_code(report: Report, instance: Instance) -> bool:
+    """Julia's own compiler goes on running its old code. A package's interpreter does not, and has it compiled again."""
+    if instance.method is None or instance.compiled_by or instance.recompile_seconds or instance.load_seconds:
+        return False
+    method = report.methods[instance.method]
     return method.package == "Compiler" or method.module.startswith("Core.Compiler")
 
 
 def instance_values(report: Report) -> list[int]:
-    """What saving each instance is worth: the workload's seconds, then those of compiling it, then its count.
+    """What saving each instance is worth: the seconds that users wait for it, and then its count.
 
-    Code that users do not wait for only breaks ties. In an audit, all counts once for each package that would invalidate it.
+    With a workload, the seconds that were measured go before those that compiling once took. Code that users do not
+    wait for only breaks ties. In an audit, all counts once for each package that would invalidate it.
     """
     compiling = [0.0] * len(report.instances)
     for piece in report.graph.pieces:
@@ -30,10 +33,13 @@ def instance_values(report: Report) -> list[int]:
     packages = [0] * len(report.instances)
     for piece, found in zip(report.graph.pieces, triggers.of_pieces(report), strict=False):
         packages[piece.instance] |= found
-    values = [
-        round((instance.recompile_seconds or 0) * 1e4) * 10**14
-        + (_TIES * (round(seconds * 1e5) + instance.lost) if users_wait_for(report, instance) else 0)
-        + (instance.lost if instance.healed_by is None else 0)
-        for instance, seconds in zip(report.instances, compiling, strict=True)
-    ]
+    values = []
+    for instance, seconds in zip(report.instances, compiling, strict=True):
+        measured = (instance.recompile_seconds or 0) + instance.load_seconds if report.workload else 0
+        expected = round((seconds + instance.load_seconds) * 1e5) + instance.lost
+        values.append(
+            round(measured * 1e4) * 10**14
+            + (_TIES * expected if users_wait_for(report, instance) else 0)
+            + (instance.lost if instance.healed_by is None else 0)
+        )
     return [value * max(found.bit_count(), 1) for value, found in zip(values, packages, strict=True)]

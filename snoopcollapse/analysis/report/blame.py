@@ -22,9 +22,17 @@ _MANY_FROM_A_LINE = 10
 _VERBS = {"insert": "add", "overwrite": "overwrite", "delete": "delete", "binding": "redefine"}
 
 
+def _are_undefined(causes: Sequence[Cause]) -> bool:
+    return bool(causes) and all(cause.kind == "binding" and not cause.name for cause in causes)
+
+
 def title(causes: Sequence[Cause], packages: list[str] | None = None) -> str:
     if not causes:
         return "No known cause: Julia's log names none"
+    if _are_undefined(causes):
+        return (
+            f"Julia looks up undefined names in {listing(commonest([cause.module for cause in causes]), 2)}"
+        )
     packages = packages or commonest([cause.package for cause in causes])
     kinds = {cause.kind for cause in causes}
     verb = (_VERBS[causes[0].kind] if len(kinds) == 1 else "change") + ("s" if len(packages) == 1 else "")
@@ -39,9 +47,11 @@ def title(causes: Sequence[Cause], packages: list[str] | None = None) -> str:
     return f"{listing(packages, 2, 'other')} {verb} {what}"
 
 
-def whose(causes: Sequence[Cause], edges: Sequence[Edge]) -> BlameKind:
-    """Piracy is to blame where no ordinary method would have broken the same calls."""
-    if not causes:
+def whose(causes: Sequence[Cause], edges: Sequence[Edge], is_exact: bool) -> BlameKind:
+    """Piracy is to blame where no ordinary method would have broken the same calls. Printed trees do not show that."""
+    if _are_undefined(causes):
+        return "undefined"
+    if not (causes and is_exact):
         return "unknown"
     kinds = {cause.kind for cause in causes}
     if "overwrite" in kinds:

@@ -1,11 +1,19 @@
 """Putting a report together from a trace."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from snoopcollapse.analysis.model import SCHEMA_VERSION, UNATTRIBUTED, Group, Report, Summary, Workload
+from snoopcollapse.analysis.model import (
+    SCHEMA_VERSION,
+    UNATTRIBUTED,
+    Group,
+    Instance,
+    Report,
+    Summary,
+    Workload,
+)
 from snoopcollapse.analysis.plan.planner import with_plan
 from snoopcollapse.analysis.report import audit, blame, fixes
 from snoopcollapse.analysis.report.caveats import warnings
@@ -56,6 +64,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         exact=trace.exact,
         partial=capture.run.why_partial is not None,
         healed=sum(instance.lost for instance in tables.instances if instance.healed_by),
+        load_seconds=round(sum(instance.load_seconds for instance in tables.instances), 6),
     )
     report = Report(
         schema_version=SCHEMA_VERSION,
@@ -73,9 +82,12 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
         instances=tables.instances,
         graph=whole_graph(trace, tables, groups),
         call_lines=tables.call_lines(),
+        excerpts=tuple(capture.excerpts),
+        dependencies=tuple(capture.dependencies),
     )
     report = audit.with_census(replace(report, families=families(report, reach)), capture, tables)
-    return with_time(with_plan(with_totals(_with_workload(report, capture, reach), reach), mine), capture)
+    report = _with_workload(_with_load_seconds(report, reach), capture, reach)
+    return with_time(with_plan(with_totals(report, reach), mine), capture)
 
 
 def with_totals(report: Report, reach: Reach) -> Report:
@@ -115,7 +127,7 @@ def _group(
         rank=0,
         lost=lost,
         title=blame.title(causes),
-        blame=blame.whose(causes, edges) if tables.exact else "unknown",
+        blame=blame.whose(causes, edges, tables.exact),
         causes=indices,
         also_matching=also,
         edges=tuple(edges),
@@ -142,22 +154,34 @@ def _ranked(groups: list[Group]) -> tuple[Group, ...]:
     return tuple(replace(group, rank=rank) for rank, group in enumerate(named, 1))
 
 
-def _with_workload(report: Report, capture: Capture, reach: Reach) -> Report:
-    """An instance in several groups shares its time equally among them, so no time counts twice."""
-    if (row := capture.workload) is None:
-        return report
-    seconds = reach.weights(lambda instance: instance.recompile_seconds or 0)
+def _shares(report: Report, reach: Reach, seconds_of: Callable[[Instance], float]) -> list[float]:
+    """Each group's seconds. An instance in several groups shares its time equally among them, so no time counts twice."""
+    seconds = reach.weights(seconds_of)
     touched = [
         sorted(block for block in reach.blocks(dependents([group])) if seconds[block])
         for group in report.groups
     ]
     sharers = Counter(index for members in touched for index in members)
+    return [float(sum(seconds[index] / sharers[index] for index in members)) for members in touched]
+
+
+def _with_load_seconds(report: Report, reach: Reach) -> Report:
+    if not report.summary.load_seconds:
+        return report
+    shares = zip(report.groups, _shares(report, reach, lambda instance: instance.load_seconds), strict=True)
+    return replace(
+        report, groups=tuple(replace(group, load_seconds=round(share, 6)) for group, share in shares)
+    )
+
+
+def _with_workload(report: Report, capture: Capture, reach: Reach) -> Report:
+    if (row := capture.workload) is None:
+        return report
+    shares = _shares(report, reach, lambda instance: instance.recompile_seconds or 0)
     # What a workload that failed did not reach, it might have.
     groups = tuple(
-        replace(group, recompile_seconds=float(sum(seconds[index] / sharers[index] for index in members)))
-        if row.error is None or members
-        else group
-        for group, members in zip(report.groups, touched, strict=True)
+        replace(group, recompile_seconds=share) if row.error is None or share else group
+        for group, share in zip(report.groups, shares, strict=True)
     )
     times = [
         instance.recompile_seconds for instance in report.instances if instance.recompile_seconds is not None

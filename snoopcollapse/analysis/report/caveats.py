@@ -25,6 +25,7 @@ _PARTS = {
     "names": "readable forms of some signatures",
     "checksums": "the checksums of source files",
     "project": "the names of the project's packages",
+    "dependencies": "the steps that change a package's dependencies",
     "startup": "the times of Julia's start and of loading",
     "rehearsal": "the recorder's own precompiled code",
 }

@@ -8,7 +8,7 @@ from snoopcollapse.analysis.graph.calls import Line, line_of
 from snoopcollapse.analysis.model import Edge, Fix, Group, Report
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.plan import advice
-from snoopcollapse.analysis.plan.options import explains
+from snoopcollapse.analysis.plan.call_options import explains
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.analysis.trees.reach import Reach
 

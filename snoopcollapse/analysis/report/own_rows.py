@@ -134,6 +134,7 @@ def own_rows(report: Report) -> Report:
         outlook=replace(report.outlook, dependency=tuple(map(tables.step, report.outlook.dependency))),
         census=census
         and replace(census, triggers=tuple(census.triggers[index] for index in tables.causes.at)),
+        excerpts=(),
         call_lines=tuple(
             replace(row, caller=methods[row.caller], callee=methods[row.callee])
             for row in report.call_lines

@@ -51,6 +51,7 @@ class Tables:
             for row in capture.verdicts
             for method, taker in zip(row.methods, row.takers, strict=False)
         }
+        self._unjudged = set(capture.unjudged)
         self._definitions = {row.method: row for row in capture.definitions}
 
         self.causes, self.cause_index = self._sorted_causes(causes)
@@ -87,7 +88,9 @@ class Tables:
     def _instances(self, trace: Trace, order: list[int], kept: set[int]) -> Iterator[Instance]:
         """Only those that are `kept` are in the groups' trees, and so have callers."""
         capture = self.capture
-        seconds = dict(capture.workload.costs) if capture.workload else {}
+        seconds, load_seconds = _workload_costs(capture.workload), dict[int, float]()
+        for instance, spent in capture.load_costs:
+            load_seconds[instance] = load_seconds.get(instance, 0) + spent
         healers = {instance: self._names[package] for instance, package in capture.healed}
         for number in order:
             row, lost = capture.instances[number], trace.lost.get(number, 0)
@@ -101,6 +104,7 @@ class Tables:
                 seconds.get(number) if lost else None,
                 healers.get(number) if lost else None,
                 row.abstract,
+                load_seconds.get(number, 0) if lost else 0,
             )
 
     def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
@@ -134,37 +138,44 @@ class Tables:
     def _cause(self, ref: CauseRef) -> Cause:
         if ref.kind == "binding":
             binding = self.capture.bindings[ref.row]
-            package, name = self._names[binding.package], f"{binding.module}.{binding.name}"
+            package, name = self._names[binding.package], f"{binding.module}.{binding.name}".removesuffix(".")
             return Cause(ref.kind, binding.name, binding.module, package, "", 0, name, False)
         row = self.capture.methods[ref.row]
         written = self._definitions.get(ref.row) or schema.Definition(ref.row, None, None)
-        standing = None
-        if (found := written.standing) is not None:
-            standing = Standing(
-                found.use, found.detail, None if found.fallback is None else self._method(found.fallback)
-            )
-        if (judged := self._verdicts.get(ref.row)) is not None:
-            standing = replace(
-                standing or Standing("optional", "", None),
-                verdict=judged.verdict,
-                evidence=shorten_types(judged.evidence, 180),
-                proven=judged.proven,
-                calls=judged.calls,
-            )
-            if (taker := self._takers.get(ref.row)) is not None and not judged.proven:
-                standing = replace(standing, fallback=self._method(taker))
         return Cause(
             ref.kind,
             *self._described(ref.row),
             row.piracy and ref.kind != "delete",
             written.source,
             written.range,
-            standing,
+            self._standing(ref.row, written.standing),
             self._meets_only.get(ref.row),
             (row.removed or 0) if ref.kind == "delete" else row.world,
             row.owners,
             written.name_source,
             row.arguments,
+        )
+
+    def _standing(self, method: int, found: schema.StandingRow | None) -> Standing | None:
+        judged, is_unjudged = self._verdicts.get(method), method in self._unjudged
+        if found is None and judged is None and not is_unjudged:
+            return None
+        found = found or schema.StandingRow("optional", "", None)
+        taker = None if judged is None or judged.proven else self._takers.get(method)
+        fallback = found.fallback if taker is None else taker
+        standing = Standing(found.use, found.detail, None if fallback is None else self._method(fallback))
+        if judged is None:
+            return replace(standing, is_unjudged=is_unjudged)
+        return replace(
+            standing,
+            verdict=judged.verdict,
+            evidence=shorten_types(judged.evidence, 180),
+            proven=judged.proven,
+            calls=judged.calls,
+            derived_through=judged.derived_through,
+            contradicts=judged.contradicts,
+            catch_all=None if judged.catch_all is None else self._method(judged.catch_all),
+            narrowed=(judged.narrowed.argument, judged.narrowed.type) if judged.narrowed else None,
         )
 
     def site(self, dependent: int, row: schema.Site) -> Site:
@@ -177,6 +188,7 @@ class Tables:
             *reasons,
             row.call,
             row.methods,
+            row.narrowed,
         )
 
     def edge(self, ref: EdgeRef, rows: list[int]) -> Edge:
@@ -199,6 +211,12 @@ class Tables:
         package, function = (
             (method.package, function_label(method.name)) if method else ("Main", "top-level scope")
         )
+        if line.within is not None:
+            # A declaration belongs to the package whose file has it, whichever package's method reads the value.
+            owner, _, file = (
+                line.file[1:].partition("/") if line.file.startswith("@") else (package, "", line.file)
+            )
+            return Place(owner, line.within, file, line.line, line.source, line.range)
         if line.line <= 0 and method and method.line > 0:
             return Place(package, function, method.file, method.line, None)
         return Place(package, function, line.file, line.line, line.source, line.range)
@@ -224,14 +242,23 @@ class Tables:
         if reason is None:
             return None
         at = self._place(reason.at) if reason.at else None
-        return Reason(
-            reason.kind, reason.subject, reason.type, at, _advice(reason.kind, reason.subject, reason.type)
-        )
+        is_declaration = bool(reason.at and reason.at.within is not None)
+        advice = _advice(reason.kind, reason.subject, reason.type, is_declaration)
+        return Reason(reason.kind, reason.subject, reason.type, at, advice, is_declaration)
 
 
 @lru_cache(maxsize=4096)
-def _advice(kind: schema.ReasonKind, subject: str, type_: str) -> str:
-    return remedies.advice(WeakCall(reason=Reason(kind, subject, type_, None, "")))
+def _advice(kind: schema.ReasonKind, subject: str, type_: str, is_declaration: bool) -> str:
+    return remedies.advice(WeakCall(reason=Reason(kind, subject, type_, None, "", is_declaration)))
+
+
+def _workload_costs(workload: schema.WorkloadRow | None) -> dict[int, float]:
+    """The seconds of each instance. Julia's times for single instances overlap, so they are scaled to fit its total."""
+    if workload is None:
+        return {}
+    total = sum(seconds for _, seconds in workload.costs)
+    scale = workload.compile_seconds / total if total > workload.compile_seconds > 0 else 1
+    return {instance: seconds * scale for instance, seconds in workload.costs}
 
 
 def _source_order(item: Cause | Method) -> tuple[str, str, int, str]:

@@ -51,6 +51,11 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
         vacuous.setdefault(EdgeRef(overlap.kind, overlap.value), set()).add(
             CauseRef("insert", overlap.method)
         )
+    for verdict in trace.capture.verdicts:
+        for kind, value in verdict.narrowed.spared if verdict.narrowed else ():
+            vacuous.setdefault(EdgeRef(kind, value), set()).update(
+                CauseRef("insert", m) for m in verdict.methods
+            )
     calls = []
     for piece, edge, causes in sorted(
         trace.breakages, key=lambda b: (position[b.piece], tables.call(b.edge), sets[b.causes])

@@ -18,3 +18,10 @@ def outer_brackets(node: Node) -> tuple[str, str]:
     parent = node.parent
     leads = parent and parent.start == node.start and parent.content[node.end : node.end + 1] in b".[({'"
     return ("(", ")") if leads and parent and parent.end > node.end and parent.kind != "..." else ("", "")
+
+
+def declared(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
+    """`name::type_`, in place of the `name` or `name::Other` that declares a field, a global or an argument."""
+    if node.kind == "::":
+        return (Splice(file, node.parts[-1].start, node.parts[-1].end, type_),)
+    return (Splice(file, node.end, node.end, f"::{type_}"),)

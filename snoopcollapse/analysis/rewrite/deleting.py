@@ -1,7 +1,8 @@
 """The splices that take a method out of a file, or one function out of the loop that generates it."""
 
+from snoopcollapse.analysis.model import Cause
 from snoopcollapse.analysis.names import function_label
-from snoopcollapse.analysis.rewrite.source import MethodTarget
+from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import Node
 
@@ -20,7 +21,7 @@ def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], 
     loops = [node for node in whole.ancestors() if node.kind == "for"]
     if signature.callee.startswith("$"):
         found = (_out_of_loop(target, loop, signature.callee, twin) for loop in loops)
-        splices = next(filter(None, found), None) if loops else _out_of_far_list(target, twin)
+        splices = next(filter(None, found), None) if loops else without_name(target.code, target.cause, twin)
         return (splices and (splices, f"Drop {name} from the functions that this loop generates")) or None
     if loops or whole.statement is not whole or not (whole.starts_line and whole.ends_line):
         return None
@@ -68,13 +69,18 @@ def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tu
     return (Splice(file, first.line_start, first.line_start, line),)
 
 
-def _out_of_far_list(target: MethodTarget, twin: str) -> tuple[Splice, ...] | None:
-    """For a definition that a function makes for each name of a list."""
-    file, source = target.cause.file, target.cause.name_source
-    item = target.code.trees[file].at(source.range.start, source.range.end) if source else None
-    if item is None or item.parent is None or twin not in [other.name for other in _items(item.parent)]:
+def without_name(code: Code, cause: Cause, twin: str | None = None) -> tuple[Splice, ...] | None:
+    """The splices that take a generated method's name out of its list, if that has a `twin` that is asked for."""
+    source, tree = cause.name_source, code.trees.get(cause.file)
+    item = tree.at(source.range.start, source.range.end) if source and tree else None
+    items = _items(item.parent) if item and item.parent else []
+    if not (item and item.parent and item in items and len(items) > 1):
         return None
-    return _without_item(file, item.parent, item)
+    return (
+        _without_item(cause.file, item.parent, item)
+        if twin in (None, *(other.name for other in items))
+        else None
+    )
 
 
 def _without_item(file: str, listed: Node, item: Node) -> tuple[Splice, ...] | None:

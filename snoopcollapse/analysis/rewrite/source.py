@@ -70,6 +70,18 @@ class Code:
             else None
         )
 
+    def call_target(self, site: Site) -> "CallTarget | None":
+        around, exact = self.around(site.at), self.exactly(site.at)
+        return (
+            CallTarget(self, site, around, exact if exact and exact.kind == "call" else None)
+            if around
+            else None
+        )
+
+    def spelled_here(self, type_: str) -> str:
+        """A type as the package's own code writes it."""
+        return portable(re.sub(rf"\b{re.escape(self.package)}\.(?:\w+\.)*", "", type_))
+
     def facts(self, file: str, node: Node, name: str = "") -> CallFacts | None:
         """Compiled code gives a call the line of its statement, which may be above the call's own."""
         name = name or node.callee
@@ -122,6 +134,15 @@ class CallTarget:
     @property
     def file(self) -> str:
         return self.site.at.file
+
+    @property
+    def abstract_argument(self) -> Node | None:
+        call = self.call
+        position = (self.site.argument or 0) - (3 if (self.site.call or "").startswith("Core.kwcall(") else 1)
+        is_there = (
+            call and 0 <= position < len(call.arguments) and all(a.kind != "..." for a in call.arguments)
+        )
+        return call.arguments[position] if call and is_there else None
 
     @property
     def facts(self) -> CallFacts | None:

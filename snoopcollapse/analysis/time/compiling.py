@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from snoopcollapse.analysis.model import Cure, CureKind, FirstCall, FirstCompile, Place
-from snoopcollapse.analysis.names import place_text, shorten, unqualified
-from snoopcollapse.capture.schema import Copies, CopyKind, FirstCallRow, SourceLine, Split
+from snoopcollapse.analysis.model import Cure, CureKind, FirstCall, FirstCompile
+from snoopcollapse.analysis.names import place_text, shorten, source_place, unqualified
+from snoopcollapse.capture.schema import Copies, CopyKind, FirstCallRow, Split
 
 # With fewer copies, a method is rightly specialized.
 _MANY = 4
@@ -16,10 +16,6 @@ _EACH: dict[CopyKind, str] = {
     "value": "value in the type of {}",
     "type": "type of {}",
 }
-
-
-def place(line: SourceLine, function: str = "") -> Place:
-    return Place(line.package, function, line.file, line.line, line.source, None)
 
 
 def _why(row: FirstCallRow) -> str | None:
@@ -64,8 +60,8 @@ def by_package(
             call=row.call,
             seconds=round(row.seconds * scale, 4),
             why=_why(row),
-            at=place(row.at, unqualified(row.call).partition("(")[0]) if row.at else None,
-            reached_from=place(row.reached_from) if row.reached_from else None,
+            at=source_place(row.at, unqualified(row.call).partition("(")[0]) if row.at else None,
+            reached_from=source_place(row.reached_from) if row.reached_from else None,
             copies=row.copies.count if row.copies else 1,
             differ_in=row.copies.differ_in if row.copies else None,
             examples=row.copies.examples if row.copies else (),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from snoopcollapse.analysis.graph.dependencies import loaded_by
 from snoopcollapse.analysis.model import Cure, CureKind
-from snoopcollapse.analysis.time.compiling import place
+from snoopcollapse.analysis.names import source_place
 from snoopcollapse.capture.schema import DependencyUse, LoadedPackage, LoadTimes
 from snoopcollapse.text import listing, plural
 
@@ -27,27 +28,11 @@ class _Loads:
         rest = max(unlisted_seconds(times) - sum(times.callbacks.values()), 0)
         self._check = min(rest / max(len(self.packages), 1), _MOST_TO_CHECK)
         self.uncached_seconds = rest - self._check * (len(self.packages) - len(self.uncached))
-        self._all = self._loaded()
-
-    def _loaded(self, without: tuple[str, str] | None = None) -> set[str]:
-        """What loads if a package goes `without` one of its dependencies."""
-        found: set[str] = set()
-        pending = [name for name in self.times.roots if name in self.packages]
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                needs = self.packages[name].needs
-                pending += [need for need in needs if need in self.packages and (name, need) != without]
-        # A trigger that is not among the packages is in Julia's own image.
-        return found | {
-            package.name
-            for package in self.times.packages
-            if package.is_extension and all(need in found for need in package.needs if need in self.packages)
-        }
+        self._all = loaded_by(self.packages, times.roots)
 
     def dropped_with(self, package: str, dependency: str) -> dict[str, float]:
         """What nothing else loads, with its seconds, the slowest first."""
-        gone = self._all - self._loaded((package, dependency))
+        gone = self._all - loaded_by(self.packages, self.times.roots, (package, dependency))
         seconds = {name: self.listed[name].seconds + self._check for name in gone & self.listed.keys()}
         return dict(sorted(seconds.items(), key=lambda pair: (-pair[1], pair[0])))
 
@@ -56,7 +41,7 @@ class _Loads:
 
 
 def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float], wait: float) -> Cure:
-    name, lines = use.dependency, tuple(map(place, use.lines))
+    name, lines = use.dependency, tuple(map(source_place, use.lines))
     others = [other for other in gone if other != name]
     finding = f"Only {package} loads {name}" + (f", and with it {listing(others)}. " if others else ". ")
     kind: CureKind = "extension" if use.count and use.methods == use.count else "dependency"
@@ -91,7 +76,7 @@ def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float], 
 def _of_require(loads: _Loads, package: LoadedPackage) -> Cure:
     """A block runs in `__init__` if its package is there by then, and otherwise once that has loaded."""
     blocks = sorted(package.requires, key=lambda block: block[0] not in loads.packages)
-    lines, triggers = [place(line) for _, line in blocks], [trigger for trigger, _ in blocks]
+    lines, triggers = [source_place(line) for _, line in blocks], [trigger for trigger, _ in blocks]
     saves = loads.init_seconds(package.name) + sum(loads.times.callbacks.get(name, 0) for name in {*triggers})
     for use in package.uses:
         if use.count and {*use.lines} <= {line for _, line in blocks}:
@@ -108,11 +93,17 @@ def _of_init(loads: _Loads, package: LoadedPackage) -> Cure:
         loads.init_seconds(package.name),
         loads.listed[package.name].compile_seconds,
     )
-    init = [place(package.init, "__init__")] if package.init else []
-    called = [place(line) for line in package.compiled if line != package.init]
+    init = [source_place(package.init, "__init__")] if package.init else []
+    called = [source_place(line) for line in package.compiled if line != package.init]
     if compiling <= seconds / 2:
         finding, lines = f"The __init__ of {name} runs this long at each load.", init
         advice = "Do that work at the top level, where it is cached, or else at the first use."
+    elif loads.listed[name].recompile_seconds > compiling / 2:
+        finding, lines = (
+            f"The __init__ of {name} calls code that was precompiled, and has been invalidated.",
+            init,
+        )
+        advice = "Precompiling more will not help. The plan has the edits that keep that code valid."
     elif called and package.compiled[0] != package.init:
         finding, lines = (
             f"The __init__ of {name} calls this method, and it is compiled at each load.",
@@ -143,7 +134,7 @@ def _of_uncached(loads: _Loads) -> Iterator[Cure]:
             advice = "Delete the line, and move what must happen at each load into __init__."
         followers = [name for name in names if name not in {root.name for root in roots}]
         finding += f". Nor is {listing(followers)}, then." if followers and len(roots) == 1 else "."
-        at = place(package.uncached_at) if package.uncached_at else None
+        at = source_place(package.uncached_at) if package.uncached_at else None
         yield Cure("never_cached", package.name, at, finding, advice, loads.uncached_seconds / len(roots))
 
 

@@ -29,9 +29,40 @@ from snoopcollapse.text import listing, plural
 _ON_A_SCREEN, _UNFOLDED, _UPSTREAM_SHOWN = 5, 3, 10
 
 
+def _source(edit: Edit) -> list[Block]:
+    """The lines as they are and as they should be, or else the line alone."""
+    if edit.change is None:
+        return [Source(words.source(edit.at))] if edit.at.source else []
+    before, after = edit.change.before, edit.change.after
+    return [
+        *(Source(f"  {line}") if line in after else Source(f"- {line}", "bad") for line in before),
+        *(Source(f"+ {line}", "good") for line in after if line not in before),
+    ]
+
+
 def _about(edit: Edit) -> list[Block]:
-    source = [Source(words.source(edit.at))] if edit.at.source else []
-    return [*source, Line([edit.about]), Paragraph(plan_words.calls(edit)), Paragraph(edit.advice, "advice")]
+    return [
+        *_source(edit),
+        Line([edit.about]),
+        Paragraph(plan_words.calls(edit)),
+        Paragraph(edit.advice, "advice"),
+    ]
+
+
+def _kept(report: Report, most: int | None = None) -> Iterator[Block]:
+    if report.unfiltered or not (kept := report.outlook.kept[:most]):
+        return
+    items = [
+        Item(
+            Line(
+                [Span(words.place(method.at), "place"), f"  {method.about}"],
+                Span(f"up to {method.invalidates:,}", "bad"),
+            ),
+            [Paragraph(plan_words.why_kept(method), "faint")],
+        )
+        for method in kept
+    ]
+    yield from (Paragraph(plan_words.KEPT, "strong"), Items(items))
 
 
 def _triggers(report: Report, step: Step) -> list[Block]:
@@ -64,7 +95,11 @@ def brief_item(step: Step) -> Item:
     head = Line(
         [Span(words.place(step.at), "place"), f" {plan_words.where(step)}{more}"], Span(saving, "good")
     )
-    tag = Span(f"{plan_words.verdict_label(step)}: ", step.verdict) if step.verdict != "unknown" else ""
+    tag = (
+        Span(f"{plan_words.verdict_label(step)}: ", step.verdict)
+        if step.verdict != "unknown" or step.checked_calls
+        else ""
+    )
     return Item(head, [Line([tag, Span(step.advice, "advice")])])
 
 
@@ -132,7 +167,9 @@ def _on_a_screen(report: Report, reader: Reader, size: int) -> Iterator[Block]:
     if shown:
         more = plan_words.rest(report, len(shown)) if report.plan[len(shown) :] else "each step in full"
         yield Nested([Pointer(f"… {more}", reader.commands.view("plan"))], 4)
-    elif sentence := plan_words.upstream(report):
+        return
+    yield from _kept(report, size)
+    if sentence := plan_words.upstream(report):
         yield Pointer(sentence, reader.commands.view("upstream"), "strong")
 
 
@@ -146,20 +183,17 @@ def whole(report: Report, reader: Reader) -> Iterator[Block]:
     # On a phone, the notes would push the first step off the screen.
     steps = [*_steps(report, reader)]
     yield from [*steps, *notes] if reader.can_fold else [*notes, *steps]
+    yield from _kept(report)
     if sentence := plan_words.upstream(report):
         command = reader.commands.view("upstream")
         yield Pointer(sentence, reader.commands.printing(command) if reader.can_fold else command, "strong")
-    yield Paragraph(plan_words.needed(report), "faint")
 
 
 def upstream(report: Report, reader: Reader) -> Iterator[Block]:
     """It names versions and needs no capture to be understood, so it can be pasted into a bug report."""
-    whose, count = (
-        listing(report.outlook.mine, 5) or "my code",
-        plural(report.outlook.upstream, "method instance"),
-    )
     julia = f" on Julia {report.run.julia}" if report.run.julia else ""
-    yield Heading(f"Invalidated{julia}, whatever is changed in {whose}: {count}.", 1)
+    count = plural(report.summary.left, "method instance")
+    yield Heading(f"What Julia and the dependencies could change. Invalidated{julia}: {count}.", 1)
     yield Paragraph(f"Recorded with snoopcollapse: {words.context(report).partition(' · ')[0]}", "faint")
     steps = upstream_plan(report)
     shown = steps if reader.everything else steps[:_UPSTREAM_SHOWN]

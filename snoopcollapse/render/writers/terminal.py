@@ -53,8 +53,8 @@ def _block(page: Page, block: b.Block, indent: str) -> None:
             _line(page, block, indent)
         case b.Caution(text):
             page.paragraph(f"Warning: {text}", "yellow", indent)
-        case b.Source(text):
-            page.line(indent, _styled(text, "code"))
+        case b.Source(text, role):
+            page.line(indent, _styled(text, role))
         case b.Command(text):
             page.whole(indent + INDENT, (text, "cyan"))
         case b.Pointer(text, command, role):

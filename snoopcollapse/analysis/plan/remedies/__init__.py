@@ -42,6 +42,10 @@ def changes_inference(name: str) -> bool:
     return name in for_calls() and for_calls()[name].changes_inference
 
 
+def edits_the_call(case: WeakCall) -> bool:
+    return any(remedy.is_at_the_call and remedy.sentence(case) for remedy in for_calls().values())
+
+
 def for_call(case: WeakCall) -> tuple[CallRemedy, str] | None:
     """The first remedy that is true for `case`, and its sentence."""
     sentences = ((remedy, remedy.sentence(case)) for remedy in for_calls().values())

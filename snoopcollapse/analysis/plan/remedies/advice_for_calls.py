@@ -1,7 +1,7 @@
 """The remedies for a poorly inferred call that are only advice: `fix` makes no edit for them."""
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, CallRemedy, Example, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, Example, WeakCall, compare, weak
 
 
 def _main_binding(case: WeakCall) -> str | None:
@@ -36,7 +36,7 @@ def _captured(case: WeakCall) -> str | None:
         return None
     return (
         f"{case.subject('The captured variable {}', 'A captured variable')} is only known to "
-        f"be a {case.type}: pass it as an argument instead, or make the call with invokelatest."
+        f"be a {case.type}: pass it as an argument instead."
     )
 
 
@@ -48,26 +48,8 @@ CAPTURED = CallRemedy(
         "@noinline kind(x) = 0",
         "@noinline apply(f) = f()\nfunction run(flag)\nT = flag ? Int : Float64\napply(() -> kind(T))\nend\nprecompile(run, (Bool,))",
         "struct Mine end; kind(::Type{Mine}) = 1",
-        ("kind(T)", "Base.invokelatest(kind, T)"),
+        ("apply(() -> kind(T))", "((U) -> kind(U))(T)"),
     ),
-)
-
-
-def _constant(case: WeakCall) -> str | None:
-    """A value comes from a global that is not constant."""
-    if not case.because("global"):
-        return None
-    if case.reason and "." in case.reason.subject:  # it is another package's, or Julia's
-        return f"{case.reason.subject} is a global of type {case.type}: take its value as an argument, or assert the type that you expect."
-    return f"{case.subject('Global {}', 'The global')} is not constant: declare it const, or give it a concrete type."
-
-
-CONSTANT = CallRemedy(
-    "constant",
-    20,
-    _constant,
-    weak("current = Square()\nrun() = area(current)\nprecompile(run, ())", "current =", "const current ="),
-    judge=compare("Check that nothing assigns later to the global that {at} gets."),
 )
 
 
@@ -75,12 +57,15 @@ def _container(case: WeakCall) -> str | None:
     """A value comes from a collection with abstract elements."""
     if not case.because("container"):
         return None
-    return (
-        f"{case.subject('Container {}', 'The container')} is a {case.type}: give it a narrower element "
-        "type where it is made, as in Dict{Symbol,Int}() for Dict(), "
-        "or assert the type of what you take out. If it can hold anything, make the call "
-        "with invokelatest."
-    )
+    start = f"{case.subject('Container {}', 'The container')} is a {case.type}"
+    if case.is_declared or _is_made_here(case):
+        return f"{start}: give it a narrower element type here. If it has to hold many types, assert the type of what you take out."
+    return f"{start}: assert the type of what you take out, or guard it with isa."
+
+
+def _is_made_here(case: WeakCall) -> bool:
+    read, origin = case.site.reason if case.site else None, case.reason
+    return bool(read and origin and read.kind == "container" and read.at != origin.at)
 
 
 CONTAINER = CallRemedy(
@@ -91,24 +76,24 @@ CONTAINER = CallRemedy(
 )
 
 
-def _field(case: WeakCall) -> str | None:
-    """A value comes from a field that is declared abstract."""
-    if not case.because("field"):
+def _keywords(case: WeakCall) -> str | None:
+    """Keywords are splatted from a collection, so their names are not known when the call is compiled."""
+    if not case.because("keywords"):
         return None
     return (
-        f"{case.subject('Field {}', 'The field')} is declared {case.type}: assert a concrete "
-        f"type where it is read, or give it one or a type parameter. {OR_CUT}"
+        f"{case.subject('The keywords in {}', 'Keywords')} are passed on from a {case.type}, so Julia does not know "
+        "their names or types: make it a NamedTuple, with names that follow from the types alone."
     )
 
 
-FIELD = CallRemedy(
-    "field",
+KEYWORDS = CallRemedy(
+    "keywords",
     20,
-    _field,
+    _keywords,
     weak(
-        "struct Holder; shape::Shape; end\nrun(holder) = area(holder.shape)\nprecompile(run, (Holder,))",
-        "shape::Shape",
-        "shape::Square",
+        "@noinline draw(; shape) = area(shape)\nrun(n) = draw(; Dict(:shape => Square())...)\nprecompile(run, (Int,))",
+        "Dict(:shape => Square())",
+        "(shape = Square(),)",
     ),
 )
 
@@ -117,7 +102,10 @@ def _nospecialize(case: WeakCall) -> str | None:
     """An argument is abstract on purpose."""
     if not case.because("nospecialize"):
         return None
-    return f"{case.subject('Argument {}', 'An argument')} is @nospecialize: make the call with invokelatest, or remove that."
+    return (
+        f"{case.subject('Argument {}', 'An argument')} is @nospecialize, so this is compiled for any type: "
+        "assert the type that you expect, or guard the call with isa."
+    )
 
 
 NOSPECIALIZE = CallRemedy(
@@ -127,7 +115,7 @@ NOSPECIALIZE = CallRemedy(
     weak(
         "@noinline run(@nospecialize(shape)) = area(shape)\nprecompile(run, (Any,))",
         "area(shape)",
-        "Base.invokelatest(area, shape)",
+        "area(shape::Square)",
     ),
 )
 
@@ -158,7 +146,7 @@ def _value(case: WeakCall) -> str | None:
     """A type is built from a value that is known only at run time."""
     if not case.because("value"):
         return None
-    return f"{case.type} is built from a value known only at run time: pass that as a Val, or make the call with invokelatest."
+    return f"{case.type} is built from a value known only at run time: have the caller pass it as a Val, or as a type."
 
 
 VALUE = CallRemedy(
@@ -169,7 +157,7 @@ VALUE = CallRemedy(
         "@noinline corners(::Val) = 4",
         "run(n) = corners(Val{n}())\nprecompile(run, (Int,))",
         "struct Circle end; corners(::Val{Circle}) = 0",
-        ("corners(Val{n}())", "Base.invokelatest(corners, Val{n}())"),
+        ("corners(Val{n}())\nprecompile(run, (Int,))", "corners(n)\nprecompile(run, (Val{4},))"),
     ),
 )
 
@@ -179,10 +167,10 @@ def _argument(case: WeakCall) -> str | None:
     if not case.because("argument"):
         return None
     if case.reason and case.reason.subject == "#self#":
-        return f"The function that is called is only known to be a {case.type}. {OR_CUT}"
+        return f"The function that is called is only known to be a {case.type}: have the callers pass one whose type is known."
     return (
         f"{case.subject('Argument {}', 'An unnamed argument')} is inferred as {case.type}: have "
-        f"the callers pass a concrete type, or convert it here. {OR_CUT}"
+        "the callers pass a concrete type, or convert it here."
     )
 
 
@@ -204,10 +192,7 @@ def _stub(case: WeakCall) -> str | None:
         return None
     cause = case.causes[0]
     if cause.package == case.site.at.package and not cause.file.startswith("ext/") and cause.kind == "insert":
-        return (
-            f"{shorten(cause.signature, 40)} is defined after this call is compiled: define it earlier, "
-            "or make the call with invokelatest."
-        )
+        return f"{shorten(cause.signature, 40)} is defined after this call is compiled: define it earlier."
     whose = "An extension" if cause.file.startswith("ext/") else cause.package
     return (
         f"{whose} defines {shorten(cause.signature, 40)}, and cannot do so before this call "

@@ -1,6 +1,7 @@
 """The remedies for a method that invalidates that are only advice: `fix` makes no edit for them."""
 
 from snoopcollapse.analysis.model import Judged
+from snoopcollapse.analysis.names import shorten
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, by_deleting, compare
 
 
@@ -110,41 +111,26 @@ BOTTOM = MethodRemedy(
 )
 
 
-def _broad(case: AddedMethod) -> str | None:
-    """An operator's method takes anything at all beside the package's own type."""
-    if case.use != "broad":
-        return None
-    or_delete = "" if case.deletion.verdict == "differs" else f", or {case.delete}"
-    return (
-        f"Argument {case.detail} may be anything, so this matches calls that have nothing to do "
-        f"with your type: narrow it to the types that you need{or_delete}."
-    )
-
-
-BROAD = MethodRemedy(
-    "broad",
-    50,
-    _broad,
-    added(
-        "abstract type Thing end",
-        "Val(1) == x",
-        "struct Sack <: Thing end",
-        "Base.:(==)(::Any, ::Sack) = rand(Bool)",
-        "Base.:(==)(::Sack, ::Sack) = rand(Bool)",
-    ),
-    judge=compare("Check which other types your users pass to {at}."),
-    effect="removes",
-)
-
-
 def _conversion(case: AddedMethod) -> str | None:
     """A `convert` from the package's type to another's matches every assignment of an abstract value to that type."""
     if case.use != "conversion":
         return None
+    if case.detail == "constructor":
+        return (
+            "Julia calls convert wherever a value is stored as this type. Define the constructor in its place: "
+            "the general convert calls that, and far fewer calls match it."
+        )
     return (
         "Julia calls convert wherever a value is stored as this type. Unless users rely on that, "
         "offer a constructor or a function of your own in its place."
     )
+
+
+def _conversion_verdict(case: AddedMethod) -> Judged:
+    """Julia judged a deletion, which says nothing of the constructor that is yet to be written."""
+    if case.detail == "constructor":
+        return compare("Check that the constructor gives what {at} gave.")(case)
+    return case.deletion
 
 
 CONVERSION = MethodRemedy(
@@ -157,6 +143,31 @@ CONVERSION = MethodRemedy(
         "struct Sack <: Thing end",
         "Base.convert(::Type{Label}, ::Sack) = Label()",
         "label(::Sack) = Label()",
+    ),
+    judge=_conversion_verdict,
+    effect="removes",
+)
+
+
+def _contradiction(case: AddedMethod) -> str | None:
+    """A method gives another type than the supertype's parameter, as an `eltype` can for an array."""
+    if not (case.cause.standing and (supertype := case.cause.standing.contradicts)):
+        return None
+    return (
+        f"This contradicts the type's supertype, {shorten(supertype, 50)}, on which generic code relies: "
+        f"{case.delete}, or give it a name of your own."
+    )
+
+
+CONTRADICTION = MethodRemedy(
+    "contradiction",
+    28,
+    _contradiction,
+    added(
+        "abstract type Holder{T} end; const Thing = Holder; @noinline held(::Holder{T}) where {T} = T",
+        "held(x)",
+        "struct Sack <: Holder{Bool} end",
+        "held(::Sack) = Int",
     ),
     judge=by_deleting,
     effect="removes",

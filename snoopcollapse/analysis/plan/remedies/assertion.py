@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, CallRemedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -18,15 +18,13 @@ _NAMEABLE = re.compile(r"(?!.*\b(Nothing|Missing|Main)\b)[\w.]{1,40}")
 def _sentence(case: WeakCall) -> str | None:
     if case.reason is None or not case.because("return"):
         return None
-    return f"{shorten(case.reason.subject, 36)} returns {case.type}: assert its result's type, or guard it with isa. {OR_CUT}"
+    return f"{shorten(case.reason.subject, 36)} returns {case.type}: assert its result's type, or guard it with isa."
 
 
 def _sources(target: CallTarget) -> Iterator[Node]:
     """The expressions that the abstract value comes from: its own, its variable's, and the one that lost the type."""
-    site, call = target.site, target.call
-    position = (site.argument or 0) - (3 if (site.call or "").startswith("Core.kwcall(") else 1)
-    if call and 0 <= position < len(call.arguments) and all(a.kind != "..." for a in call.arguments):
-        yield (value := call.arguments[position].bare())
+    if (call := target.call) and (argument := target.abstract_argument):
+        yield (value := argument.bare())
         body = call.function.parts[-1].walk() if call.function else ()
         given = [node for node in body if any(variable.text == value.text for variable in node.assigned())]
         if len(given) == 1 and given[0].kind == "=" and given[0].parts[0].text == value.text:

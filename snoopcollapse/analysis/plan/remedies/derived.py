@@ -11,10 +11,16 @@ from snoopcollapse.analysis.rewrite.syntax import Node
 
 
 def _sentence(case: AddedMethod) -> str | None:
-    if case.use != "derived" or not (case.cause.standing and case.cause.standing.fallback):
+    standing = case.cause.standing
+    if not (standing and standing.fallback and standing.use == "derived"):
         return None
-    name, source = function_label(case.cause.name), case.cause.standing.fallback.package
-    return f"{source} derives {name} from {case.detail}, which you define for this type: if the two agree, {case.delete}."
+    start = f"{standing.fallback.package} derives {function_label(case.cause.name)} from {case.detail}, which you define for this type"
+    if standing.verdict != "differs":
+        return f"{start}: if the two agree, {case.delete}."
+    # The fallback does for other calls, so the one that differs shows a gap in the other function's methods.
+    if standing.calls:
+        return f"{start}, though not for every call. Give {case.detail} a method for the call that would change, and then {case.delete}."
+    return None
 
 
 def _mirrors(target: MethodTarget, name: str, other: str) -> bool:
@@ -39,7 +45,12 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     # If the package in turn writes the other function with this one, they would call each other for ever.
     bodies = (definition.parts[-1] for _, definition in target.code.definitions(case.detail))
     is_circular = any(node.text == name for body in bodies for node in body.walk() if not node.parts)
-    if not is_circular and _mirrors(target, name, case.detail) and (found := deletion(target, case.detail)):
+    if (
+        case.use == "derived"
+        and not is_circular
+        and _mirrors(target, name, case.detail)
+        and (found := deletion(target, case.detail))
+    ):
         why = f"Its calls go to {case.fallback}, which uses your {case.detail}. Check that the two agree, in results and in speed."
         yield Rewrite(*found, False, why)
 

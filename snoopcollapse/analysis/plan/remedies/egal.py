@@ -62,4 +62,5 @@ REMEDY = CallRemedy(
     rewrites=_edit,
     judge=compare("Check that {at} never gets missing, nor another type that is meant to be equal."),
     intrusion=2,
+    is_at_the_call=True,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import called_function
-from snoopcollapse.analysis.plan.remedies.kinds import OR_CUT, CallRemedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import outer_brackets
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -15,8 +15,8 @@ from snoopcollapse.capture.facts import CallFacts
 
 def _sentence(case: WeakCall) -> str | None:
     if case.because("passed"):
-        return f"That call passes a value inferred as {case.type}: assert a concrete type there. {OR_CUT}"
-    return "Its inferred code does not show why: assert a concrete type, or make the call with invokelatest."
+        return f"That call passes a value inferred as {case.type}: assert a concrete type there."
+    return "No narrower type or origin was found. As a last resort, make the call with Base.invokelatest, and assert its result."
 
 
 def _cut_loose(file: str, call: Node) -> list[Splice] | None:

@@ -9,10 +9,9 @@ from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
 from snoopcollapse.analysis.names import called_function, function_label, place_text, plain, shorten
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget
-from snoopcollapse.capture.schema import Nowhere, ReasonKind
+from snoopcollapse.capture.schema import Narrowed, Nowhere, ReasonKind
 
 SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
-OR_CUT = "If it can be of any type, call with invokelatest, and assert the result."
 
 
 def _outline(signature: str) -> str:
@@ -39,6 +38,19 @@ class WeakCall:
     site: Site | None = None
     reason: Reason | None = None
     causes: tuple[Cause, ...] = ()
+    # Of all the calls with this one's origin, how many Julia found sound with the narrower type.
+    checked_calls: int = 0
+
+    @property
+    def narrowed(self) -> Narrowed | None:
+        """The narrower type for the origin, if it makes this call sound."""
+        found = self.site.narrowed if self.site else None
+        return found if found and found.is_sound else None
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether the step is at the declaration of a field or a global."""
+        return self.reason is not None and self.reason.is_declaration
 
     def because(self, *kinds: ReasonKind) -> bool:
         return self.reason is not None and self.reason.kind in kinds
@@ -78,16 +90,31 @@ class AddedMethod:
 
     @property
     def use(self) -> str | None:
-        """What it looks good for, corrected by what Julia says of deleting it."""
+        """What it looks good for, corrected by what Julia says of deleting it.
+
+        It is "needed" only if a call would break, and "unknown" if it may be needed and Julia could not tell.
+        """
         if (standing := self.cause.standing) is None:
             return None
-        if standing.verdict == "differs" and standing.use in ("repeats", "derived", "optional"):
-            return "needed"
-        return (
-            "inherited"
-            if standing.verdict == "same" and standing.use not in ("repeats", "derived")
-            else standing.use
-        )
+        if standing.verdict == "same":
+            return standing.use if standing.use in ("repeats", "derived") else "inherited"
+        if standing.verdict == "differs":
+            return standing.use if standing.use in ("broad", "conversion") else "needed"
+        if standing.use == "needed":
+            return "optional" if standing.derived_through else "unknown"
+        return standing.use
+
+    @property
+    def is_companion(self) -> bool:
+        """Whether it is there only for the sake of a catch-all, and can go with that."""
+        catch_all = self.cause.standing.catch_all if self.cause.standing else None
+        return catch_all is not None and catch_all.signature != self.cause.signature
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether its name is interpolated, as in `$f(x) = …`."""
+        head = (self.cause.source or "").partition(" = ")[0]
+        return bool(self.cause.name_source or re.search(r"\$(\w+|\([^()]*\))\)?\(", head))
 
     @property
     def deletion(self) -> Judged:
@@ -100,7 +127,7 @@ class AddedMethod:
             verdict=standing.verdict,
             evidence=standing.evidence + more,
             proved=standing.proven,
-            compared_calls=standing.calls,
+            compared_calls=standing.calls if standing.verdict == "same" else 0,
         )
 
     def takes(self, name: str, arguments: str) -> bool:
@@ -115,9 +142,7 @@ class AddedMethod:
     @property
     def delete(self) -> str:
         """How to be rid of it."""
-        if self.cause.name_source or re.search(
-            r"\$(\w+|\([^()]*\))\)?\(", (self.cause.source or "").partition(" = ")[0]
-        ):  # `$f(x) = …`
+        if self.is_generated:
             return f"drop {function_label(self.cause.name)} from the functions that this code generates"
         return "delete it" if self.count == 1 else f"delete these {self.count:,} methods"
 
@@ -173,6 +198,8 @@ class CallRemedy:
     intrusion: int = 0
     # It is meant to change what Julia infers. So `fix` compares no calls for it, and times a second run.
     changes_inference: bool = False
+    # The edit is to the call, wherever the abstract value begins.
+    is_at_the_call: bool = False
 
 
 @dataclass(frozen=True)
@@ -184,7 +211,7 @@ class MethodRemedy:
     sentence: Callable[[AddedMethod], str | None]
     example: Example
     judge: Callable[[AddedMethod], Judged]
-    # What the plan simulates: the method no longer matches the invalidated calls at all, or not at `()` and `Union{}`.
+    # What the plan simulates: the method no longer matches the invalidated calls at all, or only those that a narrower one would.
     effect: Literal["removes", "narrows"]
     rewrites: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
     # Of two steps that are worth the same, it goes second.

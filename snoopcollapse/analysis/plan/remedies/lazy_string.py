@@ -70,4 +70,5 @@ REMEDY = CallRemedy(
     rewrites=_edit,
     judge=compare("Check that what {at} prints does not change before the error is shown."),
     intrusion=1,
+    is_at_the_call=True,
 )

@@ -15,9 +15,8 @@ def _sentence(case: WeakCall) -> str | None:
     if count < 2 or not (case.site and case.site.inferred) or case.site.inferred.startswith("Union{"):
         return None
     return (
-        f"Julia compiles this call against all {count} methods that match it. Assert a concrete "
-        "type or call with invokelatest; `Base.Experimental.@max_methods 1` at the top of the "
-        "module stops it everywhere."
+        f"Julia compiles this call against all {count} methods that match it. Assert a concrete type. Or put "
+        "`Base.Experimental.@max_methods 1` at the top of the module, which stops that everywhere in it."
     )
 
 

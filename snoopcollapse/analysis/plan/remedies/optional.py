@@ -9,6 +9,11 @@ from snoopcollapse.analysis.rewrite.source import MethodTarget
 
 
 def _sentence(case: AddedMethod) -> str | None:
+    if case.use == "optional" and case.cause.standing and (through := case.cause.standing.derived_through):
+        return (
+            f"Without this, calls go to {case.fallback or 'the fallback'}, which does the work with your {through}. "
+            f"If that is fast enough, {case.delete}."
+        )
     if case.use == "optional" and case.fallback:
         return (
             f"Without this, calls go to {case.fallback}. If that will do, {case.delete}; if not, "
@@ -21,7 +26,12 @@ def _sentence(case: AddedMethod) -> str | None:
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     case = AddedMethod(target.cause)
-    if case.fallback and (found := deletion(target)):
+    # A method of an interface is left to its author.
+    if (
+        case.fallback
+        and not (target.cause.standing and target.cause.standing.use == "needed")
+        and (found := deletion(target))
+    ):
         why = f"Its calls go to {case.fallback}. Check other inputs, and the speed on large ones."
         yield Rewrite(*found, False, why, needs_values=True)
 

@@ -1,0 +1,109 @@
+# A narrower type for an origin, and Julia's check that a call is no longer invalidated with that type.
+
+"A type for a field or a global. It is `certain` if all that the package stores there has that type already."
+struct Narrower
+    type::Any
+    certain::Bool
+end
+
+"""
+Where other types may be stored too, only a number's type will do, since Julia converts numbers when it stores them.
+An `Int` beside a `Float64` is taken to be one.
+"""
+function narrower_field(stored::Stored)
+    types = stored.types
+    isempty(types) && return nothing
+    joined = Core.apply_type(Union, types...)
+    same_type(joined, Union{Int,Float64}) && return Narrower(Float64, false)
+    stored.complete && is_resolved(joined) && return Narrower(joined, true)
+    return length(types) == 1 && subtype(joined, Union{Int,Float64,Bool}) ? Narrower(joined, false) : nothing
+end
+
+"The type for the field or the global that `reason` names, or `nothing` if none is known."
+function narrower!(finder::SiteFinder, reason::Reason)
+    holder = reason.holder
+    if reason.kind == "field" && holder isa Field && is_studied(finder, holder.type.module)
+        haskey(finder.stored, holder) || (finder.stored[holder] = narrower_field(stored_types(finder, holder)))
+        return finder.stored[holder]::Union{Nothing,Narrower}
+    elseif reason.kind == "global" && holder isa GlobalRef && isdefined(holder.mod, holder.name) &&
+           is_studied(finder, owner_of(holder))
+        value = getglobal(holder.mod, holder.name)
+        # A global that holds `nothing`, a function or a type is there to be set to something else.
+        return value === nothing || value isa Function || value isa Type ? nothing : Narrower(typeof(value), false)
+    end
+    return nothing
+end
+
+"Replace `old` wherever a statement reads it."
+function replace_operand!(statements::Vector{Any}, @nospecialize(old), @nospecialize(new))
+    for i in 1:length(statements)
+        statement = statements[i]
+        if statement === old
+            statements[i] = new
+        elseif statement isa Expr && (statement.head === :call || statement.head === :(=))
+            replace_operand!(statement.args, old, new)
+        end
+    end
+end
+
+"Have the statement of `reason`, and those that make the same call, give a value of which only the type is known."
+function narrow!(statements::Vector{Any}, code::Inferred, reason::Reason, narrower::Narrower)
+    holder, read = reason.holder, call_at(code, reason.statement)
+    if holder isa GlobalRef && (read === nothing || field_name(code, read) !== holder.name)
+        return replace_operand!(statements, holder, QuoteNode(getglobal(holder.mod, holder.name)))
+    end
+    for i in 1:(read === nothing ? 0 : length(statements))
+        call = call_at(code, i)
+        call !== nothing && tuple_type(call.types) === tuple_type(read.types) &&
+            field_name(code, call) === field_name(code, read) || continue
+        # Inference knows nothing of this global, as it has no declared type.
+        value = Expr(:call, typeassert, GlobalRef(Base, :active_repl), QuoteNode(narrower.type))
+        statement = statements[i]
+        statement isa Expr && statement.head === :(=) ? (statement.args[2] = value) : (statements[i] = value)
+    end
+end
+
+"The symbol that a call has for its second argument, as `getproperty` does; or `nothing`."
+function field_name(code::Inferred, call::InferredCall)
+    name = length(call.values) >= 3 ? constant(code, call.values[3]) : nothing
+    return name isa Symbol ? name : nothing
+end
+
+"Whether a call, as it is inferred now, is beyond the reach of what invalidated it."
+function is_sound(finder::SiteFinder, call::Union{Nothing,InferredCall}, broken::BrokenCall)
+    signature = call === nothing ? nothing : tuple_type(call.types)
+    signature === nothing && return true
+    for cause in broken.causes
+        intersection(signature, cause.sig) === Union{} || return false
+    end
+    isempty(broken.causes) || return true
+    # The call was of invalidated code, so it must now be of another specialization.
+    method = Base.isdispatchtuple(signature) ? invoked_method(signature, Base.get_world_counter()) : nothing
+    return method isa Method ? !haskey(finder.callers.numbers, instance_for(method, signature)) :
+           all(j -> is_resolved(call.types[j]), 1:length(call.types))
+end
+
+"A type that holds the user's data, or that has no name, cannot be written into a package."
+function narrowed_json(narrower::Narrower, is_sound::Bool)
+    filter, text = FILTER[], type_text(narrower.type)
+    (filter !== nothing && holds_data(filter, narrower.type) || '#' in text) && return "null"
+    return json_array([json(text), json(narrower.certain), json(is_sound)])
+end
+
+"""
+Infer `code` again with the narrower type for `origin`, which gets there through `reason`, and look at `call`.
+capture/schema.py describes the result, as `Narrowed`.
+"""
+function narrowed_json(finder::SiteFinder, code::Inferred, reason::Reason, origin::Reason, call::InferredCall,
+    broken::BrokenCall)
+    narrower = narrower!(finder, origin)
+    (narrower === nothing || reason.statement <= 0) && return "null"
+    # A method that gives the value may have done more than read it.
+    reason.kind == "return" && !same_type(reason.type, origin.type) && return "null"
+    world = world_for(finder.inferences, code.instance)
+    again = infer_changed(finder.inferences.interpreters, code.instance, world) do statements
+        narrow!(statements, code, reason, narrower)
+    end
+    again === nothing && return "null"
+    return narrowed_json(narrower, is_sound(finder, call_at(again, call.statement), broken))
+end

@@ -1,0 +1,78 @@
+# The types that a package stores in one of its abstract fields, as far as inference shows them.
+
+"So many methods that name the struct or the field are inferred, each in so many of its specializations."
+const STORING_METHODS, STORING_SPECIALIZATIONS = 12, 3
+
+"The concrete types that are stored. They are `complete` if every store was seen, and had a concrete type."
+mutable struct Stored
+    const types::Vector{Any}
+    complete::Bool
+end
+
+function add_names!(found::Vector{Symbol}, @nospecialize(code))
+    code isa GlobalRef && push!(found, code.name)
+    code isa QuoteNode && code.value isa Symbol && push!(found, code.value::Symbol)
+    parts = code isa Expr ? code.args : code isa Vector{Any} ? code : Any[]
+    foreach(i -> add_names!(found, parts[i]), 1:length(parts))
+    return found
+end
+
+"The globals and the quoted symbols in a method's code."
+names_in!(finder::SiteFinder, method::Method) = get!(() -> add_names!(Symbol[], lowered(method)), finder.named, method)
+
+function is_constructor_of(method::Method, type::Core.TypeName)
+    callee = Base.unwrap_unionall(parameters(method.sig)[1])
+    built = Base.isType(callee) ? Base.unwrap_unionall(type_parameter(callee)) : nothing
+    return built isa DataType && built.name === type
+end
+
+"Note the type that statement `i` stores in `field`, if it stores one."
+function note_store!(stored::Stored, code::Inferred, i::Int, field::Field)
+    statement, call, value = right_side(code.source.code[i]), call_at(code, i), nothing
+    if statement isa Expr && statement.head === :new
+        made = Base.unwrap_unionall(type_of(code, Core.SSAValue(i)))
+        at = made isa DataType && made.name === field.type ? Base.fieldindex(made, field.name) + 1 : typemax(Int)
+        at <= length(statement.args) && (value = type_of(code, statement.args[at]))
+    elseif call !== nothing && length(call.types) >= 4 && field_name(code, call) === field.name
+        # The object may be of any type, since a `setproperty!` can pass the value on to ours.
+        (call.types[1] === typeof(setproperty!) || call.types[1] === typeof(setfield!)) && (value = call.types[4])
+    end
+    (value === nothing || value === Union{}) && return
+    is_resolved(value) || return stored.complete = false
+    members = Base.uniontypes(value)
+    for k in 1:length(members)
+        any(j -> stored.types[j] === members[k], 1:length(stored.types)) || push!(stored.types, members[k])
+    end
+end
+
+"""
+The methods that name the struct or set the field are inferred first. That gives its constructors a specialization
+for each way in which the package calls them, beside those that its workload made.
+"""
+function stored_types(finder::SiteFinder, field::Field)
+    packages, stored, world = finder.tables.packages, Stored(Any[], true), Base.get_world_counter()
+    function scan!(instance::MethodInstance)
+        code = infer(finder.inferences.interpreters, instance, world)
+        code === nothing ? (stored.complete = false) :
+        foreach(i -> note_store!(stored, code, i, field), 1:length(code.source.code))
+    end
+    function may_store(method::Method)
+        names = names_in!(finder, method)
+        return field.type.name in names || field.name in names && (:setproperty! in names || :setfield! in names)
+    end
+    own = methods_of!(packages, package_of(packages, field.type.module))
+    constructors = filter(method -> is_constructor_of(method, field.type) && is_inner_constructor(method), own)
+    users = filter(method -> !among(method, constructors) && may_store(method), own)
+    permute!(users, sortperm(String[String(method.file) * string(method.line; pad = 9) for method in users]))
+    stored.complete = length(users) <= STORING_METHODS
+    for method in first(users, STORING_METHODS)
+        concrete = filter(instance -> Base.isdispatchtuple(instance.specTypes), specializations_of(method))
+        foreach(scan!, push!(first(concrete, STORING_SPECIALIZATIONS), instance_for(method, method.sig)))
+    end
+    for method in constructors
+        instances = specializations_of(method)
+        stored.complete &= length(instances) <= STORING_METHODS
+        foreach(scan!, first(instances, STORING_METHODS))
+    end
+    return stored
+end

@@ -1,0 +1,163 @@
+"""The edits that some packages could make for their poorly inferred calls: one at each origin of an abstract value."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import asdict, replace
+
+from snoopcollapse.analysis.graph.calls import Line, Sites, blamed_line, holder, is_generated, line_of
+from snoopcollapse.analysis.graph.simulation import NONE, Backedge, Cut, Simulation
+from snoopcollapse.analysis.model import Cause, Edit, Judged, Method, Place, Reason, Site
+from snoopcollapse.analysis.names import called_function, definition_place
+from snoopcollapse.analysis.plan import advice, remedies
+from snoopcollapse.analysis.plan.options import PossibleEdit
+from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
+
+
+@dataclass
+class _Gathered:
+    """The poorly inferred calls that share an origin, each by its site's number, with the origin's line."""
+
+    backedges: set[int] = field(default_factory=set)
+    cases: dict[int | None, tuple[WeakCall, Place]] = field(default_factory=dict)
+    weights: Counter[int | None] = field(default_factory=Counter)
+    building: bool = True
+
+    def ranked(self) -> list[tuple[WeakCall, Place]]:
+        """The call that is best explained, and then the commonest, speaks for the origin."""
+        return [
+            self.cases[key]
+            for key in sorted(
+                self.cases,
+                key=lambda key: (
+                    -explains(self.cases[key][0].site, self.cases[key][0].reason),
+                    -self.weights[key],
+                ),
+            )
+        ]
+
+
+def _is_avoidable(cause: Cause, caller: Method) -> bool:
+    """Whether code could be written so as not to depend on it: a method to come, or a package's use of Main."""
+    return cause.kind == "insert" or (cause.kind == "binding" and cause.module == "Main" != caller.module)
+
+
+def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
+    """The backedge's own call, or the global that it reads: `Main.name` calls a `getproperty` that is specialized on the name."""
+    graph = simulation.report.graph
+    if backedge.callee == NONE or graph.pieces[backedge.callee].lost:
+        return backedge.call
+    calls = [simulation.backedges[number].call for number in simulation.down[backedge.callee]]
+    causes = (cause for call in calls for cause in graph.cause_sets[graph.calls[call].causes])
+    is_lookup = NONE not in calls and all(
+        simulation.report.causes[cause].kind == "binding" for cause in causes
+    )
+    return calls[0] if calls and is_lookup else NONE
+
+
+def _comes_from_callers(simulation: Simulation, sites: Sites, piece: int, mine: Collection[str]) -> bool:
+    """Whether code for an abstract argument is there only for its callers, and each of those has a line in `mine`."""
+    graph = simulation.report.graph
+    lines = [sites.of(simulation.backedges[number]) for number in simulation.up[piece]]
+    are_mine = (found and all(holder(graph.sites[key].at) in mine for key in found) for found in lines)
+    return graph.pieces[piece].abstract and bool(lines) and all(are_mine)
+
+
+def _by_origin(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
+    report, graph = simulation.report, simulation.report.graph
+    is_mine = [method.package in mine for method in report.methods]
+    has_own_calls = (
+        graph.whole
+        and report.run.sites != "off"
+        and not any(p.studied is False for p in report.packages if p.name in mine and p.kind == "package")
+        and "Base" not in mine
+    )
+    gathered: dict[Line, _Gathered] = {}
+    for number, backedge in enumerate(simulation.backedges):
+        index = report.instances[graph.pieces[backedge.piece].instance].method
+        found, call = sites.of(backedge), _invalidated_call(simulation, backedge)
+        if index is None or number in simulation.gone or not (found or (is_mine[index] and call != NONE)):
+            continue
+        method, key = report.methods[index], found[backedge.copy] if found else None
+        site = None if key is None else graph.sites[key]
+        if (
+            site
+            and site.reason
+            and site.reason.kind == "argument"
+            and has_own_calls
+            and _comes_from_callers(simulation, sites, backedge.piece, mine)
+        ):
+            continue  # the value begins further up, and the edit is there
+        blamed = blamed_line(site, mine, not has_own_calls) if site else (definition_place(method), None)
+        # Where the package's own calls are known they are what is cut: an origin is only a guess at one.
+        if blamed is None or (has_own_calls and not is_mine[index]):
+            continue
+        called = None if backedge.callee == NONE else graph.pieces[backedge.callee].instance
+        if is_generated(report, graph.pieces[backedge.piece].instance, called, site):
+            continue
+        causes = () if call == NONE else graph.cause_sets[graph.calls[call].causes][:1]
+        is_concrete = site and site.inferred is None and not causes
+        if (is_concrete and not WeakCall(site=site).builds_error_message) or not all(
+            _is_avoidable(report.causes[c], method) for c in causes
+        ):
+            continue  # a concrete call of invalidated code, or a redefinition: the caller does nothing wrong
+        # An edit to the call itself helps wherever the value begins.
+        if site and is_mine[index] and remedies.edits_the_call(WeakCall(site.call or "", site)):
+            blamed = site.at, blamed[1]
+        entry = gathered.setdefault(line_of(blamed[0]), _Gathered())
+        entry.backedges.add(number)
+        entry.weights[key] += 1
+        entry.building &= method.building
+        if key not in entry.cases:
+            callee = (
+                graph.calls[call].call
+                if causes
+                else report.instances[graph.pieces[backedge.callee].instance].signature
+            )
+            case = WeakCall(
+                (site and site.call) or callee, site, blamed[1], tuple(report.causes[c] for c in causes)
+            )
+            entry.cases[key] = case, blamed[0]
+    return gathered.values()
+
+
+def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterator[PossibleEdit]:
+    """One for each line at which an abstract value comes in, with all the lines that it reaches."""
+    for entry in _by_origin(simulation, sites, mine):
+        ranked = entry.ranked()
+        case, at = ranked[0]
+        checked = {
+            (line_of(c.site.at), c.call)
+            for c, _ in ranked
+            if c.site and c.site.narrowed and c.site.narrowed.is_sound
+        }
+        case = dataclasses.replace(case, checked_calls=len(checked))
+        is_known = case.site or any(cause.kind == "binding" for cause in case.causes)
+        chosen = remedies.for_call(case) if is_known else None
+        calls = {
+            (line_of(c.site.at), c.site.at.range, called_function(c.call), "kwcall(" in c.call): replace(
+                c.site, call=c.call
+            )
+            for c, _ in reversed(ranked)
+            if c.site
+        }
+        ordered = sorted(
+            calls.values(), key=lambda site: (line_of(site.at), site.at.range.start if site.at.range else 0)
+        )
+        about, sites_ = advice.about_call(case.call, case.site), tuple(ordered)
+        if chosen:
+            remedy, sentence, judged = chosen[0].name, chosen[1], chosen[0].judge(case)
+        else:
+            remedy, sentence = remedies.INSPECT, advice.without_line(simulation.report.run)
+            judged = Judged(evidence="The call was not found, so there is no edit to judge yet.")
+        edit = Edit(at, "victim", remedy, sentence, about, sites_, **asdict(judged))
+        yield PossibleEdit(edit, Cut(frozenset(entry.backedges)), entry.building, case)
+
+
+def explains(site: Site | None, reason: Reason | None) -> int:
+    """How much is known of a call. Of several on one line, the best explained speaks for it."""
+    if site is None or reason is None:
+        return int(site is not None)
+    return 2 if reason.kind == "argument" else 4 if site.narrowed else 3

@@ -1,0 +1,166 @@
+"""The origin of an abstract value can be given a narrower type: a field, a global, or a value in recursive code."""
+
+from collections.abc import Iterator
+
+from snoopcollapse.analysis.model import Judged
+from snoopcollapse.analysis.names import shorten
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, Example, WeakCall, compare, weak
+from snoopcollapse.analysis.rewrite.asserting import asserted, declared
+from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.analysis.rewrite.source import CallTarget, portable
+from snoopcollapse.capture.schema import ReasonKind
+from snoopcollapse.text import plural
+
+
+def _narrower(case: WeakCall) -> str:
+    return portable(shorten(case.narrowed.type, 40)) if case.narrowed else ""
+
+
+def _checked(case: WeakCall) -> str:
+    calls = "the call is" if case.checked_calls <= 1 else f"the {plural(case.checked_calls, 'call')} are"
+    return f"Inferred again with a {_narrower(case)} there, {calls} no longer invalidated."
+
+
+def _declaration(target: CallTarget, kind: ReasonKind, why: str) -> Iterator[Rewrite]:
+    origin, narrowed = target.site.origin, target.site.narrowed
+    if not (
+        origin
+        and origin.kind == kind
+        and origin.is_declaration
+        and origin.at
+        and narrowed
+        and narrowed.is_sound
+    ):
+        return
+    if node := target.code.exactly(origin.at):
+        type_ = target.code.spelled_here(narrowed.type)
+        yield Rewrite(
+            declared(origin.at.file, node, type_), f"Declare {origin.subject} as {type_}", False, why
+        )
+
+
+def _field(case: WeakCall) -> str | None:
+    if not case.because("field"):
+        return None
+    start = f"{case.subject('Field {}', 'The field')} is declared {case.type}"
+    if not case.is_declared:
+        return f"{start}: assert the type that you expect where it is read, or guard it with isa."
+    if case.narrowed:
+        return f"{start}, and the only type that Julia sees stored in it is {_narrower(case)}: declare it so."
+    return f"{start}: give it a concrete type or a type parameter. If it has to stay, assert the type where it is read."
+
+
+def _judge_field(case: WeakCall) -> Judged:
+    if not (case.narrowed and case.is_declared):
+        return compare("Check which types really get to {at}.")(case)
+    count = max(case.checked_calls, 1)
+    if case.narrowed.is_certain:
+        evidence = (
+            f"{_checked(case)} The package stores no other type there, but check that its users do not."
+        )
+        return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
+    evidence = f"{_checked(case)} Julia will convert any other number that is stored there."
+    return Judged(verdict="differs", evidence=evidence, checked_calls=count)
+
+
+FIELD = CallRemedy(
+    "field",
+    20,
+    _field,
+    weak(
+        "struct Holder; shape::Shape; end\nheld() = Holder(Square())\nrun(holder) = area(holder.shape)\nprecompile(run, (Holder,))",
+        "shape::Shape",
+        "shape::Square",
+    ),
+    judge=_judge_field,
+    rewrites=lambda target: _declaration(
+        target, "field", "A value of another type is converted when it is stored, or throws."
+    ),
+    intrusion=3,
+    changes_inference=True,
+)
+
+
+def _global(case: WeakCall) -> str | None:
+    if not case.because("global"):
+        return None
+    if (
+        case.reason and "." in case.reason.subject and not case.is_declared
+    ):  # it is another package's, or Julia's
+        return f"{case.reason.subject} is a global of type {case.type}: take its value as an argument, or assert the type that you expect."
+    name = case.subject("Global {}", "The global")
+    if case.narrowed:
+        return f"{name} has no concrete type, and holds a {_narrower(case)}: declare that type, or make it const."
+    return f"{name} has no concrete type: declare one, or make it const."
+
+
+def _judge_global(case: WeakCall) -> Judged:
+    check = "Check that nothing assigns another type to it later."
+    if case.narrowed:
+        return Judged(evidence=f"{_checked(case)} {check}", checked_calls=max(case.checked_calls, 1))
+    return Judged(evidence=check)
+
+
+CONSTANT = CallRemedy(
+    "constant",
+    20,
+    _global,
+    weak("current = Square()\nrun() = area(current)\nprecompile(run, ())", "current =", "current::Square ="),
+    judge=_judge_global,
+    rewrites=lambda target: (
+        _declaration(
+            target,
+            "global",
+            "It has that type once the package has loaded. Assigning another converts it, or throws.",
+        )
+        if target.code.oldest_julia >= (1, 8)
+        else ()
+    ),
+    intrusion=3,
+    changes_inference=True,
+)
+
+
+def _recursion(case: WeakCall) -> str | None:
+    if not case.because("recursion"):
+        return None
+    what = f"a {_narrower(case)}" if case.narrowed else "concrete"
+    return (
+        f"{case.subject('{}', 'The argument')} is {what}, but inference gave up on it, as this code is recursive. "
+        "Assert its type here. @code_warntype does not show this."
+    )
+
+
+def _judge_recursion(case: WeakCall) -> Judged:
+    count = max(case.checked_calls, 1)
+    evidence = f"Inferred on its own, this method has a {_narrower(case) or 'concrete type'} there."
+    return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
+
+
+def _assert_in_recursion(target: CallTarget) -> Iterator[Rewrite]:
+    site, node = target.site, target.abstract_argument
+    is_simple = node and node.is_plain and node.kind in ("Identifier", ".", "ref", "call", "parens")
+    if node and is_simple and site.narrowed and site.reason and site.reason.kind == "recursion":
+        type_ = target.code.spelled_here(site.narrowed.type)
+        why = "Julia infers that type for the arguments that the method was compiled for. Check any others."
+        yield Rewrite(asserted(target.file, node, type_), f"Assert ::{type_}", False, why)
+
+
+RECURSION = CallRemedy(
+    "recursion",
+    20,
+    _recursion,
+    Example(
+        "abstract type Shape end; struct Square <: Shape end; @noinline area(::Square) = 1",
+        "function nested(finish, n)\nn > 0 && walk(n - 1)\nreturn (; finish(n)..., shape = Square())\nend\n"
+        "walk(n) = (isodd(n) ? odd(n) : even(n); nothing)\n"
+        "odd(n) = (nested(k -> (a = k + n,), n); nothing)\n"
+        "even(n) = (walk(n - 2); area(nested(k -> (b = n,), n).shape); nothing)\n"
+        "run(n) = odd(n)\nprecompile(run, (Int,))",
+        "struct Circle <: Shape end; area(::Circle) = 2",
+        (".shape)", ".shape::Square)"),
+    ),
+    judge=_judge_recursion,
+    rewrites=_assert_in_recursion,
+    intrusion=4,
+)
