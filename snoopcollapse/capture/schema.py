@@ -27,6 +27,8 @@ ReasonKind = Literal[
     "captured",
     "recursion",
     "keywords",
+    "barrier",
+    "mixed",
 ]
 Use = Literal["repeats", "derived", "broad", "optional", "conversion", "needed"]
 Verdict = Literal["same", "differs", "unknown"]

@@ -100,7 +100,7 @@ def saving(step: Step, is_brief: bool = False) -> str:
             if step.seconds
             else f"no workload time · {count}"
         )
-    is_timed = step.compile_seconds and not is_brief
+    is_timed = step.compile_seconds and not is_brief and step.load_seconds < _NOTICED
     return count + (f" · {seconds(step.compile_seconds or 0)} of compiling" if is_timed else "")
 
 

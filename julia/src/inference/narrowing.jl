@@ -23,8 +23,8 @@ end
 function narrower!(finder::SiteFinder, reason::Reason)
     holder = reason.holder
     if reason.kind == "field" && holder isa Field && is_studied(finder, holder.type.module)
-        haskey(finder.stored, holder) || (finder.stored[holder] = narrower_field(stored_types(finder, holder)))
-        return finder.stored[holder]::Union{Nothing,Narrower}
+        haskey(finder.stored, holder) || (finder.stored[holder] = stored_types(finder, holder))
+        return narrower_field(finder.stored[holder]::Stored)
     elseif reason.kind == "global" && holder isa GlobalRef && isdefined(holder.mod, holder.name) &&
            is_studied(finder, owner_of(holder))
         value = getglobal(holder.mod, holder.name)
@@ -32,6 +32,48 @@ function narrower!(finder::SiteFinder, reason::Reason)
         return value === nothing || value isa Function || value isa Type ? nothing : Narrower(typeof(value), false)
     end
     return nothing
+end
+
+"A function's result is looked into only if a call matches no more than so many of its methods."
+const MOST_RETURNING = 12
+
+"The one concrete type that all the methods which a call matches return, or `nothing`."
+function common_result(finder::SiteFinder, @nospecialize(signature), world::UInt)
+    found = Union{}
+    for method in something(matching_methods(signature, world, MOST_RETURNING, false), Method[])
+        code = infer(finder.inferences.interpreters, instance_for(method, intersection(signature, method.sig)), world)
+        code === nothing && return nothing
+        for i in returns(code)
+            type = type_of(code, (code.source.code[i]::Core.ReturnNode).val)
+            (is_abstract(type) || found !== Union{} && found !== type) && return nothing
+            found = type
+        end
+    end
+    return found === Union{} ? nothing : Narrower(found, true)
+end
+
+"""
+The one type that the call at `result` returns, if its function is the package's own and its methods are only too many
+for inference to follow; or `nothing`.
+"""
+function common_result!(finder::SiteFinder, code::Inferred, result::Reason)
+    packages, signature = finder.tables.packages, tuple_type((call_at(code, result.statement)::InferredCall).types)
+    callee = family(signature)
+    callee isa Core.TypeName && package_of(packages, callee.module) == package_of(packages, code.method.module) || return nothing
+    haskey(finder.results, signature) ||
+        (finder.results[signature] = common_result(finder, signature, world_for(finder.inferences, code.instance)))
+    return finder.results[signature]::Union{Nothing,Narrower}
+end
+
+"""
+Whether a field or a container has to stay abstract. That shows if the field holds a type or many kinds of value, or if
+the container's author has chosen an element type other than `Any`.
+"""
+function holds_many_types(finder::SiteFinder, reason::Reason)
+    reason.kind == "container" && return element_type(reason.type) !== Any
+    (reason.kind == "field" && reason.holder isa Field) || return false
+    stored = get(finder.stored, reason.holder, nothing)
+    return subtype(reason.type, Type) || stored isa Stored && length(stored.types) > MOST_SPLIT
 end
 
 "Replace `old` wherever a statement reads it."
@@ -91,15 +133,12 @@ function narrowed_json(narrower::Narrower, is_sound::Bool)
 end
 
 """
-Infer `code` again with the narrower type for `origin`, which gets there through `reason`, and look at `call`.
-capture/schema.py describes the result, as `Narrowed`.
+Infer `code` again with a narrower type for the value of `reason`, and look at `call`. capture/schema.py describes
+the result, as `Narrowed`.
 """
-function narrowed_json(finder::SiteFinder, code::Inferred, reason::Reason, origin::Reason, call::InferredCall,
+function narrowed_json(finder::SiteFinder, code::Inferred, reason::Reason, narrower::Narrower, call::InferredCall,
     broken::BrokenCall)
-    narrower = narrower!(finder, origin)
-    (narrower === nothing || reason.statement <= 0) && return "null"
-    # A method that gives the value may have done more than read it.
-    reason.kind == "return" && !same_type(reason.type, origin.type) && return "null"
+    reason.statement > 0 || return "null"
     world = world_for(finder.inferences, code.instance)
     again = infer_changed(finder.inferences.interpreters, code.instance, world) do statements
         narrow!(statements, code, reason, narrower)

@@ -58,8 +58,9 @@ function returned_by!(finder::SiteFinder, origin::Origin)
     code = callee_code!(finder, origin.code, call_at(origin.code, origin.reason.statement)::InferredCall)
     for i in (code === nothing ? Int[] : returns(code))
         value = (code.source.code[i]::Core.ReturnNode).val
-        reason = is_abstract(type_of(code, value)) ? why_abstract(code, value, i) : nothing
-        reason === nothing || reason.statement == 0 || return Origin(code, reason, i)
+        reason = is_resolved(type_of(code, value)) ? nothing : why_abstract(code, value, i)
+        # A type that the callee hides on purpose can be asserted only by its caller.
+        reason === nothing || reason.statement == 0 || reason.kind == "barrier" || return Origin(code, reason, i)
     end
     return nothing
 end
@@ -155,6 +156,53 @@ function field_read(code::Inferred, call::InferredCall)
     is_field = holder isa DataType && isconcretetype(holder) && Base.fieldindex(holder, name, false) > 0
     return is_field ? Field(holder.name, name) : nothing
 end
+
+"""
+The origin of a call's abstract argument, and a narrower type for it. Where the origin has none, a call on the
+way takes its place if its result has a known type, or if the origin has to hold many types.
+"""
+function origin_fields(finder::SiteFinder, start::Origin, call::InferredCall, position::Int, broken::BrokenCall)
+    code, origin = start.code, origin_of(finder, start)
+    # A method that gives the value may have done more than read it.
+    is_direct = start.reason.kind != "return" || same_type(start.reason.type, origin.reason.type)
+    narrower = is_direct ? narrower!(finder, origin.reason) : nothing
+    results = narrower === nothing ? abstract_results(code, call.values[position], call.statement) : Reason[]
+    for result in results
+        narrower = common_result!(finder, code, result)
+        narrower === nothing || (start = origin = Origin(code, result, call.statement); break)
+    end
+    if narrower === nothing && holds_many_types(finder, origin.reason)
+        mixed = Reason("mixed", origin.reason.subject, origin.reason.type, call.statement, 0)
+        reason = !isempty(results) ? results[1] : origin.reason.kind == "field" ? mixed : start.reason
+        origin = Origin(code, Reason(reason.kind, reason.subject, reason.type, reason.statement, 0), call.statement)
+    end
+    narrowed = narrower === nothing ? "null" : narrowed_json(finder, code, start.reason, narrower, call, broken)
+    return ["origin" => origin_json(finder, origin), "narrowed" => narrowed]
+end
+
+"""
+The calls that a value has come through since it lost its type, the latest first. Reading a field or an element is no
+such call.
+"""
+function abstract_results(code::Inferred, @nospecialize(value), at::Int)
+    found = Reason[]
+    for _ in 1:(2 * FARTHEST_ORIGIN)
+        slot = slot_number(value)
+        at = value isa Core.SSAValue ? value.id : slot > 0 ? last_assignment(code, slot, at) : 0
+        at == 0 && break
+        value, call = right_side(code.source.code[at]), call_at(code, at)
+        call === nothing && continue
+        signature, result = tuple_type(call.types), type_of(code, Core.SSAValue(at))
+        open = first_unresolved(call)
+        (signature === nothing || open === nothing || is_resolved(result)) && break
+        is_read = subtype(call.types[1], Core.Builtin) || call.types[1] === typeof(Base.indexed_iterate)
+        is_read || push!(found, Reason("return", call_text(signature), result, at, 0))
+        value = call.values[open]
+    end
+    return found
+end
+
+first_unresolved(call::InferredCall) = findfirst(j -> !is_resolved(call.types[j]), 1:length(call.types))
 
 "The origin's reason, at the declaration of what holds the value if a package under study has that."
 function origin_json(finder::SiteFinder, origin::Origin)

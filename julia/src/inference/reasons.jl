@@ -107,6 +107,8 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     elseif name in ACCESSORS && holds_abstract(holder)
         return in_container(code, call, 2)
     end
+    (callee === typeof(Base.inferencebarrier) || callee === typeof(Core.compilerbarrier)) &&
+        return Reason("barrier", "", result, i, 0)
     # Abstract input explains abstract output; only with none is the callee itself to blame.
     inputs = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
     for j in inputs
@@ -154,20 +156,22 @@ function capturing(code::Inferred, @nospecialize(box), otherwise::Int)
     return otherwise
 end
 
-"Whether `type` is a concrete collection whose elements are not."
-function holds_abstract(@nospecialize(type))
-    (type isa DataType && isconcretetype(type)) || return false
+"The element type of a concrete collection, or `nothing` for any other type."
+function element_type(@nospecialize(type))
+    (type isa DataType && isconcretetype(type)) || return nothing
     while type !== Any
         name = (type::DataType).name
         if name.wrapper === AbstractArray || name.wrapper === AbstractSet || name.wrapper === AbstractDict ||
            name.wrapper === Ref
-            element = (type::DataType).parameters[name.wrapper === AbstractDict ? 2 : 1]
-            return element isa Type && is_abstract(element)
+            return (type::DataType).parameters[name.wrapper === AbstractDict ? 2 : 1]
         end
         type = (type::DataType).super
     end
-    return false
+    return nothing
 end
+
+"Whether `type` is a concrete collection whose elements are not."
+holds_abstract(@nospecialize(type)) = (element = element_type(type); element isa Type && is_abstract(element))
 
 "The name in the source for `value`: a variable or a field. Empty where it has none."
 function variable_name(code::Inferred, @nospecialize(value))

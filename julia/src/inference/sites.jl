@@ -22,6 +22,7 @@ struct SiteFinder
     # The rest is what has been found out about fields, globals and methods, so that it is asked only once.
     declarations::IdDict{Any,Any}
     stored::IdDict{Any,Any}
+    results::IdDict{Any,Any}
     named::IdDict{Method,Vector{Symbol}}
     callees::IdDict{Any,Any}
 end
@@ -30,7 +31,7 @@ SiteFinder(draft::Draft, graph::Graph, callers::Callers) =
     SiteFinder(draft.tables, draft.sources, draft.parsed, callers, Inferences(draft, graph),
         Dict{Tuple{UInt,Int},Int}(), Dict{Tuple{UInt,UInt},Sites}(),
         IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}(), IdDict{Any,Any}(), IdDict{Any,Any}(),
-        IdDict{Method,Vector{Symbol}}(), IdDict{Any,Any}())
+        IdDict{Any,Any}(), IdDict{Method,Vector{Symbol}}(), IdDict{Any,Any}())
 
 inferred!(finder::SiteFinder, instance::MethodInstance) =
     @guarded finder.tables.gaps "sites" nothing inferred!(
@@ -199,9 +200,7 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, broke
         origin = traced && traces <= TRACES_PER_CALL ? origin_in_callers(finder, code, reason) : nothing
         origin === nothing || push!(fields, "origin" => origin_json(finder, origin))
     elseif is_studied(finder, code.method.module)
-        origin = origin_of(finder, Origin(code, reason, call.statement))
-        push!(fields, "origin" => origin_json(finder, origin))
-        push!(fields, "narrowed" => narrowed_json(finder, code, reason, origin.reason, call, broken))
+        append!(fields, origin_fields(finder, Origin(code, reason, call.statement), call, position, broken))
     end
     return json_object(fields)
 end

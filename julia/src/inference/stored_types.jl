@@ -1,7 +1,10 @@
 # The types that a package stores in one of its abstract fields, as far as inference shows them.
 
-"So many methods that name the struct or the field are inferred, each in so many of its specializations."
-const STORING_METHODS, STORING_SPECIALIZATIONS = 12, 3
+"So many of the methods that name the struct or the field are inferred."
+const STORING_METHODS = 12
+
+"Each is inferred for its own signature, and in so many of its specializations."
+const STORING_SPECIALIZATIONS = 3
 
 "The concrete types that are stored. They are `complete` if every store was seen, and had a concrete type."
 mutable struct Stored

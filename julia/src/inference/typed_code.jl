@@ -108,7 +108,10 @@ function called_name(call::InferredCall)
     return callee isa DataType && function_name(callee) !== nothing ? String(callee.name.name)[2:end] : ""
 end
 
-"Julia splits a small union into its cases, and calls each directly."
+"Julia splits a union of up to so many types into its cases."
+const MOST_SPLIT = 4
+
+"Whether Julia calls a method directly for a value of this type: it is concrete, or a small union."
 is_resolved(@nospecialize(type)) =
     !is_abstract(type) ||
-    type isa Union && length(Base.uniontypes(type)) <= 4 && !any(is_abstract, Base.uniontypes(type))
+    type isa Union && length(Base.uniontypes(type)) <= MOST_SPLIT && !any(is_abstract, Base.uniontypes(type))

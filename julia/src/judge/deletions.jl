@@ -111,7 +111,8 @@ function judge_whole_signatures!(
         for i in 1:length(calls)
             verdict = judge_call!(MethodInstance[], judge, method, others, calls[i])
             verdict === nothing && continue
-            verdict.word == "differs" && return verdict
+            # The sample has agreed already.
+            verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, max(agreed, 1))
             verdict.word == "same" ? (agreed += 1) : doubt === nothing && (doubt = verdict)
         end
         fallback = taker(others, method.sig)

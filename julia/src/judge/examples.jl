@@ -44,6 +44,12 @@ function unless_malformed(action::F) where {F}
     end
 end
 
+"The intersection of two types, or `Union{}` if it would have a number as the bound of a type variable."
+function common_part(@nospecialize(a), @nospecialize(b))
+    both = Any[a, b]
+    return something(unless_malformed(() -> intersection(both[1], both[2])), Union{})
+end
+
 function result_or_none(@nospecialize(callee), @nospecialize(type))
     call = Ref{Any}(Core.apply_type(Tuple, typeof(callee), type))
     return something(unless_malformed(() -> inferred_result(call[])), Union{})
@@ -99,7 +105,7 @@ function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 
         foreach(i -> add_example!(found, COMMON[i], bound), 1:length(COMMON))
         if isabstracttype(body)
             for i in (bound === Any ? (1:0) : 1:length(examples.own))
-                part = length(found) < 8 ? intersection(examples.own[i], bound) : Union{}
+                part = length(found) < 8 ? common_part(examples.own[i], bound) : Union{}
                 list = part === Union{} || part === bound ? Any[] : concrete_types!(examples, part, depth + 1)
                 foreach(k -> add_example!(found, list[k], bound), 1:min(length(list), 2))
             end
@@ -167,7 +173,7 @@ function example_call!(examples::Examples, @nospecialize(signature), variant::In
     for bare in (false, true), i in 1:length(chosen)
         item = items[i]
         (item isa TypeVar || Base.isType(item) && type_parameter(item) isa TypeVar) == bare || continue
-        narrowed = intersection(signature, Core.apply_type(Tuple, chosen...))
+        narrowed = common_part(signature, Core.apply_type(Tuple, chosen...))
         narrowed isa Union && (narrowed = narrowed.a)
         length(parameters(narrowed)) == length(chosen) || return nothing
         item = parameters(narrowed)[i]

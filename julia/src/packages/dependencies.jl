@@ -19,9 +19,12 @@ function needed_by(id::Base.PkgId, package::Package)
 end
 
 "The names in a package's source that are a dependency's, apart from the dependency's own name."
-names_used(uses::Uses, dependency::Module) = sort!(String[
-    String(name) for (name, owners) in uses.owners if name !== nameof(dependency) && dependency in owners
-])
+function names_used(uses::Uses, dependency::Module)
+    is_module(name::Symbol) = any(mod -> isdefined(mod, name) && getglobal(mod, name) === dependency, uses.modules)
+    plain = Symbol[name for (name, owners) in uses.owners if dependency in owners && !is_module(name)]
+    qualified = Symbol[name for (outer, name) in uses.qualified if dependency in owners!(uses, outer) && is_module(outer)]
+    return sort!(unique!(identity, String[String(name) for name in vcat(plain, qualified)]))
+end
 
 "A row for each dependency. capture/schema.py describes it, as `DependencyUse`."
 function uses_json(sources::Sources, mod::Module, uses::Uses)

@@ -9,7 +9,7 @@ end
 
 """
 `requires` has the `@require` blocks, each with the package that it waits for. `imports` has the `using` and `import`
-statements, each with a package that it names.
+statements, each with a package that it names. `qualified` has both names of each `Module.name`.
 """
 struct Uses
     modules::Vector{Module}
@@ -18,6 +18,7 @@ struct Uses
     found::Vector{Use}
     requires::Vector{Pair{String,LineNumberNode}}
     imports::Vector{Pair{Symbol,LineNumberNode}}
+    qualified::Vector{Pair{Symbol,Symbol}}
 end
 
 "Whether `name`, in `mod`, is `dependency` or its own, or is exported by it for a package that only it brings."
@@ -96,6 +97,10 @@ function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served:
     end
     code isa Expr || return nothing
     is_only_docstring(code) && return nothing
+    if code.head === :. && length(code.args) == 2 && code.args[1] isa Symbol && code.args[2] isa QuoteNode
+        name = (code.args[2]::QuoteNode).value
+        name isa Symbol && push!(uses.qualified, code.args[1]::Symbol => name)
+    end
     if (package = required_by(code)) !== nothing
         push!(uses.requires, package => at)
         return find_uses!(uses, code.args[1], at, served)
@@ -117,7 +122,7 @@ end
 
 function uses_in(mod::Module, folder::String, dependencies::Vector{Module})
     uses = Uses(modules_in(mod), dependencies, IdDict{Symbol,Vector{Module}}(), Use[], Pair{String,LineNumberNode}[],
-        Pair{Symbol,LineNumberNode}[])
+        Pair{Symbol,LineNumberNode}[], Pair{Symbol,Symbol}[])
     pending = String[joinpath(folder, "src")]
     while !isempty(pending)
         path = popfirst!(pending)

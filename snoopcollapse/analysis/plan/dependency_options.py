@@ -56,7 +56,8 @@ def _do_without(
     cut = Cut(frozenset(backedge for piece in pieces for backedge in simulation.down[piece]), causes)
     others = sorted({report.causes[cause].package for cause in causes} - {name, package.name})
     about = f"Only {package.name} loads {name}" + (f", and with it {listing(others)}" if others else "")
-    lines = listing([f"{line.file.rpartition('/')[2]}:{line.line}" for line in sorted(use.lines, key=lambda line: (line.file, line.line))], 4)
+    places = sorted((line.file.rpartition("/")[2], line.line) for line in use.lines)
+    lines = listing([f"{file}:{line}" for file, line in places], 4)
     if not use.count:
         advice, check = (
             f"No line uses {name}: drop it from the dependencies.",
@@ -90,7 +91,9 @@ def _import_first(
 
     def own_code_saved(deleted: frozenset[int]) -> set[int]:
         freed = simulation.try_cut(Cut(deleted=deleted)).freed
-        return {n for n in freed if report.instances[simulation.pieces[n].instance].compiled_by == package.name}
+        return {
+            n for n in freed if report.instances[simulation.pieces[n].instance].compiled_by == package.name
+        }
 
     # The methods of the package and of its dependencies are in place when it is precompiled, with or without the library.
     present = _causes_in(report, own)
@@ -109,4 +112,6 @@ def _import_first(
         ChangedLines((at.source or "",), (at.source or "", f"import {library}")),
         evidence=f"{library} then loads wherever {package.name} does. Check that your users can spare that time.",
     )
-    yield PossibleEdit(edit, Cut(frozenset(backedge for piece in saved for backedge in simulation.down[piece])))
+    yield PossibleEdit(
+        edit, Cut(frozenset(backedge for piece in saved for backedge in simulation.down[piece]))
+    )

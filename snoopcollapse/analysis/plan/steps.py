@@ -45,7 +45,11 @@ class Describer:
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         called = {piece.instance for piece in report.graph.pieces if piece.callers}
-        strays = (piece for piece in report.graph.pieces if piece.lost and piece.abstract and piece.instance not in called)
+        strays = (
+            piece
+            for piece in report.graph.pieces
+            if piece.lost and piece.abstract and piece.instance not in called
+        )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
 
     def step(self, options: list[PossibleEdit], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:

@@ -39,12 +39,16 @@ class Code:
             )
             self._calls.setdefault((call.file, call.name), []).append(call)
 
-    def spelled(self, type_: str, function: str) -> str:
-        """Julia prints `Int` as `Int64`. That stays only where the function's own source says so."""
+    def spelled(self, type_: str, function: str = "") -> str:
+        """A type as the package's own code writes it.
+
+        Julia prints `Int` as `Int64`. That stays only where the source of the `function` that returns it says so.
+        """
+        type_ = re.sub(rf"\b{re.escape(self.package)}\.(?:\w+\.)*", "", type_)
         fixed = set(re.findall(r"\bU?Int64\b", type_))
         bodies = (
             part
-            for _, definition in (self.definitions(function) if fixed else ())
+            for _, definition in (self.definitions(function) if fixed and function else ())
             for part in definition.walk()
             if not (definition.signature and definition.signature.holds(part))
         )
@@ -77,10 +81,6 @@ class Code:
             if around
             else None
         )
-
-    def spelled_here(self, type_: str) -> str:
-        """A type as the package's own code writes it."""
-        return portable(re.sub(rf"\b{re.escape(self.package)}\.(?:\w+\.)*", "", type_))
 
     def facts(self, file: str, node: Node, name: str = "") -> CallFacts | None:
         """Compiled code gives a call the line of its statement, which may be above the call's own."""

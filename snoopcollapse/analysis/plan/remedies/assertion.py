@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from snoopcollapse.analysis.model import Judged
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import AT_A_CALL, CallRemedy, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -13,12 +14,24 @@ from snoopcollapse.analysis.rewrite.syntax import Node
 
 # A type's parameters follow the data, an absent value is one of two cases, and a type from Main exists only in this run.
 _NAMEABLE = re.compile(r"(?!.*\b(Nothing|Missing|Main)\b)[\w.]{1,40}")
+_FUTURE = "A method that is added later and returns another type would throw."
 
 
 def _sentence(case: WeakCall) -> str | None:
     if case.reason is None or not case.because("return"):
         return None
+    if case.narrowed:
+        return (
+            f"All the methods of {shorten(case.reason.subject, 36)} return {case.narrower}, "
+            "but they are too many for inference to follow: assert that type."
+        )
     return f"{shorten(case.reason.subject, 36)} returns {case.type}: assert its result's type, or guard it with isa."
+
+
+def _judge(case: WeakCall) -> Judged:
+    if case.narrowed:
+        return case.agrees(f"{case.checked} {_FUTURE}")
+    return AT_A_CALL(case)
 
 
 def _sources(target: CallTarget) -> Iterator[Node]:
@@ -52,14 +65,23 @@ def _is_value(node: Node) -> bool:
     return node.kind == "call" and node.parts[-1].kind != "do" and node.is_plain and not is_taken
 
 
+def _proven(function: str) -> str:
+    return f"Every method of {function} returns that type today. {_FUTURE}"
+
+
 def _edit(target: CallTarget) -> Iterator[Rewrite]:
-    code, file = target.code, target.file
+    code, file, origin, narrowed = target.code, target.file, target.site.origin, target.site.narrowed
+    node = code.exactly(origin.at) if origin and origin.kind == "return" and origin.at else None
+    if node and _is_value(node) and narrowed and narrowed.is_sound:
+        type_ = code.spelled(narrowed.type, node.callee)
+        yield Rewrite(asserted(file, node, type_), f"Assert ::{type_}", False, _proven(node.callee))
     for node in filter(_is_value, _sources(target)):
         if (facts := code.facts(file, node)) is None:
             continue
         if facts.proven:
-            why = f"Every method of {facts.name} returns that type today. One that is added and returns another would throw."
-            yield Rewrite(asserted(file, node, facts.proven), f"Assert ::{facts.proven}", False, why)
+            yield Rewrite(
+                asserted(file, node, facts.proven), f"Assert ::{facts.proven}", False, _proven(facts.name)
+            )
         # Where the types going in differ between specializations, one that was never run may give another.
         elif node is _returning(target) and facts.signatures == 1 and facts.static:
             types = None if code.seen is None else code.seen.get((file, node.start, node.end), set())
@@ -79,6 +101,7 @@ REMEDY = CallRemedy(
         "area(pick(n))",
         "area(pick(n)::Square)",
     ),
+    judge=_judge,
     rewrites=_edit,
     intrusion=4,
 )

@@ -19,7 +19,7 @@ def _sentence(case: AddedMethod) -> str | None:
         return f"{start}: if the two agree, {case.delete}."
     # The fallback does for other calls, so the one that differs shows a gap in the other function's methods.
     if standing.calls:
-        return f"{start}, though not for every call. Give {case.detail} a method for the call that would change, and then {case.delete}."
+        return f"{start}, though one call would change. If that call matters, give {case.detail} a method for it. Then {case.delete}."
     return None
 
 

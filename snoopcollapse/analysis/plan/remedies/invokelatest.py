@@ -14,6 +14,16 @@ from snoopcollapse.capture.facts import CallFacts
 
 
 def _sentence(case: WeakCall) -> str | None:
+    if case.because("barrier"):
+        return (
+            "The value's type is hidden from inference on purpose, but Julia still compiles this call against "
+            "the methods that it knows: make the call with Base.invokelatest, and assert its result."
+        )
+    if case.because("mixed"):
+        return (
+            f"{case.subject('Field {}', 'The field')} has to hold values of many types, so this call is dispatched at run time "
+            "anyway: make it with Base.invokelatest, and assert its result."
+        )
     if case.because("passed"):
         return f"That call passes a value inferred as {case.type}: assert a concrete type there."
     return "No narrower type or origin was found. As a last resort, make the call with Base.invokelatest, and assert its result."

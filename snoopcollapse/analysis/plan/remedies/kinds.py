@@ -8,7 +8,7 @@ from typing import Literal
 from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
 from snoopcollapse.analysis.names import called_function, function_label, place_text, plain, shorten
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget
+from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget, portable
 from snoopcollapse.capture.schema import Narrowed, Nowhere, ReasonKind
 
 SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
@@ -46,6 +46,22 @@ class WeakCall:
         """The narrower type for the origin, if it makes this call sound."""
         found = self.site.narrowed if self.site else None
         return found if found and found.is_sound else None
+
+    @property
+    def narrower(self) -> str:
+        """That type as a sentence names it, or nothing."""
+        return portable(shorten(self.narrowed.type, 40)) if self.narrowed else ""
+
+    @property
+    def checked(self) -> str:
+        """The sentence for what Julia found with that type."""
+        calls = "the call is" if self.checked_calls <= 1 else f"the {self.checked_calls:,} calls are"
+        return f"Inferred again with {self.narrower} there, {calls} no longer invalidated."
+
+    def agrees(self, evidence: str) -> Judged:
+        """The verdict where the value has the narrower type already."""
+        count = max(self.checked_calls, 1)
+        return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
 
     @property
     def is_declared(self) -> bool:
@@ -179,7 +195,7 @@ def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> 
     return Example(host, caller, f"{types}\n{method}", (method, narrowed))
 
 
-_AT_A_CALL = compare("Check which types really get to {at}, and time it if it is in a hot loop.")
+AT_A_CALL = compare("Check which types really get to {at}, and time it if it is in a hot loop.")
 
 
 @dataclass(frozen=True)
@@ -191,7 +207,7 @@ class CallRemedy:
     sentence: Callable[[WeakCall], str | None]
     example: Example
     # The verdict on following the advice.
-    judge: Callable[[WeakCall], Judged] = _AT_A_CALL
+    judge: Callable[[WeakCall], Judged] = AT_A_CALL
     # The ways in which `fix` could make the edit, the best first. It tries the remedy with the lowest `intrusion` first,
     # whatever the advice was.
     rewrites: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()

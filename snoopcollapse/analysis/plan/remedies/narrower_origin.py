@@ -3,22 +3,11 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.model import Judged
-from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, Example, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import AT_A_CALL, CallRemedy, Example, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted, declared
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.analysis.rewrite.source import CallTarget, portable
+from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.capture.schema import ReasonKind
-from snoopcollapse.text import plural
-
-
-def _narrower(case: WeakCall) -> str:
-    return portable(shorten(case.narrowed.type, 40)) if case.narrowed else ""
-
-
-def _checked(case: WeakCall) -> str:
-    calls = "the call is" if case.checked_calls <= 1 else f"the {plural(case.checked_calls, 'call')} are"
-    return f"Inferred again with a {_narrower(case)} there, {calls} no longer invalidated."
 
 
 def _declaration(target: CallTarget, kind: ReasonKind, why: str) -> Iterator[Rewrite]:
@@ -33,7 +22,7 @@ def _declaration(target: CallTarget, kind: ReasonKind, why: str) -> Iterator[Rew
     ):
         return
     if node := target.code.exactly(origin.at):
-        type_ = target.code.spelled_here(narrowed.type)
+        type_ = target.code.spelled(narrowed.type)
         yield Rewrite(
             declared(origin.at.file, node, type_), f"Declare {origin.subject} as {type_}", False, why
         )
@@ -46,21 +35,19 @@ def _field(case: WeakCall) -> str | None:
     if not case.is_declared:
         return f"{start}: assert the type that you expect where it is read, or guard it with isa."
     if case.narrowed:
-        return f"{start}, and the only type that Julia sees stored in it is {_narrower(case)}: declare it so."
+        return f"{start}, and the only type that Julia sees stored in it is {case.narrower}: declare it so."
     return f"{start}: give it a concrete type or a type parameter. If it has to stay, assert the type where it is read."
 
 
 def _judge_field(case: WeakCall) -> Judged:
     if not (case.narrowed and case.is_declared):
-        return compare("Check which types really get to {at}.")(case)
-    count = max(case.checked_calls, 1)
+        return AT_A_CALL(case)
     if case.narrowed.is_certain:
-        evidence = (
-            f"{_checked(case)} The package stores no other type there, but check that its users do not."
+        return case.agrees(
+            f"{case.checked} The package stores no other type there, but check that its users do not."
         )
-        return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
-    evidence = f"{_checked(case)} Julia will convert any other number that is stored there."
-    return Judged(verdict="differs", evidence=evidence, checked_calls=count)
+    evidence = f"{case.checked} Julia will convert any other number that is stored there."
+    return Judged(verdict="differs", evidence=evidence, checked_calls=max(case.checked_calls, 1))
 
 
 FIELD = CallRemedy(
@@ -90,14 +77,16 @@ def _global(case: WeakCall) -> str | None:
         return f"{case.reason.subject} is a global of type {case.type}: take its value as an argument, or assert the type that you expect."
     name = case.subject("Global {}", "The global")
     if case.narrowed:
-        return f"{name} has no concrete type, and holds a {_narrower(case)}: declare that type, or make it const."
+        return (
+            f"{name} has no concrete type, and holds a {case.narrower}: declare that type, or make it const."
+        )
     return f"{name} has no concrete type: declare one, or make it const."
 
 
 def _judge_global(case: WeakCall) -> Judged:
     check = "Check that nothing assigns another type to it later."
     if case.narrowed:
-        return Judged(evidence=f"{_checked(case)} {check}", checked_calls=max(case.checked_calls, 1))
+        return Judged(evidence=f"{case.checked} {check}", checked_calls=max(case.checked_calls, 1))
     return Judged(evidence=check)
 
 
@@ -124,7 +113,7 @@ CONSTANT = CallRemedy(
 def _recursion(case: WeakCall) -> str | None:
     if not case.because("recursion"):
         return None
-    what = f"a {_narrower(case)}" if case.narrowed else "concrete"
+    what = f"a {case.narrower}" if case.narrowed else "concrete"
     return (
         f"{case.subject('{}', 'The argument')} is {what}, but inference gave up on it, as this code is recursive. "
         "Assert its type here. @code_warntype does not show this."
@@ -132,16 +121,14 @@ def _recursion(case: WeakCall) -> str | None:
 
 
 def _judge_recursion(case: WeakCall) -> Judged:
-    count = max(case.checked_calls, 1)
-    evidence = f"Inferred on its own, this method has a {_narrower(case) or 'concrete type'} there."
-    return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
+    return case.agrees(f"Inferred on its own, this method has {case.narrower or 'a concrete type'} there.")
 
 
 def _assert_in_recursion(target: CallTarget) -> Iterator[Rewrite]:
     site, node = target.site, target.abstract_argument
     is_simple = node and node.is_plain and node.kind in ("Identifier", ".", "ref", "call", "parens")
     if node and is_simple and site.narrowed and site.reason and site.reason.kind == "recursion":
-        type_ = target.code.spelled_here(site.narrowed.type)
+        type_ = target.code.spelled(site.narrowed.type)
         why = "Julia infers that type for the arguments that the method was compiled for. Check any others."
         yield Rewrite(asserted(target.file, node, type_), f"Assert ::{type_}", False, why)
 
