@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from builders import Builder
@@ -27,13 +28,20 @@ from snoopcollapse.capture.schema import (
 WHOLE_PAIR = CAPTURES / "pair-whole-julia-1.12.capture"
 
 
-def graph_report(owners, links, calls, causes, abstract=(), seconds=None, mine="Mine", verdicts=()):
+def graph_report(
+    owners, links, calls, causes, abstract=(), seconds=None, mine="Mine", verdicts=(), interpreter=False
+):
     """Piece n is a function of owners[n]. A link is (caller, callee, lines), a call (piece, causes, lines), a cause (package, use)."""
     b = Builder(julia="1.12.5", source="images", sites="complete", mine=(mine,))
     b.package(mine)
     instances = [b.instance(f"f{n}", owner, line=1000 * n + 1) for n, owner in enumerate(owners)]
     rows = b.capture.instances
-    rows[:] = [replace(row, compiled_by=b.package(mine)) for row in rows]
+    # Julia's own compiler is in no package's image, but a package's `interpreter` is.
+    owned = [interpreter or owner != "Compiler" for owner in owners]
+    rows[:] = [
+        replace(row, compiled_by=b.package(mine)) if own else row
+        for row, own in zip(rows, owned, strict=True)
+    ]
     methods = [b.method(f"cause{n}", package, line=10**6 + 100 * n) for n, (package, _) in enumerate(causes)]
     b.capture.definitions.extend(
         Definition(m.row, None, None, StandingRow(use, "", None))
@@ -106,6 +114,12 @@ def still_lost(data, steps):
         for caller in graph.pieces[number].callers:
             all_callees[caller].append(number)
             callees[caller] += [number] if caller in callers[number] else []
+    # So is its copy that nothing calls.
+    called = {graph.pieces[n].instance: n for n in sorted(passing) if graph.pieces[n].callers}
+    for number in passing:
+        if not graph.pieces[number].callers and graph.pieces[number].instance in called:
+            for edges in (callees, all_callees):
+                edges[called[graph.pieces[number].instance]].append(number)
     doubtful = closure([callee for _, callee in links if callee in passing], all_callees)
     lost &= closure(set(range(len(callers))) - doubtful, callees)
     left = {graph.pieces[n].instance for n in lost if graph.pieces[n].lost}
@@ -192,7 +206,10 @@ def test_a_call_stays_broken_while_one_of_its_methods_remains():
         for second in (mine, needed, foreign)
     )
     assert [(step.saves, len(step.also)) for step in both.plan] == [(10, 1)]
-    assert (len(with_needed.plan), with_needed.data.outlook.needed) == (0, ("cause1",))
+    assert (len(with_needed.plan), [kept.at.function for kept in with_needed.data.outlook.kept]) == (
+        0,
+        ["cause1"],
+    )
     assert (len(with_foreign.plan), with_foreign.data.outlook.upstream) == (0, 10)
     assert [both.saves(methods=names).lost for names in (["cause0"], ["cause0", "cause1"])] == [0, 10]
     assert both.saves(calls=both.groups[0].edges).lost == both.saves(calls="g0(::Any)").lost == 10
@@ -267,11 +284,11 @@ def test_an_unknown_package_is_not_mine():
     assert "Did you mean UnicodePlots?" in done.stderr
 
 
-def test_sound_steps_come_first_and_a_harmful_deletion_is_no_step():
+def test_the_verdict_is_only_a_label_and_a_harmful_deletion_is_no_step():
     calls = [(0, [0], []), (10, [1], []), (11, [2], [])]
     verdicts = [(0, "unknown"), (1, "same"), (2, "differs")]
     report = graph_report(["Other"] * 12, CHAIN, calls, [("Mine", "optional")] * 3, verdicts=verdicts)
-    assert [(step.verdict, step.saves) for step in report.plan] == [("same", 1), ("unknown", 10)]
+    assert [(step.verdict, step.saves) for step in report.plan] == [("unknown", 10), ("same", 1)]
     assert report.data.outlook.needed == ("cause2",)
     assert "Agrees on a sample: f(::A) was tried." in report.to_text()
 
@@ -288,6 +305,28 @@ def test_the_compilers_code_adds_no_seconds_and_no_rank():
     calls = [(0, [0], []), (10, [1], [])]
     report = graph_report(["Compiler"] * 10 + ["Other"], CHAIN, calls, [("Mine", "repeats")] * 2)
     assert [(step.saves, step.compile_seconds) for step in report.plan] == [(1, 1e-5), (10, 0)]
+
+
+@pytest.mark.parametrize("how", [{"seconds": {0: 1.0, 1: 1.0}}, {"interpreter": True}])
+def test_the_compilers_code_is_not_free_if_it_is_run_in_the_latest_world(how):
+    (step,) = graph_report(["Compiler"] * 2, CHAIN[:1], [(0, [0], [])], [("Mine", "repeats")], **how).plan
+    assert (step.unused, step.why_unused, step.compile_seconds) == (0, None, 2e-5)
+
+
+def test_a_small_step_never_stands_above_a_far_larger_one():
+    """Eight lines hold the chain, which is more than are tried together. Each holds a piece of its own too."""
+    links = [(n + 1, n, []) for n in range(8, 60)] + [(8, n, []) for n in range(8)]
+    report = graph_report(["Mine"] * 61, links, [(n, [0], [1]) for n in range(8)], [("Other", "needed")])
+    saves = [step.saves for step in report.plan]
+    assert (sum(saves), saves) == (61, sorted(saves, reverse=True))
+
+
+@pytest.mark.parametrize(
+    "capture", sorted(CAPTURES.glob("pair-*julia-1.1[234].capture")), ids=lambda path: path.stem
+)
+def test_real_plans_are_in_the_order_of_their_seconds(capture):
+    seconds = [step.compile_seconds for step in snoopcollapse.load(capture).plan if step.compile_seconds]
+    assert all(below <= 1.5 * above + 0.005 for above, below in pairwise(seconds))
 
 
 def test_a_dependencys_edit_is_named_where_mine_has_none():
@@ -321,12 +360,14 @@ inserting hash(t::P.Pair{A, B}, h::UInt64) @ P /P/src/P.jl:26 invalidated:
     }
 
 
-def test_a_group_says_that_its_method_cannot_be_removed_only_if_the_plan_agrees():
-    texts = (
-        graph_report(["Other"], [], [(0, [0], [1])], [("Mine", use)], verdicts=[(0, verdict)]).to_text()
-        for use, verdict in (("needed", "same"), ("optional", "differs"))
+def test_a_method_is_said_to_be_needed_only_with_the_call_that_would_break():
+    same, unknown, differs = (
+        graph_report(["Other"], [], [(0, [0], [1])], [("Mine", "needed")], verdicts=[(0, verdict)])
+        for verdict in ("same", "unknown", "differs")
     )
-    assert ["cannot be removed" in text for text in texts] == [False, True]
+    assert (len(same.plan), "eeded" in same.to_text()) == (1, False)
+    assert "We could not tell whether it is needed" in unknown.to_text() and unknown.data.outlook.needed == ()
+    assert "Needed, since otherwise f(::A) was tried." in differs.to_text()
 
 
 def test_a_steps_doubt_names_its_own_call():

@@ -93,6 +93,8 @@ def test_running_out_of_time_for_call_sites_is_said(lts, project):
     )
     assert report.run.sites == "out_of_time"
     assert "--sites inf" in report.to_text()
+    assert report.data.outlook.unjudged == 3
+    assert "Julia had judged 3 definitions" in " ".join(report.to_text(by="plan").split())
 
 
 def test_a_loop_is_found_at_its_head_and_not_at_its_end(julia):

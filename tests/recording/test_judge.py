@@ -1,5 +1,7 @@
 """What Julia says of deleting a method, and that the plan follows it. Each case is a module of Host and of Mine."""
 
+import math
+
 import pytest
 from support import write_package, write_project
 
@@ -250,3 +252,26 @@ def test_a_concrete_call_of_a_nospecialize_method_is_not_blamed(lts, tmp_path):
         "Shelves", project=write_project(tmp_path, packages), julia=lts, progress=False
     )
     assert report.saves(methods="has").lost == report.summary.lost == 3
+
+
+def test_a_parameter_that_bounds_another_does_not_stop_the_judge(newest, tmp_path):
+    """A number is tried for a parameter that no field has. Julia then throws on the bound that it makes."""
+    host = "module Host\nabstract type Thing end\n@noinline f(::Thing) = 1\n"
+    host += "@noinline run(xs) = f(xs[1]); precompile(run, (Vector{Thing},))\nend"
+    mine = """module Mine
+import Host
+abstract type Keys{I} end
+struct Listed{I,V<:AbstractVector{<:I}} <: Keys{I}; items::V; end
+abstract type Table <: Host.Thing end
+struct Plain <: Table end
+struct Keyed{I,K<:Keys{I}} <: Table; keys::K; end
+@noinline Host.f(::Table) = 0 + 1
+end"""
+    packages = [
+        write_package(tmp_path / "Host", "Host", host),
+        write_package(tmp_path / "Mine", "Mine", mine, ["Host"]),
+    ]
+    report = snoopcollapse.analyze(
+        "Mine", project=write_project(tmp_path, packages), julia=newest, sites=math.inf, progress=False
+    )
+    assert (report.warnings, [step.verdict for step in report.plan]) == ((), ["same"])

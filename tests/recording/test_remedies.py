@@ -83,7 +83,9 @@ def test_following_the_advice_saves_what_was_promised(recorded, name):
         pytest.skip(reason)
     report = plans["Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"]
     (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
-    assert (step.remedy, step.exact, step.also) == (name, True, ())
+    together = ["forwards", "companion"]
+    assert [edit.remedy for edit in (step, *step.also)] == (together if name in together else [name])
+    assert step.exact
     assert step.saves >= lost_in(report, f"R_{name}") > 0
     assert lost_in(after, f"R_{name}") == 0
     assert not any(word in f"{step.advice} {step.about} {step.at.function}" for word in ("#", "  ", " _ "))
@@ -149,7 +151,8 @@ def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, nam
     example, package = REMEDIES[name].example, "Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"
     (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
     source, (files, edits) = example.caller if package == "Caller" else example.adder, proposed[package]
-    advice = re.sub(r"(\.jl):\d+", r"\1", f"{step.advice}\nVerdict: {step.verdict}")
+    (own,) = (edit for edit in (step, *step.also) if edit.remedy == name)
+    advice = re.sub(r"(\.jl):\d+", r"\1", f"{own.advice}\nVerdict: {step.verdict}")
     lines = [
         "# Host",
         example.host,
@@ -167,3 +170,27 @@ def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, nam
         for file, content in edited(files, edit.splices).items():
             lines += changed_lines(files[file].decode(), content.decode())
     snapshot(f"remedies/{name}.txt", "\n".join(lines) + "\n")
+
+
+def test_the_plan_shows_the_edit_that_fix_makes(recorded, proposed):
+    """These packages allow any Julia, so `fix` writes no LazyString for them."""
+    _, folder, plans, _ = recorded
+    compared = set()
+    for package, (files, edits) in proposed.items():
+        for step in (step for step in plans[package].plan if step.change and step.remedy != "lazy_string"):
+            for edit in edits:
+                if (edit.remedy, module_at(folder, edit.at)) == (step.remedy, module_at(folder, step.at)):
+                    ((file, content),) = edited(files, edit.splices).items()
+                    lines = changed_lines(files[file].decode(), content.decode())
+                    assert [line[2:] for line in lines if line[0] == "+"] == [*step.change.after]
+                    compared.add(step.remedy)
+    assert compared >= {"egal", "field", "constant", "recursion", "broad", "vararg", "repeats", "split_union"}
+
+
+def test_invokelatest_is_never_added_to_other_advice(recorded):
+    steps = recorded[2]["Caller"].plan
+    assert {step.remedy for step in steps if "invokelatest" in step.advice} <= {
+        "invokelatest",
+        "stub",
+        "main_binding",
+    }

@@ -22,6 +22,8 @@ end
 "The type for the field or the global that `reason` names, or `nothing` if none is known."
 function narrower!(finder::SiteFinder, reason::Reason)
     holder = reason.holder
+    # Which keywords there are is not known. A call that stays abstract with none will do so with any.
+    reason.kind == "keywords" && return Narrower(NamedTuple{(),Tuple{}}, false)
     if reason.kind == "field" && holder isa Field && is_studied(finder, holder.type.module)
         haskey(finder.stored, holder) || (finder.stored[holder] = stored_types(finder, holder))
         return narrower_field(finder.stored[holder]::Stored)
@@ -65,15 +67,19 @@ function common_result!(finder::SiteFinder, code::Inferred, result::Reason)
     return finder.results[signature]::Union{Nothing,Narrower}
 end
 
+"Whether a field or a container holds a type that is chosen at run time. No assertion makes that concrete."
+is_chosen_type(reason::Reason) =
+    reason.kind == "field" ? subtype(reason.type, Type) : reason.kind == "container" && element_type(reason.type) === Type
+
 """
-Whether a field or a container has to stay abstract. That shows if the field holds a type or many kinds of value, or if
+Whether a field or a container has to stay abstract. That shows if many types are stored in the field, or if
 the container's author has chosen an element type other than `Any`.
 """
 function holds_many_types(finder::SiteFinder, reason::Reason)
     reason.kind == "container" && return element_type(reason.type) !== Any
     (reason.kind == "field" && reason.holder isa Field) || return false
     stored = get(finder.stored, reason.holder, nothing)
-    return subtype(reason.type, Type) || stored isa Stored && length(stored.types) > MOST_SPLIT
+    return stored isa Stored && length(stored.types) > MOST_SPLIT
 end
 
 "Replace `old` wherever a statement reads it."

@@ -171,7 +171,9 @@ function origin_fields(finder::SiteFinder, start::Origin, call::InferredCall, po
         narrower = common_result!(finder, code, result)
         narrower === nothing || (start = origin = Origin(code, result, call.statement); break)
     end
-    if narrower === nothing && holds_many_types(finder, origin.reason)
+    if narrower === nothing && is_chosen_type(origin.reason)
+        origin = Origin(code, Reason("mixed", "", Type, call.statement, 0), call.statement)
+    elseif narrower === nothing && holds_many_types(finder, origin.reason)
         mixed = Reason("mixed", origin.reason.subject, origin.reason.type, call.statement, 0)
         reason = !isempty(results) ? results[1] : origin.reason.kind == "field" ? mixed : start.reason
         origin = Origin(code, Reason(reason.kind, reason.subject, reason.type, reason.statement, 0), call.statement)

@@ -16,10 +16,18 @@ function declaring(node::Syntax, name::String, text::String)::Union{Nothing,Synt
     return node.kind in ("const", "global", "doc", "macrocall") ? declaring(node.parts[end], name, text) : nothing
 end
 
-"The statements that run when a file is included, in any of its modules."
-function top_level!(found::Vector{Syntax}, node::Syntax)
-    node.kind in ("toplevel", "module", "block", "doc", "macrocall", "if") || return push!(found, node)
-    foreach(part -> top_level!(found, part), node.parts)
+"""
+Add the statements that may run at the top level of a module of this `name`. A file's own statements may, since any
+module can include it.
+"""
+function top_level!(found::Vector{Syntax}, node::Syntax, text::String, name::String, is_inside::Bool = true)
+    is_named(part::Syntax) = part.kind == "Identifier" && text_of(part, text) == name
+    holds = node.kind == "module" ? any(is_named, node.parts) : is_inside
+    if node.kind in ("toplevel", "module", "block", "doc", "macrocall", "if")
+        foreach(part -> top_level!(found, part, text, name, holds), node.parts)
+    elseif is_inside
+        push!(found, node)
+    end
     return found
 end
 
@@ -28,9 +36,9 @@ function only_declaration(find::F, parsed::Parsed, mod::Module, within::String) 
     packages, found = parsed.sources.packages, Declaration[]
     package = packages.list[package_of(packages, mod)]
     for path in (package.name in parsed.studied ? source_files(package) : String[])
-        tree = tree!(parsed, Symbol(path))
-        for statement in (tree === nothing ? Syntax[] : top_level!(Syntax[], tree))
-            node = find(statement, source_text!(parsed.sources, Symbol(path)))
+        tree, text = tree!(parsed, Symbol(path)), source_text!(parsed.sources, Symbol(path))
+        for statement in (tree === nothing ? Syntax[] : top_level!(Syntax[], tree, text, String(nameof(mod))))
+            node = find(statement, text)
             node === nothing || push!(found, Declaration(Symbol(path), node, within))
         end
     end

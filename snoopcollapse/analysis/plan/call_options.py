@@ -15,6 +15,9 @@ from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.options import PossibleEdit
 from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
 
+# An abstract argument is followed up through so many pieces of other packages' code.
+_MOST_PASSED = 50
+
 
 @dataclass
 class _Gathered:
@@ -58,11 +61,16 @@ def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
 
 
 def _comes_from_callers(simulation: Simulation, sites: Sites, piece: int, mine: Collection[str]) -> bool:
-    """Whether code for an abstract argument is there only for its callers, and each of those has a line in `mine`."""
-    graph = simulation.report.graph
-    lines = [sites.of(simulation.backedges[number]) for number in simulation.up[piece]]
-    are_mine = (found and all(holder(graph.sites[key].at) in mine for key in found) for found in lines)
-    return graph.pieces[piece].abstract and bool(lines) and all(are_mine)
+    """Whether code for an abstract argument is there only for its callers, and every path up meets a line in `mine`."""
+    graph, pending = simulation.report.graph, [piece]
+    for number in pending:
+        if not (graph.pieces[number].abstract and simulation.up[number]) or len(pending) > _MOST_PASSED:
+            return False
+        for backedge in map(simulation.backedges.__getitem__, simulation.up[number]):
+            lines = [graph.sites[key].at for key in sites.of(backedge)]
+            if not (lines and all(holder(at) in mine for at in lines)) and backedge.piece not in pending:
+                pending.append(backedge.piece)
+    return True
 
 
 def _by_origin(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:

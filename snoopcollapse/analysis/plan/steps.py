@@ -7,7 +7,7 @@ from snoopcollapse.analysis.graph.simulation import Cut, Outcome, Simulation
 from snoopcollapse.analysis.model import Cuts, Judged, Report, Step
 from snoopcollapse.analysis.plan.changes import Changes
 from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit
-from snoopcollapse.analysis.plan.worth import is_idle_compiler_code, users_wait_for
+from snoopcollapse.analysis.plan.worth import compile_seconds, is_idle_compiler_code, users_wait_for
 from snoopcollapse.analysis.trees.callers import GroupIndex
 
 
@@ -42,6 +42,8 @@ class Describer:
         self._simulation, self._untouched, report = simulation, simulation.copy(), simulation.report
         self._triggers = triggers.of_pieces(report)
         self._changes = Changes(report)
+        self._compile_seconds = compile_seconds(report)
+        self._is_timed = any(piece.compile_seconds is not None for piece in report.graph.pieces)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         called = {piece.instance for piece in report.graph.pieces if piece.callers}
@@ -58,14 +60,8 @@ class Describer:
         saved = (report.instances[index] for index in outcome.instances)
         in_compiler = sum(each.healed_by is None and is_idle_compiler_code(report, each) for each in saved)
         is_building = all(option.building for option in options)
-        freed = [simulation.pieces[number] for number in outcome.freed]
-        stored = [
-            piece.compile_seconds
-            if users_wait_for(report, report.instances[piece.instance]) and not is_building
-            else 0
-            for piece in freed
-            if piece.compile_seconds is not None
-        ]
+        waited_for = (index for index in outcome.instances if users_wait_for(report, report.instances[index]))
+        stored = 0 if is_building else sum(self._compile_seconds[index] for index in waited_for)
         # An earlier step may have taken what this one is predicted to save, along with its own strays.
         may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
         judged = _joint_verdict(report, options)
@@ -83,7 +79,7 @@ class Describer:
             or_more=may_save_more
             and any(o.edit.side == "victim" and o.edit.at.package in self._with_strays for o in options),
             seconds=seconds if report.workload and (seconds or report.workload.error is None) else None,
-            compile_seconds=round(sum(stored), 6) if stored else None,
+            compile_seconds=round(stored, 6) if self._is_timed else None,
             unused=saves if is_building else in_compiler,
             why_unused="precompiling" if is_building else "compiler" if in_compiler else None,
             also=tuple(edits[1:]),

@@ -21,20 +21,25 @@ def is_idle_compiler_code(report: Report, instance: Instance) -> bool:
     return method.package == "Compiler" or method.module.startswith("Core.Compiler")
 
 
+def compile_seconds(report: Report) -> list[float]:
+    """How long each instance's invalidated code once took to compile."""
+    compiling = [0.0] * len(report.instances)
+    for piece in report.graph.pieces:
+        compiling[piece.instance] += piece.compile_seconds or 0
+    return compiling
+
+
 def instance_values(report: Report) -> list[int]:
     """What saving each instance is worth: the seconds that users wait for it, and then its count.
 
     With a workload, the seconds that were measured go before those that compiling once took. Code that users do not
     wait for only breaks ties. In an audit, all counts once for each package that would invalidate it.
     """
-    compiling = [0.0] * len(report.instances)
-    for piece in report.graph.pieces:
-        compiling[piece.instance] += piece.compile_seconds or 0
     packages = [0] * len(report.instances)
     for piece, found in zip(report.graph.pieces, triggers.of_pieces(report), strict=False):
         packages[piece.instance] |= found
     values = []
-    for instance, seconds in zip(report.instances, compiling, strict=True):
+    for instance, seconds in zip(report.instances, compile_seconds(report), strict=True):
         measured = (instance.recompile_seconds or 0) + instance.load_seconds if report.workload else 0
         expected = round((seconds + instance.load_seconds) * 1e5) + instance.lost
         values.append(

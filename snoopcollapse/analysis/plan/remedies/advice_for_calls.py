@@ -46,9 +46,10 @@ CAPTURED = CallRemedy(
     _captured,
     Example(
         "@noinline kind(x) = 0",
-        "@noinline apply(f) = f()\nfunction run(flag)\nT = flag ? Int : Float64\napply(() -> kind(T))\nend\nprecompile(run, (Bool,))",
+        "@noinline apply(f) = f(); @noinline apply(f, ::Type{S}) where {S} = f(S)\n"
+        "function run(flag)\nT = flag ? Int : Float64\napply(() -> kind(T))\nend\nprecompile(run, (Bool,))",
         "struct Mine end; kind(::Type{Mine}) = 1",
-        ("apply(() -> kind(T))", "((U) -> kind(U))(T)"),
+        ("apply(() -> kind(T))", "apply(kind, T)"),
     ),
 )
 

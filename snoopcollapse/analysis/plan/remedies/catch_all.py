@@ -17,6 +17,7 @@ from snoopcollapse.analysis.rewrite.source import MethodTarget
 # In these examples, `put(sink, x)` for any `x` is written with `put(sink, ::UInt8)`, as `write` is.
 _SINKS = (
     "abstract type Thing end; put(::Thing, ::UInt8) = error()\n"
+    "for T in (:A, :B, :C, :D); @eval (struct $T <: Thing end; put(::$T, ::UInt8) = 1); end\n"
     "@noinline put(sink::Thing, letter::Char) = put(sink, UInt8(letter))::Int"
 )
 _FORWARDS = "put(s::Sack, x) = put(s.inner, x)\nput(s::Sack, letter::Char) = put(s.inner, letter)"
@@ -88,11 +89,11 @@ BROAD = MethodRemedy(
     50,
     _broad,
     added(
-        "abstract type Thing end",
-        "Val(1) == x",
+        "abstract type Thing end; @noinline isless(a, b) = rand(Bool)",
+        "isless(:a, x)",
         "struct Sack <: Thing end",
-        "Base.:(==)(x, ::Sack) = rand() < x / 2",
-        "Base.:(==)(x::Real, ::Sack) = rand() < x / 2",
+        "isless(x, ::Sack) = rand() < x / 2",
+        "isless(x::Real, ::Sack) = rand() < x / 2",
     ),
     judge=compare("Check which other types your users pass to {at}."),
     effect="narrows",

@@ -20,10 +20,10 @@ def _sentence(case: WeakCall) -> str | None:
             "the methods that it knows: make the call with Base.invokelatest, and assert its result."
         )
     if case.because("mixed"):
-        return (
-            f"{case.subject('Field {}', 'The field')} has to hold values of many types, so this call is dispatched at run time "
-            "anyway: make it with Base.invokelatest, and assert its result."
+        why = case.subject(
+            "Field {} has to hold values of many types", "The argument is a type that is chosen at run time"
         )
+        return f"{why}, so no assertion helps: make the call with Base.invokelatest, and assert its result."
     if case.because("passed"):
         return f"That call passes a value inferred as {case.type}: assert a concrete type there."
     return "No narrower type or origin was found. As a last resort, make the call with Base.invokelatest, and assert its result."
