@@ -51,7 +51,8 @@ include_part(
 )
 include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "inference/reasons.jl",
     "inference/callers.jl", "inference/inferences.jl",
-    "inference/sites.jl", "inference/origins.jl", "inference/stored_types.jl", "inference/narrowing.jl",
+    "inference/sites.jl", "inference/origins.jl", "inference/returned_values.jl", "inference/edit_places.jl",
+    "inference/stored_types.jl", "inference/narrowing.jl",
     "inference/search.jl", "inference/call_lines.jl")
 include_part(
     "verdicts",

@@ -119,7 +119,8 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     if name === :merge && length(call.types) == 3 && subtype(result, NamedTuple) && !subtype(call.types[3], NamedTuple)
         return Reason("keywords", variable_name(code, call.values[3]), call.types[3], i, 0, call.values[3])
     end
-    name === :apply_type && return Reason("value", "", result, i, 0)
+    is_built_from_value = Base.isType(callee) && result isa UnionAll && length(call.types) == 2 && isbitstype(call.types[2])
+    (name === :apply_type || is_built_from_value) && return Reason("value", "", result, i, 0)
     callee isa DataType && subtype(callee, Core.Builtin) && return nothing
     for j in 2:length(call.types)
         holds_abstract(call.types[j]) && return in_container(code, call, j)
