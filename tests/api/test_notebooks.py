@@ -61,7 +61,7 @@ def test_everything_displays_in_little_room():
         assert len(json.dumps(formats)) < 250_000, type(shown)
     assert repr(saved).startswith(f"That would save {saved.lost:,} invalidations")
     assert report.plan[3] == report.data.plan[3] and repr(report.plan[3]).startswith(
-        " 4  UnicodePlots/src/plot.jl:472"
+        " 4  UnicodePlots/src/interface/lineplot.jl:79"
     )
     assert (
         repr(report.why("lineplot")) + "\n"

@@ -4,6 +4,7 @@ import difflib
 import re
 
 import pytest
+from msgspec.structs import replace
 from support import write_package, write_project
 
 import snoopcollapse
@@ -134,7 +135,9 @@ def proposed(modern, recorded, tmp_path_factory):
         copies = Copies(project, package, report.data, tmp_path_factory.mktemp("copies"))
         code = copies.inspect(project, report.data, [])
         code.seen = {}
-        batch = proposals(report.data, report.data, code, lambda _: True)
+        # No edit is too small to be proposed.
+        original = replace(report.data, outlook=replace(report.data.outlook, planned=0))
+        batch = proposals(report.data, original, code, lambda _: True)
         found[name] = copies.files, [edit for proposal in batch for edit in proposal.candidates]
     return found
 
@@ -184,7 +187,7 @@ def test_the_plan_shows_the_edit_that_fix_makes(recorded, proposed):
                     lines = changed_lines(files[file].decode(), content.decode())
                     assert [line[2:] for line in lines if line[0] == "+"] == [*step.change.after]
                     compared.add(step.remedy)
-    assert compared >= {"egal", "field", "constant", "recursion", "broad", "vararg", "repeats", "split_union"}
+    assert compared >= {"egal", "field", "recursion", "broad", "vararg", "repeats", "split_union"}
 
 
 def test_invokelatest_is_never_added_to_other_advice(recorded):

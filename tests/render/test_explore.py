@@ -81,7 +81,7 @@ def test_a_step_leads_to_its_tree_and_back(pair):
     app, label, _, _ = after(pair, *to_step, "s")
     assert app.shown is app.groups and not set(app.entry.instances).isdisjoint(pair.plan[3].saved)
     app, label, details, _ = after(pair, *to_step, "s", "escape")
-    assert app.entry is pair.plan[3] and "plot.jl:472" in label and "max_methods" in details
+    assert app.entry is pair.plan[3] and "lineplot.jl:79" in label and "Container" in details
     assert after(pair, "s")[0].entry is pair.plan[0]
 
 

@@ -111,7 +111,10 @@ def test_a_steps_words_agree_and_its_code_is_code(visit, html, pair):
     page = visit(html)
     for step in page.locator("li[id^=step-]").all_text_contents():
         assert "`" not in step
-    expect(page.locator("#step-4 .sc-advice code")).to_have_text("Base.Experimental.@max_methods 1")
+    number = next(step.number for step in pair.plan if step.remedy == "max_methods")
+    expect(page.locator(f"#step-{number} .sc-advice code").first).to_have_text(
+        "Base.Experimental.@max_methods 1"
+    )
     assert "end" not in [line.strip() for line in page.locator("li .sc-source").all_text_contents()]
     assert any(step.at.function == "convert" and step.side == "cause" for step in pair.plan)
     expect(page.get_by_text("Your other methods of convert")).to_be_visible()

@@ -118,7 +118,9 @@ def test_show_takes_a_depth_a_package_and_a_step(pair):
     only = show(13, "--package", "ColorSchemes")
     assert "ColorSchemes/src/" in only and "plot.jl:270" not in only
     step = show("step-4")
-    assert step.startswith(" 4  UnicodePlots/src/plot.jl:472") and pair.plan[3].advice[:40] in step
+    assert (
+        step.startswith(" 4  UnicodePlots/src/interface/lineplot.jl:79") and pair.plan[3].advice[:40] in step
+    )
     assert sum(int(n) for n in re.findall(r"(?m)^Matches .* (\d+)$", step)) <= pair.plan[3].saves
     assert "```text\n" in show(13, "-f", "markdown")
 
@@ -148,8 +150,10 @@ def test_five_steps_stand_alone_in_a_small_answer(pair):
     assert [(step["number"], step["saves"]) for step in found["plan"]] == [
         (s.number, s.saves) for s in pair.plan[:5]
     ]
-    assert found["plan"][3]["at"]["source"] == "for row in 1:nrows(plot.graphics)"
-    assert found["plan"][3]["method"]["signature"].startswith("UnicodePlots.label!(")
+    assert (
+        found["plan"][3]["at"]["source"] == "return lineplot!(Plot(x, y, z, canvas; pkw...), x, y, z; okw...)"
+    )
+    assert found["plan"][3]["method"]["signature"].startswith('UnicodePlots.var"#lineplot#')
     assert found["plan"][0]["method"]["signature"].startswith(">(")
 
 
@@ -177,7 +181,8 @@ def test_a_groups_json_has_only_its_own_rows(pair):
 
 
 def test_markdown_keeps_a_macros_name_whole(pair):
-    text = pair.with_data(msgspec.structs.replace(pair.data, plan=pair.data.plan[3:4])).to_markdown()
+    step = next(step for step in pair.data.plan if step.remedy == "max_methods")
+    text = pair.with_data(msgspec.structs.replace(pair.data, plan=(step,))).to_markdown()
     assert "<code>Base.Experimental.@max&#95;methods 1</code>" in text and "@\u200b" not in text
 
 

@@ -73,7 +73,9 @@ def _comes_from_callers(simulation: Simulation, sites: Sites, piece: int, mine: 
     return True
 
 
-def _by_origin(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterable[_Gathered]:
+def _by_origin(
+    simulation: Simulation, sites: Sites, mine: Collection[str], at_every_call: bool
+) -> Iterable[_Gathered]:
     report, graph = simulation.report, simulation.report.graph
     is_mine = [method.package in mine for method in report.methods]
     has_own_calls = (
@@ -95,6 +97,7 @@ def _by_origin(simulation: Simulation, sites: Sites, mine: Collection[str]) -> I
             and site.reason
             and site.reason.kind == "argument"
             and has_own_calls
+            and not at_every_call
             and _comes_from_callers(simulation, sites, backedge.piece, mine)
         ):
             continue  # the value begins further up, and the edit is there
@@ -131,9 +134,14 @@ def _by_origin(simulation: Simulation, sites: Sites, mine: Collection[str]) -> I
     return gathered.values()
 
 
-def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) -> Iterator[PossibleEdit]:
-    """One for each line at which an abstract value comes in, with all the lines that it reaches."""
-    for entry in _by_origin(simulation, sites, mine):
+def call_options(
+    simulation: Simulation, sites: Sites, mine: Collection[str], at_every_call: bool
+) -> Iterator[PossibleEdit]:
+    """One for each line at which an abstract value comes in, with all the lines that it reaches.
+
+    A call whose abstract value is an argument has an edit of its own only `at_every_call`.
+    """
+    for entry in _by_origin(simulation, sites, mine, at_every_call):
         ranked = entry.ranked()
         case, at = ranked[0]
         checked = {
@@ -166,6 +174,8 @@ def call_options(simulation: Simulation, sites: Sites, mine: Collection[str]) ->
 
 def explains(site: Site | None, reason: Reason | None) -> int:
     """How much is known of a call. Of several on one line, the best explained speaks for it."""
+    if site and site.narrowed and not site.narrowed.is_sound:
+        return 5  # Julia has found that no narrower origin helps it
     if site is None or reason is None:
         return int(site is not None)
     return 2 if reason.kind == "argument" else 4 if site.narrowed else 3

@@ -41,6 +41,8 @@ def proposals(
 ) -> list[JointRewrites]:
     """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
     planner = Planner(report, [code.package])
+    # An origin may have no edit that can be made, where a call further down has one.
+    planner.offer([code.package], at_every_call=True)
     found: dict[Rewrite, list[PossibleEdit]] = {}
     for option in (
         each for each in planner.options if each.edit.side != "dependency" and not each.companions

@@ -51,6 +51,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
         )
     mine = tuple(mine) or tuple(name for name in report.run.mine if name in known) or default_mine(report)
     planner = Planner(report, mine)
+    planner.offer(mine)
     steps = planner.steps()
     kept = kept_methods(planner.simulation, planner.kept)
     possible = planner.make_all()
@@ -98,7 +99,7 @@ def own_plans(report: Report) -> dict[str, Report]:
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
     """What Julia and the dependencies could do, whatever mine do. An edit there helps every package."""
-    planner = Planner(report, report.outlook.mine, is_offered=False)
+    planner = Planner(report, report.outlook.mine)
     planner.offer(
         [package.name for package in report.packages if package.name not in (*report.outlook.mine, OTHERS)]
     )
@@ -121,7 +122,7 @@ class _Trial:
 class Planner:
     """Chooses among `options`. `taken` has those of each step."""
 
-    def __init__(self, report: Report, mine: Collection[str], is_offered: bool = True) -> None:
+    def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
         self.simulation = Simulation(report, mine, lambda backedge: len(self.sites.of(backedge)))
         self._describer = Describer(self.simulation)
@@ -129,13 +130,18 @@ class Planner:
         self._values = [
             self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces
         ]
-        self.offer(mine if is_offered else ())
+        self.offer_only(())
 
-    def offer(self, mine: Collection[str]) -> None:
+    def offer(self, mine: Collection[str], at_every_call: bool = False) -> None:
+        """Find the edits that these packages could make."""
         simulation, names = self.simulation, set(mine)
         methods, self.kept = method_options(simulation, names)
         self.offer_only(
-            [*methods, *call_options(simulation, self.sites, names), *dependency_options(simulation, names)]
+            [
+                *methods,
+                *call_options(simulation, self.sites, names, at_every_call),
+                *dependency_options(simulation, names),
+            ]
         )
 
     def offer_only(self, options: Iterable[PossibleEdit]) -> None:
