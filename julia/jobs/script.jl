@@ -31,7 +31,7 @@ Base.JLOptions().worker == 0 && Core.eval(
             announce("script")
             watch =
                 new_stopwatch(true, setting("traced") === nothing ? nothing : joinpath(folder, "trace"))
-            recording = start(setting("log"))
+            recording = start(setting("log"), true)
             # The first hook runs last, so the script's own are part of its time.
             atexit(code -> finish(watch, recording, code))
             # This one stops the clock. It runs once now, so that it is not compiled on the clock.

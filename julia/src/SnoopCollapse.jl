@@ -53,7 +53,7 @@ include_part("sites", "inference/typed_code.jl", "internals/compiler.jl", "infer
     "inference/callers.jl", "inference/inferences.jl",
     "inference/sites.jl", "inference/origins.jl", "inference/returned_values.jl", "inference/edit_places.jl",
     "inference/stored_types.jl", "inference/narrowing.jl",
-    "inference/search.jl", "inference/call_lines.jl")
+    "inference/search.jl", "inference/call_lines.jl", "inference/uncalled.jl")
 include_part(
     "verdicts",
     "judge/examples.jl",

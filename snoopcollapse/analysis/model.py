@@ -299,6 +299,8 @@ class Piece(Struct, frozen=True, gc=False):
     abstract: bool = False
     world: int = 0
     unchecked: tuple[int, ...] = ()
+    # If nothing calls it, the pieces for whose calls Julia compiled it before it gave up on them.
+    compiled_for: tuple[int, ...] = ()
 
 
 class BrokenCall(Struct, frozen=True, gc=False):

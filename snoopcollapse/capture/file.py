@@ -163,6 +163,7 @@ def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
     yield "bindings", (binding for _, bindings in capture.globals for binding in bindings)
 
     yield "instances", capture.codes
+    yield "instances", (instance for pair in capture.abandoned_calls for instance in pair)
     yield "instances", (instance for instance, _ in capture.load_costs)
     yield "instances", (instance for instance, _ in capture.healed)
     yield "instances", (row.dependent for row in capture.searches)

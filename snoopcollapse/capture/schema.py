@@ -526,3 +526,5 @@ class Capture(Struct, frozen=True):
     unjudged: list[Index] = []
     excerpts: list[Excerpt] = []
     dependencies: list[Dependent] = []
+    # An instance, and one that Julia inferred for a call in it and then kept with no backedge.
+    abandoned_calls: list[tuple[Index, Index]] = []

@@ -107,19 +107,17 @@ def still_lost(data, steps):
     passing = {
         n
         for n, p in enumerate(graph.pieces)
-        if p.abstract and data.instances[p.instance].compiled_by in data.outlook.mine
+        if (p.abstract or p.compiled_for) and data.instances[p.instance].compiled_by in data.outlook.mine
     }
     callees, all_callees = [[] for _ in callers], [[] for _ in callers]
     for number in passing:
         for caller in graph.pieces[number].callers:
             all_callees[caller].append(number)
             callees[caller] += [number] if caller in callers[number] else []
-    # So is its copy that nothing calls.
-    called = {graph.pieces[n].instance: n for n in sorted(passing) if graph.pieces[n].callers}
     for number in passing:
-        if not graph.pieces[number].callers and graph.pieces[number].instance in called:
-            for edges in (callees, all_callees):
-                edges[called[graph.pieces[number].instance]].append(number)
+        for caller in graph.pieces[number].compiled_for:
+            callees[caller].append(number)
+            all_callees[caller].append(number)
     doubtful = closure([callee for _, callee in links if callee in passing], all_callees)
     lost &= closure(set(range(len(callers))) - doubtful, callees)
     left = {graph.pieces[n].instance for n in lost if graph.pieces[n].lost}

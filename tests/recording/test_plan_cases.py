@@ -181,6 +181,11 @@ struct Typed; type::Type; end
 abstract type Part end
 for T in (:A, :B, :C, :D); @eval (struct $T <: Part end; outline(::$T) = Square()); end
 @noinline outlined(parts) = area(outline(parts[1]))
+struct Two{T}; left::Tuple{T,Shape}
+right::Tuple{T,Shape}; end
+@noinline side(two, is_left) = is_left ? two.left : two.right
+@noinline either(two, is_left) = area(side(two, is_left)[2])
+precompile(either, (Two{Int}, Bool))
 foreach(f -> precompile(f, (Slot,)), (twice, again))
 precompile(logged, ()), precompile(kind, (Typed,)), precompile(outlined, (Vector{Part},))
 end
@@ -205,12 +210,12 @@ def origins(modern, tmp_path_factory):
         "Origins", "Adder", mine="Origins", project=project, julia=modern.executable, progress=False
     )
     assert report.warnings == ()
-    return {step.at.line: step for step in report.plan}
+    return {min(lines(step)): step for step in report.plan}
 
 
 def test_a_value_is_followed_through_a_return_and_no_type_is_guessed(origins):
     """The package's own `fill!` stores any Shape, so the Square that it also stores is not the field's type."""
-    assert (sorted(origins), origins[4].remedy, origins[4].change) == ([4, 10, 12, 15], "field", None)
+    assert (sorted(origins), origins[4].remedy, origins[4].change) == ([4, 10, 12, 15, 16], "field", None)
     assert sorted(site.at.line for site in origins[4].calls) == [8, 9]
 
 
@@ -222,3 +227,17 @@ def test_no_step_asks_for_what_cannot_be_done(origins):
 def test_a_result_that_all_methods_share_is_asserted(origins):
     assert origins[15].change.after == ("@noinline outlined(parts) = area(outline(parts[1])::Host.Square)",)
     assert (origins[15].verdict, origins[15].checked_calls) == ("same", 1)
+
+
+def test_each_field_that_a_method_may_return_is_in_the_step(origins):
+    assert lines(origins[16]) == [16, 17]
+
+
+def test_a_scripts_load_has_its_seconds_too_and_none_counts_twice(newest, tmp_path):
+    project = shutil.copytree(CASES / "recompiled-in-init", tmp_path / "project")
+    (project / "job.jl").write_text("using Rosters, Badges, Guests\nRosters.enrol(:me)\n")
+    report = snoopcollapse.analyze(
+        project / "job.jl", project=project, julia=newest, mine="Rosters", progress=False
+    )
+    twice = [each for each in report.data.instances if each.load_seconds and each.recompile_seconds]
+    assert (report.plan[0].load_seconds > 0, twice) == (True, [])

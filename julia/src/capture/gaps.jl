@@ -9,7 +9,6 @@ const UNLOADED = Gaps()
 
 function note_gap!(gaps::Gaps, part::String, @nospecialize(problem))
     problem isa InterruptException && throw(problem)
-    haskey(ENV, "SCDEBUG") && Base.invokelatest(Base.display_error, problem, catch_backtrace())
     # While this package loads it has met no data. Later, only our own errors and missing names are known to hold none.
     is_ours = gaps === UNLOADED || problem isa ErrorException || problem isa UndefVarError
     haskey(gaps, part) ||

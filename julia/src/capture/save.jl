@@ -155,6 +155,8 @@ function add_script!(draft::Draft, @nospecialize(watch), folder::String)
     source = isfile(file) ? read(file, String) : ""
     problem = isempty(thrown) ? nothing : error_type(thrown[1])
     isempty(thrown) || show_message(draft.request, thrown[1])
+    @guarded draft.tables.gaps "healed" nothing draft.fields["load_costs"] =
+        load_costs_json(draft.tables, inferred_while_loading(watch))::String
     return draft.fields["workload"] =
         workload_json(draft.tables, watch, basename(file), basename(file), source, problem, folder)::String
 end

@@ -27,16 +27,20 @@ function healed_json(tables::Tables)
     return json_array(sort!(rows))
 end
 
+"Whether `code` takes the place of invalidated code. Code that is first compiled during the load, and then invalidated, does not."
+function is_compiled_again(tables::Tables, code::CodeInstance)
+    instance = instance_of(code)
+    lost = haskey(tables.instances.index, instance) ? lost_code(tables, instance) : nothing
+    return lost !== nothing && (lost !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
+end
+
 "The capture's `load_costs`: the seconds of each invalidated instance that has new code among the `inferred`."
 function load_costs_json(tables::Tables, inferred::Vector{Any})
     rows = String[]
     for i in 1:length(inferred)
         code = inferred[i]
-        code isa CodeInstance && haskey(tables.instances.index, instance_of(code)) || continue
-        instance, lost = instance_of(code), lost_code(tables, instance_of(code))
-        # Code that was first compiled during the load, and invalidated later in it, is not compiled again.
-        is_again = lost !== nothing && (lost !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
-        is_again && push!(rows, json_array([json(instance_row!(tables, instance)), json(seconds_spent(code))]))
+        code isa CodeInstance && is_compiled_again(tables, code) &&
+            push!(rows, json_array([json(instance_row!(tables, instance_of(code))), json(seconds_spent(code))]))
     end
     return json_array(rows)
 end

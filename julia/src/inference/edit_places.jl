@@ -1,11 +1,11 @@
 # Where the edit for a poorly inferred call belongs: at the origin of its value, or at a call on the way.
 
 """
-The origin of a call's abstract argument, and a narrower type for it. Where the origin has none, a call on the
+One origin of a call's abstract argument, which its method has from `start`, and a narrower type for it. Where the origin has none, a call on the
 way takes its place if its result has a known type, or if the origin has to hold many types.
 """
-function origin_fields(finder::SiteFinder, start::Origin, call::InferredCall, position::Int, broken::BrokenCall)
-    code, origin = start.code, origin_of(finder, start)
+function origin_fields(finder::SiteFinder, start::Origin, origin::Origin, call::InferredCall, position::Int, broken::BrokenCall)
+    code = start.code
     # A method that gives the value may have done more than read it.
     is_direct = start.reason.kind != "return" || same_type(start.reason.type, origin.reason.type)
     narrower = is_direct ? narrower!(finder, origin.reason) : nothing

@@ -26,7 +26,9 @@ function narrower!(finder::SiteFinder, reason::Reason)
     reason.kind == "keywords" && return Narrower(NamedTuple{(),Tuple{}}, false)
     if reason.kind == "field" && holder isa Field && is_studied(finder, holder.type.module)
         haskey(finder.stored, holder) || (finder.stored[holder] = stored_types(finder, holder))
-        return narrower_field(finder.stored[holder]::Stored)
+        # A type that follows the struct's parameters differs from one struct to the next.
+        declared = fieldtype(Base.unwrap_unionall(holder.type.wrapper), holder.name)
+        return Base.has_free_typevars(declared) ? nothing : narrower_field(finder.stored[holder]::Stored)
     elseif reason.kind == "global" && holder isa GlobalRef && isdefined(holder.mod, holder.name) &&
            is_studied(finder, owner_of(holder))
         value = getglobal(holder.mod, holder.name)

@@ -39,7 +39,7 @@ function origin_in_callers(finder::SiteFinder, code::Inferred, reason::Reason)
             (in_package = found)
     end
     reason.kind == "argument" && in_package !== nothing && return in_package
-    return origin === nothing ? nothing : origin_of(finder, origin)
+    return origin === nothing ? nothing : origins_of(finder, origin)[1]
 end
 
 function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::IdDict{Any,Any})

@@ -1,25 +1,36 @@
 # Following an abstract value down into the methods that return it, and a collection to where it is made.
 
-"Follow a value down into the package's own methods that return it, and a container to where it is made."
-function origin_of(finder::SiteFinder, origin::Origin)
-    for _ in 1:FARTHEST_ORIGIN
-        inner = origin.reason.kind == "return" ? returned_by!(finder, origin) : nothing
-        inner === nothing ? break : (origin = inner)
+"So many of the values that one method can return are followed."
+const MOST_RETURNED = 4
+
+"""
+Follow a value down into the package's own methods that return it, and a collection to where it is made. A method
+that returns one of several abstract values gives an origin for each.
+"""
+function origins_of(finder::SiteFinder, origin::Origin, depth::Int = FARTHEST_ORIGIN)::Vector{Origin}
+    reason, found = origin.reason, Origin[]
+    if (reason.kind == "container" || reason.kind == "keywords") && reason.holder !== nothing
+        return [collection_origin(finder, origin)]
     end
-    is_collection = origin.reason.kind == "container" || origin.reason.kind == "keywords"
-    return is_collection && origin.reason.holder !== nothing ? collection_origin(finder, origin) : origin
+    for inner in (reason.kind == "return" && depth > 0 ? returned_by!(finder, origin) : Origin[])
+        append!(found, origins_of(finder, inner, depth - 1))
+        length(found) > MOST_RETURNED && return [origin]
+    end
+    return isempty(found) ? [origin] : found
 end
 
-"Why the callee at the origin returns an abstract value, or `nothing`."
+"Why the callee at the origin returns each of its abstract values. It is empty if that is not known of them all."
 function returned_by!(finder::SiteFinder, origin::Origin)
-    code = callee_code!(finder, origin.code, call_at(origin.code, origin.reason.statement)::InferredCall)
+    code, found = callee_code!(finder, origin.code, call_at(origin.code, origin.reason.statement)::InferredCall), Origin[]
     for i in (code === nothing ? Int[] : returns(code))
         value = (code.source.code[i]::Core.ReturnNode).val
-        reason = is_resolved(type_of(code, value)) ? nothing : why_abstract(code, value, i)
+        is_resolved(type_of(code, value)) && continue
+        reason = why_abstract(code, value, i)
         # A type that the callee hides on purpose can be asserted only by its caller.
-        reason === nothing || reason.statement == 0 || reason.kind == "barrier" || return Origin(code, reason, i)
+        (reason === nothing || reason.statement == 0 || reason.kind == "barrier") && return Origin[]
+        push!(found, Origin(code, reason, i))
     end
-    return nothing
+    return found
 end
 
 "The statements that return a value."

@@ -155,7 +155,11 @@ function find_sites!(draft::Draft, graph::Graph)
     try
         return with_second_thread(prepare, is_disposable(draft.request)) do instances
             ahead = Ahead(instances, Dict{Tuple{UInt,UInt},Int}())
-            answer!(rows, draft, finder, ahead, questions, studied, deadline)
+            is_complete = answer!(rows, draft, finder, ahead, questions, studied, deadline)
+            is_complete && finder.parsed !== nothing && @guarded draft.tables.gaps "sites" nothing begin
+                draft.fields["abandoned_calls"] = abandoned_calls_json!(finder, graph, instances, deadline)
+            end
+            return is_complete
         end
     finally
         draft.fields["searches"] = json_array(rows)

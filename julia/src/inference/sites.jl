@@ -174,10 +174,11 @@ function site_fields(finder::SiteFinder, code::Inferred, call::InferredCall)
     return ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
 end
 
-function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, broken::BrokenCall, traced::Bool,
+"A call has a site for each origin of its abstract argument, since it takes an edit at each to make the call sound."
+function sites_json(finder::SiteFinder, code::Inferred, call::InferredCall, broken::BrokenCall, traced::Bool,
     from_argument::Base.RefValue{Bool})
     fields, cause = site_fields(finder, code, call), isempty(broken.causes) ? nothing : broken.causes[1]
-    fields === nothing && return nothing
+    fields === nothing && return String[]
     met = methods_met(code, call.statement, tuple_type(call.types))
     met > 0 && push!(fields, "methods" => json(met))
     position = open_argument(call, cause)
@@ -186,12 +187,12 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, broke
         position == 0 && cause === nothing ?
         findfirst(j -> holds_abstract(call.types[j]), 1:length(call.types)) : nothing
     holder === nothing || (position = holder)
-    position == 0 && return json_object(fields)
+    position == 0 && return [json_object(fields)]
     push!(fields, "argument" => json(position - 1), "inferred" => json(type_text(call.types[position])))
     reason =
         holder === nothing ? why_abstract(code, call.values[position], call.statement) :
         in_container(code, call, position)
-    reason === nothing && return json_object(fields)
+    reason === nothing && return [json_object(fields)]
     push!(fields, "reason" => reason_json(finder, code, reason, call.statement))
     from_argument[] |= reason.kind == "argument"
     key = (objectid(code.method), call.statement)
@@ -200,9 +201,13 @@ function site_json(finder::SiteFinder, code::Inferred, call::InferredCall, broke
         origin = traced && traces <= TRACES_PER_CALL ? origin_in_callers(finder, code, reason) : nothing
         origin === nothing || push!(fields, "origin" => origin_json(finder, origin))
     elseif is_studied(finder, code.method.module)
-        append!(fields, origin_fields(finder, Origin(code, reason, call.statement), call, position, broken))
+        start = Origin(code, reason, call.statement)
+        return String[
+            json_object(vcat(fields, origin_fields(finder, start, origin, call, position, broken))) for
+            origin in origins_of(finder, start)
+        ]
     end
-    return json_object(fields)
+    return [json_object(fields)]
 end
 
 """
@@ -240,12 +245,11 @@ function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     code === nothing && return Sites("[]", false, 0)
     calls = calls_to(code, broken.edge)
     isempty(calls) && append!(sites, recursion_sites(finder, code, broken))
-    for call in calls
-        site = site_json(finder, code, call, broken, traced, from_argument)
-        site === nothing || site in sites || push!(sites, site)
+    for call in calls, site in sites_json(finder, code, call, broken, traced, from_argument)
+        site in sites || push!(sites, site)
     end
     is_only =
-        length(calls) == length(sites) == 1 && all(1:length(code.source.code)) do i
+        length(calls) == 1 && !isempty(sites) && all(1:length(code.source.code)) do i
             expression = right_side(code.source.code[i])
             i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
             type_of(code, expression.args[1]) !== calls[1].types[1]

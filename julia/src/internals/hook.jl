@@ -41,8 +41,9 @@ end
 is_recording() = get(ENV, "SNOOPCOLLAPSE_RECORDING_PID", "") == string(getpid())
 
 # Switch the logs on. The fields `logmeths` and `logedges` are named as SnoopCompileCore's are.
-# `log` says why the load-time log is wanted: "" if the user asked for it.
-function start(log = nothing)
+# `log` says why the load-time log is wanted: "" if the user asked for it. A stopwatch that runs meanwhile lists
+# the code that is inferred itself, and Julia has only one such list.
+function start(log = nothing, has_stopwatch::Bool = false)
     is_recording() && error("a recording is already running: recordings cannot be nested")
     ENV["SNOOPCOLLAPSE_RECORDING_PID"] = string(getpid())
     loaded = Base.loaded_modules_array()
@@ -61,7 +62,7 @@ function start(log = nothing)
         ending = Any[],
         lists = Any[logmeths, logedges],
         lapses = Any[],
-        inferred = list_inferred()
+        inferred = has_stopwatch ? Any[] : list_inferred()
     )
 end
 

@@ -100,7 +100,6 @@ function judge_causes!(draft::Draft, graph::Graph, callers::Callers, deadline::F
             verdict_json!(done, judge, draft, graph, causes, weights)
         catch problem
             problem isa InterruptException && rethrow()
-            haskey(ENV, "SCDEBUG") && Base.invokelatest(Base.display_error, problem, catch_backtrace())
             json_array([json(Int[method_row!(draft.tables, cause) for cause in causes]), json("unknown"),
                 json("Julia could not judge it. " * error_type(problem)), json(false)])
         end

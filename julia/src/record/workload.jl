@@ -65,6 +65,21 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
     return (; costs, first, own, outermost)
 end
 
+"The positions in a stopwatch's list of inferred code that belong to the workload, and not to loading a package."
+function timed_spans(@nospecialize(watch))
+    marks = getfield(watch, :marks)::Vector{UInt64}
+    return UnitRange{Int}[(Int(marks[at + 4]) + 1):Int(marks[at + 8]) for at in 0:8:(length(marks) - 8)]
+end
+
+"The code that was inferred between those spans, while a script loaded its packages."
+function inferred_while_loading(@nospecialize(watch))
+    spans, inferred, found = timed_spans(watch), getfield(watch, :inferred), Any[]
+    for i in 2:(inferred isa Vector{Any} ? length(spans) : 0)
+        append!(found, (inferred::Vector{Any})[(last(spans[i - 1]) + 1):(first(spans[i]) - 1)])
+    end
+    return found
+end
+
 """
 The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
 time. `name` is that of the file with the `source`. `folder` receives the packages that were loaded and, if there is a trace, the signatures that were
@@ -79,10 +94,9 @@ function workload_json(
     problem::Union{Nothing,String},
     folder::Union{Nothing,String}
 )
-    marks, spent, spans = getfield(watch, :marks)::Vector{UInt64}, zeros(3), UnitRange{Int}[]
+    marks, spent, spans = getfield(watch, :marks)::Vector{UInt64}, zeros(3), timed_spans(watch)
     for at in 0:8:(length(marks) - 8)
         foreach(i -> spent[i] += (marks[at + 4 + i] - marks[at + i]) / 1e9, 1:3)
-        push!(spans, (Int(marks[at + 4]) + 1):Int(marks[at + 8]))
     end
     frames = compiled_frames(watch, spans)
     sorted = sort_frames(tables, frames)

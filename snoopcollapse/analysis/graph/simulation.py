@@ -147,7 +147,8 @@ class Simulation:
         self._passing = {
             number
             for number, piece in enumerate(pieces)
-            if piece.abstract and report.instances[piece.instance].compiled_by in rebuilt
+            if (piece.abstract or piece.compiled_for)
+            and report.instances[piece.instance].compiled_by in rebuilt
         }
         self._passing_callees = {
             piece: [
@@ -157,12 +158,11 @@ class Simulation:
             ]
             for piece in self._passing
         }
-        # Inference that goes on with an argument's constant value gives the caller an edge to a piece with no code.
-        # The code that it compiled on the way has no caller, and goes with that piece.
-        called = {pieces[n].instance: n for n in sorted(self._passing) if pieces[n].callers}
         for number in self._passing:
-            if not pieces[number].callers and pieces[number].instance in called:
-                self._passing_callees[called[pieces[number].instance]].append((NONE, number))
+            for caller in self._passing.intersection(pieces[number].compiled_for):
+                self._passing_callees[caller].append((NONE, number))
+        # The pieces that edits have left with no caller, so that they are no longer compiled.
+        self._not_compiled: set[int] = set()
         # The backedges that edits have cut; and with them, those of the pieces that are saved.
         self._severed: set[int] = set()
         self.gone: set[int] = set()
@@ -182,7 +182,17 @@ class Simulation:
     def copy(self) -> "Simulation":
         """One in which other cuts can be made. It shares all that no cut changes."""
         other = copy.copy(self)
-        for name in ("_first", "_sets_of", "_severed", "gone", "_tried", "holder", "_moments", "_counted"):
+        for name in (
+            "_first",
+            "_sets_of",
+            "_severed",
+            "gone",
+            "_tried",
+            "holder",
+            "_moments",
+            "_counted",
+            "_not_compiled",
+        ):
             setattr(other, name, getattr(self, name).copy())
         other._left = {key: causes.copy() for key, causes in self._left.items()}
         return other
@@ -380,6 +390,7 @@ class Simulation:
             if any(
                 n not in cut and n not in self.gone and backedges[n][0] not in region for n in self.up[piece]
             )
+            or any(n not in region and n not in self._not_compiled for n in self.pieces[piece].compiled_for)
         )
         return region - below(called, region)
 
@@ -392,6 +403,7 @@ class Simulation:
         self._first |= delayed
         self._severed.update(ended, *(self.down[piece] for piece in outcome.uncalled))
         self.gone |= ended
+        self._not_compiled |= outcome.uncalled
         for piece in self._again(outcome):
             self.gone -= set(self.down[piece]) - self._severed
             self._counted[self.pieces[piece].instance] += self.pieces[piece].lost

@@ -46,11 +46,8 @@ class Describer:
         self._is_timed = any(piece.compile_seconds is not None for piece in report.graph.pieces)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
-        called = {piece.instance for piece in report.graph.pieces if piece.callers}
         strays = (
-            piece
-            for piece in report.graph.pieces
-            if piece.lost and piece.abstract and piece.instance not in called
+            p for p in report.graph.pieces if p.lost and p.abstract and not (p.callers or p.compiled_for)
         )
         self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
 

@@ -84,6 +84,7 @@ class _Tables:
                     instance=instances[p.instance],
                     callers=pieces(p.callers),
                     unchecked=pieces(p.unchecked),
+                    compiled_for=pieces(p.compiled_for),
                 )
                 for p in map(graph.pieces.__getitem__, pieces.at)
             ),

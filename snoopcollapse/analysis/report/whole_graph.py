@@ -27,6 +27,10 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
             callers[callee].append(index)
         for callee in set(rows.pieces[number].unchecked):
             unchecked.setdefault(callee, []).append(index)
+    compiled_for = {
+        number: tuple(sorted(map(position.__getitem__, found)))
+        for number, found in _compiled_for(trace.capture, rows).items()
+    }
     timed = any(row.microseconds for row in rows.pieces)
     pieces = tuple(
         Piece(
@@ -38,6 +42,7 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
             row.abstract,
             row.world,
             tuple(unchecked.get(number, ())),
+            compiled_for.get(number, ()),
         )
         for number in order
     )
@@ -75,6 +80,26 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
     return Graph(
         rows.whole, pieces, tuple(calls), tuple(map(numbered.__getitem__, sets)), links, tuple(sites.rows)
     )
+
+
+def _compiled_for(capture: schema.Capture, rows: schema.GraphRows) -> dict[int, set[int]]:
+    """For each piece that nothing calls, the pieces without which Julia would not have compiled it, where that is known.
+
+    Where inference goes on with an argument's constant value, the caller's edge is to a second piece of the same
+    instance, which has no code.
+    """
+    called, by_instance = {callee for row in rows.pieces for callee in row.callees}, dict[int, set[int]]()
+    for number, row in enumerate(rows.pieces):
+        by_instance.setdefault(row.instance, set()).add(number)
+    found = {
+        number: twins
+        for number, row in enumerate(rows.pieces)
+        if row.abstract and number not in called and (twins := by_instance[row.instance] & called)
+    }
+    for caller, callee in capture.abandoned_calls:
+        for number in by_instance.get(callee, ()):
+            found.setdefault(number, set()).update(by_instance.get(caller, ()))
+    return found
 
 
 class _SiteTable:

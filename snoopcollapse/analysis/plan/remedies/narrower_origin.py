@@ -36,7 +36,10 @@ def _field(case: WeakCall) -> str | None:
         return f"{start}: assert the type that you expect where it is read, or guard it with isa."
     if case.narrowed:
         return f"{start}, and the only type that Julia sees stored in it is {case.narrower}: declare it so."
-    return f"{start}: give it a concrete type or a type parameter. If it has to stay, assert the type where it is read."
+    return (
+        f"{start}: give it a concrete type, with all its parameters, or a type parameter. "
+        "If it has to stay, assert the type where it is read."
+    )
 
 
 def _judge_field(case: WeakCall) -> Judged:
