@@ -25,6 +25,8 @@ def heading(report: Report) -> str:
     whose = listing(report.outlook.mine, 3, "other package") or "your code"
     if not report.plan and not report.summary.exact:
         return "Printed trees name no line to edit here"
+    if not report.plan and report.outlook.kept and not report.unfiltered:
+        return f"{whose} could save up to {plural(report.outlook.kept[0].invalidates, 'invalidation')} by doing without a method"
     if not report.plan:
         return f"We found no edit for {whose}" + (
             " on its own" if report.outlook.upstream < report.summary.left else ""
@@ -182,7 +184,7 @@ def upstream(report: Report) -> str:
     return f"{count} have no step here. What Julia and the dependencies could change"
 
 
-KEPT = "These methods of yours invalidate code too, and have no step:"
+KEPT = "These methods of yours invalidate code, and only you can tell whether to give one up:"
 
 
 def why_kept(method: KeptMethod) -> str:

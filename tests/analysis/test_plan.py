@@ -366,6 +366,7 @@ def test_a_method_is_said_to_be_needed_only_with_the_call_that_would_break():
     assert (len(same.plan), "eeded" in same.to_text()) == (1, False)
     assert "We could not tell whether it is needed" in unknown.to_text() and unknown.data.outlook.needed == ()
     assert "Needed, since otherwise f(::A) was tried." in differs.to_text()
+    assert "Mine could save up to 1 invalidation by doing without a method" in differs.to_text()
 
 
 def test_a_steps_doubt_names_its_own_call():

@@ -157,7 +157,7 @@ function find_sites!(draft::Draft, graph::Graph)
             ahead = Ahead(instances, Dict{Tuple{UInt,UInt},Int}())
             is_complete = answer!(rows, draft, finder, ahead, questions, studied, deadline)
             is_complete && finder.parsed !== nothing && @guarded draft.tables.gaps "sites" nothing begin
-                draft.fields["abandoned_calls"] = abandoned_calls_json!(finder, graph, instances, deadline)
+                draft.fields["abandoned_calls"] = abandoned_calls_json!(finder, graph, deadline)
             end
             return is_complete
         end

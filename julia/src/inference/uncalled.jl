@@ -7,14 +7,13 @@ const LEAST_BELOW = 5
 "The most instances that are inferred in search of the calls."
 const MOST_CALLERS_INFERRED = 600
 
-"Whether a piece and its callees at any depth are at least `LEAST_BELOW`."
-function has_many_below(piece::Piece)
-    reached = Piece[piece]
-    for each in reached, callee in each.callees
-        any(other -> other === callee, reached) || push!(reached, callee)
-        length(reached) >= LEAST_BELOW && return true
+"How many pieces there are among one and its callees at any depth, counted up to `enough`."
+function count_below(piece::Piece, enough::Int = 100)
+    reached, seen = Piece[piece], BitSet(piece.number)
+    for each in reached, callee in (length(reached) < enough ? each.callees : Piece[])
+        callee.number in seen || (push!(seen, callee.number); push!(reached, callee))
     end
-    return false
+    return length(reached)
 end
 
 "The invalidated code for abstract arguments that the packages under study have precompiled, with the package of each."
@@ -28,22 +27,15 @@ function abstract_pieces(finder::SiteFinder, graph::Graph)
     return found
 end
 
-"Each abstract instance whose method names the function of some `uncalled` code in the same image, with that code."
-function possible_callers(pieces::Vector{Pair{Piece,Int}}, uncalled::Vector{Pair{Piece,Int}})
-    found, read = Pair{MethodInstance,Vector{MethodInstance}}[], IdDict{Method,LoweredCode}()
-    names, seen = Any[called_as(piece.instance) for (piece, _) in uncalled], IdDict{MethodInstance,Nothing}()
-    for (piece, image) in (isempty(uncalled) ? uncalled : pieces)
+"The instances among `pieces` that are in the same `image` as `callee`, and whose methods name its function."
+function possible_callers!(read::IdDict{Method,LoweredCode}, pieces::Vector{Pair{Piece,Int}}, callee::MethodInstance, image::Int)
+    found, name = IdDict{MethodInstance,Nothing}(), called_as(callee)
+    for (piece, other) in pieces
         instance, method = piece.instance, piece.instance.def::Method
-        (haskey(seen, instance) || !isdefined(method, :source) || method.source === nothing) && continue
-        seen[instance] = nothing
-        named = get!(() -> LoweredCode(instance, method), read, method).statements
-        callees = MethodInstance[
-            uncalled[i].first.instance for i in 1:length(uncalled) if
-            uncalled[i].second == image && uncalled[i].first.instance !== instance && haskey(named, names[i])
-        ]
-        isempty(callees) || push!(found, instance => callees)
+        (other == image && instance !== callee && isdefined(method, :source) && method.source !== nothing) || continue
+        haskey(get!(() -> LoweredCode(instance, method), read, method).statements, name) && (found[instance] = nothing)
     end
-    return found
+    return collect(keys(found))
 end
 
 "How well the best of the calls in `code` fits `callee`, as `fit` counts."
@@ -57,25 +49,29 @@ function best_fit(code::Inferred, callee::MethodInstance)
     return best
 end
 
-"The capture's `abandoned_calls`: an instance, and the uncalled one that was inferred for a call in it."
-function abandoned_calls_json!(finder::SiteFinder, graph::Graph, ahead::Channel{Any}, deadline::Float64)
-    pieces, callers = abstract_pieces(finder, graph), finder.callers
-    is_uncalled(piece::Piece) = isempty(callers.lists[number!(callers, piece.instance)]) && has_many_below(piece)
-    candidates = possible_callers(pieces, filter(pair -> is_uncalled(pair.first), pieces))
-    # With only some of its callers, code would seem to go while another still brings it.
-    length(candidates) <= MOST_CALLERS_INFERRED || return "[]"
-    foreach(pair -> put!(ahead, pair.first), reverse(candidates))
-    fits, best = Tuple{MethodInstance,MethodInstance,Int}[], IdDict{MethodInstance,Int}()
-    for (caller, callees) in candidates
-        time() < deadline || return "[]"
-        code = inferred!(finder, caller)
-        for callee in (code === nothing ? MethodInstance[] : callees)
-            push!(fits, (caller, callee, best_fit(code::Inferred, callee)))
-            best[callee] = max(get(best, callee, 2), fits[end][3])
+"""
+The capture's `abandoned_calls`: an instance, and the uncalled one that was inferred for a call in it. Uncalled code gets all
+of its callers or none, since with only some it would seem to go while another still brings it.
+"""
+function abandoned_calls_json!(finder::SiteFinder, graph::Graph, deadline::Float64)
+    pieces, callers, rows = abstract_pieces(finder, graph), finder.callers, String[]
+    uncalled = filter(pair -> isempty(callers.lists[number!(callers, pair.first.instance)]), pieces)
+    sizes = Int[count_below(piece) for (piece, _) in uncalled]
+    read, inferred = IdDict{Method,LoweredCode}(), IdDict{MethodInstance,Nothing}()
+    for i in sortperm(Int[-size for size in sizes])
+        (sizes[i] >= LEAST_BELOW && time() < deadline) || break
+        callee = uncalled[i].first.instance
+        possible = possible_callers!(read, pieces, callee, uncalled[i].second)
+        length(inferred) + count(caller -> !haskey(inferred, caller), possible) <= MOST_CALLERS_INFERRED || continue
+        fits = Int[]
+        for caller in possible
+            inferred[caller], code = nothing, inferred!(finder, caller)
+            push!(fits, code === nothing ? 0 : best_fit(code, callee))
+        end
+        best = maximum(fits; init = 2)
+        for j in 1:length(possible)
+            fits[j] == best && push!(rows, json(Int[instance_row!(finder.tables, possible[j]), instance_row!(finder.tables, callee)]))
         end
     end
-    return json_array(String[
-        json(Int[instance_row!(finder.tables, caller), instance_row!(finder.tables, callee)]) for
-        (caller, callee, score) in fits if score == best[callee]
-    ])
+    return json_array(sort!(rows))
 end

@@ -72,7 +72,11 @@ def _do_without(
     else:
         advice = (
             f"Of {name}, this package uses only {listing(use.names, _FEW_NAMES) or 'the module'}, at {lines}: "
-            "write your own, and drop the dependency."
+            + (
+                "move that code to an extension."
+                if use.methods
+                else "write your own, and drop the dependency."
+            )
         )
         check = f"your own code does what that of {name} did"
     at = source_place(use.imported_at, package.name)
