@@ -152,7 +152,7 @@ def test_two_runs_at_once_on_a_read_only_project(lts, project):
     assert sorted(project.iterdir()) == sorted(files)
     assert "Type piracy by Pirate" in runs[1].stdout
     command = re.search(r"more steps.*: snoopcollapse (.*)", runs[0].stdout)[1]
-    assert "from_field" in cli(*command.split()).stdout
+    assert "Weak.jl:10 in Holder" in cli(*command.split()).stdout
 
 
 def test_importing_starts_no_julia():

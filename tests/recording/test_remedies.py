@@ -25,6 +25,7 @@ SKIPPED = {
     ("main_binding", False): "Julia tracks bindings only from 1.12 on",
     ("max_methods", False): "Before 1.12 Julia does not say how many methods a call met",
     ("lazy_string", False): "Before 1.12 Julia does not infer an abstract call on the way to a throw",
+    ("recursion", False): "Before 1.12 nothing in this example is invalidated",
     ("captured", True): "From 1.12 on Julia keeps the exact type of a captured type",
 }
 
@@ -177,7 +178,7 @@ def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, nam
 
 def test_the_plan_shows_the_edit_that_fix_makes(recorded, proposed):
     """These packages allow any Julia, so `fix` writes no LazyString for them."""
-    _, folder, plans, _ = recorded
+    version, folder, plans, _ = recorded
     compared = set()
     for package, (files, edits) in proposed.items():
         for step in (step for step in plans[package].plan if step.change and step.remedy != "lazy_string"):
@@ -187,7 +188,8 @@ def test_the_plan_shows_the_edit_that_fix_makes(recorded, proposed):
                     lines = changed_lines(files[file].decode(), content.decode())
                     assert [line[2:] for line in lines if line[0] == "+"] == [*step.change.after]
                     compared.add(step.remedy)
-    assert compared >= {"egal", "field", "recursion", "broad", "vararg", "repeats", "split_union"}
+    expected = {"egal", "field", "recursion", "broad", "vararg", "repeats", "split_union"}
+    assert compared >= {name for name in expected if (name, lists_edges(version)) not in SKIPPED}
 
 
 def test_invokelatest_is_never_added_to_other_advice(recorded):
