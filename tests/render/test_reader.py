@@ -117,7 +117,7 @@ def test_a_steps_words_agree_and_its_code_is_code(visit, html, pair):
     )
     assert "end" not in [line.strip() for line in page.locator("li .sc-source").all_text_contents()]
     assert any(step.at.function == "convert" and step.side == "cause" for step in pair.plan)
-    expect(page.get_by_text("Your other methods of convert")).to_be_visible()
+    expect(page.get_by_text("Needed, since otherwise convert(").first).to_be_visible()
 
 
 def test_each_step_has_its_verdict_and_evidence(visit, html, pair):

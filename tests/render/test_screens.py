@@ -153,7 +153,8 @@ def test_five_steps_stand_alone_in_a_small_answer(pair):
     assert (
         found["plan"][3]["at"]["source"] == "return lineplot!(Plot(x, y, z, canvas; pkw...), x, y, z; okw...)"
     )
-    assert found["plan"][3]["method"]["signature"].startswith('UnicodePlots.var"#lineplot#')
+    around = found["plan"][3]["method"]
+    assert around["line"] == 71 and "#lineplot#150" in around["signature"]
     assert found["plan"][0]["method"]["signature"].startswith(">(")
 
 
