@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 
 from snoopcollapse.api.settings import expect
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.medium import NOTEBOOK, TERMINAL
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.writers.terminal import write
@@ -36,14 +37,14 @@ class Displayed:
 
 def as_text(build: Build, width: int = 100, everything: bool = False) -> str:
     page = page_of(width)
-    write(page, [*build(Reader("terminal", everything=everything, width=page.width))])
+    write(page, [*build(Reader(TERMINAL, everything=everything, width=page.width))])
     return page.text()
 
 
 def as_html(build: Build) -> str:
     from snoopcollapse.render import html
 
-    return html.fragment(build(Reader("notebook")))
+    return html.fragment(build(Reader(NOTEBOOK)))
 
 
 class Text(Displayed, str):

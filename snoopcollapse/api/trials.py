@@ -21,6 +21,7 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.recording.request import AuditRequest, ScriptRequest
 from snoopcollapse.render import blocks, json
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.medium import MARKDOWN, NOTEBOOK, PAGE, TERMINAL
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import trial
@@ -39,24 +40,24 @@ class Result(Displayed):
 
     def lay_out(self, page: Page) -> None:
         """With the patch for reading only."""
-        terminal.write(page, [*self._blocks(Reader("terminal")), blocks.Patch(self.patch)])
+        terminal.write(page, [*self._blocks(Reader(TERMINAL)), blocks.Patch(self.patch)])
 
     def to_json(self) -> str:
         return json.encode(self.data).decode()
 
     def to_text(self, width: int = 100) -> str:
         """The summary and then the patch, if there is one, which `patch -p1` and `git apply` take as it is."""
-        terminal.write(page := page_of(width), [*self._blocks(Reader("terminal"))])
+        terminal.write(page := page_of(width), [*self._blocks(Reader(TERMINAL))])
         return page.text() + self.patch
 
     def to_html(self) -> str:
         from snoopcollapse.render import html
 
-        return html.document(self._blocks(Reader("page")))
+        return html.document(self._blocks(Reader(PAGE)))
 
     def to_markdown(self) -> str:
         """For `fix`, that is the text of a pull request."""
-        return "\n\n".join(markdown.parts([*self._blocks(Reader("markdown"))])) + "\n"
+        return "\n\n".join(markdown.parts([*self._blocks(Reader(MARKDOWN))])) + "\n"
 
     def _summary_text(self) -> str:
         self.lay_out(page := Page())
@@ -65,7 +66,7 @@ class Result(Displayed):
     def _repr_html_(self) -> str:
         from snoopcollapse.render import html
 
-        return html.fragment(self._blocks(Reader("notebook")))
+        return html.fragment(self._blocks(Reader(NOTEBOOK)))
 
 
 class Patch(Result):

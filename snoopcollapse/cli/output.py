@@ -24,6 +24,7 @@ from snoopcollapse.recording import store
 from snoopcollapse.recording.request import package_names
 from snoopcollapse.render import formats, json, markdown, terminal_views
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.medium import MARKDOWN, TERMINAL
 from snoopcollapse.render.page import PIPED_HEIGHT, Page
 from snoopcollapse.render.reader import Commands, Reader, View
 from snoopcollapse.render.writers.terminal import write
@@ -181,12 +182,12 @@ class Destination:
         """As text, or as Markdown."""
         if self.format == "markdown":
             self.write(
-                markdown.document(build(Reader("markdown", commands, self.everything, width=100))).encode()
+                markdown.document(build(Reader(MARKDOWN, commands, self.everything, width=100))).encode()
             )
         else:
             self.text(
                 lambda page: write(
-                    page, [*build(Reader("terminal", commands, self.everything, width=page.width))]
+                    page, [*build(Reader(TERMINAL, commands, self.everything, width=page.width))]
                 )
             )
 

@@ -20,6 +20,7 @@ from snoopcollapse.explore.browser import Browser, Entry, ancestors, drawn
 from snoopcollapse.render import markdown, outline, row_lines, showing, words
 from snoopcollapse.render.blocks import Block, Items, Line, Paragraph
 from snoopcollapse.render.blocks import Tree as TreeBlock
+from snoopcollapse.render.medium import MARKDOWN
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import groups, plan
 from snoopcollapse.text import inert
@@ -184,6 +185,6 @@ class Explorer(App[None]):
         if isinstance(entry, Row):
             blocks = [TreeBlock([], outline.nodes(self.report, chosen, 100))]
         else:
-            blocks = showing.one(self.report, entry, Reader("markdown", width=100))
+            blocks = showing.one(self.report, entry, Reader(MARKDOWN, width=100))
         self.copy_to_clipboard(markdown.document(blocks))
         self._tell("Copied as Markdown.")

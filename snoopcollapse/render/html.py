@@ -13,8 +13,9 @@ from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.plan.planner import own_plans
 from snoopcollapse.analysis.report.families import rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
-from snoopcollapse.render import plan_words, sections
+from snoopcollapse.render import plan_words, report_sections
 from snoopcollapse.render.blocks import Block, Fold, Heading, Paragraph, Pointer
+from snoopcollapse.render.medium import NOTEBOOK, PAGE
 from snoopcollapse.render.page_data import page_data
 from snoopcollapse.render.reader import Commands, Reader
 from snoopcollapse.render.sections import diff, groups, plan
@@ -45,7 +46,7 @@ def document(blocks: Iterable[Block], template: str = "document.html", **values:
 def _worse_groups(changes: Sequence[Change], new: Report | None, reader: Reader) -> dict[str, Fold]:
     """By their ids."""
     ids = {id_ for change in changes if is_worse(change) for id_ in change.new_groups}
-    is_page = reader.medium == "page"
+    is_page = reader.medium.has_links
     return {
         group.id: replace(groups.block(new, group, reader, _IN_A_LIST, is_page), id=f"group-{group.id}")
         for group in (new.groups if new else ())
@@ -69,10 +70,10 @@ def _within_a_notebook(build: Callable[[int], Iterable[Block]], counts: Iterable
 
 def notebook_report(report: Report) -> str:
     items = report.groups if report.unfiltered else rows(report)
-    reader = Reader("notebook", own_plans=own_plans(report))
+    reader = Reader(NOTEBOOK, own_plans=own_plans(report))
 
     def build(count: int) -> list[Block]:
-        blocks = sections.of_report(report, reader if count == _GROUPS[0] else Reader("notebook"))
+        blocks = report_sections.of_report(report, reader if count == _GROUPS[0] else Reader(NOTEBOOK))
         blocks += groups.listed(report, items[:count], reader, _IN_A_LIST)
         if rest := items[count:]:
             following = next((item.rank for item in rest if isinstance(item, Group)), 1)
@@ -83,12 +84,12 @@ def notebook_report(report: Report) -> str:
 
 
 def notebook_plan(report: Report) -> str:
-    readers = Reader("notebook", own_plans=own_plans(report)), Reader("notebook")
+    readers = Reader(NOTEBOOK, own_plans=own_plans(report)), Reader(NOTEBOOK)
     return _within_a_notebook(lambda at: plan.whole(report, readers[at]), range(len(readers)))
 
 
 def notebook_group(report: Report, item: Family | Group) -> str:
-    reader = Reader("notebook")
+    reader = Reader(NOTEBOOK)
     more = reader.commands.show(item, everything=True)
     return _within_a_notebook(
         lambda count: [
@@ -99,7 +100,7 @@ def notebook_group(report: Report, item: Family | Group) -> str:
 
 
 def notebook_diff(data: Diff, new: Report | None) -> str:
-    reader, more = Reader("notebook"), "print(diff.to_text(everything=True))"
+    reader, more = Reader(NOTEBOOK), "print(diff.to_text(everything=True))"
     return _within_a_notebook(
         lambda count: [
             *diff.whole(data, reader, more, count),
@@ -110,7 +111,7 @@ def notebook_diff(data: Diff, new: Report | None) -> str:
 
 
 def diff_page(data: Diff, new: Report | None, commands: Commands) -> bytes:
-    reader = Reader("page", commands)
+    reader = Reader(PAGE, commands)
     worse = _worse_groups(data.changes, new, reader)
     return document([*diff.whole(data, reader, "", linked=worse), *_after_a_diff(worse)]).encode()
 
@@ -121,7 +122,7 @@ def page(report: Report, commands: Commands) -> bytes:
         totals[flow.victim] += flow.lost
     colours = {name: position for position, (name, _) in enumerate(totals.most_common(_COLOURS))}
     plans = own_plans(report)
-    blocks = sections.of_report(report, Reader("page", commands, own_plans=plans))
+    blocks = report_sections.of_report(report, Reader(PAGE, commands, own_plans=plans))
     values = {
         "report": report,
         "flows": flows_by_cause(report),

@@ -6,8 +6,9 @@ from itertools import chain
 from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.report.families import rows
-from snoopcollapse.render import plan_words, sections
+from snoopcollapse.render import plan_words, report_sections
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.medium import MARKDOWN
 from snoopcollapse.render.reader import Commands, Reader
 from snoopcollapse.render.sections import diff as changes
 from snoopcollapse.render.sections import groups
@@ -36,8 +37,8 @@ def _within(limit: int, start: list[str], blocks: Iterable[str], count: int, nou
 def report(
     data: Report, most: int | None = None, limit: int = LIMIT, commands: Commands | None = None
 ) -> str:
-    reader = Reader("markdown", commands or Commands())
-    start = parts(sections.of_report(data, reader))
+    reader = Reader(MARKDOWN, commands or Commands())
+    start = parts(report_sections.of_report(data, reader))
     start += [f"**{plan_words.WHERE}.** {plan_words.OVERLAP}"] if len(data.groups) > 1 else []
     # No block is shorter than 200 bytes, so the rest need not be laid out.
     listed = rows(data)
@@ -51,7 +52,7 @@ def document(blocks: Iterable[Block]) -> str:
 
 
 def diff(data: Diff, most: int | None = None, limit: int = LIMIT) -> str:
-    reader, listed = Reader("markdown"), data.changes[: min(most or limit, limit // 200)]
+    reader, listed = Reader(MARKDOWN), data.changes[: min(most or limit, limit // 200)]
     start = parts([*changes.opening(data, reader), changes.table(data, listed)])
     folds = (parts([changes.change_fold(data, change, reader)])[0] for change in listed)
     return _within(limit, start, folds, len(data.changes), "more change")

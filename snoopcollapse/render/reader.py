@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from snoopcollapse.analysis.model import Family, Group, Report, Step
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.medium import Medium
 from snoopcollapse.text import shell_words
 
 View = Literal["cause", "victim", "package", "plan", "upstream", "time"]
@@ -55,33 +56,25 @@ class Commands:
 
 @dataclass(frozen=True)
 class Reader:
-    """`own_plans` has those of single packages. A line may be `width` characters long."""
+    """The format that blocks are built for, and how much of the report is wanted."""
 
-    medium: Literal["terminal", "markdown", "notebook", "page"]
+    medium: Medium
     commands: Commands = field(default_factory=Commands)
     everything: bool = False
+    # The report with the plan of each single package, where the plan is for several.
     own_plans: Mapping[str, Report] = field(default_factory=dict)
+    # The most characters in a line.
     width: int = 146
     # On a first screen, how much a section is to show: from 0 to below its `sizes`. It is None anywhere else.
     size: int | None = None
     # What a section has worked out already, and needs again at its next size.
     kept: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def is_terminal(self) -> bool:
-        return self.medium == "terminal"
-
-    @property
-    def can_fold(self) -> bool:
-        """Whether there is room for all, since what is folded takes none."""
-        return self.medium in ("notebook", "page")
-
 
 @dataclass(frozen=True)
 class ReportSection:
-    """The lowest `order` comes first."""
+    """A part of a report. report_sections.py lists them all."""
 
-    order: int
     build: Callable[[Report, Reader], Iterable[Block]]
     # A terminal leaves it out for a script whose wait has another cause.
     is_about_invalidations: bool = False

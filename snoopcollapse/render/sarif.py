@@ -52,7 +52,7 @@ def report(data: Report, package: str, prefix: str = "", root: Path | None = Non
         data = with_plan(data, [package])
     for step in (step for step in data.plan if step.groups):  # a filter may have left it none
         for edit in (step, *step.also):
-            is_foreign = edit.side == "cause" and remedies.for_methods()[edit.remedy].is_foreign
+            is_foreign = edit.side == "cause" and remedies.FOR_METHODS[edit.remedy].is_foreign
             rule = "piracy" if is_foreign else _RULE_OF_SIDE[edit.side]
             others = listing([words.place(other.at) for other in (step, *step.also) if other is not edit], 6)
             saving = f"That{f', together with {others},' if others else ''} {plan_words.saving(step)}."

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from snoopcollapse.analysis.model import Report
-from snoopcollapse.render import sections, time_words
+from snoopcollapse.render import report_sections, time_words
 from snoopcollapse.render.blocks import Nested, Pointer
+from snoopcollapse.render.medium import TERMINAL
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Commands, Reader, ReportSection
 from snoopcollapse.render.sections import groups
@@ -12,14 +13,16 @@ from snoopcollapse.render.writers.terminal import write
 
 
 def render(page: Page, report: Report, commands: Commands, everything: bool = False) -> None:
-    reader = Reader("terminal", commands, everything, width=page.width)
+    reader = Reader(TERMINAL, commands, everything, width=page.width)
     if everything:
-        write(page, sections.of_report(report, reader))
+        write(page, report_sections.of_report(report, reader))
         write(page, [*groups.listed(report, report.groups, reader, groups.Extent(patterns=2, rows=8))])
         return
     is_script = report.breakdown is not None and report.breakdown.script is not None
     in_full = not is_script or time_words.is_invalidation(report)
-    wanted = [section for section in sections.declared() if in_full or not section.is_about_invalidations]
+    wanted = [
+        section for section in report_sections.SECTIONS if in_full or not section.is_about_invalidations
+    ]
     ending = page.blank()
     if report.groups and not in_full:
         write(ending, [Nested([Pointer("… the plan and the groups", commands.everything())], 4)])

@@ -5,7 +5,8 @@ from snoopcollapse.analysis.model import Report, Step
 from snoopcollapse.analysis.report.flows import flows_by_cause, owner
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.capture.census import OTHERS
-from snoopcollapse.render import plan_words, sections, words
+from snoopcollapse.render import plan_words, report_sections, words
+from snoopcollapse.render.medium import TERMINAL
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Commands, Reader
 from snoopcollapse.render.sections import diff, plan, time
@@ -16,27 +17,27 @@ _LINES_OF_A_DIFF = 58
 
 
 def by_plan(page: Page, report: Report, commands: Commands, _: bool) -> None:
-    reader = Reader("terminal", commands, everything=True)
-    write(page, [*sections.heading(report, reader), *plan.SECTION.build(report, reader)])
+    reader = Reader(TERMINAL, commands, everything=True)
+    write(page, [*report_sections.heading(report, reader), *plan.SECTION.build(report, reader)])
 
 
 def by_upstream(page: Page, report: Report, commands: Commands, everything: bool) -> None:
-    write(page, [*plan.upstream(report, Reader("terminal", commands, everything))])
+    write(page, [*plan.upstream(report, Reader(TERMINAL, commands, everything))])
 
 
 def by_time(page: Page, report: Report, commands: Commands, _: bool) -> None:
-    write(page, time.whole(report, Reader("terminal", commands)))
+    write(page, time.whole(report, Reader(TERMINAL, commands)))
 
 
 def of_diff(page: Page, result: Diff, everything: bool, more: str = "add --all") -> None:
     """`more` says how to see what does not fit."""
-    blocks = diff.whole(result, Reader("terminal", everything=everything, width=page.width), more)
+    blocks = diff.whole(result, Reader(TERMINAL, everything=everything, width=page.width), more)
     write(page, blocks, last_line=None if everything else _LINES_OF_A_DIFF)
 
 
 def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     """Each package that invalidated code, with the steps of the plan that are in it."""
-    write(page, sections.heading(report, Reader("terminal")))
+    write(page, report_sections.heading(report, Reader(TERMINAL)))
     totals: dict[str, int] = {}
     for index in callers.members(report, *report.groups):
         name = owner(report, report.instances[index])
@@ -72,7 +73,7 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
 
 def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
     """Who invalidates whom."""
-    write(page, sections.heading(report, Reader("terminal")))
+    write(page, report_sections.heading(report, Reader(TERMINAL)))
     page.whole()
     page.paragraph("Who invalidates whom. Code that two packages invalidate counts for both.", "dim")
     largest = max((flow.lost for flow in report.flows), default=1)

@@ -18,7 +18,7 @@ from snoopcollapse.trials.fix.copies import Copies
 from snoopcollapse.trials.project import Project
 from snoopcollapse.versions import lists_edges
 
-REMEDIES = remedies.every()
+REMEDIES = remedies.FOR_CALLS | remedies.FOR_METHODS
 # By the remedy, and whether the Julia is 1.12 or later.
 SKIPPED = {
     ("two_argument_hash", False): "Before 1.12 Julia infers hash(::Any) as Any, and keeps no edge for it",

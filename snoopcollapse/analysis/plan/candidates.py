@@ -66,7 +66,7 @@ def proposals(
 
 def _rewrites_at(target: CallTarget) -> Iterator[Rewrite]:
     """The least intrusive first."""
-    for remedy in sorted(remedies.for_calls().values(), key=lambda remedy: remedy.intrusion):
+    for remedy in sorted(remedies.FOR_CALLS.values(), key=lambda remedy: remedy.intrusion):
         yield from (dataclasses.replace(rewrite, remedy=remedy.name) for rewrite in remedy.rewrites(target))
 
 
@@ -97,7 +97,7 @@ def _of_methods(
 ) -> Iterator[tuple[Rewrite, Cut]]:
     """One edit takes all of the option's methods, or none."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
-    remedy = remedies.for_methods()[option.edit.remedy]
+    remedy = remedies.FOR_METHODS[option.edit.remedy]
     rewrites, subjects, changes = [], set[Subject](), []
     for cause in {(cause.file, cause.range): cause for cause in causes}.values():
         definition = code.exactly(cause)

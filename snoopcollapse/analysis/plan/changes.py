@@ -70,7 +70,7 @@ class Changes:
                 package, (each for each in self._report.excerpts if each.package == package)
             )
         code = self._codes[package]
-        if isinstance(case, AddedMethod) and remedies.for_methods()[edit.remedy].deletes:
+        if isinstance(case, AddedMethod) and remedies.FOR_METHODS[edit.remedy].deletes:
             return _deletion(code, case)
         splices = _of_call(code, edit, case) if isinstance(case, WeakCall) else _of_method(code, edit, case)
         return _changed_lines(code, splices) if splices else None
@@ -91,14 +91,14 @@ def _deletion(code: Code, case: AddedMethod) -> ChangedLines | None:
 
 def _of_call(code: Code, edit: Edit, case: WeakCall) -> tuple[Splice, ...]:
     target = case.site and code.call_target(case.site)
-    rewrites = remedies.for_calls()[edit.remedy].rewrites(target) if target else ()
+    rewrites = remedies.FOR_CALLS[edit.remedy].rewrites(target) if target else ()
     return next((rewrite.splices for rewrite in rewrites), ())
 
 
 def _of_method(code: Code, edit: Edit, case: AddedMethod) -> tuple[Splice, ...]:
     if (definition := code.exactly(case.cause)) is None:
         return ()
-    rewrites = remedies.for_methods()[edit.remedy].rewrites(
+    rewrites = remedies.FOR_METHODS[edit.remedy].rewrites(
         MethodTarget(code, case.cause, definition, case.count)
     )
     return next((rewrite.splices for rewrite in rewrites), ())

@@ -258,7 +258,7 @@ class Planner:
     def _choose(self) -> list[list[int]]:
         """Always take what is worth most for each edit. Options are tried together only when that could be the best."""
         trials = {number: self._alone(number) for number in range(len(self.options))}
-        last_resorts = {name for name, remedy in remedies.for_methods().items() if remedy.is_last_resort}
+        last_resorts = {name for name, remedy in remedies.FOR_METHODS.items() if remedy.is_last_resort}
         steps: list[list[int]] = []
         while trials and len(steps) < MOST_STEPS:
             first = max(

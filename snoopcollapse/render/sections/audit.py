@@ -44,7 +44,7 @@ def _trigger(report: Report, package: str, shares: Sequence[Share], lost: int, m
 
 
 def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
-    if reader.can_fold and report.census and (exposure := report.census.exposure):
+    if reader.medium.can_fold and report.census and (exposure := report.census.exposure):
         shares, most = stand_ins.shares(report), max(exposure.values())
         rows = [_trigger(report, name, shares.get(name, ()), lost, most) for name, lost in exposure.items()]
         more = (
@@ -69,16 +69,16 @@ def _facts(report: Report, size: int | None = None) -> Iterator[Block]:
 
 
 def _before_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
-    if report.census and not (reader.medium == "page" and report.plan):
+    if report.census and not (reader.medium.has_links and report.plan):
         yield from _facts(report, reader.size)
 
 
 def _after_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
     """On a phone, these would push the first step off the screen."""
-    if report.census and reader.medium == "page" and report.plan:
+    if report.census and reader.medium.has_links and report.plan:
         yield from (Heading("The forecast"), *_facts(report))
     yield from _triggers(report, reader)
 
 
-SECTION = ReportSection(30, _before_the_plan, opens_every_view=True, sizes=5)
-AFTER = ReportSection(45, _after_the_plan)
+SECTION = ReportSection(_before_the_plan, opens_every_view=True, sizes=5)
+AFTER = ReportSection(_after_the_plan)

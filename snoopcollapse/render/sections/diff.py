@@ -35,7 +35,7 @@ def opening(diff: Diff, reader: Reader) -> Iterator[Block]:
     role: Role = "bad" if not diff.passed else "advice" if diff.trend == "worse" else "good"
     mark = (
         {"bad": "❌", "advice": "⚠️", "good": "✅"}[role] + " Invalidations · "
-        if reader.medium == "markdown"
+        if reader.medium.is_posted
         else ""
     )
     yield Heading(mark + diff_words.verdict(diff), 1, role=role)
@@ -66,34 +66,32 @@ def _finding(diff: Diff, finding: Finding, reader: Reader) -> Block:
     advice: list[Block] = (
         [Line([diff_words.about(finding, reader.width - 6)]), Paragraph(remedy, "advice")] if remedy else []
     )
-    if reader.is_terminal:
+    if reader.medium.is_compact:
         sign = "+ " if finding.status == "new" else "- "
         return Nested([Line([sign, place, f"{where}  ", Span(source, "code")]), Nested(advice, 2)])
-    lost = f"{finding.lost:,} invalidated" if reader.medium == "markdown" else ""
+    lost = f"{finding.lost:,} invalidated" if reader.medium.is_posted else ""
     head = Line([f"{diff_words.label(finding)}: ", place, where], lost)
     return Items([Item(head, [*([Source(source)] if source else []), *advice])])
 
 
 def _findings_shown(change: Change, reader: Reader) -> int | None:
     """The package's own lines come first. Those of others must not bury the next change."""
-    if reader.medium == "markdown":
-        return 10
-    if reader.is_terminal and reader.everything:
+    if reader.medium.is_compact and reader.everything:
         return None
-    return max(1 if reader.medium == "page" else 3, min(sum(finding.own for finding in change.findings), 10))
+    return max(reader.medium.fewest_findings, min(sum(finding.own for finding in change.findings), 10))
 
 
 def _added(change: Change, reader: Reader) -> Iterator[Block]:
     def line(at: Place) -> Block:
         place, source = Span(words.place(at), "place"), words.source(at)
-        if reader.is_terminal:
+        if reader.medium.is_compact:
             return Line(["+ ", place, f" adds {at.function}  ", Span(source, "code")])
         return Items([Item(Line(["New method: ", place]), [Source(source)] if source else [])])
 
     yield from map(line, change.added[:_ADDED])
     if rest := change.added[_ADDED:]:
         more = f"{plural(len(rest), 'more line')} with new methods"
-        yield Fold(Line([more]), [*map(line, rest)]) if reader.can_fold else Pointer(f"… {more}")
+        yield Fold(Line([more]), [*map(line, rest)]) if reader.medium.can_fold else Pointer(f"… {more}")
 
 
 def change_fold(
@@ -105,7 +103,7 @@ def change_fold(
         diff_words.STATUSES[change.status], "differs" if growth > 0 else "same" if growth < 0 else "unknown"
     )
     fails: list[Text] = [Span("FAIL", "differs"), "  "] if change.fails else []
-    counts = diff_words.counts(change) + (f" ({growth:+,})" if reader.can_fold else "")
+    counts = diff_words.counts(change) + (f" ({growth:+,})" if reader.medium.can_fold else "")
     ids, whose = change.new_groups or change.old_groups, diff_words.whose(diff, change)
     lead = f"{whose} · group " if whose else "group "
     links: list[Text] = [
@@ -114,7 +112,7 @@ def change_fold(
     listed = change.findings[: _findings_shown(change, reader)]
     body: list[Block] = [
         Line([lead, *links[:-1]], role="advice")
-        if reader.can_fold
+        if reader.medium.can_fold
         else Paragraph(lead + ", ".join(ids), "advice"),
         Paragraph(diff_words.old_line(change)),
         *_added(change, reader),
@@ -122,13 +120,13 @@ def change_fold(
     ]
     if rest := change.findings[len(listed) :]:
         count = plural(len(rest), "more line")
-        if reader.medium == "page":
+        if reader.medium.has_links:
             whose = listing(commonest([finding.at.package for finding in rest]))
             body.append(Fold(Line([f"{count}, in {whose}"]), [_finding(diff, each, reader) for each in rest]))
         else:
             body.append(Pointer(f"… {count}", more))
     is_first = any(change is other for other in diff.changes[:_OPEN])
-    is_open = change.fails or (reader.can_fold and is_first and is_worse(change))
+    is_open = change.fails or (reader.medium.can_fold and is_first and is_worse(change))
     return Fold(Line([*fails, status, "  ", Span(change.title, "title")], counts), body, is_open, is_row=True)
 
 
@@ -142,7 +140,8 @@ def whole(
 
     changes = diff.changes[:most]
     parts: list[list[Block]] = [
-        [Gap(), change_fold(diff, change, reader, more * reader.is_terminal, linked)] for change in changes
+        [Gap(), change_fold(diff, change, reader, more * reader.medium.is_compact, linked)]
+        for change in changes
     ]
     failing = max((number for number, change in enumerate(changes, 1) if change.fails), default=1)
     ending = rest(len(changes)) if len(changes) < len(diff.changes) else []

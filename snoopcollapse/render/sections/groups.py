@@ -107,7 +107,7 @@ def block(
     """`more` is the command that shows what is left out. By default that is the one for this group alone."""
     groups, width = (
         groups_of(report, item),
-        min(reader.width, 100 if reader.medium == "markdown" else 160) - _INDENT,
+        min(reader.width, reader.medium.widest_tree) - _INDENT,
     )
     lead = [*method_lines(report, groups, extent.patterns, width)]
     drawn, left_out = tree(report, lead, calls_of(report, item, reader), extent, width)

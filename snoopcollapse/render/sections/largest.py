@@ -58,6 +58,6 @@ def _others(report: Report, reader: Reader) -> Iterator[Block]:
         yield Nested([Pointer(more, reader.commands.everything())], 4)
 
 
-PACKAGES = ReportSection(34, _packages, is_about_invalidations=True, sizes=14)
-TREE = ReportSection(35, _tree, is_about_invalidations=True, sizes=16)
-OTHERS = ReportSection(36, _others, is_about_invalidations=True, sizes=8)
+PACKAGES = ReportSection(_packages, is_about_invalidations=True, sizes=14)
+TREE = ReportSection(_tree, is_about_invalidations=True, sizes=16)
+OTHERS = ReportSection(_others, is_about_invalidations=True, sizes=8)

@@ -106,7 +106,7 @@ def brief_item(step: Step) -> Item:
 def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> Item:
     """The page's script puts a button into the last line."""
     item = step_item(step, triggers=_triggers(report, step) if step.triggers else ())
-    if reader.medium != "page":
+    if not reader.medium.has_links:
         return Item(
             item.head, [*item.body, Paragraph(f"In {plan_words.group_numbers(report, step)}", "faint")]
         )
@@ -141,13 +141,13 @@ def _folded_steps(report: Report, owner: str, reader: Reader) -> Iterator[Block]
 
 
 def _steps(report: Report, reader: Reader) -> Iterator[Block]:
-    if reader.can_fold:
+    if reader.medium.can_fold:
         yield from _folded_steps(report, "", reader)
         for name, own in reader.own_plans.items():
             head = Line(["If only one package changes · ", Span(plan_words.heading(own), "strong")])
             yield Fold(head, [*_folded_steps(own, name, reader)], id=anchor("plan", name), is_row=True)
         return
-    shown = report.plan if reader.is_terminal else report.plan[:_UNFOLDED]
+    shown = report.plan if reader.medium.is_compact else report.plan[:_UNFOLDED]
     yield from _numbered(shown, map(step_item, shown))
     if report.plan[len(shown) :]:
         yield Nested([Pointer(f"… {plan_words.rest(report, len(shown))}", reader.commands.view("plan"))], 4)
@@ -182,11 +182,13 @@ def whole(report: Report, reader: Reader) -> Iterator[Block]:
         notes += [Paragraph(plan_words.dependency(step), "strong"), Items([step_item(step)])]
     # On a phone, the notes would push the first step off the screen.
     steps = [*_steps(report, reader)]
-    yield from [*steps, *notes] if reader.can_fold else [*notes, *steps]
+    yield from [*steps, *notes] if reader.medium.can_fold else [*notes, *steps]
     yield from _kept(report)
     if sentence := plan_words.upstream(report):
         command = reader.commands.view("upstream")
-        yield Pointer(sentence, reader.commands.printing(command) if reader.can_fold else command, "strong")
+        yield Pointer(
+            sentence, reader.commands.printing(command) if reader.medium.can_fold else command, "strong"
+        )
 
 
 def upstream(report: Report, reader: Reader) -> Iterator[Block]:
@@ -220,4 +222,4 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         yield from whole(report, reader) if reader.size is None else _on_a_screen(report, reader, reader.size)
 
 
-SECTION = ReportSection(40, _build, is_about_invalidations=True, sizes=_ON_A_SCREEN + 1)
+SECTION = ReportSection(_build, is_about_invalidations=True, sizes=_ON_A_SCREEN + 1)

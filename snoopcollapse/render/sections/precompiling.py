@@ -41,7 +41,7 @@ def _seconds(value: float) -> str:
 
 
 def _most(reader: Reader, usual: int) -> int | None:
-    return None if reader.everything or reader.can_fold else usual
+    return None if reader.everything or reader.medium.can_fold else usual
 
 
 def _rest(count: int, noun: str) -> list[Block]:
@@ -119,7 +119,7 @@ def _times(time: PrecompileTime, reader: Reader) -> Iterator[Block]:
             Line([Span(f"{at.package}/{at.file}:{at.line}", "place")], _seconds(at.seconds)) for at in lines
         )
         yield Items([Item(head, [Source(at.source)]) for head, at in zip(heads, lines, strict=True)])
-    if reader.can_fold and time.packages:
+    if reader.medium.can_fold and time.packages:
         yield from (Heading("Timeline", id="timeline"), _timeline(time))
 
 
@@ -166,7 +166,7 @@ def _workloads(found: Workloads, reader: Reader) -> Iterator[Block]:
         yield Paragraph(
             f"These ignore the preference, and still take long: {listing(found.unswitchable, 8)}."
         )
-    if found.patch and not reader.is_terminal:
+    if found.patch and not reader.medium.is_compact:
         yield Fold(Line(["The patch, for the project's folder"]), [Patch(found.patch)], is_open=True)
 
 

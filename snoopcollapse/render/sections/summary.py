@@ -8,19 +8,17 @@ from snoopcollapse.render.blocks import Block, Caution, Heading, Line, Paragraph
 from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.text import plural
 
-_WARNINGS_IN_MARKDOWN = 8
-
 
 def warnings(texts: Sequence[str], reader: Reader) -> Iterator[Block]:
-    is_cut = reader.medium == "markdown" and len(texts) > _WARNINGS_IN_MARKDOWN
-    shown = texts[: _WARNINGS_IN_MARKDOWN - 1] if is_cut else texts
+    most = reader.medium.most_warnings
+    shown = texts[: most - 1] if most and len(texts) > most else texts
     yield from map(Caution, shown)
-    if is_cut:
+    if len(shown) < len(texts):
         yield Paragraph(f"Left out: {plural(len(texts) - len(shown), 'more warning')}.")
 
 
 def _build(report: Report, reader: Reader) -> Iterator[Block]:
-    if not (reader.is_terminal and time_words.is_only_time(report)):
+    if not (reader.medium.is_compact and time_words.is_only_time(report)):
         yield Heading(words.headline(report), 1)
         context = words.context(report)
         yield (
@@ -31,4 +29,4 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
     yield from warnings(report.warnings, reader)
 
 
-SECTION = ReportSection(20, _build, opens_every_view=True, sizes=4)
+SECTION = ReportSection(_build, opens_every_view=True, sizes=4)

@@ -26,10 +26,8 @@ from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.render.time_words import Row
 from snoopcollapse.text import listing
 
-# How many rows are shown at each depth, where the rest cannot be opened.
-_SHOWN = {"terminal": (15, 3, 1), "markdown": (30, 3, 3)}
 _CURES = 3
-# The same for the smallest sizes of a first screen. From then on it has all that a terminal does.
+# How many rows are shown at each depth in the smallest sizes of a first screen. From then on it has all that a terminal does.
 _ON_A_SCREEN = ((6, 0, 0), (6, 0, 0), (6, 1, 0), (9, 2, 1))
 
 
@@ -57,9 +55,9 @@ def _cure(cure: Cure, most_lines: int | None) -> Item:
 
 
 def _cures(cures: Sequence[Cure], report: Report, reader: Reader) -> Iterator[Block]:
-    is_whole = reader.everything or reader.can_fold
+    is_whole = reader.everything or reader.medium.can_fold
     # A terminal has room for fewer above a plan.
-    most = 1 if reader.is_terminal and time_words.is_invalidation(report) else _CURES
+    most = 1 if reader.medium.is_compact and time_words.is_invalidation(report) else _CURES
     most = most if reader.size is None else min(most, (reader.size + 1) // 2)
     shown = cures if is_whole else [cure for cure in cures[:most] if not cure.is_minor]
     if not shown:
@@ -73,15 +71,15 @@ def _cures(cures: Sequence[Cure], report: Report, reader: Reader) -> Iterator[Bl
 def _build(report: Report, reader: Reader) -> Iterator[Block]:
     if report.breakdown is None:
         return
-    rows = time_words.opened_rows(report) if reader.can_fold else time_words.rows(report)
-    shown, is_count = None if reader.everything else _SHOWN.get(reader.medium), time_words.is_untimed(report)
+    rows = time_words.opened_rows(report) if reader.medium.can_fold else time_words.rows(report)
+    shown, is_count = None if reader.everything else reader.medium.time_rows, time_words.is_untimed(report)
     if reader.size is not None and reader.size < len(_ON_A_SCREEN):
         shown = _ON_A_SCREEN[reader.size]
     listed = time_words.first_of(rows, shown[0]) if shown else rows
     bars = [_bar(row, shown and shown[1:], is_count) for row in listed]
     yield Heading(time_words.headline(report), 1)
     yield Bars(bars, time_words.amount(sum(row.seconds for row in rows), is_count), shorten, "time")
-    if reader.is_terminal and (_is_cut(rows, bars) or reader.size == 0):
+    if reader.medium.is_compact and (_is_cut(rows, bars) or reader.size == 0):
         yield Nested([Pointer("… every package and call", reader.commands.view("time"))], 4)
     for note in time_words.notes(report, 1000 if reader.everything else 3) if reader.size != 0 else ():
         yield Paragraph(note, "faint")
@@ -101,4 +99,4 @@ def whole(report: Report, reader: Reader) -> list[Block]:
     return [*_build(report, replace(reader, everything=True))]
 
 
-SECTION = ReportSection(10, _build, sizes=6)
+SECTION = ReportSection(_build, sizes=6)

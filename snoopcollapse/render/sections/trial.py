@@ -33,14 +33,14 @@ def _head(edit: PatchEdit | Dropped, verdict: Span | str = "") -> Line:
 def _edit(number: int, edit: PatchEdit, reader: Reader) -> Item:
     verdict = Span(trial_words.verdict(edit), "same" if edit.keeps_behaviour else "unknown")
     gain = trial_words.own_gain(edit)
-    own_diff = [Patch(edit.diff, f"edit-{number}.patch")] if edit.diff and reader.can_fold else []
+    own_diff = [Patch(edit.diff, f"edit-{number}.patch")] if edit.diff and reader.medium.can_fold else []
     return Item(
         _head(edit, verdict), [Paragraph(f"It {gain}. {edit.why}" if gain else edit.why, "faint"), *own_diff]
     )
 
 
 def _advice(step: Step, reader: Reader) -> Item:
-    if not reader.is_terminal:
+    if not reader.medium.is_compact:
         return step_item(step)
     head = Line([Span(words.place(step.at), "place")], Span(plan_words.saving(step), "good"))
     return Item(head, [Paragraph(f"{step.advice} {plan_words.verdict(step)}", "faint")])
@@ -52,7 +52,7 @@ def _folded(heading: str, items: list[Item], is_open: bool = False) -> list[Bloc
 
 def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
     """A terminal gets the patch apart from this. `patch` reads indented diffs too, so no line here may look like one."""
-    is_pull_request = reader.medium == "markdown"
+    is_pull_request = reader.medium.is_posted
     yield Heading(trial_words.fix_headline(result), 1)
     if is_pull_request:
         yield Table([("", "Before", "After", ""), *trial_words.measurements(result)])
@@ -72,10 +72,10 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
         yield from _folded(
             trial_words.advice_heading(result), [_advice(step, reader) for step in result.advice]
         )
-    if result.patch and reader.is_terminal:
+    if result.patch and reader.medium.is_compact:
         yield Gap()
     elif result.patch and not (is_pull_request and result.applied):  # a pull request then has it already
-        is_open = reader.can_fold and not any(edit.diff for edit in result.edits)
+        is_open = reader.medium.can_fold and not any(edit.diff for edit in result.edits)
         yield Fold(Line(["The whole patch"]), [Patch(result.patch)], is_open)
 
 

@@ -14,10 +14,10 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         return
     yield Gap()
     yield Paragraph(sentence, "strong")
-    if reader.medium == "markdown" or reader.size == 0:  # in Markdown each group says what it costs
+    if not reader.medium.costliest_groups or reader.size == 0:
         return
     costly = words.costliest(report)
-    listed = costly[: None if reader.everything else 2 if reader.is_terminal else 10]
+    listed = costly[: None if reader.everything else reader.medium.costliest_groups]
     for group in listed:
         seconds = Span(words.seconds(group.recompile_seconds or 0), "bad")
         yield Line([Span(f"{group.rank:>2}", link=f"group-{group.id}"), f"  {group.title}"], seconds)
@@ -30,4 +30,4 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         yield Nested([Line(["; ".join(rest)], role="faint")], 4)
 
 
-SECTION = ReportSection(50, _build, is_about_invalidations=True, sizes=2)
+SECTION = ReportSection(_build, is_about_invalidations=True, sizes=2)

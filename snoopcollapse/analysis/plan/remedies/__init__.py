@@ -1,59 +1,91 @@
-"""The remedies. Each is declared once, with all its traits, in a file beside this one. Nothing else lists them."""
-
-import functools
-import importlib
-import pkgutil
+"""The remedies, in the order in which they are asked. The first one that has a sentence for a case is that case's remedy."""
 
 from snoopcollapse.analysis.names import plain
+from snoopcollapse.analysis.plan.remedies import (
+    advice_for_calls,
+    advice_for_methods,
+    assertion,
+    catch_all,
+    derived,
+    egal,
+    inherited,
+    invokelatest,
+    lazy_string,
+    let,
+    max_methods,
+    narrower_origin,
+    optional,
+    repeats,
+    split_union,
+    two_argument_hash,
+    vararg,
+)
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, CallRemedy, MethodRemedy, WeakCall
 
 # In place of a remedy's name, where the call was not found.
 INSPECT = "inspect"
 
+# An edit to the call itself comes first, then one at the value's origin, and then those that help with any call.
+_FOR_CALLS = [
+    lazy_string.REMEDY,
+    advice_for_calls.MAIN_BINDING,
+    egal.REMEDY,
+    assertion.REMEDY,
+    advice_for_calls.CAPTURED,
+    narrower_origin.CONSTANT,
+    advice_for_calls.CONTAINER,
+    narrower_origin.FIELD,
+    advice_for_calls.KEYWORDS,
+    let.REMEDY,
+    advice_for_calls.NOSPECIALIZE,
+    advice_for_calls.PARAMETER,
+    narrower_origin.RECURSION,
+    advice_for_calls.VALUE,
+    max_methods.REMEDY,
+    advice_for_calls.ARGUMENT,
+    advice_for_calls.STUB,
+    invokelatest.REMEDY,
+]
+# A method that is not the package's to define comes first, then one that can go, and then one that has to change.
+_FOR_METHODS = [
+    advice_for_methods.OVERWRITE,
+    split_union.REMEDY,
+    advice_for_methods.PIRACY,
+    advice_for_methods.SHOW_TYPE,
+    two_argument_hash.REMEDY,
+    catch_all.COMPANION,
+    catch_all.FORWARDS,
+    advice_for_methods.CONTRADICTION,
+    derived.REMEDY,
+    inherited.REMEDY,
+    repeats.REMEDY,
+    advice_for_methods.BOTTOM,
+    vararg.REMEDY,
+    catch_all.BROAD,
+    advice_for_methods.CONVERSION,
+    optional.REMEDY,
+]
 
-@functools.cache
-def every() -> dict[str, CallRemedy | MethodRemedy]:
-    """By name, in the order in which they are asked."""
-    modules = (
-        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
-    )
-    declared = [
-        value
-        for module in modules
-        for value in vars(module).values()
-        if isinstance(value, CallRemedy | MethodRemedy)
-    ]
-    return {
-        remedy.name: remedy for remedy in sorted(declared, key=lambda remedy: (remedy.order, remedy.name))
-    }
-
-
-@functools.cache
-def for_calls() -> dict[str, CallRemedy]:
-    return {name: remedy for name, remedy in every().items() if isinstance(remedy, CallRemedy)}
-
-
-@functools.cache
-def for_methods() -> dict[str, MethodRemedy]:
-    return {name: remedy for name, remedy in every().items() if isinstance(remedy, MethodRemedy)}
+FOR_CALLS = {remedy.name: remedy for remedy in _FOR_CALLS}
+FOR_METHODS = {remedy.name: remedy for remedy in _FOR_METHODS}
 
 
 def changes_inference(name: str) -> bool:
-    return name in for_calls() and for_calls()[name].changes_inference
+    return name in FOR_CALLS and FOR_CALLS[name].changes_inference
 
 
 def edits_the_call(case: WeakCall) -> bool:
-    return any(remedy.is_at_the_call and remedy.sentence(case) for remedy in for_calls().values())
+    return any(remedy.is_at_the_call and remedy.sentence(case) for remedy in FOR_CALLS.values())
 
 
 def for_call(case: WeakCall) -> tuple[CallRemedy, str] | None:
     """The first remedy that is true for `case`, and its sentence."""
-    sentences = ((remedy, remedy.sentence(case)) for remedy in for_calls().values())
+    sentences = ((remedy, remedy.sentence(case)) for remedy in FOR_CALLS.values())
     return next(((remedy, plain(text)) for remedy, text in sentences if text is not None), None)
 
 
 def for_method(case: AddedMethod) -> tuple[MethodRemedy, str] | None:
-    sentences = ((remedy, remedy.sentence(case)) for remedy in for_methods().values())
+    sentences = ((remedy, remedy.sentence(case)) for remedy in FOR_METHODS.values())
     return next(((remedy, plain(text)) for remedy, text in sentences if text is not None), None)
 
 

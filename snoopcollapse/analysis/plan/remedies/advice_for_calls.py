@@ -18,7 +18,6 @@ def _main_binding(case: WeakCall) -> str | None:
 
 MAIN_BINDING = CallRemedy(
     "main_binding",
-    5,
     _main_binding,
     Example(
         "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval Main const in_notebook = true",
@@ -42,7 +41,6 @@ def _captured(case: WeakCall) -> str | None:
 
 CAPTURED = CallRemedy(
     "captured",
-    20,
     _captured,
     Example(
         "@noinline kind(x) = 0",
@@ -71,7 +69,6 @@ def _is_made_here(case: WeakCall) -> bool:
 
 CONTAINER = CallRemedy(
     "container",
-    20,
     _container,
     weak("run(shapes) = area(shapes[1])\nprecompile(run, (Vector{Any},))", "shapes[1]", "shapes[1]::Square"),
 )
@@ -89,7 +86,6 @@ def _keywords(case: WeakCall) -> str | None:
 
 KEYWORDS = CallRemedy(
     "keywords",
-    20,
     _keywords,
     weak(
         "@noinline draw(; shape) = area(shape)\nrun(n) = draw(; Dict(:shape => Square())...)\nprecompile(run, (Int,))",
@@ -111,7 +107,6 @@ def _nospecialize(case: WeakCall) -> str | None:
 
 NOSPECIALIZE = CallRemedy(
     "nospecialize",
-    20,
     _nospecialize,
     weak(
         "@noinline run(@nospecialize(shape)) = area(shape)\nprecompile(run, (Any,))",
@@ -133,7 +128,6 @@ def _parameter(case: WeakCall) -> str | None:
 
 PARAMETER = CallRemedy(
     "parameter",
-    20,
     _parameter,
     weak(
         "struct Holder{T<:Shape}; shape::T; end\nrun(holder) = area(holder.shape)\nprecompile(run, (Holder{Shape},))",
@@ -152,7 +146,6 @@ def _value(case: WeakCall) -> str | None:
 
 VALUE = CallRemedy(
     "value",
-    20,
     _value,
     Example(
         "@noinline corners(::Val) = 4",
@@ -177,7 +170,6 @@ def _argument(case: WeakCall) -> str | None:
 
 ARGUMENT = CallRemedy(
     "argument",
-    40,
     _argument,
     weak(
         "@noinline run(shape) = area(shape)\nprecompile(on_first, (typeof(run), Vector{Shape}))",
@@ -203,7 +195,6 @@ def _stub(case: WeakCall) -> str | None:
 
 STUB = CallRemedy(
     "stub",
-    50,
     _stub,
     Example(
         'backend(a) = error("no backend")',

@@ -16,7 +16,6 @@ def _overwrite(case: AddedMethod) -> str | None:
 
 OVERWRITE = MethodRemedy(
     "overwrite",
-    10,
     _overwrite,
     added(
         "abstract type Thing end; @noinline mass(::Thing) = 0",
@@ -47,7 +46,6 @@ def _piracy_verdict(case: AddedMethod) -> Judged:
 
 PIRACY = MethodRemedy(
     "piracy",
-    20,
     _piracy,
     added(
         "abstract type Thing end; struct Sack <: Thing end; @noinline mass(::Thing) = 0",
@@ -70,7 +68,6 @@ def _show_type(case: AddedMethod) -> str | None:
 
 SHOW_TYPE = MethodRemedy(
     "show_type",
-    25,
     _show_type,
     added(
         "const Thing = Type",
@@ -97,7 +94,6 @@ def _bottom(case: AddedMethod) -> str | None:
 
 BOTTOM = MethodRemedy(
     "bottom",
-    40,
     _bottom,
     added(
         "const Thing = Type{<:Real}; @noinline kind(::Type) = 0",
@@ -135,7 +131,6 @@ def _conversion_verdict(case: AddedMethod) -> Judged:
 
 CONVERSION = MethodRemedy(
     "conversion",
-    55,
     _conversion,
     added(
         "abstract type Thing end; struct Label end",
@@ -161,7 +156,6 @@ def _contradiction(case: AddedMethod) -> str | None:
 
 CONTRADICTION = MethodRemedy(
     "contradiction",
-    28,
     _contradiction,
     added(
         "abstract type Holder{T} end; const Thing = Holder; @noinline held(::Holder{T}) where {T} = T",

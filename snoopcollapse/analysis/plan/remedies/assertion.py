@@ -94,7 +94,6 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "assertion",
-    20,
     _sentence,
     weak(
         "@noinline pick(n) = Base.inferencebarrier(Square())\nrun(n) = area(pick(n))\nprecompile(run, (Int,))",

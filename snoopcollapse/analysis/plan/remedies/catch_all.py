@@ -54,8 +54,8 @@ _FORWARDING = Example(
     (_FORWARDS, ""),
 )
 
-COMPANION = MethodRemedy("companion", 26, _companion, _FORWARDING, judge=by_deleting, effect="removes")
-FORWARDS = MethodRemedy("forwards", 27, _forwards, _FORWARDING, judge=by_deleting, effect="removes")
+COMPANION = MethodRemedy("companion", _companion, _FORWARDING, judge=by_deleting, effect="removes")
+FORWARDS = MethodRemedy("forwards", _forwards, _FORWARDING, judge=by_deleting, effect="removes")
 
 
 def _broad(case: AddedMethod) -> str | None:
@@ -86,7 +86,6 @@ def _narrow(target: MethodTarget) -> Iterator[Rewrite]:
 
 BROAD = MethodRemedy(
     "broad",
-    50,
     _broad,
     added(
         "abstract type Thing end; @noinline isless(a, b) = rand(Bool)",

@@ -57,7 +57,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "derived",
-    30,
     _sentence,
     added(
         "abstract type Thing end; above(a, b) = below(b, a)::Bool\n"

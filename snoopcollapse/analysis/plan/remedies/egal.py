@@ -51,7 +51,6 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "egal",
-    10,
     _sentence,
     weak(
         "@noinline run(xs) = xs[1] == :skip\nprecompile(run, (Vector{Any},))",

@@ -23,7 +23,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "inherited",
-    30,
     _sentence,
     added(
         "abstract type Thing end; @noinline legs(::Thing) = 2 + 2",

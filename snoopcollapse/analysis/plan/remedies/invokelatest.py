@@ -126,7 +126,6 @@ def _of_call(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "invokelatest",
-    60,
     _sentence,
     weak(
         "run(xs) = area(Core.compilerbarrier(:type, Square()))\nprecompile(run, (Int,))",

@@ -200,10 +200,9 @@ AT_A_CALL = compare("Check which types really get to {at}, and time it if it is 
 
 @dataclass(frozen=True)
 class CallRemedy:
-    """An edit at a poorly inferred call. A lower `order` is asked first for its `sentence`, which is None if it does not apply."""
+    """An edit at a poorly inferred call. Its `sentence` is the advice, or None if it does not apply."""
 
     name: str
-    order: int
     sentence: Callable[[WeakCall], str | None]
     example: Example
     # The verdict on following the advice.
@@ -223,7 +222,6 @@ class MethodRemedy:
     """An edit to a method that invalidates. The fields that a `CallRemedy` has too mean the same."""
 
     name: str
-    order: int
     sentence: Callable[[AddedMethod], str | None]
     example: Example
     judge: Callable[[AddedMethod], Judged]

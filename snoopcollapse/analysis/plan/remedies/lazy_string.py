@@ -59,7 +59,6 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "lazy_string",
-    5,
     _sentence,
     Example(
         f'{SHAPES}\n@noinline Base.print(io::IO, ::Shape) = print(io, "a shape")',

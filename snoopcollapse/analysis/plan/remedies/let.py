@@ -63,7 +63,6 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "let",
-    20,
     _sentence,
     weak(
         "function run(again)\nshape = Square()\nagain && (shape = Square())\nreturn (() -> area(shape))()\nend\nprecompile(run, (Bool,))",

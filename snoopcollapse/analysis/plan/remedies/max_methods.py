@@ -106,7 +106,6 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 REMEDY = CallRemedy(
     "max_methods",
-    30,
     _sentence,
     Example(
         f"{SHAPES}; @noinline area(::Square) = 2",

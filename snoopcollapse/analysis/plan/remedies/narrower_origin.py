@@ -55,7 +55,6 @@ def _judge_field(case: WeakCall) -> Judged:
 
 FIELD = CallRemedy(
     "field",
-    20,
     _field,
     weak(
         "struct Holder; shape::Shape; end\nheld() = Holder(Square())\nrun(holder) = area(holder.shape)\nprecompile(run, (Holder,))",
@@ -95,7 +94,6 @@ def _judge_global(case: WeakCall) -> Judged:
 
 CONSTANT = CallRemedy(
     "constant",
-    20,
     _global,
     weak("current = Square()\nrun() = area(current)\nprecompile(run, ())", "current =", "current::Square ="),
     judge=_judge_global,
@@ -138,7 +136,6 @@ def _assert_in_recursion(target: CallTarget) -> Iterator[Rewrite]:
 
 RECURSION = CallRemedy(
     "recursion",
-    20,
     _recursion,
     Example(
         "abstract type Shape end; struct Square <: Shape end; @noinline area(::Square) = 1",

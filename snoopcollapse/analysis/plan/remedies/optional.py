@@ -38,7 +38,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "optional",
-    60,
     _sentence,
     added(
         "abstract type Thing end; @noinline mass(::Thing) = sum(rand(2))",

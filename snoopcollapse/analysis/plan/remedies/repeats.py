@@ -28,7 +28,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "repeats",
-    30,
     _sentence,
     added(
         "abstract type Thing end; mass(x::Thing) = x.kg",

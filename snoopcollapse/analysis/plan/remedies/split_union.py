@@ -74,7 +74,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "split_union",
-    15,
     _sentence,
     added(
         "struct Bolt end; const Thing = Bolt; @noinline fit(a, b) = 0",

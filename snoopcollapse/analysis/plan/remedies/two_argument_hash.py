@@ -84,7 +84,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "two_argument_hash",
-    25,
     _sentence,
     added(
         "const Thing = Any",

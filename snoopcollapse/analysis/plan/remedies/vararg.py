@@ -34,7 +34,6 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
 
 REMEDY = MethodRemedy(
     "vararg",
-    40,
     _sentence,
     added(
         "struct Bolt end; const Thing = Tuple{Vararg{Bolt}}; @noinline span(::Thing) = 0",
