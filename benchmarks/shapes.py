@@ -8,7 +8,7 @@ from snoopcollapse.capture.schema import (
     Capture,
     GraphRows,
     InstanceRow,
-    Line,
+    LineRow,
     MethodRow,
     PackageRow,
     PieceRow,
@@ -61,8 +61,10 @@ def shared(shape: str, size: int, left_out: int = 0) -> Capture:
         capture.types.append(call := f"area{n}(::Any)")
         edge, causes = len(capture.types) - 1, len(capture.lists) - 1
         graph.calls.append(schema.CallRow(maker, "t", edge, causes, 0, causes))
-        site = schema.Site(Line(maker, "src/code.jl", 10**7 + n, f"area{n}(items[1])"), 1, "Any", call=call)
-        capture.searches.append(schema.Search("t", edge, maker, (site,)))
+        site = schema.SiteRow(
+            LineRow(maker, "src/code.jl", 10**7 + n, f"area{n}(items[1])"), 1, "Any", call=call
+        )
+        capture.searches.append(schema.SearchRow("t", edge, maker, (site,)))
     hub = makers[0] if shape == "one-caller" else lost("draw_all", makers)
     if shape == "hub":  # so that each group has the hub, and not only the first
         capture.texts.append(REJECTED)

@@ -174,7 +174,7 @@ def attempt(reader, seed):
     assert not any("\x1b" in text for text in texts)
     for kind in ("json", "html", "sarif"):
         for data in (report.data, difference.data):
-            formats.document(data, kind, formats.Options(package="Weak"))
+            formats.document(data, kind, formats.FormatOptions(package="Weak"))
     report._repr_html_()
     report.saves(methods=report.data.causes[:1])
     with contextlib.suppress(snoopcollapse.InputError):

@@ -40,7 +40,7 @@ class Result(Displayed):
 
     def lay_out(self, page: Page) -> None:
         """With the patch for reading only."""
-        terminal.write(page, [*self._blocks(Reader(TERMINAL)), blocks.Patch(self.patch)])
+        terminal.write(page, [*self._blocks(Reader(TERMINAL)), blocks.UnifiedDiff(self.patch)])
 
     def to_json(self) -> str:
         return json.encode(self.data).decode()

@@ -36,7 +36,7 @@ class Documented(Displayed):
         raise NotImplementedError
 
     def to_json(self, summary: bool = False) -> str:
-        return formats.document(self.data, "json", formats.Options(summary=summary)).decode()
+        return formats.document(self.data, "json", formats.FormatOptions(summary=summary)).decode()
 
     def to_markdown(self) -> str:
         return formats.document(self.data, "markdown").decode()
@@ -321,4 +321,4 @@ class Diff(Documented):
         return html.notebook_diff(self.data, self.new)
 
     def to_html(self) -> str:
-        return formats.document(self.data, "html", formats.Options(new=self.new)).decode()
+        return formats.document(self.data, "html", formats.FormatOptions(new=self.new)).decode()

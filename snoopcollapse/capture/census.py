@@ -36,7 +36,7 @@ class Shape(Struct, frozen=True, array_like=True):
     packages: Annotated[tuple[Index, ...], Meta(min_length=1)]
 
 
-class Census(Struct, frozen=True):
+class CensusFile(Struct, frozen=True):
     format: Literal["snoopcollapse-census"]
     version: Literal[1]
     julia: Annotated[str, Meta(max_length=100)]
@@ -56,7 +56,7 @@ def damaged(name: str, reason: str) -> InputError:
     )
 
 
-def _fault(shape: Shape, census: Census) -> str | None:
+def _fault(shape: Shape, census: CensusFile) -> str | None:
     """A shape is in postfix: each word takes its parts from those before it, and leaves one."""
     if max(shape.packages) >= len(census.packages):
         return "names a package that the census does not list"
@@ -76,9 +76,9 @@ def _fault(shape: Shape, census: Census) -> str | None:
 
 
 @functools.lru_cache(2)
-def decode(content: bytes, name: str) -> Census:
+def decode(content: bytes, name: str) -> CensusFile:
     try:
-        census = msgspec.json.decode(decoded(content), type=Census)
+        census = msgspec.json.decode(decoded(content), type=CensusFile)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise damaged(name, str(error)) from error
     for number, shape in enumerate(census.shapes, 1):
@@ -91,7 +91,7 @@ def decode(content: bytes, name: str) -> Census:
     return census
 
 
-def read(path: Path) -> Census:
+def read(path: Path) -> CensusFile:
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
@@ -102,7 +102,7 @@ def read(path: Path) -> Census:
     return decode(content, str(path))
 
 
-def thinned(census: Census) -> Census:
+def thinned(census: CensusFile) -> CensusFile:
     """Of the shapes that one package has for one function, only the shortest few, which are the most general.
 
     Julia's time to add a function's methods grows with the square of their number, and more with their length.
@@ -117,7 +117,7 @@ def thinned(census: Census) -> Census:
     return replace(census, shapes=tuple(kept))
 
 
-def in_order(census: Census) -> Census:
+def in_order(census: CensusFile) -> CensusFile:
     """With only the names in use, and all in an order that does not depend on how Julia came upon them."""
     used = {int(number) for shape in census.shapes for number in re.findall(r"[nfo](\d+)", shape.words)}
     order = sorted(used, key=census.names.__getitem__)
@@ -133,6 +133,6 @@ def in_order(census: Census) -> Census:
     )
 
 
-def encode(census: Census) -> bytes:
+def encode(census: CensusFile) -> bytes:
     """A shape to a line."""
     return msgspec.json.encode(census).replace(b']],["', b']],\n["') + b"\n"

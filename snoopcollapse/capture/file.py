@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from snoopcollapse.capture.memory import require_memory
-from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, GraphRows, Line
+from snoopcollapse.capture.schema import FORMAT, VERSION, Capture, GraphRows, LineRow
 from snoopcollapse.errors import InputError
 
 # What a release has opened, every later one opens: neither limit may be lowered.
@@ -133,7 +133,7 @@ def _check_header(header: _Header, name: str) -> None:
         raise damaged(name, "its format version is not valid")
 
 
-def _lines(capture: Capture) -> Iterator[Line]:
+def _lines(capture: Capture) -> Iterator[LineRow]:
     for search in capture.searches:
         for site in search.sites:
             yield site.at

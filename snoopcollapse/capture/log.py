@@ -24,14 +24,14 @@ _NONE: frozenset[CauseRef] = frozenset()
 
 
 def parse(capture: Capture) -> Trace:
-    reader = _Reader(capture)
+    reader = _LogReader(capture)
     for log in capture.logs:
         reader.read(log)
     complete(reader.trace, reader.blamed)
     return reader.finish()
 
 
-class _Reader:
+class _LogReader:
     def __init__(self, capture: Capture) -> None:
         self.capture = capture
         self.trace = Trace(capture)

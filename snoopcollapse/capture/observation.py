@@ -24,7 +24,7 @@ class Lowered(Struct, frozen=True, array_like=True):
     globals: frozenset[str]
 
 
-class Call(Struct, frozen=True):
+class InferredCall(Struct, frozen=True):
     """A concrete call, as inferred. If it `fails`, that completes "It would".
 
     `cases` are the concrete types of its result, if those are few.
@@ -41,4 +41,4 @@ class Call(Struct, frozen=True):
 class Observation(Struct, frozen=True):
     names: dict[str, Name]
     methods: dict[str, Lowered]
-    calls: dict[str, Call]
+    calls: dict[str, InferredCall]

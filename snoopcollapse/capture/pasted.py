@@ -26,7 +26,7 @@ COUNT = re.compile(r" ?\((\d{1,9}) ?children\)| at depth \d{1,9} with (\d{1,9}) 
 _MOST_WRAPPED = 500
 
 
-class Item(NamedTuple):
+class PastedLine(NamedTuple):
     """`word` is a header's verb or an entry's section, and `number` an entry's or a vector's."""
 
     kind: Kind
@@ -35,7 +35,7 @@ class Item(NamedTuple):
     number: int = 0
 
 
-def items(lines: Iterable[str]) -> Iterator[Item]:
+def items(lines: Iterable[str]) -> Iterator[PastedLine]:
     """A header or an entry that goes on in the next lines is joined to them. If it never ends, it was cut off."""
     waiting, rest = None, list[str]()
     for raw in lines:
@@ -52,7 +52,7 @@ def items(lines: Iterable[str]) -> Iterator[Item]:
                 continue
             found, waiting, rest = [waiting._replace(text=waiting.text + "".join(rest).rstrip())], None, []
         elif waiting:
-            yield from (waiting, *(Item("other", text) for text in rest))
+            yield from (waiting, *(PastedLine("other", text) for text in rest))
             waiting, rest = None, []
         last = found[-1]
         if (last.kind == "entry" and not COUNT.search(last.text)) or (
@@ -61,43 +61,44 @@ def items(lines: Iterable[str]) -> Iterator[Item]:
             waiting = found.pop()._replace(text=last.text + (" " if line.endswith(" ") else ""))
         yield from found
     if waiting:
-        yield from (waiting, *(Item("other", text) for text in rest))
+        yield from (waiting, *(PastedLine("other", text) for text in rest))
 
 
-def is_whole(header: Item) -> bool:
+def is_whole(header: PastedLine) -> bool:
     return header.word == "Invalidating methods:" or header.text.endswith("invalidated:")
 
 
-def _classified(line: str) -> list[Item]:
+def _classified(line: str) -> list[PastedLine]:
     header = _HEADER.match(line)
     # Not a sentence that starts with the same word.
     if header and (
         header[1] == "Invalidating methods:" or "invalidated:" in line or re.match(r"\S*\(", header[2])
     ):
         subject, mark, tail = header[2].partition("invalidated:")
-        return [Item("header", subject + mark, header[1]), *_entries(tail)]
+        return [PastedLine("header", subject + mark, header[1]), *_entries(tail)]
     if entries := _entries(line):
         lead = _ITEM.split(line, 1)[0].strip(" ,")
-        return ([Item("other", lead)] if lead else []) + entries
+        return ([PastedLine("other", lead)] if lead else []) + entries
     if line.startswith(("⋮", "…", "...", ". . .", "[...]", "(...)", "[…]")):
-        return [Item("elision")]
+        return [PastedLine("elision")]
     if section := _SECTION.match(line):
-        return [Item("section", line.strip(";]"), section[1] or "")]
+        return [PastedLine("section", line.strip(";]"), section[1] or "")]
     if length := _LENGTH.match(line):
-        return [Item("length", number=int(length[1]))]
+        return [PastedLine("length", number=int(length[1]))]
     if line.endswith(("Invalidations[]", "StaleTree[]")):
-        return [Item("length")]
+        return [PastedLine("length")]
     if line.startswith("julia>"):
-        return [Item("end")]
+        return [PastedLine("end")]
     if "Function Name" in line and "Invalidations" in line:
-        return [Item("table")]
+        return [PastedLine("table")]
     if re.match(r"(?:[├─]+ )?MethodInstance for ", line):
-        return [Item("root" if COUNT.search(line) else "log", line)]
-    return [Item("other", line)]
+        return [PastedLine("root" if COUNT.search(line) else "log", line)]
+    return [PastedLine("other", line)]
 
 
-def _entries(line: str) -> list[Item]:
+def _entries(line: str) -> list[PastedLine]:
     parts = _ITEM.split(line)
     return [
-        Item("entry", parts[at + 2], parts[at] or "", int(parts[at + 1])) for at in range(1, len(parts), 3)
+        PastedLine("entry", parts[at + 2], parts[at] or "", int(parts[at + 1]))
+        for at in range(1, len(parts), 3)
     ]

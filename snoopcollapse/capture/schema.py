@@ -257,7 +257,7 @@ class GraphRows(Struct, frozen=True):
     calls: list[CallRow]
 
 
-class Line(Struct, frozen=True):
+class LineRow(Struct, frozen=True):
     """A line in the source of an instance's method."""
 
     instance: Index
@@ -289,35 +289,35 @@ class Excerpt(Struct, frozen=True, array_like=True):
     nodes: list[Syntax]
 
 
-class Reason(Struct, frozen=True):
+class ReasonRow(Struct, frozen=True):
     """Where the type of a value was invalidated."""
 
     kind: ReasonKind
     subject: str
     type: str
-    at: Line | None
+    at: LineRow | None
 
 
-class Site(Struct, frozen=True):
+class SiteRow(Struct, frozen=True):
     """A line that makes a broken call. Argument 0 is the function itself."""
 
-    at: Line
+    at: LineRow
     argument: int | None = None
     inferred: str | None = None
-    reason: Reason | None = None
-    origin: Reason | None = None
+    reason: ReasonRow | None = None
+    origin: ReasonRow | None = None
     call: str | None = None
     methods: Index | None = None
     narrowed: Narrowed | None = None
 
 
-class Search(Struct, frozen=True, array_like=True):
+class SearchRow(Struct, frozen=True, array_like=True):
     """The sites found for one edge in one direct dependent."""
 
     kind: EdgeKind
     value: Index
     dependent: Index
-    sites: tuple[Site, ...]
+    sites: tuple[SiteRow, ...]
 
 
 class SourceLine(Struct, frozen=True, array_like=True):
@@ -327,7 +327,7 @@ class SourceLine(Struct, frozen=True, array_like=True):
     source: str | None
 
 
-class Copies(Struct, frozen=True):
+class CopiesRow(Struct, frozen=True):
     """A method was compiled `count` times, mostly for one `argument`. `examples` are the parts in which that differs.
 
     Of the copies' time, `body_seconds` is in the method itself, and `costliest_seconds` is all that one of them took.
@@ -352,10 +352,10 @@ class FirstCallRow(Struct, frozen=True, array_like=True):
     why: str | None
     at: SourceLine | None = None
     reached_from: SourceLine | None = None
-    copies: Copies | None = None
+    copies: CopiesRow | None = None
 
 
-class Split(Struct, frozen=True):
+class TimeSplit(Struct, frozen=True):
     """How long a workload took apart from loading, and the compiling in it: of its `own` code, and for the `first` time by package.
 
     `calls` has only the costliest rows of each package, and `counts` how many it has in all.
@@ -441,7 +441,7 @@ class LoadTimes(Struct, frozen=True):
     callbacks: dict[str, Seconds] = {}
 
 
-class Job(Struct, frozen=True):
+class CommandWords(Struct, frozen=True):
     """The `words` that name the same job to another command.
 
     `arguments` has an item for each of a script's own. They can hold secrets, so they are written empty, and never shown.
@@ -489,7 +489,7 @@ class WorkloadRow(Struct, frozen=True):
     compile_seconds: Seconds
     recompile_seconds: Seconds
     costs: list[tuple[Index, Seconds]]
-    split: Split | None = None
+    split: TimeSplit | None = None
 
 
 class Capture(Struct, frozen=True):
@@ -508,7 +508,7 @@ class Capture(Struct, frozen=True):
     globals: list[tuple[Index, list[Index]]] = []
     removed: list[tuple[Index, Index | None]] = []
     edges: list[EdgeRow] = []
-    searches: list[Search] = []
+    searches: list[SearchRow] = []
     workload: WorkloadRow | None = None
     graph: GraphRows | None = None
     definitions: list[Definition] = []
@@ -517,7 +517,7 @@ class Capture(Struct, frozen=True):
     healed: list[tuple[Index, Index]] = []
     verdicts: list[VerdictRow] = []
     startup: LoadTimes | None = None
-    job: Job | None = None
+    job: CommandWords | None = None
     audit: Audit | None = None
     call_lines: list[CallLines] = []
     # An invalidated instance and its seconds, each time that Julia compiled one again during the recording.

@@ -11,10 +11,10 @@ from snoopcollapse.capture.schema import (
     FORMAT,
     VERSION,
     Capture,
-    Copies,
+    CopiesRow,
     FirstCallRow,
     Run,
-    Split,
+    TimeSplit,
     WorkloadRow,
 )
 from snoopcollapse.capture.trace import Trace
@@ -97,14 +97,16 @@ def _row(package: str, function: str, statements: list[_Statement]) -> FirstCall
         call = f"{function}({arguments if keywords[0] is None else f'…; {keywords[0]}'})"
         return FirstCallRow(package, call, seconds, why)
     if len(keywords) > 1:
-        copies = Copies(len(statements), "keywords", tuple(filter(None, keywords))[:3])
+        copies = CopiesRow(len(statements), "keywords", tuple(filter(None, keywords))[:3])
     else:
         columns = (
             dict.fromkeys(column) for column in zip(*(each.types for each in statements), strict=False)
         )
         varied = max(map(tuple[str, ...], columns), key=len)
         copies = (
-            Copies(len(statements), "type", varied[:3]) if varied[1:] else Copies(len(statements), "length")
+            CopiesRow(len(statements), "type", varied[:3])
+            if varied[1:]
+            else CopiesRow(len(statements), "length")
         )
     return FirstCallRow(package, f"{function}(…)", seconds, why, copies=copies)
 
@@ -132,7 +134,7 @@ def parse(text: str, name: str) -> Trace | None:
     for row in rows:
         first[row.package] = min(first.get(row.package, 0) + row.seconds, 1e9)
     total = min(sum(first.values()), 1e9)
-    split = Split(total, 0, first, rows, Counter(row.package for row in rows))
+    split = TimeSplit(total, 0, first, rows, Counter(row.package for row in rows))
     workload = WorkloadRow("", None, total, 0, [], split)
     capture = Capture(FORMAT, VERSION, Run(julia="", engine=ENGINE), [], [], [], [], workload=workload)
     return Trace(capture, exact=False, warnings=warnings)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from snoopcollapse.capture import pasted
 from snoopcollapse.capture.memory import require_memory
-from snoopcollapse.capture.pasted import Item
+from snoopcollapse.capture.pasted import PastedLine
 from snoopcollapse.capture.schema import (
     FORMAT,
     VERSION,
@@ -40,7 +40,7 @@ _MODULE = re.compile(r" (?:@|in) ([\w.]+)")
 
 
 def parse(text: str, name: str) -> Trace:
-    reader, kinds = _Reader(), set[str]()
+    reader, kinds = _TreeReader(), set[str]()
     for item in pasted.items(line[0] for line in re.finditer(r"[^\r\n]+", text)):
         reader.read(item)
         kinds.add(item.kind)
@@ -65,7 +65,7 @@ class _Entry:
     unnamed: int
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self) -> None:
         self.capture = Capture(FORMAT, VERSION, Run(julia="", engine="snoopcompile-text"), [], [], [], [])
         self.trace = Trace(self.capture, exact=False)
@@ -89,7 +89,7 @@ class _Reader:
         self.doubtful: list[str] = []
         self.is_among_trees = False
 
-    def read(self, item: Item) -> None:
+    def read(self, item: PastedLine) -> None:
         if item.kind == "entry":
             self._entry(item)
         elif item.kind == "section":
@@ -123,7 +123,7 @@ class _Reader:
         self.causes, self.place, self.is_bare = [], ("", 0), False
         self.repeats.clear()
 
-    def _header(self, item: Item) -> None:
+    def _header(self, item: PastedLine) -> None:
         subject = item.text.removesuffix("invalidated:").rstrip()
         if item.word == "Invalidating methods:":
             subjects, start = [], 0
@@ -153,7 +153,7 @@ class _Reader:
         self.skipped += bool(self.causes)
         self._end_tree()
 
-    def _entry(self, item: Item) -> None:
+    def _entry(self, item: PastedLine) -> None:
         self._enter(item.word)
         section = self.place[0]
         if item.number <= self.place[1]:

@@ -13,14 +13,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from snoopcollapse.cli import analyze, audit, ci, diff, precompile, report, trials
-from snoopcollapse.cli.help import Command, Group
+from snoopcollapse.cli.help import CommandWithoutTypes, GroupWithoutTypes
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import unusable, version
 from snoopcollapse.render import json
 
 app = typer.Typer(
-    cls=Group,
+    cls=GroupWithoutTypes,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -41,7 +41,7 @@ for _command in (
     analyze.demo,
     report.schema,
 ):
-    app.command(cls=Command)(_command)
+    app.command(cls=CommandWithoutTypes)(_command)
 
 
 class _Interrupted(SnoopCollapseError):

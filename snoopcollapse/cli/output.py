@@ -153,8 +153,8 @@ class Destination:
             package = package or (data.outlook.mine[0] if len(data.outlook.mine) == 1 else None)
             self.write(formats.document(data, self.format, replace(self.options(package), commands=commands)))
 
-    def options(self, package: str | None) -> formats.Options:
-        return formats.Options(self.summary, package, self.path_prefix, root=self.root or Path.cwd())
+    def options(self, package: str | None) -> formats.FormatOptions:
+        return formats.FormatOptions(self.summary, package, self.path_prefix, root=self.root or Path.cwd())
 
     def diff(self, diff: Diff, source: str) -> None:
         if self.format == "text":

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from snoopcollapse.capture import census as files
-from snoopcollapse.capture.census import OTHERS, Census
+from snoopcollapse.capture.census import OTHERS, CensusFile
 from snoopcollapse.capture.schema import Audit, Capture
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
@@ -24,7 +24,7 @@ def built_in() -> Path:
     return bundled("census") / "census.json"
 
 
-def take(request: Request, julia: Julia, runner: Runner) -> tuple[Census, Environment, tuple[str, ...]]:
+def take(request: Request, julia: Julia, runner: Runner) -> tuple[CensusFile, Environment, tuple[str, ...]]:
     """Of the request's packages and all that they load. Also gives where those named are, and their names."""
     with job_folder(request.settings()) as folder:
         start = Environment(starting_project(request))
@@ -46,11 +46,11 @@ def resolved(request: Request, julia: Julia, runner: Runner) -> Request:
     return replace(request, against=None, census=str(path))
 
 
-def of(request: Request) -> Census:
+def of(request: Request) -> CensusFile:
     return files.read(Path(os.path.expanduser(request.census)) if request.census else built_in())  # noqa: PTH111
 
 
-def package_folder(census: Census) -> Path:
+def package_folder(census: CensusFile) -> Path:
     """For Julia's load path. It stays in the cache, so that Julia precompiles it once."""
     source = bundled("julia") / "src"
     texts = {
@@ -68,7 +68,7 @@ def package_folder(census: Census) -> Path:
     return folder.parent.parent
 
 
-def audit_row(census: Census, capture: Capture, audited: Audited) -> Audit:
+def audit_row(census: CensusFile, capture: Capture, audited: Audited) -> Audit:
     """What a report needs of the census, so that its capture stands alone."""
     outcome = audited.census
     # All the builds between two releases have one version, and may well differ in their names.

@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from snoopcollapse import versions
 from snoopcollapse.capture import file, log
-from snoopcollapse.capture.schema import Capture, Gap, Job
+from snoopcollapse.capture.schema import Capture, CommandWords, Gap
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.recording import bridge, timing
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes import failure
 from snoopcollapse.recording.processes.phases import Phases
-from snoopcollapse.recording.processes.runner import Outcome, Progress, Runner, TimedOut, undisturbed
+from snoopcollapse.recording.processes.runner import EndedProcess, Progress, Runner, TimedOut, undisturbed
 from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.recording.projects.environment import may_skip_preparing, prepare
 from snoopcollapse.recording.protocol.asking import Environment, job_file, write_settings
@@ -64,7 +64,7 @@ class Recorder:
         if not timing.is_wanted(request, capture, self.folder, self.runner):
             return recorded
         script = _text(request.script) if isinstance(request, ScriptRequest) else None
-        job = Job(tuple(map(_text, request.again())), script, ("",) * len(request.arguments))
+        job = CommandWords(tuple(map(_text, request.again())), script, ("",) * len(request.arguments))
         capture = replace(capture, job=job)
         if script and capture.workload and (code := self.folder.exit_code()):
             error = f"It exited with code {code}. {capture.workload.error or ''}".strip()
@@ -142,7 +142,7 @@ class Recorder:
     def _variables(self) -> dict[str, str]:
         return self.environment.variables_for(self.folder.path)
 
-    def _run(self, phases: Phases) -> Outcome:
+    def _run(self, phases: Phases) -> EndedProcess:
         if self.request.engine == "juliacall":
             self._prepare()
             # juliacall wants a project that exists, as a path.
@@ -181,7 +181,7 @@ class Recorder:
                 "If that flag starts workers, leave it out, and call addprocs in the script.",
             )
 
-    def _run_driver(self, phases: Phases) -> Outcome:
+    def _run_driver(self, phases: Phases) -> EndedProcess:
         """Julia starts at once. If the packages need a check, it waits at the gate until that is done."""
         gate, started_in = self.folder.gate, self.environment
         may_go = may_skip_preparing(self.request) and versions.tells_what_is_precompiled(self.julia.version)
@@ -236,7 +236,7 @@ def _ended(capture: Capture, ending: str | None) -> Capture:
 
 def _run_bridge(
     project: Path, julia: Julia, runner: Runner, variables: dict[str, str], phases: Phases
-) -> Outcome:
+) -> EndedProcess:
     options = {
         "PYTHON_JULIACALL_EXE": str(julia.executable),
         "PYTHON_JULIACALL_PROJECT": str(project),

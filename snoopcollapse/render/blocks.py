@@ -86,7 +86,7 @@ class Pointer(Struct, frozen=True):
     role: Role = "faint"
 
 
-class Gap(Struct, frozen=True):
+class EmptyLine(Struct, frozen=True):
     """An empty line in a terminal."""
 
 
@@ -153,7 +153,7 @@ class Table(Struct, frozen=True):
     rows: Sequence[Sequence[str]]
 
 
-class Patch(Struct, frozen=True):
+class UnifiedDiff(Struct, frozen=True):
     """A unified diff. A page offers its exact bytes, as the file `name`."""
 
     text: str
@@ -203,14 +203,14 @@ Block = (
     | Source
     | Command
     | Pointer
-    | Gap
+    | EmptyLine
     | Nested
     | Items
     | Fold
     | Tree
     | AsManyAsFit
     | Table
-    | Patch
+    | UnifiedDiff
     | Bars
     | Timeline
 )

@@ -15,7 +15,7 @@ Document = Literal["json", "markdown", "html", "dot", "sarif"]
 
 
 @dataclass(frozen=True)
-class Options:
+class FormatOptions:
     summary: bool = False  # JSON: leave out everything but the totals
     package: str | None = None  # SARIF: whose source the findings go on
     path_prefix: str = ""  # SARIF: that package's folder in its repository
@@ -41,9 +41,9 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
     )
 
 
-def document(data: Report | Diff, kind: Document, options: Options | None = None) -> bytes:
+def document(data: Report | Diff, kind: Document, options: FormatOptions | None = None) -> bytes:
     """UTF-8, because JSON and HTML can be large and are then best not copied into a str."""
-    options = options or Options()
+    options = options or FormatOptions()
     match kind:
         case "json":
             from snoopcollapse.render import json

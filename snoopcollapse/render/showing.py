@@ -7,7 +7,7 @@ from snoopcollapse.analysis.report import families
 from snoopcollapse.analysis.report.chains import Chain
 from snoopcollapse.analysis.trees.rows import Row, Trees
 from snoopcollapse.render import plan_words, row_lines, words
-from snoopcollapse.render.blocks import Block, Gap, Heading, Items, Line, Node, Paragraph, Pointer, Tree
+from snoopcollapse.render.blocks import Block, EmptyLine, Heading, Items, Line, Node, Paragraph, Pointer, Tree
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import groups
@@ -51,7 +51,7 @@ def _step(
     def build(extent: Extent) -> list[Block]:
         tree, left_out = groups.tree(report, lead, calls, extent, reader.width)
         more = [Pointer(f"… {left_out:,} more", reader.commands.step(chosen))] if left_out else []
-        saving: list[Block] = [Gap(), tree, *more] if calls else []
+        saving: list[Block] = [EmptyLine(), tree, *more] if calls else []
         return [Items([step_item(chosen)], chosen.number), *saving]
 
     return _sized(build, reader, depth)
@@ -89,7 +89,7 @@ def chains(report: Report, name: str, found: Sequence[Chain], reader: Reader) ->
     yield Heading(f"{name} was invalidated by {plural(count, 'group')}. Each row calls the one above it.")
     shown = found if reader.everything else found[:_CHAINS]
     for chain in shown:
-        yield from (Gap(), groups.title(report, chain.groups[0], reader.width))
+        yield from (EmptyLine(), groups.title(report, chain.groups[0], reader.width))
         if others := [str(group.rank) for group in chain.groups[1:]]:
             yield Paragraph(f"The same callers lead here from {words.numbered('group', others)}.", "faint")
         yield _chain(report, chain, reader.width)
@@ -97,4 +97,4 @@ def chains(report: Report, name: str, found: Sequence[Chain], reader: Reader) ->
             yield Paragraph(f"It invalidates {chain.specializations:,} specializations of {name}.", "faint")
     if rest := [str(group.rank) for chain in found[len(shown) :] for group in chain.groups]:
         how = "add --all" if reader.commands.source else "give everything=True"
-        yield from (Gap(), Pointer(f"… the longer ways, from {words.numbered('group', rest)}", how))
+        yield from (EmptyLine(), Pointer(f"… the longer ways, from {words.numbered('group', rest)}", how))

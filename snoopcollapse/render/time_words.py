@@ -24,13 +24,13 @@ _CURES: dict[CureKind, str] = {
 }
 
 
-class Row(NamedTuple):
+class TimeRow(NamedTuple):
     """A share of the wait, with the rows that it opens into. A trace without times has counts for `seconds`."""
 
     label: str
     seconds: float
     note: str = ""
-    parts: tuple["Row", ...] = ()
+    parts: tuple["TimeRow", ...] = ()
     is_code: bool = False
     # If it stands for rows that are left out, how many.
     more: int | None = None
@@ -82,43 +82,43 @@ def headline(report: Report) -> str:
     return f"{lead}, and invalidation is not the problem" + (f": it costs {seconds(again)}" if again else "")
 
 
-def _load_row(load: Load) -> Row:
+def _load_row(load: Load) -> TimeRow:
     init = load.init_seconds or 0
     notes = [f"{seconds(init)} in __init__"] if init >= 0.001 else []
     if load.compile_seconds >= 0.001:
         notes.append(f"{seconds(load.compile_seconds)} compiling")
     if load.recompile_seconds >= 0.001:
         notes.append(f"{seconds(load.recompile_seconds)} of that recompiling")
-    return Row(
+    return TimeRow(
         f"{load.parent} → {load.package}" if load.parent else load.package, load.seconds, ", ".join(notes)
     )
 
 
-def _load_rows(breakdown: Breakdown, total: float | None) -> tuple[Row, ...]:
+def _load_rows(breakdown: Breakdown, total: float | None) -> tuple[TimeRow, ...]:
     rows = [*map(_load_row, breakdown.loads)]
     rest = 0 if total is None else total - sum(row.seconds for row in rows)
     for cure in breakdown.cures:
         if cure.kind == "never_cached":
-            rows.append(Row(cure.package, cure.saves, "never cached"))
+            rows.append(TimeRow(cure.package, cure.saves, "never cached"))
             rest -= cure.saves
     if rows and rest >= 0.001:
         has_require = any(cure.kind == "require" for cure in breakdown.cures)
-        rows.append(Row("finding and checking cache files" + ", and @require blocks" * has_require, rest))
+        rows.append(TimeRow("finding and checking cache files" + ", and @require blocks" * has_require, rest))
     return _ranked(rows)
 
 
-def _call_row(call: FirstCall, is_counted: bool) -> Row:
+def _call_row(call: FirstCall, is_counted: bool) -> TimeRow:
     at, user = call.at, call.reached_from
     notes = [f"{at.file.rpartition('/')[2]}:{at.line}" if at and at.line > 0 else "", call.why or ""]
     notes.append(f"from {user.file}:{user.line}" if user else "")
     if at and call.cure:
         notes.append(_CURES[call.cure].format(seconds(call.saves)))
-    return Row(
+    return TimeRow(
         call.call, call.copies if is_counted else call.seconds, " · ".join(filter(None, notes)), is_code=True
     )
 
 
-def _package_rows(breakdown: Breakdown, is_counted: bool = False) -> tuple[Row, ...]:
+def _package_rows(breakdown: Breakdown, is_counted: bool = False) -> tuple[TimeRow, ...]:
     found = []
     for entry in breakdown.first_compile:
         calls = [_call_row(call, is_counted) for call in entry.calls]
@@ -127,36 +127,36 @@ def _package_rows(breakdown: Breakdown, is_counted: bool = False) -> tuple[Row, 
         # An older capture does not say how many it leaves out.
         if entry.more or rest >= 0.005:
             calls.append(_more(entry.more, rest))
-        found.append(Row(entry.package, listed if is_counted else entry.seconds, parts=tuple(calls)))
+        found.append(TimeRow(entry.package, listed if is_counted else entry.seconds, parts=tuple(calls)))
     return _ranked(found)
 
 
-def _more(count: int, total: float) -> Row:
-    return Row(f"… {count:,} more" if count else "… more", total, more=count)
+def _more(count: int, total: float) -> TimeRow:
+    return TimeRow(f"… {count:,} more" if count else "… more", total, more=count)
 
 
-def rows(report: Report) -> list[Row]:
+def rows(report: Report) -> list[TimeRow]:
     time, breakdown = report.time, report.breakdown
     if breakdown is None:
         return []
     if time is None:
         return [*_load_rows(breakdown, None), *_package_rows(breakdown, is_untimed(report))]
-    found = [Row("Julia's start", time.julia)] if time.julia else []
-    found.append(Row("Loading packages", time.load, parts=_load_rows(breakdown, time.load)))
+    found = [TimeRow("Julia's start", time.julia)] if time.julia else []
+    found.append(TimeRow("Loading packages", time.load, parts=_load_rows(breakdown, time.load)))
     if not report.workload:
         return found
     return [
         *found,
-        Row(_AGAIN, time.recompile),
-        Row(
+        TimeRow(_AGAIN, time.recompile),
+        TimeRow(
             "Compiling packages' code for the first time", time.first_compile, parts=_package_rows(breakdown)
         ),
-        Row(f"Compiling the {'script' if breakdown.script else 'workload'}'s own code", time.own_compile),
-        Row("Running", time.run),
+        TimeRow(f"Compiling the {'script' if breakdown.script else 'workload'}'s own code", time.own_compile),
+        TimeRow("Running", time.run),
     ]
 
 
-def opened_rows(report: Report) -> list[Row]:
+def opened_rows(report: Report) -> list[TimeRow]:
     """`rows`, where that of the invalidated code opens too: by the package that owns it, and then by function."""
     by_package: dict[str, dict[str, float]] = {}
     for instance in report.instances:
@@ -166,13 +166,13 @@ def opened_rows(report: Report) -> list[Row]:
             functions[name] = functions.get(name, 0) + instance.recompile_seconds
     total = sum(sum(functions.values()) for functions in by_package.values())
 
-    def opened(row: Row) -> Row:
+    def opened(row: TimeRow) -> TimeRow:
         scale = row.seconds / total
         packages = (
-            Row(
+            TimeRow(
                 package,
                 scale * sum(found.values()),
-                parts=_ranked(Row(n, scale * s, is_code=True) for n, s in found.items()),
+                parts=_ranked(TimeRow(n, scale * s, is_code=True) for n, s in found.items()),
             )
             for package, found in by_package.items()
         )
@@ -181,11 +181,11 @@ def opened_rows(report: Report) -> list[Row]:
     return [opened(row) if row.label == _AGAIN and total else row for row in rows(report)]
 
 
-def _ranked(found: Iterable[Row]) -> tuple[Row, ...]:
+def _ranked(found: Iterable[TimeRow]) -> tuple[TimeRow, ...]:
     return tuple(sorted(found, key=lambda row: -row.seconds))
 
 
-def first_of(found: Sequence[Row], most: int, least: float = 0) -> list[Row]:
+def first_of(found: Sequence[TimeRow], most: int, least: float = 0) -> list[TimeRow]:
     """The first `most` that take at `least` so long, and a row that counts the others."""
     shown = [row for row in found[:most] if row.seconds >= least and row.more is None]
     rest = found[len(shown) :]
@@ -197,7 +197,7 @@ def first_of(found: Sequence[Row], most: int, least: float = 0) -> list[Row]:
     ]
 
 
-def largest(row: Row, most: int) -> list[Row]:
+def largest(row: TimeRow, most: int) -> list[TimeRow]:
     return first_of(row.parts, most, max(_SLIGHT, row.seconds / 20))
 
 

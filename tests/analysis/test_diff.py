@@ -5,7 +5,7 @@ from builders import Builder
 import snoopcollapse
 from snoopcollapse import InputError
 from snoopcollapse.analysis.compare.attribution import crc32c
-from snoopcollapse.capture.schema import Line, Search, Site
+from snoopcollapse.capture.schema import LineRow, SearchRow, SiteRow
 
 
 def recording(
@@ -32,8 +32,10 @@ def recording(
     for name in calls if flood else ():
         instance = b.instance(name, victim, line=line)
         log += [instance, "verify_methods", 0]
-        site = Site(Line(instance.row, "src/a.jl", line + 1, f"{name.strip('#0123456789')}(x) = area(x)"))
-        b.capture.searches.append(Search("t", edge.row, instance.row, (site,)))
+        site = SiteRow(
+            LineRow(instance.row, "src/a.jl", line + 1, f"{name.strip('#0123456789')}(x) = area(x)")
+        )
+        b.capture.searches.append(SearchRow("t", edge.row, instance.row, (site,)))
     return b.log(*log).report()
 
 

@@ -16,10 +16,10 @@ from snoopcollapse.capture.schema import (
     CallRow,
     Definition,
     GraphRows,
-    Line,
+    LineRow,
     PieceRow,
-    Search,
-    Site,
+    SearchRow,
+    SiteRow,
     StandingRow,
     VerdictRow,
     WorkloadRow,
@@ -53,8 +53,10 @@ def graph_report(
     )
 
     def search(kind, value, piece, lines):
-        sites = tuple(Site(Line(piece, "src/a.jl", 1000 * piece + line, "g(x)"), 1, "Any") for line in lines)
-        b.capture.searches.append(Search(kind, value, piece, sites))
+        sites = tuple(
+            SiteRow(LineRow(piece, "src/a.jl", 1000 * piece + line, "g(x)"), 1, "Any") for line in lines
+        )
+        b.capture.searches.append(SearchRow(kind, value, piece, sites))
 
     pieces = [
         PieceRow(

@@ -14,7 +14,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy
 from snoopcollapse.analysis.rewrite.splices import edited
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.processes.runner import Runner
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.project import Project
 from snoopcollapse.versions import lists_edges
 
@@ -133,7 +133,7 @@ def proposed(modern, recorded, tmp_path_factory):
     project, found = Project.for_user(request, Runner()), {}
     for name, report in plans.items():
         package = next(package for package in report.data.packages if package.name == name)
-        copies = Copies(project, package, report.data, tmp_path_factory.mktemp("copies"))
+        copies = PackageCopies(project, package, report.data, tmp_path_factory.mktemp("copies"))
         code = copies.inspect(project, report.data, [])
         code.seen = {}
         # No edit is too small to be proposed.

@@ -102,7 +102,7 @@ def test_graphviz_reads_the_graph(name):
 def test_sarif_holds_only_the_packages_own_lines():
     log = json.loads(
         formats.document(
-            snoopcollapse.load(PAIR["1.10"]).data, "sarif", formats.Options(package="UnicodePlots")
+            snoopcollapse.load(PAIR["1.10"]).data, "sarif", formats.FormatOptions(package="UnicodePlots")
         )
     )
     (run,) = log["runs"]

@@ -56,7 +56,7 @@ function needs_copies(method::Method, position::Int)
     return position >= 2 && isodd(method.called >> (position - 2)) && has_loop(method)
 end
 
-"It is about the argument that has most types. capture/schema.py describes it, as `Copies`."
+"It is about the argument that has most types. capture/schema.py describes it, as `CopiesRow`."
 function copies_json(copies::Vector{MethodInstance}, body::Float64, costliest::Float64)
     method = copies[1].def::Method
     position = argmax(Int[length(distinct_types(copies, position)) for position in 1:Int(method.nargs)])

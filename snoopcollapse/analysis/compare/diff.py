@@ -138,7 +138,7 @@ def _load_seconds(old: Report, new: Report) -> tuple[float | None, float | None]
     return (old.time.load, new.time.load) if is_timed and old.time and new.time else (None, None)
 
 
-class _Side(NamedTuple):
+class _RelatedGroups(NamedTuple):
     """Some related groups in one of the two recordings, and the findings that only this one has."""
 
     report: Report
@@ -154,12 +154,12 @@ def _side(
     ownership: Ownership,
     found: dict[tuple[str, str], list[Finding]],
     status: str,
-) -> _Side:
+) -> _RelatedGroups:
     own = [finding for group in groups for finding in found.get((status, group.id), ())]
-    return _Side(report, groups, ownership, ownership.reach.lost(dependents(groups)), own)
+    return _RelatedGroups(report, groups, ownership, ownership.reach.lost(dependents(groups)), own)
 
 
-def _owner(old: _Side, new: _Side, is_worse: bool) -> Owner:
+def _owner(old: _RelatedGroups, new: _RelatedGroups, is_worse: bool) -> Owner:
     # A new poorly inferred call is not excused by a larger gain in the same group.
     deciding = [finding.owner for finding in new.findings if finding.own]
     if not (deciding or is_worse):
@@ -170,7 +170,7 @@ def _owner(old: _Side, new: _Side, is_worse: bool) -> Owner:
     return side.ownership.of_growth(side.groups)
 
 
-def _change(old: _Side, new: _Side) -> Change:
+def _change(old: _RelatedGroups, new: _RelatedGroups) -> Change:
     is_worse = new.lost > old.lost or (new.lost == old.lost and bool(new.findings))
     listed = sorted(new.findings + old.findings, key=_order_of_findings)
     report, groups, *_ = new if new.groups else old
@@ -199,10 +199,10 @@ def _change(old: _Side, new: _Side) -> Change:
     )
 
 
-def _added(old: _Side, new: _Side) -> tuple[Place, ...]:
+def _added(old: _RelatedGroups, new: _RelatedGroups) -> tuple[Place, ...]:
     """The lines of the causes that only the new side has, but for those that a finding names."""
 
-    def causes(side: _Side) -> list[Cause]:
+    def causes(side: _RelatedGroups) -> list[Cause]:
         indices = (index for group in side.groups for index in (*group.causes, *group.also_matching))
         return [stand_ins.as_read(side.report.causes[index]) for index in indices]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _MARKS = re.compile(r'"[^"]*"|[(){}]|, ')
 
 
-class Split(NamedTuple):
+class SplitText(NamedTuple):
     """A text is `around[0]`, `items[0]`, `around[1]` and so on, and ends with the last of `around`."""
 
     around: tuple[str, ...]
@@ -36,20 +36,20 @@ def _brackets(text: str) -> list[list[tuple[int, int]]]:
     return found
 
 
-def _split(text: str, spans: list[tuple[int, int]]) -> Split:
+def _split(text: str, spans: list[tuple[int, int]]) -> SplitText:
     ends = [0, *(edge for span in spans for edge in span), len(text)]
     around = tuple(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
-    return Split(around, tuple(text[start:end] for start, end in spans))
+    return SplitText(around, tuple(text[start:end] for start, end in spans))
 
 
 @lru_cache(maxsize=16384)
-def of_type(text: str) -> Split:
+def of_type(text: str) -> SplitText:
     """The items are the type's parameters."""
     return _split(text, [span for items in _brackets(text) for span in items])
 
 
 @lru_cache(maxsize=16384)
-def of_call(text: str) -> Split:
+def of_call(text: str) -> SplitText:
     """The items are the function, the type of each argument, and the `where` clause. Other text is a single item."""
     calls = [
         items
@@ -57,6 +57,6 @@ def of_call(text: str) -> Split:
         if items and items[0][0] > 1 and text[items[0][0] - 1] == "(" and text.startswith("::", items[0][0])
     ]
     if not calls or not all(text.startswith("::", start) for start, _ in calls[0]):
-        return Split(("", ""), (text,))
+        return SplitText(("", ""), (text,))
     arguments = [(start + 2, end) for start, end in calls[0]]
     return _split(text, [(0, calls[0][0][0] - 1), *arguments, (arguments[-1][1] + 1, len(text))])

@@ -178,7 +178,7 @@ class Tables:
             narrowed=(judged.narrowed.argument, judged.narrowed.type) if judged.narrowed else None,
         )
 
-    def site(self, dependent: int, row: schema.Site) -> Site:
+    def site(self, dependent: int, row: schema.SiteRow) -> Site:
         reasons = self._reason(row.reason), self._reason(row.origin)
         return Site(
             self.instance_index[dependent],
@@ -205,7 +205,7 @@ class Tables:
             return self._cause(CauseRef("binding", ref.row)).signature
         return self.capture.types[ref.row] if ref.kind == "t" else ""
 
-    def _place(self, line: schema.Line) -> Place:
+    def _place(self, line: schema.LineRow) -> Place:
         index = self.capture.instances[line.instance].method
         method = None if index is None else self._methods.get(index) or self._method(index)
         package, function = (
@@ -238,7 +238,7 @@ class Tables:
             order += fresh if len(order) < 2000 else ()
         return None
 
-    def _reason(self, reason: schema.Reason | None) -> Reason | None:
+    def _reason(self, reason: schema.ReasonRow | None) -> Reason | None:
         if reason is None:
             return None
         at = self._place(reason.at) if reason.at else None

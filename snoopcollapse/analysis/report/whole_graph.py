@@ -108,7 +108,7 @@ class _SiteTable:
     def __init__(self) -> None:
         self.rows: list[Site] = []
         self._numbers: dict[Site, int] = {}
-        self._read: dict[schema.Site, int] = {}
+        self._read: dict[schema.SiteRow, int] = {}
 
     def number(self, site: Site) -> int:
         number = self._numbers.setdefault(replace(site, dependent=0), len(self.rows))

@@ -1,10 +1,10 @@
 """The splices that put a type assertion on an expression."""
 
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
-def asserted(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
+def asserted(file: str, node: SyntaxNode, type_: str) -> tuple[Splice, ...]:
     """`node::type_`, with the brackets that its place needs."""
     inner = node.kind == "call" and (node.operator != 0 or not node.text.endswith(")"))
     before, after = outer_brackets(node)
@@ -13,14 +13,14 @@ def asserted(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
     return (Splice(file, node.start, node.start, opening), ending) if opening else (ending,)
 
 
-def outer_brackets(node: Node) -> tuple[str, str]:
+def outer_brackets(node: SyntaxNode) -> tuple[str, str]:
     """`f(x)::T[1]` would index the type."""
     parent = node.parent
     leads = parent and parent.start == node.start and parent.content[node.end : node.end + 1] in b".[({'"
     return ("(", ")") if leads and parent and parent.end > node.end and parent.kind != "..." else ("", "")
 
 
-def declared(file: str, node: Node, type_: str) -> tuple[Splice, ...]:
+def declared(file: str, node: SyntaxNode, type_: str) -> tuple[Splice, ...]:
     """`name::type_`, in place of the `name` or `name::Other` that declares a field, a global or an argument."""
     if node.kind == "::":
         return (Splice(file, node.parts[-1].start, node.parts[-1].end, type_),)

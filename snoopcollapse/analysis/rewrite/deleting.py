@@ -4,7 +4,7 @@ from snoopcollapse.analysis.model import Cause
 from snoopcollapse.analysis.names import function_label
 from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], str] | None:
@@ -37,13 +37,13 @@ def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], 
     return (Splice(target.cause.file, whole.line_start, end, ""),), f"Delete this method of {name}"
 
 
-def _items(listed: Node) -> list[Node]:
+def _items(listed: SyntaxNode) -> list[SyntaxNode]:
     return (
         listed.parts[1:] if listed.kind == "ref" else listed.parts if listed.kind in ("tuple", "vect") else []
     )
 
 
-def _out_of_loop(target: MethodTarget, loop: Node, callee: str, twin: str) -> tuple[Splice, ...] | None:
+def _out_of_loop(target: MethodTarget, loop: SyntaxNode, callee: str, twin: str) -> tuple[Splice, ...] | None:
     ranges = (
         n for n in loop.parts[0].walk() if n.kind in ("=", "in") and n.parts and n.parts[0].text == callee[1:]
     )
@@ -83,7 +83,7 @@ def without_name(code: Code, cause: Cause, twin: str | None = None) -> tuple[Spl
     )
 
 
-def _without_item(file: str, listed: Node, item: Node) -> tuple[Splice, ...] | None:
+def _without_item(file: str, listed: SyntaxNode, item: SyntaxNode) -> tuple[Splice, ...] | None:
     if item.starts_line and item.content[item.end : item.line_end].strip() == b",":
         return (Splice(file, item.line_start, item.line_end, ""),)
     items = _items(listed)
@@ -98,7 +98,7 @@ def _without_item(file: str, listed: Node, item: Node) -> tuple[Splice, ...] | N
     return tuple(sorted([Splice(file, start, end, ""), *comma]))
 
 
-def _constant(target: MethodTarget, name: Node) -> Node | None:
+def _constant(target: MethodTarget, name: SyntaxNode) -> SyntaxNode | None:
     """What the package's constant of this name is set to."""
     nodes = (node for tree in target.code.trees.values() for node in tree.walk() if node.kind == "const")
     settings = [

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from snoopcollapse.analysis.model import Cause, Place, Site
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 from snoopcollapse.capture.facts import CallFacts, Facts, Subject
 
 
@@ -27,7 +27,7 @@ class Code:
         self, package: str, files: Mapping[str, bytes], facts: Facts, oldest_julia: tuple[int, int]
     ) -> None:
         self.package, self.oldest_julia = package, oldest_julia
-        self.trees = {file: Node.of(row, files[file]) for file, row in facts.trees.items()}
+        self.trees = {file: SyntaxNode.of(row, files[file]) for file, row in facts.trees.items()}
         self.seen: dict[tuple[str, int, int], set[str]] | None = None
         self._subjects = facts.subjects
         self._calls: dict[tuple[str, str], list[CallFacts]] = {}
@@ -58,12 +58,12 @@ class Code:
             else portable(type_)
         )
 
-    def around(self, at: Place | Cause) -> Node | None:
+    def around(self, at: Place | Cause) -> SyntaxNode | None:
         if at.package != self.package or at.range is None or at.file not in self.trees:
             return None
         return self.trees[at.file].at(at.range.start, at.range.end)
 
-    def exactly(self, at: Place | Cause) -> Node | None:
+    def exactly(self, at: Place | Cause) -> SyntaxNode | None:
         node = self.around(at)
         return (
             node
@@ -82,7 +82,7 @@ class Code:
             else None
         )
 
-    def facts(self, file: str, node: Node, name: str = "") -> CallFacts | None:
+    def facts(self, file: str, node: SyntaxNode, name: str = "") -> CallFacts | None:
         """Compiled code gives a call the line of its statement, which may be above the call's own."""
         name = name or node.callee
         found = (c for c in self._calls.get((file, name), ()) if node.statement.line <= c.line <= node.line)
@@ -97,7 +97,7 @@ class Code:
             for subject in self.subjects(file, node, name)
         ]
 
-    def subjects(self, file: str, node: Node, name: str | None = None) -> tuple[Subject, ...]:
+    def subjects(self, file: str, node: SyntaxNode, name: str | None = None) -> tuple[Subject, ...]:
         """The methods that the definition or the loop around `node` makes; with a `name`, those of that function."""
         around = [
             outer for outer in (node, *node.ancestors()) if outer.signature or (name and outer.kind == "for")
@@ -117,7 +117,7 @@ class Code:
             if outer.kind == "const"
         )
 
-    def definitions(self, name: str) -> Iterator[tuple[str, Node]]:
+    def definitions(self, name: str) -> Iterator[tuple[str, SyntaxNode]]:
         for file, tree in self.trees.items():
             yield from ((file, n) for n in tree.walk() if n.signature and n.signature.callee == name)
 
@@ -128,15 +128,15 @@ class CallTarget:
 
     code: Code
     site: Site
-    around: Node
-    call: Node | None
+    around: SyntaxNode
+    call: SyntaxNode | None
 
     @property
     def file(self) -> str:
         return self.site.at.file
 
     @property
-    def abstract_argument(self) -> Node | None:
+    def abstract_argument(self) -> SyntaxNode | None:
         call = self.call
         position = (self.site.argument or 0) - (3 if (self.site.call or "").startswith("Core.kwcall(") else 1)
         is_there = (
@@ -155,5 +155,5 @@ class MethodTarget:
 
     code: Code
     cause: Cause
-    definition: Node
+    definition: SyntaxNode
     count: int

@@ -13,7 +13,7 @@ _TRANSPARENT = {
 
 
 @dataclass(eq=False)
-class Node:
+class SyntaxNode:
     """An expression, and its bytes in `content`."""
 
     content: bytes = field(repr=False)
@@ -22,38 +22,38 @@ class Node:
     end: int
     line: int
     operator: int
-    parent: "Node | None" = field(repr=False)
-    parts: list["Node"] = field(default_factory=list, repr=False)
+    parent: "SyntaxNode | None" = field(repr=False)
+    parts: list["SyntaxNode"] = field(default_factory=list, repr=False)
 
     @staticmethod
-    def of(row: Syntax, content: bytes, parent: "Node | None" = None) -> "Node":
-        node = Node(content, row.kind, row.start, row.end, row.line, row.operator, parent)
-        node.parts = [Node.of(part, content, node) for part in row.parts]
+    def of(row: Syntax, content: bytes, parent: "SyntaxNode | None" = None) -> "SyntaxNode":
+        node = SyntaxNode(content, row.kind, row.start, row.end, row.line, row.operator, parent)
+        node.parts = [SyntaxNode.of(part, content, node) for part in row.parts]
         return node
 
     @property
     def text(self) -> str:
         return self.content[self.start : self.end].decode()
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["SyntaxNode"]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
-    def ancestors(self) -> Iterator["Node"]:
+    def ancestors(self) -> Iterator["SyntaxNode"]:
         node = self.parent
         while node:
             yield node
             node = node.parent
 
-    def holds(self, other: "Node") -> bool:
+    def holds(self, other: "SyntaxNode") -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def at(self, start: int, end: int) -> "Node":
+    def at(self, start: int, end: int) -> "SyntaxNode":
         """The innermost expression that holds these bytes."""
         return next((p.at(start, end) for p in self.parts if p.start <= start and end <= p.end), self)
 
-    def bare(self) -> "Node":
+    def bare(self) -> "SyntaxNode":
         return self.parts[0].bare() if self.kind == "parens" and len(self.parts) == 1 else self
 
     @property
@@ -72,13 +72,13 @@ class Node:
         return self.parts[self.operator].name if self.kind == "call" else ""
 
     @property
-    def arguments(self) -> list["Node"]:
+    def arguments(self) -> list["SyntaxNode"]:
         """A call's positional ones."""
         others = (part for n, part in enumerate(self.parts) if n != self.operator)
         return [part for part in others if part.kind not in ("parameters", "=", "do")]
 
     @property
-    def signature(self) -> "Node | None":
+    def signature(self) -> "SyntaxNode | None":
         """The call on the left side, if this defines a method."""
         if self.kind not in ("function", "=") or not self.parts:
             return None
@@ -88,14 +88,14 @@ class Node:
         return left if left.kind == "call" else None
 
     @property
-    def statement(self) -> "Node":
+    def statement(self) -> "SyntaxNode":
         """What holds this in the nearest block."""
         return next(
             n for n in (self, *self.ancestors()) if not n.parent or n.parent.kind in ("block", "toplevel")
         )
 
     @property
-    def function(self) -> "Node | None":
+    def function(self) -> "SyntaxNode | None":
         """The outermost method definition around this."""
         return next((node for node in reversed([self, *self.ancestors()]) if node.signature), None)
 
@@ -120,7 +120,7 @@ class Node:
             return all(part.only_defines for part in self.parts)
         return self.parts[-1].only_defines if self.kind == "for" else self.signature is not None
 
-    def assigned(self) -> list["Node"]:
+    def assigned(self) -> list["SyntaxNode"]:
         """The variables to which this very expression assigns."""
         is_assignment = self.kind.endswith("=") and not self.kind.startswith(".") and not self.signature
         if not (self.parts and (is_assignment or self.kind == "in")):
@@ -133,7 +133,7 @@ class Node:
             return []
         return list(self.parts[0].variables())
 
-    def variables(self) -> Iterator["Node"]:
+    def variables(self) -> Iterator["SyntaxNode"]:
         """Those that a pattern such as `a, (b::Int, c...)` binds."""
         if self.kind == "Identifier":
             yield self

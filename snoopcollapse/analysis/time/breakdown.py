@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from snoopcollapse.analysis.model import Breakdown, Cure, NextCommand, Report, Time
 from snoopcollapse.analysis.time import compiling, loading
 from snoopcollapse.capture import time_imports, trace_compile
-from snoopcollapse.capture.schema import Capture, Job, LoadTimes, Split
+from snoopcollapse.capture.schema import Capture, CommandWords, LoadTimes, TimeSplit
 
 # A gain is worth a command from so many seconds, and this share of the wait.
 _NOTICEABLE, _WORTHWHILE = 0.1, 0.05
@@ -15,11 +15,11 @@ _NOTICEABLE, _WORTHWHILE = 0.1, 0.05
 _NEARLY = 0.8
 # A cure is listed from so many seconds, and this share of the wait. One for a failure of caching always is.
 _LISTED, _LISTED_SHARE, _FAILURES = 0.02, 0.02, ("never_cached", "clash")
-_NOTHING = Split(0, 0, {}, [])
+_NOTHING = TimeSplit(0, 0, {}, [])
 
 
 def with_time(report: Report, capture: Capture) -> Report:
-    startup, job = capture.startup, capture.job or Job()
+    startup, job = capture.startup, capture.job or CommandWords()
     split = capture.workload.split if capture.workload else None
     if startup is None and split is None:
         return report
@@ -53,7 +53,7 @@ def _editable(report: Report) -> set[str]:
 
 
 def _cures(
-    report: Report, time: Time, breakdown: Breakdown, startup: LoadTimes, split: Split
+    report: Report, time: Time, breakdown: Breakdown, startup: LoadTimes, split: TimeSplit
 ) -> tuple[Cure, ...]:
     shares = {entry.package: entry.seconds for entry in breakdown.first_compile}
     caching = [*loading.of_caching(startup, shares, "--compiled-modules=no" not in report.run.flags)]
@@ -74,7 +74,7 @@ def _cures(
     return tuple(sorted(listed, key=lambda cure: (cure.is_minor, -cure.saves)))
 
 
-def _time(report: Report, startup: LoadTimes, split: Split) -> tuple[Time, float]:
+def _time(report: Report, startup: LoadTimes, split: TimeSplit) -> tuple[Time, float]:
     """Julia's timer says how long it compiled, and the times of the single instances say for what.
 
     Also gives the factor that makes the second fit the first.
@@ -90,7 +90,7 @@ def _time(report: Report, startup: LoadTimes, split: Split) -> tuple[Time, float
     return Time(round(sum(rounded), 4), *rounded), scale
 
 
-def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCommand | None:
+def _next(report: Report, time: Time, breakdown: Breakdown, job: CommandWords) -> NextCommand | None:
     """`heal` is for where nothing simpler does nearly as well."""
     if not job.words or (report.workload and report.workload.error and not job.script):
         return None
@@ -106,7 +106,7 @@ def _next(report: Report, time: Time, breakdown: Breakdown, job: Job) -> NextCom
     return best if best and is_worthwhile(best.seconds or 0, time) else None
 
 
-def _edits(report: Report, time: Time, breakdown: Breakdown, job: Job) -> Iterator[NextCommand]:
+def _edits(report: Report, time: Time, breakdown: Breakdown, job: CommandWords) -> Iterator[NextCommand]:
     editable = _editable(report) - {
         cure.package for cure in breakdown.cures if cure.kind in ("never_cached", "workload_off")
     }
@@ -122,7 +122,7 @@ def _edits(report: Report, time: Time, breakdown: Breakdown, job: Job) -> Iterat
         yield _command(job, "fix", sum(step.seconds or 0 for step in report.plan), *options)
 
 
-def _command(job: Job, name: str, seconds: float, *options: str) -> NextCommand:
+def _command(job: CommandWords, name: str, seconds: float, *options: str) -> NextCommand:
     return NextCommand(("snoopcollapse", name, *job.words, *options), round(seconds, 4), bool(job.arguments))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from snoopcollapse.analysis.model import Cure, CureKind, FirstCall, FirstCompile
 from snoopcollapse.analysis.names import place_text, shorten, source_place, unqualified
-from snoopcollapse.capture.schema import Copies, CopyKind, FirstCallRow, Split
+from snoopcollapse.capture.schema import CopiesRow, CopyKind, FirstCallRow, TimeSplit
 
 # With fewer copies, a method is rightly specialized.
 _MANY = 4
@@ -30,7 +30,7 @@ def _why(row: FirstCallRow) -> str | None:
     return "; ".join(filter(None, [sentence, row.why]))
 
 
-def _of_copies(row: FirstCallRow, copies: Copies) -> tuple[CureKind, float]:
+def _of_copies(row: FirstCallRow, copies: CopiesRow) -> tuple[CureKind, float]:
     """With a vector there is one copy of all. Without specializing there is one of the body, whose callees still have many."""
     if copies.differ_in == "length":
         return "vector", row.seconds - copies.costliest_seconds
@@ -50,7 +50,7 @@ def _cure(row: FirstCallRow, packages: Collection[str], editable: Collection[str
 
 
 def by_package(
-    split: Split, scale: float, packages: Collection[str], editable: Collection[str]
+    split: TimeSplit, scale: float, packages: Collection[str], editable: Collection[str]
 ) -> tuple[FirstCompile, ...]:
     """`packages` are those that are not Julia's own. The rows' times are multiplied by `scale`."""
     calls: dict[str, list[FirstCall]] = {}
@@ -92,7 +92,7 @@ def _advice(package: str, call: FirstCall, argument: str | None) -> str:
     return f"Don't specialize it: write @nospecialize({argument}) for that argument. Time it if it is in a hot loop."
 
 
-def cures(split: Split, entries: Collection[FirstCompile]) -> Iterator[Cure]:
+def cures(split: TimeSplit, entries: Collection[FirstCompile]) -> Iterator[Cure]:
     """Those that are an edit. `entries` are what `by_package` made of the `split`."""
     for entry in entries:
         rows = (row for row in split.calls if row.package == entry.package)

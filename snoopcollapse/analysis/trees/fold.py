@@ -20,7 +20,7 @@ class Branch:
 
 
 @dataclass(slots=True, eq=False)
-class Call:
+class MatchedCall:
     """One or more edges, with their direct dependents. `edges[0]` has the most."""
 
     edges: list[Edge]
@@ -47,7 +47,7 @@ class Folder:
         self._reach: Reach | None = None
         self._shared: dict[tuple[int, ...], Branch] = {}
 
-    def fold(self, groups: Sequence[Group], each_edge: bool = False) -> list[Call]:
+    def fold(self, groups: Sequence[Group], each_edge: bool = False) -> list[MatchedCall]:
         """Breadth first, so that a shared caller sits under its nearest callee and cycles end.
 
         Calls of one function share a root unless `each_edge`. The roots' counts add up to what the groups invalidate.
@@ -56,11 +56,11 @@ class Folder:
         if self._reach is None and self._only is None and self._folded > len(self._report.instances):
             self._reach = Reach.of(self._report)
         self._folded += sum(group.lost for group in groups)
-        calls: dict[str | int, Call] = {}
+        calls: dict[str | int, MatchedCall] = {}
         for position, edge in enumerate(edge for group in groups for edge in group.edges):
-            calls.setdefault(position if each_edge else called_function(edge.call), Call([])).edges.append(
-                edge
-            )
+            calls.setdefault(
+                position if each_edge else called_function(edge.call), MatchedCall([])
+            ).edges.append(edge)
         self._grow(
             [
                 (call, dict.fromkeys(d for edge in call.edges for d in edge.dependents))
@@ -73,7 +73,7 @@ class Folder:
         return sorted(kept, key=lambda call: -call.lost)
 
     def _grow(
-        self, roots: Sequence[tuple[Call | Branch, Iterable[int]]], seen: set[int], reach: Reach | None
+        self, roots: Sequence[tuple[MatchedCall | Branch, Iterable[int]]], seen: set[int], reach: Reach | None
     ) -> None:
         instances, only = self._report.instances, self._only
         order: list[tuple[Branch, list[int]]] = []
@@ -96,7 +96,7 @@ class Folder:
 
         for root, candidates in roots:
             root.children = branches(candidates)
-        parents: list[Call | Branch] = [root for root, _ in roots]
+        parents: list[MatchedCall | Branch] = [root for root, _ in roots]
         for branch, fresh in order:  # grows as it is read
             if reach and fresh and reach.private(fresh, seen):
                 shared = self._tree_above(fresh)

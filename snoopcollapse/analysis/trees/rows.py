@@ -13,7 +13,7 @@ from typing import Literal
 from snoopcollapse.analysis.model import Edge, Group, Report, Site
 from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.trees.call_lines import CallLine, CallLineFinder
-from snoopcollapse.analysis.trees.fold import Branch, Call, Folder
+from snoopcollapse.analysis.trees.fold import Branch, Folder, MatchedCall
 
 # A branch, and the one that it calls.
 _Caller = tuple[Branch, Branch]
@@ -133,12 +133,12 @@ class Trees:
         callers: list[Branch] = []
         for index in reversed(path):
             callers = [Branch(self._report.instances[index].method, [index], children=callers)]
-        rows = [self._call(Call([edge], children=callers))]
+        rows = [self._call(MatchedCall([edge], children=callers))]
         while rows[-1].children:
             rows.append(rows[-1].children[0])
         return rows
 
-    def _call(self, call: Call) -> Row:
+    def _call(self, call: MatchedCall) -> Row:
         def direct_callers() -> list[Row]:
             sites = call.sites()
             return [

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from snoopcollapse.recording.processes.runner import Outcome, Runner
+from snoopcollapse.recording.processes.runner import EndedProcess, Runner
 from snoopcollapse.recording.processes.streams import ScriptStreams
 
 
@@ -39,7 +39,7 @@ class Julia:
         variables: dict[str, str],
         is_overdue: Callable[[], bool] = lambda: False,
         flags: Sequence[str] = (),
-    ) -> Outcome:
+    ) -> EndedProcess:
         """Run a file of ours with nothing of the user's set-up but the project."""
         return self.start(runner, ["--color=no", *flags, file], project, variables, is_overdue)
 
@@ -51,7 +51,7 @@ class Julia:
         variables: dict[str, str],
         is_overdue: Callable[[], bool] = lambda: False,
         streams: ScriptStreams | None = None,
-    ) -> Outcome:
+    ) -> EndedProcess:
         """With no --color, which would give `stdout` another type than it has in a plain run."""
         options = [
             "--startup-file=no",

@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 from snoopcollapse.errors import JuliaError
-from snoopcollapse.recording.processes.runner import Outcome
+from snoopcollapse.recording.processes.runner import EndedProcess
 from snoopcollapse.text import brief
 
 # What Julia, LLVM and the system say. Linux kills a process that takes too much.
@@ -36,7 +36,7 @@ def message(folder: Path) -> str:
     return brief(file.read_text("utf-8", "replace")) if file.exists() else ""
 
 
-def of(outcome: Outcome, folder: Path, step: str) -> Failed:
+def of(outcome: EndedProcess, folder: Path, step: str) -> Failed:
     """From what our script wrote down, else from how the process ended and the last error that it printed."""
     failure = folder / "failure"
     if failure.exists() and (text := failure.read_text("utf-8", "replace")).strip():

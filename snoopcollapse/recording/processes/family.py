@@ -36,7 +36,7 @@ def start(
     )
 
 
-class Family:
+class ProcessFamily:
     """A child and all that it starts. A guard process ends them if we cannot."""
 
     def __init__(self) -> None:

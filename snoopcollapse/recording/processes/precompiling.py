@@ -25,7 +25,7 @@ def _cache_folder(process: psutil.Process) -> Path | None:
     return None
 
 
-class Precompiling:
+class PrecompileProgress:
     """A script that knows which packages are stale lists them in the file `stale` of its request."""
 
     def __init__(self, request: str | None) -> None:

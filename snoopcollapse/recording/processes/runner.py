@@ -15,8 +15,8 @@ from typing import IO
 
 from snoopcollapse.errors import JuliaError, SnoopCollapseError
 from snoopcollapse.recording.processes import guard
-from snoopcollapse.recording.processes.family import Family, ask_to_end, start
-from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE, Precompiling
+from snoopcollapse.recording.processes.family import ProcessFamily, ask_to_end, start
+from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE, PrecompileProgress
 from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.text import without_colour
 
@@ -53,7 +53,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EndedProcess:
     status: int
     last_lines: list[str]
     overdue: bool = False
@@ -142,12 +142,12 @@ class Runner:
         is_overdue: Callable[[], bool] = lambda: False,
         streams: ScriptStreams | None = None,
         stdout: int | None = None,
-    ) -> Outcome:
+    ) -> EndedProcess:
         """Run to the end, or until `is_overdue`, which is asked often and once more at the end.
 
         A user's script has `streams`. Any other child's output is relayed, but for a `stdout` that is given.
         """
-        precompiling = Precompiling(variables.get(FOLDER_VARIABLE))
+        precompiling = PrecompileProgress(variables.get(FOLDER_VARIABLE))
         last_lines: deque[str] = deque(maxlen=200)
         opened = (
             streams.opened(self.progress.script_output, self.progress.shows_output)
@@ -155,7 +155,7 @@ class Runner:
             else self._relayed(last_lines, quiet or self._hides_output, stdout)
         )
         with opened as descriptors:
-            family = Family()
+            family = ProcessFamily()
             try:
                 environment = {**os.environ, **variables, guard.MARK: family.mark}
                 child = start(command, environment, *descriptors, keeps_terminal=streams is not None)
@@ -177,7 +177,7 @@ class Runner:
                         child.kill()
                     child.wait()
                     family.end()
-        return Outcome(child.returncode, list(last_lines), overdue, ended)
+        return EndedProcess(child.returncode, list(last_lines), overdue, ended)
 
     @contextlib.contextmanager
     def _relayed(
@@ -199,8 +199,8 @@ class Runner:
     def _wait(
         self,
         child: "subprocess.Popen[bytes]",
-        family: Family,
-        precompiling: Precompiling,
+        family: ProcessFamily,
+        precompiling: PrecompileProgress,
         is_overdue: Callable[[], bool],
     ) -> bool:
         # `wait` with a time limit only looks now and then, and so sees the end late.
@@ -222,8 +222,8 @@ class Runner:
     def _wait_for_script(
         self,
         child: "subprocess.Popen[bytes]",
-        family: Family,
-        precompiling: Precompiling,
+        family: ProcessFamily,
+        precompiling: PrecompileProgress,
         is_overdue: Callable[[], bool],
         streams: ScriptStreams,
     ) -> bool:

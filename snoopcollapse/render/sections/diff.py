@@ -9,8 +9,8 @@ from snoopcollapse.render import diff_words, words
 from snoopcollapse.render.blocks import (
     AsManyAsFit,
     Block,
+    EmptyLine,
     Fold,
-    Gap,
     Heading,
     Item,
     Items,
@@ -136,11 +136,11 @@ def whole(
     """At `most` so many changes. A terminal has all that fail, and then those that fit."""
 
     def rest(shown: int) -> list[Block]:
-        return [Gap(), Pointer(f"… {plural(len(diff.changes) - shown, 'more change')}", more)]
+        return [EmptyLine(), Pointer(f"… {plural(len(diff.changes) - shown, 'more change')}", more)]
 
     changes = diff.changes[:most]
     parts: list[list[Block]] = [
-        [Gap(), change_fold(diff, change, reader, more * reader.medium.is_compact, linked)]
+        [EmptyLine(), change_fold(diff, change, reader, more * reader.medium.is_compact, linked)]
         for change in changes
     ]
     failing = max((number for number, change in enumerate(changes, 1) if change.fails), default=1)

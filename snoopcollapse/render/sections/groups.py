@@ -9,7 +9,7 @@ from snoopcollapse.analysis.report import stand_ins
 from snoopcollapse.analysis.report.families import groups_of
 from snoopcollapse.analysis.trees.rows import Row, Trees
 from snoopcollapse.render import outline, pattern_lines, plan_words, words
-from snoopcollapse.render.blocks import Block, Fold, Gap, Heading, Line, Paragraph, Pointer, Span, Tree
+from snoopcollapse.render.blocks import Block, EmptyLine, Fold, Heading, Line, Paragraph, Pointer, Span, Tree
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.text import plural
 
@@ -130,9 +130,9 @@ def listed(
 ) -> Iterator[Block]:
     """Under a heading, with the first one open."""
     if len(report.groups) > 1:
-        yield from (Gap(), Heading(plan_words.WHERE), Paragraph(plan_words.OVERLAP, "faint"))
+        yield from (EmptyLine(), Heading(plan_words.WHERE), Paragraph(plan_words.OVERLAP, "faint"))
     for item in items:
-        yield from (Gap(), block(report, item, reader, extent, item is items[0]))
+        yield from (EmptyLine(), block(report, item, reader, extent, item is items[0]))
 
 
 def rest(items: Sequence[Family | Group]) -> str:

@@ -6,7 +6,7 @@ from snoopcollapse.analysis.model import Family, Group, Report
 from snoopcollapse.analysis.report import families
 from snoopcollapse.analysis.report.flows import flows_by_cause
 from snoopcollapse.render import words
-from snoopcollapse.render.blocks import Block, Gap, Line, Nested, Pointer, Span
+from snoopcollapse.render.blocks import Block, EmptyLine, Line, Nested, Pointer, Span
 from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.render.sections import groups
 from snoopcollapse.text import listing, plural
@@ -24,7 +24,7 @@ def _items(report: Report, reader: Reader) -> list[Family | Group]:
 def _packages(report: Report, reader: Reader) -> Iterator[Block]:
     if reader.size is None or len(causes := flows_by_cause(report)) <= _MANY_PACKAGES:
         return
-    yield Gap()
+    yield EmptyLine()
     shown = causes[: reader.size + 2]
     for name, flows in shown:
         whose = listing([flow.victim for flow in flows], 3, "other")
@@ -40,7 +40,7 @@ def _tree(report: Report, reader: Reader) -> Iterator[Block]:
         # The title has the signature of a single method.
         has_many = isinstance(item, Family) or len(item.causes) > 1
         extent = groups.Extent(patterns=has_many * min((reader.size + 7) // 8, 2), rows=max(reader.size, 1))
-        yield from (Gap(), groups.block(report, item, reader, extent))
+        yield from (EmptyLine(), groups.block(report, item, reader, extent))
 
 
 def _others(report: Report, reader: Reader) -> Iterator[Block]:
@@ -49,9 +49,9 @@ def _others(report: Report, reader: Reader) -> Iterator[Block]:
     # Where there is room for all, the further sizes give each its tree.
     with_trees, titled = max(2 * reader.size - len(items), 0) // 2, min(2 * reader.size, len(items))
     for item in items[:with_trees]:
-        yield from (Gap(), groups.block(report, item, reader, groups.Extent(patterns=0, rows=3)))
+        yield from (EmptyLine(), groups.block(report, item, reader, groups.Extent(patterns=0, rows=3)))
     if items[with_trees:titled]:
-        yield Gap()
+        yield EmptyLine()
         yield from (groups.title(report, item, reader.width) for item in items[with_trees:titled])
     if items[with_trees:]:
         more = groups.rest(items[titled:]) if items[titled:] else "… their trees"

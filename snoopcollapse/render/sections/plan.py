@@ -10,8 +10,8 @@ from snoopcollapse.analysis.report.families import members
 from snoopcollapse.render import audit_words, plan_words, words
 from snoopcollapse.render.blocks import (
     Block,
+    EmptyLine,
     Fold,
-    Gap,
     Heading,
     Item,
     Items,
@@ -158,7 +158,7 @@ def _on_a_screen(report: Report, reader: Reader, size: int) -> Iterator[Block]:
     if size == _ON_A_SCREEN and len(report.plan) <= _UNFOLDED:
         yield from whole(report, reader)
         return
-    yield from (Gap(), Heading(plan_words.heading(report)))
+    yield from (EmptyLine(), Heading(plan_words.heading(report)))
     yield from (Paragraph(caveat, "faint") for caveat in plan_words.caveats(report))
     for step in () if report.unfiltered else report.outlook.dependency:
         yield from (Paragraph(plan_words.dependency(step), "strong"), Items([brief_item(step)]))
@@ -174,7 +174,7 @@ def _on_a_screen(report: Report, reader: Reader, size: int) -> Iterator[Block]:
 
 
 def whole(report: Report, reader: Reader) -> Iterator[Block]:
-    yield Gap()
+    yield EmptyLine()
     yield Heading(plan_words.heading(report), id="plan")
     remarks = plan_words.remarks(report) if reader.size is None else []
     notes: list[Block] = [Paragraph(note, "faint") for note in (*remarks, *plan_words.caveats(report))]
@@ -209,10 +209,10 @@ def upstream(report: Report, reader: Reader) -> Iterator[Block]:
     )
     yield Paragraph(how, "faint")
     for number, step in enumerate(shown, 1):
-        yield from (Gap(), Items([step_item(step)], number))
+        yield from (EmptyLine(), Items([step_item(step)], number))
     if len(shown) < len(steps):
         yield from (
-            Gap(),
+            EmptyLine(),
             Pointer(f"… {len(steps) - len(shown):,} more", reader.commands.everything("upstream")),
         )
 

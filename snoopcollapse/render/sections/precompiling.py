@@ -6,20 +6,20 @@ from snoopcollapse.render.blocks import (
     Bar,
     Bars,
     Block,
+    EmptyLine,
     Fold,
-    Gap,
     Heading,
     Item,
     Items,
     Line,
     Nested,
     Paragraph,
-    Patch,
     Period,
     Pointer,
     Source,
     Span,
     Timeline,
+    UnifiedDiff,
 )
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections.summary import warnings
@@ -167,18 +167,18 @@ def _workloads(found: Workloads, reader: Reader) -> Iterator[Block]:
             f"These ignore the preference, and still take long: {listing(found.unswitchable, 8)}."
         )
     if found.patch and not reader.medium.is_compact:
-        yield Fold(Line(["The patch, for the project's folder"]), [Patch(found.patch)], is_open=True)
+        yield Fold(Line(["The patch, for the project's folder"]), [UnifiedDiff(found.patch)], is_open=True)
 
 
 def whole(result: Precompiling, reader: Reader) -> Iterator[Block]:
     """A terminal gets the patch apart from this."""
     if result.workloads:
-        yield from (*_workloads(result.workloads, reader), Gap())
+        yield from (*_workloads(result.workloads, reader), EmptyLine())
     yield from _state(result, reader)
     yield Paragraph(f"Julia {result.julia} · {result.project or 'no project'}", "faint")
     shown = result.warnings[: _most(reader, _WARNINGS)]
     yield from (*warnings(shown, reader), *_rest(len(result.warnings) - len(shown), "warning"))
     if result.time:
-        yield from (Gap(), *_times(result.time, reader), Gap())
+        yield from (EmptyLine(), *_times(result.time, reader), EmptyLine())
     elif result.stale and result.seconds is None:
         yield Pointer("For what each package costs", "snoopcollapse precompile --time")

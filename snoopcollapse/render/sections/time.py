@@ -11,7 +11,7 @@ from snoopcollapse.render.blocks import (
     Bars,
     Block,
     Command,
-    Gap,
+    EmptyLine,
     Heading,
     Item,
     Items,
@@ -23,7 +23,7 @@ from snoopcollapse.render.blocks import (
     Span,
 )
 from snoopcollapse.render.reader import Reader, ReportSection
-from snoopcollapse.render.time_words import Row
+from snoopcollapse.render.time_words import TimeRow
 from snoopcollapse.text import listing
 
 _CURES = 3
@@ -31,14 +31,14 @@ _CURES = 3
 _ON_A_SCREEN = ((6, 0, 0), (6, 0, 0), (6, 1, 0), (9, 2, 1))
 
 
-def _bar(row: Row, shown: tuple[int, ...] | None, is_count: bool) -> Bar:
+def _bar(row: TimeRow, shown: tuple[int, ...] | None, is_count: bool) -> Bar:
     """`shown` is for the depths below it."""
     parts = time_words.largest(row, shown[0]) if shown and row.parts else row.parts
     inner = [_bar(part, shown and shown[1:], is_count) for part in parts]
     return Bar(row.label, row.seconds, time_words.amount(row.seconds, is_count), row.note, inner, row.is_code)
 
 
-def _is_cut(rows: Sequence[Row], bars: Sequence[Bar]) -> bool:
+def _is_cut(rows: Sequence[TimeRow], bars: Sequence[Bar]) -> bool:
     return [row.label for row in rows] != [bar.label for bar in bars] or any(
         _is_cut(row.parts, bar.parts) for row, bar in zip(rows, bars, strict=True)
     )
@@ -90,7 +90,7 @@ def _build(report: Report, reader: Reader) -> Iterator[Block]:
         if command:
             yield Command(command)
     if not time_words.is_only_time(report):
-        yield Gap()
+        yield EmptyLine()
 
 
 def whole(report: Report, reader: Reader) -> list[Block]:

@@ -8,17 +8,17 @@ from snoopcollapse.render.audit_words import WORKLOAD_COMMAND
 from snoopcollapse.render.blocks import (
     Block,
     Command,
+    EmptyLine,
     Fold,
-    Gap,
     Heading,
     Item,
     Items,
     Line,
     Nested,
     Paragraph,
-    Patch,
     Span,
     Table,
+    UnifiedDiff,
 )
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections.plan import step_item
@@ -33,7 +33,9 @@ def _head(edit: PatchEdit | Dropped, verdict: Span | str = "") -> Line:
 def _edit(number: int, edit: PatchEdit, reader: Reader) -> Item:
     verdict = Span(trial_words.verdict(edit), "same" if edit.keeps_behaviour else "unknown")
     gain = trial_words.own_gain(edit)
-    own_diff = [Patch(edit.diff, f"edit-{number}.patch")] if edit.diff and reader.medium.can_fold else []
+    own_diff = (
+        [UnifiedDiff(edit.diff, f"edit-{number}.patch")] if edit.diff and reader.medium.can_fold else []
+    )
     return Item(
         _head(edit, verdict), [Paragraph(f"It {gain}. {edit.why}" if gain else edit.why, "faint"), *own_diff]
     )
@@ -47,7 +49,7 @@ def _advice(step: Step, reader: Reader) -> Item:
 
 
 def _folded(heading: str, items: list[Item], is_open: bool = False) -> list[Block]:
-    return [Gap(), Fold(Line([Span(heading, "strong")]), [Items(items)], is_open)] if items else []
+    return [EmptyLine(), Fold(Line([Span(heading, "strong")]), [Items(items)], is_open)] if items else []
 
 
 def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
@@ -63,7 +65,7 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
     yield from warnings(result.warnings, reader)
     if result.edits:
         yield from (
-            Gap(),
+            EmptyLine(),
             Items([_edit(number, edit, reader) for number, edit in enumerate(result.edits, 1)], 1),
         )
     dropped = [Item(_head(each), [Paragraph(each.why, "faint")]) for each in result.dropped]
@@ -73,17 +75,17 @@ def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
             trial_words.advice_heading(result), [_advice(step, reader) for step in result.advice]
         )
     if result.patch and reader.medium.is_compact:
-        yield Gap()
+        yield EmptyLine()
     elif result.patch and not (is_pull_request and result.applied):  # a pull request then has it already
         is_open = reader.medium.can_fold and not any(edit.diff for edit in result.edits)
-        yield Fold(Line(["The whole patch"]), [Patch(result.patch)], is_open)
+        yield Fold(Line(["The whole patch"]), [UnifiedDiff(result.patch)], is_open)
 
 
 def healed(result: Healed, reader: Reader) -> Iterator[Block]:
     yield Heading(trial_words.heal_headline(result), 1)
     yield Nested([*map(Paragraph, trial_words.heal_facts(result))], style="facts")
     yield from warnings(result.warnings, reader)
-    yield Gap()
+    yield EmptyLine()
     if result.paid:
         yield Paragraph(trial_words.heal_lead(result))
         yield Command(trial_words.heal_command(result))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.render import words
-from snoopcollapse.render.blocks import Block, Gap, Line, Nested, Paragraph, Span
+from snoopcollapse.render.blocks import Block, EmptyLine, Line, Nested, Paragraph, Span
 from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.text import plural
 
@@ -12,7 +12,7 @@ from snoopcollapse.text import plural
 def _build(report: Report, reader: Reader) -> Iterator[Block]:
     if (sentence := words.workload(report)) is None:
         return
-    yield Gap()
+    yield EmptyLine()
     yield Paragraph(sentence, "strong")
     if not reader.medium.costliest_groups or reader.size == 0:
         return

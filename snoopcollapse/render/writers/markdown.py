@@ -85,7 +85,7 @@ def _parts(block: b.Block) -> Iterator[str]:
         case b.Table(rows):
             header, *rest = (f"| {' | '.join(text(cell, 200) for cell in row)} |" for row in rows)
             yield "\n".join([header, "|---" * len(rows[0]) + "|", *rest]) if rest else ""
-        case b.Patch(patch):
+        case b.UnifiedDiff(patch):
             fence, shown = _fence(patch, 3), re.sub(r"[^\t\r\n]+", lambda part: inert(part[0]), patch)
             yield f"{fence}diff\n{shown}{fence}"
         case b.Tree():

@@ -59,7 +59,7 @@ def _block(page: Page, block: b.Block, indent: str) -> None:
             page.whole(indent + INDENT, (text, "cyan"))
         case b.Pointer(text, command, role):
             page.whole(indent, _styled(text, role), (f": {command}" if command else "", "dim"))
-        case b.Gap():
+        case b.EmptyLine():
             page.whole()
         case b.Nested(inner, spaces):
             write(page, inner, indent + " " * spaces)
@@ -69,7 +69,7 @@ def _block(page: Page, block: b.Block, indent: str) -> None:
         case b.Fold(head, body, is_row=is_row):
             _line(page, head, indent)
             write(page, body, indent + INDENT * is_row)
-        case b.Patch(text):
+        case b.UnifiedDiff(text):
             # For reading only: what a terminal would act on is spelled out.
             for line in text.split("\n")[:-1]:
                 style = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from snoopcollapse.analysis.plan.candidates import JointRewrites
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.trials.fix.copies import Copies
-from snoopcollapse.trials.fix.search import Search, Variant
+from snoopcollapse.trials.fix.copies import PackageCopies
+from snoopcollapse.trials.fix.search import EditSearch, Variant
 from snoopcollapse.trials.project import Project
 
 # An edit must add this share of what the whole patch can gain, and may slow a warm run by no more than that one.
@@ -34,7 +34,7 @@ def is_slower(old: float, new: float) -> bool:
     return new > (1 + _SLOWER) * old
 
 
-class CensusSearch(Search):
+class CensusSearch(EditSearch):
     """`original` has the workload. `seconds` is the example's first use under the census with the `best` edits.
 
     `gains` has what each of those added. Edits that help only together share it.
@@ -44,7 +44,7 @@ class CensusSearch(Search):
     times_edits = True
 
     def __init__(
-        self, copies: Copies, original: Variant, others: Path, least_seconds: float, safe: bool
+        self, copies: PackageCopies, original: Variant, others: Path, least_seconds: float, safe: bool
     ) -> None:
         super().__init__(copies, original, safe)
         self._others, self._least_seconds = others, least_seconds

@@ -42,7 +42,7 @@ def _copy_writable(source: str, target: str) -> None:
     Path(target).chmod(Path(target).stat().st_mode | stat.S_IWUSR)
 
 
-class Copies:
+class PackageCopies:
     """`files` has the package's Julia files as they were read. Caches of the copies go to a depot of their own."""
 
     def __init__(self, user: Project, package: Package, report: Report, scratch: Path) -> None:
@@ -109,7 +109,7 @@ class Copies:
         home = self._template / self.package.name
         return {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
 
-    def with_files(self, files: Mapping[str, bytes], dependency: str) -> "Copies":
+    def with_files(self, files: Mapping[str, bytes], dependency: str) -> "PackageCopies":
         """One whose copies all have these files, and a further dependency. New files are not open to edits."""
         other, project = copy.copy(self), self.copy([])
         other._template = project.folder

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from snoopcollapse.analysis.names import shorten, shorten_types
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.capture.observation import Call, Lowered, Observation
+from snoopcollapse.capture.observation import InferredCall, Lowered, Observation
 
 _IN_A_LOOP = "dispatch at run time inside a loop"
 
 
-class Difference(NamedTuple):
+class BehaviourDifference(NamedTuple):
     """What is no longer so, and the edits that may be why."""
 
     sentence: str
@@ -27,7 +27,7 @@ def unsteady(one: Observation, other: Observation) -> set[str]:
 
 def differences(
     old: Observation, new: Observation, edits: Sequence[Rewrite], ignored: set[str]
-) -> Iterator[Difference]:
+) -> Iterator[BehaviourDifference]:
     everyone = tuple(edits)
     for name in sorted(unsteady(old, new) - ignored):
         if any(name.rpartition(".")[2] in edit.constants for edit in edits):
@@ -37,23 +37,23 @@ def differences(
         home = name.rpartition(".")[0]
         nearest = tuple(edit for edit in edits if any(s.module == home for s in edit.subjects)) or everyone
         if before and after and before.exported == after.exported:
-            yield Difference(f"{name} would hold something else.", nearest)
+            yield BehaviourDifference(f"{name} would hold something else.", nearest)
         elif before:
-            yield Difference(
+            yield BehaviourDifference(
                 f"{name} would no longer be {'exported' if before.exported else 'defined'}.", nearest
             )
     meant = {subject.signature for edit in edits if edit.removes_methods for subject in edit.subjects}
     for signature in sorted(old.methods.keys() - new.methods.keys() - meant):
-        yield Difference(f"It would also remove {shorten(signature, 80)}.", everyone)
+        yield BehaviourDifference(f"It would also remove {shorten(signature, 80)}.", everyone)
     for signature in sorted(old.methods.keys() & new.methods.keys()):
         for sentence in _of_variables(old.methods[signature], new.methods[signature]):
             suspects = (edit for edit in edits if any(s.signature == signature for s in edit.subjects))
-            yield Difference(sentence, tuple(suspects))
+            yield BehaviourDifference(sentence, tuple(suspects))
     for key in sorted(old.calls.keys() & new.calls.keys()):
         if finding := _of_call(old.calls[key], new.calls[key]):
             suspects = (edit for edit in edits if any(key in subject.calls for subject in edit.subjects))
             sentence = shorten_types(f"{old.calls[key].text} would {finding}.", 200)
-            yield Difference(sentence, tuple(suspects), finding == _IN_A_LOOP)
+            yield BehaviourDifference(sentence, tuple(suspects), finding == _IN_A_LOOP)
 
 
 def _of_variables(old: Lowered, new: Lowered) -> Iterator[str]:
@@ -69,7 +69,7 @@ def _of_variables(old: Lowered, new: Lowered) -> Iterator[str]:
             yield f"{name} would be read where it may be undefined."
 
 
-def _of_call(old: Call, new: Call) -> str | None:
+def _of_call(old: InferredCall, new: InferredCall) -> str | None:
     if old.fails or new.fails:
         return None if old.fails else new.fails
     if new.failing_assertions > old.failing_assertions:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snoopcollapse.recording.projects.checkout import Git
 from snoopcollapse.recording.request import Request
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Example:
     data: tuple[str, ...]
 
     @staticmethod
-    def of(copies: Copies) -> "Example":
+    def of(copies: PackageCopies) -> "Example":
         """With all the files that it may read."""
         request, home = copies.user.request, copies.folder.resolve()
 
@@ -49,7 +49,7 @@ class Example:
         return replace(request, workload_file=str(folder / self.place), working_folder=working_folder)
 
 
-def _published(copies: Copies) -> tuple[str, ...]:
+def _published(copies: PackageCopies) -> tuple[str, ...]:
     """The files that the package's users are known to have too: those that git tracks. A link may lead to any other."""
     tracked = shutil.which("git") and Git(copies.folder, copies.user.runner).lines("ls-files")
     home = copies.folder.resolve()

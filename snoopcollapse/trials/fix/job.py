@@ -21,8 +21,8 @@ from snoopcollapse.recording.request import PackageRequest, Request, ScriptReque
 from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials import patch
 from snoopcollapse.trials.fix import known_case
-from snoopcollapse.trials.fix.copies import Copies
-from snoopcollapse.trials.fix.search import Search, Variant
+from snoopcollapse.trials.fix.copies import PackageCopies
+from snoopcollapse.trials.fix.search import EditSearch, Variant
 from snoopcollapse.trials.fix.suite import Suite
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Tests, Times
@@ -43,9 +43,9 @@ def fix(
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder() as scratch:
-        copies = Copies(user, package, report, scratch)
-        job = _Job(
-            Search(copies, Variant((), user, with_plan(report, [package.name])), safe, test),
+        copies = PackageCopies(user, package, report, scratch)
+        job = _Editing(
+            EditSearch(copies, Variant((), user, with_plan(report, [package.name])), safe, test),
             Suite(copies) if test else None,
         )
         if job.suite:
@@ -130,8 +130,8 @@ def package_to_edit(report: Report, runner: Runner, apply: bool) -> Package:
 
 
 @dataclass
-class _Job:
-    search: Search
+class _Editing:
+    search: EditSearch
     suite: Suite | None
     tests: Tests = "not run"
     stopped: str | None = None

@@ -7,8 +7,8 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.text import plural
-from snoopcollapse.trials.fix.copies import Copies
-from snoopcollapse.trials.fix.differences import Difference, differences, is_proven, unsteady
+from snoopcollapse.trials.fix.copies import PackageCopies
+from snoopcollapse.trials.fix.differences import BehaviourDifference, differences, is_proven, unsteady
 from snoopcollapse.trials.fix.halving import halve
 
 _UNPROVEN = "No difference was found, but Julia cannot prove that there is none."
@@ -17,7 +17,7 @@ _UNPROVEN = "No difference was found, but Julia cannot prove that there is none.
 class Judge:
     """Judges further edits to the package as it is with `base`. If they are `timed` afterwards, speed is left to that."""
 
-    def __init__(self, copies: Copies, base: Sequence[Rewrite], timed: bool) -> None:
+    def __init__(self, copies: PackageCopies, base: Sequence[Rewrite], timed: bool) -> None:
         self._timed = timed
         self._copies, self._base = copies, tuple(base)
         self._asked: list[Rewrite] = []
@@ -29,13 +29,17 @@ class Judge:
         subjects = {subject for edit in self._asked for subject in edit.subjects}
         return self._copies.load_and_infer(splices_of([*self._base, *edits]), subjects, step)
 
-    def _compare(self, before: Observation, edits: Sequence[Rewrite]) -> tuple[Observation, list[Difference]]:
+    def _compare(
+        self, before: Observation, edits: Sequence[Rewrite]
+    ) -> tuple[Observation, list[BehaviourDifference]]:
         try:
             after = self._observe(edits)
         except Failed as error:
             reason = self._copies.user.runner.for_result(error)
             return before, [
-                Difference(f"With it the package did not precompile, load or run: {reason}", tuple(edits))
+                BehaviourDifference(
+                    f"With it the package did not precompile, load or run: {reason}", tuple(edits)
+                )
             ]
         if self._unsteady is None and unsteady(before, after):
             self._unsteady = unsteady(before, self._observe([]))

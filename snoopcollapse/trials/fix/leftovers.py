@@ -10,7 +10,7 @@ from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.protocol.jobs import Watched, WatchWorkload
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.text import brief, listing
-from snoopcollapse.trials.fix.copies import Copies, load_from_source
+from snoopcollapse.trials.fix.copies import PackageCopies, load_from_source
 from snoopcollapse.trials.fix.example import Example
 from snoopcollapse.trials.fix.workload_patch import MODULE
 
@@ -71,7 +71,7 @@ def _sort_accesses(
     return found
 
 
-def find(copies: Copies, example: Example, files: Mapping[str, bytes]) -> Leftovers:
+def find(copies: PackageCopies, example: Example, files: Mapping[str, bytes]) -> Leftovers:
     """Run the workload in a copy with these files, which loads from its source. The first file is the workload's."""
     project, name = copies.copy([]), copies.package.name
     package, temporary = project.folder.resolve() / name, project.folder.resolve() / "temporary"

@@ -18,7 +18,7 @@ from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials import patch
 from snoopcollapse.trials.fix import leftovers
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.job import (
     INTERRUPTED,
     crash_text,
@@ -29,7 +29,7 @@ from snoopcollapse.trials.fix.job import (
 )
 from snoopcollapse.trials.fix.search import Variant
 from snoopcollapse.trials.fix.suite import Suite
-from snoopcollapse.trials.fix.workload import Workload, workload_for
+from snoopcollapse.trials.fix.workload import WorkloadPatch, workload_for
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import (
     Dropped,
@@ -68,12 +68,12 @@ def fix(
     report = user.record(request.mine)
     package = package_to_edit(report, runner, apply)
     with scratch_folder() as scratch:
-        copies = Copies(user, package, report, scratch)
+        copies = PackageCopies(user, package, report, scratch)
         workload = workload_for(copies, tries_oldest=test)
         if not workload.refusal:
             staged = workload.example.staged(user.request, copies.folder, scratch / "example")
             copies.user = dataclasses.replace(user, request=staged)
-        job = _Job(copies, workload, report, Suite(copies) if test else None, workload.refusal)
+        job = _AddingWorkload(copies, workload, report, Suite(copies) if test else None, workload.refusal)
         job.run(request, only_proved)
     result = job.result()
     if apply and result.patch:
@@ -85,7 +85,7 @@ def fix(
 
 
 @dataclass
-class _Side:
+class _MeasuredCopy:
     """The package as it is, or with the patch so far."""
 
     project: Project
@@ -95,16 +95,16 @@ class _Side:
 
 
 @dataclass
-class _Job:
+class _AddingWorkload:
     """There is no patch once there is a `refusal`."""
 
-    copies: Copies
-    workload: Workload
+    copies: PackageCopies
+    workload: WorkloadPatch
     report: Report
     suite: Suite | None
     refusal: str
-    before: _Side | None = None
-    after: _Side | None = None
+    before: _MeasuredCopy | None = None
+    after: _MeasuredCopy | None = None
     patched_report: Report | None = None
     search: CensusSearch | None = None
     tests: Tests = "not run"
@@ -142,11 +142,18 @@ class _Job:
         except JuliaError as error:  # the workload is measured by now, and worth having by itself
             self.stopped, self.has_crashed = crash_text(error, self.copies.user.runner), True
 
-    def _precompiled(self, project: Project, how: str) -> _Side:
+    def _precompiled(self, project: Project, how: str) -> _MeasuredCopy:
         name = self.copies.package.name
-        return _Side(project, project.precompile(name, f"Precompiling {name} {how}"))
+        return _MeasuredCopy(project, project.precompile(name, f"Precompiling {name} {how}"))
 
-    def _search(self, patched: Copies, request: Request, before: _Side, after: _Side, safe: bool) -> None:
+    def _search(
+        self,
+        patched: PackageCopies,
+        request: Request,
+        before: _MeasuredCopy,
+        after: _MeasuredCopy,
+        safe: bool,
+    ) -> None:
         user, name = patched.user, patched.package.name
         asked = census.resolved(request, user.julia, user.runner)
         audit = user.request.as_kind(
@@ -159,7 +166,7 @@ class _Job:
         self.search = CensusSearch(patched, Variant((), project, project.record([name])), others, least, safe)
         self.search.run()
 
-    def _test(self, suite: Suite, patched: Copies) -> None:
+    def _test(self, suite: Suite, patched: PackageCopies) -> None:
         if suite.original.stopped:
             return
         suite.copies = patched
@@ -175,7 +182,7 @@ class _Job:
             self.search.keep_only([edit for edit, failures in verdicts.items() if not failures])
         self.tests = "already failing" if suite.known_failures else "passed"
 
-    def _measure_whole(self, patched: Copies, before: _Side) -> None:
+    def _measure_whole(self, patched: PackageCopies, before: _MeasuredCopy) -> None:
         if self.refusal or not self.after:
             return
         if self.edits:
@@ -246,7 +253,7 @@ class _Job:
         )
 
 
-def _time(before: _Side, after: _Side) -> None:
+def _time(before: _MeasuredCopy, after: _MeasuredCopy) -> None:
     """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
     sides = (before, after)
     loads = [
@@ -257,12 +264,12 @@ def _time(before: _Side, after: _Side) -> None:
         side.times = replace(first, load_seconds=min(seconds))
 
 
-def _measured(report: Report, side: _Side | None) -> Measured:
+def _measured(report: Report, side: _MeasuredCopy | None) -> Measured:
     times = side.times if side else Times()
     return Measured(lost=report.summary.lost, healed=report.summary.healed, **asdict(times))
 
 
-def _review(workload: Workload) -> str:
+def _review(workload: WorkloadPatch) -> str:
     found = ["It runs on every machine that installs the package, so check that it needs no network."]
     if workload.example.data:
         found.append(f"It reads {listing(workload.example.data, 5)}.")

@@ -14,7 +14,7 @@ from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.runner import TimedOut
 from snoopcollapse.text import plural
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.halving import halve
 from snoopcollapse.trials.fix.judge import Judge
 from snoopcollapse.trials.fix.values import Values
@@ -43,7 +43,7 @@ def _all(batch: Iterable[JointRewrites]) -> tuple[Rewrite, ...]:
     return tuple(candidate for proposal in batch for candidate in proposal.candidates)
 
 
-class Search:
+class EditSearch:
     """`best` is always a variant that was measured, so the search may be cut off at any time."""
 
     # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
@@ -51,7 +51,7 @@ class Search:
     times_edits = False
 
     def __init__(
-        self, copies: Copies, original: Variant, safe: bool = False, with_tests: bool = False
+        self, copies: PackageCopies, original: Variant, safe: bool = False, with_tests: bool = False
     ) -> None:
         self._safe, self._values = safe, Values(copies, with_tests)
         self.copies, self.original, self.best = copies, original, original

@@ -12,7 +12,7 @@ from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.protocol.jobs import RunTests
 from snoopcollapse.text import first_line, plural, without_colour
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.halving import halve
 
 
@@ -27,13 +27,13 @@ class Results:
         return frozenset(line for _, line in self.failed - other.failed) | (self.stopped - other.stopped)
 
 
-def tests_of(copies: Copies, **settings: Any) -> RunTests:
+def tests_of(copies: PackageCopies, **settings: Any) -> RunTests:
     return RunTests(copies.package.name, copies.package.uuid, copies.folder, **settings)
 
 
 @dataclass
 class Suite:
-    copies: Copies
+    copies: PackageCopies
 
     def __post_init__(self) -> None:
         if not (self.copies.folder / "test" / "runtests.jl").is_file():

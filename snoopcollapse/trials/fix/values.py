@@ -8,7 +8,7 @@ from snoopcollapse.capture.facts import Subject
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.protocol.jobs import CompareInWorkload, Tally
 from snoopcollapse.text import plural
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.suite import tests_of
 
 # Each comparison runs the whole test suite.
@@ -19,7 +19,7 @@ _MOST_RUNS = 2
 class Values:
     """The tallies are by method, and the methods that one line defines for a function share theirs."""
 
-    copies: Copies
+    copies: PackageCopies
     with_tests: bool
     _tallies: dict[str, Tally] = field(default_factory=dict)
     _runs: int = 0

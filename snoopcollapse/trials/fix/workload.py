@@ -11,13 +11,13 @@ from snoopcollapse.recording.projects.names import project_file
 from snoopcollapse.recording.protocol.asking import Environment, ask
 from snoopcollapse.recording.protocol.jobs import ModuleEnd, TryLoading, WorkloadBlock
 from snoopcollapse.trials.fix import leftovers, workload_patch
-from snoopcollapse.trials.fix.copies import Copies
+from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.example import Example
 from snoopcollapse.trials.fix.workload_patch import INDENT, MODULE
 
 
 @dataclass(frozen=True)
-class Workload:
+class WorkloadPatch:
     example: Example
     # The file that the package includes.
     file: str
@@ -30,7 +30,7 @@ class Workload:
     on_oldest: str = ""
 
 
-def workload_for(copies: Copies, tries_oldest: bool) -> Workload:
+def workload_for(copies: PackageCopies, tries_oldest: bool) -> WorkloadPatch:
     name = copies.package.name
     entry, project = f"src/{name}.jl", project_file(copies.folder)
     if entry not in copies.files or project is None:
@@ -70,10 +70,10 @@ def workload_for(copies: Copies, tries_oldest: bool) -> Workload:
             + ("." if tries_oldest else ": --test does that."),
         }[works]
     changed = {file: content for file, content in new.items() if content != old.get(file)}
-    return Workload(example.reading(found.data), next(iter(files)), old, changed, found.why, on_oldest)
+    return WorkloadPatch(example.reading(found.data), next(iter(files)), old, changed, found.why, on_oldest)
 
 
-def _loads_on(version: str, copies: Copies, files: dict[str, bytes]) -> bool | None:
+def _loads_on(version: str, copies: PackageCopies, files: dict[str, bytes]) -> bool | None:
     """Whether the package loads with these files on that Julia. None if that cannot be had, or it does not load without them."""
     runner, name = copies.user.runner, copies.package.name
     before, after = copies.copy([]), copies.copy([])
@@ -96,14 +96,14 @@ def _loads_on(version: str, copies: Copies, files: dict[str, bytes]) -> bool | N
     return tried.after if tried.before else None
 
 
-def _module_end(copies: Copies, entry: str) -> int:
+def _module_end(copies: PackageCopies, entry: str) -> int:
     end = copies.user.ask(ModuleEnd(copies.package.name, copies.files[entry].decode()), f"Reading {entry}")
     if end is None:
         raise InputError(f"The `end` of the module in {entry} was not found.", "Add the workload by hand.")
     return end
 
 
-def _as_block(copies: Copies, example: Example, indent: str) -> str | None:
+def _as_block(copies: PackageCopies, example: Example, indent: str) -> str | None:
     """The example's statements, indented, if its names mean the same inside the package."""
     try:
         return copies.user.ask(

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile
 from snoopcollapse.trials.precompile import differences
-from snoopcollapse.trials.precompile.differences import Difference
+from snoopcollapse.trials.precompile.differences import CacheDifference
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.precompile.results import StaleCause
 
 
 def collapse(
     loading: Loading,
-    own: Mapping[str, list[Difference]],
+    own: Mapping[str, list[CacheDifference]],
     follows: Mapping[str, Iterable[str]],
     prices: Mapping[str, float],
 ) -> tuple[StaleCause, ...]:
     """A package has its `own` differences, and those of all that it `follows`. The costliest cause is first."""
-    reaching: dict[str, dict[Difference, None]] = {}
-    members: dict[Difference, list[str]] = {}
+    reaching: dict[str, dict[CacheDifference, None]] = {}
+    members: dict[CacheDifference, list[str]] = {}
     for key in (key for key in loading.order if key in own):
         reaching[key] = dict.fromkeys(own[key])
         for other in follows[key]:
@@ -79,7 +79,7 @@ def _best(loading: Loading, package: CachedPackage) -> CacheFile | None:
     return min(valid, key=unexplained) if valid else differences.nearest(package)
 
 
-def _of_dependencies(loading: Loading, cache: CacheFile, julia: str) -> Iterator[Difference]:
+def _of_dependencies(loading: Loading, cache: CacheFile, julia: str) -> Iterator[CacheDifference]:
     """Why a valid cache cannot have the builds of those dependencies that do not precompile themselves."""
     lacking = _lacking(loading, cache)
     for key, build in lacking.items():
@@ -90,13 +90,13 @@ def _of_dependencies(loading: Loading, cache: CacheFile, julia: str) -> Iterator
         if wanted and wanted.is_valid:
             detail = f"Another build of {name} is already loaded by then: two projects or flags have each made one."
             advice = f"Load the packages in another order, or delete {wanted.path}"
-            yield Difference("loaded", detail, advice, name)
+            yield CacheDifference("loaded", detail, advice, name)
         elif wanted:
             yield from differences.of(other, wanted, loading.caches, julia)
         elif differences.is_full(other, loading.caches):
             yield differences.evicted(other, loading.caches)
         else:
             detail = f"{name} has been precompiled again, and the caches that depend on it have not."
-            yield Difference(
+            yield CacheDifference(
                 "rebuilt", detail, "After a change, Pkg.precompile() does them all at once.", name
             )

@@ -14,7 +14,7 @@ _KEEP_MORE = "Set JULIA_MAX_NUM_PRECOMPILE_FILES higher, or give this project a 
 
 
 @dataclass(frozen=True)
-class Difference:
+class CacheDifference:
     kind: CauseKind
     detail: str
     advice: str
@@ -46,17 +46,17 @@ def is_full(package: CachedPackage, caches: Caches) -> bool:
     return len(package.caches) >= caches.most_files
 
 
-def evicted(package: CachedPackage, caches: Caches) -> Difference:
+def evicted(package: CachedPackage, caches: Caches) -> CacheDifference:
     detail = f"The cache of {package.name} was evicted: Julia keeps {caches.most_files}, and others have taken its place."
-    return Difference("evicted", detail, _KEEP_MORE, package.name)
+    return CacheDifference("evicted", detail, _KEEP_MORE, package.name)
 
 
-def hidden(package: CachedPackage) -> Difference:
+def hidden(package: CachedPackage) -> CacheDifference:
     detail = (
         "These standard libraries have caches that come with Julia. "
         f"They are hidden, as JULIA_DEPOT_PATH does not end in `{os.pathsep}`."
     )
-    return Difference(
+    return CacheDifference(
         "depot",
         detail,
         f"End JULIA_DEPOT_PATH with `{os.pathsep}`, which adds Julia's own depot.",
@@ -64,23 +64,25 @@ def hidden(package: CachedPackage) -> Difference:
     )
 
 
-def without_cache(package: CachedPackage, julia: str) -> Difference:
+def without_cache(package: CachedPackage, julia: str) -> CacheDifference:
     if package.julias:
         return _other_julia(package, max(package.julias), julia)
     detail = "These have no cache in this depot."
-    return Difference("new", detail, "That happens once. In CI or a container, keep the depot.", package.name)
+    return CacheDifference(
+        "new", detail, "That happens once. In CI or a container, keep the depot.", package.name
+    )
 
 
-def of(package: CachedPackage, cache: CacheFile, caches: Caches, julia: str) -> Iterator[Difference]:
+def of(package: CachedPackage, cache: CacheFile, caches: Caches, julia: str) -> Iterator[CacheDifference]:
     name = package.name
     if cache.is_damaged:
         detail = f"The cache of {name} is damaged: {cache.path}"
-        yield Difference(
+        yield CacheDifference(
             "damaged", detail, "If that happens again, check the disk, or how the depot is copied.", name
         )
     elif cache.is_unexplained:
         detail = f"Julia rejects the cache of {name}, for a reason that snoopcollapse does not know."
-        yield Difference(
+        yield CacheDifference(
             "unknown", detail, "Load it with JULIA_DEBUG=loading, and Julia gives its reason.", name
         )
     elif cache.julia:
@@ -96,31 +98,33 @@ def of(package: CachedPackage, cache: CacheFile, caches: Caches, julia: str) -> 
             f"The caches are for the CPU target {cache.cpu}, which this Julia cannot run on {caches.cpu}."
         )
         advice = 'Precompile with a JULIA_CPU_TARGET that all your machines have, such as "generic".'
-        yield Difference("cpu", detail, advice, name)
+        yield CacheDifference("cpu", detail, advice, name)
     if cache.source:
         yield _other_source(package, cache.source, cache)
     yield from _other_files(package, cache)
     if cache.gone:
         detail = f"{name} imports {listing(cache.gone)}, which its manifest no longer gives it."
-        yield Difference("dependencies", detail, "Run Pkg.resolve().", name)
+        yield CacheDifference("dependencies", detail, "Run Pkg.resolve().", name)
     yield from _other_preferences(name, cache)
 
 
-def _other_julia(package: CachedPackage, theirs: str, ours: str) -> Difference:
+def _other_julia(package: CachedPackage, theirs: str, ours: str) -> CacheDifference:
     whose = f"another build of Julia {ours}, or another system image" if theirs == ours else f"Julia {theirs}"
     detail = f"The caches are from {whose}" + ("." if theirs == ours else f", and this is {ours}.")
-    return Difference("julia", detail, "Each Julia needs its own. That happens once.", package.name)
+    return CacheDifference("julia", detail, "Each Julia needs its own. That happens once.", package.name)
 
 
-def _other_flags(name: str, cache: CacheFile) -> Difference:
+def _other_flags(name: str, cache: CacheFile) -> CacheDifference:
     old, new = (" ".join(flags) for flags in zip(*cache.flags, strict=True))
     advice = "Each set of these flags needs caches of its own. Start Julia with the same ones."
     if "--check-bounds=yes" in (*old.split(), *new.split()):
         advice = 'Before Julia 1.13, Pkg.test uses --check-bounds=yes. To share the caches: Pkg.test(julia_args = ["--check-bounds=auto"])'
-    return Difference("flags", f"The caches were made with {old}, and this Julia has {new}.", advice, name)
+    return CacheDifference(
+        "flags", f"The caches were made with {old}, and this Julia has {new}.", advice, name
+    )
 
 
-def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> Difference:
+def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> CacheDifference:
     name, home = package.parent or package.name, home_of(package)
     inside = Path(package.source).relative_to(home).parts
     old = Path(source).parents[len(inside) - 1]
@@ -132,15 +136,15 @@ def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> Diff
         before, after = (path.parents[kept - 1] for path in (old, home))
         if is_installed:
             advice = "Before Julia 1.11 a cache holds its depot's path. Mount the depot at the old one."
-            return Difference("moved", f"The depot moved from {before} to {after}.", advice, name)
+            return CacheDifference("moved", f"The depot moved from {before} to {after}.", advice, name)
         advice = "A cache holds the path of a dev'ed package. Keep it in one place."
-        return Difference("moved", f"The packages in {before} moved to {after}.", advice, name)
+        return CacheDifference("moved", f"The packages in {before} moved to {after}.", advice, name)
     if cache.version == package.version:
         detail = f"{name} is in {home} here, and the caches are for its copy in {old}."
     else:
         detail = f"{name} is {package.version or 'another version'} here, and the caches are for {cache.version or 'another version'}."
     advice = f"That happens once after an update. If you switch between projects, give them the same {name}."
-    return Difference("version", detail, advice, name)
+    return CacheDifference("version", detail, advice, name)
 
 
 def _line_naming(package: CachedPackage, path: str) -> str:
@@ -152,7 +156,7 @@ def _line_naming(package: CachedPackage, path: str) -> str:
     return ""
 
 
-def _other_files(package: CachedPackage, cache: CacheFile) -> Iterator[Difference]:
+def _other_files(package: CachedPackage, cache: CacheFile) -> Iterator[CacheDifference]:
     name = package.name
     changed = [change for change in cache.changes if change.how != "touched"]
     if absent := next((change.path for change in changed if change.how == "never there"), None):
@@ -160,24 +164,24 @@ def _other_files(package: CachedPackage, cache: CacheFile) -> Iterator[Differenc
             f"{name} precompiles at every start: include_dependency{_line_naming(package, absent)} "
             f"names {file_in(package, absent)}, which does not exist."
         )
-        yield Difference("file", detail, "Create the file, or guard that call with isfile.", name)
+        yield CacheDifference("file", detail, "Create the file, or guard that call with isfile.", name)
     elif changed:
         files = listing([file_in(package, change.path) for change in changed], 4)
         verb = "went missing" if all(change.how == "missing" for change in changed) else "changed"
         advice = "While you edit it, Revise takes in a change with no precompiling."
-        yield Difference("file", f"In {name}, {files} {verb}.", advice, name)
+        yield CacheDifference("file", f"In {name}, {files} {verb}.", advice, name)
     elif cache.changes:
         detail = "Source files have new times and the same content, as after a copy or a checkout."
         advice = "Before Julia 1.11 a cache goes by those times. Keep them, as `cp -p` and `tar` do."
-        yield Difference("touched", detail, advice, name)
+        yield CacheDifference("touched", detail, advice, name)
 
 
-def _other_preferences(name: str, cache: CacheFile) -> Iterator[Difference]:
+def _other_preferences(name: str, cache: CacheFile) -> Iterator[CacheDifference]:
     advice = "Each value needs caches of its own. Set it back, or precompile once."
     unclear = [change for change in cache.preferences if change.old is None]
     if len(unclear) > 1:
         now = listing([f"{change.name} = {change.new}" for change in unclear], 6)
-        yield Difference(
+        yield CacheDifference(
             "preference", f"One of {name}'s preferences changed. They are now {now}.", advice, name
         )
         return
@@ -185,4 +189,4 @@ def _other_preferences(name: str, cache: CacheFile) -> Iterator[Difference]:
         detail = (
             f"{name}'s preference {change.name} changed from {change.old or 'another value'} to {change.new}."
         )
-        yield Difference("preference", detail, advice, name)
+        yield CacheDifference("preference", detail, advice, name)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from snoopcollapse.recording.protocol.caches import CacheFile
 from snoopcollapse.trials.precompile import causes, differences
-from snoopcollapse.trials.precompile.differences import Difference
+from snoopcollapse.trials.precompile.differences import CacheDifference
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.precompile.results import LatestRound
 
@@ -37,7 +37,7 @@ def _members(loading: Loading, made_here: Mapping[str, CacheFile]) -> list[str]:
 
 def _own(
     loading: Loading, key: str, before: float | None, is_follower: bool, julia: str
-) -> Iterator[Difference]:
+) -> Iterator[CacheDifference]:
     """`before` is when the round before this one ended."""
     package, cache = loading.packages[key], loading.taken[key]
     name, source = package.name, cache.newest_source
@@ -46,10 +46,10 @@ def _own(
             detail = (
                 f"{package.parent or name} was installed or updated, to {package.version or 'this version'}."
             )
-            yield Difference("version", detail, "That happens once.", name)
+            yield CacheDifference("version", detail, "That happens once.", name)
         else:
             detail = f"In {name}, {differences.file_in(package, source.path)} changed at {_clock(source.time)[11:19]}."
-            yield Difference(
+            yield CacheDifference(
                 "file", detail, "While you edit it, Revise takes in a change with no precompiling.", name
             )
         return
@@ -58,7 +58,7 @@ def _own(
         yield from differences.of(package, older, loading.caches, julia)
     elif not is_follower:
         detail = "The files cannot tell why: no older cache is left. They may be new, or their caches were written over."
-        yield Difference("unknown", detail, "Next time, run this before you load them.", name)
+        yield CacheDifference("unknown", detail, "Next time, run this before you load them.", name)
 
 
 def latest_round(loading: Loading, julia: str, prices: Mapping[str, float]) -> LatestRound | None:

@@ -1,7 +1,7 @@
 """The remedies for a poorly inferred call that are only advice: `fix` makes no edit for them."""
 
 from snoopcollapse.analysis.names import shorten
-from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, Example, WeakCall, compare, weak
+from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, RemedyExample, WeakCall, compare, weak
 
 
 def _main_binding(case: WeakCall) -> str | None:
@@ -19,7 +19,7 @@ def _main_binding(case: WeakCall) -> str | None:
 MAIN_BINDING = CallRemedy(
     "main_binding",
     _main_binding,
-    Example(
+    RemedyExample(
         "__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || @eval Main const in_notebook = true",
         "@noinline run() = Main.in_notebook === true\nprecompile(run, ())",
         "",
@@ -42,7 +42,7 @@ def _captured(case: WeakCall) -> str | None:
 CAPTURED = CallRemedy(
     "captured",
     _captured,
-    Example(
+    RemedyExample(
         "@noinline kind(x) = 0",
         "@noinline apply(f) = f(); @noinline apply(f, ::Type{S}) where {S} = f(S)\n"
         "function run(flag)\nT = flag ? Int : Float64\napply(() -> kind(T))\nend\nprecompile(run, (Bool,))",
@@ -147,7 +147,7 @@ def _value(case: WeakCall) -> str | None:
 VALUE = CallRemedy(
     "value",
     _value,
-    Example(
+    RemedyExample(
         "@noinline corners(::Val) = 4",
         "run(n) = corners(Val{n}())\nprecompile(run, (Int,))",
         "struct Circle end; corners(::Val{Circle}) = 0",
@@ -196,7 +196,7 @@ def _stub(case: WeakCall) -> str | None:
 STUB = CallRemedy(
     "stub",
     _stub,
-    Example(
+    RemedyExample(
         'backend(a) = error("no backend")',
         "run(a) = backend(a)\nprecompile(run, (Vector{Int},))",
         "backend(a::Vector) = a",

@@ -10,7 +10,7 @@ from snoopcollapse.analysis.rewrite.asserting import asserted
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 # A type's parameters follow the data, an absent value is one of two cases, and a type from Main exists only in this run.
 _NAMEABLE = re.compile(r"(?!.*\b(Nothing|Missing|Main)\b)[\w.]{1,40}")
@@ -34,7 +34,7 @@ def _judge(case: WeakCall) -> Judged:
     return AT_A_CALL(case)
 
 
-def _sources(target: CallTarget) -> Iterator[Node]:
+def _sources(target: CallTarget) -> Iterator[SyntaxNode]:
     """The expressions that the abstract value comes from: its own, its variable's, and the one that lost the type."""
     if (call := target.call) and (argument := target.abstract_argument):
         yield (value := argument.bare())
@@ -46,7 +46,7 @@ def _sources(target: CallTarget) -> Iterator[Node]:
         yield node
 
 
-def _returning(target: CallTarget) -> Node | None:
+def _returning(target: CallTarget) -> SyntaxNode | None:
     """The call whose result lost its type. A field or a container that is abstract is meant to hold many."""
     reason = target.site.reason
     node = (
@@ -57,7 +57,7 @@ def _returning(target: CallTarget) -> Node | None:
     return node if node and node.kind == "call" else None
 
 
-def _is_value(node: Node) -> bool:
+def _is_value(node: SyntaxNode) -> bool:
     parent = node.parent
     is_taken = parent and (
         parent.kind in ("::", "do") or (parent.kind.endswith("=") and parent.parts[0] is node)

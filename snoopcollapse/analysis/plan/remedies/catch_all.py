@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from snoopcollapse.analysis.plan.remedies.kinds import (
     AddedMethod,
-    Example,
     MethodRemedy,
+    RemedyExample,
     added,
     by_deleting,
     compare,
@@ -46,7 +46,7 @@ def _forwards(case: AddedMethod) -> str | None:
     )
 
 
-_FORWARDING = Example(
+_FORWARDING = RemedyExample(
     _SINKS,
     "@noinline run(xs) = put(xs[1], 'a')\nprecompile(run, (Vector{Thing},))",
     "struct Pot <: Thing end; put(::Pot, byte::UInt8) = rand(Int)\n"

@@ -7,7 +7,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy
 from snoopcollapse.analysis.rewrite.deleting import deletion
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: AddedMethod) -> str | None:
@@ -26,7 +26,7 @@ def _sentence(case: AddedMethod) -> str | None:
 def _mirrors(target: MethodTarget, name: str, other: str) -> bool:
     """Whether the method forwards to `other`, or is written as one of its methods is. Only its author can judge any other."""
 
-    def words(definition: Node, own: str) -> list[str]:
+    def words(definition: SyntaxNode, own: str) -> list[str]:
         return [
             "" if leaf.text == own else leaf.text for leaf in definition.parts[-1].walk() if not leaf.parts
         ]

@@ -8,7 +8,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, com
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -20,7 +20,7 @@ def _sentence(case: WeakCall) -> str | None:
     return f"Compare with {what} by {found[1]}=, which calls no method, unless another type is meant to equal it."
 
 
-def _literal(node: Node) -> str | None:
+def _literal(node: SyntaxNode) -> str | None:
     if node.kind == "quote" and node.parts and node.parts[0].kind == "Identifier":
         return "Symbol"
     return "Nothing" if node.text == "nothing" else None

@@ -9,7 +9,7 @@ from snoopcollapse.analysis.rewrite.asserting import outer_brackets
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 from snoopcollapse.capture.facts import CallFacts
 
 
@@ -29,7 +29,7 @@ def _sentence(case: WeakCall) -> str | None:
     return "No narrower type or origin was found. As a last resort, make the call with Base.invokelatest, and assert its result."
 
 
-def _cut_loose(file: str, call: Node) -> list[Splice] | None:
+def _cut_loose(file: str, call: SyntaxNode) -> list[Splice] | None:
     """Without the closing bracket of an operator's call."""
     callee, content, lead = call.parts[call.operator], call.content, "Base.invokelatest("
     if call.operator == 1:
@@ -53,7 +53,7 @@ def _cut_loose(file: str, call: Node) -> list[Splice] | None:
     return [Splice(file, callee.start, callee.end + 1, f"{lead}{callee.text}{comma and ', '}")]
 
 
-def _is_unused(node: Node) -> bool:
+def _is_unused(node: SyntaxNode) -> bool:
     block = node.parent
     if block is None or block.kind != "block":
         return False
@@ -74,7 +74,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
     return _of_indexing(target, node) if node and node.kind == "ref" else _of_call(target)
 
 
-def _of_indexing(target: CallTarget, indexing: Node) -> Iterator[Rewrite]:
+def _of_indexing(target: CallTarget, indexing: SyntaxNode) -> Iterator[Rewrite]:
     """`x[i]` and `x[i] = v`, where nothing is inferred of the result or it has no use."""
     outer, name = indexing.parent, called_function(target.site.call or "")
     facts = target.code.facts(target.file, indexing, name)
@@ -95,7 +95,7 @@ def _of_indexing(target: CallTarget, indexing: Node) -> Iterator[Rewrite]:
     yield Rewrite((splice,), f"Call {name} with invokelatest", False, _why(facts), needs_timing=True)
 
 
-def _is_assigned(node: Node) -> bool:
+def _is_assigned(node: SyntaxNode) -> bool:
     return any(outer.kind.endswith("=") and outer.parts[0].holds(node) for outer in node.ancestors())
 
 

@@ -173,7 +173,7 @@ class AddedMethod:
 
 
 @dataclass(frozen=True)
-class Example:
+class RemedyExample:
     """Julia code for three packages, which load in this order. `edit` follows the advice: the text, and its replacement."""
 
     host: str
@@ -184,15 +184,15 @@ class Example:
 
 def weak(
     caller: str, old: str, new: str, adder: str = "struct Circle <: Shape end; area(::Circle) = 2"
-) -> Example:
+) -> RemedyExample:
     """An example in which `caller` calls `area`."""
-    return Example(SHAPES, caller, adder, (old, new))
+    return RemedyExample(SHAPES, caller, adder, (old, new))
 
 
-def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> Example:
+def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> RemedyExample:
     """An example in which `method` breaks `call`, which takes `x` out of a container of abstract things."""
     caller = f"@noinline run(xs) = (x = xs[1]; {call})\nprecompile(run, (Vector{{Thing}},))"
-    return Example(host, caller, f"{types}\n{method}", (method, narrowed))
+    return RemedyExample(host, caller, f"{types}\n{method}", (method, narrowed))
 
 
 AT_A_CALL = compare("Check which types really get to {at}, and time it if it is in a hot loop.")
@@ -204,7 +204,7 @@ class CallRemedy:
 
     name: str
     sentence: Callable[[WeakCall], str | None]
-    example: Example
+    example: RemedyExample
     # The verdict on following the advice.
     judge: Callable[[WeakCall], Judged] = AT_A_CALL
     # The ways in which `fix` could make the edit, the best first. It tries the remedy with the lowest `intrusion` first,
@@ -223,7 +223,7 @@ class MethodRemedy:
 
     name: str
     sentence: Callable[[AddedMethod], str | None]
-    example: Example
+    example: RemedyExample
     judge: Callable[[AddedMethod], Judged]
     # What the plan simulates: the method no longer matches the invalidated calls at all, or only those that a narrower one would.
     effect: Literal["removes", "narrows"]

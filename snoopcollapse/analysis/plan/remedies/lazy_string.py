@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, Example, WeakCall, compare
+from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, RemedyExample, WeakCall, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 # Base's that keep any AbstractString as their message. Another might convert it, or refuse it.
 _TAKE_ANY_STRING = (
@@ -29,7 +29,7 @@ def _sentence(case: WeakCall) -> str | None:
     )
 
 
-def _parts(message: Node) -> list[str] | None:
+def _parts(message: SyntaxNode) -> list[str] | None:
     """The arguments of a `string` call that gives the same text."""
     if message.callee == "string":
         return [part.text for part in message.parts[1:]]
@@ -60,7 +60,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 REMEDY = CallRemedy(
     "lazy_string",
     _sentence,
-    Example(
+    RemedyExample(
         f'{SHAPES}\n@noinline Base.print(io::IO, ::Shape) = print(io, "a shape")',
         'run(xs) = (x = xs[1]; isbits(x) || throw(ArgumentError("not plain: $x")))\nprecompile(run, (Vector{Shape},))',
         'struct Circle <: Shape end; Base.print(io::IO, ::Circle) = print(io, "a circle")',

@@ -6,7 +6,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, com
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -18,7 +18,7 @@ def _sentence(case: WeakCall) -> str | None:
     )
 
 
-def _capturing(use: Node, function: Node) -> Node | None:
+def _capturing(use: SyntaxNode, function: SyntaxNode) -> SyntaxNode | None:
     """The whole expression that makes the outermost closure around `use`, if it is in one."""
     for node in reversed([node for node in use.ancestors() if function.holds(node) and node is not function]):
         if node.kind in ("->", "function") or node.signature:
@@ -30,7 +30,7 @@ def _capturing(use: Node, function: Node) -> Node | None:
     return None
 
 
-def _rebound(file: str, closure: Node, name: str) -> tuple[Splice, ...]:
+def _rebound(file: str, closure: SyntaxNode, name: str) -> tuple[Splice, ...]:
     opening, text = f"let {name} = {name}", closure.text
     if (
         "\n" not in text

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.names import called_function
-from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, Example, WeakCall
+from snoopcollapse.analysis.plan.remedies.kinds import SHAPES, CallRemedy, RemedyExample, WeakCall
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, Code
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: WeakCall) -> str | None:
@@ -23,7 +23,9 @@ def _sentence(case: WeakCall) -> str | None:
 _SLOWER = "Julia no longer infers the result of an abstract call that matches several methods, so code after one may run slower."
 
 
-def _before(code: Code, file: str, statement: Node, line: str, since: tuple[int, int]) -> tuple[Splice, ...]:
+def _before(
+    code: Code, file: str, statement: SyntaxNode, line: str, since: tuple[int, int]
+) -> tuple[Splice, ...]:
     lines = (
         [line]
         if code.oldest_julia >= since
@@ -45,11 +47,11 @@ def _before(code: Code, file: str, statement: Node, line: str, since: tuple[int,
     )
 
 
-def _module_of(node: Node) -> Node | None:
+def _module_of(node: SyntaxNode) -> SyntaxNode | None:
     return next((outer for outer in node.ancestors() if outer.kind == "module"), None)
 
 
-def _module_body(code: Code, file: str, node: Node) -> tuple[str, Node] | None:
+def _module_body(code: Code, file: str, node: SyntaxNode) -> tuple[str, SyntaxNode] | None:
     """The block of the module that `node` is in, following the `include` of its file."""
     for _ in code.trees:
         if module := _module_of(node):
@@ -107,7 +109,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 REMEDY = CallRemedy(
     "max_methods",
     _sentence,
-    Example(
+    RemedyExample(
         f"{SHAPES}; @noinline area(::Square) = 2",
         "# top\n@noinline run(shape) = area(shape)\nprecompile(on_first, (typeof(run), Vector{Shape}))",
         "struct Circle <: Shape end; area(::Circle) = 3",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snoopcollapse.analysis.model import Judged
-from snoopcollapse.analysis.plan.remedies.kinds import AT_A_CALL, CallRemedy, Example, WeakCall, weak
+from snoopcollapse.analysis.plan.remedies.kinds import AT_A_CALL, CallRemedy, RemedyExample, WeakCall, weak
 from snoopcollapse.analysis.rewrite.asserting import asserted, declared
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -137,7 +137,7 @@ def _assert_in_recursion(target: CallTarget) -> Iterator[Rewrite]:
 RECURSION = CallRemedy(
     "recursion",
     _recursion,
-    Example(
+    RemedyExample(
         "abstract type Shape end; struct Square <: Shape end; @noinline area(::Square) = 1",
         "function nested(finish, n)\nn > 0 && walk(n - 1)\nreturn (; finish(n)..., shape = Square())\nend\n"
         "walk(n) = (isodd(n) ? odd(n) : even(n); nothing)\n"

@@ -7,7 +7,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 _GO_BACK = "Calls with only others' types go back to their own methods. Check that you do not rely on yours."
 
@@ -23,7 +23,7 @@ def _sentence(case: AddedMethod) -> str | None:
     )
 
 
-def _names_own(code: Code, node: Node, own: set[str], depth: int = 3) -> bool:
+def _names_own(code: Code, node: SyntaxNode, own: set[str], depth: int = 3) -> bool:
     """Whether a type's text has one of the `own` names in it, or a constant that stands for such a type."""
     names = {part.text for part in node.walk() if part.kind == "Identifier"}
     constants = (
@@ -37,7 +37,7 @@ def _names_own(code: Code, node: Node, own: set[str], depth: int = 3) -> bool:
     )
 
 
-def _union(members: list[Node]) -> str:
+def _union(members: list[SyntaxNode]) -> str:
     return members[0].text if len(members) == 1 else f"Union{{{','.join(member.text for member in members)}}}"
 
 
@@ -45,7 +45,7 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     """A copy for each argument that can be the first of the package's own, so no two copies take the same call."""
     definition, cause = target.definition, target.cause
     own = set(re.findall(rf"\b{re.escape(cause.package)}\.(?:\w+\.)*(\w+)", cause.signature))
-    signature, mixed = definition.signature, list[tuple[Node, str, str]]()
+    signature, mixed = definition.signature, list[tuple[SyntaxNode, str, str]]()
     if (
         signature is None
         or definition.statement is not definition

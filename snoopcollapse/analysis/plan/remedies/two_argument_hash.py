@@ -6,7 +6,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
-from snoopcollapse.analysis.rewrite.syntax import Node
+from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 _STORED = "Check that nothing stores these hashes, and that equal values still hash alike."
 
@@ -17,14 +17,14 @@ def _sentence(case: AddedMethod) -> str | None:
     return "Define hash(x, h::UInt) in its place, and mix h into the result. Base's hash(x) calls that one."
 
 
-def _with_two_arguments(target: MethodTarget, type_: str) -> Iterator[tuple[str, Node]]:
+def _with_two_arguments(target: MethodTarget, type_: str) -> Iterator[tuple[str, SyntaxNode]]:
     for file, other in target.code.definitions("hash"):
         parts = other.signature.parts if other.signature else []
         if len(parts) == 3 and parts[1].parts and parts[1].parts[-1].text == type_:
             yield file, other
 
 
-def _in_place_of(twin: tuple[str, Node], file: str, argument: Node) -> Iterator[Rewrite]:
+def _in_place_of(twin: tuple[str, SyntaxNode], file: str, argument: SyntaxNode) -> Iterator[Rewrite]:
     """If the method with two arguments only throws, the other can take its place and give the same hashes as now."""
     twin_file, whole = twin
     body = whole.parts[-1]
