@@ -66,7 +66,7 @@ def test_options_reach_julia_as_files(tmp_path):
 
 @pytest.mark.parametrize("value", ["false", 0, None])
 def test_a_switch_takes_only_true_or_false(value):
-    with pytest.raises(snoopcollapse.InputError, match="`repl` must be another value"):
+    with pytest.raises(snoopcollapse.InputError, match="`repl` has the wrong type"):
         request_for(["A"], {"repl": value})
 
 

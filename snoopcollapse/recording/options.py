@@ -171,5 +171,7 @@ def checked(keywords: Mapping[str, object], live: bool = False) -> dict[str, Any
         try:
             values[option.attribute] = msgspec.convert(value, option.type)
         except msgspec.ValidationError as error:
-            raise InputError(f"`{keyword}` must be another value. {error}.", option.flag.help) from error
+            raise InputError(
+                f"The setting `{keyword}` has the wrong type. {error}.", option.flag.help
+            ) from error
     return values

@@ -84,6 +84,10 @@ class Project:
         reply = self.ask(TimeWorkload(runs, others=others), step)
         return Times.rounded(reply.load, *reply.runs)
 
+    def load_seconds(self, step: str) -> float:
+        """Time the load alone, in a fresh process."""
+        return self.time(step, 0).load_seconds or 0
+
     def warm_seconds(self) -> float:
         """The quickest of many runs of the workload in one process."""
         return self.ask(TimeWorkload(0, warm=True), "Timing a warm run").warm or 0

@@ -35,15 +35,6 @@ class Times(Struct, frozen=True):
         return (self.load_seconds or 0) + (self.workload_seconds or 0)
 
 
-def least_gain(before: Times) -> float:
-    """A gain counts from a tenth of the workload's time, and from a tenth of a second: less is noise."""
-    return max(0.1 * (before.workload_seconds or 0), 0.1)
-
-
-def is_gain(before: Times, after: Times) -> bool:
-    return after.total < before.total - least_gain(before)
-
-
 class Price(Struct, frozen=True):
     """What precompiling one package takes, and the size of its cache."""
 

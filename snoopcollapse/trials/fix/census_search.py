@@ -6,12 +6,13 @@ from pathlib import Path
 
 from snoopcollapse.analysis.plan.candidates import JointRewrites
 from snoopcollapse.analysis.rewrite.edit import Rewrite
+from snoopcollapse.trials.experiment import WARM_LOSS, Timings
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.search import EditSearch, Variant
 from snoopcollapse.trials.project import Project
 
-# An edit must add this share of what the whole patch can gain, and may slow a warm run by no more than that one.
-LEAST_SHARE, _SLOWER = 0.02, 0.05
+# An edit must add this share of what the whole patch can gain.
+LEAST_SHARE = 0.02
 _MOST_WARM_TIMINGS = 5
 
 
@@ -22,16 +23,13 @@ def under_census(project: Project, others: Path) -> float:
 
 def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
     """The quickest warm run on each side. They are timed again, in turns, for as long as `after` seems slower."""
-    old = new = float("inf")
-    for _ in range(_MOST_WARM_TIMINGS):
-        old, new = min(old, before.warm_seconds()), min(new, after.warm_seconds())
-        if not is_slower(old, new):
-            break
-    return old, new
+    timings = Timings[float]([], [])
 
+    def is_as_fast() -> bool:
+        return not WARM_LOSS.is_slower(min(timings.before), min(timings.after))
 
-def is_slower(old: float, new: float) -> bool:
-    return new > (1 + _SLOWER) * old
+    timings.take_in_turns(lambda side: side.warm_seconds(), (before, after), _MOST_WARM_TIMINGS, is_as_fast)
+    return min(timings.before), min(timings.after)
 
 
 class CensusSearch(EditSearch):
@@ -76,7 +74,7 @@ class CensusSearch(EditSearch):
             why = f"It gives the example {max(gain, 0):.2f} s under the census, which is under {LEAST_SHARE:.0%} of the gain."
             return self.drop(edits, why)
         old, new = warm_seconds(self.original.project, tried.project)
-        if is_slower(old, new):
+        if WARM_LOSS.is_slower(old, new):
             return self.drop(edits, f"It makes a warm run of the example {new / old - 1:.0%} slower.")
         joint = " It helps only together with another edit, and has its share of their gain."
         own = tuple(replace(edit, why=edit.why + joint * (len(edits) > 1)) for edit in edits)

@@ -20,6 +20,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturb
 from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials import patch
+from snoopcollapse.trials.experiment import LOSS, Timings
 from snoopcollapse.trials.fix import known_case
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.search import EditSearch, Variant
@@ -157,15 +158,18 @@ class _Editing:
             self.stopped, self.has_crashed = crash_text(error, self.search.copies.user.runner), True
 
     def _time(self, before: Variant, after: Variant) -> None:
-        """One run can be held up by the machine, so both sides are timed again while `after` seems slower."""
+        """Time the workload on both sides. The machine can hold one run up, so that is repeated while `after` seems slower."""
         runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in after.edits)
-        old, new = [], []
-        for _ in range(_MOST_TIMINGS):
-            old.append(before.project.time("Timing the workload before", runs))
-            new.append(after.project.time("Timing the workload after", runs))
-            self.times = [Times.quickest(old), Times.quickest(new)]
-            if not any(_slower(*self.times)):
-                break
+        timings = Timings[Times]([], [])
+
+        def is_as_fast() -> bool:
+            self.times = [Times.quickest(timings.before), Times.quickest(timings.after)]
+            return not any(_slower(*self.times))
+
+        def measure(side: Variant) -> Times:
+            return side.project.time(f"Timing the workload {'before' if side is before else 'after'}", runs)
+
+        timings.take_in_turns(measure, (before, after), _MOST_TIMINGS, is_as_fast)
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits
@@ -254,10 +258,10 @@ def made(edits: Sequence[Rewrite], suite: Suite | None, files: Mapping[str, byte
 
 
 def _slower(before: Times, after: Times) -> Iterator[str]:
-    """Beyond what two runs of the same code differ by."""
+    """Warn of each run of the workload that the patch has made slower."""
     for run, old, new in (
         ("first", before.workload_seconds, after.workload_seconds),
         ("second", before.second_run_seconds, after.second_run_seconds),
     ):
-        if old is not None and new is not None and new > 1.25 * old + 0.05:
+        if old is not None and new is not None and LOSS.is_slower(old, new):
             yield f"With the patch the workload's {run} run was slower. Time it yourself before you take the patch."

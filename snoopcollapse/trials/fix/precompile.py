@@ -16,6 +16,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.request import AuditRequest, Request
 from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials import patch
+from snoopcollapse.trials.experiment import Timings, is_gain
 from snoopcollapse.trials.fix import leftovers
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
 from snoopcollapse.trials.fix.copies import PackageCopies
@@ -40,7 +41,6 @@ from snoopcollapse.trials.results import (
     Tests,
     Times,
     UnderCensus,
-    is_gain,
 )
 
 _WHAT = "Add a PrecompileTools workload"
@@ -255,11 +255,9 @@ class _AddingWorkload:
 
 def _time(before: _MeasuredCopy, after: _MeasuredCopy) -> None:
     """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
-    sides = (before, after)
-    loads = [
-        [side.project.time("Timing the load", 0).load_seconds or 0 for side in sides] for _ in range(_LOADS)
-    ]
-    for side, seconds in zip(sides, zip(*loads, strict=True), strict=True):
+    loads = Timings[float]([], [])
+    loads.take_in_turns(lambda side: side.project.load_seconds("Timing the load"), (before, after), _LOADS)
+    for side, seconds in ((before, loads.before), (after, loads.after)):
         first = side.times if side.times.workload_seconds else side.project.time("Timing the first use")
         side.times = replace(first, load_seconds=min(seconds))
 

@@ -11,11 +11,12 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import LoadHealed
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.text import listing
+from snoopcollapse.trials.experiment import least_gain
 from snoopcollapse.trials.heal import object_cache, script_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.heal.script_package import Cache
 from snoopcollapse.trials.project import Project
-from snoopcollapse.trials.results import Attempt, Healed, least_gain
+from snoopcollapse.trials.results import Attempt, Healed
 from snoopcollapse.trials.script_run import ScriptRun
 from snoopcollapse.trials.startup import signatures
 

@@ -14,10 +14,11 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import TimeWorkload
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
+from snoopcollapse.trials.experiment import Timings, is_gain, least_gain
 from snoopcollapse.trials.heal import object_cache, session_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.project import Project
-from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times, is_gain, least_gain
+from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
 
 # Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
 _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
@@ -139,14 +140,17 @@ def _with_loads_in_turns(
     user: Project, before: Times, healed: Project, best: Attempt
 ) -> tuple[Times, Attempt]:
     """The quickest load of each side. They differ by less than a machine drifts, so they are timed in turns."""
-    old, new = [before.load_seconds or 0], [best.times.load_seconds or 0]
+    loads = Timings([before.load_seconds or 0], [best.times.load_seconds or 0])
+
+    def is_enough() -> bool:
+        return len(loads.after) > _FEWEST_LOADS and sum(loads.before + loads.after) >= _LOAD_SECONDS
+
     with suppress(TimedOut):
-        while len(new) <= _FEWEST_LOADS or (len(new) <= _MOST_LOADS and sum(old + new) < _LOAD_SECONDS):
-            for project, loads in ((user, old), (healed, new)):
-                loads.append(project.time("Timing the load again", 0).load_seconds or 0)
-    return replace(before, load_seconds=min(old)), replace(
-        best, times=replace(best.times, load_seconds=min(new))
-    )
+        loads.take_in_turns(
+            lambda side: side.load_seconds("Timing the load again"), (user, healed), _MOST_LOADS, is_enough
+        )
+    after = replace(best.times, load_seconds=min(loads.after))
+    return replace(before, load_seconds=min(loads.before)), replace(best, times=after)
 
 
 def _still_recompiles(healed: Project) -> float:
