@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from pathlib import Path
 
 import pytest
 from support import ROOT, cli
@@ -11,7 +12,9 @@ from snoopcollapse import magic
 from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.options import DECLARED
 from snoopcollapse.recording.protocol import caches, jobs
-from snoopcollapse.recording.protocol.asking import Job, job_folder
+from snoopcollapse.recording.protocol.asking import Job, job_file, job_folder, write_settings
+from snoopcollapse.recording.protocol.jobs import CompareInWorkload, MethodLine
+from snoopcollapse.recording.protocol.settings import DriverSettings, RecordingSettings
 
 
 def test_only_internals_asks_which_julia_it_is():
@@ -52,6 +55,51 @@ def test_help_shows_no_python_types(command):
 @pytest.mark.parametrize("function", [snoopcollapse.analyze, snoopcollapse.fix, snoopcollapse.heal])
 def test_python_lists_every_option(function):
     assert inspect.signature(function).parameters.keys() > DECLARED.keys()
+
+
+def julia_text(file, seen):
+    """A job's text, with that of the files in julia/shared which it includes."""
+    text = file.read_text()
+    names = re.findall(
+        r'"(?:\.\./)?(?:shared/)?(\w+)(?:\.jl)?"', " ".join(re.findall(r"(?:include\(|for file in ).*", text))
+    )
+    shared = [
+        path
+        for name in names
+        if (path := file.parents[1] / "shared" / f"{name}.jl").exists() and path not in seen
+    ]
+    seen.update(shared)
+    return text + "".join(julia_text(path, seen) for path in shared)
+
+
+def undeclared(file, *declared):
+    text = julia_text(Path(file), set())
+    read = set(re.findall(r'\b(?:setting|listed)\("(\w+)"\)', text))
+    own = set(re.findall(r'(?:open|write)\(joinpath\(folder, "(\w+)"', text)) | {"unloadable", "stop"}
+    # request.jl reads these two for every job.
+    known = {
+        "arguments",
+        "working_folder",
+        *(name for kind in declared if kind for name in kind.__struct_fields__),
+    }
+    return read - known - own
+
+
+def test_every_job_declares_the_settings_that_it_reads():
+    found = {job.__name__: undeclared(job.file(), job, job.also_reads) for job in Job.__subclasses__()}
+    found |= {
+        name: undeclared(job_file(name), RecordingSettings, DriverSettings)
+        for name in ("record", "script", "live")
+    }
+    assert {name: left for name, left in found.items() if left} == {}
+    assert "workload" in undeclared(job_file("time_workload"))
+
+
+def test_a_struct_in_a_list_reaches_julia_as_a_folder(tmp_path):
+    write_settings(tmp_path, CompareInWorkload("A", None, [MethodLine("src/a b\tc.jl", 3, "==")]))
+    (entry,) = (tmp_path / "compared").read_text().splitlines()
+    files = {path.name: path.read_text() for path in (tmp_path / entry).iterdir()}
+    assert files == {"file": "src/a b\tc.jl", "line": "3", "name": "=="}
 
 
 def test_options_reach_julia_as_files(tmp_path):

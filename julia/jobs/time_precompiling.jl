@@ -1,5 +1,4 @@
 # Precompile packages into the first depot, as many at once as there are cores, and time each.
-# A line of `order` has a name, a UUID, whether it is an extension, and the earlier lines that it waits for.
 module SnoopCollapseTimePrecompiling
 include("../shared/interpreted.jl")
 
@@ -8,6 +7,12 @@ for file in ("shared/request", "shared/reply", "src/internals/cache_files")
 end
 
 const TIMER = joinpath(Base.source_dir(), "..", "src", "internals", "time_statements.jl")
+
+"Read one of the lines that time_statements.jl writes."
+function slow_statement(text)
+    nanoseconds, line, file = split(text, ' '; limit = 3)
+    return (; file, line = parse(Int, line), seconds = parse(Int, nanoseconds) / 1e9)
+end
 
 function timed(id::Base.PkgId, extensions)
     announce("precompile " * id.name)
@@ -22,8 +27,9 @@ function timed(id::Base.PkgId, extensions)
     seconds = time() - began
     close(output)
     written = something(setting(string(Base._crc32c(abspath(Base.locate_package(id))))), "$seconds 0\n")
-    times, statements = split(written, '\n'; limit = 2)
-    cpu_seconds, setting_up = parse.(Float64, split(times))
+    lines = split(written, '\n'; keepempty = false)
+    cpu_seconds, setting_up = parse.(Float64, split(lines[1]))
+    statements = Any[slow_statement(line) for line in lines[2:end]]
     return (; seconds = seconds - setting_up, cpu_seconds, is_cached, statements, printed = read(path, String))
 end
 
@@ -32,11 +38,11 @@ attempt() do
     ENV["SNOOPCOLLAPSE_STATEMENTS"] = folder
     allow_loading_first(TIMER)
     cores, tasks, extensions = Base.Semaphore(Sys.CPU_THREADS), Task[], Any[]
-    for line in listed("order")
-        name, uuid, kind, earlier... = split(line)
-        id, waits = Base.PkgId(tryparse(Base.UUID, uuid), name), parse.(Int, earlier) .+ 1
-        push!(extensions, kind == "extension" ? id : nothing)
-        loadable = kind == "extension" ? Base.PkgId[filter(!isnothing, extensions[waits])...] : nothing
+    for entry in listed("order")
+        id = Base.PkgId(tryparse(Base.UUID, setting("$entry/uuid")), setting("$entry/name"))
+        waits, is_extension = parse.(Int, listed("$entry/waits_for")) .+ 1, setting("$entry/is_extension") !== nothing
+        push!(extensions, is_extension ? id : nothing)
+        loadable = is_extension ? Base.PkgId[filter(!isnothing, extensions[waits])...] : nothing
         task = @async begin
             foreach(wait, tasks[waits])
             Base.acquire(() -> Base.invokelatest(timed, id, loadable), cores)

@@ -92,12 +92,16 @@ function compare(tally::Tally, method::Method, without::UInt, values::Vector{Any
 end
 
 """
-`folder` has `compared`, with a line's number, a function and a file on each line. Its file `answer` gets a
-tally for each.
+Begin to compare the methods that the setting `compared` in `folder` lists with their fallbacks. When Julia exits,
+the file `answer` there gets a tally for each.
 """
 function start(folder::String, package::Base.PkgId, answer::String)
     root = pkgdir(Base.require(package))
-    places = [split(line, '\t'; limit = 3) for line in eachline(joinpath(folder, "compared"))]
+    field(entry, name) = read(joinpath(folder, entry, name), String)
+    places = [
+        (field(entry, "line"), field(entry, "name"), field(entry, "file")) for
+        entry in eachline(joinpath(folder, "compared"))
+    ]
     tallies, found = [Tally(IdDict{Any,Int}(), "", "") for _ in places], Pair{Method,Int}[]
     numbers = Dict(
         (parse(Int, line), Symbol(name), Symbol(normpath(root, file))) => i for

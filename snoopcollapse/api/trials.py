@@ -119,6 +119,7 @@ def fix(
     from snoopcollapse.trials import patch
     from snoopcollapse.trials.fix import job as editing
     from snoopcollapse.trials.fix import precompile as adding
+    from snoopcollapse.trials.fix.choices import FixChoices
 
     request = (example_request if precompile else request_for)(packages, settings)
     if precompile and safe:
@@ -127,11 +128,9 @@ def fix(
         raise InputError("A patch is for one package.", "Give --mine once.")
     if safe and unsafe:
         raise InputError("--safe and --unsafe say the opposite.", "Give one of them.")
+    choices = FixChoices(test=test, apply=apply, only_proved=safe or (apply and not unsafe), rerun=rerun)
     with runner(request.timeout, progress) as job:
-        if precompile:
-            result, files = adding.fix(request, job, test, apply, apply and not unsafe)
-        else:
-            result, files = editing.fix(request, job, test, apply, safe or (apply and not unsafe), rerun)
+        result, files = (adding if precompile else editing).fix(request, job, choices)
     if not (apply and result.patch) or result.not_applied:
         return Patch(result)
     try:

@@ -66,7 +66,7 @@ def _audited(request: Request, julia: Julia, runner: Runner, start: Environment)
         dataclasses.replace(request, mine=request.mine or request.packages), julia, runner
     )
     shapes = census.of(request)
-    with job_folder(request.settings() | {"others": census.package_folder(shapes)}) as folder:
+    with job_folder(replace(request.settings(), others=census.package_folder(shapes))) as folder:
         job = Recorder(request, RecordingFolder(folder), julia, runner, start)
         trace = job.checked(job.record())[1]
         if (problem := trace.capture.run.error) is not None:

@@ -1,7 +1,6 @@
 """The options of a recording. Each is declared here alone.
 
-The command line, the Python functions and the cell magic all take theirs from this class, and each
-reaches Julia as a file that is named after its keyword.
+The command line, the Python functions and the cell magic all take theirs from this class.
 """
 
 import os

@@ -22,6 +22,7 @@ from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.recording.projects.environment import may_skip_preparing, prepare
 from snoopcollapse.recording.protocol.asking import Environment, job_file, write_settings
 from snoopcollapse.recording.protocol.recording import RecordingFolder
+from snoopcollapse.recording.protocol.settings import DriverSettings, LogFallback
 from snoopcollapse.recording.request import Request, ScriptRequest
 from snoopcollapse.text import first_line
 
@@ -51,7 +52,7 @@ class Recorder:
             )
         if run.source == "images" and (gap := run.gap("graph")):
             why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
-            write_settings(self.folder.path, {"log": why})
+            write_settings(self.folder.path, LogFallback(why))
             return self.again(recorded, f"Recording again with Julia's log, as {why}.")
         # An extension that only this mix of packages triggers escapes the check beforehand.
         if run.precompiled and request.code is None and request.workload is None:
@@ -188,7 +189,7 @@ class Recorder:
         # A workload is timed with Julia's collector as it is.
         tunes_gc = self.request.workload is None and versions.lists_edges(self.julia.version)
         has_ballast = tunes_gc and self.request.site_seconds > 0
-        write_settings(self.folder.path, {"may_go": may_go, "ballast": has_ballast})
+        write_settings(self.folder.path, DriverSettings(may_go, has_ballast))
         failure.forget(self.folder.path)
         self.runner.begin(f"Starting Julia {self.julia.version}")
         gate.touch()

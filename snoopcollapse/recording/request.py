@@ -7,13 +7,15 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from msgspec import structs
+
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
 from snoopcollapse.recording.options import DECLARED, Options
+from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCode
 
-if TYPE_CHECKING:  # `report` needs neither, and they take long to import
+if TYPE_CHECKING:  # `report` does not need it, and it takes long to import
     from snoopcollapse.recording.julia.executable import Julia
-    from snoopcollapse.recording.protocol.asking import Setting
 
 # What Julia loads before it shows a prompt.
 REPL = ("InteractiveUtils", "REPL")
@@ -85,17 +87,29 @@ class Request(Options):
                 [name] if item is True else [f"{name}={item}"] if item.startswith("-") else [name, item]
             )
 
-    def settings(self) -> "dict[str, Setting]":
-        """What Julia gets."""
-        return {keyword: getattr(self, option.attribute) for keyword, option in DECLARED.items()} | {
-            "packages": self.packages,
-            "bridge": ["PythonCall"] if self.engine == "juliacall" else [],
-            "code_file": self.code_file,
-            "workload_file": self.workload_file,
-            "working_folder": self.working_folder,
-            "arguments": "".join(f"{word}\0" for word in self.arguments) or None,  # one may hold a line break
-            "clone": bool(self.folders) and self.project is None,
-        }
+    def user_code(self) -> UserCode:
+        return UserCode(
+            preload=self.preload,
+            packages=self.packages,
+            code=self.code,
+            code_file=self.code_file,
+            workload=self.workload,
+            workload_file=self.workload_file,
+            arguments="".join(f"{word}\0" for word in self.arguments) or None,
+            working_folder=self.working_folder,
+        )
+
+    def settings(self) -> RecordingSettings:
+        return RecordingSettings(
+            **structs.asdict(self.user_code()),
+            engine=self.engine,
+            sites=self.site_seconds,
+            log=self.log,
+            mine=self.mine,
+            bridge=["PythonCall"] if self.engine == "juliacall" else [],
+            all_deps=self.all_deps,
+            clone=bool(self.folders) and self.project is None,
+        )
 
 
 @dataclass(frozen=True)
@@ -146,17 +160,20 @@ class ScriptRequest(Request):
             PackageRequest, workload=read_text(Path(file), "Give a Julia script."), workload_file=file
         )
 
-    def settings(self) -> "dict[str, Setting]":
-        """It gets its arguments from Julia's command line."""
-        return super().settings() | {"script": os.path.abspath(self.script), "arguments": None}  # noqa: PTH100
+    def user_code(self) -> UserCode:
+        # A script gets its arguments from Julia's command line.
+        return structs.replace(super().user_code(), arguments=None)
+
+    def settings(self) -> RecordingSettings:
+        return structs.replace(super().settings(), script=os.path.abspath(self.script))  # noqa: PTH100
 
 
 @dataclass(frozen=True)
 class LiveRequest(Request):
     """What this process's own Julia does, through juliacall."""
 
-    def settings(self) -> "dict[str, Setting]":
-        return super().settings() | {"engine": "live"}
+    def settings(self) -> RecordingSettings:
+        return structs.replace(super().settings(), engine="live")
 
 
 def _asks_for_audit(values: dict[str, Any]) -> bool:

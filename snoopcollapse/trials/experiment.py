@@ -30,7 +30,7 @@ class Noise:
 # A gain in a first run has to be larger than this.
 GAIN = Noise(0.1, 0.1)
 # A first or a second run has become slower beyond this. A false alarm would hold a sound patch back, so it is wide.
-LOSS = Noise(0.25, 0.05)
+LOSS = Noise(0.25, 0.1)
 # A warm run is the quickest of many in one process, so it varies far less.
 WARM_LOSS = Noise(0.05)
 

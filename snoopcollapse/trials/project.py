@@ -53,7 +53,7 @@ class Project:
         self.runner.errors.clear()
         try:
             with self.runner.hiding_output(self.request.workload is not None):
-                return ask(job, step, self.julia, self.runner, self.environment, self.request.settings())
+                return ask(job, step, self.julia, self.runner, self.environment, self.request.user_code())
         except Failed as error:
             raise Failed(error.reason, step, self.runner.with_cause(error.said)) from None
 

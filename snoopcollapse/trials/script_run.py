@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from snoopcollapse.analysis.model import Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
@@ -45,7 +47,7 @@ class ScriptRun:
         assert isinstance(user.request, ScriptRequest)
         streams = ScriptStreams(KeptInput() if rerun else None)
         request = replace(user.request, site_seconds=0)
-        with job_folder(request.settings() | {"traced": True}) as path:
+        with job_folder(structs.replace(request.settings(), traced=True)) as path:
             folder = RecordingFolder(path)
             flags = (f"--trace-compile={folder.trace}",)
             recorder = Recorder(

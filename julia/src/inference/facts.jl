@@ -117,13 +117,17 @@ function write_facts(folder::String, mod::Module, early::UInt)
         end
         tree === nothing || push!(trees, file => syntax_json(tree))
     end
-    wanted, names = Set(readlines(joinpath(folder, "methods"))),
-    Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
+    wanted = Set{Tuple{String,Int}}()
+    for entry in readlines(joinpath(folder, "methods"))
+        file, line = read(joinpath(folder, entry, "file"), String), read(joinpath(folder, entry, "line"), String)
+        push!(wanted, (file, parse(Int, line)))
+    end
+    names = Dict(Symbol(normpath(joinpath(root, file))) => file for file in files)
     found, interpreters, methods = Dict{Tuple{Symbol,Int,String},CallFacts}(), Interpreters(true), Method[]
     each_method(
         method ->
             method isa Method && haskey(names, method.file) &&
-            string(method.line, " ", names[method.file]) in wanted && push!(methods, method)
+            (names[method.file], Int(method.line)) in wanted && push!(methods, method)
     )
     for method in methods, instance in specializations_of(method)
         world =

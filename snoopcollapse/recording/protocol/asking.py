@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,9 +15,9 @@ from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes import failure
 from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE
 from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.protocol.settings import UserCode
 
 Reply = TypeVar("Reply")
-Setting = str | float | Path | Sequence[str] | None
 
 
 class Exact(str):
@@ -38,12 +38,18 @@ class Environment:
 class Job(msgspec.Struct, Generic[Reply], frozen=True):
     """A subclass's fields are its settings. `TimeWorkload` runs julia/jobs/time_workload.jl, and so on."""
 
+    # The settings that it reads beside its own fields, if it loads or runs the user's code.
+    also_reads: ClassVar[type[UserCode] | None] = None
     # Why it would end well, and yet with no reply.
     if_silent: ClassVar[str] = "The code called exit()."
 
+    @classmethod
+    def file(cls) -> str:
+        return job_file(re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower())
+
     @property
     def flags(self) -> Sequence[str]:
-        """For Julia."""
+        """The flags with which Julia starts."""
         return ()
 
 
@@ -51,19 +57,38 @@ def job_file(name: str) -> str:
     return str(bundled("julia") / "jobs" / f"{name}.jl")
 
 
-def write_settings(folder: Path, settings: Mapping[str, Setting]) -> None:
-    """What is off or not given has no file."""
-    for name, value in settings.items():
+def write_settings(folder: Path, settings: msgspec.Struct) -> None:
+    """Write a file for each field that is neither None nor False.
+
+    A list of texts or numbers has one on each line. A list of structs becomes a numbered folder for each, and its
+    own file lists those folders. So Julia reads a struct's fields as it reads any other setting.
+    """
+    for name, value in msgspec.structs.asdict(settings).items():
         if value is None or value is False:
             (folder / name).unlink(missing_ok=True)
-            continue
-        is_list = isinstance(value, Sequence) and not isinstance(value, str)
-        text = "".join(f"{item}\n" for item in value) if is_list else "" if value is True else str(value)  # type: ignore[union-attr]
-        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
+        elif isinstance(value, Sequence) and not isinstance(value, str):
+            lines = (_line(item, folder / f"{name}-{number}") for number, item in enumerate(value))
+            _write(folder / name, "".join(f"{line}\n" for line in lines))
+        else:
+            _write(folder / name, "" if value is True else str(value))
+
+
+def _line(item: object, own_folder: Path) -> str:
+    """Return the line for an item of a list. A struct is written to `own_folder`, whose name is then the line."""
+    if not isinstance(item, msgspec.Struct):
+        return str(item)
+    own_folder.mkdir(exist_ok=True)
+    write_settings(own_folder, item)
+    return own_folder.name
+
+
+def _write(file: Path, text: str) -> None:
+    file.write_bytes(text.encode(errors="surrogateescape"))
 
 
 @contextmanager
-def job_folder(settings: Mapping[str, Setting]) -> Iterator[Path]:
+def job_folder(settings: UserCode = UserCode()) -> Iterator[Path]:  # noqa: B008
+    """Make a scratch folder that holds these settings."""
     with scratch_folder(lambda folder: write_settings(folder, settings)) as folder:
         yield folder
 
@@ -86,10 +111,9 @@ def ask_in(
     """Run a job in a folder that has further settings. A reply counts, however Julia ends after it."""
     answer = folder / "reply"
     answer.unlink(missing_ok=True)
-    write_settings(folder, msgspec.structs.asdict(job))
-    file = job_file(re.sub(r"(?<=.)(?=[A-Z])", "_", type(job).__name__).lower())
+    write_settings(folder, job)
     variables = environment.variables_for(folder)
-    outcome = julia.run(runner, file, environment.project, variables, is_overdue, job.flags)
+    outcome = julia.run(runner, job.file(), environment.project, variables, is_overdue, job.flags)
     reply_type: Any = get_args(vars(type(job))["__orig_bases__"][0])[0]
     try:
         reply: Reply = decode(answer.read_bytes(), reply_type)
@@ -106,9 +130,9 @@ def ask(
     julia: Julia,
     runner: Runner,
     environment: Environment,
-    settings: Mapping[str, Setting] | None = None,
+    user_code: UserCode = UserCode(),  # noqa: B008
 ) -> Reply:
-    """`step` is shown as progress. `settings` are those of a request, for a job that loads its packages."""
+    """Run a job in a new folder and return its reply. `step` is shown as progress."""
     runner.begin(step)
-    with job_folder(settings or {}) as folder:
+    with job_folder(user_code) as folder:
         return ask_in(folder, job, julia, runner, environment)

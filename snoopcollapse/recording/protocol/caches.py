@@ -120,24 +120,40 @@ class ReadCaches(Job[Caches], frozen=True):
     named: Sequence[str]
 
 
-class Worker(Struct, frozen=True):
-    """The process that precompiled one package. It failed if `is_cached` is null.
+class SlowStatement(Struct, frozen=True):
+    """A top-level statement that took long while its package precompiled."""
 
-    `statements` has a line for each slow top-level statement: nanoseconds, line and file.
-    """
+    file: str
+    line: int
+    seconds: float
+
+
+class Worker(Struct, frozen=True):
+    """The process that precompiled one package."""
 
     seconds: float
-    # One that wrote no cache does not say, and has its time by the clock.
+    # A process that wrote no cache does not report its CPU time, so this is then its time by the clock.
     cpu_seconds: float
+    # This is null if the process failed, and false if the package cannot be precompiled.
     is_cached: bool | None
-    statements: str
+    statements: list[SlowStatement]
     printed: str
 
 
-class TimePrecompiling(Job[list[Worker]], frozen=True):
-    """Each of `order` is a key, "package" or "extension", and the positions of the earlier ones that it waits for."""
+class ToPrecompile(Struct, frozen=True):
+    """A package or an extension that is to be precompiled."""
 
-    order: Sequence[str]
+    name: str
+    uuid: str
+    is_extension: bool
+    # The positions, from 0, of the earlier ones that have to be precompiled before it.
+    waits_for: Sequence[int]
+
+
+class TimePrecompiling(Job[list[Worker]], frozen=True):
+    """Precompile packages into the first depot, and time each."""
+
+    order: Sequence[ToPrecompile]
 
 
 class TimeSignatures(Job[list[float]], frozen=True):

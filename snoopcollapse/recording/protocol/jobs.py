@@ -13,6 +13,7 @@ from snoopcollapse.capture.facts import Facts
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.capture.schema import LoadedPackage
 from snoopcollapse.recording.protocol.asking import Exact, Job
+from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCode
 
 # For a job that only handles a few small files: compiling it would take longer than running it.
 _INTERPRETED = ("--compile=min",)
@@ -39,6 +40,8 @@ class Survey(Struct, frozen=True):
 
 class Prepare(Job[Survey], frozen=True):
     """Find the request's packages and, unless it is to `only_look`, precompile them."""
+
+    also_reads = RecordingSettings
 
     only_look: bool
 
@@ -78,6 +81,8 @@ class TimeImports(Job[ImportTimes], frozen=True):
 class TakeCensus(Job[Raw], frozen=True):
     """The reply is the file that capture/census.py reads."""
 
+    also_reads = UserCode
+
 
 # Timing
 
@@ -106,6 +111,8 @@ class TimeWorkload(Job[WorkloadTimes], frozen=True):
     With `warm`, the quickest of many further runs too. With a file to `trace` to, the reply has what they compiled.
     """
 
+    also_reads = UserCode
+
     if_silent = "The workload called exit(), so it cannot be timed."
 
     runs: int = 1
@@ -132,6 +139,8 @@ class Forked(Struct, frozen=True):
 class Fork(Job[Forked | None], frozen=True):
     """Write a project into `target` that loads the same as now, but the package from a folder of its name there."""
 
+    also_reads = UserCode
+
     name: str
     target: Path
 
@@ -145,18 +154,31 @@ class CountPrecompiled(Job[int], frozen=True):
     uuid: str | None
 
 
+class MethodLine(Struct, frozen=True):
+    """The line at which the package defines a method. The file's path starts at the package's folder."""
+
+    file: str
+    line: int
+    # The method's function, where other methods on that line are not meant.
+    name: str | None = None
+
+
 class Inspect(Job[Facts], frozen=True):
-    """Each of `methods` is a line's number, a space and a file. `functions` has the names of the package's causes."""
+    """Parse the package's `files`, infer its `methods` again, and describe its methods of these `functions`."""
+
+    also_reads = UserCode
 
     name: str
     uuid: str | None
     files: Sequence[str]
-    methods: Sequence[str]
+    methods: Sequence[MethodLine]
     functions: Sequence[str]
 
 
 class Observe(Job[Observation], frozen=True):
     """The package as loaded, with these `methods` and `calls`, which are signatures."""
+
+    also_reads = UserCode
 
     name: str
     uuid: str | None
@@ -175,11 +197,13 @@ class Tally(Struct, frozen=True):
 
 
 class CompareInWorkload(Job[list[Tally]], frozen=True):
-    """Each of `compared` is a line's number, a function and a file, with tabs between."""
+    """Run the workload, and compare each call of the `compared` methods with what its fallback gives."""
+
+    also_reads = UserCode
 
     name: str
     uuid: str | None
-    compared: Sequence[str]
+    compared: Sequence[MethodLine]
 
 
 class TestResult(Struct, frozen=True):
@@ -208,7 +232,7 @@ class RunTests(Job[Tested], frozen=True):
     original: Path
     only_set_up: bool = False
     coverage: bool = False
-    compared: Sequence[str] | None = None
+    compared: Sequence[MethodLine] | None = None
 
 
 # Adding a precompile workload
@@ -255,6 +279,8 @@ class Watched(Struct, frozen=True):
 class WatchWorkload(Job[Watched], frozen=True):
     """The workload runs in the submodule `own_module`, or in the package itself."""
 
+    also_reads = UserCode
+
     name: str
     own_module: str
 
@@ -271,6 +297,8 @@ class Pinned(Struct, frozen=True):
 
 class PinVersions(Job[Pinned], frozen=True):
     """Write the project of a session's startup package into `target`. Paths within `tree` are written as relative."""
+
+    also_reads = UserCode
 
     target: Path
     names: Sequence[str]

@@ -18,7 +18,14 @@ from snoopcollapse.capture.facts import Subject
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
 from snoopcollapse.recording.projects.environment import install
-from snoopcollapse.recording.protocol.jobs import CountPrecompiled, Fork, Inspect, Install, Observe
+from snoopcollapse.recording.protocol.jobs import (
+    CountPrecompiled,
+    Fork,
+    Inspect,
+    Install,
+    MethodLine,
+    Observe,
+)
 from snoopcollapse.trials.project import Project
 
 # Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
@@ -139,7 +146,7 @@ class PackageCopies:
 
     def inspect(self, project: Project, report: Report, splices: Iterable[Splice]) -> Code:
         name, files = self.package.name, self.files | edited(self.files, splices)
-        methods = [f"{line} {file}" for file, line in sorted(weak_methods(report, name))]
+        methods = [MethodLine(file, line) for file, line in sorted(weak_methods(report, name))]
         functions = sorted({cause.name for cause in report.causes if cause.package == name})
         facts = project.ask(
             Inspect(name, self.package.uuid, list(files), methods, functions), "Looking for edits"

@@ -22,6 +22,7 @@ from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials import patch
 from snoopcollapse.trials.experiment import LOSS, Timings
 from snoopcollapse.trials.fix import known_case
+from snoopcollapse.trials.fix.choices import FixChoices
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.search import EditSearch, Variant
 from snoopcollapse.trials.fix.suite import Suite
@@ -33,21 +34,23 @@ INTERRUPTED = "It was interrupted."
 _MOST_TIMINGS = 3
 
 
-def fix(
-    request: Request, runner: Runner, test: bool, apply: bool, safe: bool, rerun: bool
-) -> tuple[Fixed, patch.Files]:
-    """If it is to `apply`, the result says whether anything speaks against that."""
+def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, patch.Files]:
+    """Search for edits that prevent invalidations, on scratch copies of one package.
+
+    This returns the result and the changed files, and writes nothing into the package.
+    """
     user = Project.for_user(request, runner)
     require_editing(user)
     if isinstance(request, ScriptRequest):
-        user = _after_script(ScriptRun.of(user, rerun=False), rerun)
+        user = _after_script(ScriptRun.of(user, rerun=False), choices.rerun)
     report = user.record(request.mine)
-    package = package_to_edit(report, runner, apply)
+    package = package_to_edit(report, runner, choices.apply)
     with scratch_folder() as scratch:
         copies = PackageCopies(user, package, report, scratch)
+        original = Variant((), user, with_plan(report, [package.name]))
         job = _Editing(
-            EditSearch(copies, Variant((), user, with_plan(report, [package.name])), safe, test),
-            Suite(copies) if test else None,
+            EditSearch(copies, original, only_proved=choices.only_proved, with_tests=choices.test),
+            Suite(copies) if choices.test else None,
         )
         if job.suite:
             job.suite.check()
@@ -57,10 +60,10 @@ def fix(
             result = job.result()
     files = patch.Files(copies.folder, copies.files, edited(copies.files, splices_of(job.search.best.edits)))
     why = None
-    if apply and result.patch:
+    if choices.apply and result.patch:
         is_slower = any(_slower(result.before, result.after))
         why = why_not_to_apply(result) or ("the workload got slower" if is_slower else None)
-    return replace(result, not_applied=why, only_proved=safe, precompiled=cached), files
+    return replace(result, not_applied=why, only_proved=choices.only_proved, precompiled=cached), files
 
 
 def why_not_to_apply(result: Fixed) -> str | None:

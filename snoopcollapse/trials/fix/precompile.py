@@ -19,6 +19,7 @@ from snoopcollapse.trials import patch
 from snoopcollapse.trials.experiment import Timings, is_gain
 from snoopcollapse.trials.fix import leftovers
 from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
+from snoopcollapse.trials.fix.choices import FixChoices
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.job import (
     INTERRUPTED,
@@ -47,10 +48,11 @@ _WHAT = "Add a PrecompileTools workload"
 _LOADS = 3
 
 
-def fix(
-    request: Request, runner: Runner, test: bool, apply: bool, only_proved: bool
-) -> tuple[Fixed, patch.Files]:
-    """If it is to `apply`, the result says whether anything speaks against that."""
+def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, patch.Files]:
+    """Make a patch that adds the request's workload to the package, and measure what it gives.
+
+    This returns the result and the changed files, and writes nothing into the package.
+    """
     if request.workload is None or request.engine != "process":
         raise InputError(
             "--precompile needs a script or a workload, and does not work with --engine juliacall.",
@@ -66,22 +68,26 @@ def fix(
     if isinstance(request, AuditRequest):
         require_editing(user)
     report = user.record(request.mine)
-    package = package_to_edit(report, runner, apply)
+    package = package_to_edit(report, runner, choices.apply)
     with scratch_folder() as scratch:
         copies = PackageCopies(user, package, report, scratch)
-        workload = workload_for(copies, tries_oldest=test)
+        workload = workload_for(copies, tries_oldest=choices.test)
         if not workload.refusal:
             staged = workload.example.staged(user.request, copies.folder, scratch / "example")
             copies.user = dataclasses.replace(user, request=staged)
-        job = _AddingWorkload(copies, workload, report, Suite(copies) if test else None, workload.refusal)
-        job.run(request, only_proved)
+        job = _AddingWorkload(
+            copies, workload, report, Suite(copies) if choices.test else None, workload.refusal
+        )
+        job.run(request, choices.only_proved)
     result = job.result()
-    if apply and result.patch:
+    if choices.apply and result.patch:
         for_review = (
-            "a workload is for you to review; to write it, give --apply --unsafe" if only_proved else None
+            "a workload is for you to review; to write it, give --apply --unsafe"
+            if choices.only_proved
+            else None
         )
         result = replace(result, not_applied=why_not_to_apply(result) or for_review)
-    return replace(result, only_proved=only_proved and isinstance(request, AuditRequest)), job.files()
+    return replace(result, only_proved=choices.only_proved and isinstance(request, AuditRequest)), job.files()
 
 
 @dataclass
@@ -152,7 +158,7 @@ class _AddingWorkload:
         request: Request,
         before: _MeasuredCopy,
         after: _MeasuredCopy,
-        safe: bool,
+        only_proved: bool,
     ) -> None:
         user, name = patched.user, patched.package.name
         asked = census.resolved(request, user.julia, user.runner)
@@ -163,7 +169,9 @@ class _AddingWorkload:
         others = census.package_folder(census.of(audit))
         before.census_seconds = under_census(before.project, others)
         least = LEAST_SHARE * (before.census_seconds - (after.times.workload_seconds or 0))
-        self.search = CensusSearch(patched, Variant((), project, project.record([name])), others, least, safe)
+        self.search = CensusSearch(
+            patched, Variant((), project, project.record([name])), others, least, only_proved
+        )
         self.search.run()
 
     def _test(self, suite: Suite, patched: PackageCopies) -> None:

@@ -51,9 +51,9 @@ class EditSearch:
     times_edits = False
 
     def __init__(
-        self, copies: PackageCopies, original: Variant, safe: bool = False, with_tests: bool = False
+        self, copies: PackageCopies, original: Variant, only_proved: bool = False, with_tests: bool = False
     ) -> None:
-        self._safe, self._values = safe, Values(copies, with_tests)
+        self._only_proved, self._values = only_proved, Values(copies, with_tests)
         self.copies, self.original, self.best = copies, original, original
         self.dropped: dict[Rewrite, Dropped] = {}
         self.recordings, self._has_observed, self._copies_work = 0, False, False
@@ -84,7 +84,7 @@ class EditSearch:
         return self.best.report.plan[:_ADVICE]
 
     def _may_make(self, edit: Rewrite) -> bool:
-        if self._safe:
+        if self._only_proved:
             return edit.keeps_behaviour
         return (self._values.can_compare or not edit.needs_values) and (
             self.times_edits or not edit.needs_timing
@@ -165,7 +165,7 @@ class EditSearch:
             if all(edit in passed for edit in _all(batch)):
                 break
             passed, rejected = judge.rule(_all(batch))
-            if not self._safe:
+            if not self._only_proved:
                 passed, differing = self._values.rule(self.best.edits, passed)
                 rejected |= differing
             else:

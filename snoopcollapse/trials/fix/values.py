@@ -6,13 +6,17 @@ from dataclasses import dataclass, field, replace
 from snoopcollapse.analysis.rewrite.edit import Rewrite, splices_of
 from snoopcollapse.capture.facts import Subject
 from snoopcollapse.recording.processes.failure import Failed
-from snoopcollapse.recording.protocol.jobs import CompareInWorkload, Tally
+from snoopcollapse.recording.protocol.jobs import CompareInWorkload, MethodLine, Tally
 from snoopcollapse.text import plural
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.suite import tests_of
 
 # Each comparison runs the whole test suite.
 _MOST_RUNS = 2
+
+
+def _line_of(subject: Subject) -> MethodLine:
+    return MethodLine(subject.file, subject.line, subject.name)
 
 
 @dataclass
@@ -34,7 +38,7 @@ class Values:
     def can_compare(self) -> bool:
         return bool(self._sources)
 
-    def _tallies_in(self, source: str, base: Sequence[Rewrite], places: list[str]) -> list[Tally]:
+    def _tallies_in(self, source: str, base: Sequence[Rewrite], places: list[MethodLine]) -> list[Tally]:
         project, package = self.copies.copy(splices_of(base)), self.copies.package
         step = f"Comparing methods with their fallbacks in {source}"
         try:
@@ -45,14 +49,14 @@ class Values:
             return []
 
     def _compare(self, base: Sequence[Rewrite], subjects: Sequence[Subject]) -> None:
-        sums = {f"{s.line}\t{s.name}\t{s.file}": Tally() for s in subjects}
+        sums = {_line_of(subject): Tally() for subject in subjects}
         self._runs += 1
         for source in self._sources:
             for place, new in zip(list(sums), self._tallies_in(source, base, list(sums)), strict=False):
                 if new.values:
                     self.copies.user.runner.progress.note(new.values)
                 sums[place] = Tally(sums[place].calls + new.calls, sums[place].difference or new.difference)
-        self._tallies |= {s.signature: sums[f"{s.line}\t{s.name}\t{s.file}"] for s in subjects}
+        self._tallies |= {subject.signature: sums[_line_of(subject)] for subject in subjects}
 
     def rule(
         self, base: Sequence[Rewrite], edits: Sequence[Rewrite]

@@ -12,7 +12,7 @@ import tomlkit
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.phases import Phases
 from snoopcollapse.recording.protocol.asking import ask_in, job_folder
-from snoopcollapse.recording.protocol.caches import ReadCaches, TimePrecompiling, Worker
+from snoopcollapse.recording.protocol.caches import ReadCaches, TimePrecompiling, ToPrecompile, Worker
 from snoopcollapse.text import brief
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.project import Project
@@ -105,16 +105,15 @@ def _precompile(project: Project, loading: Loading, keys: list[str]) -> dict[str
         return {}
     positions, waits = {key: position for position, key in enumerate(keys)}, loading.waits()
     order = [
-        " ".join(
-            [
-                key,
-                "extension" if loading.packages[key].parent else "package",
-                *(str(positions[other]) for other in waits[key] if other in positions),
-            ]
+        ToPrecompile(
+            name=loading.packages[key].name,
+            uuid=key.partition(" ")[2],
+            is_extension=bool(loading.packages[key].parent),
+            waits_for=[positions[other] for other in waits[key] if other in positions],
         )
         for key in keys
     ]
-    with job_folder({}) as folder:
+    with job_folder() as folder:
         phases = Phases(folder / "phases", project.runner)
         job = TimePrecompiling(order)
         workers = ask_in(folder, job, project.julia, project.runner, project.environment, phases.is_overdue)

@@ -68,9 +68,9 @@ def _critical_path(ends: Mapping[str, float], waits: Mapping[str, set[str]]) -> 
 def _slow_lines(depot: Depot) -> Iterator[SlowLine]:
     for key, worker in depot.workers.items():
         package, totals = depot.loading.packages[key], dict[tuple[str, int], float]()
-        for row in worker.statements.split("\n")[:-1]:
-            nanoseconds, line, file = row.split(" ", 2)
-            totals[file, int(line)] = totals.get((file, int(line)), 0) + int(nanoseconds) / 1e9
+        for statement in worker.statements:
+            place = (statement.file, statement.line)
+            totals[place] = totals.get(place, 0) + statement.seconds
         for (file, number), seconds in totals.items():
             source = linecache.getline(file, number).strip()[:200]
             yield SlowLine(package.name, file_in(package, file), number, source, round(seconds, 2))

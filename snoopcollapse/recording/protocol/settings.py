@@ -1,0 +1,64 @@
+"""The settings that several Julia jobs read. Each field reaches Julia as a file of its name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class UserCode(Struct, frozen=True, kw_only=True):
+    """The packages that a job loads for the user, and the code that it runs after them."""
+
+    # These packages load first, and a recording does not count what they invalidate.
+    preload: Sequence[str] = ()
+    packages: Sequence[str] = ()
+    # The code that was given to -e, and the file that it was read from.
+    code: str | None = None
+    code_file: str | None = None
+    workload: str | None = None
+    workload_file: str | None = None
+    # The workload's `ARGS`. Each has a NUL after it, since an argument can hold a line break.
+    arguments: str | None = None
+    # The folder in which the job runs, if that is not our own working folder.
+    working_folder: str | None = None
+
+
+class RecordingSettings(UserCode, frozen=True, kw_only=True):
+    """The settings of record.jl, script.jl and live.jl, and of the check that comes before them."""
+
+    # This is "process", "juliacall" or "live". The capture says which.
+    engine: str
+    # The seconds that the search for call sites may take.
+    sites: float
+    # Whether to use Julia's log of invalidations at load time, in place of the package images.
+    log: bool
+    # The packages that the user can edit.
+    mine: Sequence[str]
+    # The absolute path of the script that is recorded.
+    script: str | None = None
+    # Whether a script's signatures are collected, for `heal` and `precompile`.
+    traced: bool = False
+    # For an audit, the folder of the package that has a method for each shape of the census.
+    others: Path | None = None
+    # The packages that the engine itself needs in the project.
+    bridge: Sequence[str] = ()
+    # Whether all of the project's dependencies are to be loaded.
+    all_deps: bool = False
+    # Whether the project is our own copy of a folder that the user named.
+    clone: bool = False
+
+
+class DriverSettings(Struct, frozen=True):
+    """The settings of record.jl that depend on the Julia which runs it."""
+
+    # Whether Julia may begin at once if it finds every package precompiled.
+    may_go: bool
+    # Whether to allocate the array that makes full garbage collections rare: see julia/src/internals/heap.jl.
+    ballast: bool
+
+
+class LogFallback(Struct, frozen=True):
+    """The setting that makes a second recording use Julia's log."""
+
+    # Why the package images could not be used.
+    log: str
