@@ -58,7 +58,7 @@ include_part(
     "verdicts",
     "judge/examples.jl",
     "judge/any_machine.jl",
-    "judge/takers.jl",
+    "judge/fallbacks.jl",
     "judge/values.jl",
     "judge/same_code.jl",
     "judge/one_call.jl",

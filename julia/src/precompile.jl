@@ -1,6 +1,6 @@
 # Save a small real recording while precompiling, so that saving a user's compiles nothing.
 
-module Rehearsal
+module PrecompileExample
 struct Holder
     items::Vector{Any}
 end
@@ -11,7 +11,7 @@ counter(n) = (n += 1; () -> n)
 const TABLE = Dict(:a => Any[1, "b"])
 end
 
-function rehearse_judging(mod::Module, method::Method)
+function precompile_judging(mod::Module, method::Method)
     world, examples = Base.get_world_counter(), Examples(mod)
     call = only(example_calls!(examples, method.sig, method, [method], 1))
     names_json(mod), variables_json(method), portable_text(call), varied_calls!(examples, method)
@@ -24,7 +24,7 @@ function rehearse_judging(mod::Module, method::Method)
 end
 
 if ccall(:jl_generating_output, Cint, ()) == 1
-    precompile(Rehearsal.caller, (Rehearsal.Holder,))
+    precompile(PrecompileExample.caller, (PrecompileExample.Holder,))
     mktempdir() do folder
         for (name, text) in (
             "engine" => "julia",
@@ -38,18 +38,18 @@ if ccall(:jl_generating_output, Cint, ()) == 1
             write(joinpath(folder, name), text)
         end
         raw = start()
-        Core.eval(Rehearsal, :(callee(::Int) = 2))
+        Core.eval(PrecompileExample, :(callee(::Int) = 2))
         stop(raw, nothing)
         Base.invokelatest(save_request, folder, raw)
         prepare(folder)
     end
     # What a rehearsal cannot reach: rejected code, and a workload.
-    haskey(UNLOADED, "revival") || precompile(revive!, (Interpreters, Graph))
+    haskey(UNLOADED, "revival") || precompile(validate_in_past_world!, (Interpreters, Graph))
     haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
     if !any(part -> haskey(UNLOADED, part), ("facts", "verdicts", "sites", "standing"))
         precompile(write_facts, (String, Module, UInt))
         precompile(write_observation, (String, Module))
-        rehearse_judging(Rehearsal, only(methods(Rehearsal.counter)))
+        precompile_judging(PrecompileExample, only(methods(PrecompileExample.counter)))
     end
     precompile(add_workload!, (Draft, Graph, String))
     haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))

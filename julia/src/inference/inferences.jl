@@ -21,12 +21,12 @@ dispatch is what it was. Code rejected at load has the world that past_world.jl 
 """
 function Inferences(draft::Draft, graph::Graph)
     worlds, interpreters = IdDict{MethodInstance,UInt}(), Interpreters(is_disposable(draft.request))
-    revived = nothing
+    past_world = nothing
     if any(came_loaded, graph.pieces)
-        revived = @guarded draft.tables.gaps "revival" nothing revive!(interpreters, graph)::Union{Nothing,UInt}
+        past_world = @guarded draft.tables.gaps "revival" nothing validate_in_past_world!(interpreters, graph)::Union{Nothing,UInt}
     end
     for piece in graph.pieces
-        world = came_loaded(piece) ? revived : piece.since
+        world = came_loaded(piece) ? past_world : piece.since
         world === nothing || get!(worlds, piece.instance, world)
     end
     slots = IdDict{MethodInstance,Slot}()

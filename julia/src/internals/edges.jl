@@ -156,10 +156,10 @@ end
 
 "Fill the caches. A few calls take most of the time, so each is left to the thread that meets it first."
 function look_up_calls(reader::EdgeReader, on_two_threads::Bool)
-    takers = SharedCache()
+    first_askers = SharedCache()
     look_up(piece::Piece) =
         each_edge(piece.code::CodeInstance) do kind, edge, targets, open
-            kind !== :global && cache!(takers, edge[], current_task()) === current_task() &&
+            kind !== :global && cache!(first_askers, edge[], current_task()) === current_task() &&
                 breakages!(reader, piece, kind, edge, targets, open)
         end
     with_second_thread(piece -> look_up(piece::Piece), on_two_threads) do ahead

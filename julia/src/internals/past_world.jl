@@ -6,7 +6,7 @@
 # answers that they were compiled with.
 
 "Fill a new world and give its number; or `nothing` where code does not list its calls."
-function revive!(interpreters::Interpreters, graph::Graph)
+function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
     HAS_EDGES || return nothing
     world = next_world()
     next_world()  # so that it is past before anything can run in it

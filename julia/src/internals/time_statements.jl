@@ -68,8 +68,8 @@ let folder = ENV["SNOOPCOLLAPSE_STATEMENTS"]
 
     # All this is compiled now, so that the package is not charged for it.
     Base.invokelatest(report)
-    Base.invokelatest(Base.include_callbacks[end], Main, "rehearsal")
-    include_string(Main, "nothing\nnothing", "rehearsal")
+    Base.invokelatest(Base.include_callbacks[end], Main, "warm-up")
+    include_string(Main, "nothing\nnothing", "warm-up")
     empty!(files), empty!(marks)
     setting_up[] = cpu() - began
 end

@@ -16,11 +16,11 @@ examples_for!(judge::Judge, method::Method) =
     get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
 
 """
-The verdicts on a few calls of one method, up to the first that differs. `takers` gets the code that would
+The verdicts on a few calls of one method, up to the first that differs. `fallbacks` gets the code that would
 run.
 """
 function judge_sample!(
-    takers::Vector{MethodInstance},
+    fallbacks::Vector{MethodInstance},
     judge::Judge,
     examples::Examples,
     method::Method,
@@ -28,13 +28,13 @@ function judge_sample!(
     most::Int
 )
     others = remaining(judge.index, method, gone)
-    fallback = coalesce(taker(others, method.sig), nothing)
+    fallback = coalesce(dispatch_target(others, method.sig), nothing)
     if fallback !== nothing && is_repeated(judge.parsed, others, method, fallback)
         return Verdict[Verdict("same", "The fallback has the same code, and takes all of its calls.", true)]
     end
     found, calls = Verdict[], calls_to_try!(examples, others, gone, method, fallback, most)
     for i in 1:length(calls)
-        verdict = judge_call!(takers, judge, method, others, calls[i])
+        verdict = judge_call!(fallbacks, judge, method, others, calls[i])
         verdict === nothing && continue
         push!(found, verdict)
         verdict.word == "differs" && break
@@ -44,7 +44,7 @@ end
 
 "The gravest verdict on the samples of the `tried` methods."
 function judge_samples!(
-    takers::Vector{MethodInstance},
+    fallbacks::Vector{MethodInstance},
     judge::Judge,
     examples::Examples,
     tried::Vector{Method},
@@ -53,7 +53,7 @@ function judge_samples!(
     worst, judged, untried, working = nothing, Method[], Method[], 0
     for method in tried[1:(length(tried) > MOST_METHODS ? 2 : end)]
         found =
-            judge_sample!(takers, judge, examples, method, gone, max(CALLS_PER_METHOD + 1 - length(tried), 1))
+            judge_sample!(fallbacks, judge, examples, method, gone, max(CALLS_PER_METHOD + 1 - length(tried), 1))
         push!(isempty(found) ? untried : judged, method)
         for verdict in found
             verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, working, verdict.contradicts)
@@ -75,24 +75,24 @@ The verdict on deleting `gone`, the methods that one piece of source defines for
 decides.
 """
 function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Method})
-    tried, takers, examples = joined(causes, gone), MethodInstance[], examples_for!(judge, causes[1])
+    tried, fallbacks, examples = joined(causes, gone), MethodInstance[], examples_for!(judge, causes[1])
     any(is_inner_constructor, tried) &&
         return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
-    sample = judge_samples!(takers, judge, examples, tried, gone)
+    sample = judge_samples!(fallbacks, judge, examples, tried, gone)
     sample.word == "differs" && return sample
     for (methods, instances) in judge.offered
-        reaches(instances, gone) && reaches(takers, methods) &&
+        reaches(instances, gone) && reaches(fallbacks, methods) &&
             return Verdict(
                 "differs",
                 "Without it and " * shown_name(methods[1].name, methods[1]) * ", their fallbacks would call each other."
             )
     end
-    push!(judge.offered, gone => takers)
+    push!(judge.offered, gone => fallbacks)
     sample.word == "same" || return sample
     length(tried) > MOST_METHODS &&
         return Verdict("unknown", "Only 2 of the " * string(length(tried)) * " methods were tried.")
     # What was inferred through one of them would not stay so.
-    reaches(takers, gone) && return Verdict("unknown", "The fallback calls one of these methods.")
+    reaches(fallbacks, gone) && return Verdict("unknown", "The fallback calls one of these methods.")
     return sample.proven ? sample : judge_whole_signatures!(judge, examples, tried, gone, sample)
 end
 
@@ -115,7 +115,7 @@ function judge_whole_signatures!(
             verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, max(agreed, 1))
             verdict.word == "same" ? (agreed += 1) : doubt === nothing && (doubt = verdict)
         end
-        fallback = taker(others, method.sig)
+        fallback = dispatch_target(others, method.sig)
         slower = fallback isa Method && evidence == sample.evidence ? why_slower(method, fallback) : nothing
         slower === nothing || (evidence = "The fallback " * slower * " and may be slower, though " * evidence)
         doubt === nothing || continue
@@ -135,9 +135,9 @@ function judge_whole_signatures!(
 end
 
 "The method to which Julia would send a call of `method` without the `gone` ones, or `nothing`."
-function first_taker(judge::Judge, method::Method, gone::Vector{Method})
+function first_fallback(judge::Judge, method::Method, gone::Vector{Method})
     length(gone) > MOST_METHODS && return nothing
     others = remaining(judge.index, method, gone)
     calls = example_calls!(examples_for!(judge, method), method.sig, method, vcat(others, gone), 1)
-    return isempty(calls) ? nothing : coalesce(taker(others, calls[1]), nothing)
+    return isempty(calls) ? nothing : coalesce(dispatch_target(others, calls[1]), nothing)
 end

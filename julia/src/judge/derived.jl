@@ -38,7 +38,7 @@ function derived_through(judge::Judge, packages::Packages, gone::Vector{Method})
     for method in first(gone, CALLS_PER_METHOD)
         others = remaining(judge.index, method, gone)
         for call in example_calls!(examples_for!(judge, method), method.sig, method, vcat(others, gone), 1)
-            other, boxed = taker(others, call), Ref{Any}(call)
+            other, boxed = dispatch_target(others, call), Ref{Any}(call)
             other isa Method || continue
             old, new = compile_call(judge, method, boxed), compile_call(judge, other, boxed)
             (old === nothing || new === nothing || old.result === Nothing || old.result === Union{}) && continue

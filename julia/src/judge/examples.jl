@@ -197,7 +197,7 @@ function example_calls!(
     calls = Any[]
     for variant in 1:10
         call = length(calls) < most ? example_call!(examples, signature, variant) : nothing
-        call === nothing || any(i -> calls[i] === call, 1:length(calls)) || taker(rivals, call) !== method ||
+        call === nothing || any(i -> calls[i] === call, 1:length(calls)) || dispatch_target(rivals, call) !== method ||
             push!(calls, call)
     end
     # An argument that may be anything may be of another argument's type.
@@ -206,7 +206,7 @@ function example_calls!(
         call = Core.apply_type(Tuple, Any[items[i == to ? from : i] for i in 1:length(items)]...)
         length(calls) < most + 2 && subtype(call, signature) &&
             !any(i -> calls[i] === call, 1:length(calls)) &&
-            taker(rivals, call) === method && push!(calls, call)
+            dispatch_target(rivals, call) === method && push!(calls, call)
     end
     return calls
 end
@@ -255,7 +255,7 @@ function subtype_calls!(
                     ]...
                 )
             end
-            subtype(varied, method.sig) && taker(rivals, varied) === method &&
+            subtype(varied, method.sig) && dispatch_target(rivals, varied) === method &&
                 !any(j -> calls[j] === varied, 1:length(calls)) && push!(calls, varied)
         end
     end

@@ -85,7 +85,7 @@ end
 
 function call_json(@nospecialize(interpreter), interpreters::Interpreters, @nospecialize(call), world::UInt)
     met = something(matching_methods(call, world, -1, true), Method[])
-    method = taker(met, call)
+    method = dispatch_target(met, call)
     code = method isa Method ? compile(interpreter, method, call, world) : nothing
     fields = ["text" => json(call_text(call))]
     code === nothing && return json_object(

@@ -79,7 +79,7 @@ compile_call(judge::Judge, method::Method, call::Base.RefValue{Any}) =
 
 "The verdict for one concrete call, or `nothing` if that call does not work today."
 function judge_call!(
-    takers::Vector{MethodInstance},
+    fallbacks::Vector{MethodInstance},
     judge::Judge,
     method::Method,
     others::Vector{Method},
@@ -87,7 +87,7 @@ function judge_call!(
 )
     old = compile_call(judge, method, Ref{Any}(call))
     (old === nothing || old.result === Union{}) && return nothing
-    text, other = call_text(call), taker(others, call)
+    text, other = call_text(call), dispatch_target(others, call)
     other === nothing && return Verdict("differs", text * " would throw a MethodError.")
     other === missing && return Verdict("differs", text * " would be ambiguous.")
     if !is_loaded_with(other.module, method.module)
@@ -96,7 +96,7 @@ function judge_call!(
     end
     new = compile_call(judge, other, Ref{Any}(call))
     new === nothing && return nothing
-    push!(takers, new.instance)
+    push!(fallbacks, new.instance)
 
     haskey(all_callers([old.instance]), new.instance) &&
         return Verdict("differs", text * " would call itself, and overflow the stack.")

@@ -68,7 +68,7 @@ function subjects_json(
            count(other -> other.name === method.name && other.line == method.line, methods) <=
            4 * MOST_METHODS
             others = remaining(index, method, [method])
-            fallback = taker(others, method.sig)
+            fallback = dispatch_target(others, method.sig)
             repeated =
                 fallback isa Method && is_repeated(parsed, others, method, fallback)
             append!(

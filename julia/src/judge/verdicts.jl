@@ -75,7 +75,7 @@ function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draf
     return json_array([
         json_array(String[row(cause) for cause in causes]), json(found.verdict.word), json(found.verdict.evidence),
         json(found.verdict.proven), json(found.verdict.calls),
-        json_array(String[row(first_taker(judge, cause, found.gone)) for cause in causes]),
+        json_array(String[row(first_fallback(judge, cause, found.gone)) for cause in causes]),
         json(found.derived_through), json(found.verdict.contradicts), row(found.catch_all),
         length(causes) == 1 ? narrowed_method_json!(judge, draft, graph, method) : "null"])
 end

@@ -46,10 +46,10 @@ class Tables:
         self._callers, self._building = trace.callers, set(capture.building)
         self._meets_only = {row.method: row.at for row in capture.overlaps}
         self._verdicts = {method: row for row in capture.verdicts for method in row.methods}
-        self._takers = {
-            method: taker
+        self._fallbacks = {
+            method: fallback_row
             for row in capture.verdicts
-            for method, taker in zip(row.methods, row.takers, strict=False)
+            for method, fallback_row in zip(row.methods, row.takers, strict=False)
         }
         self._unjudged = set(capture.unjudged)
         self._definitions = {row.method: row for row in capture.definitions}
@@ -161,8 +161,8 @@ class Tables:
         if found is None and judged is None and not is_unjudged:
             return None
         found = found or schema.StandingRow("optional", "", None)
-        taker = None if judged is None or judged.proven else self._takers.get(method)
-        fallback = found.fallback if taker is None else taker
+        fallback_row = None if judged is None or judged.proven else self._fallbacks.get(method)
+        fallback = found.fallback if fallback_row is None else fallback_row
         standing = Standing(found.use, found.detail, None if fallback is None else self._method(fallback))
         if judged is None:
             return replace(standing, is_unjudged=is_unjudged)

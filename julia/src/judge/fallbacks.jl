@@ -18,7 +18,7 @@ remaining(index::MethodIndex, method::Method, gone::Vector{Method}) =
     ]
 
 "The method that a concrete call reaches: `nothing` if there is none, and `missing` if the call is ambiguous."
-function taker(methods::Vector{Method}, @nospecialize(call))
+function dispatch_target(methods::Vector{Method}, @nospecialize(call))
     fitting = Method[]
     for method in methods
         subtype(call, method.sig) && push!(fitting, method)
@@ -88,7 +88,7 @@ is_repeated(parsed::Parsed, others::Vector{Method}, method::Method, fallback::Me
 """
 The methods that would take some of the calls of `method`. One that a more specific method hides is left out.
 """
-function possible_takers(others::Vector{Method}, method::Method)
+function possible_fallbacks(others::Vector{Method}, method::Method)
     found = Method[]
     for other in others
         more_specific(other, method) && continue
@@ -118,14 +118,14 @@ function covering_calls!(
     # Where more specific methods take all the common types, other loaded ones may still reach this one.
     start = isempty(calls) ? example_call!(examples, method.sig, 1) : calls[1]
     start === nothing || append!(calls, subtype_calls!(examples, method, today, start, most))
-    for other in possible_takers(others, method)
+    for other in possible_fallbacks(others, method)
         is_met(candidates::Vector{Any}) =
-            findfirst(i -> taker(others, candidates[i]) === other, 1:length(candidates))
+            findfirst(i -> dispatch_target(others, candidates[i]) === other, 1:length(candidates))
         is_met(calls) === nothing || continue
         candidates = example_calls!(examples, intersection(method.sig, other.sig), method, today, 10)
         at = something(
             is_met(candidates),
-            findfirst(i -> taker(others, candidates[i]) === missing, 1:length(candidates)),
+            findfirst(i -> dispatch_target(others, candidates[i]) === missing, 1:length(candidates)),
             0
         )
         at == 0 ? push!(unmet, other) : push!(calls, candidates[at])
