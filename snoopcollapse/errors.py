@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 
 class SnoopCollapseError(Exception):
-    """Something that the user can fix; `hint` says how."""
+    """An error that the user can fix. Its `hint` says how."""
 
     kind: ClassVar[str] = "error"
     exit_code: ClassVar[int] = 2
@@ -14,7 +14,8 @@ class SnoopCollapseError(Exception):
         super().__init__(message, hint)
         self.message = message
         self.hint = hint
-        # Julia's own words. They can quote the user's data, so they go to the terminal and into no result.
+        # These are Julia's own words. They can quote the user's data, so they go to the terminal and into no
+        # result.
         self.said = said
 
     def __str__(self) -> str:
@@ -22,7 +23,7 @@ class SnoopCollapseError(Exception):
 
 
 class InputError(SnoopCollapseError):
-    """Bad usage, or a file that cannot be read or written."""
+    """The command was used wrongly, or a file cannot be read or written."""
 
     kind = "input"
 
@@ -35,7 +36,10 @@ class JuliaError(SnoopCollapseError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C after the load had ended. `report` has what was recorded, and `load("last")` gives it too."""
+    """Ctrl-C was pressed after the load had ended.
+
+    `report` has what was recorded, and `load("last")` gives it too.
+    """
 
     report: Any = None
 

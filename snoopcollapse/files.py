@@ -1,4 +1,4 @@
-"""Where our files live, and writing one without ever leaving half of it."""
+"""Find our own folders, read small files, and write a file without ever leaving half of it."""
 
 import contextlib
 import errno
@@ -16,7 +16,7 @@ from snoopcollapse.errors import InputError
 
 
 def cache_folder(*parts: str) -> Path:
-    """A folder under our cache, created if need be. SNOOPCOLLAPSE_CACHE moves the cache."""
+    """Return a folder under our cache, and create it if need be. SNOOPCOLLAPSE_CACHE moves the cache."""
     import platformdirs
 
     root = os.environ.get("SNOOPCOLLAPSE_CACHE") or platformdirs.user_cache_dir("snoopcollapse", False)
@@ -32,19 +32,22 @@ def cache_folder(*parts: str) -> Path:
 
 
 def bundled(name: str) -> Path:
-    """A folder that the wheel ships inside the package and a checkout holds beside it."""
+    """Return a folder of ours, such as `julia`.
+
+    The wheel ships it inside the package, and a checkout has it beside the package.
+    """
     package = Path(__file__).parent
     installed = package / "bundled" / name
     return installed if installed.is_dir() else package.parent / name
 
 
 def why(error: OSError | ValueError) -> str:
-    """The system's words for a path that it will not take."""
+    """Return the operating system's reason for refusing a path."""
     return getattr(error, "strerror", None) or str(error)
 
 
 def unusable(error: OSError) -> InputError:
-    """For an error of the system that nothing nearer to it has explained."""
+    """Make a message for an error of the operating system that no code nearer to it has explained."""
     hints = {
         errno.ENOSPC: "Free some space on that disk. TMPDIR and SNOOPCOLLAPSE_CACHE move our own files.",
         errno.EACCES: "Check its permissions, and those of its folder.",
@@ -60,12 +63,12 @@ def unusable(error: OSError) -> InputError:
 
 
 def decoded(content: bytes, errors: str = "strict") -> str:
-    """UTF-8, or what a byte-order mark says."""
+    """Decode bytes as UTF-8, unless a byte-order mark says otherwise."""
     return webencodings.decode(content, "utf-8", errors)[0]
 
 
 def read_text(path: Path, hint: str) -> str:
-    """A small file that a person wrote."""
+    """Read a small text file that a person wrote. `hint` is the next step to show if that fails."""
     try:
         with path.open("rb") as stream:
             content = stream.read(2**20 + 1)
@@ -96,7 +99,7 @@ def check_writable(path: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Leave `path` with all of `content`, or as it was."""
+    """Write a file so that it has all of `content`, or else stays as it was."""
     check_writable(path)
     try:
         if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced

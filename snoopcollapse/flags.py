@@ -1,4 +1,4 @@
-"""The options of a recording as flags, for the command line and the cell magic."""
+"""Turn the options of a recording into flags, for the command line and the cell magic."""
 
 import functools
 import inspect
@@ -14,7 +14,7 @@ Command = Callable[..., None]
 
 
 def flag(keyword: str, **changes: Any) -> Any:
-    """An option's annotation for typer. Code may be given in several pieces."""
+    """Return an option's annotation for typer. The flag for code may be given several times."""
     option = DECLARED[keyword]
     described: dict[str, Any] = {"metavar": option.flag.value, "help": option.flag.help} | changes
     type_ = list[str] | None if option.is_list or keyword == "code" else option.type
@@ -22,7 +22,7 @@ def flag(keyword: str, **changes: Any) -> Any:
 
 
 def as_settings(parsed: dict[str, Any]) -> dict[str, Any]:
-    """What typer parsed, as the Python functions take it."""
+    """Convert the values that typer parsed into the keywords that the Python functions take."""
     given = {name: value for name, value in parsed.items() if value not in (None, [])}
     return given | {"code": joined_code(given["code"])} if "code" in given else given
 
@@ -30,9 +30,10 @@ def as_settings(parsed: dict[str, Any]) -> dict[str, Any]:
 def recording_flags(
     keywords: Iterable[str] = DECLARED, /, **changes: dict[str, Any]
 ) -> Callable[[Command], Command]:
-    """Give a command these options in place of its parameter `settings`, which receives them as Python takes them.
+    """Give a command these options as flags. Its parameter `settings` receives their values, as the Python
+    functions take them.
 
-    `changes` has, by keyword, what this command tells typer in place of the declaration.
+    `changes` has, by keyword, what this command tells typer in place of an option's own declaration.
     """
     names = list(keywords)
 

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def _parse(line: str) -> tuple[str, Settings]:
-    """The variable's name, and the options, which are spelled as on the command line."""
+    """Parse the magic's first line into the variable's name and the options, which are spelled as on the command
+    line.
+    """
     import typer
 
     from snoopcollapse.flags import recording_flags

@@ -1,4 +1,4 @@
-"""Small helpers for words, and for keeping text from Julia or users inert."""
+"""Small helpers for wording, and for making sure that text from Julia or users stays only text."""
 
 import os
 import re
@@ -6,19 +6,19 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable
 
-# Controls, line separators, the marks that reorder text, and lone surrogates.
+# This matches control characters, line separators, the marks that reorder text, and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _GENERATED_NUMBER = re.compile(r"(?<=#)(s?)\d+")
 
 
 def inert(text: str) -> str:
-    """One line that a terminal only displays: what it would act on is spelled out."""
+    """Return text as one line that a terminal only displays. The characters that it would act on are spelled out."""
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def shell_words(words: Iterable[str], is_windows: bool = os.name == "nt") -> str:
-    """A command, or a part of one, as it is typed in this system's shell."""
+    """Quote a command, or a part of one, as it is typed in this system's shell."""
     if not is_windows:
         return shlex.join(words)
     # Windows has only double quotes. Inside them a backslash is doubled only before a quote.
@@ -36,7 +36,7 @@ def without_colour(text: str) -> str:
 
 
 def unnumbered(name: str) -> str:
-    """Drop the numbers that Julia gives closures and generated names, which any edit moves."""
+    """Drop the numbers that Julia gives to closures and generated names, since any edit changes them."""
     return _GENERATED_NUMBER.sub(r"\1", name) if "#" in name else name
 
 
@@ -45,7 +45,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def listing(names: list[str] | tuple[str, ...], most: int = 3, noun: str | None = None) -> str:
-    """`A, B and C`, or `A, B and 4 more`."""
+    """Join names as `A, B and C`, or as `A, B and 4 more`."""
     rest = len(names) - most + 1
     shown = (
         list(names) if rest <= 1 else [*names[: most - 1], plural(rest, noun) if noun else f"{rest:,} more"]
@@ -54,7 +54,10 @@ def listing(names: list[str] | tuple[str, ...], most: int = 3, noun: str | None 
 
 
 def near(word: str, known: list[str]) -> str:
-    """A sentence that suggests the known words close to `word`, ending in a space; or nothing."""
+    """Suggest the known words that are close to `word`, in a sentence that ends with a space.
+
+    It is empty if none is close.
+    """
     import difflib
 
     by_lower = {name.lower(): name for name in known}
@@ -63,7 +66,7 @@ def near(word: str, known: list[str]) -> str:
 
 
 def brief(text: str) -> str:
-    """The start of an error from Julia, without its stack trace."""
+    """Return the start of an error from Julia, without its stack trace."""
     lines = [
         line.rstrip()
         for line in without_colour(text).partition("Stacktrace:")[0].splitlines()

@@ -2,12 +2,12 @@
 
 import re
 
-# The releases that the tests run on. A patch release can move Julia's internals too, so no other is trusted.
-# The last is fetched where a machine has no Julia.
+# These are the releases that the tests run on. A patch release can move Julia's internals too, so no other is
+# trusted. The last is fetched where a machine has no Julia.
 TESTED = ("1.9.4", "1.10.4", "1.12.5")
 OLDEST = (1, 9)
 DEFAULT_VERSION = TESTED[-1]
-# What the self-check tries on any other Julia.
+# The self-check tries these abilities on any other Julia.
 ABILITIES = {
     "log": "the invalidation log",
     "graph": "the whole graph",
@@ -27,17 +27,20 @@ def is_tested(version: str) -> bool:
 
 
 def is_within(version: str, wanted: str) -> bool:
-    """As 1.10.4 is within 1.10."""
+    """Return whether a version is within a shorter one, as 1.10.4 is within 1.10."""
     return numbers(version)[: len(numbers(wanted))] == numbers(wanted)
 
 
 def logs_causes(version: str) -> bool:
-    """A version may be given in part, as `1` is."""
+    """Return whether this Julia's log names the causes of invalidations.
+
+    A version may be given in part, such as `1`.
+    """
     return numbers(version) >= OLDEST[: len(numbers(version))]
 
 
 def has_parser(version: str) -> bool:
-    """Whether its parser gives ranges of bytes, which edits need."""
+    """Return whether this Julia's parser gives ranges of bytes, which edits need."""
     return numbers(version) >= (1, 10)
 
 
@@ -50,5 +53,7 @@ def runs_juliacall(version: str) -> bool:
 
 
 def lists_edges(version: str) -> bool:
-    """Whether each CodeInstance lists its edges, and a second log has the code that is rejected at load."""
+    """Return whether each CodeInstance lists its edges in this Julia, and a second log has the code that is
+    rejected at load.
+    """
     return numbers(version) >= (1, 12)

@@ -7,7 +7,9 @@ for file in ("request", "reply", "load", "projects", "manifests")
     include("../shared/$file.jl")
 end
 
-"The oldest minor version of Julia 1 that the `[compat]` of the package in `home` allows, as Pkg reads that."
+"""
+Return the oldest minor version of Julia 1 that the `[compat]` of the package in `home` allows, as Pkg reads that.
+"""
 function oldest_julia(home)
     entry =
         project_file(home) === nothing ? "1" : get(get(read_project(home), "compat", Table()), "julia", "1")

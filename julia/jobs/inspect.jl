@@ -1,4 +1,4 @@
-# Write the facts that `fix` needs about the package `mine`: see src/inference/facts.jl.
+# Write the facts that `fix` needs about the package `name`: see src/inference/facts.jl.
 module SnoopCollapseInspect
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
@@ -9,7 +9,7 @@ attempt() do
     root = Base.require(Base.PkgId(Base.UUID(setting("uuid")), setting("name")))
     early = Base.get_world_counter()
     foreach(load, [listed("preload"); listed("packages")])
-    # The specializations that these make are today's too.
+    # The code and the workload run too, since the specializations that they make also count.
     for name in ("code", "workload")
         setting(name) === nothing || evaluate(setting(name), name, setting(name * "_file"))
     end

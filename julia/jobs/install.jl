@@ -14,7 +14,11 @@ function specification(wanted)
            PackageSpec(; name = String(name), version = String(version))
 end
 
-"Let code load `names`. One that is here as a dependency may be in no registry, so is only listed."
+"""
+Make the packages `names` direct dependencies, so that code can load them.
+
+One that is already here as an indirect dependency may be in no registry, so it is only listed.
+"""
 function expose(names, uuids = Table())
     installed = Dict(info.name => string(uuid) for (uuid, info) in Pkg.dependencies())
     project = isfile(Base.active_project()) ? TOML.parsefile(Base.active_project()) : Table()
@@ -30,7 +34,10 @@ function expose(names, uuids = Table())
     ])
 end
 
-"The manifest may come from another checkout, whose folders this one must not load from."
+"""
+Free the packages that would load from the checkout in `root`. The manifest may come from there, and this checkout
+must not use its folders.
+"""
 function leave(root, sources)
     for (uuid, info) in Pkg.dependencies()
         info.is_tracking_path && is_inside(info.source, root) || continue
@@ -39,8 +46,9 @@ function leave(root, sources)
 end
 
 """
-We have edited the project, and Pkg warns until it has seen that. A manifest that no registry can resolve may
-still load.
+Have Pkg resolve the project, since it warns until it has seen our edits.
+
+A failure is ignored, as a manifest that no registry can resolve may still load.
 """
 function resolve_if_possible()
     try

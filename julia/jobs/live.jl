@@ -1,4 +1,5 @@
-# Live recording for snoopcollapse.snoop(). Python calls these functions; errors go back as text.
+# Record in the Julia that juliacall embeds, for snoopcollapse.snoop(). Python calls these functions, and errors
+# go back as text.
 module SnoopCollapseLive
 include("../shared/interpreted.jl")
 include("../shared/including.jl")
@@ -28,7 +29,7 @@ function reason_for_failing(action)
     end
 end
 
-# What the last cell's code threw.
+# This holds what the last cell's code threw.
 const THROWN = Ref{Any}(nothing)
 
 function evaluate(code)
@@ -42,7 +43,7 @@ function evaluate(code)
     end
 end
 
-"`python_error` is the type of the exception that ended the block, if one did."
+"Write the capture into `folder`. `python_error` is the type of the exception that ended the block, if one did."
 function save_recording(folder, python_error)
     recording, current[] = current[], nothing
     recording.ending[end] =

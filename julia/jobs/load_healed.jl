@@ -1,5 +1,5 @@
-# Load a script's packages as the healed command does, and none of the script. That has `start` precompile its
-# caches.
+# Load a script's packages as the healed command does, and run none of the script. That makes `start` precompile
+# its caches.
 module SnoopCollapseHealed
 include("../shared/interpreted.jl")
 include("../shared/request.jl")

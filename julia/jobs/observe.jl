@@ -1,4 +1,4 @@
-# Write what the package `name` is, as loaded: see src/judge/observe.jl.
+# Describe the package `name` as it is once loaded: see src/judge/observe.jl.
 module SnoopCollapseObserve
 include("../shared/interpreted.jl")
 include("../shared/request.jl")

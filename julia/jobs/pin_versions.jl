@@ -9,13 +9,20 @@ end
 
 table_in(file) = isfile(file) ? TOML.parsefile(file) : Table()
 
-"A preference can be a key or a password, so made.toml has only the checksum of a text."
+"""
+Return a preference's value as made.toml has it. A text has only its checksum, since it can be a key or a
+password.
+"""
 as_noted(value) = value
 as_noted(text::String) = "crc32c:" * string(Base._crc32c(text); base = 16)
 as_noted(values::Vector) = map(as_noted, values)
 as_noted(table::Table) = Table(key => as_noted(value) for (key, value) in table)
 
-"`new`, with what the user has added to or changed in `made`, which is what we wrote before, to give `old`."
+"""
+Merge the user's own changes into the table `new`.
+
+`made` is the table that we wrote before, and `old` is what it has become since.
+"""
 function with_additions(new, old, made)
     merged = Table(new)
     for (key, value) in old
@@ -40,8 +47,8 @@ function pin!(manifest, direct)
 end
 
 """
-A path is written as relative if it moves with the package: it is in `tree`, or the project in `home` names it
-so.
+Make the paths of a manifest relative where they move with the package. That is so if they are in `tree`, or if
+the project in `home` has them as relative.
 """
 function relate!(manifest, target, tree, home)
     named = String[]
@@ -65,8 +72,9 @@ function relate!(manifest, target, tree, home)
 end
 
 """
-With PrecompileTools' workloads switched off, the package would cache nothing. Another environment may be what
-says so.
+Switch PrecompileTools' workloads on in `preferences`, and return whether any was off.
+
+With them off the package would cache nothing, and another environment may be what switches them off.
 """
 function enable_workloads!(preferences, name)
     switches = [

@@ -24,7 +24,10 @@ function package_fields(id::Base.PkgId, source::String, needed, is_extension::Bo
     )
 end
 
-"Rows for `ids` and their dependencies, and for the extensions that those trigger. Also gives what is not there."
+"""
+Return the rows for the packages `ids`, their dependencies, and the extensions that those trigger. Also return the
+names of those that are not installed.
+"""
 function rows_for(ids::Vector{Base.PkgId})
     rows, absent, extensions, seen = Any[], String[], Any[], Set{Base.PkgId}()
     while !isempty(ids)

@@ -13,13 +13,13 @@ include("../shared/load.jl")
 include("../shared/request.jl")
 include("../shared/others.jl")
 
-# The packages that were there before an audit's census.
+# These are the packages that were loaded before an audit's census.
 const LOADED_BEFORE = String[]
 
 const BALLAST = Any[]
 
-# Our own steps would otherwise compile some thirty small methods of Base. Those stay interpreted, which a
-# workload's time could show.
+# Run `action` with Base interpreted. Our own steps would otherwise compile some thirty small methods of Base.
+# Those then stay interpreted, which a workload's time could show, so it is not done before a workload.
 function uncompiled(action)
     setting("workload") === nothing || return action()
     interpret(Base)
@@ -53,7 +53,7 @@ function finish(recording, problem)
     announce("done")
 end
 
-# Whether the packages would load as the project stands, with nothing to resolve or precompile.
+# Return whether the packages would load as the project stands, with nothing to resolve or precompile.
 function is_ready()
     project = Base.active_project()
     project === nothing || !isfile(project) || Base.project_file_manifest_path(project) !== nothing ||
@@ -66,7 +66,8 @@ function is_ready()
     return true
 end
 
-# Where Julia has no compiled code for this question, it must get none that a package could invalidate.
+# Return whether a package is precompiled. Where Julia has no compiled code for that question, it must get none
+# that a package could invalidate.
 function is_cached(id)
     HAS_COMPILED_CACHE_CHECK && return Base.isprecompiled(id)
     interpret(Base)
@@ -77,7 +78,7 @@ function is_cached(id)
     end
 end
 
-# Unless all is ready, another process checks and precompiles the packages, and this one waits.
+# Wait while another process checks and precompiles the packages, unless they are all ready.
 function await_go()
     setting("may_go") !== nothing && is_ready() && return
     announce("check")
@@ -86,7 +87,7 @@ function await_go()
     end
 end
 
-# An audit loads the packages first. What it records is the arrival of the one that stands for all others.
+# Load an audit's packages unrecorded. What it records is the arrival of the package that stands for all others.
 function prepare_audit(code)
     load_all("packages")
     code === nothing || (announce("code"); evaluate(code, "code", setting("code_file")))
@@ -98,12 +99,13 @@ function prepare_audit(code)
 end
 
 function main()
-    # Compiles these functions before the log is on.
+    # These calls get their functions compiled before the log is on.
     close(open(joinpath(folder, "phases"), "a"))
     Base.cumulative_compile_timing(true)
     Base.cumulative_compile_timing(false)
     await_go()
-    # Before the load, so that the full collections which it brings about are those that a load has anyway.
+    # The ballast is allocated before the load, so that the full collections which it brings about are those that
+    # a load has anyway.
     setting("ballast") === nothing || setting("unloadable") !== nothing ||
         uncompiled(() -> push!(BALLAST, ballast()))
     attempt(() -> load_all("preload"))

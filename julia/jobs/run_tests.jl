@@ -11,11 +11,11 @@ include("../shared/relocate.jl")
 
 const SHARED = normpath(Base.source_dir(), "..", "shared")
 
-"What the tests' own process wrote."
+"Return the JSON that the tests' own process wrote to the file `name`, if it did."
 written(name) = setting(name) === nothing ? nothing : Json(setting(name))
 
 attempt() do
-    # Pkg would install all that the project lists, artifacts too.
+    # The project keeps only what the tests need, since Pkg would install all that it lists, artifacts too.
     project, name = TOML.parsefile(Base.active_project()), setting("name")
     copy = joinpath(dirname(Base.active_project()), name)
     needed = test_dependencies(copy)[1]

@@ -11,7 +11,7 @@ include("../shared/replay.jl")
 include("../src/internals/hook.jl")
 include("../src/internals/time_imports.jl")
 
-# Each package's name and the time, before and after the callbacks that Julia runs once it has loaded.
+# This has each package's name and the time, before and after the callbacks that Julia runs once it has loaded.
 const CALLBACKS = Any[]
 note_time(id) = push!(push!(CALLBACKS, id.name), time_ns())
 
@@ -29,7 +29,8 @@ function callback_seconds()
     return seconds
 end
 
-# Leaves the load path as it was for the last package. Gives the seconds, and the packages that were asked for.
+# Load the packages, and return the seconds and the packages that were asked for. The load path stays as it was
+# for the last package.
 function load_all()
     nanoseconds, names, load_path = UInt64(0), String[], copy(LOAD_PATH)
     function timed(load, package)

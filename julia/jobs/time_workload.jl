@@ -19,9 +19,10 @@ function seconds(action)
 end
 
 """
-The quickest of the runs that fit in a second, and of at least one. Lowering the workload, and compiling its top-level
-loops, may take far longer than running it, and are not counted. Julia changes lowered code as it runs it, so each
-run has its own.
+Time the quickest of the workload's runs that fit in a second. There is at least one.
+
+Lowering the workload and compiling its top-level loops may take far longer than running it, and are not counted.
+Julia changes lowered code as it runs it, so each run lowers its own.
 """
 function warm_seconds()
     redirect_stdio(; stdout = devnull, stderr = devnull) do

@@ -1,5 +1,6 @@
-# Whether the package `name` loads from the folder `before`, and from `after`, each in a new project. This runs on the
-# oldest Julia that the package supports, so it shares no code with the other jobs, and keeps to what Julia 1.0 has.
+# Find whether the package `name` loads from the folder `before`, and from `after`, each in a new project. This
+# runs on the oldest Julia that the package supports, so it shares no code with the other jobs, and keeps to what
+# Julia 1.0 has.
 import Pkg
 
 const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")

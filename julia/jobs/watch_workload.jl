@@ -24,7 +24,10 @@ const STARTED_IN = Ref("")
 const CHANGED, METHODS = String[], String[]
 const PRINTED, DISPLAYED = joinpath(folder, "printed"), joinpath(folder, "displayed")
 
-"What every machine has in `ENV`, or what our own processes need there. The package's users have none of the rest."
+"""
+The variables that every machine has in `ENV`, or that our own processes need. The package's users have none of
+the others.
+"""
 const USUAL_VARIABLES = r"^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TMP|TEMP|(DY)?LD_LIBRARY_PATH|SNOOPCOLLAPSE_\w+|=.*)$"i
 
 "The author's variables that the code asked for."
@@ -45,7 +48,7 @@ function methods_of(root::Module)
     return found
 end
 
-"Whether a method belongs to a function, a closure or a type of the module `own`, and so to nobody else's."
+"Return whether a method belongs to a function, a closure or a type of the module `own`, and so to nobody else's."
 function is_private(method::Method, own::Union{Nothing,Module})
     items = Base.unwrap_unionall(method.sig).parameters
     callee = Base.unwrap_unionall(items[items[1] === typeof(Core.kwcall) ? 3 : 1])
@@ -58,7 +61,10 @@ function first_parameter(type)
     return Base.unwrap_unionall(inner isa TypeVar ? inner.ub : inner)
 end
 
-"`home` is the module in which the workload runs: one of its own, or the package itself."
+"""
+Run a workload and note what it does. `home` is the module in which it runs: one of its own, or the package
+itself.
+"""
 function watch(workload, home::Module)
     root = Base.moduleroot(home)
     own = home === root ? nothing : home
@@ -88,7 +94,7 @@ function watch(workload, home::Module)
     end
 end
 
-"The workload's own types that `subtypes` would list among another's."
+"List the workload's own types that `subtypes` would show among those of another module's type."
 function subtypes_in(own::Module)
     found = String[]
     for (mod, name) in globals_in(own)
@@ -100,7 +106,7 @@ function subtypes_in(own::Module)
     return sort!(found)
 end
 
-"`own` is the workload's module, if it has one and ran to its end."
+"Write the reply. `own` is the workload's module, if it has one and ran to its end."
 function report(problem, own::Union{Nothing,Module})
     reply((;
         error = problem === nothing ? nothing : type_of_error(problem),
@@ -115,7 +121,7 @@ function report(problem, own::Union{Nothing,Module})
         has_main = own !== nothing && has_main(own)))
 end
 
-"The workload's file calls this at its end, so no `__init__` runs."
+"Write the reply and exit. The workload's file calls this at its end, so that no `__init__` runs."
 function finish(root::Module)
     name = Symbol(setting("own_module"))
     Base.invokelatest(() -> report(nothing, isdefined(root, name) ? getglobal(root, name) : nothing))

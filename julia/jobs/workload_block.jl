@@ -1,10 +1,10 @@
-# The `example` as the body of a `let` in the package `name`, if its names mean the same there.
+# Write the `example` as the body of a `let` in the package `name`, if its names mean the same there.
 module SnoopCollapseWorkloadBlock
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
 
-"What these stand for depends on where and how the code is run."
+"The names whose meaning depends on where and how the code is run."
 const OF_A_SCRIPT = Symbol.(["@__DIR__", "@__FILE__", "@__MODULE__", "@main", "PROGRAM_FILE", "ARGS", "Main"])
 
 without_lines(code) =

@@ -1,12 +1,13 @@
-# Giving the active project, which is one of ours, what the user's project in `home` would have once it was
-# resolved. Included after manifests.jl. The user's files are only read.
+# Give the active project, which is one of ours, what the user's project in `home` would have once it was
+# resolved. This file is included after manifests.jl. The user's files are only read.
 
 is_package(project) = haskey(project, "name") && haskey(project, "uuid")
 
 """
-The packages that are in no registry, or that the projects in `folders` want from elsewhere: those folders
-themselves, their `[sources]`, and the members of their workspaces that they depend on. Julia before 1.11
-knows none of these, so Pkg is told of each.
+Return the packages that are in no registry, or that the projects in `folders` want from elsewhere.
+
+Those are the folders themselves, their `[sources]`, and the members of their workspaces that they depend on.
+Julia before 1.11 knows none of these, so Pkg has to be told of each.
 """
 function unregistered(folders, wanted = Table())
     paths, repositories = Dict{String,String}(), Dict{String,Pkg.PackageSpec}()
@@ -45,7 +46,10 @@ function unregistered(folders, wanted = Table())
     return collect(values(paths)), collect(values(repositories))
 end
 
-"What `Pkg.test` adds to the package in `home`, and the folder of the project that says so."
+"""
+Return the dependencies that `Pkg.test` adds to the package in `home`, and the folder of the project that lists
+them.
+"""
 function test_dependencies(home)
     tests = joinpath(home, "test")
     project_file(tests) === nothing || return get(read_project(tests), "deps", Table()), [tests]
@@ -75,8 +79,9 @@ function seed_manifest(home, target)
 end
 
 """
-Write the project for `home` and the `others`. Gives the packages to develop, those to add from repositories,
-and all that the user's code may load.
+Write the active project for the user's project in `home` and the `others`.
+
+This returns the packages to develop, those to add from repositories, and all that the user's code may load.
 """
 function start_from(home, others, with_tests)
     target, project = dirname(Base.active_project()), read_project(home)
@@ -97,7 +102,10 @@ function start_from(home, others, with_tests)
     return unregistered([home; test_projects; others], tested)..., deps
 end
 
-"Julia finds a package's preferences only if the project lists it."
+"""
+Add the packages that have preferences to the project's `[extras]`. Julia finds their preferences only if the
+project lists them.
+"""
 function list_preferred()
     file = joinpath(dirname(Base.active_project()), "LocalPreferences.toml")
     isfile(file) || return

@@ -14,7 +14,10 @@ mutable struct Tally
     values::String      # the same with the values, for the terminal
 end
 
-"Whether two values have the same types and contents. Past so `many` parts they are taken to."
+"""
+Return whether two values have the same types and contents. Once `many` parts have been compared, the rest are
+taken to be alike.
+"""
 function is_alike(@nospecialize(a), @nospecialize(b), many::Base.RefValue{Int})
     (a === b || (many[] -= 1) < 0) && return true
     typeof(a) === typeof(b) && !isprimitivetype(typeof(a)) && !(a isa Union{Type,Module,Symbol,String}) ||
@@ -53,7 +56,10 @@ described((returned, value)) =
     returned ? "return $(brief(value))::$(first(string(typeof(value)), 40))" :
     "throw a $(nameof(typeof(value)))"
 
-"A type's parameters can be the user's data, and so can the name of a type of their own."
+"""
+Return the name of a value's type, without its parameters. Those can be the user's data, and so can the name of a
+type in Main.
+"""
 type_name(@nospecialize(value)) =
     Base.moduleroot(parentmodule(typeof(value))) === Main ? "::…" : "::$(nameof(typeof(value)))"
 

@@ -1,13 +1,13 @@
-# Seeing which files some code uses, and keeping it from writing outside the temporary folder.
+# See which files some code uses, and keep it from writing outside the temporary folder.
 
-"What the code did, as a kind and a path or a program."
+"Each access that the code made, as its kind and a path or a program."
 const ACCESSES = Tuple{String,String}[]
 const IS_WATCHING = Ref(false)
 const OWN_NAME = setting("name")
 
 is_under(path, folder) = startswith(joinpath(path, ""), joinpath(abspath(folder), ""))
 
-"Whether every machine that has the package has this file too."
+"Return whether every machine that has the package has this file too."
 function is_installed(path)
     packages = [pkgdir(mod) for (id, mod) in Base.loaded_modules if id.name != OWN_NAME]
     folders = [
@@ -31,7 +31,7 @@ function note_access(kind, name)
     kind == "write" && !is_under(path, tempdir()) && error("a workload may not write $path")
 end
 
-"Put `note_access` in front of Base's ways to a file. Each then goes on as it was before."
+"Put `note_access` in front of each of Base's functions that reach a file. Each then goes on as it did before."
 function watch_files()
     world = Base.get_world_counter()
     as_before(action, arguments...; keywords...) =

@@ -1,9 +1,11 @@
-# Having the kernel keep this thread, and the processes that it starts, from changing files. That holds for C libraries
-# too. It needs Landlock, as Linux 6.2 has it; elsewhere nothing is forbidden. The numbers are those of linux/landlock.h.
+# Have the kernel keep this thread, and the processes that it starts, from changing files. That holds for C
+# libraries too. It needs Landlock, as Linux 6.2 has it; elsewhere nothing is forbidden. The numbers are those of
+# linux/landlock.h.
 
 const WRITING = UInt64(0x7ff2)
 
-# Emptying a file, removing it or moving it. New files can be made, and others added to.
+# These are the rights to empty a file, remove it or move it. Without them new files can still be made, and others
+# added to.
 const DESTROYING = UInt64(0x6030)
 
 function forbid_outside(folders, accesses::UInt64)

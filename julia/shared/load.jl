@@ -1,4 +1,5 @@
-# The recorded code may change where Julia looks for packages and keeps their caches.
+# These are the depots at the start, since the recorded code may change where Julia looks for packages and keeps
+# their caches.
 const DEPOTS = copy(DEPOT_PATH)
 
 const RECORDER_FOLDER = dirname(Base.source_dir())
@@ -51,7 +52,10 @@ function full_recorder()
     end
 end
 
-"Julia throws only that precompiling failed, and prints why. So precompile once more, and keep what it prints."
+"""
+Return why the recorder does not load. Julia throws only that precompiling failed, and prints why. So this
+precompiles once more, and keeps what is printed.
+"""
 function why_unloadable(problem)
     printed = mktemp() do path, output
         try

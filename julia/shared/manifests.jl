@@ -1,4 +1,4 @@
-# Manifests, which Pkg finds, reads and writes for us. Included after request.jl and projects.jl.
+# Find, read and write manifests, through Pkg. This file is included after request.jl and projects.jl.
 
 interpret_base()
 const Pkg = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f")
@@ -7,13 +7,13 @@ for mod in Any[Pkg, Pkg.API, Pkg.Operations, Pkg.Types]  # not the resolver or t
 end
 const PackageSpec = Pkg.PackageSpec
 
-"The project file in `folder`, or `nothing`."
+"Return the project file in `folder`, or `nothing`."
 project_file(folder) = isdir(folder) ? Pkg.Types.projectfile_path(folder; strict = true) : nothing
 
 read_project(folder) = TOML.parsefile(project_file(folder))
 
 """
-A project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made
+Return a project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made
 absolute.
 """
 function environment(project)
@@ -29,14 +29,15 @@ absolute(folder, path) = dirname(joinpath(normpath(folder, path), ""))
 write_manifest(manifest, folder) = Pkg.Types.write_manifest(manifest, joinpath(folder, "Manifest.toml"))
 
 """
-The folders of the other projects of the workspace that `folder` is in. Pkg has workspaces from Julia 1.12 on.
+Return the folders of the other projects in the workspace that `folder` is in. Pkg has workspaces from Julia 1.12
+on.
 """
 function workspace_of(folder)
     env = Pkg.Types.EnvCache(project_file(folder))
     return hasproperty(env, :workspace) ? dirname.(collect(keys(env.workspace))) : String[]
 end
 
-"The entry for the package whose project is `file`. A standard library has no `path`."
+"Return a manifest's entry for the package whose project is `file`. A standard library has no `path`."
 function entry_for(file, path)
     project = Pkg.Types.read_project(file)
     entry = Pkg.Types.PackageEntry(; path)
@@ -47,8 +48,10 @@ function entry_for(file, path)
 end
 
 """
-What this Julia's environments load for `wanted` and for the active project: a table of dependencies, and a
-manifest. The first environment that has a package wins, as it does when loading.
+Return what this Julia's environments load for `wanted` and for the active project, as a table of dependencies and
+a manifest.
+
+The first environment that has a package wins, as it does when loading.
 """
 function as_loaded(wanted)
     known, direct = Dict{Base.UUID,Pkg.Types.PackageEntry}(), Table()
@@ -77,14 +80,17 @@ function as_loaded(wanted)
     return direct, manifest
 end
 
-"Julia finds a package's preferences only if the project lists it."
+"""
+Return the `[extras]` for the indirect dependencies that have preferences. Julia finds those only if the project
+lists the package.
+"""
 listed_for(preferences, manifest, direct) =
     Table(
         entry.name => string(uuid) for
         (uuid, entry) in manifest if haskey(preferences, entry.name) && !haskey(direct, entry.name)
     )
 
-"The packages that the request's code and workload load by themselves."
+"Return the packages that the request's code and workload load by themselves."
 loaded_by_code() = String[
     name for part in ("code", "workload") for
     name in call_recorder(:packages_in, something(setting(part), ""))

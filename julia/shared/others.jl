@@ -1,7 +1,7 @@
-# The package that stands for all those of a census. The setting `others` is its folder.
+# This is the package that stands for all those of a census. The setting `others` is its folder.
 const OTHERS = Base.PkgId("OtherPackages")
 
-"Make it ready to load."
+"Make the census's package ready to load."
 function prepare_others()
     push!(LOAD_PATH, setting("others"))
     # A depot has room for only one cache of a package with no UUID, so each census has a depot of its own.

@@ -1,6 +1,6 @@
-# Reading and writing project files.
+# Read and write project files.
 
-"It is loaded by its UUID, since a load path need not have the standard libraries."
+"Load a standard library by its UUID, since a load path need not have the standard libraries."
 function standard_library(name, uuid)
     push!(LOAD_PATH, "@stdlib")
     try

@@ -1,12 +1,12 @@
-# A copy of a package is in another place than the original, where the relative paths of its projects lead
-# nowhere. Included after clone.jl. Only copies are written.
+# Mend the relative paths in a copy of a package, which lead nowhere from the copy's place. This file is included
+# after clone.jl. Only copies are written.
 
 source_paths(folder) = String[
     absolute(folder, source["path"]) for
     source in values(get(read_project(folder), "sources", Table())) if haskey(source, "path")
 ]
 
-"Whether Pkg would follow the `[sources]` of the project in `folder` into `home`."
+"Return whether Pkg would follow the `[sources]` of the project in `folder` into `home`."
 function leads_to(home, folder, seen = Set{String}())
     (project_file(folder) === nothing || realpath(folder) in seen) && return false
     push!(seen, realpath(folder))
@@ -14,8 +14,10 @@ function leads_to(home, folder, seen = Set{String}())
 end
 
 """
-Where the project that is in `path` is for the tests. `places` starts with the package's own folder and its
-copy. A package beside it that wants the original is copied too.
+Return the folder from which the tests take the project that is in `path`.
+
+`places` starts with the package's own folder and its copy. A package beside it that wants the original is copied
+too.
 """
 function placed!(places, path)
     project_file(path) === nothing && return path
@@ -40,7 +42,7 @@ function repoint!(places, original, copy)
     project, env = read_project(original), environment(project_file(original))
     sources = filter(source -> haskey(source, "path"), collect(values(get(project, "sources", Table()))))
     foreach(source -> source["path"] = placed!(places, absolute(original, source["path"])), sources)
-    # Each is removed first, since it could be a link to the user's.
+    # Each file is removed first, since it could be a link to the user's.
     isempty(sources) || (file = project_file(copy); rm(file); write_table(file, project))
     (isfile(env.manifest_file) && samefile(dirname(env.manifest_file), original)) || return
     foreach(
@@ -61,8 +63,8 @@ function relocate(original, copy)
     repoint!(places, original, copy)
     tested, test_projects = test_dependencies(original)
     foreach(folder -> placed!(places, folder), test_projects)
-    # Those of a package that Pkg installed from a larger repository lead nowhere: then the registry is to
-    # choose.
+    # The paths of a package that Pkg installed from a larger repository lead nowhere. The registry then chooses
+    # its dependencies.
     all(isdir, reduce(vcat, source_paths.([original; test_projects]))) || return
     paths, repositories = unregistered([original; test_projects], tested)
     present = collect(values(environment(Base.active_project()).manifest))

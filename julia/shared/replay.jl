@@ -1,6 +1,6 @@
-# For the scripts that load a user's script's packages again.
+# This file is for the jobs that load the packages of a user's script again.
 include("../templates/loads.jl")
 
-"By name, as `using` does: only then does Julia remember what it has looked up."
+"Load a package by its name if possible, as `using` does. Only then does Julia remember what it has looked up."
 load_as_script(id) =
     Base.identify_package(id.name) == id ? Base.require(Main, Symbol(id.name)) : Base.require(id)

@@ -1,4 +1,4 @@
-# A job's reply. snoopcollapse/recording/protocol/jobs.py has the type of each.
+# Write a job's reply. snoopcollapse/recording/protocol/jobs.py has the type of each.
 include("../src/capture/json.jl")
 
 "Text that is JSON already."

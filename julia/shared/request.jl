@@ -1,9 +1,10 @@
-# The request that a job serves: a folder with one file for each setting, which also receives the reply.
+# Read the request that a job serves. It is a folder with one file for each setting, and it also receives the
+# reply.
 const folder = pop!(ENV, "SNOOPCOLLAPSE_REQUEST")
 
 setting(name) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing
 
-# `readlines` would have to be compiled first.
+# Read a setting that is a list. This avoids `readlines`, which would have to be compiled first.
 function listed(name)
     io, lines = open(joinpath(folder, name)), String[]
     while !eof(io)
@@ -13,10 +14,10 @@ function listed(name)
     return lines
 end
 
-# The workload's own arguments, each with a NUL after it.
+# These are the workload's own arguments, each with a NUL after it.
 setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])
 
-# Where the workload starts, if that is not where we do.
+# The workload may start in another folder than we do.
 setting("working_folder") === nothing || cd(setting("working_folder"))
 
 # After a script's one run, packages load again only in a copy of its working folder, and can destroy no file
@@ -36,14 +37,15 @@ load(name) = Core.eval(Main, Expr(:using, Expr(:., Symbol(name))))
 # twice takes far less time so. Unlike --compile=min, this does not reach the processes that a job starts.
 interpret(mod, on = true) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)
 
-# Only for when no code of the user's is left to run or to time.
+# Have Julia interpret Base. Call this only when no code of the user's is left to run or to time.
 function interpret_base()
     for mod in Any[Base, Base.Broadcast, Base.Iterators, Base.Filesystem, Base.Sort, Base.Docs]
         interpret(mod)
     end
 end
 
-# The type of an error, which may be saved. Its message can quote the user's data, and so can the name of a type of theirs.
+# Describe an error by its type, which may be saved. Its message can quote the user's data, and so can the name of
+# a type of theirs.
 function type_of_error(problem)
     (problem isa LoadError || problem isa InitError) && return type_of_error(problem.error)
     is_own = Base.moduleroot(parentmodule(typeof(problem))) === Main

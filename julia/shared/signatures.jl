@@ -1,8 +1,8 @@
-# The signatures that this process has compiled, and that a package could precompile.
+# Collect the signatures that this process has compiled, and that a package could precompile.
 #
-# --trace-compile names only where a call entered the compiler. That leaves out what a top-level loop
-# calls, and what a function of the workload's own calls, which no other process has. So all code that
-# the workload made is added.
+# --trace-compile names only the calls that entered the compiler. That leaves out what a top-level loop calls, and
+# what a function of the workload's own calls, which no other process has. So all code that the workload made is
+# added.
 module Signatures
 include("interpreted.jl")
 include("../src/internals/method_tables.jl")
@@ -15,7 +15,7 @@ function note_native!(found, @nospecialize(instance))
     end
 end
 
-"The instances that have valid machine code."
+"Return the method instances that have valid machine code."
 function native()
     found = Any[]
     each_method() do method
@@ -27,7 +27,7 @@ function native()
     return found
 end
 
-"The signatures of the instances that have got machine code since `before`."
+"Return the signatures of the instances that have got machine code since `before`."
 function made_since(before)
     old = Base.IdSet{Any}(before)
     return Any[instance.specTypes for instance in native() if !(instance in old)]

@@ -1,5 +1,5 @@
-# Stands in for a package's test/runtests.jl. It runs that file inside one test set, so that a failure does
-# not end the run, and writes down each test that did not pass.
+# This file stands in for a package's test/runtests.jl. It runs that file inside one test set, so that a failure
+# does not end the run, and writes down each test that did not pass.
 module SnoopCollapseSuite
 
 include("../src/record/evaluate.jl")
@@ -10,7 +10,10 @@ const Test = standard_library("Test", "8dfed614-e22c-5e08-85e1-65c5234f0b40")
 
 one_line(text) = join(split(string(text)), " ")
 
-"An error outside any `@test` skips the rest of its test set."
+"""
+Add the failures in a test set to `found`. An error outside any `@test` is noted as having stopped the rest of its
+set.
+"""
 function failures!(found, set, path)
     for result in set.results
         if result isa Test.AbstractTestSet

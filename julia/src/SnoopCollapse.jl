@@ -11,7 +11,7 @@ closure never captures a type: Julia would compile it anew for each one.
 """
 module SnoopCollapse
 
-# What a package invalidates all the same is then quick to compile again.
+# With a low optimization level, what a package invalidates here all the same is quick to compile again.
 Base.Experimental.@optlevel 1
 
 using Core: CodeInstance, MethodInstance

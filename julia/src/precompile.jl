@@ -43,7 +43,8 @@ if ccall(:jl_generating_output, Cint, ()) == 1
         Base.invokelatest(save_request, folder, raw)
         prepare(folder)
     end
-    # What a rehearsal cannot reach: rejected code, and a workload.
+    # The example cannot reach the code for rejected code and for a workload, so that is precompiled by its
+    # signatures.
     haskey(UNLOADED, "revival") || precompile(validate_in_past_world!, (Interpreters, Graph))
     haskey(UNLOADED, "ranges") || precompile(building_places, (Parsed, Package))
     if !any(part -> haskey(UNLOADED, part), ("facts", "verdicts", "sites", "standing"))

@@ -1,5 +1,5 @@
-# The recorder for a Julia in which the SnoopCollapse package does not load. It needs only the invalidation log,
-# and is never precompiled. Its captures have the trees, and none of what the later stages add.
+# This is the recorder for a Julia in which the SnoopCollapse package does not load. It needs only the
+# invalidation log, and is never precompiled. Its captures have the trees, and none of what the later stages add.
 module SnoopCollapse
 
 Base.Experimental.@optlevel 0

@@ -1,1 +1,3 @@
-"""From a trace to a report: the graph, the collapse, blame, fixes and differences."""
+"""This package turns a trace into a report: it builds the graph, collapses causes into groups, plans edits and
+compares reports.
+"""

@@ -1,7 +1,8 @@
-"""The report: plain, immutable and flat. It is the JSON output, and its JSON Schema, as it stands.
+"""The types of the report. They are plain, immutable and flat, and they are the JSON output and its schema as they
+stand.
 
-Numbers in `causes`, `also_matching`, `dependents`, `callers` and `method` are positions in the
-report's tables.
+The numbers in `causes`, `also_matching`, `dependents`, `callers` and `method` are positions in the report's
+tables.
 """
 
 from typing import Final, Literal
@@ -49,22 +50,22 @@ BlameKind = Literal["piracy", "overwrite", "redefinition", "late_method", "undef
 
 
 class Package(Struct, frozen=True):
-    """If it was `studied`, all the calls at which it could act were searched for. A `developed` one is not Pkg's copy.
-
-    Its `folder` is given from the one in which the recording was made.
-    """
+    """A package that was loaded."""
 
     name: str
     kind: PackageKind
     version: str | None
     uuid: str | None = None
+    # Whether the recorder searched for all the calls at which this package could be edited.
     studied: bool | None = None
+    # Whether it is dev'ed, and so not the copy that Pkg installed.
     developed: bool = False
+    # Its folder, as a path from the folder in which the recording was made.
     folder: str | None = None
 
 
 class Method(Struct, frozen=True, gc=False):
-    """It is `building` if its package calls it only while precompiling."""
+    """A method that has invalidated code, or that is a cause's fallback."""
 
     name: str
     module: str
@@ -72,24 +73,26 @@ class Method(Struct, frozen=True, gc=False):
     file: str
     line: int
     signature: str
+    # Whether its package calls it only while precompiling.
     building: bool = False
     # The names of the arguments. One is empty if the author gave it none, and an older capture has none at all.
     arguments: tuple[str, ...] = ()
 
 
 class Standing(Struct, frozen=True, gc=False):
-    """What a cause is good for, and the method that would take its calls.
+    """What Julia found out about deleting a cause."""
 
-    The `verdict` is on deleting it, and null if Julia was not asked. A `proven` one holds for any argument, and any
-    other `same` for so many `calls`.
-    """
-
+    # What the method is for, such as an interface or a copy of its fallback.
     use: Use
     detail: str
+    # The method that would take its calls.
     fallback: Method | None
+    # The verdict on deleting it. This is null if Julia was not asked.
     verdict: Verdict | None = None
     evidence: str = ""
+    # Whether the verdict holds for any argument.
     proven: bool = False
+    # For a verdict of `same` that is not proven, the number of calls that were compared.
     calls: int = 0
     # A function whose method in the same package the fallback calls.
     derived_through: str | None = None
@@ -104,11 +107,10 @@ class Standing(Struct, frozen=True, gc=False):
 
 
 class Cause(Struct, frozen=True, gc=False):
-    """A method inserted, overwritten or deleted, or a binding changed (which has no file).
+    """A method that was inserted, overwritten or deleted, or a binding that was changed.
 
-    A binding with no name stands for all the names that were looked up in its module, and are undefined there.
-
-    Any one of `owners`, which are packages and their types and functions, would make `piracy` none if it were its own.
+    A binding has no file. A binding with no name stands for all the names that were looked up in its module and
+    are undefined there.
     """
 
     kind: CauseKind
@@ -124,23 +126,25 @@ class Cause(Struct, frozen=True, gc=False):
     standing: Standing | None = None
     meets_only: Nowhere | None = None
     world: int = 0
+    # The packages, types and functions in its signature. The method is no piracy for a package that owns any one
+    # of them.
     owners: tuple[str, ...] = ()
     name_source: NameSource | None = None
     arguments: tuple[str, ...] = ()
 
 
 class Instance(Struct, frozen=True, gc=False):
-    """A method instance. `lost` is 1, or 0 for a link that had never been compiled, or more for unnamed callers.
-
-    It is recompiled when the load ends if it was `healed_by` a package whose image has a new copy.
-    """
+    """A method instance that was invalidated, or through which an invalidation passed."""
 
     method: int | None
     signature: str
+    # This is 1 for invalidated code, 0 for an instance that had never been compiled, and more where it stands for
+    # unnamed callers.
     lost: int
     compiled_by: str | None
     callers: tuple[int, ...]
     recompile_seconds: float | None
+    # The package whose image has a new copy of it, so that it is compiled again when the load ends.
     healed_by: str | None = None
     # The positions of the arguments whose types are abstract. The function itself is at 0.
     abstract: tuple[int, ...] = ()
@@ -149,10 +153,11 @@ class Instance(Struct, frozen=True, gc=False):
 
 
 class Place(Struct, frozen=True):
-    """A source line. `file` is relative to the package, or `@Other/path` inside another."""
+    """A source line."""
 
     package: str
     function: str
+    # The path from the package's folder. A file of another package is written as `@Other/path`.
     file: str
     line: int
     source: str | None
@@ -160,7 +165,7 @@ class Place(Struct, frozen=True):
 
 
 class Reason(Struct, frozen=True):
-    """Why a value is abstract, and the remedy."""
+    """Why a value is abstract, and what to do about it."""
 
     kind: ReasonKind
     subject: str
@@ -172,24 +177,25 @@ class Reason(Struct, frozen=True):
 
 
 class Site(Struct, frozen=True):
-    """A line that makes the broken call. `reason` stays within its method, and `origin` is where the value begins.
-
-    `call` is what the line calls, as inferred, and `methods` how many methods that met.
-    """
+    """A source line that makes a call which was invalidated."""
 
     dependent: int
     at: Place
     argument: int | None
     inferred: str | None
+    # Why the argument is abstract, as far as the calling method shows.
     reason: Reason | None
+    # Where the abstract value begins, which may be in another method.
     origin: Reason | None
+    # The call as Julia inferred it.
     call: str | None = None
+    # How many methods that call matched.
     methods: int | None = None
     narrowed: Narrowed | None = None
 
 
 class Edge(Struct, frozen=True):
-    """The call that stopped being valid, and its direct dependents."""
+    """A call that stopped being valid, with the method instances that make it."""
 
     kind: EdgeKind
     call: str
@@ -199,16 +205,20 @@ class Edge(Struct, frozen=True):
 
 
 class Victim(Struct, frozen=True):
-    """The owner of some of a group's direct dependents, and the package that compiled them if another."""
+    """A package that owns some of a group's direct dependents."""
 
     package: str
     kind: PackageKind
+    # The package that compiled them, if that is another one.
     compiled_by: str | None
     dependents: int
 
 
 class GeneratedMethods(Struct, frozen=True):
-    """Many methods generated from few source lines; `file` and `line` are the busiest one's."""
+    """Many methods that a few source lines generate.
+
+    `file` and `line` are those of the line that generates the most.
+    """
 
     package: str
     methods: int
@@ -218,7 +228,7 @@ class GeneratedMethods(Struct, frozen=True):
 
 
 class Hole(Struct, frozen=True):
-    """Places in a pattern that vary together. Each item of `values` has a text for each of the `names`."""
+    """Some places in a pattern that vary together. Each item of `values` has one text for each of the `names`."""
 
     names: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]
@@ -238,11 +248,7 @@ class Pattern(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """Edges with exactly the same causes. `recompile_seconds` is null without a workload.
-
-    It is `on_purpose` if most of the invalidated code is recompiled, and the package of its causes either
-    compiled that itself or offers nothing else.
-    """
+    """The invalidated calls that have exactly the same causes."""
 
     id: str
     rank: int
@@ -254,8 +260,11 @@ class Group(Struct, frozen=True):
     edges: tuple[Edge, ...]
     victims: tuple[Victim, ...]
     flood: GeneratedMethods | None
+    # Its share of the time that the workload spent on compiling again. This is null without a workload.
     recompile_seconds: float | None
     healed: int = 0
+    # Whether the invalidation is the point of the package that causes it. Most of the code is then recompiled,
+    # and that package either compiled it or offers nothing else.
     on_purpose: bool = False
     # The signatures of `causes`. Only the JSON of `show` and of `--top` has them.
     patterns: tuple[Pattern, ...] = ()
@@ -264,8 +273,9 @@ class Group(Struct, frozen=True):
 
 
 class Fix(Struct, frozen=True):
-    """A line worth changing. Kind "method": the call was not found, so `at` is its method's line."""
+    """A line that is worth changing."""
 
+    # "method" means that the call was not found, so that `at` is the line of its method.
     kind: Literal["call", "method", "piracy", "overwrite"]
     at: Place
     call: str
@@ -276,7 +286,7 @@ class Fix(Struct, frozen=True):
 
 
 class Flow(Struct, frozen=True):
-    """How much of the code that `victim` owns or compiled was invalidated to causes in `cause`."""
+    """How much of the code that the package `victim` owns or compiled was invalidated by the package `cause`."""
 
     cause: str
     victim: str
@@ -284,40 +294,41 @@ class Flow(Struct, frozen=True):
 
 
 class Piece(Struct, frozen=True, gc=False):
-    """One piece of an instance's code. If it is not `lost`, it only carries a loss on to its `callers`.
-
-    No call at run time ends in an `abstract` one: it was compiled only for its callers. `world` is its last
-    valid one, or the one in which it was loaded. Its `unchecked` callers go down with it only if it is
-    valid when it loads and is dropped later: Julia does not follow their calls when it verifies them.
-    """
+    """One `CodeInstance` that cannot be used. A method instance can have several."""
 
     instance: int
+    # If this is false, it holds no code, and only passes an invalidation on to its `callers`.
     lost: bool
     fate: Fate
     compile_seconds: float | None
     callers: tuple[int, ...]
+    # Whether its arguments are abstract. No call at run time ends in such code: it was compiled only for its
+    # callers.
     abstract: bool = False
+    # The last world in which it was valid, or the one in which it was loaded.
     world: int = 0
+    # The callers whose calls Julia does not follow when it verifies their image. They are invalidated only if
+    # this code is valid when it loads, and is invalidated later.
     unchecked: tuple[int, ...] = ()
-    # If nothing calls it, the pieces for whose calls Julia compiled it before it gave up on them.
+    # If nothing calls it, these are the `pieces` for whose calls Julia compiled it before it gave up on those
+    # calls.
     compiled_for: tuple[int, ...] = ()
 
 
 class BrokenCall(Struct, frozen=True, gc=False):
-    """A call that a piece makes. It stays broken while any cause in `cause_sets[causes]` remains.
+    """A call that a cause matches. It stays invalidated while any cause in `cause_sets[causes]` remains."""
 
-    The `vacuous` ones among them would not match it if they were narrowed, as those do that meet it only at `()`.
-    """
-
+    # The position of the code that makes the call, in the graph's `pieces`.
     piece: int
     call: str
     causes: int
+    # The causes that would not match the call if they were narrowed, such as those that match it only for `()`.
     vacuous: tuple[int, ...] = ()
     sites: tuple[int, ...] = ()
 
 
 class Link(Struct, frozen=True, gc=False):
-    """The lines at which one instance calls another."""
+    """The source lines at which one method instance calls another."""
 
     caller: int
     callee: int
@@ -325,8 +336,10 @@ class Link(Struct, frozen=True, gc=False):
 
 
 class Graph(Struct, frozen=True):
-    """Every path to every loss if it is `whole`. If not, savings that are computed from it are upper bounds."""
+    """The invalidated code, and the calls through which it was invalidated."""
 
+    # Whether the graph has every path to every invalidation. If it has not, the savings that come from it are
+    # upper bounds.
     whole: bool = False
     pieces: tuple[Piece, ...] = ()
     calls: tuple[BrokenCall, ...] = ()
@@ -336,14 +349,14 @@ class Graph(Struct, frozen=True):
 
 
 class Judged(Struct, frozen=True, kw_only=True):
-    """Whether the program does the same after an edit. `evidence` says what was checked, or what to compare.
-
-    A `same` is `proved` for any argument, and for speed, or else holds for the `compared_calls`: 0 if they were not counted.
-    """
+    """A verdict on whether the program does the same after an edit."""
 
     verdict: Verdict = "unknown"
+    # What was checked, or what the user should compare.
     evidence: str = ""
+    # Whether a verdict of `same` holds for any argument, and for speed.
     proved: bool = False
+    # For any other `same`, the number of calls that were compared. It is 0 if they were not counted.
     compared_calls: int = 0
     # How many poorly inferred calls Julia inferred again with the edit in place, and found no longer invalidated.
     checked_calls: int = 0
@@ -357,57 +370,67 @@ class ChangedLines(Struct, frozen=True):
 
 
 class Edit(Judged, frozen=True):
-    """A change at one place. `about` says what is there.
-
-    It is to the code that was invalidated, and then cuts `calls`; or to a cause; or to a package's dependencies.
-    """
+    """A change to the source at one place."""
 
     at: Place
+    # An edit to a "victim" changes code that was invalidated, one to a "cause" changes a new method, and one to a
+    # "dependency" changes what a package loads.
     side: Literal["victim", "cause", "dependency"]
     remedy: str
     advice: str
+    # What is at that place now.
     about: str
+    # The poorly inferred calls that the edit mends.
     calls: tuple[Site, ...]
     # It is null where the edit is not known to the letter.
     change: ChangedLines | None = None
 
 
 class Cuts(Struct, frozen=True):
-    """What a step takes out of the graph: causes, their vacuous part, broken calls, and (caller, callee) pieces."""
+    """What a step takes out of the graph."""
 
+    # The positions of the causes that it deletes.
     deleted: tuple[int, ...]
+    # The positions of the causes that it narrows, so that they no longer match the calls which list them as
+    # `vacuous`.
     narrowed: tuple[int, ...]
+    # The positions of the graph's calls that it removes.
     calls: tuple[int, ...]
+    # The calls between `pieces` that it removes, each as a caller and a callee.
     links: tuple[tuple[int, int], ...]
 
 
 class Step(Edit, frozen=True, kw_only=True):
-    """An edit, with those that it helps only together with, and what that adds to the steps before it.
+    """One step of the plan: an edit, and what it saves beyond the steps before it.
 
-    `saves` is an upper bound unless `exact`. `seconds` is what the workload gets back, and
-    `compile_seconds` what the saved code once took to compile. Users do not run `unused` of it.
-    With `or_more`, the edit may also stop Julia from compiling invalidated code that nothing calls.
-    `saves_alone` is what it saves with no step before it. The verdict is that of its most doubtful edit.
-    In an audit, `triggers` are the packages that would invalidate what it saves, the worst first.
-    `saved` has the positions of the instances that it saves.
+    The verdict is that of the step's most doubtful edit.
     """
 
     saves: int
+    # If this is false, `saves` is an upper bound.
     exact: bool
+    # Whether the edit may also stop Julia from compiling invalidated code that nothing calls.
     or_more: bool
+    # The seconds that the workload gets back.
     seconds: float | None
+    # The seconds that the saved code once took to compile.
     compile_seconds: float | None
+    # How many of the saved instances are code that users do not run.
     unused: int
     why_unused: Literal["precompiling", "compiler"] | None
+    # The other edits, without which this one does not help.
     also: tuple[Edit, ...]
     groups: tuple[str, ...]
     cuts: Cuts
+    # What it saves with no step before it.
     saves_alone: int = 0
+    # In an audit, the packages that would invalidate what it saves. The worst comes first.
     triggers: tuple[str, ...] = ()
+    # The positions of the instances that it saves.
     saved: tuple[int, ...] = ()
     # Its place in the whole plan, from 1, which a filter leaves as it is.
     number: int = 0
-    # What loading the packages gets back.
+    # The seconds that loading the packages gets back.
     load_seconds: float = 0
 
 
@@ -423,28 +446,29 @@ class KeptMethod(Struct, frozen=True):
 
 
 class Outlook(Struct, frozen=True):
-    """Whose plan it is, what it saves in all, and how much no edit in `mine` can save.
+    """The totals of the plan, and what it leaves."""
 
-    `needed` names the functions whose methods in `mine` are causes, and without which a call would break.
-    Where `mine` has no step, `dependency` has the first that another package could take.
-    `own_lost` of the invalidated instances are of a method in `mine`, or were precompiled by it.
-    """
-
+    # The packages that the plan is for.
     mine: tuple[str, ...] = ()
+    # How many method instances all the steps save.
     planned: int = 0
+    # How many method instances no edit in `mine` can save.
     upstream: int = 0
+    # The functions whose methods in `mine` are causes, and without which a call would break.
     needed: tuple[str, ...] = ()
     unstudied: tuple[str, ...] = ()
+    # If `mine` has no step, the first step that another package could take.
     dependency: tuple[Step, ...] = ()
+    # How many invalidated instances are of a method in `mine`, or were precompiled by `mine`.
     own_lost: int = 0
-    # The first few, those that invalidate most first.
+    # The first few methods of `mine` that have no step. Those that invalidate most come first.
     kept: tuple[KeptMethod, ...] = ()
     # How many of the definitions in `mine` there was no time to judge.
     unjudged: int = 0
 
 
 class Family(Struct, frozen=True):
-    """Groups whose causes one loop generates. `lost` counts each instance once."""
+    """The groups whose causes one loop generates. `lost` counts each method instance once."""
 
     id: str
     lost: int
@@ -454,36 +478,37 @@ class Family(Struct, frozen=True):
 
 
 class Workload(Struct, frozen=True):
-    """`seconds` is the invalidated instances' share; the two after it are Julia's own timers."""
+    """What the workload spent on compiling invalidated code again."""
 
     code: str
     error: str | None
     recompiled: int
+    # The time that went on the invalidated instances.
     seconds: float
+    # This and the next field are Julia's own timers.
     julia_compile_seconds: float
     julia_recompile_seconds: float
 
 
 class Summary(Struct, frozen=True):
-    """`without_code` counts the further instances that the log names but that had never been compiled.
-
-    `healed` of the invalidated ones are recompiled when the load ends.
-    """
+    """The totals of a report."""
 
     lost: int
     causes: int
     groups: int
     unattributed: int
+    # How many more instances the log names that had never been compiled.
     without_code: int
     exact: bool
     partial: bool
+    # How many of the invalidated instances are recompiled when the load ends.
     healed: int = 0
     # How long Julia took to compile invalidated code again while the packages loaded.
     load_seconds: float = 0
 
     @property
     def left(self) -> int:
-        """What is invalidated and not recompiled."""
+        """The number of method instances that are invalidated and not recompiled."""
         return self.lost - self.healed
 
 
@@ -500,67 +525,71 @@ class Time(Struct, frozen=True):
 
 
 class FirstCall(Struct, frozen=True):
-    """A method, with all that was compiled for its `copies`, and `why` it was not cached if that shows.
-
-    `examples` are the parts in which the copies differ. It was `reached_from` a line of the user's. Its `cure` `saves` so much.
-    """
+    """A method that was compiled for the first time, with all that was compiled for it."""
 
     call: str
     seconds: float
+    # Why it was not cached, if that shows.
     why: str | None
     at: Place | None = None
+    # The user's line that led to the call.
     reached_from: Place | None = None
+    # How many specializations of it were compiled.
     copies: int = 1
     differ_in: CopyKind | None = None
+    # Some of the parts in which those specializations differ.
     examples: tuple[str, ...] = ()
     cure: CureKind | None = None
+    # The seconds that its `cure` saves.
     saves: float = 0
 
 
 class FirstCompile(Struct, frozen=True):
-    """The first-time compiling that calls into one package set off. `calls` has the costliest, and there are so many `more`."""
+    """The first-time compiling that calls into one package set off."""
 
     package: str
     seconds: float
+    # The calls that cost most.
     calls: tuple[FirstCall, ...]
+    # How many further calls there are.
     more: int = 0
 
 
 class Cure(Struct, frozen=True):
-    """A change to a package, or to the project, that `saves` so many seconds at each start. `lines` are the others to change."""
+    """A change to a package, or to the project, that makes each start quicker."""
 
     kind: CureKind
     package: str
     at: Place | None
     finding: str
     advice: str
+    # The seconds that it saves at each start.
     saves: float
+    # The other lines that have to change with the one `at`.
     lines: tuple[Place, ...] = ()
-    # Doing without a dependency that is in use, for little gain. Only the whole list has it.
+    # Whether this is doing without a dependency that is in use, for little gain. Only the whole list has such a
+    # change.
     is_minor: bool = False
 
 
 class NextCommand(Struct, frozen=True):
-    """What to run next, and the most that it can save at each start.
-
-    If it `needs_arguments`, the script's own go after a `--`. They are not kept, since they can hold secrets.
-    """
+    """The command to run next, and the most seconds that it can save at each start."""
 
     command: tuple[str, ...]
     seconds: float | None
+    # Whether the script's own arguments go after a `--`. They are not kept, since they can hold secrets.
     needs_arguments: bool = False
 
 
 class Breakdown(Struct, frozen=True):
-    """The parts of `time`, opened up. `precompiled` has Julia's reason for each package that had to precompile first.
-
-    If `load_is_recorded`, the load's time is that of the recording, and so too long.
-    """
+    """The details behind the six parts of `time`."""
 
     script: str | None
+    # Whether the load's time is that of the recording, and so too long.
     load_is_recorded: bool
     loads: tuple[Load, ...]
     first_compile: tuple[FirstCompile, ...]
+    # Julia's reason for each package that had to precompile first.
     precompiled: dict[str, str]
     next: NextCommand | None
     cures: tuple[Cure, ...] = ()
@@ -569,20 +598,21 @@ class Breakdown(Struct, frozen=True):
 
 
 class Census(Struct, frozen=True):
-    """What an audit is against. `sources` are its `packages`, and then the standard libraries that they load.
-
-    `triggers` has, for each cause, the positions of the sources that have such a method, and `exposure` how much
-    each would invalidate. `precompiled` counts the audited packages' method instances, and `peers` is the census's `harm`.
-    """
+    """The packages that an audit is against, and what they would invalidate."""
 
     packages: tuple[str, ...]
     versions: tuple[str, ...]
     digest: str
+    # The `packages`, and then the standard libraries that they load.
     sources: tuple[str, ...]
+    # For each cause, the positions of the sources that have such a method.
     triggers: tuple[tuple[int, ...], ...]
+    # How many method instances each source would invalidate.
     exposure: dict[str, int]
+    # How many method instances each audited package has precompiled.
     precompiled: dict[str, int]
     harm: OwnHarm | None
+    # The `harm` of each package in the census, for comparison.
     peers: dict[str, int]
 
 
@@ -591,10 +621,11 @@ class Timed(Struct, frozen=True, kw_only=True):
 
 
 class Brief(Timed, frozen=True):
-    """The summary-only form of a report. `unfiltered` is the whole run's summary, after a filter."""
+    """The summary of a report, without its tables."""
 
     schema_version: int
     summary: Summary
+    # After a filter, the summary of the whole recording.
     unfiltered: Summary | None
     warnings: tuple[str, ...]
     run: Run
@@ -602,7 +633,7 @@ class Brief(Timed, frozen=True):
 
 
 class Report(Brief, frozen=True):
-    """What a recording invalidated, and why. `not_compared` says why `ci` gives this in place of a diff."""
+    """What a recording invalidated, and why."""
 
     groups: tuple[Group, ...]
     fixes: tuple[Fix, ...]
@@ -615,15 +646,16 @@ class Report(Brief, frozen=True):
     plan: tuple[Step, ...] = ()
     outlook: Outlook = Outlook()
     families: tuple[Family, ...] = ()
+    # Why `ci` gives this report in place of a diff.
     not_compared: str | None = None
     breakdown: Breakdown | None = None
     census: Census | None = None
-    # Its `caller` and `callee` are positions in `methods`.
+    # The lines at which methods call each other. Each `caller` and `callee` is a position in `methods`.
     call_lines: tuple[CallLines, ...] = ()
     # The source and the syntax of the lines at which a step can be.
     excerpts: tuple[Excerpt, ...] = ()
     dependencies: tuple[Dependent, ...] = ()
 
     def __repr__(self) -> str:
-        """The tables run to megabytes, which no terminal or notebook should be given."""
+        """Show only the summary. The tables run to megabytes, which no terminal or notebook should be given."""
         return f"Report({self.summary!r}, with the fields {', '.join(self.__struct_fields__)})"

@@ -1,4 +1,4 @@
-"""Julia's names and signatures, as a package author would write them."""
+"""Write Julia's names and signatures as a package's author would."""
 
 import re
 from functools import lru_cache
@@ -14,7 +14,10 @@ _BRACE = re.compile(r"([{}])")
 
 @lru_cache(maxsize=4096)
 def function_label(name: str) -> str:
-    """`#plot#12` is the body of `plot`, which has keywords; `#12` and `#plot##0` are closures."""
+    """Return a readable name for a function that Julia named itself.
+
+    `#plot#12` is the body of `plot`, which has keywords. `#12` and `#plot##0` are closures.
+    """
     if not name.startswith("#"):
         return name
     if closure := re.fullmatch(r"#+([^#]+)##\d+(?:#.*)?", name):
@@ -26,13 +29,16 @@ def function_label(name: str) -> str:
 
 
 def method_name(name: str, signature: str) -> str:
-    """Julia names the body of a constructor with keywords `_`. This gives `#Type#0`, as for a function's."""
+    """Return a method's name.
+
+    Julia names the body of a constructor with keywords `_`, and this returns `#Type#0` for that.
+    """
     built = re.search(r"::Type\{(?:<:)?(?:\w+\.)*(\w+)", signature) if name == "_" else None
     return f"#{built[1]}#0" if built else name
 
 
 def plain(text: str) -> str:
-    """Without the names that the compiler gives to closures."""
+    """Replace the names that the compiler gives to closures with the word "closure"."""
     return _CLOSURE.sub("closure", text)
 
 
@@ -42,7 +48,7 @@ def unqualified(signature: str) -> str:
 
 @lru_cache(maxsize=4096)
 def called_function(call: str) -> str:
-    """The function in a call's text, or the call itself where it is a binding's name."""
+    """Return the name of the function in a call's text. For a binding's name, return that name."""
     call = unqualified(call[: 4000 if call.startswith("Core.kwcall(") else 300])
     if keywords := re.match(r"kwcall\(.*?::typeof\(([^()]+)\)", call):
         return keywords[1]
@@ -70,7 +76,7 @@ def shorten(signature: str, width: int) -> str:
 
 @lru_cache(maxsize=1024)
 def shorten_types(sentence: str, width: int) -> str:
-    """A sentence with types in it, without their modules and their innermost parameters."""
+    """Fit a sentence to a width, by dropping the modules and the innermost parameters of the types in it."""
     text = unqualified(sentence.removesuffix(".")) + "."
     pieces = _BRACE.split(text[:8000])
     shorter = (_to_depth(pieces, depth) for depth in (2, 1, 0))
@@ -85,7 +91,7 @@ def _to_depth(pieces: list[str], deepest: int) -> str:
         depth -= piece == "}"
         if hidden_from is None:
             hide = piece == "{" and (depth >= deepest or kept[-1].endswith(" where "))
-            # A union's name says nothing, so it keeps its first member.
+            # The word Union alone says nothing, so a union keeps its first member.
             first = pieces[at + 1].partition(",")[0] if hide and kept[-1].endswith("Union") else ""
             kept.append(piece if not hide else f"{{{first}, …}}" if first else "{…}")
             hidden_from = depth if hide else None
@@ -101,7 +107,10 @@ def definition_place(item: Method | Cause) -> Place:
 
 
 def place_to_edit(cause: Cause) -> Place:
-    """A generated method is removed where it gets its name."""
+    """Return the line at which to delete a method.
+
+    For a generated method, that is the line which gives it its name.
+    """
     if (listed := cause.name_source) is None:
         return definition_place(cause)
     return Place(
@@ -110,7 +119,7 @@ def place_to_edit(cause: Cause) -> Place:
 
 
 def place_text(package: str, file: str, line: int) -> str:
-    """`Package/src/file.jl:12`."""
+    """Write a place as `Package/src/file.jl:12`."""
     if not file:
         return package
     if line <= 0:

@@ -16,7 +16,9 @@ from snoopcollapse.recording.request import AuditRequest, PackageRequest, Reques
 
 
 def with_harm(recorded: tuple[bytes, Trace], request: Request, runner: Runner) -> tuple[bytes, Trace]:
-    """Add what the package's own methods invalidate, and the same figure for the packages of a census."""
+    """Add to an audit what the package's own methods invalidate, and the same figure for the packages of the
+    census.
+    """
     content, trace = recorded
     if (audit := trace.capture.audit) is None or not isinstance(request, AuditRequest):
         return recorded
@@ -37,7 +39,7 @@ def with_harm(recorded: tuple[bytes, Trace], request: Request, runner: Runner) -
 
 
 def take_census(request: Request, runner: Runner) -> bytes:
-    """The file's content. Each package that was named is also recorded alone."""
+    """Take a census, and return the content of its file. Each package that was named is also recorded alone."""
     julia = julia_for(request, runner)
     taken, environment, named = census.take(request, julia, runner)
     members = []

@@ -1,4 +1,4 @@
-"""What makes an object display itself, as HTML in a notebook and as text anywhere else."""
+"""The base of the objects that display themselves, as HTML in a notebook and as text anywhere else."""
 
 from collections.abc import Callable, Iterable
 from numbers import Integral
@@ -23,7 +23,7 @@ def page_of(width: int) -> Page:
 
 
 class Displayed:
-    """Shown as HTML in a notebook, and as text anywhere else."""
+    """An object that shows as HTML in a notebook, and as text anywhere else."""
 
     def _summary_text(self) -> str:
         raise NotImplementedError

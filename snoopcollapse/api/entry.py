@@ -1,4 +1,4 @@
-"""The ways to get a report, and to compare two."""
+"""The functions that make a report, and that compare two."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -103,9 +103,9 @@ def _keep(report: Report) -> str | None:
 
 
 def load(path: PathLike, mine: str | Sequence[str] = ()) -> Report:
-    """Read a capture, SnoopCompile's printed trees, a `@time_imports` or a `--trace-compile`. "last" is the command line's latest run.
+    """Read a report from a capture, SnoopCompile's printed trees, a `@time_imports` or a `--trace-compile`.
 
-    The plan is for the packages in `mine`, if any are given.
+    The path "last" is the command line's latest run. The plan is for the packages in `mine`, if any are given.
     """
     expect(str | os.PathLike, "a path", path=path)
     file = store.resolve(os.fspath(path))
@@ -118,10 +118,9 @@ def diff(
     package: str | None = None,
     policy: Policy | PathLike | None = None,
 ) -> Diff:
-    """How `new` differs from `old`, and whose change each difference is.
+    """Find how `new` differs from `old`, and whose change each difference is.
 
-    `package` defaults to the recorded project's own. `policy` is a TOML file of budgets and
-    accepted groups.
+    `package` defaults to the recorded project's own. `policy` is a TOML file of budgets and accepted groups.
     """
     expect(str | None, "a string", package=package)
     expect(Policy | str | os.PathLike | None, "a path", policy=policy)

@@ -1,4 +1,4 @@
-"""Recording a block of Python in its own embedded Julia."""
+"""Record a block of Python code in the Julia that juliacall embeds."""
 
 from types import TracebackType
 from typing import Any, Self

@@ -36,7 +36,7 @@ class Step(model.Step, frozen=True, dict=True):
         return showing.one(vars(self)["report"], self, reader)
 
     def to_text(self, width: int = 100, everything: bool = False) -> str:
-        """What `snoopcollapse show` prints for it."""
+        """Return the text that `snoopcollapse show` prints for this step."""
         return as_text(self._blocks, width, everything)
 
     def __repr__(self) -> str:
@@ -84,7 +84,7 @@ class Plan(Displayed, Sequence[Step]):
 
 
 class Saving(savings.Saving, frozen=True, dict=True):
-    """What would no longer be invalidated. It displays the methods that most of that belongs to."""
+    """The code that would no longer be invalidated. It displays the methods that most of that code belongs to."""
 
     @classmethod
     def of(cls, report: model.Report, data: savings.Saving) -> "Saving":

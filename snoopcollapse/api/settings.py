@@ -26,7 +26,7 @@ from snoopcollapse.recording.request import (
 PathLike = str | os.PathLike[str]
 
 
-# The keywords of a recording, which `recording/options.py` declares.
+# These are the keywords of a recording, which `recording/options.py` declares.
 Settings = dict[str, Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -55,7 +55,7 @@ def expect(kind: type | UnionType, words: str, **values: object) -> None:
 
 
 def words(given: object, name: str) -> list[str]:
-    """One string or path, or several."""
+    """Return one string or path, or several, as a list of strings."""
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for item in items:
         expect(str | os.PathLike, "a string or a list of strings", **{name: item})
@@ -67,7 +67,7 @@ def names(given: str | Sequence[str], name: str) -> tuple[str, ...]:
 
 
 def _resolved(values: dict[str, Any]) -> dict[str, Any]:
-    """With the files of code read, and the names of packages as Julia has them."""
+    """Return the settings with their files of code read, and with the names of packages as Julia has them."""
     for name in values.keys() & {"code", "workload"}:
         values[name], values[f"{name}_file"] = julia_code(values[name])
     return values | {name: package_names(values[name]) for name in values.keys() & {"preload", "mine"}}
@@ -93,7 +93,11 @@ def request_for(packages: Iterable[PathLike | Sequence[str]], settings: Settings
 
 
 def example_request(packages: Iterable[PathLike | Sequence[str]], settings: Settings) -> Request:
-    """Here a script is only the workload of the packages that it loads, in its own project. So they can be audited."""
+    """Make the request for `fix --precompile`.
+
+    A script is here only the workload of the packages that it loads, in its own project, so that those can be
+    audited.
+    """
     audit = {name: value for name, value in settings.items() if name in AUDIT_OPTIONS}
     request = request_for(packages, {name: value for name, value in settings.items() if name not in audit})
     if isinstance(request, ScriptRequest):

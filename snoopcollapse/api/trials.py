@@ -30,7 +30,7 @@ from snoopcollapse.trials.results import Fixed, Healed
 
 
 class Result(Displayed):
-    """Lays itself out from its blocks."""
+    """The result of a command that tries something out. A subclass gives the blocks, and this writes each format."""
 
     data: Struct
     patch = ""
@@ -39,14 +39,17 @@ class Result(Displayed):
         raise NotImplementedError
 
     def lay_out(self, page: Page) -> None:
-        """With the patch for reading only."""
+        """Write the result to a page, with the patch coloured for reading and not for applying."""
         terminal.write(page, [*self._blocks(Reader(TERMINAL)), blocks.UnifiedDiff(self.patch)])
 
     def to_json(self) -> str:
         return json.encode(self.data).decode()
 
     def to_text(self, width: int = 100) -> str:
-        """The summary and then the patch, if there is one, which `patch -p1` and `git apply` take as it is."""
+        """Return the summary and then the patch, if there is one.
+
+        `patch -p1` and `git apply` take the text as it is.
+        """
         terminal.write(page := page_of(width), [*self._blocks(Reader(TERMINAL))])
         return page.text() + self.patch
 
@@ -56,7 +59,7 @@ class Result(Displayed):
         return html.document(self._blocks(Reader(PAGE)))
 
     def to_markdown(self) -> str:
-        """For `fix`, that is the text of a pull request."""
+        """Return the result as Markdown. For `fix`, that is the text of a pull request."""
         return "\n\n".join(markdown.parts([*self._blocks(Reader(MARKDOWN))])) + "\n"
 
     def _summary_text(self) -> str:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class Documented(Displayed):
-    """Can be written out in the formats that need no options."""
+    """An object that can be written as JSON, Markdown, HTML or `dot`."""
 
     @property
     def data(self) -> model.Report | diff.Diff:
@@ -54,7 +54,8 @@ class Report(Documented):
     def __init__(self, recorded: Recorded, content: bytes) -> None:
         self.recorded = recorded
         self.content = content
-        # What the recorded code's error said. It can quote a password, so no capture and no format has it.
+        # This is the message of the recorded code's error. It can quote a password, so no capture and no format
+        # has it.
         self.error_message = ""
 
     @classmethod
@@ -64,7 +65,7 @@ class Report(Documented):
 
     @classmethod
     def read(cls, content: bytes, name: str, mine: Sequence[str] = ()) -> Self:
-        """From a capture or printed trees, which errors call `name`."""
+        """Make a report from the bytes of a capture or of printed trees. Errors call the input `name`."""
         return cls.of(content, capture.read_bytes(content, name), mine, PurePath(name).name)
 
     def with_data(self, data: model.Report) -> "Report":
@@ -104,7 +105,10 @@ class Report(Documented):
 
     @property
     def own_package(self) -> str | None:
-        """The recorded project's own package, else the only one that was named, or the only clone among those."""
+        """The recorded project's own package.
+
+        Failing that, it is the only package that was named, or the only dev'ed one of those.
+        """
         loaded = {package.name for package in self.data.packages}
         named = self.run.packages
         clones = [
@@ -114,12 +118,12 @@ class Report(Documented):
         return next((name for name in candidates if name in loaded), None)
 
     def group(self, key: int | str) -> "Group":
-        """A group by its number in the report, from 1, or by its id."""
+        """Return a group by its number in the report, from 1, or by its id."""
         expect(Integral | str, "a number or an id", key=key)
         return Group(self, select.find_group(self.data, str(key)))
 
     def family(self, key: str) -> "Groups":
-        """The groups of a family, such as "f1"."""
+        """Return the groups of a family, such as "f1"."""
         expect(str, "a string", key=key)
         if (family := select.find_family(self.data, key)) is None:
             raise InputError(f"There is no family {key}.", "Give an id from `report.data.families`.")
@@ -132,7 +136,9 @@ class Report(Documented):
         function: str | None = None,
         min_lost: int = 0,
     ) -> "Report":
-        """The groups of at least `min_lost` in which a cause or a invalidated method fits all the names given."""
+        """Return the groups of at least `min_lost` instances in which a cause or an invalidated method fits all
+        the names given.
+        """
         expect(str | None, "a string", package=package, module=module, function=function)
         expect(Real, "a number", min_lost=min_lost)
         return self.with_data(select.matching(self.data, package, module, function, min_lost))
@@ -142,9 +148,10 @@ class Report(Documented):
         methods: Iterable[model.Cause | str] | str = (),
         calls: Iterable[model.Edge | model.BrokenCall | str] | str = (),
     ) -> Saving:
-        """What would no longer be invalidated without these causes, and with these broken calls fixed.
+        """Return what would no longer be invalidated without these causes, and with these invalidated calls fixed.
 
-        A cause may be given by its signature, and all of a function's by its name; a call by its text.
+        A cause may be given by its signature, and all the causes of a function by its name. A call may be given by
+        its text.
         """
         expect(Iterable, "a string or a list", methods=methods, calls=calls)
         saved = savings.what_if(
@@ -155,7 +162,7 @@ class Report(Documented):
         return Saving.of(self.data, saved)
 
     def why(self, name: str, width: int = 100, everything: bool = False) -> str:
-        """The calls that lead from each cause to the function `name`, or to a line such as "plot.jl:270"."""
+        """Show the calls that lead from each cause to the function `name`, or to a line such as "plot.jl:270"."""
         expect(str, "a string", name=name)
         found = chains.why(self.data, name)
         return Text.of(lambda reader: showing.chains(self.data, name, found, reader), width, everything)
@@ -175,7 +182,11 @@ class Report(Documented):
         return export.to_networkx(self.data)
 
     def to_records(self, table: records.Table = "instances") -> list[records.Record]:
-        """Flat rows for pandas or polars: "instances" or "causes" (a row per group), "groups", "plan" or "fixes"."""
+        """Return flat rows for pandas or polars.
+
+        The `table` is "groups", "plan", "fixes", "instances" or "causes". The last two have a row for each group
+        that an item is in.
+        """
         expect(str, "a string", table=table)
         if table not in records.TABLES:
             raise InputError(f"There is no table {table}.", f"Choose from {', '.join(records.TABLES)}.")
@@ -191,7 +202,7 @@ class Report(Documented):
 
 
 class Group(Displayed):
-    """One node of a report."""
+    """One group of a report: the invalidated calls that have the same causes."""
 
     def __init__(self, report: Report, data: model.Group) -> None:
         self.report, self.data = report, data
@@ -219,7 +230,7 @@ class Group(Displayed):
         return LongList(table[index] for index in members if table[index].lost)
 
     def to_text(self, width: int = 100, everything: bool = False) -> str:
-        """What `snoopcollapse show` prints for it."""
+        """Return the text that `snoopcollapse show` prints for this group."""
         return as_text(lambda reader: showing.one(self.report.data, self.data, reader), width, everything)
 
     def to_networkx(self) -> "nx.DiGraph[export.Node]":

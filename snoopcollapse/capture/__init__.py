@@ -1,4 +1,7 @@
-"""From a file to a trace: the capture format, Julia's log dialects and SnoopCompile's text."""
+"""This package reads a file into a trace.
+
+It knows the capture format, the dialects of Julia's log, and SnoopCompile's text.
+"""
 
 import re
 from pathlib import Path

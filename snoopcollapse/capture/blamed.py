@@ -1,11 +1,14 @@
-"""What a method did to be a cause: it was inserted, overwrote another, or was deleted."""
+"""Work out what a method did to be a cause: it was inserted, it overwrote another, or it was deleted."""
 
 from snoopcollapse.capture.schema import CallRow, Capture
 from snoopcollapse.capture.trace import CauseRef
 
 
 class Blamed:
-    """Equal lists give one set, however many calls their methods break."""
+    """Turns the capture's lists of methods into sets of causes.
+
+    Equal lists give the same set, so that memory stays small.
+    """
 
     def __init__(self, capture: Capture) -> None:
         self._lists = capture.lists
@@ -21,7 +24,7 @@ class Blamed:
         return CauseRef("delete", method) if successor is None else self.added(successor)
 
     def all_added(self, added: int, deleted: int | None = None) -> frozenset[CauseRef]:
-        """The causes in a list of added methods and, if given, in one of deleted methods."""
+        """Return the causes in a list of added methods and, if it is given, in a list of deleted methods."""
         if (added, deleted) not in self._sets:
             gone = () if deleted is None else map(self.gone, self._lists[deleted])
             self._sets[added, deleted] = frozenset([*map(self.added, self._lists[added]), *gone])

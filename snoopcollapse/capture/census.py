@@ -15,7 +15,7 @@ from snoopcollapse.capture.schema import Index
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import decoded, why
 
-# The package that has a method for each shape.
+# This is the name of the package that has a method for each shape.
 OTHERS = "OtherPackages"
 MAX_BYTES = 2**24
 _MOST_PER_FUNCTION, _MOST_WORDS = 40, 80
@@ -24,10 +24,12 @@ _WORD = re.compile(r"[nfoaturvib]\d{1,6}|[()_]")
 
 
 class Member(Struct, frozen=True):
-    """Loading it `invalidates` so many method instances of Base and the standard libraries, if that was measured."""
+    """A package in a census."""
 
     name: Annotated[str, Meta(pattern=r"\A[^\W\d][\w!]{0,200}\Z")]
     version: Annotated[str, Meta(max_length=100)]
+    # How many method instances of Base and the standard libraries it invalidates when it loads, if that was
+    # measured.
     invalidates: Index | None = None
 
 
@@ -57,7 +59,10 @@ def damaged(name: str, reason: str) -> InputError:
 
 
 def _fault(shape: Shape, census: CensusFile) -> str | None:
-    """A shape is in postfix: each word takes its parts from those before it, and leaves one."""
+    """Return what is wrong with a shape, or None.
+
+    A shape is written in postfix: each word takes its parts from the words before it, and leaves one part.
+    """
     if max(shape.packages) >= len(census.packages):
         return "names a package that the census does not list"
     depth = variables = 0
@@ -103,7 +108,7 @@ def read(path: Path) -> CensusFile:
 
 
 def thinned(census: CensusFile) -> CensusFile:
-    """Of the shapes that one package has for one function, only the shortest few, which are the most general.
+    """Keep only the shortest few of the shapes that one package has for one function. Those are the most general.
 
     Julia's time to add a function's methods grows with the square of their number, and more with their length.
     """
@@ -118,7 +123,9 @@ def thinned(census: CensusFile) -> CensusFile:
 
 
 def in_order(census: CensusFile) -> CensusFile:
-    """With only the names in use, and all in an order that does not depend on how Julia came upon them."""
+    """Drop the names that are not in use, and sort everything, so that the order in which Julia found the methods
+    leaves no mark.
+    """
     used = {int(number) for shape in census.shapes for number in re.findall(r"[nfo](\d+)", shape.words)}
     order = sorted(used, key=census.names.__getitem__)
     numbers = {old: new for new, old in enumerate(order)}
@@ -134,5 +141,5 @@ def in_order(census: CensusFile) -> CensusFile:
 
 
 def encode(census: CensusFile) -> bytes:
-    """A shape to a line."""
+    """Write a census as JSON, with one shape on each line."""
     return msgspec.json.encode(census).replace(b']],["', b']],\n["') + b"\n"

@@ -1,4 +1,4 @@
-"""Decoding a capture: within limits, and with every reference checked once, here."""
+"""Decode a capture. Its size is checked against limits, and every position in it is checked once, here."""
 
 import re
 import zlib
@@ -15,7 +15,7 @@ MAX_BYTES = 512 * 2**20
 MAX_ROWS = 750_000  # of `@time_imports`; other input is limited by the memory that it needs
 _CHUNK = 2**22
 _KEPT_AT_ONCE = 32 * 2**20
-# The table in which a log's entry has its value, by the entry's letter.
+# This gives the table in which a log's entry has its value, by the entry's letter.
 _TABLE_OF_KIND = {
     "i": "instances",
     "c": "codes",
@@ -67,7 +67,10 @@ def _inflate(content: bytes, name: str) -> Iterator[bytes]:
 
 
 def unpacked(content: bytes, name: str) -> bytes:
-    """Undo gzip, if any. Large data is measured before it is kept, so a refusal takes little memory."""
+    """Decompress the content if it is gzip.
+
+    Large data is measured before it is kept, so a refusal takes little memory.
+    """
     if not content.startswith(b"\x1f\x8b"):
         return content
     chunks: list[bytes] = []
@@ -80,7 +83,8 @@ def unpacked(content: bytes, name: str) -> bytes:
 
 
 def decode(text: bytes, name: str) -> Capture:
-    # Memory goes by what a file holds more than by its size. These are the measured bytes for each.
+    # The memory that is needed depends on what a file holds more than on its size. These factors are the measured
+    # bytes for each byte, comma and bracket.
     require_memory(name, 3 * len(text) + 16 * text.count(b",") + 90 * (text.count(b"[") + text.count(b"{")))
     try:
         try:
@@ -141,7 +145,10 @@ def _lines(capture: Capture) -> Iterator[LineRow]:
 
 
 def _references(capture: Capture) -> Iterator[tuple[str, Iterable[int | None]]]:
-    """Each table's name, with some of the positions in it that other rows hold."""
+    """Yield the name of each table, with positions in it that other rows hold.
+
+    A table can be yielded several times.
+    """
     yield "packages", (row.package for row in capture.methods)
     yield "packages", (row.package for row in capture.bindings)
     yield "packages", (row.compiled_by for row in capture.instances)

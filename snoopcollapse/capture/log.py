@@ -1,7 +1,7 @@
-"""Reading Julia's invalidation logs, in every dialect since 1.9. docs/julia-log.md has the grammar.
+"""Read Julia's invalidation logs, in every dialect since 1.9. docs/julia-log.md has the grammar.
 
-Records are told apart by their shape, never by Julia's version, so a new Julia that keeps a
-record keeps its meaning, and one that adds a record costs only that record.
+Records are told apart by their shape, never by Julia's version. So a new Julia that keeps a record keeps its
+meaning, and one that adds a record costs only that record.
 """
 
 from collections.abc import Iterable
@@ -40,12 +40,14 @@ class _LogReader:
             EdgeRef(row.kind, row.value): capture.lists[row.deleted] for row in capture.edges
         }
         self.globals = dict(capture.globals)
-        # Immediate invalidation: dependents come first, then their edge, then the cause.
+        # These are for code that is invalidated while it is loaded. The log has its dependents first, then their
+        # edge, and then the cause.
         self.path: list[tuple[int, int]] = []
         self.direct: list[int] = []
         self.uncaused: list[tuple[EdgeRef, list[int]]] = []
         self.deletion: tuple[int, list[tuple[EdgeRef, list[int]]]] | None = None
-        # Load time: failed edges by index (to 1.11) or by the code that owns them (from 1.12).
+        # These are for code that is rejected at load. The log gives its failed edges by index up to 1.11, and by
+        # the code that owns them from 1.12 on.
         self.indexed: dict[int, tuple[EdgeRef, frozenset[CauseRef]]] = {}
         self.owned: dict[int, list[tuple[EdgeRef, frozenset[CauseRef]]]] = {}
         self.skipped = 0
@@ -66,7 +68,7 @@ class _LogReader:
         self._abandon()
 
     def _record(self, shape: str, values: list[int]) -> int:
-        """Take in the record that starts here and give its length, or 0 if there is none."""
+        """Read the record that starts here and return its length, or 0 if no record starts here."""
         kind, row = shape[0], values[0]
         tag = self.capture.texts[values[1]] if shape[1] == "s" else None
         if kind == "i" and tag in (CACHE, BINDING):
@@ -125,7 +127,10 @@ class _LogReader:
         self.trace.hits.extend(Hit(edge, causes, dependents) for edge, dependents in edges)
 
     def _method(self, method: int, deleted: bool) -> None:
-        """An overwrite is logged as a deletion, so a deletion waits for the record after it."""
+        """Read the record of a method that was inserted or deleted.
+
+        An overwrite is logged as a deletion and an insertion, so a deletion waits for the record after it.
+        """
         edges = self._take_edges()
         if self.deletion and not deleted and self._replaces(method, self.deletion[0]):
             self.blamed.overwriters.add(method)
@@ -150,7 +155,7 @@ class _LogReader:
         self.deletion = None
 
     def _abandon(self) -> None:
-        """Whatever still waits for a cause gets none, rather than the next one's."""
+        """Give up on the edges that still wait for a cause. They get none, rather than the next record's."""
         self._settle_deletion()
         self._blame(self._take_edges(), None)
 
@@ -175,7 +180,10 @@ class _LogReader:
         )
 
     def _deleted_callee(self, edge: EdgeRef) -> frozenset[CauseRef]:
-        """An edge that fails with no new match has lost one of its old ones."""
+        """Return the deleted methods behind an edge.
+
+        An edge that fails with no new match has lost one of its old ones.
+        """
         method = self.capture.instances[edge.row].method if edge.kind == "i" else None
         if method is None or method not in self.blamed.removed:
             return frozenset(CauseRef("delete", deleted) for deleted in self.deleted_matches.get(edge, ()))

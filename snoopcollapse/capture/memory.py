@@ -1,4 +1,4 @@
-"""The cap on the memory that reading a file may take."""
+"""Limit the memory that reading a file may take."""
 
 import functools
 import math
@@ -27,7 +27,10 @@ def _cap(given: str) -> float:
 
 
 def require_memory(name: str, needed: int) -> None:
-    """By default the cap is all that the machine has, so no file that could open here is refused."""
+    """Refuse a file that needs more memory than the limit.
+
+    By default the limit is all that the machine has, so no file that could open here is refused.
+    """
     given = os.environ.get(_VARIABLE)
     if not given and needed < _GIB // 4:
         return

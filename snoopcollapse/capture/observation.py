@@ -1,4 +1,4 @@
-"""What julia/src/judge/observe.jl says of a loaded package."""
+"""The types of what julia/src/judge/observe.jl says about a loaded package."""
 
 from msgspec import Struct
 
@@ -25,14 +25,13 @@ class Lowered(Struct, frozen=True, array_like=True):
 
 
 class InferredCall(Struct, frozen=True):
-    """A concrete call, as inferred. If it `fails`, that completes "It would".
-
-    `cases` are the concrete types of its result, if those are few.
-    """
+    """What Julia infers for a concrete call."""
 
     text: str
+    # If the call cannot return, the words that complete the sentence "It would".
     fails: str | None = None
     result: str = ""
+    # The concrete types of its result, if those are few.
     cases: frozenset[str] = frozenset()
     dynamic_in_loops: int = 0
     failing_assertions: int = 0

@@ -1,4 +1,4 @@
-"""Splitting pasted text into what SnoopCompile printed, whatever a terminal, a log or an editor did to it."""
+"""Split pasted text into the items that SnoopCompile printed, whatever a terminal, a log or an editor did to it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,8 @@ from snoopcollapse.text import without_colour
 
 Kind = Literal["header", "entry", "section", "length", "elision", "end", "root", "table", "log", "other"]
 
-# What stands before a line: a CI log's job and time, indentation, and the marks of quotes, comments and `@info`.
+# This matches what can stand before a line: a CI log's job and time, indentation, and the marks of quotes,
+# comments and `@info`.
 MARGIN = re.compile(
     r"(?:(?:[^\t]{0,200}\t){0,2}\ufeff?\d{4}-\d\d-\d\d[T ][\d:.]{8,20}Z? ?|\[[\d:.TZ-]{8,30}\] ?)?([ \t>`\ufeff#│┌└]*)"
 )
@@ -27,16 +28,21 @@ _MOST_WRAPPED = 500
 
 
 class PastedLine(NamedTuple):
-    """`word` is a header's verb or an entry's section, and `number` an entry's or a vector's."""
+    """One item of pasted text."""
 
     kind: Kind
     text: str = ""
+    # A header's verb, or the section that an entry is in.
     word: str = ""
+    # The number of an entry, or the length of a vector.
     number: int = 0
 
 
 def items(lines: Iterable[str]) -> Iterator[PastedLine]:
-    """A header or an entry that goes on in the next lines is joined to them. If it never ends, it was cut off."""
+    """Yield the items of pasted text.
+
+    A header or an entry that was wrapped is joined, and one that never ends was cut off.
+    """
     waiting, rest = None, list[str]()
     for raw in lines:
         raw = (without_colour(raw) if "\x1b" in raw else raw).replace("\xa0", " ").rstrip("\r\n")
@@ -70,7 +76,7 @@ def is_whole(header: PastedLine) -> bool:
 
 def _classified(line: str) -> list[PastedLine]:
     header = _HEADER.match(line)
-    # Not a sentence that starts with the same word.
+    # A sentence that only starts with the same word is no header.
     if header and (
         header[1] == "Invalidating methods:" or "invalidated:" in line or re.match(r"\S*\(", header[2])
     ):

@@ -1,7 +1,7 @@
-"""Filling in a trace from the capture's graph.
+"""Fill in a trace from the capture's graph.
 
-Groups and `callers` hold the first path to each loss, as Julia's logs give it. Where the load-time
-log was off, this adds what that log would have said. It then finds a path for whatever has none.
+Groups and `callers` hold the first path to each invalidation, as Julia's logs give it. Where the load-time log was
+off, this adds what that log would have said. It then finds a path for any code that still has none.
 """
 
 from snoopcollapse.capture.blamed import Blamed
@@ -23,7 +23,11 @@ def complete(trace: Trace, blamed: Blamed) -> None:
 
 
 def _verify(trace: Trace, graph: GraphRows, blamed: Blamed) -> None:
-    """Julia logs every call of a piece that fails at load or, if there is none, its first dead callee."""
+    """Add what Julia's load-time log would have said.
+
+    For code that is rejected, Julia logs every call that fails. If none does, it logs the first callee that is
+    invalid.
+    """
     pieces, failed = graph.pieces, set()
     for call, breakage in zip(graph.calls, trace.breakages, strict=True):
         if call.named is not None and pieces[call.piece].fate in _LOADED:

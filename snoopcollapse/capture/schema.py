@@ -38,20 +38,16 @@ Fate = Literal["dropped", "rejected", "unseen", "earlier"]
 
 
 class Gap(Struct, frozen=True):
-    """A part that a capture lacks. It failed, or was `cut_short` by the end of Julia's process."""
+    """A part that a capture lacks, and why."""
 
     part: str
     reason: str
+    # Whether Julia's process ended before it came to this part. Otherwise the part failed.
     cut_short: bool = False
 
 
 class Run(Struct, frozen=True):
-    """How the recording was made.
-
-    `source` says where the code that was rejected at load was read. `why_log` is there if the log
-    was used on a Julia that has a quicker way, and the user did not ask for it. `self_check` has the abilities
-    that passed it, on a Julia that needed one.
-    """
+    """How the recording was made."""
 
     julia: str
     engine: str
@@ -66,11 +62,14 @@ class Run(Struct, frozen=True):
     error: str | None = None
     sites: Literal["off", "complete", "out_of_time", "incomplete"] = "off"
     timings: dict[str, float] = {}
+    # Where the code that was rejected at load was read from.
     source: Literal["log", "images"] = "log"
+    # Why the log was used, on a Julia that has a quicker way and when the user did not ask for it.
     why_log: str | None = None
     missing: tuple[Gap, ...] = ()
     named: tuple[str, ...] = ()
     mine: tuple[str, ...] = ()
+    # The abilities that passed the self-check, on a Julia that needed one.
     self_check: tuple[str, ...] | None = None
 
     def gap(self, part: str) -> Gap | None:
@@ -78,7 +77,7 @@ class Run(Struct, frozen=True):
 
     @property
     def why_partial(self) -> str | None:
-        """Why some invalidated code is not counted, if that is so."""
+        """The reason why some invalidated code is not counted, or None if all of it is."""
         gap = self.gap("log") or self.gap("graph" if self.source == "images" else "rejected")
         return self.error if self.error is not None else gap.reason if gap else None
 
@@ -138,7 +137,7 @@ class BindingRow(Struct, frozen=True, array_like=True):
 
 
 class Log(Struct, frozen=True):
-    """One of Julia's logs: a letter in `kinds` says which table each value refers to."""
+    """One of Julia's logs. Each letter in `kinds` says which table the value at that position refers to."""
 
     kinds: str
     values: list[int]
@@ -153,15 +152,16 @@ class EdgeRow(Struct, frozen=True, array_like=True):
 
 
 class Range(Struct, frozen=True, array_like=True, gc=False):
-    """Bytes of a file, from 0 and without `end`. If it is not `exact`, it is the statements around the thing."""
+    """Some bytes of a file, counted from 0, up to and without `end`."""
 
     start: Index
     end: Index
+    # If this is false, the range is that of the statements around the expression.
     exact: bool
 
 
 class StandingRow(Struct, frozen=True, array_like=True, gc=False):
-    """What a cause is good for, and the method that would take its calls."""
+    """What a cause is for, and the method that would take its calls."""
 
     use: Use
     detail: str
@@ -169,7 +169,7 @@ class StandingRow(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Overlap(Struct, frozen=True, array_like=True, gc=False):
-    """A method that matches an edge with none of the types that it was written for."""
+    """A method that matches an edge, though for none of the types that it was written for."""
 
     kind: EdgeKind
     value: Index
@@ -178,7 +178,7 @@ class Overlap(Struct, frozen=True, array_like=True, gc=False):
 
 
 class NameSource(Struct, frozen=True, array_like=True, gc=False):
-    """Where in its file a generated method gets its name: an item of a list, or the head of a loop."""
+    """The place in its file at which a generated method gets its name: an item of a list, or the head of a loop."""
 
     line: int
     source: str | None
@@ -186,7 +186,7 @@ class NameSource(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Definition(Struct, frozen=True, array_like=True, gc=False):
-    """Where a cause is written."""
+    """The place at which a cause is written."""
 
     method: Index
     source: str | None
@@ -207,16 +207,16 @@ class NarrowedMethod(Struct, frozen=True, array_like=True, gc=False):
 
 
 class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
-    """What deleting some methods would do. It is `proven` if that holds for any argument.
-
-    Any other `same` holds for so many `calls`. `takers` has, for each method, one to which Julia would send its calls.
-    """
+    """Julia's verdict on deleting some methods."""
 
     methods: list[Index]
     verdict: Verdict
     evidence: str
+    # Whether the verdict holds for any argument.
     proven: bool
+    # For a verdict of `same` that is not proven, the number of calls that were compared.
     calls: int = 0
+    # For each method, a fallback to which Julia would send its calls.
     takers: tuple[Index | None, ...] = ()
     # A function whose method in the same package the fallback calls.
     derived_through: str | None = None
@@ -228,12 +228,13 @@ class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
 
 
 class PieceRow(Struct, frozen=True, array_like=True, gc=False):
-    """Code that cannot be used. `world` is its last valid one, or the one in which it was loaded."""
+    """A `CodeInstance` that cannot be used."""
 
     instance: Index
     fate: Fate
     holds_code: bool
     microseconds: Annotated[int, Meta(ge=0, le=10**12)]
+    # The last world in which it was valid, or the one in which it was loaded.
     world: Index
     callees: list[Index]
     abstract: bool = False
@@ -241,13 +242,14 @@ class PieceRow(Struct, frozen=True, array_like=True, gc=False):
 
 
 class CallRow(Struct, frozen=True, array_like=True, gc=False):
-    """A broken call, with the lists of methods that break it. If it failed at load, Julia would log `named`."""
+    """An invalidated call, with the positions of the lists of methods that invalidate it."""
 
     piece: Index
     kind: Literal["i", "t", "b"]
     value: Index
     added: Index
     deleted: Index
+    # If the call failed at load, the list of methods that Julia's log would name.
     named: Index | None
 
 
@@ -280,7 +282,7 @@ class Narrowed(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Excerpt(Struct, frozen=True, array_like=True):
-    """Whole lines of a package's file, from the byte at `start`, and the expressions in them."""
+    """Some whole lines of a package's file, from the byte at `start`, and the expressions in them."""
 
     package: str
     file: str
@@ -290,7 +292,7 @@ class Excerpt(Struct, frozen=True, array_like=True):
 
 
 class ReasonRow(Struct, frozen=True):
-    """Where the type of a value was invalidated."""
+    """The reason why a value is abstract, and the line at which it becomes so."""
 
     kind: ReasonKind
     subject: str
@@ -299,7 +301,7 @@ class ReasonRow(Struct, frozen=True):
 
 
 class SiteRow(Struct, frozen=True):
-    """A line that makes a broken call. Argument 0 is the function itself."""
+    """A line that makes an invalidated call. Argument 0 is the function itself."""
 
     at: LineRow
     argument: int | None = None
@@ -312,7 +314,7 @@ class SiteRow(Struct, frozen=True):
 
 
 class SearchRow(Struct, frozen=True, array_like=True):
-    """The sites found for one edge in one direct dependent."""
+    """The lines at which one direct dependent makes one invalidated call."""
 
     kind: EdgeKind
     value: Index
@@ -328,48 +330,51 @@ class SourceLine(Struct, frozen=True, array_like=True):
 
 
 class CopiesRow(Struct, frozen=True):
-    """A method was compiled `count` times, mostly for one `argument`. `examples` are the parts in which that differs.
-
-    Of the copies' time, `body_seconds` is in the method itself, and `costliest_seconds` is all that one of them took.
-    They `are_needed` if the method is generated, or calls the function that it gets in a loop.
-    """
+    """The specializations of a method that was compiled several times."""
 
     count: Index
     differ_in: CopyKind
+    # Some of the parts in which the specializations differ.
     examples: tuple[str, ...] = ()
+    # The argument in which most of them differ.
     argument: str | None = None
+    # The part of their time that went on the method itself, and not on its callees.
     body_seconds: Seconds = 0
+    # All the time that the costliest of them took.
     costliest_seconds: Seconds = 0
+    # Whether the method has to be specialized, as it is generated or calls the function that it gets in a loop.
     are_needed: bool = False
 
 
 class FirstCallRow(Struct, frozen=True, array_like=True):
-    """A method, written `at` a line, with all that was compiled for it. It was `reached_from` a line of the user's."""
+    """A method that was compiled for the first time, with all that was compiled for it."""
 
     package: str
     call: str
     seconds: Seconds
     why: str | None
+    # The line at which it is written.
     at: SourceLine | None = None
+    # The user's line that led to the call.
     reached_from: SourceLine | None = None
     copies: CopiesRow | None = None
 
 
 class TimeSplit(Struct, frozen=True):
-    """How long a workload took apart from loading, and the compiling in it: of its `own` code, and for the `first` time by package.
-
-    `calls` has only the costliest rows of each package, and `counts` how many it has in all.
-    """
+    """How long a workload took apart from loading, and how much of that was compiling."""
 
     seconds: Seconds
+    # The seconds that went on compiling the workload's own code.
     own: Seconds
+    # By package, the seconds that went on compiling for the first time.
     first: dict[str, Seconds]
+    # The costliest methods of each package. `counts` says how many each package has in all.
     calls: list[FirstCallRow]
     counts: dict[str, Index] = {}
 
 
 class Load(Struct, frozen=True):
-    """A line of `@time_imports`. An extension has a `parent`. The later times are parts of `seconds`."""
+    """A line of `@time_imports`. An extension has a `parent`. The times after `seconds` are parts of it."""
 
     package: str
     parent: str | None
@@ -380,14 +385,14 @@ class Load(Struct, frozen=True):
 
 
 class DependencyUse(Struct, frozen=True):
-    """So many lines use a dependency; `lines` has the first of them.
-
-    The last of them are `methods` of its functions or for its types, which an extension could hold.
-    """
+    """How much a package uses one of its dependencies."""
 
     dependency: str
+    # How many lines use it.
     count: Index
+    # How many of those lines define methods of its functions or for its types, which an extension could hold.
     methods: Index
+    # The first few of the lines. Those that define such methods come last.
     lines: tuple[SourceLine, ...]
     # The dependency's names that the package's source has.
     names: tuple[str, ...] = ()
@@ -400,7 +405,8 @@ class Dependent(Struct, frozen=True):
     name: str
     needs: tuple[str, ...]
     is_extension: bool
-    # How much it uses each dependency. Only some of the packages that were asked for, or are the user's own, have it.
+    # How much it uses each dependency. This is filled in only for some of the packages that were asked for, or
+    # that are the user's own.
     uses: tuple[DependencyUse, ...] = ()
     # The line of its `module` statement.
     module_at: SourceLine | None = None
@@ -426,34 +432,37 @@ class LoadedPackage(Dependent, frozen=True):
 
 
 class LoadTimes(Struct, frozen=True):
-    """Seconds in a process that recorded nothing; and the packages that had to precompile first, each with the reason.
-
-    `roots` are the packages that were asked for. `callbacks` has the time of what others run once a package has loaded.
-    """
+    """The times of a load in a process that recorded nothing."""
 
     julia: Seconds | None
     load: Seconds
     loads: tuple[Load, ...] = ()
+    # The packages that had to precompile first, each with the reason.
     precompiled: tuple[tuple[str, str], ...] = ()
     precompile_seconds: Seconds = 0
     packages: tuple[LoadedPackage, ...] = ()
+    # The packages that were asked for.
     roots: tuple[str, ...] = ()
+    # By package, the seconds of the code that other packages run once it has loaded.
     callbacks: dict[str, Seconds] = {}
 
 
 class CommandWords(Struct, frozen=True):
-    """The `words` that name the same job to another command.
-
-    `arguments` has an item for each of a script's own. They can hold secrets, so they are written empty, and never shown.
-    """
+    """The command line of a recording, so that a report can suggest another command for the same job."""
 
     words: tuple[str, ...] = ()
     script: str | None = None
+    # One item for each of a script's own arguments. They can hold secrets, so they are written empty, and never
+    # shown.
     arguments: tuple[str, ...] = ()
 
 
 class Harm(Struct, frozen=True):
-    """A group in a plain recording: its title, its first cause in the package, and its count in Julia's own code."""
+    """A group that the audited package causes in a plain recording.
+
+    It has the group's title, the line of its first cause in the package, and how much of Julia's own code it
+    invalidates.
+    """
 
     title: str
     file: str
@@ -462,24 +471,26 @@ class Harm(Struct, frozen=True):
 
 
 class OwnHarm(Struct, frozen=True):
-    """What a package's own methods invalidate in Base and the standard libraries. Its peers were measured on `julia`."""
+    """What a package's own methods invalidate in Base and the standard libraries."""
 
     lost: Index
     causes: tuple[Harm, ...]
+    # The version of Julia on which the packages of the census were measured, for comparison.
     julia: str
 
 
 class Audit(Struct, frozen=True):
-    """The census's `packages` with their versions, and for each method that stands for a shape, those that have it.
+    """What a capture has if it is an audit."""
 
-    `precompiled` has the audited packages' counts of method instances, and `peers` the census's own harm.
-    """
-
+    # The packages of the census, with their versions.
     packages: dict[str, str]
     digest: str
+    # Each method that stands for a shape, with the positions of the packages that have that shape.
     triggers: list[tuple[Index, list[Index]]]
+    # How many method instances each audited package has precompiled.
     precompiled: dict[str, Index]
     harm: OwnHarm | None = None
+    # How much of Julia's own code each package of the census invalidates.
     peers: dict[str, Index] = {}
 
 
@@ -520,11 +531,11 @@ class Capture(Struct, frozen=True):
     job: CommandWords | None = None
     audit: Audit | None = None
     call_lines: list[CallLines] = []
-    # An invalidated instance and its seconds, each time that Julia compiled one again during the recording.
+    # An invalidated instance and its seconds, for each time that Julia compiled one again during the recording.
     load_costs: list[tuple[Index, Seconds]] = []
     # A method of each definition that there was no time to judge.
     unjudged: list[Index] = []
     excerpts: list[Excerpt] = []
     dependencies: list[Dependent] = []
-    # An instance, and one that Julia inferred for a call in it and then kept with no backedge.
+    # Each pair is an instance, and one that Julia inferred for a call in it and then kept with no backedge.
     abandoned_calls: list[tuple[Index, Index]] = []

@@ -1,4 +1,4 @@
-"""What `@time_imports` prints, from our own Julia or pasted."""
+"""Read what `@time_imports` prints, whether our own Julia printed it or a user pasted it."""
 
 import re
 
@@ -27,7 +27,10 @@ def _lines(text: str) -> list[str]:
 
 
 def loads(text: str) -> tuple[Load, ...]:
-    """A package's line comes after those of its `__init__`s, and includes their time."""
+    """Read the time of each package.
+
+    A package's line comes after those of its `__init__`s, and includes their time.
+    """
     found, init = [], None
     for line in filter(None, (_LINE.search(row[-600:]) for row in _lines(text))):
         seconds = min(float(line["ms"]) / 1000, 1e9)
@@ -42,7 +45,7 @@ def loads(text: str) -> tuple[Load, ...]:
 
 
 def parse(text: str, name: str) -> Trace | None:
-    """None if the text holds something else."""
+    """Read a pasted `@time_imports` into a trace. Return None if the text holds something else."""
     if "invalidated:" in text or "ms" not in text:
         return None
     lines = _lines(text)

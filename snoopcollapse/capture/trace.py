@@ -1,4 +1,4 @@
-"""What a log says, whichever dialect it was written in."""
+"""The trace, which is what a log says, whichever dialect it was written in."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -9,14 +9,16 @@ CauseKind = Literal["insert", "overwrite", "delete", "binding"]
 
 
 class CauseRef(NamedTuple):
-    """A row of the capture's bindings if `kind` is "binding", else of its methods."""
+    """A cause. Its `row` is in the capture's bindings if `kind` is "binding", and otherwise in its methods."""
 
     kind: CauseKind
     row: int
 
 
 class EdgeRef(NamedTuple):
-    """A callee instance ("i"), a signature ("t"), a binding ("b"), or nothing known ("")."""
+    """What a backedge leads from: a callee instance ("i"), a signature ("t"), a binding ("b"), or nothing known
+    ("").
+    """
 
     kind: str
     row: int
@@ -26,7 +28,7 @@ NO_EDGE = EdgeRef("", 0)
 
 
 class Hit(NamedTuple):
-    """Each of `causes` broke `edge` for each of `dependents`. No causes: the log names none."""
+    """Each of `causes` invalidated `edge` for each of `dependents`. There are no causes if the log names none."""
 
     edge: EdgeRef
     causes: frozenset[CauseRef]
@@ -34,7 +36,7 @@ class Hit(NamedTuple):
 
 
 class Breakage(NamedTuple):
-    """Any one of `causes` is enough to break `edge` for a piece of the capture's graph."""
+    """A call that a `CodeInstance` in the capture's graph makes. Any one of `causes` is enough to invalidate it."""
 
     piece: int
     edge: EdgeRef
@@ -45,13 +47,13 @@ class Breakage(NamedTuple):
 class Trace:
     capture: Capture
     hits: list[Hit] = field(default_factory=list)
-    # Instance to the instances that call it, both by row.
+    # The instances that call each instance. Both are given by their rows.
     callers: dict[int, list[int]] = field(default_factory=dict)
-    # Each instance that the log took down, and how many invalidated instances it stands for: 1 as a rule.
+    # Each instance that the log invalidates, and how many instances it stands for, which as a rule is 1.
     lost: dict[int, int] = field(default_factory=dict)
     breakages: list[Breakage] = field(default_factory=list)
-    # Causes of which the source does not say what they broke.
+    # The causes of which the input does not say what they invalidated.
     bare_causes: frozenset[CauseRef] = frozenset()
-    # False where the source names too little for counts to be more than upper bounds.
+    # This is false where the input names too little for the counts to be more than upper bounds.
     exact: bool = True
     warnings: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What `--trace-compile` and `@trace_compile` print, with or without times, as it is pasted."""
+"""Read what `--trace-compile` and `@trace_compile` print, with or without times, as people paste it."""
 
 import re
 from collections import Counter
@@ -40,7 +40,10 @@ class _Statement(NamedTuple):
 
 
 def _parameters(text: str) -> tuple[list[str], int]:
-    """Those of a type whose brace has just opened, and where that closes. Nothing if it never does."""
+    """Return the parameters of a type whose brace has just opened, and where that brace closes.
+
+    There are none if it never does.
+    """
     found, depth, start = [], 0, 0
     for token in _TOKEN.finditer(text):
         if depth == 0 and token[0] in (",", "}"):
@@ -53,7 +56,10 @@ def _parameters(text: str) -> tuple[list[str], int]:
 
 
 def _statements(text: str) -> Iterator[_Statement | None]:
-    """None stands for one that is cut off. A terminal may have broken a line anywhere, so all are joined."""
+    """Yield each `precompile` statement, or None for one that is cut off.
+
+    A terminal may have broken a line anywhere, so all the lines are joined first.
+    """
     lines = without_colour(text).replace("\xa0", " ").expandtabs(1).splitlines()
     joined = "".join(line[margin.end() :] for line in lines if (margin := MARGIN.match(line)))
     starts = list(_START.finditer(joined))
@@ -68,12 +74,15 @@ def _statements(text: str) -> Iterator[_Statement | None]:
 
 
 def _unread(text: str) -> list[None]:
-    """One for each statement in the text between two that were read. A program's own output may stand there too."""
+    """Return a None for each damaged statement in the text between two that were read.
+
+    A program's own output may stand there too.
+    """
     return [None] * max(text.count("precompile("), int("typeof(" in text and "}" in text))
 
 
 def _called(types: list[str]) -> tuple[str, str | None]:
-    """The function, and the keywords that it gets, if any."""
+    """Return the function that a signature calls, and the keywords that it gets, if any."""
     if types[0] == "typeof(Core.kwcall)" and len(types) > 2:
         names = types[1].partition("(")[2].partition(")")[0]
         return _called(types[2:])[0], ", ".join(re.findall(r":([^\s,]+)", names))
@@ -83,7 +92,10 @@ def _called(types: list[str]) -> tuple[str, str | None]:
 
 
 def _package(types: list[str]) -> str:
-    """For Julia's own function, such as `print`, that is the package of its argument."""
+    """Return the package that a signature belongs to.
+
+    For a function of Julia's, such as `print`, that is the package of its argument.
+    """
     names = (name for text in (_called(types)[0], *types) for name in _PACKAGE.findall(text))
     return next((name for name in names if name not in _JULIAS), "Base")
 
@@ -112,7 +124,7 @@ def _row(package: str, function: str, statements: list[_Statement]) -> FirstCall
 
 
 def parse(text: str, name: str) -> Trace | None:
-    """None if the text holds something else."""
+    """Read a pasted `--trace-compile` into a trace. Return None if the text holds something else."""
     if "invalidated:" in text or not _HINT.search(text):
         return None
     if text.count("precompile(") > MAX_ROWS:

@@ -1,7 +1,7 @@
-"""Reading the trees that SnoopCompile 2 and 3 print, as people paste them.
+"""Read the trees that SnoopCompile 2 and 3 print, as people paste them.
 
-The text names an edge's callers only by a count. Each count becomes one stand-in instance that
-weighs that many, and since two counts may cover the same callers, totals are upper bounds.
+The text names an edge's callers only by a count. Each count becomes one stand-in instance that counts as that
+many. Two counts may cover the same callers, so the totals are upper bounds.
 """
 
 import re
@@ -79,7 +79,8 @@ class _TreeReader:
         self.repeats: Counter[_Entry] = Counter()
         self.trees = self.cut = self.elisions = self.skipped = 0
         self.announced: int | None = None
-        # The tree that is being read: its last entry's section and number, and whether anything is under its header.
+        # These describe the tree that is being read: its last entry's section and number, and whether anything is
+        # under its header.
         self.place, self.is_bare = ("", 0), False
         self.bare: set[CauseRef] = set()
         self.named_causes: set[CauseRef] = set()
@@ -144,7 +145,10 @@ class _TreeReader:
         self.named_causes.update(self.causes)
 
     def _enter(self, section: str) -> None:
-        """A tree has `mt_backedges` and then `backedges`, each once. Any other order is another tree's."""
+        """Move on to a section of a tree.
+
+        A tree has `mt_backedges` and then `backedges`, so any other order begins another tree.
+        """
         if section and self.place[0] and (self.place[0], section) != ("mt_backedges", "backedges"):
             self._lose_header()
         self.place = (section, 0) if section else self.place
@@ -295,7 +299,10 @@ def _parse_entry(text: str, section: str) -> _Entry | None:
 
 
 def _around(text: str, word: str) -> tuple[str, str]:
-    """A line that was wrapped at a space may have lost it."""
+    """Split a line at a word and the "MethodInstance for" after it.
+
+    A line that was wrapped at a space may have lost that space.
+    """
     found = re.search(rf" ?{word} ?MethodInstance ?for ?", text)
     return (text[: found.start()], text[found.end() :]) if found else (text, "")
 
@@ -311,7 +318,7 @@ def _function(signature: str) -> str:
 
 
 def _as_call(signature: str) -> str:
-    """`Tuple{typeof(f), Int}` as `f(::Int)`."""
+    """Rewrite `Tuple{typeof(f), Int}` as `f(::Int)`."""
     if not (signature.startswith("Tuple{") and signature.endswith("}")):
         return signature
     items, depth, start = [], 0, len("Tuple{")

@@ -65,7 +65,10 @@ def _options(
 
 
 def _wants_json() -> bool:
-    """Read from the raw arguments, so that errors in the other arguments are JSON too."""
+    """Return whether the user asked for JSON.
+
+    This reads the raw arguments, so that errors in the other arguments are JSON too.
+    """
     return (
         re.search(r"\0(--format[=\0]|-f\0?)json\0", "\0".join([*sys.argv, ""]).partition("\0--\0")[0] + "\0")
         is not None
@@ -88,7 +91,10 @@ def _run() -> int:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Only the command is interrupted: a second Ctrl-C must not break into the message about the first."""
+    """Turn a signal into KeyboardInterrupt, but only inside the command.
+
+    A second Ctrl-C must not break into the message about the first.
+    """
     if any(caller.f_code is _run.__code__ for caller, _ in traceback.walk_stack(frame)):
         raise KeyboardInterrupt() if number == signal.SIGINT else KeyboardInterrupt(number)
 
@@ -118,7 +124,7 @@ def main() -> NoReturn:
             )
         )
     except Exception as error:
-        # typer's usage errors: their classes live in click or in typer, depending on its version.
+        # This catches typer's usage errors, whose classes are in click or in typer, depending on its version.
         if not hasattr(error, "format_message"):
             raise
         if len(sys.argv) == 1:

@@ -60,7 +60,10 @@ def analyze(
 
 
 def _deliver(report: Report, save: Path | None, destination: Destination, filters: Filters) -> None:
-    """Keep the capture first: whatever fails after that, the recording need not be made again."""
+    """Save the capture and then print the report.
+
+    Whatever fails after the saving, the recording need not be made again.
+    """
     source = name = kept(report)
     hint = f"The recording is kept: `snoopcollapse report {name}`."
     unsaved = None

@@ -127,7 +127,10 @@ def ci(
 def _alone(
     head: Report, name: str, policy: Policy, reason: str | None, required: bool
 ) -> tuple[Report, Diff]:
-    """With no base there are no changes to judge, but budgets still hold."""
+    """Return the report and the check's result where there is no base.
+
+    There are no changes to judge, but budgets still hold.
+    """
     data = entry.diff(head, head, name, policy).data
     if reason is None:
         return head, Diff(data)
@@ -147,7 +150,7 @@ def _alone(
 def _outputs(head: Report, result: Diff, name: str, compared: bool) -> str:
     total, deps, old = head.summary.lost, select.lost_to_others(head.data, name), result.data.old.lost
     values = {
-        # Padded as the action that this replaces did it: workflows compare the two as text.
+        # These two are padded as in the action that ours replaces, since workflows compare them as text.
         "total": f"{total:09d}",
         "deps": f"{deps:09d}",
         "passed": str(result.passed).lower(),

@@ -1,4 +1,7 @@
-"""Help that shows what to type. Left alone, typer also prints Python's types, as `<bool>` and `<list[str]>`."""
+"""Make the help show only what to type.
+
+Left alone, typer also prints Python's types, such as `<bool>` and `<list[str]>`.
+"""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Getting a result to its reader."""
+"""Write a result to the terminal or to a file, in the format that was asked for."""
 
 import os
 import shutil
@@ -48,7 +48,10 @@ def complain(error: SnoopCollapseError) -> None:
 
 
 def kept(report: Report) -> str:
-    """A name that later commands can use. A full cache must not cost the user the report."""
+    """Keep a report's capture in the cache, and return a name that later commands can use.
+
+    A full cache only gives a warning, since it must not cost the user the report.
+    """
     try:
         return store.keep(report.content)
     except InputError as error:
@@ -58,7 +61,7 @@ def kept(report: Report) -> str:
 
 @contextmanager
 def naming(source: str) -> Iterator[None]:
-    """A command that an error suggests is to run as it is printed."""
+    """Put the capture's real name into the commands that an error suggests, so that they run as they are printed."""
     try:
         yield
     except InputError as error:
@@ -68,7 +71,7 @@ def naming(source: str) -> Iterator[None]:
 
 
 def read(file: str, mine: Sequence[str] = ()) -> tuple[Report, str]:
-    """A report, and the name under which it can be read again."""
+    """Read a report from a file or from stdin, and return it with a name under which it can be read again."""
     if file != "-":
         return load(file, mine), file
     if sys.stdin is None:
@@ -96,14 +99,17 @@ class Filters:
         return "".join(f" --{name} {shell_words([str(value)])}" for name, value in given.items() if value)
 
     def commands(self, source: str) -> Commands:
-        """For the capture of that name, with these filters."""
+        """Return the commands that a report may suggest for the capture of this name, with these filters."""
         mine = "".join(f" --mine {shell_words([name])}" for name in self.mine)
         return Commands(quoted(source), self.arguments() + mine, mine)
 
 
 @dataclass(frozen=True)
 class Destination:
-    """Checked as soon as it is made, which is before any long work."""
+    """Where a command's output goes, and in what form.
+
+    It is checked as soon as it is made, which is before any long work.
+    """
 
     format: Format = "text"
     path: Path | None = None
@@ -129,7 +135,7 @@ class Destination:
             raise InputError("The output is closed.", "Leave it open, or give -o a file.")
 
     def spare(self, *files: str | Path | None) -> None:
-        """Never write a report over a capture that it is made from."""
+        """Refuse to write the output over any of these files, which are the captures that it is made from."""
         if self.path and any(
             file and os.path.realpath(self.path) == os.path.realpath(file) for file in files
         ):
@@ -169,7 +175,10 @@ class Destination:
             )
 
     def result(self, result: Result) -> None:
-        """A patch is coloured only on a screen: anywhere else its bytes must stay as they are."""
+        """Write the result of `fix`, `heal` or `precompile`.
+
+        A patch is coloured only on a screen, since elsewhere its bytes must not change.
+        """
         documents = {"json": result.to_json, "html": result.to_html, "markdown": result.to_markdown}
         if self.format in documents:
             self.write(documents[self.format]().encode())
@@ -179,7 +188,7 @@ class Destination:
             self.text(result.lay_out)
 
     def blocks(self, build: Callable[[Reader], Iterable[Block]], commands: Commands) -> None:
-        """As text, or as Markdown."""
+        """Write some blocks as text, or as Markdown."""
         if self.format == "markdown":
             self.write(
                 markdown.document(build(Reader(MARKDOWN, commands, self.everything, width=100))).encode()
@@ -224,6 +233,9 @@ class Destination:
 
 
 def _has_unicode() -> bool:
-    """Python speaks UTF-8 in the C locale, but a terminal that is set to it may not."""
+    """Return whether the terminal can show Unicode.
+
+    Python writes UTF-8 in the C locale, but a terminal that is set to it may not read that.
+    """
     locale = os.environ.get("LC_ALL") or os.environ.get("LC_CTYPE")
     return "utf" in sys.stdout.encoding.lower() and locale not in ("C", "POSIX")

@@ -1,1 +1,1 @@
-"""`explore`: the trees and the plan, to browse in a terminal. It only shows what `analysis` and `render` give it."""
+"""The `explore` command's browser for the trees and the plan. It only shows what `analysis` and `render` give it."""

@@ -1,4 +1,4 @@
-"""The application: the groups or the plan above, and all about the chosen row below."""
+"""The browser's application, with the groups or the plan above, and the details of the chosen row below."""
 
 import subprocess
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class Explorer(App[None]):
         self.groups = Browser(report, families.rows(report), "groups")
         self.steps = Browser(report, report.plan, "steps")
         self.shown = self.groups
-        # Where each jump came from.
+        # This has the row that each jump came from.
         self.trail: list[tuple[Browser, TreeNode[Entry]]] = []
         self.query_text, self.matches = "", iter(search.matches(report, ""))
 
@@ -120,7 +120,7 @@ class Explorer(App[None]):
             browser.go_to(node)
 
     def action_cross(self) -> None:
-        """From a step to the tree that has its code, or from a tree to the first step that saves some of it."""
+        """Jump from a step to the tree that has its code, or from a tree to the first step that saves some of it."""
         if (node := self.shown.cursor_node) is None:
             return
         top = [*ancestors(node)][-1].data
@@ -170,7 +170,10 @@ class Explorer(App[None]):
             self._tell(f"The editor did not start: {error}")
 
     def action_copy(self) -> None:
-        """As Markdown: a row with what is unfolded under it, or a group or a step as `show` has it."""
+        """Copy the chosen row as Markdown, with what is unfolded under it.
+
+        A group or a step is copied as `show` prints it.
+        """
         if (node := self.shown.cursor_node) is None or (entry := node.data) is None:
             return
         visible = [node]

@@ -26,7 +26,7 @@ def drawn(blocks: Iterable[Block], width: int) -> Text:
 
 
 def ancestors(node: TreeNode[Entry]) -> Iterator[TreeNode[Entry]]:
-    """The node itself, and then each one above it, up to a group or a step."""
+    """Yield the node itself, and then each one above it, up to a group or a step."""
     while node.parent:
         yield node
         node = node.parent
@@ -69,7 +69,7 @@ class Browser(Tree[Entry]):
         return drawn([groups.title(self.report, entry, width)], width)
 
     def fill(self, node: TreeNode[Entry]) -> list[Row]:
-        """Give the node its children, if it has none yet, and give their rows."""
+        """Add the node's children, if it has none yet, and return their rows."""
         if (entry := node.data) is not None and not node.children:
             trees = Trees(self.report, set(entry.saved)) if isinstance(entry, Step) else self.trees
             depth = len([*ancestors(node)])

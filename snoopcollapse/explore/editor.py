@@ -1,4 +1,4 @@
-"""Finding a line's file on this machine, and the command that opens an editor there. No Julia is run."""
+"""Find a line's file on this machine, and the command that opens an editor there. No Julia is run."""
 
 import os
 import shlex
@@ -13,7 +13,7 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder
 from snoopcollapse.render import words
 
-# How the editors that do not take `+LINE FILE` are told the line.
+# These editors do not take `+LINE FILE`, and are told the line in this way.
 _ARGUMENTS = {
     **dict.fromkeys(("code", "code-insiders", "codium", "cursor"), ("--goto", "{file}:{line}")),
     **dict.fromkeys(("subl", "zed", "hx"), ("{file}:{line}",)),
@@ -26,7 +26,7 @@ def _depots() -> list[Path]:
 
 
 def _julias(version: str) -> Iterator[Path]:
-    """The folders with the source of each Julia that may be the one which ran."""
+    """Yield the source folder of each Julia on this machine that may be the one which was recorded."""
     homes = [cache_folder("julia") / version]
     homes += (
         home
@@ -65,7 +65,10 @@ def _folders(package: Package, julia: str) -> Iterator[Path]:
 
 
 def file_of(report: Report, at: Place) -> Path:
-    """Of several copies, one that still has the line as it was recorded is taken first."""
+    """Return the file that a place is in.
+
+    Of several copies, one that still has the line as it was recorded is taken first.
+    """
     name, _, path = at.file[1:].partition("/") if at.file.startswith("@") else (at.package, "", at.file)
     packages = (package for package in report.packages if package.name == name)
     files = [folder / path for package in packages for folder in _folders(package, report.run.julia)]
@@ -85,7 +88,7 @@ def file_of(report: Report, at: Place) -> Path:
 
 
 def command(file: Path, line: int) -> list[str]:
-    """For the editor that Julia's `@edit` would choose."""
+    """Return the command that opens a file at a line, in the editor that Julia's `@edit` would choose."""
     chosen = next(filter(None, map(os.environ.get, ("JULIA_EDITOR", "VISUAL", "EDITOR"))), "")
     with suppress(ValueError):
         if editor := shlex.split(chosen, posix=os.name != "nt"):

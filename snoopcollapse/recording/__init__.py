@@ -1,1 +1,1 @@
-"""Making captures: finding Julia and the packages, and the engines that run the recording."""
+"""This package makes captures. It finds Julia and the packages, and has the engines that run the recording."""

@@ -1,4 +1,4 @@
-"""What juliacall needs of Julia and of PythonCall.jl, its other half."""
+"""Check what juliacall needs of Julia and of PythonCall.jl, which is its other half."""
 
 import importlib.metadata
 import re
@@ -23,7 +23,7 @@ def require_julia(julia: str) -> None:
 
 
 def require_match(found: str | None, project: str | None, way_out: str) -> None:
-    """The two halves speak only to their own version."""
+    """Refuse a PythonCall.jl that has another version than juliacall. The two work only with their own version."""
     if found is not None and found != version():
         raise InputError(
             f"The project {project} has {PACKAGE} {found}, but Python has juliacall {version()}. The two must be the same.",
@@ -32,7 +32,7 @@ def require_match(found: str | None, project: str | None, way_out: str) -> None:
 
 
 def variables(flags: Sequence[str]) -> dict[str, str]:
-    """Julia's flags, as juliacall takes them."""
+    """Convert Julia's flags into the environment variables through which juliacall takes them."""
     found = {}
     for flag in flags:
         if not (parts := re.fullmatch(r"(--threads=|-t|--sysimage=|-J)(.+)", flag)):

@@ -1,4 +1,4 @@
-"""Taking a census, and giving Julia the package that stands for one."""
+"""Take a census, and write the Julia package that has a method for each of its shapes."""
 
 import hashlib
 import os
@@ -25,7 +25,10 @@ def built_in() -> Path:
 
 
 def take(request: Request, julia: Julia, runner: Runner) -> tuple[CensusFile, Environment, tuple[str, ...]]:
-    """Of the request's packages and all that they load. Also gives where those named are, and their names."""
+    """Take a census of the request's packages and all that they load.
+
+    This also returns the environment that has the packages, and the names of those that were asked for.
+    """
     with job_folder(request.settings()) as folder:
         start = Environment(starting_project(request))
         environment, survey = prepare(request, RecordingFolder(folder), julia, runner, start)
@@ -36,7 +39,9 @@ def take(request: Request, julia: Julia, runner: Runner) -> tuple[CensusFile, En
 
 
 def resolved(request: Request, julia: Julia, runner: Runner) -> Request:
-    """With a census file in place of a project to take one from."""
+    """If the request is against a project, take that project's census and return a request against the census
+    file.
+    """
     if request.against is None:
         return request
     census = take(PackageRequest(project=request.against, all_deps=True), julia, runner)[0]
@@ -51,7 +56,10 @@ def of(request: Request) -> CensusFile:
 
 
 def package_folder(census: CensusFile) -> Path:
-    """For Julia's load path. It stays in the cache, so that Julia precompiles it once."""
+    """Write the package that stands for a census, and return the folder to put on Julia's load path.
+
+    The package stays in our cache, so that Julia precompiles it only once.
+    """
     source = bundled("julia") / "src"
     texts = {
         f"{OTHERS}.jl": (source / "census" / "others.jl").read_bytes(),
@@ -69,7 +77,7 @@ def package_folder(census: CensusFile) -> Path:
 
 
 def audit_row(census: CensusFile, capture: Capture, audited: Audited) -> Audit:
-    """What a report needs of the census, so that its capture stands alone."""
+    """Return what a report needs of the census, so that an audit's capture can be read without it."""
     outcome = audited.census
     # All the builds between two releases have one version, and may well differ in their names.
     is_same_julia = census.julia == capture.run.julia and "-" not in census.julia
@@ -84,7 +92,7 @@ def audit_row(census: CensusFile, capture: Capture, audited: Audited) -> Audit:
     holders = {number: set(shape.packages) for number, shape in enumerate(census.shapes, 1)}
     for twin, method in zip(outcome.twins[::2], outcome.twins[1::2], strict=True):
         holders[method] |= holders[twin]
-    # A package that mine loads was there when mine was compiled, so it cannot come as a surprise.
+    # A package that the audited one loads was there when that was precompiled, so it cannot invalidate its code.
     before = audited.before
     return Audit(
         packages={member.name: member.version for member in census.packages},

@@ -1,4 +1,4 @@
-"""Recording a request, with either engine or as an audit."""
+"""Record a request, with either engine or as an audit."""
 
 import dataclasses
 import sys
@@ -34,9 +34,10 @@ def julia_for(request: Request, runner: Runner) -> Julia:
 def record(
     request: Request, runner: Runner, variables: dict[str, str] | None = None, timed: bool = False
 ) -> tuple[bytes, Trace]:
-    """The capture's bytes and what they say. Once the load has ended, a failure only leaves a gap in it.
+    """Record a request, and return the capture's bytes and its trace. A failure after the load only leaves a gap
+    in the capture.
 
-    If it is `timed`, Julia's start and the load are measured too, where the report needs them.
+    If `timed` is true, Julia's start and the load are measured too, where the report needs them.
     """
     project = starting_project(request)
     julia = julia_for(request, runner)
@@ -57,7 +58,10 @@ def record(
 
 
 def _audited(request: Request, julia: Julia, runner: Runner, start: Environment) -> tuple[bytes, Trace]:
-    """The packages load unrecorded, and then the one that has a method for each shape of the census."""
+    """Record an audit.
+
+    The packages load unrecorded, and then the package that has a method for each shape of the census.
+    """
     if not versions.has_parser(julia.version):
         raise InputError("An audit needs Julia 1.10 or later.", "Use `--julia 1.10`.")
     if not (request.packages or request.mine):

@@ -1,4 +1,4 @@
-"""Recording in this process's own Julia, through juliacall."""
+"""Record in this process's own Julia, through juliacall."""
 
 import contextlib
 import functools
@@ -64,7 +64,10 @@ def stop() -> None:
 
 
 def save(request: Request, python_error: str | None) -> bytes:
-    """The capture of the recording that has just stopped. `python_error` is the type of what ended it, if anything."""
+    """Return the capture of the recording that has just stopped.
+
+    `python_error` is the type of the exception that ended it, if any.
+    """
     with job_folder(request.settings()) as folder:
         if (failed := _driver().save_recording(str(folder), python_error)) is not None:
             raise JuliaError(

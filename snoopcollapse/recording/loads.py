@@ -1,4 +1,6 @@
-"""The packages that a script loaded, and in what surroundings. julia/templates/loads.jl writes and replays that file."""
+"""Read which packages a script loaded, and in what surroundings. julia/templates/loads.jl writes and replays that
+file.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,11 +10,12 @@ from snoopcollapse.errors import JuliaError
 
 @dataclass
 class PackageLoad:
-    """`variables` has what the script had set in `ENV` by then."""
+    """One package that a script loaded."""
 
     name: str
     uuid: str | None = None
     load_path: list[str] = field(default_factory=list)
+    # What the script had set in `ENV` by then.
     variables: dict[str, str] = field(default_factory=dict)
 
 
@@ -33,7 +36,10 @@ def parse(text: str) -> list[PackageLoad]:
 
 
 def require_projects(text: str) -> None:
-    """Refuse if the script loaded a package from a project that has gone since. Julia's shared ones need never have existed."""
+    """Refuse a script that loaded a package from a project which has gone since.
+
+    Julia's shared environments are an exception, as they need never have existed.
+    """
     for load in parse(text):
         project = Path(load.load_path[0]) if load.load_path else Path()
         if project.suffix == ".toml" and not project.parent.exists() and "environments" not in project.parts:

@@ -21,11 +21,12 @@ DEFAULT_SITE_SECONDS = 30.0
 
 @dataclass(frozen=True)
 class Flag:
-    """How an option is spelled and explained. It is `live` if a recording in the notebook's own Julia takes it too."""
+    """How an option is spelled and explained."""
 
     help: str
     value: str | None = None
     names: tuple[str, ...] = ()
+    # Whether a recording in the notebook's own Julia takes it too.
     live: bool = False
     keyword: str | None = None  # where it is not the attribute's name
     is_repeated: bool = False  # a command that we suggest has it too
@@ -122,7 +123,7 @@ class Declared(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """On the command line."""
+        """The option's flags on the command line."""
         return self.flag.names or (f"--{(self.flag.keyword or self.attribute).replace('_', '-')}",)
 
     @property
@@ -138,12 +139,12 @@ def _declared() -> dict[str, Declared]:
     }
 
 
-# By keyword.
+# This has every option by its keyword.
 DECLARED = _declared()
 
 
 def _plain(value: object) -> object:
-    """Python's other ways to write a string, a number or a list."""
+    """Convert a path, any kind of number or any iterable into a plain string, float or list."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, Real) and not isinstance(value, bool):
@@ -156,7 +157,7 @@ def _plain(value: object) -> object:
 
 
 def checked(keywords: Mapping[str, object], live: bool = False) -> dict[str, Any]:
-    """The values of a Python call's keywords, by attribute."""
+    """Check the keywords of a Python call, and return their values by the names of their attributes in `Options`."""
     known, values = [keyword for keyword, option in DECLARED.items() if option.flag.live or not live], {}
     for keyword, given in keywords.items():
         if keyword not in known:

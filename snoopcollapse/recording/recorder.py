@@ -1,4 +1,4 @@
-"""One recording in a fresh process, which runs julia/jobs/record.jl, or script.jl and a script."""
+"""Make one recording in a fresh process, which runs julia/jobs/record.jl, or script.jl and the user's script."""
 
 import dataclasses
 import os
@@ -29,7 +29,7 @@ from snoopcollapse.text import first_line
 
 @dataclass
 class Recorder:
-    """One request, recorded into `folder`. `streams` and `flags` are for a script."""
+    """Records one request into `folder`. `streams` and `flags` are only for a script."""
 
     request: Request
     folder: RecordingFolder
@@ -42,7 +42,7 @@ class Recorder:
     active_project: str | None = None
 
     def checked(self, recorded: tuple[bytes, Trace]) -> tuple[bytes, Trace]:
-        """Record again if that would be more exact. A script runs only once."""
+        """Record again if that would be more exact, and return the better recording. A script runs only once."""
         run, request = recorded[1].capture.run, self.request
         if isinstance(request, ScriptRequest):
             return recorded
@@ -54,7 +54,7 @@ class Recorder:
             why = f"reading the package images failed ({first_line(gap.reason).rstrip('.')})"
             write_settings(self.folder.path, LogFallback(why))
             return self.again(recorded, f"Recording again with Julia's log, as {why}.")
-        # An extension that only this mix of packages triggers escapes the check beforehand.
+        # The check beforehand misses an extension that only this mix of packages triggers.
         if run.precompiled and request.code is None and request.workload is None:
             note = "Julia precompiled during the recording, which moves the counts. Recording again."
             return self.again(recorded, note)
@@ -86,7 +86,7 @@ class Recorder:
         return file.encode(capture), recorded[1]
 
     def again(self, first: tuple[bytes, Trace], note: str) -> tuple[bytes, Trace]:
-        """A second recording, or the first if the second gives nothing."""
+        """Return a second recording, or the first one if the second fails."""
         if self.runner.remaining() == 0:
             return first
         self.runner.progress.note(note)
@@ -171,7 +171,10 @@ class Recorder:
         return self._run_driver(phases)
 
     def _check_flags(self) -> None:
-        """Julia 1.12 fails if it is given both -p and -L, before it comes to the script."""
+        """Refuse flags with which Julia cannot take -L.
+
+        Julia 1.12 fails if it is given both -p and -L, before it comes to the script.
+        """
         if not self.julia.flags:
             return
         (empty := self.folder.path / "empty.jl").touch()
@@ -183,10 +186,14 @@ class Recorder:
             )
 
     def _run_driver(self, phases: Phases) -> EndedProcess:
-        """Julia starts at once. If the packages need a check, it waits at the gate until that is done."""
+        """Run record.jl.
+
+        Julia starts at once, and if the packages need a check, it waits until that is done and the gate file is
+        gone.
+        """
         gate, started_in = self.folder.gate, self.environment
         may_go = may_skip_preparing(self.request) and versions.tells_what_is_precompiled(self.julia.version)
-        # A workload is timed with Julia's collector as it is.
+        # A workload is timed with Julia's garbage collector as it is.
         tunes_gc = self.request.workload is None and versions.lists_edges(self.julia.version)
         has_ballast = tunes_gc and self.request.site_seconds > 0
         write_settings(self.folder.path, DriverSettings(may_go, has_ballast))
@@ -209,18 +216,24 @@ class Recorder:
 
 
 def _gc_threads() -> dict[str, str]:
-    """A second thread halves the pauses. The user's own variable stands, and so does a flag."""
+    """Return the variable that gives the garbage collector a second thread, which halves its pauses.
+
+    The user's own variable or flag takes precedence.
+    """
     name = "JULIA_NUM_GC_THREADS"
     return {name: "2"} if name not in os.environ and (os.cpu_count() or 1) > 1 else {}
 
 
 def _text(word: str) -> str:
-    """A word of a command line may hold bytes that are not UTF-8."""
+    """Return a word of a command line as text that can be saved. It may hold bytes that are not UTF-8."""
     return os.fsencode(word).decode(errors="backslashreplace")
 
 
 def _ended(capture: Capture, ending: str | None) -> Capture:
-    """The stages that it lacks get `ending` as their reason: None if the search had its time."""
+    """Give `ending` as the reason for each stage that a capture lacks.
+
+    None means that the search for call sites had had its time.
+    """
     run = capture.run
     if not any(gap.cut_short for gap in run.missing):
         return capture

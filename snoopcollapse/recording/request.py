@@ -1,4 +1,4 @@
-"""What to record: packages, a script, an audit, or what a live Julia does."""
+"""The requests, which say what to record: packages, a script, an audit, or what a live Julia does."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCod
 if TYPE_CHECKING:  # `report` does not need it, and it takes long to import
     from snoopcollapse.recording.julia.executable import Julia
 
-# What Julia loads before it shows a prompt.
+# Julia loads these before it shows a prompt.
 REPL = ("InteractiveUtils", "REPL")
 AUDIT_OPTIONS = ("audit", "against", "census")
 
@@ -32,7 +32,8 @@ _ONLY_A_PACKAGE = (
 class Request(Options):
     """The options, and what every kind of recording has beside them."""
 
-    # In the order in which they load. Some come from `folders`, and some have `versions`, as in `Plots@1.2`.
+    # The packages, in the order in which they load. Some come from `folders`, and some have `versions`, as in
+    # `Plots@1.2`.
     packages: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
@@ -41,10 +42,12 @@ class Request(Options):
     # The files that `code` and `workload` were read from.
     code_file: str | None = None
     workload_file: str | None = None
-    # Those of a script, also once it has become the workload; and where that starts, if not where we do.
+    # The arguments of a script, also once it has become the workload, and the folder in which it starts if that
+    # is not ours.
     arguments: tuple[str, ...] = ()
     working_folder: str | None = None
-    # What `julia` and `julia_flags` came to, for a job of several recordings.
+    # The Julia that `julia` and `julia_flags` were resolved to, so that a job of several recordings looks for it
+    # once.
     found: "Julia | None" = None
 
     def __post_init__(self) -> None:
@@ -63,13 +66,13 @@ class Request(Options):
         return kind(**{field.name: getattr(self, field.name) for field in fields(Request)} | changes)
 
     def prepared(self, julia: "Julia", packages: tuple[str, ...]) -> Self:
-        """For an environment that has these packages already."""
+        """Return this request for an environment that has these packages already."""
         return replace(
             self, found=julia, packages=packages, folders=(), versions=(), test_env=False, all_deps=False
         )
 
     def again(self) -> tuple[str, ...]:
-        """The words that name this recording to another command."""
+        """Return the command-line words that name this same recording to another command."""
         return (*self.words, *(word for keyword in DECLARED for word in self._words_for(keyword)))
 
     def _words_for(self, keyword: str) -> Iterator[str]:
@@ -114,7 +117,7 @@ class Request(Options):
 
 @dataclass(frozen=True)
 class PackageRequest(Request):
-    """Packages that load in a fresh Julia, and then code and a workload."""
+    """A request to load packages in a fresh Julia, and then to run code and a workload."""
 
     def __post_init__(self) -> None:
         if not (self.packages or self.all_deps) and self.code is None and self.workload is None:
@@ -127,7 +130,7 @@ class PackageRequest(Request):
 
 @dataclass(frozen=True)
 class AuditRequest(Request):
-    """Packages that load unrecorded, and then the methods of a census."""
+    """A request to load packages unrecorded, and then to record the methods of a census."""
 
     def __post_init__(self) -> None:
         if self.engine != "process" or (self.against and self.census):
@@ -140,7 +143,7 @@ class AuditRequest(Request):
 
 @dataclass(frozen=True, kw_only=True)
 class ScriptRequest(Request):
-    """A script that runs as itself, and loads its own packages."""
+    """A request to run a script as itself. It loads its own packages."""
 
     script: str
 
@@ -154,7 +157,7 @@ class ScriptRequest(Request):
         super().__post_init__()
 
     def as_workload(self) -> PackageRequest:
-        """With the script as the workload, after the packages that it loads."""
+        """Return a request that has the script as its workload, after the packages that the script loads."""
         file = os.path.abspath(self.script)  # noqa: PTH100
         return self.as_kind(
             PackageRequest, workload=read_text(Path(file), "Give a Julia script."), workload_file=file
@@ -170,7 +173,7 @@ class ScriptRequest(Request):
 
 @dataclass(frozen=True)
 class LiveRequest(Request):
-    """What this process's own Julia does, through juliacall."""
+    """A request to record what this process's own Julia does, through juliacall."""
 
     def settings(self) -> RecordingSettings:
         return structs.replace(super().settings(), engine="live")
@@ -181,12 +184,12 @@ def _asks_for_audit(values: dict[str, Any]) -> bool:
 
 
 def for_packages(**values: Any) -> PackageRequest | AuditRequest:
-    """An audit, if any of its options is given."""
+    """Make a request for packages. It is an audit if any of an audit's options is given."""
     return AuditRequest(**values) if _asks_for_audit(values) else PackageRequest(**values)
 
 
 def julia_code(given: str | None) -> tuple[str | None, str | None]:
-    """The code, and the file that it is from if `given` names one."""
+    """Return the code that the user gave, and the file that it is from if `given` names one."""
     if given is None or not given.lower().endswith(".jl"):
         return given, None
     if re.search(r'[\n;="(#]', given) and not os.access(given, os.F_OK):  # code that merely ends so
@@ -200,7 +203,7 @@ def string_literal(text: str) -> str:
 
 
 def joined_code(parts: list[str]) -> str:
-    """Several pieces of code, or files, as one."""
+    """Join several snippets of code, or files, into one."""
     if len(parts) == 1:
         return parts[0]
     return "\n".join(
@@ -209,7 +212,7 @@ def joined_code(parts: list[str]) -> str:
 
 
 def package_names(given: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """Names as people type them: `Plots.jl`, or `A, B` after Julia's `using`."""
+    """Return package names from what people type, such as `Plots.jl`, or `A, B` as after Julia's `using`."""
     names = [part.strip().removesuffix(".jl") for word in given for part in word.split(",") if part.strip()]
     for name in names:
         if not name.replace("!", "_").isidentifier():

@@ -1,4 +1,4 @@
-"""Recording two revisions of a package with the same Julia and, where possible, the same dependencies."""
+"""Record two revisions of a package with the same Julia and, where possible, the same dependencies."""
 
 import shutil
 from dataclasses import dataclass, replace
@@ -21,15 +21,16 @@ from snoopcollapse.recording.request import Request
 
 @dataclass(frozen=True)
 class Revisions:
-    """`base` is missing if none was asked for, or for the reason in `no_base`."""
+    """The recordings of the work tree and of the base revision."""
 
     head: tuple[bytes, Trace]
+    # This is None if no base was asked for, or for the reason in `no_base`.
     base: tuple[bytes, Trace] | None = None
     no_base: str | None = None
 
 
 def _export(git: Git, revision: str, merge_of: str, tree: Path) -> Path:
-    """Write out what the work tree's change was made to."""
+    """Write out the revision that the work tree's change was made to, and return the package's folder in it."""
     if (root := git.root()) is None:
         raise InputError(
             f"{git.folder} is not in a git repository.{git.said()}",

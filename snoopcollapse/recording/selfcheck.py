@@ -1,4 +1,4 @@
-"""Finding out what works on a Julia that the tests do not run on, by recording a case with a known answer."""
+"""Find out what works on a Julia that the tests do not run on, by recording a case with a known answer."""
 
 import hashlib
 import os
@@ -26,7 +26,7 @@ from snoopcollapse.versions import ABILITIES
 
 USE_TESTED = f"Use `--julia {versions.DEFAULT_VERSION}`, which fetches that version if need be."
 
-# What julia/selfcheck must give.
+# These are the packages in julia/selfcheck, and below them the results that they must give.
 PACKAGES = ("CheckEarly", "CheckAdds", "CheckLate")
 _INVALIDATED = {"first_area", "first_sum", "last_area", "last_sides", "last_sum"}
 _CALLS = {
@@ -40,12 +40,15 @@ _CALLS = {
 }
 _SITES = {"first_area:10", "first_sum:12", "last_area:6", "last_sides:7"}
 _VERDICTS = {"area differs", "sides same"}
-# It loads a package, compiles one function of another in a call from one of its own, and then rests.
+# This workload loads a package, compiles one function of another in a call from one of its own, and then rests.
 _WORKLOAD = "using CheckAlone; own(x) = CheckLate.late_and_sound(x); own((1, 2.0)); Libc.systemsleep(0.3)"
 
 
 def checked(julia: Julia, runner: Runner) -> Julia:
-    """With the abilities that it may use. They are found once for each executable and each version of the recorder."""
+    """Return the Julia with the abilities that it may use.
+
+    They are found once for each executable and each version of the recorder.
+    """
     if versions.is_tested(julia.version) or julia.abilities is not None:
         return julia
     kept, failed = _cache_file(julia), None
@@ -64,7 +67,10 @@ def checked(julia: Julia, runner: Runner) -> Julia:
 
 
 def once(julia: Julia, purpose: str, fault_of: Callable[[], str | None]) -> None:
-    """Refuse if a command's own case with a known answer fails. That it passed is remembered."""
+    """Refuse to go on if a command's own case with a known answer fails.
+
+    A pass is remembered, so the case runs once.
+    """
     passed = _cache_file(julia).with_suffix(f".{purpose}")
     if versions.is_tested(julia.version) or passed.exists():
         return
@@ -88,7 +94,7 @@ def require(julia: Julia, purpose: str, *abilities: str) -> None:
 
 
 def case_environment(project: Path | None = None) -> Environment:
-    """Where the packages of julia/selfcheck load, or those of a copy of it, and none of the user's."""
+    """Return an environment that has the packages of julia/selfcheck, or of a copy of it, and none of the user's."""
     stack = {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
     return Environment(str(project or bundled("julia") / "selfcheck"), stack)
 
@@ -102,7 +108,10 @@ def _cache_file(julia: Julia) -> Path:
 
 
 class _Check:
-    """Tries all abilities at once. If that fails it adds them one by one, so a crash or a wrong answer is that one's."""
+    """Runs the self-check. It tries all abilities at once.
+
+    If that fails, it adds them one by one, so that a crash or a wrong answer is known to be that ability's.
+    """
 
     def __init__(self, julia: Julia, runner: Runner) -> None:
         self.julia, self.runner = julia, runner
@@ -188,7 +197,7 @@ class _Check:
         return _differs("call sites", found | (set() if capture.graph else {"first_sum:12"}), _SITES)
 
 
-# The part that a capture lacks if the ability throws.
+# This gives the part that a capture lacks if an ability throws.
 _PARTS = {
     "log": "rejected",
     "graph": "graph",
@@ -258,7 +267,7 @@ def _graph(trace: Trace) -> str | None:
 
 
 def _early_graph(trace: Trace) -> str | None:
-    """Up to 1.11, only the images have all the calls of rejected code."""
+    """Check the graph of a Julia up to 1.11, where only the package images have all the calls of rejected code."""
     return _differs(
         "calls", _calls(trace.capture) | {call for call in _CALLS if call.startswith("last")}, _CALLS
     )

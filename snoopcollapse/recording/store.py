@@ -1,4 +1,4 @@
-"""The recent captures, kept so that the commands a report suggests work without --save."""
+"""Keep the recent captures, so that the commands which a report suggests work without --save."""
 
 import contextlib
 import hashlib
@@ -21,7 +21,7 @@ def _newest_first() -> list[Path]:
 
 
 def keep(content: bytes) -> str:
-    """Store a capture and give its name. Each has its own, so two runs at once do not collide."""
+    """Store a capture and return its name. Each has its own name, so two runs at once do not collide."""
     name = f"run-{hashlib.sha256(content).hexdigest()[:6]}"
     write_atomically(cache_folder("captures") / name, content)
     for old in _newest_first()[KEPT:]:
@@ -31,7 +31,7 @@ def keep(content: bytes) -> str:
 
 
 def resolve(name: str) -> Path:
-    """A file if there is one; else `last` or a name that `keep` gave."""
+    """Return the path for a name: a file if there is one, and otherwise `last` or a name that `keep` gave."""
     path = Path(name)
     if not re.fullmatch(r"last|run-[0-9a-f]{6}", name) or os.access(path, os.F_OK):
         return path

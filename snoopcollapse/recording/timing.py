@@ -1,4 +1,4 @@
-"""The times that a recording cannot give, as its log slows them: Julia's start, and loading.
+"""Measure Julia's start and the load. A recording cannot give those times, since its log slows them.
 
 They come from a second process, which loads the same packages and runs nothing else.
 """
@@ -17,9 +17,9 @@ from snoopcollapse.recording.protocol.jobs import TimeImports
 from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.request import Request, ScriptRequest
 
-# A load that compiles for so many seconds, and for this share of its time, is timed unasked.
+# A load is timed without being asked if it compiles for this many seconds, and for this share of its time.
 _COMPILES, _SHARE = 0.05, 0.25
-# So is one that had to precompile for so many seconds.
+# A load is timed too if it had to precompile for this many seconds.
 _LONG_WAIT = 30
 
 
@@ -45,7 +45,7 @@ def load_times(
 ) -> LoadTimes:
     named, precompiled = [*request.preload, *capture.run.named], folder.precompiled()
     if isinstance(request, ScriptRequest):
-        # It loads its own packages, which precompile as it runs. The reasons are from before.
+        # A script loads its own packages, which precompile as it runs. The reasons were found before it ran.
         named, reasons = [*request.preload], dict(precompiled)
         precompiled = tuple(
             (name, reasons.get(name, "its cache was out of date")) for name in capture.run.precompiled

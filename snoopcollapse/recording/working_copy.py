@@ -1,7 +1,7 @@
-"""Where a script's packages load again after its one run.
+"""Make the folder in which a script's packages load again after its one run.
 
-Each `__init__` then runs again. In the script's own folder it could empty a log that the run has just written, so it gets a
-copy of that folder. The copy has the small files, which is what an `__init__` reads of its settings.
+Each `__init__` then runs again. In the script's own folder it could empty a log that the run has just written, so
+it gets a copy of that folder. The copy has the small files, since an `__init__` may read its settings from those.
 """
 
 import os
@@ -14,13 +14,13 @@ from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.protocol.asking import Environment
 
-# julia/shared/request.jl starts a job in this folder.
+# julia/shared/request.jl starts a job in the folder that this variable names.
 VARIABLE = "SNOOPCOLLAPSE_WORKING_COPY"
 _MOST_ENTRIES, _LARGEST_FILE, _MOST_BYTES = 1000, 2**20, 2**24
 
 
 def _copy(folder: Path, target: Path) -> None:
-    """The nearest files and folders go first, until there are enough."""
+    """Copy a folder's small files, with the nearest first, until the limits are reached."""
     pending, entries, size = [Path()], 0, 0
     target.mkdir()
     for inside in pending:
@@ -38,7 +38,10 @@ def _copy(folder: Path, target: Path) -> None:
 
 
 def apart(environment: Environment, loads: str, runner: Runner) -> tuple[Environment, str]:
-    """The environment and the text of the `loads`, with a copy in place of each working folder. They last for the job."""
+    """Return the environment and the text of the `loads`, with a copy in place of each working folder.
+
+    The copies last for the job.
+    """
     scratch, copies = runner.cleanup.enter_context(scratch_folder()), dict[str, Path]()
 
     def copy_of(folder: str) -> str:
@@ -53,7 +56,10 @@ def apart(environment: Environment, loads: str, runner: Runner) -> tuple[Environ
 
 
 def left(environment: Environment) -> Environment:
-    """The environment for a script that may run again, and so does in its own folder."""
+    """Return the environment for a script that may run again.
+
+    That run is in the script's own folder, and not in a copy.
+    """
     return replace(
         environment,
         variables={name: value for name, value in environment.variables.items() if name != VARIABLE},

@@ -1,1 +1,1 @@
-"""Laying out reports and diffs. Each format has a module, imported only when it is asked for."""
+"""This package lays out reports and diffs. Each format has a module, which is imported only when it is asked for."""

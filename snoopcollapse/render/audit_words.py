@@ -6,7 +6,8 @@ from snoopcollapse.analysis.model import Report, Step
 from snoopcollapse.text import listing, plural, shell_words
 
 _HARM_SHOWN = 3
-# Of method instances. A package's top-level code alone leaves some hundreds, and a workload about a thousand or more.
+# A package with fewer precompiled method instances than this has little. Its top-level code alone leaves some
+# hundreds, and a workload about a thousand or more.
 LITTLE_PRECOMPILED = 500
 WORKLOAD_COMMAND = "snoopcollapse fix example.jl --precompile --audit --test"
 
@@ -19,7 +20,7 @@ def headline(report: Report) -> str:
 
 
 def facts(report: Report) -> list[tuple[str, str]]:
-    """Sentences, each with the command that it leads to, or none."""
+    """Return the sentences about an audit, each with the command that it leads to, if any."""
     if (census := report.census) is None:
         return []
     cached, analyze = sum(census.precompiled.values()), ["snoopcollapse", "analyze", *report.run.mine]

@@ -1,11 +1,15 @@
-"""What a section is made of. A writer knows these, and nothing of Julia. All text is plain, for the writer to escape."""
+"""The blocks that a section is made of.
+
+A writer knows these, and nothing of Julia. All text is plain, for the writer to escape.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-# What some text is, which each writer shows in its own way. The last three are verdicts, which a page shows as tags.
+# A role says what some text is, and each writer shows it in its own way. The last three are verdicts, which a
+# page shows as tags.
 Role = Literal[
     "",
     "strong",
@@ -27,7 +31,7 @@ Role = Literal[
 
 
 class Span(NamedTuple):
-    """`link` leads to an id on the same page."""
+    """Some text with a role. `link` leads to an id on the same page."""
 
     text: str
     role: Role = ""
@@ -45,7 +49,7 @@ class Heading(Struct, frozen=True):
 
 
 class Paragraph(Struct, frozen=True):
-    """It wraps, and is left out if it is empty. A `tag` goes before it."""
+    """A paragraph. It wraps, and is left out if it is empty. Its `tag` goes before it."""
 
     text: str
     role: Role = ""
@@ -53,7 +57,7 @@ class Paragraph(Struct, frozen=True):
 
 
 class Line(Struct, frozen=True):
-    """A terminal cuts it to its width unless it `is_whole`, and puts `right` at the far end."""
+    """One line. A terminal cuts it to its width unless it `is_whole`, and puts `right` at the far end."""
 
     parts: Sequence[Text]
     right: Text = ""
@@ -73,13 +77,13 @@ class Source(Struct, frozen=True):
 
 
 class Command(Struct, frozen=True):
-    """To be copied, so on a line of its own and never cut."""
+    """A command that the user may copy. It stands on a line of its own, and is never cut."""
 
     text: str
 
 
 class Pointer(Struct, frozen=True):
-    """What is not shown, and after it the command that shows it, if there is one."""
+    """A note of what is not shown, followed by the command that shows it, if there is one."""
 
     text: str
     command: str = ""
@@ -91,7 +95,10 @@ class EmptyLine(Struct, frozen=True):
 
 
 class Nested(Struct, frozen=True):
-    """Blocks that belong to the one before. A terminal indents them by so many spaces, and a page by its `style`."""
+    """Blocks that belong to the block before them.
+
+    A terminal indents them by `spaces`, and a page by their `style`.
+    """
 
     blocks: Sequence["Block"]
     spaces: int = 0
@@ -105,20 +112,22 @@ class Item(Struct, frozen=True):
 
 
 class Items(Struct, frozen=True):
-    """They are numbered from `first`, unless that is None."""
+    """A list. Its items are numbered from `first`, unless that is None."""
 
     items: Sequence[Item]
     first: int | None = None
 
 
 class Fold(Struct, frozen=True):
-    """It opens where it can; a terminal shows all of it. A page draws a bar for its `share`, and a rule above a `is_row`."""
+    """A head with a body that can be folded away. A terminal shows all of it."""
 
     head: Line
     body: Sequence["Block"]
     is_open: bool = False
     id: str = ""
+    # Whether a page draws a rule above it.
     is_row: bool = False
+    # The share of the whole for which a page draws a bar.
     share: float | None = None
 
 
@@ -132,23 +141,24 @@ class Node(Struct, frozen=True):
 
 
 class Tree(Struct, frozen=True):
-    """The lines of the `lead`, and then the nodes. Spaces in any of these lines keep their width."""
+    """A tree, with the lines of its `lead` above the nodes. Spaces in any of its lines keep their width."""
 
     lead: Sequence[Line]
     nodes: Sequence[Node]
 
 
 class AsManyAsFit(Struct, frozen=True):
-    """In a terminal, the first `least` of the parts and then those that there is room for. `rest` gets how many those are."""
+    """Parts of which a terminal shows the first `least`, and then as many as there is room for."""
 
     parts: Sequence[Sequence["Block"]]
     least: int
     most: int
+    # This gets the number of parts that were shown, and gives the blocks that stand for the others.
     rest: Callable[[int], Sequence["Block"]]
 
 
 class Table(Struct, frozen=True):
-    """The first row is its header. Only Markdown has tables."""
+    """A table, whose first row is its header. Only Markdown has tables."""
 
     rows: Sequence[Sequence[str]]
 
@@ -172,11 +182,14 @@ class Bar(NamedTuple):
 
 
 class Bars(Struct, frozen=True):
-    """`total` is the amount of all. `shorten` makes a label fit a width. Their ids, if any, are `id`-1 and so on."""
+    """Some bars that share a whole."""
 
     bars: Sequence[Bar]
+    # The amount of the whole, in words.
     total: str
+    # This makes a label fit a width.
     shorten: Callable[[str, int], str]
+    # If this is given, the bars have the ids `id`-1, `id`-2 and so on.
     id: str = ""
 
 
@@ -189,7 +202,7 @@ class Period(NamedTuple):
 
 
 class Timeline(Struct, frozen=True):
-    """Only HTML draws it. The `legend` says what is marked."""
+    """Some periods on a line of time, which only HTML draws. The `legend` says what is marked."""
 
     periods: Sequence[Period]
     legend: str

@@ -9,7 +9,7 @@ from snoopcollapse.render import words
 from snoopcollapse.render.words import cost, place
 from snoopcollapse.text import plural
 
-# Seconds of recompiling during the load are shown from here on.
+# The seconds of recompiling during the load are shown if they are at least this many.
 _NOTICED = 0.05
 _GAINS: dict[Owner, str] = {
     "vulnerable": "{package} fixed poorly inferred calls",
@@ -68,7 +68,7 @@ def label(finding: Finding) -> str:
 
 
 def overlap(diff: Diff) -> str:
-    """Why the changes do not sum to the total, if they do not."""
+    """Explain why the changes do not sum to the total, if they do not."""
     total, summed = diff.new.lost - diff.old.lost, sum(c.new_lost - c.old_lost for c in diff.changes)
     if total == summed or not diff.changes or diff.not_compared is not None:
         return ""
@@ -99,7 +99,7 @@ def whose(diff: Diff, change: Change) -> str:
 
 
 def old_line(change: Change) -> str:
-    """Where a worse change has no new line, the one behind which it has grown."""
+    """For a change that is worse though it has no new line, name the old line behind which more is invalidated."""
     has_new = any(finding.status == "new" for finding in change.findings)
     return (
         f"More callers of {change.at.function} are invalidated, through the call at {place(change.at)}."
@@ -121,7 +121,10 @@ def about(finding: Finding, width: int = 140) -> str:
 
 
 def remedy(diff: Diff, finding: Finding) -> str:
-    """Only the package's own lines get advice: its author cannot edit the others."""
+    """Return the advice for a finding.
+
+    Only the package's own lines get any, since its author cannot edit the others.
+    """
     return (
         words.remedy(finding.site, finding.advice)
         if finding.status == "new" and (finding.own or diff.package is None)
@@ -130,5 +133,8 @@ def remedy(diff: Diff, finding: Finding) -> str:
 
 
 def other_failures(diff: Diff) -> tuple[str, ...]:
-    """The failures that no change explains; they follow those that one does."""
+    """Return the failures that no change explains.
+
+    In `diff.failures` they follow those that a change does explain.
+    """
     return diff.failures[sum(change.fails for change in diff.changes) :]

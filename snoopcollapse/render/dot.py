@@ -1,4 +1,4 @@
-"""Graphviz: the collapsed graph, with the specializations of each method as one node."""
+"""Write the collapsed graph for Graphviz, with the specializations of each method as one node."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""One way in to every format."""
+"""Write a report or a diff in any of the formats."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,7 +42,10 @@ def lay_out(page: Page, report: Report, by: View, commands: Commands, everything
 
 
 def document(data: Report | Diff, kind: Document, options: FormatOptions | None = None) -> bytes:
-    """UTF-8, because JSON and HTML can be large and are then best not copied into a str."""
+    """Return a report or a diff in one format, as UTF-8.
+
+    JSON and HTML can be large, and are then best not copied into a str.
+    """
     options = options or FormatOptions()
     match kind:
         case "json":

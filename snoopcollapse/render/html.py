@@ -1,4 +1,4 @@
-"""HTML: one self-contained page, and script-free fragments for notebooks."""
+"""Write HTML: one self-contained page, or a fragment with no scripts for a notebook."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -32,19 +32,19 @@ def _render(template: str, **values: object) -> str:
 
 
 def fragment(blocks: Iterable[Block]) -> str:
-    """For a notebook."""
+    """Write blocks as a fragment for a notebook."""
     return _render("notebook.html", blocks=html.write([*blocks], False))
 
 
 def document(blocks: Iterable[Block], template: str = "document.html", **values: object) -> str:
-    """A page, whose title is the heading that the blocks begin with."""
+    """Write blocks as a whole page. Its title is the heading that the blocks begin with."""
     title, *rest = blocks
     assert isinstance(title, Heading)
     return _render(template, title=title.text, blocks=html.write(rest, True), **values)
 
 
 def _worse_groups(changes: Sequence[Change], new: Report | None, reader: Reader) -> dict[str, Fold]:
-    """By their ids."""
+    """Return a block for each group that has got worse, by the group's id."""
     ids = {id_ for change in changes if is_worse(change) for id_ in change.new_groups}
     is_page = reader.medium.has_links
     return {
@@ -61,7 +61,9 @@ def _after_a_diff(worse: dict[str, Fold]) -> list[Block]:
 
 
 def _within_a_notebook(build: Callable[[int], Iterable[Block]], counts: Iterable[int]) -> str:
-    """With the first of the counts for which it is small enough."""
+    """Build a fragment with each of the `counts` in turn, and return the first that is small enough for a
+    notebook.
+    """
     for count in counts:
         if len((found := fragment(build(count))).encode()) <= _NOTEBOOK_BYTES:
             break

@@ -1,4 +1,4 @@
-"""JSON for bots, and its schema. Both come straight from the types of the data."""
+"""Write JSON for bots, and its schema. Both come straight from the types of the data."""
 
 from typing import Literal
 
@@ -23,7 +23,7 @@ class Problem(msgspec.Struct, frozen=True):
 
 
 class Error(msgspec.Struct, frozen=True):
-    """What is printed instead of a result when JSON was asked for."""
+    """The JSON that is printed in place of a result when a command fails."""
 
     schema_version: int
     error: Problem

@@ -1,4 +1,4 @@
-"""A comment for a pull request: the verdict first, details folded, within GitHub's size limit."""
+"""Write a comment for a pull request, with the verdict first and the details folded, within GitHub's size limit."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -20,7 +20,10 @@ _EXTENT = groups.Extent(patterns=2, rows=6)
 
 
 def _within(limit: int, start: list[str], blocks: Iterable[str], count: int, noun: str) -> str:
-    """`start`, then as many blocks as fit, then a count of the rest. Bytes are never fewer than characters."""
+    """Join `start`, as many blocks as fit in `limit` bytes, and a count of the rest.
+
+    GitHub counts characters, which are never more.
+    """
     kept, size = [], 0
     for block in chain(start, blocks):
         size += len(block.encode()) + 2

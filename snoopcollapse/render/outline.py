@@ -1,4 +1,4 @@
-"""Choosing the rows of a tree to show, and making a block of them."""
+"""Choose the rows of a tree to show, and make a block of them."""
 
 import heapq
 import itertools
@@ -10,17 +10,20 @@ from snoopcollapse.render import row_lines
 from snoopcollapse.render.blocks import Line, Node
 from snoopcollapse.text import plural
 
-# A row counts for so many times less than the one above it, since the lines to fix are near the top.
+# A row counts for this many times less than the one above it, since the lines to fix are near the top.
 _FADING = 4
 _DEEPEST = 24
 
 
-# Each row that is shown, with the one that it stands under. Trees can share long lists of rows, which are not read again.
+# This has each row that is shown, with the one that it stands under. Trees can share long lists of rows, and
+# those are then not read again.
 Chosen = dict[Row, Row | None]
 
 
 def heaviest(calls: Sequence[Row], most: int) -> Chosen:
-    """The `most` rows that matter most, each with the rows that lead from it to the first call in a package."""
+    """Choose the `most` rows that matter most, each with the rows that lead from it to the first call in a
+    package.
+    """
     chosen: Chosen = {}
     tie = itertools.count()
     queue: list[tuple[float, int, int, Row, Row | None]] = [
@@ -46,7 +49,7 @@ def heaviest(calls: Sequence[Row], most: int) -> Chosen:
 
 
 def down_to(calls: Sequence[Row], depth: int | None) -> Chosen:
-    """All the rows that are at most so many callers away from their call."""
+    """Choose all the rows that are at most `depth` callers away from their call."""
     level: Chosen = dict.fromkeys(calls)
     chosen = dict(level)
     for _ in itertools.count() if depth is None else range(depth):
@@ -57,7 +60,7 @@ def down_to(calls: Sequence[Row], depth: int | None) -> Chosen:
 
 
 def left_out(calls: Sequence[Row], chosen: Chosen) -> int:
-    """How many instances have no row, and are in no run."""
+    """Count the instances that have no chosen row, and are in no chosen run."""
     in_runs = sum(branch.own for row in chosen if row.kind == "run" for branch in row.branches)
     return sum(call.lost for call in calls) - in_runs - sum(row.own for row in chosen)
 

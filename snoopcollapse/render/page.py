@@ -1,4 +1,7 @@
-"""Lines of styled text for a terminal. Whatever is added here is made inert and made to fit."""
+"""Lines of styled text for a terminal.
+
+Whatever is added here has its control characters escaped, and is made to fit.
+"""
 
 import re
 import textwrap
@@ -25,7 +28,7 @@ _ASCII = str.maketrans(
         "█": "#",
     }
 )
-# The lines of a first screen that goes to a file or a pipe.
+# A first screen that goes to a file or a pipe has this many lines.
 PIPED_HEIGHT = 40
 
 _PLACE = re.compile(r"([^\s:]*/)?([^\s/:]+\.\w+:\d+)")
@@ -59,12 +62,12 @@ class Page:
         )
 
     def whole(self, *parts: Part) -> None:
-        """A line that is never cut: a command to copy, or a full signature."""
+        """Add a line that is never cut, such as a command to copy or a full signature."""
         pairs = [(part, "") if isinstance(part, str) else part for part in parts]
         self.lines.append([(self.clean(text), style) for text, style in pairs if text])
 
     def line(self, *parts: Part, right: Part = "") -> None:
-        """A line cut to the width, with `right` at its far end."""
+        """Add a line that is cut to the width, with `right` at its far end."""
         self.whole(right)
         tail = self.lines.pop()
         self.whole(*parts)
@@ -74,7 +77,10 @@ class Page:
             line += [(" " * max(room + 2 - _width(line), 2), ""), *tail]
 
     def _cut(self, line: _Styled, room: int) -> _Styled:
-        """A part that is a file and a line loses at most its folders, once what follows it is short."""
+        """Cut a line to fit.
+
+        A file with a line number loses at most its folders, and only once the text after it is short.
+        """
         places = [at for at, (text, _) in enumerate(line) if _PLACE.fullmatch(text.strip())]
         others = [at for at in range(len(line)) if at not in places]
         if places and room - _width(line[: places[-1] + 1]) >= _LEAST_AFTER_A_PLACE:

@@ -1,4 +1,4 @@
-"""The tables from which the HTML page's scripts build the elements that are open."""
+"""Build the tables from which the HTML page's scripts make the elements that are open."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Generic, NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from snoopcollapse.render.blocks import Line, as_span
 from snoopcollapse.render.reader import Commands, anchor
 from snoopcollapse.render.sections import groups
 
-# In characters. A narrower window wraps what is longer.
+# This width is in characters. A narrower window wraps what is longer.
 _WIDTH = 130
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -30,7 +30,7 @@ class _Table(Generic[_Item]):
 
 
 class _Node(NamedTuple):
-    """A row. `lines` are its head and its notes, and `children` is the number of a list of nodes."""
+    """A row of a tree. `lines` are its head and its notes, and `children` is the number of a list of nodes."""
 
     lost: int
     label: int
@@ -41,7 +41,10 @@ class _Node(NamedTuple):
 
 
 class _Trees:
-    """A list of nodes comes after the list that holds its parent. One that several groups share is there once."""
+    """The nodes of all the trees.
+
+    A list of nodes comes after the list that holds its parent, and a shared list is there once.
+    """
 
     def __init__(self, report: Report) -> None:
         self.report, self.trees = report, Trees(report)
@@ -50,7 +53,7 @@ class _Trees:
         self.lines, self.passages = _Table[tuple[int, ...]](), _Table[tuple[int, ...]](())
         self.nodes: list[_Node | None] = []
         self.lists: list[tuple[int, int]] = [(0, 0)]
-        # By the id of a list of rows, which is kept so that the id stays its own.
+        # The key is the id of a list of rows. The list is kept too, so that no other object gets that id.
         self._numbers: dict[int, tuple[int, list[Row]]] = {}
 
     def passage(self, lines: Iterable[Line]) -> int:
@@ -97,7 +100,7 @@ class _Trees:
 
 
 def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -> dict[str, object]:
-    """`plans` has those of single packages."""
+    """Return the data for a report's page. `plans` has the plan of each single package."""
     trees = _Trees(report)
     plan_ids = dict.fromkeys(report.outlook.mine, "plan") | {name: anchor("plan", name) for name in plans}
     listed = [
@@ -146,7 +149,7 @@ def page_data(report: Report, plans: Mapping[str, Report], commands: Commands) -
         ],
         "loaded": [package.name for package in report.packages],
         "names": [*(p.name for p in report.packages), *(report.census.sources if report.census else ())],
-        # Each package with the id of its plan, or else the command that gives it one.
+        # This has each package with the id of its plan, or else the command that gives it one.
         "packages": [
             [p.name, plan_ids.get(p.name), commands.plan_for(p.name)]
             for p in report.packages

@@ -1,4 +1,4 @@
-"""Patterns as lines. A hole is written `$name`, as it is in the loop of `@eval` that makes such methods."""
+"""Write patterns as lines. A hole is written `$name`, as it is in the loop of `@eval` that makes such methods."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ def _with_holes(text: str) -> list[Text]:
 
 
 def _values(hole: Hole) -> list[str]:
-    """Places that always have the same value give it once."""
+    """Return the text of each value of a hole. Places that always have the same value give it once."""
     is_one = all(len(set(value)) == 1 for value in hole.values)
     return [value[0] if is_one else f"({', '.join(value)})" for value in hole.values]
 
@@ -62,7 +62,9 @@ def _head(pattern: Pattern, text: str, is_whole: bool) -> Line:
 
 
 def brief(patterns: Sequence[Pattern], most: int, width: int) -> Iterator[Line]:
-    """The first patterns, each on a line, and a line for each of their first holes that is new."""
+    """Yield a line for each of the first patterns, and a line for each of their first holes that was not listed
+    before.
+    """
     listed: dict[tuple[str, ...], Hole] = {}
     for pattern in patterns[:most]:
         place = words.short_place(pattern.at.file, pattern.at.line) if pattern.at else ""
@@ -84,7 +86,10 @@ def brief(patterns: Sequence[Pattern], most: int, width: int) -> Iterator[Line]:
 
 
 def differences(patterns: Sequence[Pattern]) -> str:
-    """In which arguments some specializations differ, the abstract ones first; or nothing."""
+    """Say in which arguments some specializations differ, with the abstract ones first.
+
+    The text is empty if they differ in none.
+    """
     names = [
         re.sub(r"_\d+$", "", name) for pattern in patterns for hole in pattern.holes for name in hole.names
     ]
@@ -94,7 +99,10 @@ def differences(patterns: Sequence[Pattern]) -> str:
 
 
 def whole(patterns: Sequence[Pattern], width: int) -> Iterator[Line]:
-    """With nothing left out. A long list that an earlier pattern has too is only referred to."""
+    """Yield the lines of some patterns with nothing left out.
+
+    A long list that an earlier pattern has too is only referred to.
+    """
     listed: dict[frozenset[str], str] = {}
     for pattern in patterns:
         yield _head(pattern, written(pattern), True)
@@ -129,7 +137,10 @@ def _list(hole: Hole, values: Sequence[str], width: int, lead: str = "") -> Iter
 
 
 def _numbered(hole: Hole, width: int) -> Iterator[Line]:
-    """Each value with a number. The places that vary together share the numbers, and are set in under the first."""
+    """List a hole's values, each with a number.
+
+    The places that vary together share the numbers, and are indented under the first.
+    """
     alike: dict[tuple[str, ...], list[str]] = {}
     for name, column in zip(hole.names, zip(*hole.values, strict=True), strict=True):
         alike.setdefault(column, []).append(name)
@@ -140,7 +151,10 @@ def _numbered(hole: Hole, width: int) -> Iterator[Line]:
 
 
 def _table(pattern: Pattern, width: int) -> Iterator[Line]:
-    """A row for each signature. Where the values are too long for that, they get numbers, and the rows have those."""
+    """Write a pattern as a table with a row for each signature.
+
+    Values that are too long for that are listed and numbered first.
+    """
     columns, names = [_values(hole) for hole in pattern.holes], [_name(hole) for hole in pattern.holes]
     if sum(max(map(len, [name, *values])) + 2 for name, values in zip(names, columns, strict=True)) > width:
         for hole in pattern.holes:

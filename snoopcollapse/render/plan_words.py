@@ -10,7 +10,7 @@ from snoopcollapse.render.words import numbered, place, seconds, short_place
 from snoopcollapse.text import commonest, listing, plural
 
 OVERLAP = "Groups overlap: code with two causes counts in both."
-# Seconds of the load are shown from here on.
+# The seconds of the load are shown if they are at least this many.
 _NOTICED = 0.01
 
 
@@ -42,7 +42,7 @@ def heading(report: Report) -> str:
 
 
 def remarks(report: Report) -> list[str]:
-    """What is good to know of the plan, but asks for nothing."""
+    """Return the sentences that are good to know about the plan, but that ask nothing of the reader."""
     found = []
     if report.plan and not report.graph.whole:
         found.append("This recording lacks some of the backedges, so each saving is an upper bound.")
@@ -70,7 +70,7 @@ def remarks(report: Report) -> list[str]:
 
 
 def caveats(report: Report) -> list[str]:
-    """What the reader should do to get a better plan."""
+    """Return the sentences that tell the reader how to get a better plan."""
     found = []
     if report.run.sites == "out_of_time":
         found.append("Time ran out before every call site was found. To find the rest, give `--sites inf`.")
@@ -133,12 +133,12 @@ def dependency(step: Step) -> str:
 
 
 def where(edit: Edit) -> str:
-    """After the place: the method that it is in, or the one that it defines."""
+    """Name the method that an edit is in, or the one that it defines. This follows the edit's place."""
     return f"adds {edit.at.function}" if edit.side == "cause" else f"in {edit.at.function}"
 
 
 def calls(edit: Edit) -> str:
-    """The calls to cut, if that is more than the one which `about` describes."""
+    """List the calls that an edit mends, if there are more than the one which its `about` describes."""
     if len(edit.calls) <= 1 and all(line_of(site.at) == line_of(edit.at) for site in edit.calls):
         return ""
     counts: Counter[str] = Counter()
@@ -158,7 +158,7 @@ def together(edit: Edit) -> str:
 
 
 def unused(step: Step) -> str:
-    """Code that is counted, but that a user will not wait for."""
+    """Say how much of a step's saving is code that a user does not wait for, if any is."""
     if step.seconds is not None or step.why_unused is None:
         return ""
     if step.why_unused == "precompiling":
@@ -177,7 +177,10 @@ def rest(report: Report, shown: int) -> str:
 
 
 def upstream(report: Report) -> str:
-    """Empty if there is nothing to say. A filtered report has no part in these totals."""
+    """Say how much only Julia and the dependencies could save.
+
+    A filtered report gets no text, as the totals are the whole run's.
+    """
     if not report.outlook.upstream or report.unfiltered or not report.summary.exact:
         return ""
     count = f"{'' if report.graph.whole else 'At least '}{report.outlook.upstream:,}"

@@ -1,4 +1,4 @@
-"""Progress on stderr: a live line in a terminal, one line per phase anywhere else."""
+"""Show progress on stderr: a live line in a terminal, and one line for each phase anywhere else."""
 
 import contextlib
 import io
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from rich.live import Live
     from rich.text import Text
 
-# What Pkg says as it goes. Its errors and warnings are not among these.
+# This matches what Pkg says as it goes. Its errors and warnings do not match.
 _CHATTER = re.compile(
     r" *(?:[⌃⌅→ ]*\[[0-9a-f]{8}\] |(?:[\d.]+ ms +)?✓ |\d+ dependenc(?:y|ies) successfully"
     r"|Info Packages marked|Precompiling (?:packages|project)|No Changes to|(?:Project|Manifest) No packages"
     r"|(?:Updating|Resolving|Install(?:ed|ing)|Download(?:ed|ing)|Cloning|Activating|Compat|Building) )"
 )
-# Seconds between two lines of detail, where they cannot replace each other.
+# These are the seconds between two lines of detail, where one cannot replace the other.
 _DETAIL_EVERY = 5
 _ANSWER_SECONDS = 30
 
@@ -122,7 +122,7 @@ class StderrProgress(Progress):
         self._print(self._clean(text), "yellow")
 
     def script_output(self, chunk: bytes) -> None:
-        """The script has the terminal to itself, until the next phase."""
+        """Pass on a script's output. The script has the terminal to itself until the next phase."""
         self._pause()
         self._is_mid_line = not chunk.endswith(b"\n")
         with contextlib.suppress(OSError, ValueError):  # nobody reads it
@@ -133,7 +133,7 @@ class StderrProgress(Progress):
             self._stream.flush()
 
     def ask(self, question: str) -> bool:
-        """No answer is a no, so that a job which nobody watches still ends."""
+        """Ask at the terminal. No answer counts as a no, so that a job which nobody watches still ends."""
         if not (os.name == "posix" and os.isatty(0) and self._stream.isatty()):
             return False
         self._end_line()
@@ -144,9 +144,9 @@ class StderrProgress(Progress):
         return os.read(0, 1024).strip().lower() in (b"y", b"yes")
 
     def output(self, line: str) -> None:
-        """Julia's messages pass through; the stack traces under them, mostly of its loader, do not.
+        """Pass on a line of Julia's, unless it is part of a stack trace. Those are mostly of Julia's loader.
 
-        Pkg's chatter shows only beside the live line, so that it pushes nothing off the screen.
+        Pkg's routine messages show only beside the live line, so that they push nothing off the screen.
         """
         if _CHATTER.match(line) and self._phase.startswith(
             ("Installing", "Precompiling", "Checking", "Looking", "Observing")

@@ -1,4 +1,4 @@
-"""Whom blocks are built for: the format, how much it is to hold, and the commands that show more."""
+"""Describe whom blocks are built for: the format, how much it is to hold, and the commands that show more."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,11 +15,12 @@ View = Literal["cause", "victim", "package", "plan", "upstream", "time"]
 
 @dataclass(frozen=True)
 class Commands:
-    """How to see what is hidden: in a shell given the capture's quoted name, else in Python."""
+    """Writes the commands that show what a view leaves out."""
 
+    # The capture's name, quoted for a shell. If it is None, the commands are Python.
     source: str | None = None
     options: str = ""
-    # What of the `options` chooses the plan.
+    # The part of the `options` that chooses the plan.
     mine: str = ""
 
     def show(self, row: Group | Family, everything: bool = False) -> str:
@@ -30,7 +31,7 @@ class Commands:
         return f"print({found}.to_text(everything=True))" if everything else found
 
     def step(self, step: Step) -> str:
-        """The whole of it."""
+        """Return the command that shows the whole of a step."""
         if self.source is None:
             return f"print(report.plan[{step.number - 1}].to_text(everything=True))"
         return f"snoopcollapse show {self.source} step-{step.number}{self.mine} --all"
@@ -78,12 +79,12 @@ class ReportSection:
     build: Callable[[Report, Reader], Iterable[Block]]
     # A terminal leaves it out for a script whose wait has another cause.
     is_about_invalidations: bool = False
-    # Also those of `--by`.
+    # Whether the views of `--by` open with it too.
     opens_every_view: bool = False
     # In how many sizes it can be built for a first screen.
     sizes: int = 1
 
 
 def anchor(*parts: str | int) -> str:
-    """An id that a link can hold as it is."""
+    """Make an id that a link can hold as it is."""
     return "-".join(quote(str(part), safe="", errors="replace") for part in parts if part != "")

@@ -1,4 +1,4 @@
-"""Flat rows of plain values, as data frames take them."""
+"""Write a report as flat rows of plain values, as data frames take them."""
 
 from collections.abc import Callable, Iterator
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What a row of a tree says. Every view takes its lines from here."""
+"""Write the lines of a tree's row. Every view takes its lines from here."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from snoopcollapse.render import pattern_lines, words
 from snoopcollapse.render.blocks import Line, Span, Text
 from snoopcollapse.text import commonest, listing, plural
 
-# Of the lines at which a method makes a call, how many stand under its row.
+# This many of the lines at which a method makes a call stand under its row.
 _LINES_NOTED = 2
-# From so many specializations on, a row says what they differ in.
+# A row with at least this many specializations says what they differ in.
 _MANY = 4
 
 
@@ -27,7 +27,7 @@ def _name(report: Report, branch: Branch) -> str:
 
 
 def label(report: Report, row: Row, width: int) -> str:
-    """The row's name, without its place and its count."""
+    """Return the row's name, without its place and its count."""
     if row.kind == "call":
         edge, others = row.edges[0], len({edge.call for edge in row.edges}) - 1
         more = f" and {others:,} like it" if others else ""
@@ -73,7 +73,7 @@ def head(report: Report, row: Row, width: int) -> Line:
 
 
 def _source(line: CallLine, with_place: bool, is_whole: bool = False) -> Line:
-    """The line's text, with the variable marked that makes the call abstract."""
+    """Return the text of a call's line, with the variable marked that makes the call abstract."""
     text, site = words.source(line.at), line.site
     reason = site.reason if site else None
     is_variable = reason and re.fullmatch(r"[^\W\d][\w!]*", reason.subject)
@@ -96,7 +96,7 @@ def sources(row: Row, most: int | None = None, is_whole: bool = False) -> Iterat
 
 
 def notes(report: Report, row: Row) -> list[Line]:
-    """For a row that is one to look at: its source, and what its specializations differ in."""
+    """Return the lines under a row that is one to look at: its source, and what its specializations differ in."""
     if not row.is_first:
         return []
     many = (
@@ -118,7 +118,7 @@ def _why_abstract(report: Report, row: Row) -> Iterator[Line]:
 
 
 def specializations(report: Report, row: Row, width: int) -> Iterator[Line]:
-    """All the signatures of the row, as patterns."""
+    """Yield all the signatures of a row, as patterns."""
     if row.kind == "call":
         yield from (
             Line([Span(call, "call")], is_whole=True) for call in dict.fromkeys(e.call for e in row.edges)
@@ -134,7 +134,7 @@ def specializations(report: Report, row: Row, width: int) -> Iterator[Line]:
 
 
 def details(report: Report, row: Row, width: int) -> list[Line]:
-    """All that there is to say of a row, beyond its head and its notes."""
+    """Return all that there is to say of a row, beyond its head and its notes."""
     unnoted = [*sources(row, is_whole=True)][len([*sources(row, _LINES_NOTED)]) * row.is_first :]
     is_repeated = (
         row.kind == "method" and not row.lost and any(report.instances[i].lost for i in row.instances)

@@ -1,4 +1,4 @@
-"""SARIF 2.1.0: findings on the lines of one package's own source."""
+"""Write SARIF 2.1.0, with findings on the lines of one package's own source."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from snoopcollapse.files import version
 from snoopcollapse.render import diff_words, plan_words, words
 from snoopcollapse.text import inert, listing
 
-# A rule's summary, its description and its help.
+# Each rule has a summary, a description and a text of help.
 _RULES = {
     "weak-inference": (
         "A poorly inferred call lets another package's methods invalidate compiled code",
@@ -86,7 +86,7 @@ def diff(data: Diff, package: str, prefix: str = "", root: Path | None = None) -
 
 
 def _in_repository(path: str, root: Path | None) -> str:
-    """GitHub knows a file only by its real path, and not through a link."""
+    """Return a file's path in the repository. GitHub knows a file only by its real path, and not through a link."""
     if root is not None and (real := Path(os.path.realpath(root / path))).is_relative_to(root):
         return real.relative_to(root).as_posix()
     return posixpath.normpath(path)

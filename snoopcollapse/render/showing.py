@@ -1,4 +1,4 @@
-"""One group, one step, or the ways to one function: what `show` and `why` give, in any format."""
+"""Build what `show` and `why` give, in any format: one group, one step, or the chains that lead to one function."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -16,7 +16,7 @@ from snoopcollapse.render.sections.plan import step_item
 from snoopcollapse.render.writers.terminal import write
 from snoopcollapse.text import plural
 
-# A short view has as many rows as fit in so many bytes of text, up to the most here.
+# A short view has as many rows as fit in this many bytes of text. These counts of rows are tried in turn.
 _SHORT_BYTES, _ROWS = 9000, (24, 16, 10, 6, 3, 1)
 _PATTERNS = 4
 _CHAINS = 6
@@ -43,7 +43,7 @@ def _group(
 def _step(
     report: Report, chosen: Step, reader: Reader, depth: int | None, only: Collection[int] | None
 ) -> list[Block]:
-    """The edit, and the tree of the code that it saves."""
+    """Return the blocks for a step: its edit, and the tree of the code that it saves."""
     saved = set(chosen.saved) if only is None else set(chosen.saved).intersection(only)
     calls = Trees(report, saved, reader.everything).of(families.members(report, chosen))
     lead = [Line([f"The code that it saves, in {plan_words.group_numbers(report, chosen)}:"], role="strong")]
@@ -64,7 +64,10 @@ def one(
     depth: int | None = None,
     only: Collection[int] | None = None,
 ) -> list[Block]:
-    """With `only`, the tree has just the ways to those instances, and counts just them."""
+    """Return the blocks for a group, a family or a step.
+
+    With `only`, the tree has and counts just the paths to those instances.
+    """
     if isinstance(item, Step):
         return _step(report, item, reader, depth, only)
     return _group(report, item, reader, depth, only)
@@ -79,7 +82,7 @@ def _chain_node(report: Report, row: Row, width: int) -> Node:
 
 
 def _chain(report: Report, chain: Chain, width: int) -> Tree:
-    """Its rows stand one under the other, since none has a sibling."""
+    """Return a chain as a tree. Its rows stand one under the other, since none has a sibling."""
     call, *callers = (_chain_node(report, row, width - 3) for row in chain.rows)
     return Tree([], [Node(call.head, children=callers)])
 

@@ -1,4 +1,4 @@
-"""The report in a terminal: a first screen that fits it, or all the groups."""
+"""Lay out the report in a terminal: a first screen that fits it, or all the groups."""
 
 from dataclasses import replace
 
@@ -33,7 +33,10 @@ def render(page: Page, report: Report, commands: Commands, everything: bool = Fa
 def _as_large_as_fit(
     page: Page, report: Report, reader: Reader, wanted: list[ReportSection], height: int
 ) -> list[Page]:
-    """Each section begins at its smallest size. Then they grow in turn, each until its next size would not fit."""
+    """Draw each section as large as the screen allows.
+
+    Each begins at its smallest size. Then they grow in turn, each until its next size would not fit.
+    """
 
     def drawn(section: ReportSection, size: int) -> Page:
         write(part := page.blank(), [*section.build(report, replace(reader, size=size))])

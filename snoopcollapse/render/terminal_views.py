@@ -30,13 +30,13 @@ def by_time(page: Page, report: Report, commands: Commands, _: bool) -> None:
 
 
 def of_diff(page: Page, result: Diff, everything: bool, more: str = "add --all") -> None:
-    """`more` says how to see what does not fit."""
+    """Write a diff to a page. `more` says how to see what does not fit."""
     blocks = diff.whole(result, Reader(TERMINAL, everything=everything, width=page.width), more)
     write(page, blocks, last_line=None if everything else _LINES_OF_A_DIFF)
 
 
 def by_victim(page: Page, report: Report, commands: Commands, everything: bool) -> None:
-    """Each package that invalidated code, with the steps of the plan that are in it."""
+    """Write each package whose code was invalidated, with the steps of the plan that are in it."""
     write(page, report_sections.heading(report, Reader(TERMINAL)))
     totals: dict[str, int] = {}
     for index in callers.members(report, *report.groups):
@@ -72,7 +72,7 @@ def by_victim(page: Page, report: Report, commands: Commands, everything: bool) 
 
 
 def by_package(page: Page, report: Report, commands: Commands, everything: bool) -> None:
-    """Who invalidates whom."""
+    """Write how much each package invalidates of each other package."""
     write(page, report_sections.heading(report, Reader(TERMINAL)))
     page.whole()
     page.paragraph("Who invalidates whom. Code that two packages invalidate counts for both.", "dim")

@@ -11,9 +11,9 @@ from snoopcollapse.capture.schema import Load
 from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural, shell_words
 
-# Invalidation is a problem from this share of the wait.
+# Invalidation counts as a problem if it is at least this share of the wait.
 _PROBLEM = 0.15
-# Less than so many seconds is not worth a line of a summary.
+# Anything that takes fewer seconds than this is not worth a line of a summary.
 _SLIGHT = 0.02
 _AGAIN = "Compiling invalidated code again"
 _CURES: dict[CureKind, str] = {
@@ -32,12 +32,12 @@ class TimeRow(NamedTuple):
     note: str = ""
     parts: tuple["TimeRow", ...] = ()
     is_code: bool = False
-    # If it stands for rows that are left out, how many.
+    # If this row stands for rows that are left out, their number.
     more: int | None = None
 
 
 def _again(report: Report, time: Time) -> float:
-    """Loading can compile invalidated code too."""
+    """Return the seconds that went on compiling invalidated code again, during the load as well as after it."""
     loads = report.breakdown.loads if report.breakdown and report.summary.lost else ()
     return time.recompile + sum(load.recompile_seconds for load in loads)
 
@@ -47,7 +47,7 @@ def is_invalidation(report: Report) -> bool:
 
 
 def is_untimed(report: Report) -> bool:
-    """Whether it is from a trace that has no times."""
+    """Return whether the report was read from a `--trace-compile` that has no times."""
     entries = report.breakdown.first_compile if report.breakdown and report.time is None else ()
     return bool(entries) and not any(entry.seconds for entry in entries)
 
@@ -157,7 +157,9 @@ def rows(report: Report) -> list[TimeRow]:
 
 
 def opened_rows(report: Report) -> list[TimeRow]:
-    """`rows`, where that of the invalidated code opens too: by the package that owns it, and then by function."""
+    """Return the same as `rows`, but with the row of the invalidated code opened too: by package, and then by
+    function.
+    """
     by_package: dict[str, dict[str, float]] = {}
     for instance in report.instances:
         if instance.recompile_seconds and instance.method is not None:
@@ -186,7 +188,7 @@ def _ranked(found: Iterable[TimeRow]) -> tuple[TimeRow, ...]:
 
 
 def first_of(found: Sequence[TimeRow], most: int, least: float = 0) -> list[TimeRow]:
-    """The first `most` that take at `least` so long, and a row that counts the others."""
+    """Return the first `most` rows that take at least `least` seconds, and a row that counts the others."""
     shown = [row for row in found[:most] if row.seconds >= least and row.more is None]
     rest = found[len(shown) :]
     if not rest or (least and not shown):
@@ -251,7 +253,7 @@ OWN_CODE = (
 
 
 def advice(report: Report) -> list[tuple[str, str]]:
-    """What to do next: sentences, each with its command or with none."""
+    """Return the sentences that say what to do next, each with its command, if it has one."""
     time, breakdown = report.time, report.breakdown
     if breakdown is None:
         return []
@@ -289,5 +291,5 @@ def _why_no_command(report: Report, time: Time, breakdown: Breakdown) -> str:
 
 
 def is_only_time(report: Report) -> bool:
-    """Whether the source says nothing of invalidation."""
+    """Return whether the input has only times, and says nothing of invalidation."""
     return report.time is None and report.breakdown is not None

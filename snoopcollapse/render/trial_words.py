@@ -9,7 +9,7 @@ from snoopcollapse.render.words import seconds
 from snoopcollapse.text import listing, plural, shell_words
 from snoopcollapse.trials.results import Attempt, Fixed, Healed, PatchEdit, Times
 
-# What was measured, its value before and after, and the change.
+# A row has what was measured, its value before and after, and the change.
 Row = tuple[str, str, str, str]
 
 
@@ -43,7 +43,7 @@ def _seconds_rows(rows: Iterable[tuple[str, float | None, float | None]]) -> lis
 
 
 def _precise(value: float) -> str:
-    """A warm run may take well under a millisecond."""
+    """Write seconds with enough digits for a warm run, which may take well under a millisecond."""
     return seconds(value) if value >= 0.01 else f"{value * 1000:.2f} ms"
 
 
@@ -112,7 +112,7 @@ def _why_no_edit(result: Fixed) -> str:
 
 
 def for_reviewers(result: Fixed) -> list[str]:
-    """What a reader of the patch should know, beside the measurements."""
+    """Return what a reader of the patch should know, beside the measurements."""
     found = [f"{result.stopped} This is the best patch so far."] if result.stopped else []
     if not result.edits:
         return found if result.adds_workload else [*found, _why_no_edit(result)]
@@ -149,7 +149,9 @@ def fix_facts(result: Fixed) -> list[str]:
 
 
 def little_precompiled(result: Fixed) -> str:
-    """The sentence before `WORKLOAD_COMMAND`, if that would help more."""
+    """Return the sentence that leads to `WORKLOAD_COMMAND`, if a precompile workload would help the package more
+    than this patch.
+    """
     if result.precompiled is None or result.precompiled >= LITTLE_PRECOMPILED:
         return ""
     return (

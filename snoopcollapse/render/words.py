@@ -36,7 +36,7 @@ def headline(report: Report) -> str:
 
 
 def context(report: Report) -> str:
-    """What was recorded, and how."""
+    """Say what was recorded, and how."""
     run = report.run
     if report.time is None and report.breakdown:
         return ""
@@ -73,14 +73,17 @@ def place(at: Place | Cause) -> str:
 
 
 def described(report: Report, index: int) -> tuple[str, str]:
-    """A cause's signature, and its line. In an audit that is the packages which have such a method."""
+    """Return a cause's signature and its line.
+
+    In an audit the packages that have such a method stand in place of the line.
+    """
     cause = stand_ins.as_read(report.causes[index])
     is_real = cause is report.causes[index]
     return cause.signature, place(cause) if is_real else ", ".join(stand_ins.packages_of(report, [index]))
 
 
 def mark(report: Report, index: int) -> str:
-    """What sets a cause apart from an ordinary new method; or nothing."""
+    """Say what sets a cause apart from an ordinary new method, if anything does."""
     cause = report.causes[index]
     if stand_ins.as_read(cause) is not cause:
         return f"In {', '.join(stand_ins.packages_of(report, [index]))}"
@@ -97,7 +100,7 @@ def short_place(file: str, line: int) -> str:
 
 
 def cause_place(report: Report, group: Group) -> str:
-    """Where most of a group's causes are written, within their package."""
+    """Return the line at which most of a group's causes are written, as a path within their package."""
     causes = [stand_ins.as_read(report.causes[index]) for index in group.causes]
     package = commonest([cause.package for cause in causes])[:1]
     places = Counter(f"{c.file}:{c.line}" for c in causes if c.file and [c.package] == package)
@@ -110,7 +113,7 @@ def victim(entry: Victim) -> str:
 
 
 def blame(report: Report, group: Group) -> str:
-    """Whose fix it is. Printed trees do not show that."""
+    """Say whose fix a group is. The text is empty for printed trees, which do not show that."""
     causes = [report.causes[index] for index in group.causes]
     victims = listing([victim(entry) for entry in group.victims], 2, "other")
     pirated = [index for index in group.causes if report.causes[index].piracy]
@@ -190,7 +193,7 @@ def source(at: Place) -> str:
 
 
 def remedy(site: Site | None, advice: str) -> str:
-    """The advice, led by where it applies if that is not the call's own line."""
+    """Return the advice for a call, after the place at which it applies if that is not the call's own line."""
     reason = site and (site.origin or site.reason)
     if site and reason and reason.at and (reason.at.file, reason.at.line) != (site.at.file, site.at.line):
         return f"It comes from {place(reason.at)}. {advice}"

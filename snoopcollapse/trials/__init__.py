@@ -1,1 +1,1 @@
-"""Trying changes and measuring them: `fix` edits a copy of a package, and `heal` builds a startup package."""
+"""This package tries changes and measures them, for `fix`, `heal` and `precompile`."""

@@ -1,6 +1,7 @@
-"""Timing a variant against the original, and deciding whether their difference is more than noise.
+"""Time a variant against the original, and decide whether their difference is more than noise.
 
-A busy machine only ever adds time, and it drifts. So the two sides are timed in turns, and the quickest time of each counts.
+A busy machine only ever adds time, and it drifts. So the two sides are timed in turns, and the quickest time of
+each counts.
 """
 
 from collections.abc import Callable
@@ -29,14 +30,15 @@ class Noise:
 
 # A gain in a first run has to be larger than this.
 GAIN = Noise(0.1, 0.1)
-# A first or a second run has become slower beyond this. A false alarm would hold a sound patch back, so it is wide.
+# A first or a second run counts as slower only beyond this. It is wide, since a false alarm would hold a sound
+# patch back.
 LOSS = Noise(0.25, 0.1)
 # A warm run is the quickest of many in one process, so it varies far less.
 WARM_LOSS = Noise(0.05)
 
 
 def least_gain(before: Times) -> float:
-    """The seconds that a variant has to give back, to be told from noise."""
+    """Return the seconds that a variant has to give back, to be told from noise."""
     return GAIN.of(before.workload_seconds)
 
 
@@ -58,7 +60,7 @@ class Timings(Generic[_Timing]):
         most_rounds: int,
         is_enough: Callable[[], bool] = lambda: False,
     ) -> None:
-        """Time the original and then the variant, for `most_rounds` or until that `is_enough`."""
+        """Time the original and then the variant, for `most_rounds` rounds or until `is_enough` returns true."""
         for _ in range(most_rounds):
             self.before.append(measure(sides[0]))
             self.after.append(measure(sides[1]))

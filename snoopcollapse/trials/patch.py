@@ -1,4 +1,4 @@
-"""Changed files: printing them as a diff, and writing them over the user's."""
+"""Print changed files as a diff, and write them over the user's."""
 
 import codecs
 import difflib
@@ -17,7 +17,7 @@ from snoopcollapse.recording.processes.runner import undisturbed
 
 @dataclass(frozen=True)
 class Files:
-    """A patch as whole files, by their paths from `folder`. One that `old` lacks is new."""
+    """A patch as whole files, by their paths from `folder`. A file that `old` lacks is new."""
 
     folder: Path
     old: Mapping[str, bytes]
@@ -43,7 +43,7 @@ def _hunks(file: str, old: bytes | None, new: bytes) -> Iterator[str]:
 
 
 def edited_toml(content: bytes, name: str, edit: Callable[[tomlkit.TOMLDocument], None]) -> bytes:
-    """A file after `edit`, with its layout, its comments and its line ends as they were."""
+    """Return a TOML file's content after `edit`, with its layout, its comments and its line ends as they were."""
     try:
         text = content.decode("utf-8-sig")
         document = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n" * bool(text))

@@ -1,4 +1,4 @@
-"""A Julia and a project, in which a trial runs the request's packages."""
+"""A Julia and a project, in which `fix`, `heal` and `precompile` run the request's packages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Project:
 
     @staticmethod
     def for_user(request: Request, runner: Runner) -> "Project":
-        """Where the request's packages are, precompiled."""
+        """Return the project in which the request's packages are, after precompiling them."""
         julia = julia_for(request, runner)
         request = census.resolved(request, julia, runner)
         with job_folder(request.settings()) as folder:
@@ -49,7 +49,7 @@ class Project:
         )
 
     def ask(self, job: Job[Reply], step: str) -> Reply:
-        """Run a job, which gets the request's settings too."""
+        """Run a job, and give it the request's packages and code too."""
         self.runner.errors.clear()
         try:
             with self.runner.hiding_output(self.request.workload is not None):
@@ -58,7 +58,10 @@ class Project:
             raise Failed(error.reason, step, self.runner.with_cause(error.said)) from None
 
     def record(self, mine: Sequence[str] = (), is_counted: bool = True) -> Report:
-        """A recording of code that ran to its end. If it `is_counted`, it has every invalidation too."""
+        """Record the request, and raise an error unless its code ran to the end.
+
+        If `is_counted` is true, no invalidation may be missing either.
+        """
         self.runner.errors.clear()
         request = replace(self.request, project=self.environment.project, mine=tuple(mine))
         with self.runner.hiding_output(request.workload is not None):
@@ -80,7 +83,10 @@ class Project:
         return Price(round(reply.seconds, 2), reply.disk_bytes)
 
     def time(self, step: str, runs: int = 1, others: Path | None = None) -> Times:
-        """The load and so many runs of the workload. The package in `others`, which stands for a census, loads in between."""
+        """Time the load and some runs of the workload.
+
+        The package in `others`, which stands for a census, loads in between.
+        """
         reply = self.ask(TimeWorkload(runs, others=others), step)
         return Times.rounded(reply.load, *reply.runs)
 
@@ -89,5 +95,5 @@ class Project:
         return self.time(step, 0).load_seconds or 0
 
     def warm_seconds(self) -> float:
-        """The quickest of many runs of the workload in one process."""
+        """Time the quickest of many runs of the workload in one process."""
         return self.ask(TimeWorkload(0, warm=True), "Timing a warm run").warm or 0

@@ -1,4 +1,4 @@
-"""What `fix` and `heal` answer. Like the report, this is the JSON output as it stands."""
+"""The results of `fix` and `heal`. Like the report's, these types are the JSON output as they stand."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -13,7 +13,10 @@ Strategy = Literal["signatures", "workload", "signatures and invalidations", "wo
 
 
 class Times(Struct, frozen=True):
-    """Seconds in a fresh process. The second run of the workload compiles little, so shows its speed."""
+    """The seconds of a load and a workload in a fresh process.
+
+    The workload's second run compiles little, so it shows the code's speed.
+    """
 
     load_seconds: float | None = None
     workload_seconds: float | None = None
@@ -25,13 +28,13 @@ class Times(Struct, frozen=True):
 
     @staticmethod
     def quickest(timings: Iterable["Times"]) -> "Times":
-        """The least of each figure."""
+        """Return the least of each figure."""
         figures = zip(*map(astuple, timings), strict=True)
         return Times(*(None if None in seconds else min(seconds) for seconds in figures))
 
     @property
     def total(self) -> float:
-        """From the start to the end of the first run."""
+        """The seconds from the start to the end of the first run."""
         return (self.load_seconds or 0) + (self.workload_seconds or 0)
 
 
@@ -43,27 +46,29 @@ class Price(Struct, frozen=True):
 
 
 class Measured(Times, frozen=True, kw_only=True):
-    """`healed` of the invalidated instances are recompiled when the load ends."""
+    """The times and the counts of the package, before or after a patch."""
 
     lost: int
+    # How many of the invalidated instances are recompiled when the load ends.
     healed: int
 
 
 class PatchEdit(Struct, frozen=True):
-    """An edit in the patch, at its line before the patch. `why` says why it keeps behaviour, or what to review.
+    """An edit in the patch."""
 
-    It is `tested` if the package's tests ran its lines; null if they were not run, or it has no lines of its own.
-    `diff` has this edit alone, and applies after those before it.
-    `saved_seconds` is what it adds to the edits before it, for an example under a census.
-    """
-
+    # Its line before the patch.
     at: Place
     remedy: str
     what: str
     keeps_behaviour: bool
+    # Why it keeps behaviour, or what to review.
     why: str
+    # Whether the package's tests ran its lines. This is null if they were not run, or if it has no lines of its
+    # own.
     tested: bool | None = None
+    # This edit alone. It applies after the edits before it.
     diff: str = ""
+    # What it adds to the edits before it, for an example under a census.
     saved_seconds: float | None = None
 
 
@@ -77,7 +82,9 @@ class Dropped(Struct, frozen=True):
 
 
 class UnderCensus(Struct, frozen=True):
-    """The seconds of an example's first run, once the methods of so many packages have loaded."""
+    """The seconds of an example's first run once the methods of a census have loaded, which has this many
+    `packages`.
+    """
 
     packages: int
     before: float
@@ -86,44 +93,49 @@ class UnderCensus(Struct, frozen=True):
 
 
 class Fixed(Struct, frozen=True):
-    """`patch` is for `patch -p1` in the package's folder, and empty if no edit helped.
-
-    `advice` is the plan for what is left, with the lines of the patched files. `stopped` says what cut the search short,
-    and `not_applied` why a patch that was to be applied was not.
-    If `only_proved`, no edit for review was tried. The package has so many method instances `precompiled`.
-
-    With `--precompile` it `adds_workload`, and has the two prices unless that was refused. With `--audit` too it has
-    `under_census`. The counts are then those of loading it alone.
-    """
+    """The result of `fix`."""
 
     schema_version: int
     package: str
     julia: str
+    # With `--precompile --audit`, these counts are those of loading the package alone.
     before: Measured
     after: Measured
+    # A patch for `patch -p1` in the package's folder. It is empty if no edit helped.
     patch: str
     edits: tuple[PatchEdit, ...]
     dropped: tuple[Dropped, ...]
+    # The plan for what is left, with the lines of the patched files.
     advice: tuple[Step, ...]
     tests: Tests
     test_failures: tuple[str, ...]
     applied: bool
+    # What cut the search short, if anything did.
     stopped: str | None
     precompiles: int
     warnings: tuple[str, ...]
+    # Why a patch that was to be applied was not.
     not_applied: str | None = None
+    # With `--precompile`, what precompiling takes without the workload and, unless that was refused, with it.
     precompile_before: Price | None = None
     precompile_after: Price | None = None
+    # Whether only the edits that are proved to keep behaviour were tried.
     only_proved: bool = False
+    # How many method instances the package has precompiled.
     precompiled: int | None = None
+    # Whether this is the result of `--precompile`.
     adds_workload: bool = False
+    # The example's times with `--precompile --audit`.
     under_census: UnderCensus | None = None
     # Whether it `stopped` because Julia failed.
     crashed: bool = False
 
 
 class Attempt(Struct, frozen=True):
-    """One kind of startup package: what it gave, and its price. It has an `error` if it did not work."""
+    """One kind of startup package that was tried, with what it gave and its price.
+
+    It has an `error` if it did not work.
+    """
 
     strategy: Strategy
     times: Times
@@ -133,34 +145,34 @@ class Attempt(Struct, frozen=True):
 
 
 class Healed(Struct, frozen=True):
-    """`invalidation_seconds` of the workload's time before went on compiling invalidated code again.
-
-    `command` starts Julia with the package; a script's own arguments go after it. For a script, `load_seconds`
-    is Julia's start and loading the script's packages, and `workload_seconds` all the rest.
-
-    If it is not `measured`, the script ran only once, and `after` and `saved_seconds` are what is expected.
-    `own_seconds` go on compiling the script's own code, which only a package can cache.
-    """
+    """The result of `heal`."""
 
     schema_version: int
     name: str
     folder: str
     packages: tuple[str, ...]
     julia: str
+    # For a script, `load_seconds` is Julia's start and the loading of its packages, and `workload_seconds` is all
+    # the rest.
     before: Times
     after: Times
+    # Whether the package gives back more than noise.
     paid: bool
     strategy: Strategy
     signatures: int
     precompile_seconds: float
     disk_bytes: int
+    # How much of the workload's time before went on compiling invalidated code again.
     invalidation_seconds: float
     attempts: tuple[Attempt, ...]
     warnings: tuple[str, ...]
+    # The command that starts Julia with the package. A script's own arguments go after it.
     command: tuple[str, ...] = ()
     script: str | None = None
+    # If this is false, the script ran only once, and `after` and `saved_seconds` are what is expected.
     measured: bool = True
     saved_seconds: float = 0
+    # The time that goes on compiling the script's own code, which only a package can cache.
     own_seconds: float = 0
-    # Whether the second run printed what the first did. Null if there was none.
+    # Whether the second run printed what the first did. This is null if there was no second run.
     same_output: bool | None = None

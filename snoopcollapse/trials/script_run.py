@@ -1,4 +1,4 @@
-"""The one run of a user's script, and what it tells. A script may do what cannot be done twice."""
+"""Run a user's script once, and keep what that run tells. A script may do what cannot be done twice."""
 
 import os
 import time
@@ -31,14 +31,16 @@ class Rerun:
 
 @dataclass(frozen=True)
 class ScriptRun:
-    """The jobs of `user` work in a copy of the script's folder. From the text `replay` they load the same packages there."""
+    """The one run of a script."""
 
+    # The project for later jobs, which work in a copy of the script's folder.
     user: Project
     request: ScriptRequest
     report: Report
     time: Time
     exit_code: int
     streams: ScriptStreams
+    # The text from which those jobs load the same packages as the script did.
     replay: str
     compiled: list[Stretch]
 
@@ -72,7 +74,7 @@ class ScriptRun:
 
     @property
     def times(self) -> Times:
-        """Julia's start is part of the load."""
+        """The times of the run. Julia's start counts as part of the load."""
         load = self.time.julia + self.time.load
         return Times(round(load, 4), round(self.time.total - load, 4))
 
@@ -87,7 +89,7 @@ class ScriptRun:
         return [f"The script exited with code {self.exit_code}. What it did not reach is not cached."]
 
     def project(self) -> Project:
-        """Where the script found its packages, with the `ENV` that it had set for them."""
+        """Return the project in which the script found its packages, with the `ENV` that it had set for them."""
         variables: dict[str, str] = {}
         for load in self.loads:
             for key, value in load.variables.items():
@@ -109,7 +111,7 @@ class ScriptRun:
         return rerun or self.user.runner.progress.ask(question)
 
     def again(self, words: Sequence[str], step: str, **variables: str) -> Rerun:
-        """Run Julia with these words, and then the script's arguments, on the same input."""
+        """Run Julia with these words and then the script's arguments, on the same input as before."""
         user, streams = self.user, ScriptStreams(self.streams.kept)
         user.runner.begin(step)
         began = time.perf_counter()
@@ -123,6 +125,6 @@ class ScriptRun:
         return Rerun(outcome.ended - began, outcome.status, streams.checksum)
 
     def times_at(self, seconds: float) -> Times:
-        """Those of a run that takes so long in all."""
+        """Return the times of a run that has this run's load, and takes `seconds` in all."""
         load = min(self.times.load_seconds or 0, round(seconds, 4))
         return Times(load, round(seconds - load, 4))

@@ -1,11 +1,11 @@
-# What loading a package brings with it, as the environments on the load path say.
+# Find what loading a package brings with it, as the environments on the load path say.
 
 const Table = Dict{String,Any}
 
-"A package's name with its UUID, which is the same in every reply."
+"Return a package's name with its UUID, which is how every reply names it."
 key(id::Base.PkgId) = id.name * " " * string(id.uuid)
 
-"Whether it is there before anything is loaded."
+"Return whether a package is there before anything is loaded."
 is_built_in(id::Base.PkgId) = Base.root_module_exists(id) || Base.in_sysimage(id)
 
 function project_around(source::String)
@@ -13,14 +13,14 @@ function project_around(source::String)
     return file isa String && isfile(file) ? Base.parsed_toml(file) : Table()
 end
 
-"The manifest of the environment that has the package, by name; empty if that has none."
+"Return the entries of an environment's manifest, by name. There are none if it has no manifest."
 function manifest_with(environment::String)
     project = Base.env_project_file(environment)
     file = project isa String ? Base.project_file_manifest_path(project) : nothing
     return file === nothing ? Table() : Base.get_deps(Base.parsed_toml(file))
 end
 
-"A package's entry in its manifest, or else its own project file. Both name what it needs."
+"Return a package's entry in its manifest, or else its own project file. Both name what it needs."
 function description(id::Base.PkgId, source::String, manifest)
     for entry in get(manifest, id.name, Any[])
         get(entry, "uuid", nothing) == string(id.uuid) && return entry
@@ -28,7 +28,7 @@ function description(id::Base.PkgId, source::String, manifest)
     return project_around(source)
 end
 
-"By name. A manifest leaves out the UUID where the name is enough."
+"Return the packages in one table of an entry, by name. A manifest leaves out the UUID where the name is enough."
 function listed_in(entry, table::String, manifest)
     found, names = Dict{String,Base.PkgId}(), get(entry, table, Table())
     for name in (names isa Table ? keys(names) : names)
@@ -38,7 +38,7 @@ function listed_in(entry, table::String, manifest)
     return found
 end
 
-"A package's dependencies; and its extensions, each with all that must have loaded before it does."
+"Return a package's dependencies, and its extensions, each with all that must have loaded before it does."
 function needs(id::Base.PkgId, source::String, environment::String)
     manifest = manifest_with(environment)
     entry = description(id, source, manifest)
@@ -58,7 +58,7 @@ function needs(id::Base.PkgId, source::String, environment::String)
     return dependencies, extensions
 end
 
-"The package of the active project, if it is one, and its dependencies."
+"Return the names of the active project's dependencies, and of its own package if it is one."
 function whole_project()
     file = Base.active_project()
     project = file !== nothing && isfile(file) ? Base.parsed_toml(file) : Table()

@@ -1,6 +1,9 @@
-# What Julia would say of each cache file of a package. Nothing is loaded, and no file's time changes.
+# Find what Julia would say of each cache file of a package. Nothing is loaded, and no file's time changes.
 
-"Numbers for the builds that caches need. There are too many of these for interpreted code."
+"""
+This module numbers the builds that caches need. It is compiled, since there are too many of them for interpreted
+code.
+"""
 module Builds
 Base.Experimental.@compiler_options infer = true optimize = 1
 
@@ -18,7 +21,7 @@ function numbered(required::Vector{Pair{Base.PkgId,UInt128}})
 end
 end
 
-"In every depot. Julia's own function for this fails at a damaged one."
+"Return a package's cache files in every depot. Julia's own function for this fails at a damaged file."
 function cache_paths(id::Base.PkgId)
     folder, stem = Base.cache_file_entry(id)
     paths = String[]
@@ -35,13 +38,13 @@ end
 "The depot that is part of Julia."
 const BUNDLED_DEPOT = dirname(dirname(Sys.STDLIB))
 
-"Whether Julia came with a cache of this standard library, but is not told to look in its own depot."
+"Return whether Julia came with a cache of this standard library, but is not told to look in its own depot."
 function has_hidden_cache(id::Base.PkgId, source::String)
     startswith(source, Sys.STDLIB) && isdir(joinpath(BUNDLED_DEPOT, Base.cache_file_entry(id)[1])) || return false
     return !any(depot -> isdir(depot) && samefile(depot, BUNDLED_DEPOT), DEPOT_PATH)
 end
 
-"The other minor versions of Julia that have a cache of the package."
+"Return the other minor versions of Julia that have a cache of the package."
 function other_julias(id::Base.PkgId)
     found, stem = String[], Base.cache_file_entry(id)[2]
     for depot in DEPOT_PATH
@@ -60,7 +63,7 @@ function is_same_source(kept::String, source::String)
     return any(path -> isfile(path) && samefile(path, source), String[kept, Base.fixup_stdlib_path(kept)])
 end
 
-"Why Julia rejects a cache: all the reasons, where it gives only the first."
+"Add to `fields` all the reasons why Julia rejects a cache. Julia itself gives only the first."
 function add_differences!(fields, id::Base.PkgId, source::String, path::String, header)
     fields["flags"] = differing_flags(header[:flags])
     fields["cpu"] = foreign_targets(header[:targets])
@@ -85,7 +88,7 @@ function add_differences!(fields, id::Base.PkgId, source::String, path::String, 
     return fields["preferences"] = changed_preferences(id, header[:preferences], header)
 end
 
-"The source file that was written last, and when."
+"Return the source file of a cache that was written last, and when."
 function newest_source(header)
     newest, written = "", 0.0
     for file in header[:includes]
@@ -96,7 +99,7 @@ function newest_source(header)
     return Any[exact(newest), written]
 end
 
-"snoopcollapse/recording/protocol/caches.py describes the fields."
+"Describe one cache file. snoopcollapse/recording/protocol/caches.py explains the fields."
 function cache_fields(id::Base.PkgId, source::String, path::String)
     # Julia touches the .ji file whenever it loads it, but leaves the library as it was written.
     library = splitext(path)[1] * "." * Base.Libc.Libdl.dlext

@@ -1,7 +1,9 @@
-# Which of its dependencies a package imports on this machine, as far as its source shows. That matters on a Julia
-# that precompiles a package only as it is imported.
+# Find which of its dependencies a package imports on this machine, as far as its source shows. That matters on a
+# Julia that precompiles a package only as it is imported.
 
-"Whether a condition asks only about Julia and the system, so that it can be evaluated without the package."
+"""
+Return whether a condition asks only about Julia and the system, so that it can be evaluated without the package.
+"""
 function is_about_julia(condition)
     condition isa Symbol &&
         return condition in (:VERSION, :Sys, :Base, :Core, :isdefined, :!, :<, :<=, :>, :>=, :(==), :!=, :≥, :≤, Symbol("@v_str"))
@@ -9,7 +11,7 @@ function is_about_julia(condition)
            condition.head in (:call, :., :&&, :||, :comparison, :macrocall) && all(is_about_julia, condition.args)
 end
 
-"`true` or `false`, or `nothing` if only the package could tell."
+"Evaluate a condition. Return `nothing` if only the package could tell."
 function holds(condition)
     is_about_julia(condition) || return nothing
     try
@@ -19,7 +21,7 @@ function holds(condition)
     end
 end
 
-"Add the names that `using` and `import` give in top-level code to `taken`, or to `skipped` if their branch is not."
+"Add the names that top-level code imports to `taken`, or to `skipped` if they are in a branch that is not taken."
 function note_imports!(taken::Vector{Symbol}, skipped::Vector{Symbol}, code)
     code isa Expr || return
     if code.head === :using || code.head === :import
@@ -41,7 +43,7 @@ function note_imports!(taken::Vector{Symbol}, skipped::Vector{Symbol}, code)
     end
 end
 
-"The texts of a package's own files, without its extensions, tests and manual."
+"Return the texts of a package's own files, without its extensions, tests and manual."
 function package_texts(source::String)
     texts, folders = String[], String[dirname(dirname(source))]
     for folder in folders, name in readdir(folder)
@@ -55,7 +57,10 @@ function package_texts(source::String)
     return texts
 end
 
-"The `dependencies` that the source never names, or imports only in a branch that this machine does not take."
+"""
+Return the `dependencies` that the source never names, or imports only in a branch that this machine does not
+take.
+"""
 function not_imported(source::String, dependencies::Vector{Base.PkgId})
     isempty(dependencies) && return dependencies
     texts, taken, skipped = package_texts(source), Symbol[], Symbol[]

@@ -1,12 +1,15 @@
-# Which preferences a cache was made with, and which of them have changed since.
+# Find which preferences a cache was made with, and which of them have changed since.
 
-"The text of a package's source files, without what is not ASCII."
+"Return the text of each of a package's source files, without the bytes that are not ASCII."
 function sources_of(header)
     files = String[file.filename for file in header[:includes]]
     return String[String(filter(<(0x80), read(file))) for file in files if isfile(file) && endswith(file, ".jl")]
 end
 
-"A preference's value, unless it holds a text that the package's source lacks. That could be a key or a password."
+"""
+Return the text of a preference's value, unless it holds a string that the package's source lacks. That could be a
+key or a password.
+"""
 function shown(value, sources::Vector{String})
     value === nothing && return "unset"
     return is_in_source(value, sources) ? repr(value) : "a value of yours"
@@ -16,11 +19,14 @@ is_in_source(value, sources) = value isa Real
 is_in_source(value::String, sources) = any(contains(repr(value)), sources)
 is_in_source(values::Vector, sources) = all(value -> is_in_source(value, sources), values)
 
-"The names of its own preferences that a package read while it precompiled."
+"Return the names of its own preferences that a package read while it precompiled."
 asked_preferences(id::Base.PkgId, text::String) = String[row[2] for row in saved_preferences(text) if row[1] == id.uuid]
 asked_preferences(::Base.PkgId, hashed::Pair) = hashed.first
 
-"Rows of a name, its old value or `nothing` if that cannot be told, and its value now."
+"""
+Return a row for each changed preference: its name, its old value or `nothing` if that cannot be told, and its
+value now.
+"""
 function changed_preferences(id::Base.PkgId, text::String, header)
     rows = Any[]
     for (uuid, name, old) in saved_preferences(text)
@@ -33,14 +39,17 @@ function changed_preferences(id::Base.PkgId, text::String, header)
     return rows
 end
 
-"Where a cache keeps only a hash of the values, the old one is found by trying likely ones."
+"""
+Return the same rows for a cache that keeps only a hash of the values. The old value is found by trying likely
+ones.
+"""
 function changed_preferences(id::Base.PkgId, (names, wanted)::Pair, header)
     Base.get_preferences_hash(id.uuid, names) == wanted && return Any[]
     current, sources = Base.get_preferences(id.uuid), sources_of(header)
     values = Any[get(current, name, nothing) for name in names]
     row(i, old) = Any[names[i], old, shown(values[i], sources)]
     set = findall(!isnothing, values)
-    # One that is set now is likelier to have been changed than one that is not.
+    # A preference that is set now is likelier to have been changed than one that is not.
     for old in likely_values(sources), i in [set; setdiff(eachindex(names), set)]
         preferences_hash(setindex!(copy(values), old, i)) == wanted && return Any[row(i, shown(old, sources))]
     end
@@ -48,7 +57,10 @@ function changed_preferences(id::Base.PkgId, (names, wanted)::Pair, header)
     return Any[row(i, nothing) for i in (isempty(set) ? eachindex(names) : set)]
 end
 
-"Values that a preference may have had: none, a switch, a small number, or a string from the package's source."
+"""
+Return the values that a preference may have had: none, a switch, a small number, or a string from the package's
+source.
+"""
 function likely_values(sources::Vector{String})
     values = Any[nothing, true, false]
     append!(values, -1:256)
@@ -58,7 +70,7 @@ function likely_values(sources::Vector{String})
     return values
 end
 
-"The files that hold the preferences, and those that say which versions load."
+"Return the files that hold the preferences, and those that say which versions load."
 function environment_files()
     found = String[]
     for environment in Base.load_path()

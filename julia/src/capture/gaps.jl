@@ -1,4 +1,4 @@
-# What a capture lacks, and why. Most of this package reads Julia's internals, which change: a part
+# Keep track of what a capture lacks, and why. Most of this package reads Julia's internals, which change. A part
 # that fails costs that part alone, and the capture says so.
 
 "The reason for each part that is missing. docs/formats.md lists the parts."
@@ -16,7 +16,7 @@ function note_gap!(gaps::Gaps, part::String, @nospecialize(problem))
     return nothing
 end
 
-"The value of `action`; if it throws, `fallback`, with a note in `gaps` that `part` failed."
+"Evaluate `action`. If it throws, note in `gaps` that `part` failed, and give `fallback` instead."
 macro guarded(gaps, part, fallback, action)
     return :(try
         $(esc(action))

@@ -1,9 +1,13 @@
-# The recorder makes garbage fast, and Julia's answer would be to double its heap.
+# Collect the recorder's garbage early. The recorder makes it fast, and Julia's own answer would be to double its
+# heap.
 
-"A share of the process's size: each collection takes longer in a large one, and garbage weighs less there."
+"""
+Return how many bytes of garbage may build up. That is a share of the process's size, since each collection takes
+longer in a large process, and garbage matters less there.
+"""
 garbage_allowed() = Int64(Sys.maxrss() ÷ 13)
 
-"What was live after our last collection."
+"The bytes that were live after our last collection."
 const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
 
 "Collect the young objects, if enough of them have been made. Either thread may call it."

@@ -1,4 +1,4 @@
-# JSON text. Values are rendered to strings as they are made. The jobs interpret this file, so it has plain
+# Write JSON. Values are rendered to strings as they are made. The jobs interpret this file, so it has plain
 # loops, and calls what Julia's own image has compiled.
 
 const PLAIN = " !#\$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_`abcdefghijklmnopqrstuvwxyz{|}~"
@@ -27,7 +27,7 @@ function json(text::String)
     return String(take!(io))
 end
 
-"For a path or another text whose bytes must arrive as they are."
+"Write the bytes of a path, or of another text that must arrive unchanged, in hex."
 exact(text::String) = bytes2hex(Vector{UInt8}(text))
 
 json(value::Union{Int,Bool,Float64}) = string(value)
@@ -35,10 +35,10 @@ json(::Nothing) = "null"
 json(values::Vector{Int}) = json_array(String[string(value) for value in values])
 json(values::Vector{String}) = json_array(String[json(value) for value in values])
 
-"An array of values that are JSON already."
+"Write an array of values that are JSON already."
 json_array(items::Vector{String}) = enclosed("[", items, "]")
 
-"An object from keys and values that are JSON already."
+"Write an object from keys, and from values that are JSON already."
 function json_object(fields::Vector{Pair{String,String}})
     items = String[]
     for i in 1:length(fields)

@@ -1,11 +1,11 @@
-# How a recording was made: the capture's `run`.
+# Describe how a recording was made, for the capture's `run`.
 
-"The package that an audit loads, with a method for each shape of its census."
+"The name of the package that an audit loads, which has a method for each shape of its census."
 const OTHERS = "OtherPackages"
 
 is_audit(packages::Packages) = any(package -> package.name == OTHERS, packages.list)
 
-"What was asked for, to be stored beside what happened."
+"What was asked for. It is stored beside what happened."
 struct Request
     engine::String
     packages::Vector{String}
@@ -37,13 +37,13 @@ function announce(folder::Union{Nothing,String}, phase::String, file::String = "
     return close(io)
 end
 
-"Whether this process ends with the recording."
+"Return whether this process ends with the recording."
 is_disposable(request::Request) = request.engine == "process" || request.engine == "juliacall"
 
 runs_no_code(request::Request) =
     is_disposable(request) && request.code === nothing && request.workload === nothing && request.script === nothing
 
-"The text of all that the user has had Julia run, or `nothing` if some of that was typed at a prompt."
+"Return the text of all that the user has had Julia run, or `nothing` if some of that was typed at a prompt."
 function own_code(request::Request)
     is_disposable(request) || return nothing
     script = request.script
@@ -66,10 +66,10 @@ function own_package()
     return project === nothing ? nothing : project_field(dirname(project), "name")
 end
 
-"The packages that the request names, in its code too."
+"Return the packages that the request names, also in its code."
 named_packages(request::Request) = vcat(request.packages, packages_in(something(request.code, "")))
 
-"Whether a package's folder is one of its user's, and not one that Pkg has installed."
+"Return whether a package's folder is one of the user's, and not one that Pkg has installed."
 function is_developed(package::Package)
     (package.kind == "package" && isdir(package.folder) && !(package.name in ("SnoopCollapse", OTHERS))) ||
         return false
@@ -82,7 +82,7 @@ function is_developed(package::Package)
     )
 end
 
-"The fields of `run` that are settled when the load ends."
+"Return the fields of `run` that are settled when the load ends."
 function run_fields(recording::Recording, request::Request, own::Union{Nothing,String}, named::Vector{String})
     before, passed = recording.loaded, self_check()
     return [
@@ -108,7 +108,7 @@ end
 newly_loaded(before::Vector{Module}) =
     count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())
 
-"The packages precompiled since `started`. Precompiling runs code, and so moves the figures."
+"Return the packages that were precompiled since `started`. Precompiling runs code, and so moves the figures."
 function precompiled_since(started::Float64)
     names = String[]
     for id in keys(Base.loaded_modules)
@@ -118,7 +118,7 @@ function precompiled_since(started::Float64)
     return sort!(names)
 end
 
-"The options of this Julia under which invalidations say little about normal use."
+"Return those flags of this Julia under which invalidations say little about normal use."
 function distorting_flags()
     options = Base.JLOptions()
     return String[

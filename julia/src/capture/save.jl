@@ -1,8 +1,8 @@
-# Saving a recording, stage by stage.
+# Save a recording, stage by stage.
 
 const DEFAULT_SITE_SECONDS = 30.0
 
-"With more invalidated code than this, the search for call sites will collect garbage many times."
+"With more invalidated `CodeInstance`s than this, the search for call sites will collect garbage many times."
 const MANY_PIECES = 3000
 
 """
@@ -35,7 +35,8 @@ function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFA
 end
 
 """
-The entry point of jobs/record.jl and of live recording: `folder` holds one file per setting.
+Save the recording of jobs/record.jl or of a live block. `folder` holds one file for each setting.
+
 jobs/script.jl also gives the stopwatch of the script that it recorded.
 """
 save_request(folder::String, @nospecialize(recording), @nospecialize(watch = nothing)) =
@@ -71,7 +72,7 @@ function write_capture(
     draft = try
         first_stages!(Draft(path, recording, request), graph, began, folder)
     finally
-        # Where call sites follow at once, the search turns it on when it is ready for it.
+        # Where the search for call sites follows at once, it switches the collector on when it is ready for it.
         GC.enable(was_collecting && (has_ballast() || !runs_no_more_code))
     end
     # Python records again, with the log, so the rest would be wasted.
@@ -122,7 +123,7 @@ function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String}
     began, code, gaps = time(), draft.request.workload::String, draft.tables.gaps
     watch = Ref{Any}(@guarded gaps "workload" nothing begin
         made = new_stopwatch(is_disposable(draft.request))
-        # So that none of our own compiling is timed.
+        # These are compiled now, so that none of our own compiling is timed.
         precompile(run_workload, (String, typeof(draft.request.workload_file)))
         precompile(Base.require, (Module, Symbol))
         precompile(stop_stopwatch, (typeof(made),))

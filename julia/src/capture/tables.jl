@@ -1,6 +1,6 @@
 # Describe each object once. The logs then hold only references into these tables.
 
-"Rows of JSON, and the zero-based row of each object."
+"A table of the capture: its rows as JSON, and the zero-based row of each object."
 struct Table
     rows::Vector{String}
     index::IdDict{Any,Int}
@@ -17,7 +17,7 @@ function row!(describe::F, table::Table, @nospecialize(key)) where {F}
     return at
 end
 
-# Mutable, so that it is passed by reference: copying it made the recorder slow to precompile.
+# This is mutable so that it is passed by reference. Copying it makes the recorder slow to precompile.
 mutable struct Tables
     const recording::Recording
     const gaps::Gaps
@@ -44,7 +44,7 @@ function Tables(recording::Recording, logs::Logs, gaps::Gaps)
         IdDict{Any,Any}(), rejected, IdDict{Vector{Method},Int}())
 end
 
-"The code that the recording took from `instance`, or `nothing`."
+"Return the code of `instance` that was invalidated during the recording, or `nothing`."
 function lost_code(tables::Tables, instance::MethodInstance)
     dropped = dropped_code(instance, tables.recording)
     dropped === nothing || return dropped
@@ -54,7 +54,7 @@ end
 
 had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
 
-"Count `code` as invalidated, though no log names it. A row that its instance has already is written again."
+"Count `code` as invalidated, though no log names it. If its instance has a row already, that is written again."
 function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
     had_code(tables, instance) && return nothing
     tables.rejected[instance] = code
@@ -63,11 +63,14 @@ function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
     return nothing
 end
 
-"A signature as a call. One of a kind that we do not know cannot be filtered, and is left out."
+"Write a signature as a call. A signature of a kind that we do not know cannot be filtered, and is left out."
 signature_text(tables::Tables, @nospecialize(signature)) =
     @guarded tables.gaps "names" "(unknown signature)" call_text(signature)
 
-"Julia names the body of a constructor with keywords `_#12`: give it its type's name, `#Type#12`."
+"""
+Return a method's name. Julia names the body of a constructor with keywords `_#12`, and this gives `#Type#12` for
+it.
+"""
 function method_name(method::Method)
     name, items = shown_name(method.name, method), parameters(method.sig)
     at = Int(method.nkw) + 2
@@ -77,7 +80,10 @@ function method_name(method::Method)
     return callee isa DataType ? "#" * shown_name(callee.name.name, callee.name) * name[(findlast('#', name)::Int):end] : name
 end
 
-"The names of the arguments after the function itself. One that has no name of the author's is empty."
+"""
+Return the names of a method's arguments, after the function itself. One to which the author gave no name is
+empty.
+"""
 function argument_names(method::Method)
     names, found = Base.method_argnames(method)::Vector{Symbol}, String[]
     for i in 2:length(names)
@@ -86,11 +92,11 @@ function argument_names(method::Method)
     return found
 end
 
-"Whether a value of this type could be of more than one type at run time."
+"Return whether a value of this type could be of more than one type at run time."
 is_abstract(@nospecialize(type)) =
     type !== Union{} && (type isa Core.TypeofVararg || !Base.isdispatchtuple(Core.apply_type(Tuple, type)))
 
-"The positions of the arguments whose types are abstract. The function itself is at 0."
+"Return the positions of the arguments whose types are abstract. The function itself is at 0."
 function abstract_arguments(@nospecialize(signature))
     items, found = parameters(signature), Int[]
     for i in 1:(Base.isdispatchtuple(signature) ? 0 : length(items))
@@ -134,11 +140,14 @@ end
 code_row!(tables::Tables, code::CodeInstance) =
     row!(() -> json(instance_row!(tables, instance_of(code))), tables.codes, code)
 
-"The type comes boxed: a closure over the type itself would be compiled anew for each one."
+"""
+Return the row of a type. The type comes in a `Ref`, since a closure over the type itself would be compiled anew
+for each one.
+"""
 type_row!(tables::Tables, type::Base.RefValue{Any}) =
     row!(() -> json(signature_text(tables, type[])), tables.types, type[])
 
-"The binding that `x` is, or that it is a past partition of."
+"Return the binding that `x` is, or that it is a past partition of."
 function binding_of!(tables::Tables, @nospecialize(x))
     is_partition(x) || return x
     isempty(tables.partitions) && @guarded tables.gaps "globals" nothing index_partitions!(tables.partitions)
@@ -157,7 +166,9 @@ function binding_row!(tables::Tables, @nospecialize(x))
     end
 end
 
-"Equal lists of methods share a row: Julia 1.12 logs a fresh copy for every caller."
+"""
+Return the row of a list of methods. Equal lists share a row, since Julia 1.12 logs a fresh copy for every caller.
+"""
 function list_row!(tables::Tables, methods::Vector{Method})
     function equal_row()
         text = json(Int[method_row!(tables, method) for method in methods])
@@ -166,7 +177,7 @@ function list_row!(tables::Tables, methods::Vector{Method})
     return length(methods) < 16 ? equal_row() : get!(equal_row, tables.shared_lists, methods)
 end
 
-"A log entry as its kind and its value. docs/formats.md lists the kinds."
+"Return the kind and the value of a log's entry. docs/formats.md lists the kinds."
 function reference!(tables::Tables, @nospecialize(x))::Tuple{Char,Int}
     x isa MethodInstance && return ('i', instance_row!(tables, x))
     x isa Int32 && return ('n', Int(x))
@@ -192,7 +203,7 @@ function log_json!(tables::Tables, log::Vector{Any})
     return json_object(["kinds" => json(String(take!(kinds))), "values" => json(values)])
 end
 
-"For each method in a `method_globalref` record, the globals that changed."
+"Write, for each method in a `method_globalref` record, the globals that changed."
 function globals_json!(tables::Tables, logs::Logs)
     rows = Table()
     for method in logs.reading_globals

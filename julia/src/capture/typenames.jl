@@ -1,7 +1,7 @@
-# Printing types. Base's printer searches modules for aliases, which takes about a millisecond a
-# type, depends on what Main has imported, and runs packages' `show` methods. This one does not.
+# Print types. Base's printer searches modules for aliases, which takes about a millisecond a type. It also
+# depends on what Main has imported, and runs packages' `show` methods. This one does none of that.
 
-"Types are shared graphs whose text can be exponential in their size: stop at this many bytes."
+"The most bytes of a type that are printed. Types are shared graphs, whose text can be exponential in their size."
 const LONGEST_TYPE = 4000
 
 function name_text(name::Symbol, @nospecialize(definition = nothing))
@@ -29,7 +29,7 @@ function use_filter(filter::Union{Nothing,DataFilter})
     return empty!(QUALIFIED)
 end
 
-"A name with its module. `definition` is the type or the method that has the name."
+"Return a name with its module. `definition` is the type or the method that has the name."
 qualified(mod::Module, name::Symbol, definition::Union{Core.TypeName,Method}) =
     get!(() -> qualify(mod, name, definition), get!(() -> IdDict{Symbol,String}(), QUALIFIED, mod), name)
 
@@ -39,7 +39,7 @@ function qualify(mod::Module, name::Symbol, definition::Union{Core.TypeName,Meth
     return public || mod === Main ? text : module_text(mod) * "." * text
 end
 
-"The name of the function whose type is `type`, or `nothing` for closures and other types."
+"Return the name of the function whose type is `type`, or `nothing` for closures and other types."
 function function_name(@nospecialize(type::DataType))
     (isdefined(type, :instance) && subtype(type, Function)) || return nothing
     own = getfield(type, :name)::Core.TypeName
@@ -80,7 +80,7 @@ function print_type(io::IOBuffer, @nospecialize(x))
     return nothing
 end
 
-"A value that is a type's parameter."
+"Print a value that is a type's parameter."
 function print_value(io::IOBuffer, @nospecialize(x))
     type = typeof(x)
     if x isa Hidden
@@ -130,7 +130,7 @@ end
 mentions(@nospecialize(type), variable::TypeVar) =
     ccall(:jl_has_typevar, Cint, (Any, Any), type, variable) != 0
 
-"Whether `items[position]` is one of `variables` and is used nowhere else, so needs no name."
+"Return whether `items[position]` is one of `variables` and is used nowhere else, so that it needs no name."
 function is_anonymous(items::Vector{Any}, position::Int, variables::Vector{TypeVar})
     variable = items[position]
     (variable isa TypeVar && variable.lb === Union{} && variable in variables) || return false
@@ -210,7 +210,7 @@ function print_where(io::IOBuffer, variables::Vector{TypeVar})
     return nothing
 end
 
-"A signature as a call: `convert(::Type{T}, ::Real) where T<:Real`."
+"Write a signature as a call, such as `convert(::Type{T}, ::Real) where T<:Real`."
 function call_text(@nospecialize(signature))
     items = parameters(signature)
     isempty(items) && return type_text(signature)

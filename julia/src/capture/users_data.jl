@@ -1,7 +1,8 @@
-# The one filter for users' data. A program can make a type of anything that it reads, as a table does of its
-# columns' names. A value in a type is taken for such data unless Julia or a loaded package has it in its source.
+# Keep users' data out of what is saved. This is the only filter for that. A program can make a type of anything
+# that it reads, as a table does of its columns' names. A value in a type is taken for such data unless Julia or a
+# loaded package has it in its source.
 
-"What is known to be code, and what has been hidden so far."
+"The filter's state: what is known to be code, and what has been hidden so far."
 mutable struct DataFilter
     # The folders with Julia's and the packages' source that have not been read yet.
     const folders::Vector{String}
@@ -35,7 +36,7 @@ const FILTER = Ref{Union{Nothing,DataFilter}}(nothing)
 
 is_word_byte(byte::UInt8) = byte >= 0x80 || byte == 0x5f || 0x30 <= byte <= 0x39 || 0x61 <= byte | 0x20 <= 0x7a
 
-"Whether `word` stands in `text`, and not only as a part of a longer word."
+"Return whether `word` stands in `text`, and not only as a part of a longer word."
 function has_word(text::String, word::String)
     isempty(word) && return true
     is_apart(inside::UInt8, at::Int) =
@@ -50,7 +51,7 @@ function has_word(text::String, word::String)
     end
 end
 
-"Whether Julia or a loaded package has `word` in its source. Folders are read only until it is found."
+"Return whether Julia or a loaded package has `word` in its source. Folders are read only until it is found."
 function is_in_sources(filter::DataFilter, word::String)
     get!(filter.in_sources, word) do
         '\0' in word && return false
@@ -79,8 +80,10 @@ function is_in_own_code(filter::DataFilter, word::String)
 end
 
 """
-Whether the name of a type, a function, a module or a variable comes from code. `definition` is the object that has
-the name: if it was precompiled, a package made it. Julia puts a # between the parts of a name that it generates.
+Return whether the name of a type, a function, a module or a variable comes from code.
+
+`definition` is the object that has the name. If that was precompiled, a package made it. Julia puts a # between
+the parts of a name that it generates.
 """
 function is_from_code(filter::DataFilter, name::Symbol, @nospecialize(definition))
     (filter.only_loads || definition !== nothing && is_in_image(definition)) && return true
@@ -99,8 +102,9 @@ is_from_code(filter::DataFilter, mod::Module) =
 const SMALL_NUMBER = 1000
 
 """
-Whether a value that is a type's parameter is the user's data. In a type that `was_precompiled` only a symbol can be:
-a package may have made it from a preference.
+Return whether a value that is a type's parameter is the user's data.
+
+In a type that `was_precompiled` only a symbol can be, since a package may have made that from a preference.
 """
 function is_data(filter::DataFilter, @nospecialize(value), was_precompiled::Bool)::Bool
     value isa Symbol && return !is_in_sources(filter, String(value))
@@ -125,13 +129,13 @@ function is_data(filter::DataFilter, @nospecialize(value), was_precompiled::Bool
     return others > 4 && !was_precompiled
 end
 
-"The bytes of a primitive value, the most significant first."
+"Return the bytes of a primitive value, with the most significant first."
 bytes_of(@nospecialize(value)) =
     GC.@preserve value UInt8[unsafe_load(Ptr{UInt8}(address(value)), i) for i in Core.sizeof(typeof(value)):-1:1]
 
 is_type_or_variable(@nospecialize(x)) = x isa Type || x isa TypeVar || x isa Core.TypeofVararg
 
-"Whether a type or a signature has any of the user's data in it."
+"Return whether a type or a signature has any of the user's data in it."
 function holds_data(filter::DataFilter, @nospecialize(x))::Bool
     x isa TypeVar && return false
     x isa Union && return holds_data(filter, x.a) || holds_data(filter, x.b)
@@ -157,14 +161,17 @@ end
 hidden(filter::DataFilter, @nospecialize(data)) =
     Hidden("…#" * string(get!(filter.numbers, data, length(filter.numbers) + 1)))
 
-"A type's parameter, or what stands for it if it is the user's data."
+"Return a type's parameter, or what stands for it if it is the user's data."
 function shown_parameter(@nospecialize(item), type::DataType)
     filter = FILTER[]
     (filter === nothing || is_type_or_variable(item)) && return item
     return is_data(filter, item, is_in_image(type)) ? hidden(filter, item) : item
 end
 
-"A name, or what stands for it if a program made it from its data. `definition` is the object that has the name."
+"""
+Return a name, or what stands for it if a program made it from its data. `definition` is the object that has the
+name.
+"""
 function shown_name(name::Symbol, @nospecialize(definition = nothing))
     filter = FILTER[]
     return filter === nothing || is_from_code(filter, name, definition) ? String(name) : hidden(filter, name).text

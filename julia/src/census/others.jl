@@ -1,13 +1,13 @@
-# The package that stands for all those of a census: a method for each shape, on types that stand for theirs.
-# A census is data. Its names are only looked up, and only its types are built.
+# This package stands for all those of a census. It has a method for each shape, on types that stand for theirs. A
+# census is data: its names are only looked up, and only its types are built.
 module OtherPackages
 
 const BEFORE = Ref(Base.get_world_counter())
 const METHODS = Method[]
 
 """
-A shape can take a call that has none of our types in it, as one with `()` does. That goes on as if we were
-not here.
+Make a call as if our methods were not there. A shape can match a call that has none of our types in it, such as
+one with `()`.
 """
 passed_on(@nospecialize(values::Vector{Any})) =
     Core._apply_iterate(iterate, Base.invoke_in_world, (BEFORE[],), values)
@@ -23,8 +23,9 @@ function lines_of(name::String)
 end
 
 """
-The constant that a line names in Base or a standard library, or `nothing` if this Julia lacks it. One that is
-left out is `missing`.
+Return the constant that a line names in Base or a standard library.
+
+The result is `nothing` if this Julia lacks it, and `missing` if it is left out on purpose.
 """
 function look_up(line::String)
     path, name = split(line, ' ')
@@ -100,7 +101,8 @@ end
 
 include("defining.jl")
 
-# With no closure, which Julia would compile anew for each type that it captures.
+# Find a signature among others. This uses no closure, which Julia would compile anew for each type that it
+# captures.
 function position_of(@nospecialize(signature), fellows::Vector{Pair{Int,Any}})
     for i in eachindex(fellows)
         ccall(:jl_types_equal, Cint, (Any, Any), fellows[i].second, signature) != 0 && return i
@@ -108,7 +110,10 @@ function position_of(@nospecialize(signature), fellows::Vector{Pair{Int,Any}})
     return nothing
 end
 
-"Each method's line is the number of its shape. A shape that this Julia cannot have is left out."
+"""
+Define a method for each shape, with the shape's number as its line. A shape that this Julia cannot have is left
+out.
+"""
 function define_all()
     values, made, signatures =
         Any[look_up(line) for line in lines_of("names")], IdDict{Any,Any}(), Pair{Int,Any}[]

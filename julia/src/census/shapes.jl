@@ -1,4 +1,5 @@
-# The shapes of the methods that loaded packages add to Julia's own functions. docs/audit.md has the notation.
+# Find the shapes of the methods that loaded packages add to Julia's own functions. docs/audit.md has the
+# notation.
 
 "The names that shapes refer to, as `Module.Inner name`, each with its number."
 const Names = Dict{String,Int}
@@ -19,18 +20,19 @@ end
 
 include("../internals/type_parameter.jl")
 
-"The nearest supertype that is Julia's own."
+"Return the nearest supertype that is Julia's own."
 julias_supertype(type::DataType) = is_julias(type.name.module) ? type : julias_supertype(type.super)
 
 """
-Whether a parameter of a stand-in's supertype is worth keeping. The others would multiply the shapes, and tell
-few calls apart.
+Return whether a parameter of a stand-in's supertype is worth keeping. The others would multiply the shapes, and
+tell few calls apart.
 """
 is_plain(@nospecialize(x)) = x isa Int || x isa DataType && isempty(x.parameters) && is_julias(x.name.module)
 
 """
-The words for a type, or for one of its parameters. A type variable is there as itself, and is opened by a
-`Ref` to it.
+Return the words for a type, or for one of its parameters.
+
+A type variable stands in the result as itself, and a `Ref` to it opens its scope.
 """
 function words_of(names::Names, @nospecialize(x))::Vector{Any}
     x isa TypeVar && return Any[x]
@@ -69,7 +71,7 @@ function words_of(names::Names, @nospecialize(x))::Vector{Any}
     return isempty(words) ? Any[name] : push!(words, name, "a$(length(above.parameters))")
 end
 
-"The words as one text, with each type variable numbered by how many are open outside it."
+"Join the words into one text. Each type variable is numbered by how many are open outside it."
 function numbered(words::Vector{Any})
     open, texts = TypeVar[], String[]
     for word in words
@@ -82,7 +84,7 @@ function numbered(words::Vector{Any})
     return join(texts, ' ')
 end
 
-"Whether a call in code that has never heard of the method's package could reach it."
+"Return whether a call in code that has never heard of the method's package could reach the method."
 function is_for_others(method::Method)
     items = Base.unwrap_unionall(method.sig).parameters
     called = items[1] === typeof(Core.kwcall) && length(items) > 2 ? items[3] : items[1]
@@ -93,7 +95,7 @@ function is_for_others(method::Method)
     return !(made isa DataType) || is_julias(made.name.module) || julias_supertype(made) !== Any
 end
 
-"An extension counts for its parent."
+"Return the package that a module belongs to. An extension belongs to its parent."
 function owner_of(mod::Module)
     id = Base.PkgId(Base.moduleroot(mod))
     parent = findfirst(
@@ -103,7 +105,7 @@ function owner_of(mod::Module)
     return parent === nothing ? Base.moduleroot(mod) : collect(values(Base.loaded_modules))[parent]
 end
 
-"The names, and each shape with the packages that have it."
+"Return the names, and each shape with the packages that have it."
 function all_shapes()
     names, shapes, methods, owners = Names(), Dict{String,Set{Module}}(), Method[], IdDict{Module,Module}()
     each_method(

@@ -1,20 +1,26 @@
-# What the log leaves out about an edge. Julia blames only the first method that hits loaded code,
-# so look for the others.
+# Find what the log leaves out about an edge. Julia blames only the first method that hits loaded code, so this
+# looks for the others.
 
 function matches(rival::Rival, @nospecialize(edge))
     called = edge isa MethodInstance ? edge.def : nothing
     return !(called isa Method && (rival.method === called || more_specific(called, rival.method)))
 end
 
-"The last world whose methods are accounted for: the dependent's code knew them, or the log lists them."
+"""
+Return the last world whose methods are accounted for, because the dependent's code knew them or the log lists
+them.
+"""
 function last_seen_world(tables::Tables, dependent::MethodInstance)
     code = lost_code(tables, dependent)
     return code === nothing ? tables.recording.last_world : max(code.min_world, code.max_world)
 end
 
 """
-For each edge: whether its argument types are all concrete, the later methods that match it, and,
-where the log gives no cause, the deleted ones that did (Julia does not log every deletion).
+Add a row for each edge, which says whether its argument types are all concrete and lists the later methods that
+match it.
+
+Where the log gives no cause, the row also lists the deleted methods that matched, since Julia does not log every
+deletion.
 """
 function edge_rows!(rows::Table, tables::Tables, index::MethodIndex, broken::Vector{BrokenCall})
     since, causeless = IdDict{Any,Any}(), IdDict{Any,Any}()
@@ -42,7 +48,7 @@ function edge_rows!(rows::Table, tables::Tables, index::MethodIndex, broken::Vec
     return rows
 end
 
-"The deleted and the called methods that are gone, each with the method now in its place, if any."
+"Add a row for each deleted or called method that is gone, with the method that is now in its place, if any."
 function removed_rows!(rows::Table, tables::Tables, deleted::Vector{Method}, broken::Vector{BrokenCall})
     methods = copy(deleted)
     for call in broken

@@ -1,4 +1,4 @@
-# What breaks one call of one piece of code, by the rules in dispatch.jl.
+# Find the methods that invalidate one call in one `CodeInstance`, by the rules in dispatch.jl.
 
 struct Answer
     callees::Vector{Any}
@@ -11,8 +11,10 @@ end
 method_of(@nospecialize(callee)) = callee isa Method ? callee : (callee::MethodInstance).def::Method
 
 """
-The breakages of a call that was compiled to reach `callees`, each an instance or a mere method.
-It is `open` if they did not cover its signature. Many pieces ask the same, so answers are kept.
+Return what invalidates a call that was compiled to reach `callees`, each of which is an instance or only a
+method.
+
+The call is `open` if they did not cover its signature. Much code asks the same question, so the answers are kept.
 """
 function call_breakages!(index::MethodIndex, answers::SharedCache, @nospecialize(edge), callees::Vector{Any},
     open::Bool, since::UInt, at_load::Bool)
@@ -58,7 +60,7 @@ function call_breakages(index::MethodIndex, @nospecialize(edge), callees::Vector
     return found
 end
 
-"What would have broken an edge after `since`, had its caller still been valid."
+"Return what would have invalidated an edge after the world `since`, had its caller still been valid."
 function later_breakage(
     index::MethodIndex,
     @nospecialize(edge),

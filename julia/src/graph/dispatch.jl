@@ -1,13 +1,16 @@
-# Which methods break a call, each on its own. Julia has two rules: one for a method that arrives
-# while the code is valid, and one for the methods that precompiled code meets when it loads.
+# Find the methods that would invalidate a call, each on its own. Julia has two rules: one for a method that
+# arrives while the code is valid, and one for the methods that precompiled code meets when it loads.
 #
-# Julia's own lookup sorts its answer, in time quadratic in the number of methods, and hides a method behind
-# a more specific one. Intersecting a call with each method of its function does neither.
+# Julia's own lookup sorts its answer, in time quadratic in the number of methods, and hides a method behind a
+# more specific one. Intersecting a call with each method of its function does neither.
 
 # Julia's lookup is quick up to this many methods.
 const FEW, MANY = 6, 256
 
-"The type that dispatch on `signature` starts from, or `nothing` where several could."
+"""
+Return the type that dispatch on `signature` starts from, which is its function's. Return `nothing` if it could be
+several.
+"""
 function family(@nospecialize(signature))
     items = parameters(signature)
     callee = isempty(items) ? nothing : Base.unwrap_unionall(items[1])
@@ -21,7 +24,7 @@ struct Rival
     overlap::Any
 end
 
-"The methods that the recording ended with or deleted, and what has been asked of them."
+"An index of the methods that the recording ended with or deleted, with the answers that it has given so far."
 struct MethodIndex
     recording::Recording
     families::SharedCache  # by method table, and then by family
@@ -59,8 +62,8 @@ function rivals!(index::MethodIndex, @nospecialize(signature))
 end
 
 """
-What a call meets at the end of the recording, ambiguous methods included; `nothing` if that is more than a
-few.
+Return the methods that a call matches at the end of the recording, ambiguous ones too. Return `nothing` if they
+are more than a few.
 """
 function few_methods!(index::MethodIndex, @nospecialize(signature))
     LOOKUP_GIVES_UP_EARLY || return nothing
@@ -72,7 +75,10 @@ end
 
 covers(method::Method, rival::Rival) = subtype(rival.overlap, method.sig)
 
-"The methods after `since` that meet a call, and the earlier ones but for `strangers`."
+"""
+Return the methods that match a call in two lists: those that came after the world `since`, and the earlier ones
+except `strangers`.
+"""
 function split_rivals(index::MethodIndex, @nospecialize(signature), since::UInt, strangers::Vector{Method})
     later, known, few = Rival[], Method[], few_methods!(index, signature)
     few === nothing || any(method -> method.primary_world > since, few) || return later, known
@@ -85,8 +91,9 @@ function split_rivals(index::MethodIndex, @nospecialize(signature), since::UInt,
 end
 
 """
-The methods after `since` that take over from `callee` for some of its arguments, as `is_replacing` in gf.c
-decides.
+Return the methods that came after the world `since` and take over from `callee` for some of its arguments.
+
+This follows `is_replacing` in gf.c.
 """
 function replacing(index::MethodIndex, callee::MethodInstance, since::UInt, strangers::Vector{Method})
     found, called = Method[], callee.def
@@ -104,7 +111,7 @@ function replacing(index::MethodIndex, callee::MethodInstance, since::UInt, stra
     return found
 end
 
-"The methods after `since` that answer a call which no method fully covered."
+"Return the methods that came after the world `since` and answer a call which no method fully covered."
 function filling(index::MethodIndex, @nospecialize(signature), since::UInt, strangers::Vector{Method})
     later, known = split_rivals(index, signature, since, strangers)
     return Method[rival.method for rival in later if !is_hidden(rival, known)]
@@ -113,7 +120,7 @@ end
 is_hidden(rival::Rival, known::Vector{Method}) =
     any(other -> covers(other, rival) && !more_specific(rival.method, other), known)
 
-"The methods that `invoke` would pick for `signature` rather than `called`, whenever they came."
+"Return the methods that `invoke` would pick for `signature` rather than `called`, whenever they came."
 function outranking(index::MethodIndex, @nospecialize(signature), called::Method)
     found = Method[]
     for rival in (signature === called.sig ? Rival[] : rivals!(index, signature))
@@ -124,8 +131,10 @@ function outranking(index::MethodIndex, @nospecialize(signature), called::Method
 end
 
 """
-For a call that was precompiled to meet `expected` and is loaded in `world`: `nothing` if it holds.
-Otherwise the new matches that Julia's log would name, and all the methods that break it.
+Check a call that was precompiled to match the methods `expected`, and is loaded in `world`.
+
+The result is `nothing` if the call still holds. Otherwise it is the new matches that Julia's log would name, and
+all the methods that invalidate the call.
 """
 function strangers_at_load(
     index::MethodIndex,
@@ -158,7 +167,10 @@ function strangers_at_load(
     return (isempty(named) ? strangers : named), strangers
 end
 
-"A deletion uncovers the methods that were behind it. They are new to the call, but would not break it alone."
+"""
+Return `named` without the methods that a deletion has uncovered. Those are new to the call, but would not
+invalidate it alone.
+"""
 function without_uncovered(
     index::MethodIndex,
     @nospecialize(signature),
@@ -173,8 +185,10 @@ function without_uncovered(
 end
 
 """
-`named`, and the methods of the worlds after `after` that they hide. Also those that are ambiguous
-with a `displaced` one: that takes it out of a lookup's answer, and puts nothing in its place.
+Return `named`, and the methods from worlds later than `after` that they hide.
+
+The result also has the methods that are ambiguous with a `displaced` one. Such a method takes that one out of a
+lookup's answer, and puts nothing in its place.
 """
 function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method},
     named::Vector{Method},

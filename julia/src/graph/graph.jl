@@ -1,7 +1,8 @@
-# The whole graph: every invalidated piece of code, the calls between them, and each broken call with all
-# that breaks it. Where the pieces come from depends on Julia: see internals/graph.jl.
+# The whole graph has every invalidated `CodeInstance`, the calls between them, and each invalidated call with all
+# its causes. The capture calls those `CodeInstance`s `pieces`. Where they come from depends on Julia: see
+# internals/graph.jl.
 
-"A broken call. Any one of `added` and `deleted` is enough to break it."
+"An invalidated call. Any one of the methods that were `added` or `deleted` is enough to invalidate it."
 struct Breakage
     edge::Any                             # a callee instance, a signature or a binding
     added::Vector{Method}
@@ -10,8 +11,10 @@ struct Breakage
 end
 
 """
-Compiled code that cannot be used. Its `fate` is "dropped" while loaded, "rejected" at load, "unseen"
-if Julia never got to look at it, or "earlier" if it was invalidated before the recording.
+A `CodeInstance` that cannot be used.
+
+Its `fate` is "dropped" if it was invalidated while loaded, "rejected" if that happened as it loaded, "unseen" if
+Julia never got to look at it, or "earlier" if it was invalidated before the recording.
 """
 mutable struct Piece
     const instance::MethodInstance
@@ -21,7 +24,7 @@ mutable struct Piece
     const broken::Vector{Breakage}
     const callees::Vector{Piece}
     const callers::Vector{Piece}
-    # Callees that were rejected, but that Julia does not look at when it verifies this.
+    # These callees were rejected, but Julia does not look at them when it verifies this code.
     const unchecked::Vector{Piece}
     number::Int        # its place in the graph, from 1; 0 if it is not lost
 end
@@ -42,7 +45,7 @@ function link!(callee::Piece, caller::Piece)
     return nothing
 end
 
-"Note a broken call, unless nothing breaks it. Its causes join those that the same edge has already."
+"Note an invalidated call, unless it has no cause. Its causes join those that the same edge has already."
 function break!(piece::Piece, new::Breakage)
     new.named === nothing && isempty(new.added) && isempty(new.deleted) && !is_binding(new.edge) &&
         return nothing
@@ -55,8 +58,8 @@ function break!(piece::Piece, new::Breakage)
 end
 
 """
-The methods of both lists, each once. A list that gains nothing is returned itself, so equal lists stay
-shared.
+Return the methods of both lists, each once. A list that gains nothing is returned itself, so that equal lists
+stay shared.
 """
 function joined(old::Vector{Method}, new::Vector{Method})
     (old === new || isempty(new)) && return old
@@ -67,8 +70,9 @@ function joined(old::Vector{Method}, new::Vector{Method})
 end
 
 """
-Keep the pieces that are invalidated: those with a broken call, and their callers. Code that Julia threw
-away for no reason that shows is kept too, and the report lists it as unattributed.
+Make the graph of the candidates that are invalidated: those with an invalidated call, and their callers.
+
+Code that Julia threw away for no reason that shows is kept too, and the report lists it as unattributed.
 """
 function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}
     pieces = Piece[]
@@ -96,7 +100,7 @@ logged_breakage(call::BrokenCall) =
     call.deleted ? Breakage(call.edge, Method[], call.causes, nothing) :
     Breakage(call.edge, call.causes, Method[], call.at_load ? call.causes : nothing)
 
-"The graph's broken calls, in the form that the logs' have."
+"Return the graph's invalidated calls, in the same form as those of the logs."
 function broken_calls(graph::Graph)
     return BrokenCall[
         BrokenCall(
@@ -150,8 +154,9 @@ function graph_json!(tables::Tables, graph::Graph)
 end
 
 """
-For each new method, about how much its deletion could save. Each broken call shares the `weight` of its
-instance among the lines that define its causes.
+Estimate, for each new method, how much its deletion could save.
+
+Each invalidated call shares the `weight` of its instance among the lines that define its causes.
 """
 function cause_weights(graph::Graph, weight::F) where {F}
     weights, lists = IdDict{Method,Float64}(), IdDict{Vector{Method},Int}()

@@ -1,10 +1,10 @@
-# Invalidated code that is valid again when the load ends. Either a package's image brought a new copy, which
-# costs nothing, or Julia compiled it again while the user waited.
+# Find the invalidated code that is valid again when the load ends. Either a package's image brought a new copy,
+# which costs nothing, or Julia compiled it again while the user waited.
 
 is_native(code::CodeInstance) = code.invoke != C_NULL
 
 """
-The package whose image holds valid code for `instance` that does all that the invalidated code did, or
+Return the package whose image has valid code for `instance` that does all that the invalidated code did, or
 `nothing`.
 """
 function healer(tables::Tables, instance::MethodInstance)
@@ -27,14 +27,20 @@ function healed_json(tables::Tables)
     return json_array(sort!(rows))
 end
 
-"Whether `code` takes the place of invalidated code. Code that is first compiled during the load, and then invalidated, does not."
+"""
+Return whether `code` takes the place of invalidated code. Code that is first compiled during the load, and then
+invalidated, does not.
+"""
 function is_compiled_again(tables::Tables, code::CodeInstance)
     instance = instance_of(code)
     lost = haskey(tables.instances.index, instance) ? lost_code(tables, instance) : nothing
     return lost !== nothing && (lost !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
 end
 
-"The capture's `load_costs`: the seconds of each invalidated instance that has new code among the `inferred`."
+"""
+Write the capture's `load_costs`, which are the seconds of each invalidated instance that has new code among the
+`inferred`.
+"""
 function load_costs_json(tables::Tables, inferred::Vector{Any})
     rows = String[]
     for i in 1:length(inferred)

@@ -1,14 +1,14 @@
-# The line at which a method calls another, from the caller's lowered code. Inference would find it in more cases,
-# but takes too long for every call in every tree.
+# Find the line at which a method calls another, from the caller's lowered code. Inference would find it in more
+# cases, but takes too long for every call in every tree.
 
-"The name of a function's or a constructor's type, which is the same under each of its aliases."
+"Return the name of a function's or a constructor's type, which is the same under each of its aliases."
 function type_name(@nospecialize(callee))
     callee = Base.unwrap_unionall(callee)
     Base.isType(callee) && (callee = Base.unwrap_unionall(type_parameter(callee)))
     return callee isa DataType ? callee.name.name : nothing
 end
 
-"The same for what an instance is called as."
+"Return the `type_name` of the function that an instance is called as."
 function called_as(instance::MethodInstance)
     items = parameters(instance.specTypes)
     isempty(items) && return nothing
@@ -34,7 +34,7 @@ function add_mentions!(found::IdDict{Symbol,Vector{Int}}, @nospecialize(code), s
     return nothing
 end
 
-"A method's lowered code, and by `type_name` the statements in it that name each function."
+"A method's lowered code, with the statements in it that name each function, by the function's `type_name`."
 struct LoweredCode
     code::Inferred
     statements::IdDict{Symbol,Vector{Int}}
@@ -48,7 +48,7 @@ function LoweredCode(instance::MethodInstance, method::Method)
     return LoweredCode(Inferred(instance, method, source, IdDict{Any,Any}()), found)
 end
 
-"The lines in the method's own file that name a function."
+"Return the lines of a method that name a function. Only lines in the method's own file count."
 function lines_naming(lowered::LoweredCode, name::Symbol)
     lines = Int[]
     for statement in get(() -> Int[], lowered.statements, name)
@@ -58,7 +58,10 @@ function lines_naming(lowered::LoweredCode, name::Symbol)
     return lines
 end
 
-"For each two methods of which one calls the other, the lines that do. capture/schema.py describes it, as `CallLines`."
+"""
+Write, for each two methods of which one calls the other, the lines that make the call. capture/schema.py
+describes the rows, as `CallLines`.
+"""
 function call_lines_json!(draft::Draft, graph::Graph)
     tables, rows, done = draft.tables, String[], Set{Tuple{Int,Int}}()
     read = IdDict{Method,LoweredCode}()

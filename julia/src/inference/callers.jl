@@ -1,6 +1,6 @@
-# The graph by instance, as the search for call sites walks it.
+# The graph by method instance, as the search for call sites walks it.
 
-"The calls between invalidated instances, and how many instances go down with each."
+"The calls between invalidated instances, and how many instances are invalidated with each."
 struct Callers
     numbers::IdDict{MethodInstance,Int}
     instances::Vector{MethodInstance}
@@ -34,7 +34,7 @@ end
 callers_of(callers::Callers, callee::MethodInstance) =
     callers.instances[callers.lists[number!(callers, callee)]]
 
-"Counted up to `enough`."
+"Count an instance and all its callers. Counting stops at `enough`."
 function weight!(callers::Callers, instance::MethodInstance, enough::Int = 2000)
     start = number!(callers, instance)
     callers.weights[start] > 0 && return callers.weights[start]
@@ -48,7 +48,7 @@ function weight!(callers::Callers, instance::MethodInstance, enough::Int = 2000)
     return callers.weights[start] = min(length(reached), enough)
 end
 
-"Whether an instance is among its own callers, at any depth."
+"Return whether an instance is among its own callers, at any depth."
 function is_recursive(callers::Callers, instance::MethodInstance)
     start = number!(callers, instance)
     reached, seen = [start], BitSet()

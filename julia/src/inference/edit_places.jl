@@ -1,12 +1,14 @@
-# Where the edit for a poorly inferred call belongs: at the origin of its value, or at a call on the way.
+# Decide where the edit for a poorly inferred call belongs: at the origin of its value, or at a call on the way.
 
 """
-One origin of a call's abstract argument, which its method has from `start`, and a narrower type for it. Where the origin has none, a call on the
-way takes its place if its result has a known type, or if the origin has to hold many types.
+Return a site's fields for one origin of a call's abstract argument, with a narrower type for that origin.
+
+`start` is where the call's own method gets the value. If the origin has no narrower type, a call on the way takes
+its place, provided that its result has a known type or that the origin has to hold many types.
 """
 function origin_fields(finder::SiteFinder, start::Origin, origin::Origin, call::InferredCall, position::Int, broken::BrokenCall)
     code = start.code
-    # A method that gives the value may have done more than read it.
+    # A method that returns the value may have done more than read it.
     is_direct = start.reason.kind != "return" || same_type(start.reason.type, origin.reason.type)
     narrower = is_direct ? narrower!(finder, origin.reason) : nothing
     results = narrower === nothing ? abstract_results(code, call.values[position], call.statement) : Reason[]
@@ -26,8 +28,8 @@ function origin_fields(finder::SiteFinder, start::Origin, origin::Origin, call::
 end
 
 """
-The calls that a value has come through since it lost its type, the latest first. Reading a field or an element is no
-such call.
+Return the calls that a value has come through since it became abstract, with the latest first. Reading a field or
+an element is no such call.
 """
 function abstract_results(code::Inferred, @nospecialize(value), at::Int)
     found = Reason[]
@@ -49,7 +51,7 @@ end
 
 first_unresolved(call::InferredCall) = findfirst(j -> !is_resolved(call.types[j]), 1:length(call.types))
 
-"Where a package under study declares a field or a global, or `nothing`."
+"Return where a studied package declares a field or a global, or `nothing`."
 function declaration!(finder::SiteFinder, @nospecialize(holder))
     parsed = finder.parsed
     (parsed isa Parsed && (holder isa Field || holder isa GlobalRef)) || return nothing
@@ -58,7 +60,10 @@ function declaration!(finder::SiteFinder, @nospecialize(holder))
     return finder.declarations[holder]::Union{Nothing,Declaration}
 end
 
-"The origin's reason, at the declaration of what holds the value if that is known."
+"""
+Write the reason for an origin. Its line is the declaration of the field or global that holds the value, if that
+is known.
+"""
 function origin_json(finder::SiteFinder, origin::Origin)
     declared = declaration!(finder, origin.reason.holder)
     declared isa Declaration || return reason_json(finder, origin.code, origin.reason, origin.call)

@@ -1,4 +1,4 @@
-# What `fix` must know before it edits a package: the syntax of its files, and how each call in some
+# Find what `fix` must know before it edits a package. That is the syntax of its files, and how each call in some
 # of its methods is inferred in every specialization that a call at run time can end in.
 
 "The calls of one function in one statement, over all specializations of the methods around it."
@@ -44,14 +44,17 @@ function inferred_results(@nospecialize(signature))
     return Any[getfield(found[i], :second) for i in 1:length(found)]
 end
 
-"What a call returns once the other packages have added their methods, if they have."
+"""
+Return the types that a call returns once the other packages have added their methods. The list is empty if they
+have added none.
+"""
 function later_results(@nospecialize(signature), world::UInt)
     met = matching_methods(signature, Base.get_world_counter(), MOST_PROVEN, false)
     return met === nothing ? Any[Any] :
            any(method -> method.primary_world > world, met) ? inferred_results(signature) : Any[]
 end
 
-"`type` as code in `mod` can write it, or `nothing`."
+"Return `type` as code in `mod` can write it, or `nothing`."
 function spelling(@nospecialize(type), mod::Module)
     text = Base.invokelatest(sprint, show, type; context = :module => mod)::String
     (length(text) > 40 || occursin(r"#| where |typeof", text)) && return nothing
@@ -63,8 +66,9 @@ function spelling(@nospecialize(type), mod::Module)
 end
 
 """
-The assertion that keeps all that inference knows of a result today: empty if that is nothing, `nothing` if
-there is none.
+Return the assertion that keeps all that inference knows of a result today.
+
+It is empty if inference knows nothing, and `nothing` if no assertion will do.
 """
 function result_text(facts::CallFacts)
     type = reduce(typejoin, facts.results; init = Union{})
@@ -77,7 +81,10 @@ function result_text(facts::CallFacts)
     return text === nothing && body isa DataType ? spelling(body.name.wrapper, facts.mod) : text
 end
 
-"The one concrete type that every method of these calls' function returns, if all are the package's own."
+"""
+Return the one concrete type that every method of these calls' function returns, if all of them are the package's
+own.
+"""
 function proven_text(facts::CallFacts, world::UInt)
     any(is_abstract, facts.results) || return nothing
     types = Any[]
@@ -102,9 +109,9 @@ function proven_text(facts::CallFacts, world::UInt)
 end
 
 """
-Answer the request in `folder`: `files` has paths inside the package `mod`, and `methods` a line's number, a
-space and such a path; `functions` has the names of its causes. Code that was valid in `early`, before other
-packages loaded, is inferred in that world.
+Answer the `Inspect` job in `folder`, for the package `mod`.
+
+Code that was valid in the world `early`, before other packages loaded, is inferred in that world.
 """
 function write_facts(folder::String, mod::Module, early::UInt)
     root, files = pkgdir(mod)::String, readlines(joinpath(folder, "files"))

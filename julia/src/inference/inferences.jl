@@ -1,6 +1,6 @@
-# Inferring each invalidated instance once, on two threads where Julia has them.
+# Infer each invalidated instance once, on two threads where Julia has them.
 
-"One instance's code. Whichever task takes the lock first infers it."
+"The place for one instance's inferred code. Whichever task takes the lock first infers it."
 mutable struct Slot
     const lock::ReentrantLock
     is_done::Bool
@@ -16,8 +16,10 @@ mutable struct Inferences
 end
 
 """
-Code that was valid once is inferred in its last world, where its callees are still cached and
-dispatch is what it was. Code rejected at load has the world that past_world.jl makes, or the present one.
+Choose the world in which each instance is inferred.
+
+Code that was valid once has its last world, where its callees are still cached and dispatch is what it was. Code
+that was rejected at load has the world that past_world.jl makes, or the present one.
 """
 function Inferences(draft::Draft, graph::Graph)
     worlds, interpreters = IdDict{MethodInstance,UInt}(), Interpreters(is_disposable(draft.request))
@@ -38,7 +40,7 @@ function world_for(inferences::Inferences, instance::MethodInstance)
     return dropped === nothing ? get(inferences.worlds, instance, Base.get_world_counter()) : dropped.max_world
 end
 
-"Each task needs `interpreters` of its own."
+"Return an instance's inferred code, and infer it if no task has yet. Each task needs `interpreters` of its own."
 function inferred!(inferences::Inferences, interpreters::Interpreters, instance::MethodInstance)
     slot = @lock inferences.lock get!(() -> Slot(ReentrantLock(), false, nothing), inferences.slots, instance)
     @lock slot.lock if !slot.is_done

@@ -1,14 +1,19 @@
-# A narrower type for an origin, and Julia's check that a call is no longer invalidated with that type.
+# Find a narrower type for an origin, and have Julia check that a call is no longer invalidated with that type.
 
-"A type for a field or a global. It is `certain` if all that the package stores there has that type already."
+"""
+A narrower type for a field or a global. It is `certain` if all that the package stores there has that type
+already.
+"""
 struct Narrower
     type::Any
     certain::Bool
 end
 
 """
-Where other types may be stored too, only a number's type will do, since Julia converts numbers when it stores them.
-An `Int` beside a `Float64` is taken to be one.
+Return a narrower type for a field, from the types that are stored in it, or `nothing`.
+
+Where other types may be stored too, only a number's type will do, since Julia converts numbers when it stores
+them. An `Int` beside a `Float64` is taken to be converted.
 """
 function narrower_field(stored::Stored)
     types = stored.types
@@ -19,7 +24,7 @@ function narrower_field(stored::Stored)
     return length(types) == 1 && subtype(joined, Union{Int,Float64,Bool}) ? Narrower(joined, false) : nothing
 end
 
-"The type for the field or the global that `reason` names, or `nothing` if none is known."
+"Return a narrower type for the field or the global that `reason` names, or `nothing` if none is known."
 function narrower!(finder::SiteFinder, reason::Reason)
     holder = reason.holder
     # Which keywords there are is not known. A call that stays abstract with none will do so with any.
@@ -38,10 +43,10 @@ function narrower!(finder::SiteFinder, reason::Reason)
     return nothing
 end
 
-"A function's result is looked into only if a call matches no more than so many of its methods."
+"A function's result is looked into only if a call matches at most this many of its methods."
 const MOST_RETURNING = 12
 
-"The one concrete type that all the methods which a call matches return, or `nothing`."
+"Return the one concrete type that all the methods which a call matches return, or `nothing`."
 function common_result(finder::SiteFinder, @nospecialize(signature), world::UInt)
     found = Union{}
     for method in something(matching_methods(signature, world, MOST_RETURNING, false), Method[])
@@ -57,8 +62,9 @@ function common_result(finder::SiteFinder, @nospecialize(signature), world::UInt
 end
 
 """
-The one type that the call at `result` returns, if its function is the package's own and its methods are only too many
-for inference to follow; or `nothing`.
+Return the one type that the call at `result` returns, or `nothing`.
+
+This applies where its function is the package's own, and only has too many methods for inference to follow.
 """
 function common_result!(finder::SiteFinder, code::Inferred, result::Reason)
     packages, signature = finder.tables.packages, tuple_type((call_at(code, result.statement)::InferredCall).types)
@@ -69,13 +75,15 @@ function common_result!(finder::SiteFinder, code::Inferred, result::Reason)
     return finder.results[signature]::Union{Nothing,Narrower}
 end
 
-"Whether a field or a container holds a type that is chosen at run time. No assertion makes that concrete."
+"Return whether a field or a container holds a type that is chosen at run time. No assertion makes that concrete."
 is_chosen_type(reason::Reason) =
     reason.kind == "field" ? subtype(reason.type, Type) : reason.kind == "container" && element_type(reason.type) === Type
 
 """
-Whether a field or a container has to stay abstract. That shows if many types are stored in the field, or if
-the container's author has chosen an element type other than `Any`.
+Return whether a field or a container has to stay abstract.
+
+That shows if many types are stored in the field, or if the container's author has chosen an element type other
+than `Any`.
 """
 function holds_many_types(finder::SiteFinder, reason::Reason)
     reason.kind == "container" && return element_type(reason.type) !== Any
@@ -84,7 +92,7 @@ function holds_many_types(finder::SiteFinder, reason::Reason)
     return stored isa Stored && length(stored.types) > MOST_SPLIT
 end
 
-"Replace `old` wherever a statement reads it."
+"Replace `old` with `new` wherever a statement reads it."
 function replace_operand!(statements::Vector{Any}, @nospecialize(old), @nospecialize(new))
     for i in 1:length(statements)
         statement = statements[i]
@@ -96,7 +104,10 @@ function replace_operand!(statements::Vector{Any}, @nospecialize(old), @nospecia
     end
 end
 
-"Have the statement of `reason`, and those that make the same call, give a value of which only the type is known."
+"""
+Edit the statement of `reason`, and those that make the same call, so that they give some value of the narrower
+type.
+"""
 function narrow!(statements::Vector{Any}, code::Inferred, reason::Reason, narrower::Narrower)
     holder, read = reason.holder, call_at(code, reason.statement)
     if holder isa GlobalRef && (read === nothing || field_name(code, read) !== holder.name)
@@ -113,13 +124,13 @@ function narrow!(statements::Vector{Any}, code::Inferred, reason::Reason, narrow
     end
 end
 
-"The symbol that a call has for its second argument, as `getproperty` does; or `nothing`."
+"Return the symbol that a call has for its second argument, as `getproperty` does, or `nothing`."
 function field_name(code::Inferred, call::InferredCall)
     name = length(call.values) >= 3 ? constant(code, call.values[3]) : nothing
     return name isa Symbol ? name : nothing
 end
 
-"Whether a call, as it is inferred now, is beyond the reach of what invalidated it."
+"Return whether a call, as it is inferred now, is beyond the reach of what invalidated it."
 function is_sound(finder::SiteFinder, call::Union{Nothing,InferredCall}, broken::BrokenCall)
     signature = call === nothing ? nothing : tuple_type(call.types)
     signature === nothing && return true
@@ -133,7 +144,10 @@ function is_sound(finder::SiteFinder, call::Union{Nothing,InferredCall}, broken:
            all(j -> is_resolved(call.types[j]), 1:length(call.types))
 end
 
-"A type that holds the user's data, or that has no name, cannot be written into a package."
+"""
+Write a narrower type. One that holds the user's data, or that has no name, cannot go into a package, and is
+written as null.
+"""
 function narrowed_json(narrower::Narrower, is_sound::Bool)
     filter, text = FILTER[], type_text(narrower.type)
     (filter !== nothing && holds_data(filter, narrower.type) || '#' in text) && return "null"

@@ -1,22 +1,23 @@
-# Following an abstract argument to its origin, up through the callers that pass it.
+# Follow an abstract argument to its origin, up through the callers that pass it.
 
-"The code in which a value loses its type, the reason there, and the statement of the call that uses the value."
+"The code in which a value becomes abstract, the reason there, and the statement of the call that uses the value."
 struct Origin
     code::Inferred
     reason::Reason
     call::Int
 end
 
-# How many callers deep to follow an abstract argument, and how many to try at each step.
+# An abstract argument is followed this many callers deep, and this many callers are tried at each step.
 const FARTHEST_ORIGIN, CALLERS_TRIED = 8, 3
 
-"Only the costliest specializations of one call are followed to their origin."
+"Only this many specializations of one call are followed to their origin. Those are the costliest."
 const TRACES_PER_CALL = 2
 
 """
-Follow a value that came in as an abstract argument up through the invalidated callers, the heaviest
-first, to the code that lost its type. If the trail ends at yet another argument, the first package on it
-is the place to act.
+Follow an abstract argument up through the invalidated callers, to the code in which it becomes abstract.
+
+The caller with the most invalidations is tried first. If the trail ends at yet another argument, the first
+package on it is the place to act.
 """
 function origin_in_callers(finder::SiteFinder, code::Inferred, reason::Reason)
     origin, in_package, visited = nothing, nothing, IdDict{Any,Any}(code.instance => nothing)
@@ -51,7 +52,7 @@ function heaviest_caller(finder::SiteFinder, callee::MethodInstance, visited::Id
     return heaviest
 end
 
-"Where `outer` passes an abstract value to `inner` as argument `slot`, and why it is abstract there."
+"Return where `outer` passes an abstract value to `inner` as argument `slot`, and why it is abstract there."
 function passed_by(outer::Inferred, inner::Inferred, slot::Int)
     unexplained = nothing
     for call in calls_to(outer, inner.instance)
@@ -67,14 +68,16 @@ function passed_by(outer::Inferred, inner::Inferred, slot::Int)
     return unexplained
 end
 
-"Order by weight, then by text: the log's own order differs from run to run."
+"Order two instances by weight, and then by text, since the log's own order differs from run to run."
 function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
     weight!(finder.callers, a) == weight!(finder.callers, b) ||
         return weight!(finder.callers, a) > weight!(finder.callers, b)
     return call_text(a.specTypes) < call_text(b.specTypes)
 end
 
-"Julia keeps no lines at all for some closures. The line that makes one is in a method among its callers."
+"""
+Return the line that makes a closure, by looking among its callers. Julia keeps no lines at all for some closures.
+"""
 function where_made(callers::Callers, closure::MethodInstance)
     method = closure.def::Method
     type = Base.unwrap_unionall(parameters(method.sig)[1])

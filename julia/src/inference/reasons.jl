@@ -1,4 +1,4 @@
-# Why a value is abstract: follow it back through the inferred code to where the type was invalidated.
+# Find why a value is abstract, by following it back through the inferred code to where it becomes so.
 
 struct Reason
     kind::String     # docs/fixing.md lists them
@@ -6,7 +6,8 @@ struct Reason
     type::Any
     statement::Int   # 0 for an argument, or OWN_LINE
     slot::Int        # the argument's position, the function being 1
-    # What holds the value: a `Field` or a `GlobalRef`; for a container, the container as a statement's argument.
+    # This is what holds the value: a `Field` or a `GlobalRef`. For a container, it is the container as a
+    # statement's argument.
     holder::Any
 end
 Reason(kind::String, subject::String, @nospecialize(type), statement::Int, slot::Int) =
@@ -17,10 +18,10 @@ struct Field
     name::Symbol
 end
 
-"Stands for the method's first line."
+"This number of a statement stands for the method's first line."
 const OWN_LINE = -1
 
-"Functions that hand out what a container holds."
+"The functions that hand out what a container holds."
 const ACCESSORS = (:getindex, :iterate, :first, :last, :only, :pop!, :popfirst!, :get, :get!, :arrayref)
 
 function why_abstract(
@@ -46,7 +47,7 @@ function why_abstract(
     return slot <= code.method.nargs ? why_argument(code, slot) : nothing
 end
 
-"A global's name. One that belongs to another package, or to Julia, has its owner's name before it."
+"Return a global's name. One that belongs to another package, or to Julia, has its owner's name before it."
 function global_text(code::Inferred, value::GlobalRef)
     owner, name = owner_of(value), shown_name(value.name)
     return Base.moduleroot(owner) === Base.moduleroot(code.method.module) ? name : module_text(owner) * "." * name
@@ -71,7 +72,7 @@ function why_argument(code::Inferred, slot::Int)
     return Reason(marked ? "nospecialize" : "argument", shown_name(code.source.slotnames[slot], code.method), type, 0, slot)
 end
 
-"A method's type parameter is unknown because an argument that would fix it is abstract."
+"Return why a method's type parameter is unknown, which is that an argument that would fix it is abstract."
 function why_parameter(code::Inferred, number::Int)
     variable, declared = variables_of(code.method.sig)[number], parameters(code.method.sig)
     for slot in 1:length(declared)
@@ -109,13 +110,13 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     end
     (callee === typeof(Base.inferencebarrier) || callee === typeof(Core.compilerbarrier)) &&
         return Reason("barrier", "", result, i, 0)
-    # Abstract input explains abstract output; only with none is the callee itself to blame.
+    # An abstract input explains an abstract result. Only where there is none is the callee itself to blame.
     inputs = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
     for j in inputs
         (reason = why_abstract(code, call.values[j], i, seen)) === nothing || return reason
     end
     isempty(inputs) || return nothing
-    # That is how Julia passes on the keywords in a collection whose names are known only at run time.
+    # This is how Julia passes on the keywords in a collection whose names are known only at run time.
     if name === :merge && length(call.types) == 3 && subtype(result, NamedTuple) && !subtype(call.types[3], NamedTuple)
         return Reason("keywords", variable_name(code, call.values[3]), call.types[3], i, 0, call.values[3])
     end
@@ -129,7 +130,7 @@ function why_result(code::Inferred, i::Int, seen::BitSet)
     return signature === nothing ? nothing : Reason("return", call_text(signature), result, i, 0)
 end
 
-"The reason for a value that comes out of a call's argument `j`, which has abstract elements."
+"Return the reason for a value that comes out of a call's argument `j`, which has abstract elements."
 in_container(code::Inferred, call::InferredCall, j::Int) =
     Reason("container", variable_name(code, call.values[j]), call.types[j], call.statement, 0, call.values[j])
 
@@ -142,7 +143,7 @@ function why_field(holder::DataType, field::Symbol, i::Int)
            Reason("field", name * "." * shown_name(field, holder.name), type, i, 0, Field(holder.name, field))
 end
 
-"Where a box is captured: the statement that makes a closure of it, or this closure's own line."
+"Return where a box is captured: the statement that makes a closure of it, or this closure's own line."
 function capturing(code::Inferred, @nospecialize(box), otherwise::Int)
     statements = code.source.code
     unwrapped(@nospecialize(value)) =
@@ -157,7 +158,7 @@ function capturing(code::Inferred, @nospecialize(box), otherwise::Int)
     return otherwise
 end
 
-"The element type of a concrete collection, or `nothing` for any other type."
+"Return the element type of a concrete collection, or `nothing` for any other type."
 function element_type(@nospecialize(type))
     (type isa DataType && isconcretetype(type)) || return nothing
     while type !== Any
@@ -171,10 +172,10 @@ function element_type(@nospecialize(type))
     return nothing
 end
 
-"Whether `type` is a concrete collection whose elements are not."
+"Return whether `type` is a concrete collection whose elements are not concrete."
 holds_abstract(@nospecialize(type)) = (element = element_type(type); element isa Type && is_abstract(element))
 
-"The name in the source for `value`: a variable or a field. Empty where it has none."
+"Return the name that `value` has in the source, as a variable or a field. It is empty if there is none."
 function variable_name(code::Inferred, @nospecialize(value))
     for _ in 1:8
         value isa GlobalRef && return shown_name(value.name)
@@ -193,6 +194,6 @@ function variable_name(code::Inferred, @nospecialize(value))
     return ""
 end
 
-"`Tuple{types...}`, or `nothing` for a call that inference found unreachable."
+"Return `Tuple{types...}`, or `nothing` for a call that inference found unreachable."
 tuple_type(types::Vector{Any}) =
     any(type -> type === Union{}, types) ? nothing : Core.apply_type(Tuple, types...)

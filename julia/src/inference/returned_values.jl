@@ -1,6 +1,6 @@
-# Following an abstract value down into the methods that return it, and a collection to where it is made.
+# Follow an abstract value down into the methods that return it, and a collection to where it is made.
 
-"So many of the values that one method can return are followed."
+"At most this many of the values that one method can return are followed."
 const MOST_RETURNED = 4
 
 """
@@ -19,7 +19,10 @@ function origins_of(finder::SiteFinder, origin::Origin, depth::Int = FARTHEST_OR
     return isempty(found) ? [origin] : found
 end
 
-"Why the callee at the origin returns each of its abstract values. It is empty if that is not known of them all."
+"""
+Return why the callee at the origin returns each of its abstract values. The list is empty unless that is known of
+them all.
+"""
 function returned_by!(finder::SiteFinder, origin::Origin)
     code, found = callee_code!(finder, origin.code, call_at(origin.code, origin.reason.statement)::InferredCall), Origin[]
     for i in (code === nothing ? Int[] : returns(code))
@@ -33,15 +36,17 @@ function returned_by!(finder::SiteFinder, origin::Origin)
     return found
 end
 
-"The statements that return a value."
+"Return the statements that return a value."
 returns(code::Inferred) = filter(1:length(code.source.code)) do i
     statement = code.source.code[i]
     statement isa Core.ReturnNode && isdefined(statement, :val) && type_of(code, statement.val) !== Union{}
 end
 
 """
-The inferred code of a call's method, if that is the caller's own package's; or `nothing`. It is inferred with the names
-that the call gives it, so that a `getproperty` takes only the branch for its property.
+Return the inferred code of a call's method, if that is in the caller's own package, or `nothing`.
+
+It is inferred with the names that the call gives it, so that a `getproperty` takes only the branch for its
+property.
 """
 function callee_code!(finder::SiteFinder, code::Inferred, call::InferredCall)
     packages, world, signature = finder.tables.packages, world_for(finder.inferences, code.instance), tuple_type(call.types)
@@ -69,8 +74,10 @@ function give_arguments!(statements::Vector{Any}, names::Vector{Any})
 end
 
 """
-The same reason, at the field or the global that holds the collection, or at the call that makes it. The collection is
-followed through variables, through the package's own methods that return it, and through a tuple that they return.
+Move a reason to the field or the global that holds its collection, or to the call that makes it.
+
+The collection is followed through variables, through the package's own methods that return it, and through a
+tuple that they return.
 """
 function collection_origin(finder::SiteFinder, origin::Origin)
     code, reason, item = origin.code, origin.reason, 0  # `item` is the collection's place in a tuple that is unpacked
@@ -111,12 +118,12 @@ function collection_origin(finder::SiteFinder, origin::Origin)
     return found
 end
 
-"The last statement above `at` that assigns to a variable, or 0."
+"Return the last statement above `at` that assigns to a variable, or 0."
 last_assignment(code::Inferred, slot::Int, at::Int) = something(findlast(i -> assigns(code, i, slot), 1:(at - 1)), 0)
 
 takes_container(call::InferredCall) = any(j -> holds_abstract(call.types[j]), 1:length(call.types))
 
-"The field that a call reads from a value of a known type, or `nothing`."
+"Return the field that a call reads from a value of a known type, or `nothing`."
 function field_read(code::Inferred, call::InferredCall)
     name = field_name(code, call)
     name !== nothing && (call.types[1] === typeof(getfield) || call.types[1] === typeof(getproperty)) || return nothing

@@ -1,6 +1,6 @@
-# The search for call sites: which calls to look into, in what order, and for how long.
+# Search for call sites. This file decides which calls to look into, in what order, and for how long.
 
-"How often the sites found so far are written out, in seconds."
+"The sites that have been found so far are written out after this many seconds."
 const CHECKPOINT = 1.0
 
 const MOST_TRACED = 300
@@ -18,8 +18,9 @@ link_question(callee::MethodInstance, caller::MethodInstance) =
     Question(BrokenCall(callee, caller, Method[], false, false), false)
 
 """
-The calls that the report's groups show, and those at which a package under study could cut itself
-loose: its broken calls, and its calls of invalidated code that is another's.
+Return the calls that the report's groups show, and those that a studied package could edit.
+
+The latter are its invalidated calls, and its calls of other packages' invalidated code.
 """
 function first_questions(draft::Draft, graph::Graph, studied::Vector{Bool})
     packages, questions = draft.tables.packages, Question[Question(call, true) for call in draft.logs.broken]
@@ -45,7 +46,7 @@ function add_verdicts!(draft::Draft, graph::Graph, callers::Callers)
     return push!(draft.timings, "verdicts" => json(time() - began))
 end
 
-"The first questions, the costliest first."
+"Return the first questions in order, with the costliest first."
 function ordered_questions(draft::Draft, graph::Graph, callers::Callers, studied::Vector{Bool})
     questions, packages = first_questions(draft, graph, studied), draft.tables.packages
     is_audit(packages) && filter!(question -> studied[home(packages, question.call.dependent)], questions)
@@ -55,7 +56,11 @@ end
 costs_code(finder::SiteFinder, call::BrokenCall) =
     weight!(finder.callers, call.dependent) > 1 || had_code(finder.tables, call.dependent)
 
-"Tracing infers many callers for one answer, so in a large recording only the costlier calls get it."
+"""
+Return the least weight that a call needs to be followed to its origin.
+
+That infers many callers for one answer, so in a large recording only the costlier calls get it.
+"""
 least_traced(callers::Callers, questions::Vector{Question}) =
     length(questions) > MOST_TRACED ? weight!(callers, questions[MOST_TRACED].call.dependent) : 0
 
@@ -68,7 +73,10 @@ struct Ahead
     given::Dict{Tuple{UInt,UInt},Int}
 end
 
-"Pass on the instances that will have to be inferred, whatever the answers to the earlier questions are."
+"""
+Give the second thread the instances that will have to be inferred, whatever the answers to the earlier questions
+are.
+"""
 function infer_ahead!(ahead::Ahead, finder::SiteFinder, questions::Vector{Question}, least::Int)
     for question in questions
         call, key = question.call, method_key(question.call)
@@ -79,7 +87,10 @@ function infer_ahead!(ahead::Ahead, finder::SiteFinder, questions::Vector{Questi
     end
 end
 
-"An abstract argument is better stopped where the package first passes it."
+"""
+Return a question for each caller in the same package, since an abstract argument is better stopped where the
+package first passes it.
+"""
 function questions_for_callers(finder::SiteFinder, callee::MethodInstance)
     packages = finder.tables.packages
     return Question[
@@ -93,7 +104,7 @@ function search_row!(tables::Tables, call::BrokenCall, sites::Sites)
     return json_array([json(string(kind)), json(value), json(instance_row!(tables, call.dependent)), sites.json])
 end
 
-"Add a row for each question, and write the capture now and then. Gives whether there was time for all."
+"Add a row for each question, and write the capture now and then. Return whether there was time for all."
 function answer!(
     rows::Vector{String},
     draft::Draft,
@@ -131,8 +142,10 @@ function answer!(
 end
 
 """
-Inference runs generators, and parts of the compiler, once each: compiling those would take most of the time.
-A package's submodules follow it, but Base's do not.
+Have Julia interpret the code that inference runs.
+
+It runs generators, and parts of the compiler, once each, and compiling those would take most of the time. A
+package's submodules follow its setting, but Base's do not.
 """
 function interpret_what_inference_runs(packages::Packages)
     foreach(mod -> interpret!(mod, true), keys(packages.by_module))
@@ -141,7 +154,7 @@ function interpret_what_inference_runs(packages::Packages)
     end
 end
 
-"Add the verdicts and the call sites to the capture. Gives whether there was time for all."
+"Add the verdicts and the call sites to the capture. Return whether there was time for all."
 function find_sites!(draft::Draft, graph::Graph)
     deadline, packages = time() + draft.request.site_seconds, draft.tables.packages
     is_disposable(draft.request) && interpret_what_inference_runs(packages)

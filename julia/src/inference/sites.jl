@@ -1,8 +1,10 @@
-# Call sites: the line in a direct dependent that makes the call that broke.
+# Find call sites. A site is the line in a direct dependent that makes the invalidated call.
 
 """
-The sites of one call. `agreeing` counts the method's specializations that had them, where no other line calls
-the same function.
+The sites of one call.
+
+`agreeing` counts the method's specializations that had these same sites, where no other line calls the same
+function.
 """
 struct Sites
     json::String
@@ -19,7 +21,8 @@ struct SiteFinder
     traces::Dict{Tuple{UInt,Int},Int}  # by method and statement
     shared::Dict{Tuple{UInt,UInt},Sites}  # by edge and method
     closures::IdDict{Method,Union{Nothing,Tuple{Symbol,Int}}}
-    # The rest is what has been found out about fields, globals and methods, so that it is asked only once.
+    # The other fields hold what has been found out about fields, globals and methods, so that it is asked only
+    # once.
     declarations::IdDict{Any,Any}
     stored::IdDict{Any,Any}
     results::IdDict{Any,Any}
@@ -45,7 +48,10 @@ function is_studied(finder::SiteFinder, mod::Module)
     return finder.parsed !== nothing && packages.list[package_of(packages, mod)].name in (finder.parsed::Parsed).studied
 end
 
-"How well a call's types fit an edge: 3 exactly, 2 as one case of it, 1 once widened, 0 not."
+"""
+Return how well a call's types fit an edge: 3 if exactly, 2 if the edge is one case of the call, 1 if once
+widened, and 0 if not.
+"""
 function fit(@nospecialize(signature), @nospecialize(edge))
     target = edge_signature(edge)
     (family(signature) !== nothing && family(signature) === family(target)) || return 0
@@ -59,7 +65,10 @@ function fit(@nospecialize(signature), @nospecialize(edge))
     return wider ? 2 : narrower && !specific ? 1 : 0
 end
 
-"The calls in `code` that make `edge`: those that inference says do, or else those that fit it best."
+"""
+Return the calls in `code` that make `edge`. Those are the ones that inference says do, or else the ones that fit
+it best.
+"""
 function calls_to(code::Inferred, @nospecialize(edge))
     best, found = 1, InferredCall[]
     for i in unique(get(code.reached, edge, Int[])::Vector{Int})
@@ -78,7 +87,10 @@ function calls_to(code::Inferred, @nospecialize(edge))
     return found
 end
 
-"The abstract argument that lets `cause` in: the first that the cause's signature narrows, or 0."
+"""
+Return the position of the abstract argument that lets `cause` in. That is the first which the cause's signature
+narrows, or 0.
+"""
 function open_argument(call::InferredCall, cause::Union{Nothing,Method})
     open = Int[j for j in 1:length(call.types) if is_abstract(call.types[j])]
     cause === nothing && return isempty(open) ? 0 : open[1]
@@ -93,6 +105,8 @@ function open_argument(call::InferredCall, cause::Union{Nothing,Method})
 end
 
 """
+Return the statement that stands for a call in the source.
+
 A `for` loop calls `iterate` again on the line of its `end`. What was written is the first call, on the same
 value.
 """
@@ -144,8 +158,9 @@ function line_fields(finder::SiteFinder, code::Inferred, file::Symbol, line::Int
 end
 
 """
-Compiled code makes a line's calls in the order in which they run, which tells two calls of one function
-apart.
+Return the range of bytes of a statement's call, and its line.
+
+Compiled code makes a line's calls in the order in which they run, which tells two calls of one function apart.
 """
 function statement_range_json!(finder::SiteFinder, code::Inferred, statement::Int, file::Symbol, line::Int)
     (line > 0 && !isempty(statements!(finder.parsed, file, line)::Vector)) || return "null", line
@@ -167,14 +182,17 @@ reason_json(reason::Reason, line::Union{Nothing,String}) = json_object([
 reason_json(finder::SiteFinder, code::Inferred, reason::Reason, call::Int) =
     reason_json(reason, line_json(finder, code, reason.statement == 0 ? call : reason.statement))
 
-"The fields that every site has, or `nothing` if the call has no line."
+"Return the fields that every site has, or `nothing` if the call has no line."
 function site_fields(finder::SiteFinder, code::Inferred, call::InferredCall)
     line = line_json(finder, code, call.statement)
     line === nothing && return nothing
     return ["at" => line, "call" => json(signature_text(finder.tables, tuple_type(call.types)))]
 end
 
-"A call has a site for each origin of its abstract argument, since it takes an edit at each to make the call sound."
+"""
+Write a call's sites. It has one for each origin of its abstract argument, since it takes an edit at each to mend
+the call.
+"""
 function sites_json(finder::SiteFinder, code::Inferred, call::InferredCall, broken::BrokenCall, traced::Bool,
     from_argument::Base.RefValue{Bool})
     fields, cause = site_fields(finder, code, call), isempty(broken.causes) ? nothing : broken.causes[1]
@@ -211,8 +229,9 @@ function sites_json(finder::SiteFinder, code::Inferred, call::InferredCall, brok
 end
 
 """
-The sites of a call that was abstract only because inference had reached its limit on recursion. Inferred on its
-own, the method has the concrete type at that call.
+Write the sites of a call that was abstract only because inference had reached its limit on recursion.
+
+Inferred on its own, the method has the concrete type at that call.
 """
 function recursion_sites(finder::SiteFinder, code::Inferred, broken::BrokenCall)
     sites, edge = String[], edge_signature(broken.edge)
@@ -233,10 +252,10 @@ function recursion_sites(finder::SiteFinder, code::Inferred, broken::BrokenCall)
     return unique!(identity, sites)
 end
 
-"The same for a call in each specialization of one method."
+"Return a key that is the same for a call in each specialization of one method."
 method_key(broken::BrokenCall) = (objectid(broken.edge), objectid(broken.dependent.def))
 
-"The sites of a call. Where specializations of its method agree, the rest are not inferred."
+"Return the sites of a call. Where some specializations of its method agree, the rest are not inferred."
 function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     key = method_key(broken)
     earlier = get(finder.shared, key, Sites("[]", false, 0))

@@ -1,12 +1,15 @@
-# The types that a package stores in one of its abstract fields, as far as inference shows them.
+# Find the types that a package stores in one of its abstract fields, as far as inference shows them.
 
-"So many of the methods that name the struct or the field are inferred."
+"At most this many of the methods that name the struct or the field are inferred."
 const STORING_METHODS = 12
 
-"Each is inferred for its own signature, and in so many of its specializations."
+"Each such method is inferred for its own signature, and in at most this many of its specializations."
 const STORING_SPECIALIZATIONS = 3
 
-"The concrete types that are stored. They are `complete` if every store was seen, and had a concrete type."
+"""
+The concrete types that are stored in a field. They are `complete` if every store was seen, and had a concrete
+type.
+"""
 mutable struct Stored
     const types::Vector{Any}
     complete::Bool
@@ -20,7 +23,7 @@ function add_names!(found::Vector{Symbol}, @nospecialize(code))
     return found
 end
 
-"The globals and the quoted symbols in a method's code."
+"Return the globals and the quoted symbols in a method's code."
 names_in!(finder::SiteFinder, method::Method) = get!(() -> add_names!(Symbol[], lowered(method)), finder.named, method)
 
 function is_constructor_of(method::Method, type::Core.TypeName)
@@ -49,6 +52,8 @@ function note_store!(stored::Stored, code::Inferred, i::Int, field::Field)
 end
 
 """
+Return the types that the package stores in a field.
+
 The methods that name the struct or set the field are inferred first. That gives its constructors a specialization
 for each way in which the package calls them, beside those that its workload made.
 """

@@ -1,4 +1,4 @@
-# Unoptimized, inferred code: the types and the source line of each statement.
+# Read code that is inferred and not optimized: the types and the source line of each statement.
 
 struct Inferred
     instance::MethodInstance
@@ -7,7 +7,7 @@ struct Inferred
     reached::IdDict{Any,Any}  # from 1.12 on: by callee instance or signature, the statements that call it
 end
 
-"How many methods inference followed a call into, where it says."
+"Return how many methods inference followed a call into, on a Julia that says so."
 function methods_met(code::Inferred, statement::Int, @nospecialize(signature))
     met, own = Method[], family(signature)
     for (edge, statements) in code.reached
@@ -17,7 +17,7 @@ function methods_met(code::Inferred, statement::Int, @nospecialize(signature))
     return length(met)
 end
 
-"What inference knows of a statement's argument: a type, or a refinement such as a constant."
+"Return what inference knows of a statement's argument: a type, or a refinement such as a constant."
 function knowledge(code::Inferred, @nospecialize(value))
     value isa Core.SSAValue && return (code.source.ssavaluetypes::Vector{Any})[value.id]
     slot = slot_number(value)
@@ -44,13 +44,13 @@ function type_of(code::Inferred, @nospecialize(value))
     return type isa Type && !Base.has_free_typevars(type) ? type : Any
 end
 
-"The value of an argument that inference found constant, or `nothing`."
+"Return the value of an argument that inference found constant, or `nothing`."
 function constant(code::Inferred, @nospecialize(value))
     known = knowledge(code, value)
     return known isa Core.Const ? known.val : nothing
 end
 
-"A statement without its assignment."
+"Return a statement without its assignment."
 right_side(@nospecialize(statement)) =
     statement isa Expr && statement.head === :(=) ? statement.args[2] : statement
 
@@ -65,7 +65,7 @@ end
 plain_call(code::Inferred, i::Int, values::Vector{Any}) =
     InferredCall(i, Any[type_of(code, values[j]) for j in 1:length(values)], values)
 
-"The call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
+"Return the call that statement `i` makes, with splats and `invoke` undone, or `nothing`."
 function call_at(code::Inferred, i::Int)
     expression = right_side(code.source.code[i])
     (expression isa Expr && expression.head === :call) || return nothing
@@ -89,7 +89,7 @@ function call_at(code::Inferred, i::Int)
     return call
 end
 
-"Whether statement `i` may call a function of this type. That is far quicker to ask than `call_at`."
+"Return whether statement `i` may call a function of this type. That is far quicker to ask than `call_at`."
 function may_call(code::Inferred, i::Int, @nospecialize(type))
     expression = right_side(code.source.code[i])
     (expression isa Expr && expression.head === :call) || return false
@@ -97,7 +97,7 @@ function may_call(code::Inferred, i::Int, @nospecialize(type))
     return callee === type || callee === typeof(Core.invoke) || callee === typeof(Core._apply_iterate)
 end
 
-"The name of the function that a call is written with, or an empty one."
+"Return the name of the function that a call is written with. It is empty if there is none."
 function called_name(call::InferredCall)
     callee = call.types[1] === typeof(Core.kwcall) && length(call.types) >= 3 ? call.types[3] : call.types[1]
     callee = Base.unwrap_unionall(callee)
@@ -108,10 +108,13 @@ function called_name(call::InferredCall)
     return callee isa DataType && function_name(callee) !== nothing ? String(callee.name.name)[2:end] : ""
 end
 
-"Julia splits a union of up to so many types into its cases."
+"Julia splits a union of up to this many types into its cases."
 const MOST_SPLIT = 4
 
-"Whether Julia calls a method directly for a value of this type: it is concrete, or a small union."
+"""
+Return whether Julia calls a method directly for a value of this type, as it does if that is concrete or a small
+union.
+"""
 is_resolved(@nospecialize(type)) =
     !is_abstract(type) ||
     type isa Union && length(Base.uniontypes(type)) <= MOST_SPLIT && !any(is_abstract, Base.uniontypes(type))

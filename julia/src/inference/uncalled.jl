@@ -1,13 +1,14 @@
-# Code that nothing calls. Julia infers a method for an abstract call, gives up on the call, and keeps the method's code
-# with no backedge. That code is no longer compiled once the call is gone, so an edit saves it too.
+# Explain the code that nothing calls. Julia infers a method for an abstract call, gives up on the call, and keeps
+# the method's code with no backedge. That code is no longer compiled once the call is gone, so an edit saves it
+# too.
 
-"Uncalled code is looked into only if so many invalidated instances are below it."
+"Uncalled code is looked into only if at least this many invalidated instances are below it."
 const LEAST_BELOW = 5
 
 "The most instances that are inferred in search of the calls."
 const MOST_CALLERS_INFERRED = 600
 
-"How many pieces there are among one and its callees at any depth, counted up to `enough`."
+"Count a `CodeInstance` and its callees at any depth. Counting stops at `enough`."
 function count_below(piece::Piece, enough::Int = 100)
     reached, seen = Piece[piece], BitSet(piece.number)
     for each in reached, callee in (length(reached) < enough ? each.callees : Piece[])
@@ -16,7 +17,10 @@ function count_below(piece::Piece, enough::Int = 100)
     return length(reached)
 end
 
-"The invalidated code for abstract arguments that the packages under study have precompiled, with the package of each."
+"""
+Return the invalidated code for abstract arguments that the studied packages have precompiled, each with its
+package.
+"""
 function abstract_pieces(finder::SiteFinder, graph::Graph)
     packages, found = finder.tables.packages, Pair{Piece,Int}[]
     for piece in graph.pieces
@@ -27,7 +31,9 @@ function abstract_pieces(finder::SiteFinder, graph::Graph)
     return found
 end
 
-"The instances among `pieces` that are in the same `image` as `callee`, and whose methods name its function."
+"""
+Return the instances among `pieces` that are in the same `image` as `callee`, and whose methods name its function.
+"""
 function possible_callers!(read::IdDict{Method,LoweredCode}, pieces::Vector{Pair{Piece,Int}}, callee::MethodInstance, image::Int)
     found, name = IdDict{MethodInstance,Nothing}(), called_as(callee)
     for (piece, other) in pieces
@@ -38,7 +44,7 @@ function possible_callers!(read::IdDict{Method,LoweredCode}, pieces::Vector{Pair
     return collect(keys(found))
 end
 
-"How well the best of the calls in `code` fits `callee`, as `fit` counts."
+"Return how well the best of the calls in `code` fits `callee`, as `fit` counts."
 function best_fit(code::Inferred, callee::MethodInstance)
     best, function_type = 0, parameters(callee.specTypes)[1]
     for i in 1:length(code.source.code)
@@ -50,8 +56,11 @@ function best_fit(code::Inferred, callee::MethodInstance)
 end
 
 """
-The capture's `abandoned_calls`: an instance, and the uncalled one that was inferred for a call in it. Uncalled code gets all
-of its callers or none, since with only some it would seem to go while another still brings it.
+Write the capture's `abandoned_calls`. Each has an instance, and the uncalled one that was inferred for a call in
+it.
+
+Uncalled code gets all of its callers or none. With only some, it would seem to go while another caller still
+brings it.
 """
 function abandoned_calls_json!(finder::SiteFinder, graph::Graph, deadline::Float64)
     pieces, callers, rows = abstract_pieces(finder, graph), finder.callers, String[]

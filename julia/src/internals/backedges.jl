@@ -1,8 +1,8 @@
-# The graph up to Julia 1.11, where code does not list its calls.
+# Build the graph up to Julia 1.11, where code does not list its calls.
 #
-# For loaded code the log has every call between invalidated instances, and only the later causes are
-# missing. For precompiled code it has the first failure alone, but the tables that Julia verified
-# are still in the package's image.
+# For loaded code the log has every call between invalidated instances, and only the later causes are missing. For
+# precompiled code it has the first failure alone, but the tables that Julia verified are still in the package's
+# image.
 
 function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, ::Bool)
     images = Pair{Image,UInt}[]
@@ -28,9 +28,10 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, ::Bool)
 end
 
 """
-A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new
-method invalidates that edge, and the log does not tell it from an ordinary one. So look at what the caller
-passes.
+Return whether any of the `added` methods could really take the call behind an edge.
+
+A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new method
+invalidates that edge, and the log does not tell it from an ordinary one. So this looks at what the caller passes.
 """
 function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Method})
     (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) ||
@@ -92,11 +93,14 @@ function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_reje
 end
 
 """
-An image's two tables, or `nothing`. Other vectors there may hold stale pointers, so the tables are
-told by the addresses in them, and nothing is followed until then.
+Return the two tables that Julia verified in an image, or `nothing`. Other vectors there may hold stale pointers,
+so the tables are recognized by the addresses in them, and no pointer is followed until then.
 
-- Callers, each with its numbers: how many targets it has, those targets, and its callees among the callers.
-- Targets, in threes: the signature if it is an `invoke`, the callee or a signature, and the methods that it met.
+The first table has the callers, each with its numbers: how many targets it has, those targets, and its callees
+among the callers.
+
+The second has the targets, in threes: the signature if it is an `invoke`, the callee or a signature, and the
+methods that it matched.
 """
 function verified_tables(image::Image)
     vectors = Vector{Any}[object::Vector{Any} for object in objects_in(image, Vector{Any})]
@@ -131,8 +135,8 @@ function verified_tables(image::Image)
 end
 
 """
-Add the pieces that an image brought invalid, and their calls of valid code. Gives whether its tables were
-found.
+Add the code that was invalid when an image loaded, and its calls of valid code. Return whether the image's tables
+were found.
 """
 function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{MethodInstance,Piece}},
     logs::Logs,

@@ -1,4 +1,4 @@
-# Global bindings, which Julia tracks from 1.12 on.
+# Read global bindings, which Julia tracks from 1.12 on.
 
 @static if isdefined(Core, :BindingPartition)
     is_binding(@nospecialize(x)) = x isa Core.Binding

@@ -1,6 +1,6 @@
-# Cache files, as base/loading.jl reads and writes them. Julia 1.10 and later.
+# Read cache files as base/loading.jl reads and writes them, in Julia 1.10 and later.
 
-"The header of a cache file, or `nothing` if this Julia did not write it."
+"Return the header of a cache file, or `nothing` if this Julia did not write it."
 function cache_header(path::String)
     io = open(path)
     try
@@ -25,14 +25,14 @@ function cache_header(path::String)
     end
 end
 
-"Whether a cache file and its library are there whole, by their own checksums."
+"Return whether a cache file and its library are whole, by their own checksums."
 function is_intact(path::String, library::String)
     open(path) do io
         filesize(io) >= 8 && Base.isvalid_file_crc(io) && (!isfile(library) || Base.isvalid_pkgimage_crc(io, library))
     end
 end
 
-"A package's source file, and the environment that has it; or `nothing`."
+"Return a package's source file and the environment that has it, or `nothing`."
 function locate_with_environment(id::Base.PkgId)
     lock(Base.require_lock)
     found = try
@@ -48,7 +48,7 @@ include("load_spec.jl")
 is_fresh(id::Base.PkgId, source::String, cache::String) =
     Base.stale_cachefile(id, UInt128(0), load_spec(id, source), cache) !== true
 
-"The version of the Julia that wrote a cache file, which any other can read too."
+"Return the version of the Julia that wrote a cache file. Any other version can read that too."
 function written_by(path::String)
     words = split(String(open(io -> read(io, 200), path)), '\0')
     at = findfirst(word -> isascii(word) && occursin(r"^\d+\.\d+\.\d+", word), words)
@@ -59,14 +59,19 @@ own_flags() = ccall(:jl_cache_flags, UInt8, ())
 
 const RUNTIME = Base.Libc.Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal")
 
-"Where Julia has the first of these functions, the second takes two sets of flags."
+"""
+Return whether this Julia accepts a cache with these flags.
+
+It has one of two C functions for that. Where it has `jl_match_cache_flags_current`, the other takes two sets of
+flags.
+"""
 function accepts_flags(flags::UInt8)
     found = Base.Libc.Libdl.dlsym(RUNTIME, :jl_match_cache_flags_current; throw_error = false)
     found === nothing && (found = Base.Libc.Libdl.dlsym(RUNTIME, :jl_match_cache_flags))
     return ccall(found, UInt8, (UInt8,), flags) != 0
 end
 
-"The options that a cache was made with and that this Julia does not accept, each with ours."
+"Return the options that a cache was made with and that this Julia does not accept, each with this Julia's own."
 function differing_flags(flags::UInt8)
     found, ours = Any[], own_flags()
     for (name, shift, width, values) in (
@@ -83,15 +88,17 @@ function differing_flags(flags::UInt8)
     return found
 end
 
-"The processors that a cache's code is for, if this Julia cannot run it."
+"Return the processors that a cache's code is for, if this Julia cannot run it."
 function foreign_targets(targets::Vector{UInt8})
     (isempty(targets) || Base.check_clone_targets(targets) === nothing) && return nothing
     return join(String[target.name for target in Base.parse_image_targets(targets)], ";")
 end
 
 """
-"missing", "never there", "changed", or "touched" if only its time has; or `nothing` if Julia takes the file for the same.
-Up to 1.10 Julia goes by the time, and later by the content.
+Return how a source file has changed since a cache was made, or `nothing` if Julia takes it for the same.
+
+The answer is "missing", "never there", "changed", or "touched" if only its time has changed. Up to 1.10 Julia
+goes by the time, and later by the content.
 """
 function file_change(cache::String, file)
     path = file.filename
@@ -111,7 +118,7 @@ function file_change(cache::String, file)
     return kept !== nothing && kept == read(path, String) ? "touched" : "changed"
 end
 
-"As `Base.get_preferences_hash`, for any values."
+"Compute what `Base.get_preferences_hash` would give for these values."
 function preferences_hash(values::Vector{Any})
     result = UInt(0)
     for value in values
@@ -120,10 +127,13 @@ function preferences_hash(values::Vector{Any})
     return UInt64(result)
 end
 
-"Whether this Julia goes on using a cache when a preference that was not set becomes `false`."
+"Return whether this Julia goes on using a cache when a preference that was not set becomes `false`."
 overlooks_false() = isdefined(Base, :get_preferences_hash) && preferences_hash(Any[false]) == preferences_hash(Any[])
 
-"Rows of a package's UUID, a preference's name, and its value or `nothing`, from the TOML text in a header."
+"""
+Read the preferences from the TOML text in a header. Each row has a package's UUID, a name, and a value or
+`nothing`.
+"""
 function saved_preferences(text::String)
     tables, rows = Base.TOML.parse(Base.TOML.Parser{nothing}(text)), Any[]
     for (uuid, names) in pop!(tables, "unset", Dict{String,Any}()), name in names
@@ -135,13 +145,13 @@ function saved_preferences(text::String)
     return rows
 end
 
-"The keywords of the `compilecache` that takes a package's source."
+"Return the keywords of the `compilecache` that takes a package's source."
 function compilecache_keywords()
     longest = argmax(method -> method.nargs, collect(methods(Base.compilecache)))
     return Base.kwarg_decl(longest)
 end
 
-"Precompile a package in a process that loads the file `first`. An extension may load the `extensions`."
+"Precompile a package in a process that loads the file `first` before it. An extension may load the `extensions`."
 function precompile_after(first::String, id::Base.PkgId, extensions, output::IO)
     known = compilecache_keywords()
     options = Any[:flags => `-L $first`, :loadable_exts => extensions, :isext => extensions !== nothing]
@@ -149,7 +159,10 @@ function precompile_after(first::String, id::Base.PkgId, extensions, output::IO)
     return Base.compilecache(id, load_spec(id, Base.locate_package(id)), output, output, false; options...)
 end
 
-"Julia 1.10 takes no flags for the process in which it precompiles."
+"""
+Make Julia's precompiling processes load the file `first`, on Julia 1.10, whose `compilecache` takes no flags for
+them.
+"""
 function allow_loading_first(first::String)
     :flags in compilecache_keywords() && return
     world = Base.get_world_counter()

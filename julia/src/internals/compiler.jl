@@ -1,10 +1,12 @@
-# Running Julia's compiler, and reading the lines and variables of the code that it infers.
+# Run Julia's compiler, and read the lines and variables of the code that it infers.
 
 """
-An interpreter for each world: it remembers its method lookups, and one that meets thousands is slow.
-Callees are compiled on the way. Leaving out inlining saves time and memory there, but leaves slow
-code in Julia's cache. So it is for a process that is about to end, or for a Julia that says what it
-has `compiled`, which is then withdrawn.
+An interpreter for each world. Each remembers its method lookups, and a lookup that matches thousands of methods
+is slow.
+
+Callees are compiled on the way. Leaving out `inlining` saves time and memory there, but leaves slow code in
+Julia's cache. So that is done only in a process that is about to end, or on a Julia that says what it has
+`compiled`, which is then withdrawn.
 """
 struct Interpreters
     by_world::Dict{UInt,Any}
@@ -13,7 +15,7 @@ struct Interpreters
 end
 
 const KEEPS_SOURCES = hasfield(Core.Compiler.NativeInterpreter, :codegen)
-# `ci_get_source` adds code that was there before to that list, and the user's code must not be withdrawn.
+# A Julia with `ci_get_source` also lists code that was there before, and the user's code must not be withdrawn.
 const LISTS_COMPILED = KEEPS_SOURCES && !isdefined(Core.Compiler, :ci_get_source)
 
 Interpreters(disposable::Bool) =
@@ -41,7 +43,7 @@ function interpreter!(interpreters::Interpreters, world::UInt)
     end
 end
 
-"Interpreters for another task, which know the method lookups that these do."
+"Return interpreters for another task, which know the method lookups that these do."
 function with_same_answers(interpreters::Interpreters)
     others = Interpreters(Dict{UInt,Any}(), interpreters.inlining, CodeInstance[])
     @static HAS_EDGES && for (world, interpreter) in interpreters.by_world
@@ -116,7 +118,8 @@ end
 
 """
 Infer an instance again after `change!` has edited the statements of its lowered code. The result is not cached.
-It gives `nothing` for a generated function.
+
+For a generated function this returns `nothing`.
 """
 function infer_changed(change!::F, interpreters::Interpreters, instance::MethodInstance, world::UInt) where {F}
     method = instance.def
@@ -131,13 +134,13 @@ function infer_changed(change!::F, interpreters::Interpreters, instance::MethodI
     return inferred.slottypes === nothing ? nothing : Inferred(instance, method, inferred, IdDict{Any,Any}())
 end
 
-"The instance of `method` for a call."
+"Return the instance of `method` for a call."
 function instance_for(method::Method, @nospecialize(call))
     found = ccall(:jl_type_intersection_with_env, Any, (Any, Any), call, method.sig)::Core.SimpleVector
     return ccall(:jl_specializations_get_linfo, Ref{MethodInstance}, (Any, Any, Any), method, call, found[2])
 end
 
-"The number of the local variable that `value` is, or 0."
+"Return the number of the local variable that `value` is, or 0."
 function slot_number(@nospecialize(value))
     value isa Core.SlotNumber && return value.id
     value isa Core.Argument && return value.n
@@ -145,8 +148,10 @@ function slot_number(@nospecialize(value))
 end
 
 """
-The file and line of statement `i` in the method's own text (a macro's call, not its body). A generator has
-only its body's.
+Return the file and the line of statement `i` in the method's own text.
+
+For a macro that is the line of its call, and not of its body. A generated function has only the lines of its
+body.
 """
 function location(code::Inferred, i::Int)
     source = code.source
@@ -189,7 +194,7 @@ function compile(@nospecialize(interpreter), method::Method, @nospecialize(call)
     collect_garbage()
     instance = instance_for(method, call)
     arguments = HAS_EDGES ? Any[interpreter, instance] : Any[interpreter, method, call, instance.sparam_vals]
-    # Which caches it, and so gives its callees their backedges.
+    # This call caches the code, and so gives its callees their backedges.
     result = call_compiler(:typeinf_type, copy(arguments))
     source = call_compiler(:typeinf_code, push!(arguments, true))
     source isa Core.CodeInfo || source === nothing || (source = getfield(source, 1))
@@ -198,14 +203,14 @@ function compile(@nospecialize(interpreter), method::Method, @nospecialize(call)
     at = findfirst(code -> code.min_world <= world <= code.max_world, codes)
     effects = at === nothing ? nothing : call_compiler(:decode_effects, Any[codes[at].ipo_purity_bits])
     holds(property::Symbol) = effects !== nothing && call_compiler(property, Any[effects])::Bool
-    # Before 1.11, undefined behaviour is an inconsistency
+    # Before 1.11, Julia counts undefined behaviour as an inconsistency.
     harmless =
         holds(:is_effect_free) && holds(:is_terminates) &&
         (isdefined(Core.Compiler, :is_noub) ? holds(:is_noub) : holds(:is_consistent))
     return Compiled(instance, source.code::Vector{Any}, result, holds(:is_effect_free), harmless)
 end
 
-"The instances whose code depends on this one."
+"Return the instances whose code depends on this one."
 function backedges_of(instance::MethodInstance)
     edges, found = isdefined(instance, :backedges) ? instance.backedges::Vector{Any} : Any[], MethodInstance[]
     for i in 1:length(edges)
@@ -222,21 +227,24 @@ function specializations_of(method::Method)
     return MethodInstance[list[i]::MethodInstance for i in 1:length(list) if list[i] isa MethodInstance]
 end
 
-"The concrete types that have been made from a parametric one, in an order that does not depend on addresses."
+"""
+Return the concrete types that have been made from a parametric one, in an order that does not depend on
+addresses.
+"""
 function instantiations(name::Core.TypeName)
     found = Any[]
     for cache in (name.cache, name.linearcache), i in 1:length(cache)
         type = length(found) < 200 && isassigned(cache, i) ? cache[i] : nothing
         type isa DataType && isconcretetype(type) && push!(found, type)
     end
-    # The plainest first.
+    # The plainest type comes first.
     texts = String[type_text(found[i]) for i in 1:length(found)]
     return found[sortperm(String[string(sizeof(text); pad = 5) * text for text in texts])]
 end
 
 inferred_result(@nospecialize(call)) = call_compiler(:return_type, Any[call, Base.get_world_counter()])
 
-"Where the `catch` of a `try` that begins at this statement is, or 0."
+"Return the statement of the `catch` for a `try` that begins at this statement, or 0."
 function catch_target(@nospecialize(statement))
     @static if isdefined(Core, :EnterNode)
         return statement isa Core.EnterNode ? statement.catch_dest : 0
@@ -245,7 +253,7 @@ function catch_target(@nospecialize(statement))
     end
 end
 
-"Whether optimized code looks up the method of this call at run time."
+"Return whether optimized code looks up the method of this call at run time."
 function is_dynamic(@nospecialize(statement))
     (statement isa Expr && statement.head === :call) || return false
     callee = statement.args[1]
@@ -253,7 +261,7 @@ function is_dynamic(@nospecialize(statement))
     return !(callee isa Core.Builtin) || nameof(callee) in (:invokelatest, :_call_latest, :_apply_iterate)
 end
 
-"Whether nothing that is declared of `fallback` has Julia inline or optimize it less than `method`."
+"Return whether Julia inlines and optimizes `fallback` at least as much as `method`, by what is declared of each."
 function is_compiled_as_well(fallback::Method, method::Method)
     theirs, ours = Base.uncompressed_ir(fallback)::Core.CodeInfo, Base.uncompressed_ir(method)::Core.CodeInfo
     # Julia's number is 0 by default, 1 for `@inline` or `@constprop :aggressive`, and 2 for their opposites.

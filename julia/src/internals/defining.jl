@@ -1,6 +1,6 @@
-# Defining a method from its signature as a type. This file is part of src/census/others.jl.
+# Define a method from its signature as a type. This file is part of src/census/others.jl.
 
-"Whether there is a method with exactly this signature."
+"Return whether there is a method with exactly this signature."
 function has_method(@nospecialize(signature))
     found = try
         ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), signature, nothing, Base.get_world_counter())
@@ -10,7 +10,7 @@ function has_method(@nospecialize(signature))
     return found isa Method && found.sig <: signature
 end
 
-"The method hands its function and arguments to `passed_on`."
+"Define a method with this signature, which hands its function and its arguments to `passed_on`."
 function define!(templates::Dict{Tuple{Int,Bool},Core.CodeInfo}, @nospecialize(signature), line::Int)
     variables = Any[]
     while signature isa UnionAll

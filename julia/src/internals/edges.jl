@@ -1,7 +1,7 @@
-# The graph on Julia 1.12 and later, where each piece of code lists its own calls.
-# base/staticdata.jl, which comes with Julia, shows how that list is laid out.
+# Build the graph on Julia 1.12 and later, where each `CodeInstance` lists its own calls. base/staticdata.jl,
+# which comes with Julia, shows how that list is laid out.
 
-"The last world of precompiled code that Julia has not verified."
+"Precompiled code that Julia has not verified has this as its last world."
 const UNSEEN = UInt(1)
 
 struct EdgeReader
@@ -12,7 +12,7 @@ struct EdgeReader
     by_instance::IdDict{MethodInstance,Vector{Piece}}
     loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
     logged::IdDict{Any,Any}              # the instances and bindings that the first log names
-    # By signature or callee: a list of questions asked, with their answers.
+    # This has the questions that were asked about each signature or callee, with their answers.
     answers::SharedCache
     loose::Vector{Pair{MethodInstance,Piece}}  # calls that name an instance, not its code
 end
@@ -52,7 +52,7 @@ was_thrown_away(reader::EdgeReader, piece::Piece) =
     has_code(piece.code::CodeInstance) &&
     (piece.fate == "rejected" || piece.fate == "dropped" && haskey(reader.logged, piece.instance))
 
-"The code that the packages of the recording brought, and that is not valid."
+"Return the code that the packages of the recording brought, and that is not valid."
 function unusable_in_images(tables::Tables)
     recording, found = tables.recording, CodeInstance[]
     haskey(tables.gaps, "compiled_by") && error(tables.gaps["compiled_by"])
@@ -68,7 +68,11 @@ function unusable_in_images(tables::Tables)
     return found
 end
 
-"All of an image's methods arrive in one world, and its code starts there unless it was found valid."
+"""
+Find the world in which each image was loaded.
+
+All of an image's methods arrive in one world, and its code starts there unless it was found valid.
+"""
 function find_load_worlds!(reader::EdgeReader, unusable::Vector{CodeInstance})
     function note!(@nospecialize(object), world::UInt)
         root = top_module(object)
@@ -81,7 +85,10 @@ function find_load_worlds!(reader::EdgeReader, unusable::Vector{CodeInstance})
     return nothing
 end
 
-"The piece for `code`, or `nothing` if it is valid, or was already invalid when its package was saved."
+"""
+Return the `Piece` for `code`, or `nothing` if the code is valid, or was already invalid when its package was
+saved.
+"""
 function piece!(reader::EdgeReader, code::CodeInstance)
     recording = reader.tables.recording
     code.max_world < recording.last_world || return nothing
@@ -143,7 +150,7 @@ follow_calls!(reader::EdgeReader, piece::Piece) =
         foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
     end
 
-"Whether the piece's code was rejected as it loaded, and not later."
+"Return whether code was rejected as it loaded, and not invalidated later."
 failed_at_load(piece::Piece) = piece.since > (piece.code::CodeInstance).max_world
 
 function find_broken_calls!(reader::EdgeReader, piece::Piece)
@@ -154,7 +161,10 @@ function find_broken_calls!(reader::EdgeReader, piece::Piece)
     end
 end
 
-"Fill the caches. A few calls take most of the time, so each is left to the thread that meets it first."
+"""
+Look up all the calls, to fill the caches. A few calls take most of the time, so each is left to the thread that
+meets it first.
+"""
 function look_up_calls(reader::EdgeReader, on_two_threads::Bool)
     first_askers = SharedCache()
     look_up(piece::Piece) =
@@ -168,7 +178,7 @@ function look_up_calls(reader::EdgeReader, on_two_threads::Bool)
     end
 end
 
-"What breaks one of a piece's calls, as `each_edge` gives it. This changes nothing but caches."
+"Return what invalidates one call, which is given as `each_edge` gives it. This changes nothing but caches."
 function breakages!(reader::EdgeReader, piece::Piece, kind::Symbol, edge::Base.RefValue{Any},
     targets::Vector{Any}, open::Bool)
     length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return Breakage[]
@@ -178,7 +188,10 @@ function breakages!(reader::EdgeReader, piece::Piece, kind::Symbol, edge::Base.R
         at_load && kind === :call)
 end
 
-"Julia marks a method for as long as it is the only one that its own signature meets."
+"""
+Return whether a method is the only one that its own signature matches. Julia marks a method for as long as that
+is so.
+"""
 has_no_rival(@nospecialize(callee)) =
     hasfield(Method, :dispatch_status) && method_of(callee).dispatch_status & 0x2 != 0
 
@@ -189,7 +202,10 @@ function follow!(reader::EdgeReader, piece::Piece, @nospecialize(target))
     return nothing
 end
 
-"Not every change to a binding costs loaded code, so there the log is the judge."
+"""
+Note that code reads a redefined binding. Not every change to a binding invalidates loaded code, so for that the
+log decides.
+"""
 function read_binding!(reader::EdgeReader, piece::Piece, binding::Core.Binding, at_load::Bool)
     was_redefined(binding) || return nothing
     early = binding.partitions.min_world <= piece.since
@@ -198,7 +214,7 @@ function read_binding!(reader::EdgeReader, piece::Piece, binding::Core.Binding, 
     return nothing
 end
 
-"A method's own globals are not among its edges. Julia marks a method that names a redefined one."
+"Note the redefined globals that a method names. They are not among its edges, but Julia marks such a method."
 function read_globals!(reader::EdgeReader, piece::Piece, at_load::Bool)
     method = piece.instance.def::Method
     method.did_scan_source & 0x4 == 0 ||
@@ -206,7 +222,10 @@ function read_globals!(reader::EdgeReader, piece::Piece, at_load::Bool)
     return nothing
 end
 
-"Whatever the first log blames is in the graph, even where our reading of Julia's rules falls short."
+"""
+Add the calls that the first log blames, so that the graph has them even where our reading of Julia's rules falls
+short.
+"""
 function add_logged_calls!(reader::EdgeReader, logs::Logs)
     for call in logs.broken
         (call.at_load || call.deleted) && continue

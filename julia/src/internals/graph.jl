@@ -1,3 +1,3 @@
-# Where the pieces of the whole graph come from.
+# Include the file that builds the whole graph on this Julia.
 
 include(HAS_EDGES ? "edges.jl" : "backedges.jl")

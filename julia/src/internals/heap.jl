@@ -6,7 +6,7 @@ const BALLAST_BYTES = 536870912
 
 has_ballast() = Base.gc_live_bytes() >= BALLAST_BYTES
 
-# It is empty if there is some already, or if it would count against a limit on the heap.
+# Return the ballast. It is empty if there is some already, or if it would count against a limit on the heap.
 function ballast()
     has_room = ccall(:jl_gc_get_max_memory, UInt64, ()) >= 4 * BALLAST_BYTES
     return Vector{UInt8}(undef, has_room && !has_ballast() ? BALLAST_BYTES : 0)

@@ -1,8 +1,7 @@
-# Switching Julia's logs on and off. jobs/record.jl includes this file alone, so that nothing
-# else of ours is loaded while the log is on: keep it free of other files, docstrings and
-# generic code.
+# Switch Julia's logs on and off. jobs/record.jl includes this file alone, so that nothing else of ours is loaded
+# while the log is on: keep it free of other files, docstrings and generic code.
 
-# The module that owns the load-time log of Julia 1.12 and later, or `nothing`.
+# This is the module that owns the load-time log of Julia 1.12 and later, or `nothing`.
 const LOAD_LOG =
     let owner =
             isdefined(Base, :ReinferUtils) ? Base.ReinferUtils :
@@ -10,26 +9,27 @@ const LOAD_LOG =
         owner !== nothing && isdefined(owner, :debug_method_invalidation) ? owner : nothing
     end
 
-# From 1.12 on, each piece of code lists the calls that it depends on.
+# From 1.12 on, each `CodeInstance` lists the calls that it depends on.
 const HAS_EDGES = hasfield(Core.CodeInstance, :edges)
 
 # Whether `Base.isprecompiled` is in Julia's own image.
 const HAS_COMPILED_CACHE_CHECK = HAS_EDGES
 
-# The releases that the tests have run on. snoopcollapse/versions.py has the same list.
+# These are the releases that the tests have run on. snoopcollapse/versions.py has the same list.
 const IS_TESTED =
     VERSION === VersionNumber(1, 9, 4) || VERSION === VersionNumber(1, 10, 4) || VERSION === VersionNumber(1, 12, 5)
 
 # On an untested Julia, the Python side names the abilities that passed its self-check, with commas between.
 self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", nothing)
 
-# Reading the memory of package images could crash, so it is never tried blindly.
+# Return whether this Julia may use an ability. Reading the memory of package images could crash, so that is never
+# tried blindly.
 function can(ability::String)
     passed = self_check()
     return passed === nothing ? IS_TESTED || ability != "images" : occursin(ability, passed)
 end
 
-# Why the slow load-time log must be on, or `nothing` if the images can be read instead.
+# Return why the slow load-time log must be on, or `nothing` if the images can be read instead.
 function why_log()
     options = Base.JLOptions()
     can("images") || return "the package images of this Julia version are not known to be safe to read"
@@ -37,7 +37,7 @@ function why_log()
     return "under this Julia's options the package images do not show what was rejected"
 end
 
-# The switch belongs to the process, and so does this mark: every copy of this file sees it.
+# The log's switch belongs to the process, and so does this mark that it is on. Every copy of this file sees it.
 is_recording() = get(ENV, "SNOOPCOLLAPSE_RECORDING_PID", "") == string(getpid())
 
 # Switch the logs on. The fields `logmeths` and `logedges` are named as SnoopCompileCore's are.
@@ -50,8 +50,8 @@ function start(log = nothing, has_stopwatch::Bool = false)
     world = Base.get_world_counter()
     log = !HAS_EDGES ? nothing : log === nothing ? why_log() : log
     logmeths, logedges = open_logs(log)
-    # `ending` receives the last world, the end time and the error, if any. `lists` has the two that Julia
-    # writes to now, and `lapses` the packages that switched them off as they loaded, or "" for other code.
+    # `ending` receives the last world, the end time and the error, if any. `lists` has the two lists that Julia
+    # writes to now. `lapses` has the packages that switched the logs off as they loaded, or "" for other code.
     return (;
         logmeths,
         logedges,
@@ -66,23 +66,25 @@ function start(log = nothing, has_stopwatch::Bool = false)
     )
 end
 
-# Whether Julia can list the code that it infers, with the time that each took. A precompiling Julia needs that list itself.
+# Return whether Julia can list the code that it infers, with the time that each took. A precompiling Julia needs
+# that list itself.
 lists_inferred() = hasfield(Core.CodeInstance, :time_infer_self) && ccall(:jl_generating_output, Cint, ()) == 0
 
-# The list to which Julia adds all that it infers from now on. It stays empty where Julia keeps no times.
+# Return the list to which Julia adds all that it infers from now on. It stays empty where Julia keeps no times.
 function list_inferred()
     inferred = Any[]
     lists_inferred() && ccall(:jl_set_newly_inferred, Cvoid, (Any,), inferred)
     return inferred
 end
 
-# Julia gives the list that the first log already has, if it is on.
+# Switch the logs on and return their lists. If the first log is on already, Julia gives the list that it has.
 function open_logs(log)
     logedges = log === nothing || LOAD_LOG === nothing ? Any[] : LOAD_LOG.debug_method_invalidation(true)
     return ccall(:jl_debug_method_invalidation, Any, (Cint,), 1), logedges
 end
 
-# PrecompileTools and SnoopCompile use the same switches. See whether they did `during` a load, and go on.
+# Switch the logs on again if a load has switched them off, and note that. PrecompileTools and SnoopCompile use
+# the same switches.
 function keep_on(recording, during::String)
     lists = recording.lists
     is_ours =

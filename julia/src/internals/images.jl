@@ -1,6 +1,6 @@
-# Package images: the memory in which a package's precompiled objects lie.
+# Read package images, which are the memory in which a package's precompiled objects lie.
 
-"From 1.12 on, Julia itself says which package's image holds an object, wherever it keeps that."
+"Whether Julia itself says which package's image holds an object, as it does from 1.12 on."
 const NAMES_IMAGES =
     Libdl.dlsym(
         Libdl.dlopen(Base.isdebugbuild() ? "libjulia-internal-debug" : "libjulia-internal"),
@@ -9,8 +9,10 @@ const NAMES_IMAGES =
 top_module(@nospecialize(object)) = ccall(:jl_object_top_module, Any, (Any,), object)
 
 """
-Where the image with `mod` lies, if its library does not say: Julias after 1.12 can map it from the `.ji`
-file, or unpack it. `jl_object_top_module` looks only at an address, so it can be asked about any.
+Return the addresses of the image that has `mod`, for when its library does not say.
+
+Julias after 1.12 can map an image from the `.ji` file, or unpack it. `jl_object_top_module` looks only at an
+address, so it can be asked about any.
 """
 function extent(mod::Module)
     word, inside = sizeof(UInt), address(mod)
@@ -24,7 +26,7 @@ function extent(mod::Module)
     return low:high
 end
 
-"The image that brought the root module `mod`, or `nothing`."
+"Return the image that brought the root module `mod`, or `nothing`."
 function package_image(id::Base.PkgId, mod::Module)
     file = image_file(id)
     handle =
@@ -40,7 +42,10 @@ function package_image(id::Base.PkgId, mod::Module)
     return handle === nothing ? nothing : error("the image of " * id.name * " does not hold its module")
 end
 
-"The image that holds `object`, or `nothing`: Julia's own image, or made at run time."
+"""
+Return the image that holds `object`. The result is `nothing` if that is Julia's own image, or if the object was
+made at run time.
+"""
 function image_of(images::Vector{Image}, @nospecialize(object))
     root, at = NAMES_IMAGES ? top_module(object) : nothing, address(object)
     for image in images
@@ -50,8 +55,10 @@ function image_of(images::Vector{Image}, @nospecialize(object))
 end
 
 """
-Every object of a mutable `type` in an image. An object follows its header, which is the address
-of its type with the collector's bits set; a mere reference to the type has none set.
+Return every object of a mutable `type` in an image.
+
+An object follows its header, which is the address of its type with the garbage collector's bits set. A mere
+reference to the type has none set.
 """
 function objects_in(image::Image, type::DataType)
     can("images") || error("the package images of this Julia version are not known to be safe to read")

@@ -1,4 +1,4 @@
-# Standing between a method and its callers. shared/compare.jl includes this file alone.
+# Stand between a method and its callers. shared/compare.jl includes this file alone.
 
 "Run `method` on a function and its arguments, whether or not it is still the one that they dispatch to."
 function run_method(method::Method, values::Vector{Any})
@@ -23,7 +23,7 @@ function run_method(method::Method, values::Vector{Any})
     )
 end
 
-"The method that takes a call with these values in `world`, or `nothing`."
+"Return the method that takes a call with these values in `world`, or `nothing`."
 method_in(world::UInt, values::Vector{Any}) =
     ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), Tuple{map(Core.Typeof, values)...}, nothing, world)
 

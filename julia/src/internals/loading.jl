@@ -1,6 +1,6 @@
-# Code loading: precompile caches, and the packages that Julia's own image holds.
+# Ask Julia about code loading: its precompile caches, and the packages that its own image holds.
 
-"Whether loading `id` would use caches that are already there."
+"Return whether loading `id` would use caches that are already there."
 function is_precompiled(id::Base.PkgId, path::String)
     Base.in_sysimage(id) && return true
     @static if isdefined(Base, :isprecompiled)
@@ -20,7 +20,7 @@ function is_precompiled(id::Base.PkgId, path::String)
     end
 end
 
-"The native half of a loaded package's cache, or `nothing`."
+"Return the library that has the native code of a loaded package's cache, or `nothing`."
 function image_file(id::Base.PkgId)
     origin = get(Base.pkgorigins, id, nothing)
     (origin === nothing || origin.cachepath === nothing) && return nothing
@@ -29,13 +29,13 @@ function image_file(id::Base.PkgId)
 end
 
 """
-The root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it as
-loaded.
+Return the root module of the compiler. From 1.12 on that is a package of its own, though Julia does not list it
+as loaded.
 """
 compiler_root() = Base.moduleroot(Core.Compiler)
 
 "Whether this Julia has a load-time log that we cannot find."
 const LACKS_LOAD_LOG = HAS_EDGES && LOAD_LOG === nothing
 
-"Whether the rejected code must be read from the package images, since no log names it."
+"Return whether the rejected code must be read from the package images, since no log names it."
 is_quick(recording::Recording) = HAS_EDGES && recording.log === nothing

@@ -1,4 +1,4 @@
-# The one reading of Julia's logs on this side. docs/julia-log.md has their grammar.
+# Read Julia's logs. This is the only code in Julia that does. docs/julia-log.md has their grammar.
 
 struct BrokenCall
     edge::Any  # a callee instance or a signature
@@ -33,7 +33,7 @@ as_instance(@nospecialize(x)) = x isa CodeInstance ? instance_of(x) : x
 callers_of(logs::Logs, callee::MethodInstance) =
     get!(() -> MethodInstance[], logs.callers, callee)::Vector{MethodInstance}
 
-"The methods among a record's new matches."
+"Return the methods among a record's new matches."
 function methods_in(@nospecialize(matches))
     found = Method[]
     items = matches isa Vector{Any} ? matches : Any[matches]

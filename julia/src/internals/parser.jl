@@ -1,4 +1,4 @@
-# Julia's own parser, which is JuliaSyntax from 1.10 on.
+# Parse source with Julia's own parser, which is JuliaSyntax from 1.10 on.
 
 @static if isdefined(Base, :JuliaSyntax)
     const JuliaSyntax = Base.JuliaSyntax

@@ -1,11 +1,11 @@
-# A world in which the rejected code is valid, for inference alone (Julia 1.12 and later).
+# Make a world in which the rejected code is valid, for inference alone. This is for Julia 1.12 and later.
 #
-# Code that was rejected has never been valid here, so inferring it again would infer all its lost
-# callees again, among methods that it never knew: slowly, and to other types. Instead its callees'
-# results are copied into a world in which nothing ever runs, and its broken calls are given the
-# answers that they were compiled with.
+# Code that was rejected has never been valid here. Inferring it again would infer all its invalidated callees
+# again, among methods that it never knew, which is slow and gives other types. Instead its callees' results are
+# copied into a world in which nothing ever runs, and its invalidated calls are given the answers that they were
+# compiled with.
 
-"Fill a new world and give its number; or `nothing` where code does not list its calls."
+"Fill a new world and return its number. Return `nothing` on a Julia whose code does not list its calls."
 function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
     HAS_EDGES || return nothing
     world = next_world()
@@ -34,7 +34,11 @@ function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
     return world
 end
 
-"The copy needs the edges too: compressed code refers to its callees by their positions there."
+"""
+Put a copy of `code` into Julia's cache, valid in `world` alone.
+
+The copy needs the edges too, since compressed code refers to its callees by their positions there.
+"""
 function insert_copy!(code::CodeInstance, world::UInt)
     is_constant = isdefined(code, :rettype_const)
     copy = CodeInstance(instance_of(code), nothing, code.rettype, code.exctype,

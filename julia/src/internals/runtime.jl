@@ -1,4 +1,4 @@
-# Julia's internal objects, read the same way on every supported version.
+# Read Julia's internal objects, in the same way on every supported version.
 
 const Libdl = Base.Libc.Libdl
 
@@ -8,7 +8,7 @@ function instance_of(code::CodeInstance)
     return def isa MethodInstance ? def : getfield(def, :def)::MethodInstance
 end
 
-"The code in an instance's cache, valid or not."
+"Return the code in an instance's cache, whether it is valid or not."
 function cached_code(instance::MethodInstance)
     codes = CodeInstance[]
     isdefined(instance, :cache) || return codes
@@ -20,11 +20,11 @@ function cached_code(instance::MethodInstance)
     end
 end
 
-"Whether the code's validity ended during the recording."
+"Return whether the code's validity ended during the recording."
 was_dropped(code::CodeInstance, recording::Recording) =
     code.min_world <= code.max_world && recording.first_world <= code.max_world < recording.last_world
 
-"The instance's code that was dropped, or `nothing`."
+"Return the instance's code whose validity ended during the recording, or `nothing`."
 function dropped_code(instance::MethodInstance, recording::Recording)
     for code in cached_code(instance)
         was_dropped(code, recording) && return code
@@ -33,8 +33,10 @@ function dropped_code(instance::MethodInstance, recording::Recording)
 end
 
 """
-Code in the instance's cache that its package brought invalid, or `nothing`. Up to 1.11 the log names
-instances, some of which were inferred in passing and never had code; later it names the code itself.
+Return the code in an instance's cache that was already invalid when its package loaded, or `nothing`.
+
+Up to 1.11 the log names instances, some of which were inferred in passing and never had code. Later it names the
+code itself.
 """
 function rejected_code(instance::MethodInstance, recording::Recording)
     HAS_EDGES && return nothing
@@ -44,13 +46,13 @@ function rejected_code(instance::MethodInstance, recording::Recording)
     return nothing
 end
 
-"From 1.12 on, a `CodeInstance` without debug information holds no code, only edges."
+"Return whether a `CodeInstance` holds code. From 1.12 on, one without debug information holds only edges."
 has_code(code::CodeInstance) = !hasfield(CodeInstance, :debuginfo) || isdefined(code, :debuginfo)
 
-"The signature of an edge: a callee instance or a call's type."
+"Return the signature of an edge, which is a callee instance or a call's type."
 edge_signature(@nospecialize(edge)) = edge isa MethodInstance ? edge.specTypes : edge
 
-"The parameters of a signature, the function first; empty for anything else."
+"Return the parameters of a signature, with the function first. Anything else has none."
 function parameters(@nospecialize(signature))
     body = Base.unwrap_unionall(signature)
     return body isa DataType && body.name === Tuple.name ? body.parameters : Core.svec()
@@ -61,11 +63,11 @@ subtype(@nospecialize(a), @nospecialize(b)) = ccall(:jl_subtype, Cint, (Any, Any
 same_type(@nospecialize(a), @nospecialize(b)) = subtype(a, b) && subtype(b, a)
 more_specific(a::Method, b::Method) = ccall(:jl_type_morespecific, Cint, (Any, Any), a.sig, b.sig) != 0
 
-"The method that `invoke` picks for `signature` in `world`, or `nothing`."
+"Return the method that `invoke` picks for `signature` in `world`, or `nothing`."
 invoked_method(@nospecialize(signature), world::UInt) =
     ccall(:jl_gf_invoke_lookup, Any, (Any, Any, UInt), signature, nothing, world)::Union{Nothing,Method}
 
-"The methods that a call meets in `world`, or `nothing` if they are more than `limit`."
+"Return the methods that a call matches in `world`, or `nothing` if they are more than `limit`."
 function matching_methods(@nospecialize(signature), world::UInt, limit::Int, ambiguous::Bool)
     found = ccall(:jl_matching_methods, Any, (Any, Any, Cint, Cint, UInt, Ref{UInt}, Ref{UInt}, Ref{Int32}),
         signature, nothing, limit, ambiguous, world, UInt(1), typemax(UInt), Int32(0))
@@ -74,7 +76,7 @@ end
 
 among(method::Method, methods::Vector{Method}) = any(other -> other === method, methods)
 
-"The method that now answers to `method`'s signature: itself, its replacement or `nothing`."
+"Return the method that now has the signature of `method`: itself, its replacement, or `nothing`."
 function current_method(method::Method)
     isdefined(method, :external_mt) && method.external_mt !== nothing && return method
     found = invoked_method(method.sig, Base.get_world_counter())
@@ -83,14 +85,16 @@ end
 
 address(@nospecialize(object)) = UInt(ccall(:jl_value_ptr, Ptr{Cvoid}, (Any,), object))
 
-"The module whose binding a name stands for."
+"Return the module whose binding a name stands for."
 owner_of(name::GlobalRef) = isdefined(name.mod, name.name) ? Base.binding_module(name.mod, name.name) : name.mod
 
-"Whether an object was precompiled, into Julia's own image or a package's. A bit in its header says so."
+"Return whether an object was precompiled, into Julia's own image or a package's. A bit in its header says so."
 is_in_image(@nospecialize(object)) =
     GC.@preserve object unsafe_load(Ptr{UInt}(address(object) - sizeof(UInt))) & 0b100 != 0
 
-"Add the objects that an array holds, or an object's fields. Nothing is compiled for the object's type."
+"""
+Add to `parts` the objects that an array holds, or an object's fields. Nothing is compiled for the object's type.
+"""
 function push_parts!(parts::Vector{Any}, @nospecialize(object))
     is_storage = @static isdefined(Core, :GenericMemory) ? object isa Memory : object isa Array
     if !is_storage
@@ -116,7 +120,7 @@ function push_parts!(parts::Vector{Any}, @nospecialize(object))
     return nothing
 end
 
-"Whether `method` had been deleted or overwritten by `world`."
+"Return whether `method` had been deleted or overwritten by `world`."
 function was_removed(method::Method, world::UInt)
     @static if hasfield(Method, :deleted_world)
         method.deleted_world == typemax(UInt) && return false
@@ -127,7 +131,7 @@ function was_removed(method::Method, world::UInt)
            invoked_method(method.sig, world) !== method
 end
 
-"How long the code took to infer and compile, which Julia keeps from 1.12 on, as the bits of a Float16."
+"Return how long the code took to infer and compile. Julia keeps that from 1.12 on, as the bits of a Float16."
 function seconds_spent(code::CodeInstance)
     hasfield(CodeInstance, :time_infer_self) || return 0.0
     return Float64(reinterpret(Float16, code.time_infer_self::UInt16)) +
@@ -137,7 +141,10 @@ end
 "Have Julia interpret what it has not yet compiled of a module, as `--compile=min` does; or stop that."
 interpret!(mod::Module, on::Bool) = ccall(:jl_set_module_compile, Cvoid, (Any, Cint), mod, on ? 3 : -1)
 
-"Whether a call at run time could end in this instance. If not, only inference of a caller makes code for it."
+"""
+Return whether a call at run time could end in this instance. If it could not, only inference of a caller makes
+code for it.
+"""
 function is_dispatched_to(instance::MethodInstance)
     (Base.isdispatchtuple(instance.specTypes) || !(instance.def isa Method)) && return true
     @static VERSION < v"1.10-" ? false :
@@ -151,13 +158,16 @@ function is_dispatched_to(instance::MethodInstance)
     ) != 0
 end
 
-"On Julia 1.9 the timers stand still in the task that ran the recording script."
+"""
+Run `action` where Julia's compile timers run. On Julia 1.9 they stand still in the task that ran the recording
+script.
+"""
 with_running_timers(action::F) where {F} =
     VERSION < v"1.10-" ? wait(schedule(Task(action, 16 * 2^20))) : action()
 
-"The table with the methods that `signature` could match. From 1.12 on, one table has all methods."
+"Return the table with the methods that `signature` could match. From 1.12 on, one table has all methods."
 method_table(@nospecialize(signature)) = @static isdefined(Core, :methodtable) ? Core.methodtable :
         ccall(:jl_method_table_for, Any, (Any,), signature)
 
-"Julia 1.9 sorts all the matching methods before it finds that they are too many."
+"Whether a lookup stops once it has too many methods. Julia 1.9 sorts all the matching methods first."
 const LOOKUP_GIVES_UP_EARLY = VERSION >= v"1.10-"

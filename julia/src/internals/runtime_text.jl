@@ -1,4 +1,4 @@
-"Any object, as Julia's runtime prints it."
+"Return the text of any object, as Julia's runtime prints it."
 function runtime_text(@nospecialize(object))
     stream = IOStream("")
     ccall(:ios_mem, Ptr{Cvoid}, (Ptr{Cvoid}, UInt), stream.ios, 0)

@@ -1,7 +1,10 @@
-# Working ahead on a second thread. It only finds answers that the first would find too, and keeps them for
-# when they are asked for. So the capture is the same with it and without.
+# Work ahead on a second thread. It only finds answers that the first would find too, and keeps them for when they
+# are asked for. So the capture is the same with it and without.
 
-"From 1.12 on, Julia can look up methods and infer on several threads at once, and starts with a second one."
+"""
+Return whether there is a second thread to use. From 1.12 on, Julia starts with one, and can look up methods and
+infer on several at once.
+"""
 has_second_thread() = HAS_EDGES && Threads.nthreads(:default) + Threads.nthreads(:interactive) > 1
 
 """
@@ -41,9 +44,9 @@ struct SharedCache
 end
 SharedCache() = SharedCache(ReentrantLock(), IdDict{Any,Any}())
 
-"The value for `key`, or `missing`."
+"Return the value for `key`, or `missing`."
 cached(cache::SharedCache, @nospecialize(key)) = @lock cache.lock get(cache.values, key, missing)
 
-"Keep a value, unless the other thread was quicker. Gives the one that is kept."
+"Keep a value, unless the other thread was quicker. Return the one that is kept."
 cache!(cache::SharedCache, @nospecialize(key), @nospecialize(value)) =
     @lock cache.lock get!(cache.values, key, value)

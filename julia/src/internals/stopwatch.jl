@@ -1,4 +1,4 @@
-# Timing a workload or a script while it runs: the clock, Julia's compile timer, and what is inferred.
+# Time a workload or a script while it runs, by the clock and by Julia's compile timer, and list what is inferred.
 # jobs/script.jl includes this file alone: keep it as plain as hook.jl.
 
 include("../../templates/loads.jl")
@@ -60,10 +60,11 @@ function mark_statements(watch)
     return set_parser_of_main(Base.JuliaSyntax.fix_world_age(parse_once, Base.get_world_counter()))
 end
 
-# `marks` has four numbers for the start, for each beginning and end of loading, and for the end. `progress`
-# has two for each of those: how many packages had been asked for, and the size of the file `trace` of
-# --trace-compile. `loads` has those packages, as `write_loads` takes them. Seeing them replaces a method of
-# Base, so `sees_loads` is only for a process that ends with the recording.
+# Make a stopwatch. Its `marks` has four numbers for the start, for each beginning and end of loading, and for the
+# end. Its `progress` has two numbers for each of those moments: how many packages had been asked for, and the
+# size of the file `trace` of --trace-compile. Its `loads` has those packages, as `write_loads` takes them.
+#
+# Seeing the loads replaces a method of Base, so `sees_loads` is only for a process that ends with the recording.
 function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)
     variables = copy(ENV)
     inferred, dump = log_inference()

@@ -1,12 +1,12 @@
 # Julia loads this file in the process in which it precompiles a package. It times the package's top-level
-# statements, by having the parser put a call before each. A module of ours would end up in the package's
-# cache, so all is local. Julia lets Main have closures only while it does not know that it is precompiling.
+# statements, by having the parser put a call before each. A module of ours would end up in the package's cache,
+# so everything here is local. Julia lets Main have closures only while it does not know that it is precompiling.
 let offset = fieldoffset(Base.JLOptions, Base.fieldindex(Base.JLOptions, :incremental))
     unsafe_store!(cglobal(:jl_options, Int8) + offset, 0)
 end
 
 let folder = ENV["SNOOPCOLLAPSE_STATEMENTS"]
-    # The CPU time of this process. On Windows `clock` is the time on the wall, in milliseconds.
+    # Return the CPU time of this process. On Windows `clock` would give the time on the wall.
     function cpu()
         Sys.iswindows() || return ccall(:clock, Clong, ()) / 1e6
         created, ended, system, user = (Ref(UInt64(0)) for _ in 1:4)
@@ -51,7 +51,8 @@ let folder = ENV["SNOOPCOLLAPSE_STATEMENTS"]
         Core._setparser!(with_marks(Core._parse))
     end
 
-    # The first line has the CPU time, and that of setting this up. Each other has nanoseconds, a line's number and its file.
+    # The report's first line has the CPU time, and that of setting this up. Each other line has nanoseconds, a
+    # line's number and its file.
     setting_up = Ref(0.0)
     function report()
         spent = cpu() - setting_up[]

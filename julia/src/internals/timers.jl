@@ -1,8 +1,10 @@
-# What a stopwatch saw being compiled, as trees of frames. Each moment of compiling goes to one frame.
+# Read what a stopwatch saw being compiled, as trees of frames. Each moment of compiling goes to one frame.
 
 """
-`parent` is the position of the frame that had it inferred, or 0. It is `current` if nothing has invalidated
-its code since. `position` is in the stopwatch's list of what was inferred.
+One frame: a method instance that was compiled, and its seconds.
+
+`parent` is the position of the frame that had it inferred, or 0. The frame is `current` if nothing has
+invalidated its code since. `position` is its place in the stopwatch's list of what was inferred.
 """
 struct Compiling
     instance::MethodInstance
@@ -30,7 +32,7 @@ end
                 code = inferred[i]
                 i in ends && (empty!(callers); root = 0)
                 code isa CodeInstance || continue
-                # The times overlap a little. What got no native code was not entered, but inlined or folded.
+                # The times overlap a little. Code that got no native code was not entered, but inlined or folded.
                 may_be_entry = left <= 0 && (code.time_compile != 0 || !(instance_of(code).def isa Method))
                 parent = get(callers, code, may_be_entry ? 0 : root)
                 push!(
@@ -89,7 +91,8 @@ else
                 push!(frames, Compiling(instance, number, scale * timing.time / 1e9, parent, current, i))
             end
         end
-        # Code that an earlier entry inferred, and that was compiled only when first called.
+        # This adds the time of code that an earlier entry inferred, and that was compiled only when it was first
+        # called.
         for (i, frame) in enumerate(frames)
             frames[i] = Compiling(
                 frame.instance,

@@ -1,8 +1,11 @@
-# A proof reads the code that this machine has lowered. It holds elsewhere only if the source gives the same there.
+# Check that a proof holds on other machines. It reads the code that this machine has lowered, so it holds
+# elsewhere only if the source gives the same code there.
 
 """
-Whether a method's source gives the same code on every machine. It does not if it is defined under a condition, has a
-value interpolated into it, or is in or has in it a macro that could expand otherwise.
+Return whether a method's source gives the same code on every machine.
+
+It does not if the method is defined under a condition, or has a value interpolated into it. Nor does it if there
+is a macro in it or around it that could expand otherwise.
 """
 function is_machine_independent!(parsed::Parsed, method::Method)
     text = source_text!(parsed.sources, method.file)
@@ -19,10 +22,13 @@ function is_machine_independent!(parsed::Parsed, method::Method)
         nodes_of_kind!(Syntax[], definition.parts[end], "\$"))
 end
 
-"What may stand around a definition that every machine makes."
+"The kinds of expression that may stand around a definition which every machine makes."
 const UNCONDITIONAL = ("toplevel", "module", "block", "doc", "parens", "for", "let", "struct")
 
-"The definition of `method`, or for a closure or a method with keywords the outermost one that it is a part of."
+"""
+Return the definition of `method`. For a closure or a method with keywords, return the outermost definition that
+it is a part of.
+"""
 function definition_around!(parsed::Parsed, method::Method)
     own = definition_of!(parsed, method)
     own === nothing || return own
@@ -35,7 +41,10 @@ function definition_around!(parsed::Parsed, method::Method)
     return last_line(node) >= method.line ? node : nothing
 end
 
-"Of Julia's own macros only `@static` runs code as it expands. A package's macro may do anything."
+"""
+Return whether a macro expands alike on every machine. Of Julia's own, only `@static` runs code as it expands. A
+package's macro may do anything.
+"""
 function expands_alike(mod::Module, call::Syntax, text::String)
     name = Symbol("@" * lstrip(last_name(call.parts[1], text), '@'))
     home = call.parts[1].kind == "." && last_name(call.parts[1].parts[1], text) == "Base" ? Base : mod
@@ -45,7 +54,7 @@ function expands_alike(mod::Module, call::Syntax, text::String)
     return (root === Base || root === Core) && found !== Base.var"@static"
 end
 
-"Whether `\$value` is anything but the variable of a loop over names, as in `for f in (:+, :-)`."
+"Return whether `\$value` is anything but the variable of a loop over names, as in `for f in (:+, :-)`."
 function is_interpolated_value(value::Syntax, around::Vector{Syntax}, text::String)
     name = text_of(value.parts[1].kind == "parens" ? value.parts[1].parts[1] : value.parts[1], text)
     for loop in around

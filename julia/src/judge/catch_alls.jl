@@ -1,14 +1,17 @@
 # A catch-all is a method that takes anything at all beside the package's own type. Other methods are often there
 # only for its sake: they settle its ambiguities with Base's methods, or keep some type away from it.
 
-"The place in its signature at which `method` takes anything, the function being 1; or 0 if it is no catch-all."
+"""
+Return the position in its signature at which `method` takes anything, where the function is 1. Return 0 if it is
+no catch-all.
+"""
 function catch_all_place(packages::Packages, method::Method)
     place = open_place(method) + 1
     is_own = !isempty(own_arguments(packages, package_of(packages, method.module), method.sig))
     return place > 1 && is_own && !Base.isType(Base.unwrap_unionall(parameters(method.sig)[place])) ? place : 0
 end
 
-"The `causes` that differ from a catch-all only in having another package's type at its open `place`."
+"Return the `causes` that differ from a catch-all only in having another package's type at its open `place`."
 function special_cases(draft::Draft, catch_all::Method, place::Int, causes::IdDict{Method,Float64})
     packages, items = draft.tables.packages, parameters(catch_all.sig)
     package = package_of(packages, catch_all.module)
@@ -23,8 +26,10 @@ function special_cases(draft::Draft, catch_all::Method, place::Int, causes::IdDi
 end
 
 """
-The special cases of a catch-all that no call needs once it has gone. Each is judged without the catch-all, since
-deleting it alone would leave its calls ambiguous, or to the catch-all.
+Return the special cases of a catch-all that no call needs once it has gone.
+
+Each is judged without the catch-all, since deleting the special case alone would leave its calls ambiguous, or
+send them to the catch-all.
 """
 function companions(judge::Judge, draft::Draft, catch_all::Method, causes::IdDict{Method,Float64})
     place = catch_all.isva ? 0 : catch_all_place(draft.tables.packages, catch_all)
@@ -37,7 +42,7 @@ end
 "The types that are tried at the open place of a catch-all."
 const ANYTHING = Any[Float64, Int, Rational{Int}, ComplexF64, String, Symbol, Char, Vector{Float64}, Tuple{Int}, Nothing]
 
-"How many calls in `code` always throw, or -1 if all of it does."
+"Count the calls in `code` that always throw. Return -1 if the code as a whole always does."
 function failing_calls(code::Inferred)
     failing, returns = 0, false
     for i in 1:length(code.source.code)
@@ -48,14 +53,14 @@ function failing_calls(code::Inferred)
     return returns ? failing : -1
 end
 
-"`signature` with `type` at `place`."
+"Return `signature` with `type` at `place`."
 function with_type_at(@nospecialize(signature), place::Int, @nospecialize(type))
     items = Any[parameters(signature)...]
     items[place] = type
     return Base.rewrap_unionall(Core.apply_type(Tuple, items...), signature)
 end
 
-"The common supertype of the types for which a catch-all's code works, or `nothing` if only `Any` is."
+"Return the common supertype of the types for which a catch-all's code works, or `nothing` if that is only `Any`."
 function working_type(judge::Judge, interpreters::Interpreters, catch_all::Method, place::Int)
     call = example_call!(examples_for!(judge, catch_all), catch_all.sig, 1)
     call === nothing && return nothing
@@ -73,8 +78,8 @@ function working_type(judge::Judge, interpreters::Interpreters, catch_all::Metho
 end
 
 """
-The type to which a catch-all could be narrowed, and the invalidated calls that it would no longer match.
-capture/schema.py describes it, as `NarrowedMethod`.
+Write the type to which a catch-all could be narrowed, and the invalidated calls that it would then no longer
+match. capture/schema.py describes the row, as `NarrowedMethod`.
 """
 function narrowed_method_json!(judge::Judge, draft::Draft, graph::Graph, catch_all::Method)
     place, interpreters = catch_all_place(draft.tables.packages, catch_all), Interpreters(Dict{UInt,Any}(), true, CodeInstance[])

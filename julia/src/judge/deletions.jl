@@ -1,11 +1,13 @@
-# What deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred
+# Judge what deleting a package's new methods would do to their calls. Nothing is deleted: each call is inferred
 # with the method that has it, and with the one that would take it.
 
-# Of more methods than `MOST_METHODS`, a few are tried. That can show a difference, but not that there is none.
+# Where there are more methods than `MOST_METHODS`, only a few are tried. That can show a difference, but not that
+# there is none.
 const CALLS_PER_METHOD, MOST_METHODS = 3, 24
 
 """
-The subtypes that are tried for one abstract argument. The methods of one edit share them, but each gets two.
+How many subtypes are tried for one abstract argument. The methods of one edit share this number, but each gets at
+least two.
 """
 const MOST_SUBTYPES = 24
 
@@ -16,8 +18,8 @@ examples_for!(judge::Judge, method::Method) =
     get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
 
 """
-The verdicts on a few calls of one method, up to the first that differs. `fallbacks` gets the code that would
-run.
+Return the verdicts on a few calls of one method, up to the first that differs. The code that would run instead is
+added to `fallbacks`.
 """
 function judge_sample!(
     fallbacks::Vector{MethodInstance},
@@ -42,7 +44,7 @@ function judge_sample!(
     return found
 end
 
-"The gravest verdict on the samples of the `tried` methods."
+"Return the gravest verdict on the sample calls of the `tried` methods."
 function judge_samples!(
     fallbacks::Vector{MethodInstance},
     judge::Judge,
@@ -62,7 +64,8 @@ function judge_samples!(
         end
     end
     isempty(untried) && return worst::Verdict
-    # A method that one line of a loop defines is spoken for by the others of that line, though not proved.
+    # If a method has no call to try, the others that the same line of a loop defines stand for it, though that is
+    # no proof.
     is_spoken_for = all(method -> any(other -> other.line == method.line, judged), untried)
     if worst === nothing || worst.word == "same" && !is_spoken_for
         return Verdict("unknown", "No concrete call was found to try.")
@@ -71,8 +74,8 @@ function judge_samples!(
 end
 
 """
-The verdict on deleting `gone`, the methods that one piece of source defines for a function. The gravest call
-decides.
+Return the verdict on deleting `gone`, which are the methods that one place in the source defines for a function.
+The gravest call decides.
 """
 function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Method})
     tried, fallbacks, examples = joined(causes, gone), MethodInstance[], examples_for!(judge, causes[1])
@@ -91,12 +94,16 @@ function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Meth
     sample.word == "same" || return sample
     length(tried) > MOST_METHODS &&
         return Verdict("unknown", "Only 2 of the " * string(length(tried)) * " methods were tried.")
-    # What was inferred through one of them would not stay so.
+    # What was inferred through one of the methods would no longer hold once they are gone.
     reaches(fallbacks, gone) && return Verdict("unknown", "The fallback calls one of these methods.")
     return sample.proven ? sample : judge_whole_signatures!(judge, examples, tried, gone, sample)
 end
 
-"A method's calls can go to several methods once it is gone. So a `sample` that agrees is not yet a verdict."
+"""
+Judge the calls of all the types that the methods' signatures allow.
+
+A method's calls can go to several methods once it is gone. So a `sample` that agrees is not yet a verdict.
+"""
 function judge_whole_signatures!(
     judge::Judge,
     examples::Examples,
@@ -134,7 +141,7 @@ function judge_whole_signatures!(
     return something(doubt, Verdict("same", evidence, false, agreed))
 end
 
-"The method to which Julia would send a call of `method` without the `gone` ones, or `nothing`."
+"Return the method to which Julia would send a call of `method` without the `gone` ones, or `nothing`."
 function first_fallback(judge::Judge, method::Method, gone::Vector{Method})
     length(gone) > MOST_METHODS && return nothing
     others = remaining(judge.index, method, gone)

@@ -1,9 +1,9 @@
-# Whether a fallback does a method's work with the package's other methods, as Base does for an interface.
+# Find whether a fallback does a method's work with the package's other methods, as Base does for an interface.
 
-"The search from the package's methods up to a fallback looks at so many instances."
+"The search from the package's methods up to a fallback looks at no more than this many instances."
 const MOST_CALLERS = 5000
 
-"The package's methods of functions that are not its own, without the `gone` ones."
+"Return the package's methods of functions that are not its own, without the `gone` ones."
 function interface_methods(packages::Packages, gone::Vector{Method})
     package = package_of(packages, gone[1].module)
     return filter(methods_of!(packages, package)) do method
@@ -13,8 +13,9 @@ function interface_methods(packages::Packages, gone::Vector{Method})
 end
 
 """
-The function of the package's method that the `fallbacks` call most directly, or `nothing`. They have been inferred, so
-each of their callees has a backedge to them.
+Return the name of the function whose method in the package the `fallbacks` call most directly, or `nothing`.
+
+The fallbacks have been inferred, so each of their callees has a backedge to them.
 """
 function method_reached(packages::Packages, fallbacks::Vector{MethodInstance}, gone::Vector{Method})
     reached, from = MethodInstance[], IdDict{MethodInstance,Method}()
@@ -30,8 +31,9 @@ function method_reached(packages::Packages, fallbacks::Vector{MethodInstance}, g
 end
 
 """
-The function from which the fallback derives the results of the `gone` methods, or `nothing`. Only a fallback that
-returns a value of the same type counts: what a method prints cannot be compared.
+Return the function from which the fallback derives the results of the `gone` methods, or `nothing`.
+
+Only a fallback that returns a value of the same type counts, since what a method prints cannot be compared.
 """
 function derived_through(judge::Judge, packages::Packages, gone::Vector{Method})
     fallbacks = MethodInstance[]

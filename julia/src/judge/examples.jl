@@ -1,6 +1,6 @@
-# Concrete calls on which to ask Julia what a method does.
+# Make concrete calls on which to ask Julia what a method does.
 
-"Tried, in this order, wherever a type is left open."
+"The types that are tried, in this order, wherever a type is left open."
 const COMMON =
     Any[Float64, Int, String, IOStream, typeof(iszero), Vector{Float64}, Matrix{Float64}, Symbol, Bool, UInt,
         Char,
@@ -9,8 +9,10 @@ const COMMON =
         IdDict{Any,Any}, Dict{Symbol,Int}, Set{Int}, IOBuffer, BigInt, BigFloat, Irrational{:π}, Nothing]
 
 """
-The types that a package defines, those of all `loaded` ones once they are needed, and the concrete types
-found for each abstract one.
+The types from which example calls are made.
+
+`own` has those that a package defines, and `loaded` those of all loaded packages, once they are needed. `found`
+has the concrete types that were found for each abstract one.
 """
 struct Examples
     own::Vector{Any}
@@ -32,8 +34,9 @@ function types_in(root::Module)
 end
 
 """
-Julia's compiler throws on some types that can be written but never made, such as one with a number for a
-field's type.
+Return what `action` gives, or `nothing` if Julia's compiler throws.
+
+It does so on some types that can be written but never made, such as one with a number for a field's type.
 """
 function unless_malformed(action::F) where {F}
     try
@@ -44,7 +47,7 @@ function unless_malformed(action::F) where {F}
     end
 end
 
-"The intersection of two types, or `Union{}` if it would have a number as the bound of a type variable."
+"Return the intersection of two types, or `Union{}` if it would have a number as the bound of a type variable."
 function common_part(@nospecialize(a), @nospecialize(b))
     both = Any[a, b]
     return something(unless_malformed(() -> intersection(both[1], both[2])), Union{})
@@ -55,7 +58,10 @@ function result_or_none(@nospecialize(callee), @nospecialize(type))
     return something(unless_malformed(() -> inferred_result(call[])), Union{})
 end
 
-"A parameter can be given any value, but an array that has no size tells nothing."
+"""
+Return whether a type is worth trying. A parameter can be given any value, but an array that has no size tells
+nothing.
+"""
 function is_usable(@nospecialize(type))
     (type isa DataType && isconcretetype(type)) || return false
     above = type
@@ -77,7 +83,7 @@ function add_example!(found::Vector{Any}, @nospecialize(type), @nospecialize(bou
     return nothing
 end
 
-"Some concrete subtypes of `bound`: those that exist already come before those that are put together here."
+"Return some concrete subtypes of `bound`. Those that exist already come before those that are put together here."
 function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 0)::Vector{Any}
     bound isa DataType && isconcretetype(bound) && return Any[bound]
     haskey(examples.found, bound) && return examples.found[bound]::Vector{Any}
@@ -118,7 +124,10 @@ function concrete_types!(examples::Examples, @nospecialize(bound), depth::Int = 
     return found
 end
 
-"Whether a field or the supertype has the first free parameter. If not, it is likelier a number than a type."
+"""
+Return whether a field or the supertype has the type's first free parameter. If neither has, that is likelier a
+number than a type.
+"""
 function holds_parameter(@nospecialize(type))
     variable, body = (type::UnionAll).var, Base.unwrap_unionall(type)
     body isa DataType || return true
@@ -160,7 +169,7 @@ function fill_parameters!(
 end
 
 """
-The `variant`th concrete call within `signature`, or `nothing`. Each choice narrows the parameters that the
+Return the `variant`th concrete call within `signature`, or `nothing`. Each choice narrows the parameters that the
 arguments share.
 """
 function example_call!(examples::Examples, @nospecialize(signature), variant::Int)
@@ -186,7 +195,7 @@ function example_call!(examples::Examples, @nospecialize(signature), variant::In
     return subtype(call, signature) ? call : nothing
 end
 
-"About `most` calls within `signature` that reach `method`, and none of the `rivals`."
+"Return about `most` calls within `signature` that reach `method`, and none of the `rivals`."
 function example_calls!(
     examples::Examples,
     @nospecialize(signature),
@@ -211,7 +220,7 @@ function example_calls!(
     return calls
 end
 
-"The package's own types, then other packages', then Julia's."
+"Return the loaded types: the package's own, then other packages', and then Julia's."
 function loaded_types!(examples::Examples)
     isempty(examples.loaded) || return examples.loaded
     roots = filter(mod -> mod !== Main && mod !== @__MODULE__, Base.loaded_modules_array())
@@ -224,8 +233,8 @@ function loaded_types!(examples::Examples)
 end
 
 """
-`call` with one abstract argument at a time replaced by up to `most` of its loaded subtypes, where it still
-reaches `method`.
+Return variants of `call` that still reach `method`. In each, one abstract argument is replaced by one of up to
+`most` of its loaded subtypes.
 """
 function subtype_calls!(
     examples::Examples,

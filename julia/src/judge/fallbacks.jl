@@ -1,4 +1,4 @@
-# Which method takes a call once some methods are gone.
+# Find which method takes a call once some methods are gone.
 
 struct Judge
     index::MethodIndex
@@ -6,18 +6,21 @@ struct Judge
     interpreter::Any
     world::UInt
     examples::IdDict{Module,Examples}
-    # The methods that may go so far, with the fallbacks' instances that would take their calls.
+    # These are the methods that may go so far, with the fallbacks' instances that would take their calls.
     offered::Vector{Pair{Vector{Method},Vector{MethodInstance}}}
 end
 
-"The methods, other than the `gone` ones, that share some arguments with `method`."
+"Return the methods that share some arguments with `method`, other than the `gone` ones."
 remaining(index::MethodIndex, method::Method, gone::Vector{Method}) =
     Method[
         rival.method for rival in rivals!(index, method.sig) if
         !among(rival.method, gone) && !was_removed(rival.method, index.recording.last_world)
     ]
 
-"The method that a concrete call reaches: `nothing` if there is none, and `missing` if the call is ambiguous."
+"""
+Return the method that a concrete call reaches. The result is `nothing` if there is none, and `missing` if the
+call is ambiguous.
+"""
 function dispatch_target(methods::Vector{Method}, @nospecialize(call))
     fitting = Method[]
     for method in methods
@@ -29,8 +32,10 @@ function dispatch_target(methods::Vector{Method}, @nospecialize(call))
 end
 
 """
-The methods for which deleting `method` changes more than that `fallback` takes its calls: those that it hides
-or whose ambiguity it resolves. With none, that holds for any argument, and for types that are added later.
+Return the methods that `method` hides, or whose ambiguity it resolves.
+
+If there are none, deleting it only sends its calls to `fallback`. That then holds for any argument, and for types
+that are added later.
 """
 function in_the_way(others::Vector{Method}, method::Method, fallback::Method)
     wins(other::Method) = more_specific(other, method) && more_specific(other, fallback)
@@ -38,7 +43,7 @@ function in_the_way(others::Vector{Method}, method::Method, fallback::Method)
     return Method[other for other in others if other !== fallback && !wins(other) && !loses(other)]
 end
 
-"Whether `fallback` has the same lowered code as `method`, and takes all of its calls."
+"Return whether `fallback` has the same lowered code as `method`, and takes all of its calls."
 function has_same_calls(others::Vector{Method}, method::Method, fallback::Method)
     code = lowered(fallback)
     return !isempty(code) && !isdefined(method, :generator) && !isdefined(fallback, :generator) &&
@@ -48,7 +53,7 @@ function has_same_calls(others::Vector{Method}, method::Method, fallback::Method
            isempty(in_the_way(others, method, fallback))
 end
 
-"Every argument of an expression, at any depth."
+"Add every argument of an expression to `found`, at any depth."
 function operands!(found::Vector{Any}, @nospecialize(x))
     if x isa Expr
         x.head === :isdefined ||
@@ -61,7 +66,7 @@ function operands!(found::Vector{Any}, @nospecialize(x))
     return found
 end
 
-"How `fallback` would be compiled worse than `method` even with the same code, or `nothing`."
+"Return how `fallback` would be compiled worse than `method` even with the same code, or `nothing`."
 function why_slower(method::Method, fallback::Method)
     (isempty(lowered(method)) || isempty(lowered(fallback))) && return nothing
     fallback.nospecialize & ~method.nospecialize == 0 || return "does not specialize on its arguments"
@@ -79,14 +84,15 @@ function why_slower(method::Method, fallback::Method)
     return nothing
 end
 
-"Whether deleting `method` provably changes no call, nor its speed, on any machine."
+"Return whether deleting `method` provably changes no call, nor its speed, on any machine."
 is_repeated(parsed::Parsed, others::Vector{Method}, method::Method, fallback::Method) =
     has_same_calls(others, method, fallback) && why_slower(method, fallback) === nothing &&
     is_loaded_with(fallback.module, method.module) &&
     is_machine_independent!(parsed, method) && is_machine_independent!(parsed, fallback)
 
 """
-The methods that would take some of the calls of `method`. One that a more specific method hides is left out.
+Return the methods that would take some of the calls of `method`. One that a more specific method hides is left
+out.
 """
 function possible_fallbacks(others::Vector{Method}, method::Method)
     found = Method[]
@@ -102,9 +108,10 @@ function possible_fallbacks(others::Vector{Method}, method::Method)
 end
 
 """
-The calls that speak for the whole signature of `method`: for each abstract argument, up to `most` of its
-loaded subtypes; and one for each method that would take some calls. Also gives those methods for which none
-was found.
+Return calls that stand for the whole signature of `method`.
+
+There is one for each of up to `most` loaded subtypes of each abstract argument, and one for each method that
+would take some calls. The second result has those methods for which no call was found.
 """
 function covering_calls!(
     examples::Examples,
@@ -133,7 +140,7 @@ function covering_calls!(
     return calls, unmet
 end
 
-"The calls to try for `method`: some within its signature, and one for each method that is in the way."
+"Return the calls to try for `method`: some within its signature, and one for each method that is in the way."
 function calls_to_try!(
     examples::Examples,
     others::Vector{Method},
@@ -143,7 +150,7 @@ function calls_to_try!(
     most::Int
 )
     calls, today = Any[], vcat(others, gone)
-    # So many methods are never found to be the same, and their signatures are slow to compare.
+    # This many methods are never found to be the same, and their signatures are slow to compare.
     length(gone) > MOST_METHODS && isempty(example_calls!(examples, method.sig, method, today, 1)) &&
         return calls
     for other in (fallback === nothing ? Method[] : in_the_way(others, method, fallback))
@@ -153,7 +160,7 @@ function calls_to_try!(
     return append!(example_calls!(examples, method.sig, method, today, most), calls)
 end
 
-"Whether the package of `mod` is Julia's, or is loaded whenever that of `user` is."
+"Return whether the package of `mod` is Julia's, or is loaded whenever that of `user` is."
 function is_loaded_with(mod::Module, user::Module)
     wanted, reached = Base.moduleroot(mod), Module[Base.moduleroot(user)]
     (wanted === Base || wanted === Core || reached[1] === Main) && return true

@@ -1,9 +1,9 @@
-# What a package is, as loaded: `fix` compares this before and after its edits.
+# Describe a package as it is once loaded. `fix` compares this before and after its edits.
 
-"Nothing is visible from here, so every name is printed with its module."
+"A module from which nothing is visible, so that every name is printed with its module."
 baremodule Nowhere end
 
-"A signature as text that `signature_from` reads in another process."
+"Write a signature as text that `signature_from` reads in another process."
 portable_text(@nospecialize(type)) =
     Base.invokelatest(sprint, show, type; context = :module => Nowhere)::String
 
@@ -15,7 +15,7 @@ function signature_from(scope::Module, text::String)
     end
 end
 
-"A number for what a value holds, which is the same in another process. Only so `many` parts are looked at."
+"Return a number for what a value holds, which is the same in another process. Only `many` parts are looked at."
 function digest(@nospecialize(x), many::Base.RefValue{Int}, depth::Int = 0)::UInt
     ((many[] -= 1) < 0 || depth > 8 || x isa Ptr || x isa Task || x isa IO) && return UInt(0)
     (x isa Symbol || x isa String) && return hash(String(x))
@@ -40,7 +40,7 @@ function parts_of(@nospecialize(x))
     return Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
 end
 
-"Each name of the package, with whether it is exported and what it holds."
+"Write each name of the package, with whether it is exported and what it holds."
 function names_json(root::Module)
     rows = Pair{String,String}[]
     for mod in modules_in(root), name in names(mod; all = true, imported = true)
@@ -57,7 +57,9 @@ function names_json(root::Module)
     return json_object(rows)
 end
 
-"The methods that the package's own source defines, closures and the bodies of methods with keywords aside."
+"""
+Return the methods that the package's own source defines, except closures and the bodies of methods with keywords.
+"""
 function written_methods(folder::String)
     found, packages = Method[], Packages()
     home = findfirst(package -> package.folder == slashes(joinpath(folder, "")), packages.list)
@@ -69,7 +71,7 @@ function written_methods(folder::String)
     return filter!(method -> !occursin("var\"#", call_text(method.sig)), found)
 end
 
-"The dynamic calls of optimized code that are inside a loop."
+"Count the dynamic calls in optimized code that are inside a loop."
 function dynamic_in_loops(code::Vector{Any})
     next = successors(code)
     return count(i -> is_dynamic(code[i]) && i in reachable(_ -> false, next, next[i]), 1:length(code))
@@ -110,8 +112,8 @@ function call_json(@nospecialize(interpreter), interpreters::Interpreters, @nosp
 end
 
 """
-Answer the request in `folder`: `calls` has concrete signatures, and `methods` those whose variables are
-wanted.
+Answer the `Observe` job in `folder`. Its `calls` are concrete signatures, and its `methods` those whose variables
+are wanted.
 """
 function write_observation(folder::String, root::Module)
     names, wanted, methods =

@@ -1,8 +1,11 @@
-# What one concrete call would do without the method that has it today.
+# Judge what one concrete call would do without the method that has it today.
 
 """
-`word` is \"same\", \"unknown\" or \"differs\". A `proven` one holds for any argument; another \"same\" for so
-many `calls`. A \"differs\" was found after so many that did not. If the method `contradicts` a supertype, that is the supertype's name.
+A verdict on deleting some methods. Its `word` is "same", "unknown" or "differs".
+
+A "same" that is `proven` holds for any argument, and any other holds for the number of `calls` that were
+compared. For a "differs", `calls` counts those that agreed before one did not. If the method `contradicts` a
+supertype, that field has the supertype's name.
 """
 struct Verdict
     word::String
@@ -14,7 +17,7 @@ end
 Verdict(word::String, evidence::String, proven::Bool = false, calls::Int = 0) =
     Verdict(word, evidence, proven, calls, nothing)
 
-"Every instance that depends on one of these."
+"Return every instance that depends on one of these."
 function all_callers(start::Vector{MethodInstance})
     found, pending = IdDict{Any,Any}(), copy(start)
     while !isempty(pending) && length(found) < 5000
@@ -32,8 +35,9 @@ function reaches(instances::Vector{MethodInstance}, methods::Vector{Method})
 end
 
 """
-Base writes `!=` and `>` for a `==` and a `<` that give a `Bool`. Whether `other` is such a fallback, and
-`old` gives something else.
+Return whether `other` is a fallback that needs a `Bool`, while `old` gives something else.
+
+Base writes `!=` and `>` for a `==` and a `<` that give a `Bool`.
 """
 function needs_bool(judge::Judge, old::Compiled, other::Method)
     items = parameters(old.instance.specTypes)
@@ -45,8 +49,9 @@ function needs_bool(judge::Judge, old::Compiled, other::Method)
 end
 
 """
+Compare two methods for all that the signature of `method` allows, and return a verdict if they differ.
+
 A method that ignores its arguments may agree with another on every type that is tried, and not on the next.
-So the two are compared for all that the signature of `method` allows.
 """
 function ignores_more(judge::Judge, method::Method, other::Method)
     (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
@@ -64,7 +69,7 @@ function ignores_more(judge::Judge, method::Method, other::Method)
     return Verdict("unknown", text * " depends on type parameters, of which only a few were tried.")
 end
 
-"Whether an argument is a struct with free parameters. Unlike its subtypes, those cannot be listed."
+"Return whether an argument is a struct with free parameters. Unlike subtypes, those cannot be listed."
 function has_open_parameters(@nospecialize(signature))
     items = parameters(signature)
     for i in 2:length(items)
@@ -77,7 +82,7 @@ end
 compile_call(judge::Judge, method::Method, call::Base.RefValue{Any}) =
     unless_malformed(() -> compile(judge.interpreter, method, call[], judge.world))
 
-"The verdict for one concrete call, or `nothing` if that call does not work today."
+"Return the verdict for one concrete call, or `nothing` if that call does not work today."
 function judge_call!(
     fallbacks::Vector{MethodInstance},
     judge::Judge,
@@ -122,8 +127,10 @@ function judge_call!(
 end
 
 """
-The fallback may only read a parameter of the supertype that the package declared, as `eltype` does for an array. A method
-that gives another type then contradicts that supertype. This gives its text, or `nothing`.
+Return the text of the supertype that a method contradicts, or `nothing`.
+
+The fallback may only read a parameter of the supertype that the package declared, as `eltype` does for an array.
+A method that gives another type then contradicts that supertype.
 """
 function contradicted_supertype(method::Method, old::Compiled, new::Compiled)
     before, after, items = only_constant(old.code), only_constant(new.code), parameters(old.instance.specTypes)
@@ -137,7 +144,7 @@ function contradicted_supertype(method::Method, old::Compiled, new::Compiled)
     return nothing
 end
 
-"What inference alone shows that a call would do otherwise, or `nothing`."
+"Say what a call would do differently, if inference alone shows that. Otherwise return `nothing`."
 function inferred_difference(judge::Judge, old::Compiled, new::Compiled, other::Method)
     before, after = only_constant(old.code), only_constant(new.code)
     if before !== nothing && after !== nothing

@@ -1,7 +1,8 @@
-# Whether two methods compile to the same code for a call.
+# Find whether two methods compile to the same code for a call.
 
 """
-A number for each statement. With `any_order`, code that does the same in another order has the same numbers.
+Return a number for each statement. With `any_order`, code that does the same in another order has the same
+numbers.
 """
 function fingerprint(code::Vector{Any}, any_order::Bool)
     numbers = UInt[]
@@ -32,7 +33,9 @@ is_straight(code::Vector{Any}) =
         1:length(code)
     )
 
-"The value that some code returns without doing anything else, boxed; or `nothing`."
+"""
+Return the value that some code returns without doing anything else, in a `Ref`. Return `nothing` if it does more.
+"""
 function only_constant(code::Vector{Any})
     last = code[end]
     (

@@ -1,7 +1,7 @@
-# All the data that a package's image would hold. jobs/watch_workload.jl includes this file; the recorder does
-# not.
+# Take a fingerprint of all the data that a package's image would hold. jobs/watch_workload.jl includes this file;
+# the recorder does not.
 
-"Code, and what is not saved with a package."
+"The types that are not looked into: code, and what is not saved with a package."
 const OPAQUE = Union{
     Module,
     Type,
@@ -17,7 +17,7 @@ const OPAQUE = Union{
     Symbol
 }
 
-"A number for all that can be reached from `root`. It is only good for comparing within one process."
+"Return a number for all that can be reached from `root`. It is only good for comparing within one process."
 function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
     number, pending = UInt(0), Any[root]
     while !isempty(pending)
@@ -43,7 +43,7 @@ function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
     return number
 end
 
-"Each global of `root` and of its submodules, as its module and its name."
+"Return each global of `root` and of its submodules, as its module and its name."
 globals_in(root::Module) = [
     (mod, name) for mod in modules_in(root) for
     name in defined_names(mod) if !(getglobal(mod, name) isa Module)
@@ -52,7 +52,7 @@ globals_in(root::Module) = [
 global_name(mod::Module, name::Symbol) = join((fullname(mod)..., name), '.')
 
 """
-The values that the package's methods hold in their code, as a method that is defined in a `let` holds its
+Return the values that the package's methods hold in their code, as a method that is defined in a `let` holds its
 variables.
 """
 function captured_values(root::Module)
@@ -68,7 +68,10 @@ function captured_values(root::Module)
     return found
 end
 
-"By a name for each holder. The module `own` is left out, if there is one."
+"""
+Return a number for the contents of each global and each captured variable, by its name. The module `own` is left
+out, if there is one.
+"""
 function state_of(root::Module, own::Union{Nothing,Module}, captured::Vector{Pair{String,Any}})
     state = Dict{String,UInt}(
         global_name(mod, name) => contents(getglobal(mod, name)) for
@@ -80,7 +83,7 @@ function state_of(root::Module, own::Union{Nothing,Module}, captured::Vector{Pai
     return state
 end
 
-"The globals of a workload's own module that still hold data."
+"Return the globals of a workload's own module that still hold data."
 function values_kept(own::Module)
     is_code(value) = value === nothing || value isa Union{Type,Enum} || Base.issingletontype(typeof(value))
     return String[

@@ -1,8 +1,8 @@
-# The methods that `fix` may edit, each with the concrete calls on which an edit to it is judged.
+# List the methods that `fix` may edit, each with the concrete calls on which an edit to it is judged.
 
 const CALLS_PER_SUBJECT = 5
 
-"`type` with `filling` wherever it is abstract, as `Vector{Float64}` for `Vector{Any}`."
+"Return `type` with `filling` wherever it is abstract, such as `Vector{Float64}` for `Vector{Any}`."
 function filled!(examples::Examples, @nospecialize(type), @nospecialize(filling))
     type isa Type || return type
     if is_abstract(type)
@@ -21,7 +21,7 @@ function filled!(examples::Examples, @nospecialize(type), @nospecialize(filling)
     end
 end
 
-"Users call a method with other types than it was precompiled for, so its specializations are varied."
+"Return variants of a method's specializations, since users call it with other types than it was precompiled for."
 function varied_calls!(examples::Examples, method::Method)
     seeds =
         Any[instance.specTypes for instance in specializations_of(method) if instance.specTypes isa DataType]
@@ -43,8 +43,9 @@ function varied_calls!(examples::Examples, method::Method)
 end
 
 """
-A row for each method in `files`. Those in `callers` have poorly inferred calls, and those with a name in
-`functions` may be deleted or narrowed.
+Write a row for each method in `files`.
+
+Those in `callers` have poorly inferred calls, and those with a name in `functions` may be deleted or narrowed.
 """
 function subjects_json(
     root::Module,

@@ -1,6 +1,6 @@
-# Running two methods on some values. That is done only where Julia has proved them free of side effects.
+# Run two methods on some values. That is done only where Julia has proved them free of side effects.
 
-"Values of a type that holds no references: small ones and edge cases. Empty if none can be made."
+"Return small values and edge cases of a type that holds no references. The list is empty if none can be made."
 function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
     Base.isType(type) && return Any[type_parameter(type)]
     (type isa DataType && isbitstype(type) && depth < 4 && !subtype(type, Ptr)) || return Any[]
@@ -32,7 +32,7 @@ function sample_values(@nospecialize(type), depth::Int = 0)::Vector{Any}
     return made
 end
 
-"Values of a type of number that holds references, made by its own `convert`."
+"Return values of a type of number that holds references, made by its own `convert`."
 function converted_values(judge::Judge, @nospecialize(type))::Vector{Any}
     call = Core.apply_type(Tuple, typeof(convert), Core.apply_type(Type, type), Float64)
     method = subtype(type, Number) ? invoked_method(call, judge.world) : nothing
@@ -42,7 +42,7 @@ function converted_values(judge::Judge, @nospecialize(type))::Vector{Any}
     return Any[result.second for result in made if result.first]
 end
 
-"What `method` returns for the function and arguments in `values`, or the type of what it throws."
+"Return what `method` gives for the function and the arguments in `values`, or the type of what it throws."
 function outcome(method::Method, values::Vector{Any})
     items = parameters(method.sig)
     types =
@@ -55,7 +55,10 @@ function outcome(method::Method, values::Vector{Any})
     end
 end
 
-"A method can return a constant that was read from a preference, or from a script's input."
+"""
+Return whether a value may be shown. A method can return a constant that was read from a preference, or from a
+script's input.
+"""
 function may_show(filter::DataFilter, @nospecialize(value))
     value isa String && return is_in_sources(filter, value)
     value isa Tuple && return all(i -> may_show(filter, getfield(value, i)), 1:nfields(value))
@@ -77,8 +80,8 @@ end
 outcome_text(result::Pair{Bool,Any}) = (result.first ? "return " : "throw ") * value_text(result.second)
 
 """
-How many sets of values two methods agree on for a concrete call, or the sentence for the first on which they
-do not.
+Return on how many sets of values two methods agree for a concrete call, or a sentence about the first on which
+they do not.
 """
 function compare_values(judge::Judge, method::Method, other::Method, @nospecialize(call))::Union{Int,String}
     items = parameters(call)::Core.SimpleVector

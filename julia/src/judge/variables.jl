@@ -1,17 +1,16 @@
-# What lowered code does with its variables. Julia has expanded every macro by then, and made every jump
+# Find what lowered code does with its variables. Julia has expanded every macro by then, and made every jump
 # plain.
 
-"""
-The variables of one name in a method and its closures. It is `shared` if it is boxed and may be assigned once
-a closure holds it; `undefined` if it may be read before it is assigned; `reassigned` if a `let` copy of it is
-assigned again.
-"""
+"The variables of one name in a method and its closures."
 mutable struct Variable
     slots::Int
     boxes::Int
     captures::Int
+    # Whether it is boxed, and may be assigned once a closure holds it.
     shared::Bool
+    # Whether it may be read before it is assigned.
     undefined::Bool
+    # Whether a `let` copy of it is assigned again.
     reassigned::Bool
 end
 
@@ -19,8 +18,8 @@ variable!(found::Dict{Symbol,Variable}, name::Symbol) =
     get!(() -> Variable(0, 0, 0, false, false, false), found, name)
 
 """
-The lowered code of a method, of its closures, and of its body if it has keywords; each with its number of
-arguments.
+Return the lowered code of a method, of its closures, and of its body if it has keywords. Each comes with its
+number of arguments.
 """
 function bodies(method::Method)
     methods, found = Method[method], Pair{Core.CodeInfo,Int}[]
@@ -41,7 +40,7 @@ function bodies(method::Method)
     return found
 end
 
-"For each statement, those that can run next. Anything inside a `try` can go to its `catch`."
+"Return, for each statement, those that can run next. Anything inside a `try` can go to its `catch`."
 function successors(code::Vector{Any})
     next = Vector{Int}[Int[] for _ in code]
     for i in 1:length(code)
@@ -54,7 +53,7 @@ function successors(code::Vector{Any})
     return next
 end
 
-"The statements that can run from one of `start` on, without passing one that `stops`."
+"Return the statements that can run from one of `start` on, without passing one that `stops`."
 function reachable(stops::F, next::Vector{Vector{Int}}, start::Vector{Int}) where {F}
     seen, pending = BitSet(), copy(start)
     while !isempty(pending)
@@ -117,7 +116,7 @@ function note_variables!(found::Dict{Symbol,Variable}, source::Core.CodeInfo, ar
     return found
 end
 
-"The variables of a method, and the globals of its module that it names and that are not constant."
+"Write the variables of a method, and the globals of its module that it names and that are not constant."
 function variables_json(method::Method)
     found, globals = Dict{Symbol,Variable}(), Set{String}()
     for (source, arguments) in bodies(method)

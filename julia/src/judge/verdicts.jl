@@ -1,11 +1,12 @@
-# Which causes are judged, in what order, and the capture's rows for them.
+# Choose which causes are judged and in what order, and write the capture's rows for them.
 
-"So many places of other packages are judged too, for the report to name a dependency's edit."
+"This many places in other packages are judged too, so that the report can name a dependency's edit."
 const OTHERS_JUDGED = 6
 
 """
-The causes by line and function. Those of the packages under study come first, and of those the ones that could
-save most.
+Return the causes in lists, by line and function.
+
+Those of the studied packages come first, and of those the ones that could save most.
 """
 function places_to_judge(draft::Draft, weights::IdDict{Method,Float64})
     places = Dict{Tuple{Symbol,Int32,Symbol},Vector{Method}}()
@@ -55,7 +56,7 @@ function judge_catch_all!(done::IdDict{Method,Judgement}, judge::Judge, draft::D
     return done[method] = together
 end
 
-"The row for the `causes` of one line, or `nothing` if no one edit would take them all."
+"Write the row for the `causes` of one line. Return `nothing` if no one edit would delete them all."
 function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draft, graph::Graph, causes::Vector{Method},
     weights::IdDict{Method,Float64})
     method, tables = causes[1], draft.tables
@@ -80,7 +81,9 @@ function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draf
         length(causes) == 1 ? narrowed_method_json!(judge, draft, graph, method) : "null"])
 end
 
-"Add the capture's `verdicts`, as far as `deadline` allows, and a method of each line that is left `unjudged`."
+"""
+Add the capture's `verdicts`, as far as the `deadline` allows, and a method of each line that is left `unjudged`.
+"""
 function judge_causes!(draft::Draft, graph::Graph, callers::Callers, deadline::Float64)
     needs("judge")
     world, rows, done = Base.get_world_counter(), String[], IdDict{Method,Judgement}()

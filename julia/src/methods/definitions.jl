@@ -1,9 +1,9 @@
-# Where each cause is written, and what it is good for.
+# Describe where each cause is written, and what it is for.
 
-"Of the methods that one line generates for a function, so many are examined."
+"This many of the methods that one line generates for a function are examined."
 const EXAMINED = 24
 
-"Longer lists of causes get less study."
+"A list of causes that is longer than this is examined less closely."
 const LONGEST_LIST = 64
 
 function definitions_json!(draft::Draft, graph::Graph)
@@ -38,8 +38,10 @@ name_source(draft::Draft, method::Method) =
     @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
 
 """
-The methods of the same function that go if `method` does. They have their name from the same list or loop.
-Where that does not show, they come from the same line, or from the neighbouring ones if it interpolates.
+Return the methods of the same function that go if `method` does.
+
+They have their name from the same list or loop. Where that does not show, they come from the same line, or from
+the neighbouring ones if that line interpolates.
 """
 function fellows(draft::Draft, method::Method)
     beside = Method[
@@ -61,7 +63,7 @@ function standing_json!(draft::Draft, method::Method)
     ])
 end
 
-"The causes that meet an edge only at `()` or `Union{}`."
+"Write the causes that match an edge only for `()` or `Union{}`."
 function overlaps_json!(tables::Tables, graph::Graph)
     rows, asked = String[], IdDict{Any,Any}()
     for piece in graph.pieces,

@@ -1,7 +1,7 @@
-# What a cause is good for: whether its package could do without it.
+# Find what a cause is for, and so whether its package could do without it.
 
 """
-Functions for which a type's own method is the point: those of the manual's interfaces, and of identity, order
+The functions for which a type's own method is the point: those of the manual's interfaces, and of identity, order
 and arithmetic.
 """
 const INTERFACE = Symbol[
@@ -12,8 +12,10 @@ const INTERFACE = Symbol[
     :promote_rule, :show, :showerror, :read, :write, :unsafe_read, :unsafe_write, :eof, :close, :isopen]
 
 """
-A signature may leave a struct's parameter wider than the struct declares it, as `Broadcasted{S} where S` does. Julia then
-finds it no subtype of the struct, though all its calls are. This gives it the declared bounds.
+Return a signature with the bounds that its structs declare for their parameters.
+
+A signature may leave a parameter wider than that, as `Broadcasted{S} where S` does. Julia then finds it no
+subtype of the struct, though all its calls are.
 """
 function within_bounds(@nospecialize(signature))
     items, declared = parameters(signature), Any[]
@@ -26,7 +28,10 @@ function within_bounds(@nospecialize(signature))
     return narrowed === Union{} ? signature : narrowed
 end
 
-"The most specific method that would take all of `method`'s calls without it and the others that are `gone`."
+"""
+Return the most specific method that would take all the calls of `method`, without it and the others that are
+`gone`.
+"""
 function fallback(index::MethodIndex, method::Method, gone::Vector{Method})
     best, families, taken = nothing, families!(index, method.sig), within_bounds(method.sig)
     for key in Any[family(method.sig), nothing], other in get(families, key, Method[])::Vector{Method}
@@ -43,7 +48,7 @@ lowered(method::Method) =
     (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
 
 """
-Whether a method calls `new`, as only one inside a `struct` can. Lowering does so too, for closures, whose
+Return whether a method calls `new`, as only one inside a `struct` can. Lowering does so too for closures, whose
 names have a #.
 """
 function is_inner_constructor(method::Method)
@@ -62,7 +67,11 @@ end
 resolved(@nospecialize(x)) =
     x isa GlobalRef && isconst(x.mod, x.name) && isdefined(x.mod, x.name) ? getglobal(x.mod, x.name) : x
 
-"Annotations such as `@inline` leave empty statements at the start, which move the numbers of the rest."
+"""
+Return whether two methods have the same lowered code.
+
+Annotations such as `@inline` leave empty statements at the start, which move the numbers of the rest.
+"""
 function same_code(a::Vector{Any}, b::Vector{Any})
     start(code::Vector{Any}) = something(
         findfirst(
@@ -74,7 +83,10 @@ function same_code(a::Vector{Any}, b::Vector{Any})
     return same_part(a[start(a):end], b[start(b):end], start(b) - start(a))
 end
 
-"Type parameters mean different things in two methods, so code that uses one is never the same."
+"""
+Return whether two parts of lowered code are the same. A type parameter means different things in two methods, so
+it never is.
+"""
 function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
     a isa Expr && b isa Expr &&
         return a.head === b.head !== :static_parameter && same_part(a.args, b.args, shift)
@@ -88,7 +100,10 @@ function same_part(@nospecialize(a), @nospecialize(b), shift::Int)::Bool
     return a === b
 end
 
-"Two constants that are equal here may differ on another machine, or under another preference."
+"""
+Return whether two names are the same binding. Two constants that are merely equal here may differ on another
+machine, or under another preference.
+"""
 function is_same_binding(a::GlobalRef, b::GlobalRef)
     a.name === b.name || return false
     value = resolved(a)
@@ -103,7 +118,7 @@ function same_parts(a::Vector{Any}, b::Vector{Any}, shift::Int)::Bool
     return true
 end
 
-"The functions that lowered code names."
+"Return the functions that lowered code names."
 function functions_in(code::Vector{Any})
     found = Any[]
     for i in 1:length(code)
@@ -114,7 +129,7 @@ function functions_in(code::Vector{Any})
     return found
 end
 
-"The places of the arguments that involve a type of the package's own, the function being 1."
+"Return the positions of the arguments that involve a type of the package's own, where the function is 1."
 function own_arguments(packages::Packages, package::Int, @nospecialize(signature))
     items, found = parameters(signature), Int[]
     for i in 1:length(items)
@@ -124,7 +139,7 @@ function own_arguments(packages::Packages, package::Int, @nospecialize(signature
     return found
 end
 
-"Whether `code` calls `callee` with so many arguments, or passes it on."
+"Return whether `code` calls `callee` with `count` arguments, or passes it on."
 function is_called_with(code::Vector{Any}, @nospecialize(callee), count::Int)
     counts = Int[]
     for i in 1:length(code)
@@ -139,8 +154,8 @@ function is_called_with(code::Vector{Any}, @nospecialize(callee), count::Int)
 end
 
 """
-The name of a function that the fallback's short `code` is written with, and that the package defines for the
-same type.
+Return the name of a function that the fallback's short `code` is written with, and that the package defines for
+the same type.
 """
 function derived_from(index::MethodIndex, packages::Packages, method::Method, code::Vector{Any})
     package, items = package_of(packages, method.module), parameters(method.sig)
@@ -148,7 +163,7 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
     is_itself(functions) = any(i -> Core.Typeof(functions[i]) === items[1], 1:length(functions))
     (length(code) > 12 || is_itself(used)) && return nothing
     for i in 1:length(used)
-        # Syntax calls these, in any code.
+        # Syntax calls these functions in any code, so they say nothing.
         (used[i] === iterate || used[i] === convert || used[i] === getproperty) && continue
         signature = Core.apply_type(Tuple, Core.Typeof(used[i]), Vararg{Any})
         for other in get(families!(index, signature), family(signature), Method[])::Vector{Method}
@@ -164,10 +179,7 @@ function derived_from(index::MethodIndex, packages::Packages, method::Method, co
     return nothing
 end
 
-"""
-The first argument, from 1, for which a method that is about a type of the package's own takes anything at
-all; or 0.
-"""
+"Return the first argument, from 1, for which a method takes anything at all. Return 0 if there is none."
 function open_place(method::Method)
     items = parameters(method.sig)
     for i in 2:length(items)
@@ -182,18 +194,21 @@ function open_place(method::Method)
 end
 
 """
-Functions whose arguments all take part in dispatch, so that an open one meets calls that have nothing to do
+The functions whose arguments all take part in dispatch, so that an open one matches calls that have nothing to do
 with the type.
 """
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
-"Whether the `code` of a `convert` calls the type that it converts to, which is a parameter of the method."
+"Return whether the `code` of a `convert` calls the type that it converts to, which is a parameter of the method."
 function calls_its_type(code::Vector{Any})
     is_parameter(@nospecialize(x)) = x isa Core.SSAValue ? is_parameter(code[x.id]) : x isa Expr && x.head === :static_parameter
     return any(i -> code[i] isa Expr && (code[i]::Expr).head === :call && is_parameter((code[i]::Expr).args[1]), 1:length(code))
 end
 
-"A word that docs/formats.md explains, a detail, and the fallback."
+"""
+Return what a method is for, as the capture's `standing` has it: a word that docs/formats.md explains, a detail,
+and the fallback.
+"""
 function standing(
     index::MethodIndex,
     packages::Packages,
@@ -221,7 +236,10 @@ function standing(
     return (other === nothing || throws || is_interface ? "needed" : "optional", "", other)
 end
 
-"\"()\" or \"Union{}\" if `method` meets a call only there, with none of the types that it was written for."
+"""
+Return "()" or "Union{}" if `method` matches a call only for that, and for none of the types that it was written
+for.
+"""
 function meets_only_at(packages::Packages, method::Method, @nospecialize(signature))
     package, overlap = package_of(packages, method.module), intersection(signature, method.sig)
     (isempty(parameters(overlap)) || isempty(own_arguments(packages, package, method.sig))) && return nothing

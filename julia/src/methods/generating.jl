@@ -1,7 +1,7 @@
-# Where a generated method's name comes from. The edit that removes the method is there, and takes all others
+# Find where a generated method's name comes from. The edit that removes the method is there, and takes all others
 # of that name.
 
-"The expressions that hold `inner`, from the outermost down to itself."
+"Return the expressions that hold `inner`, from the outermost down to itself."
 function path_to(tree::Syntax, inner::Syntax)
     path = Syntax[tree]
     while path[end] !== inner
@@ -27,7 +27,8 @@ uses_of(node::Syntax, name::String, text::String) =
     filter(use -> text_of(use, text) == name, nodes_of_kind!(Syntax[], node, "Identifier"))
 
 """
-The item for `name` if `node` is a list of names, or a constant of this file that is one and has no other use.
+Return the item for `name` if `node` is a list of names. A constant of this file counts too, if it is such a list
+and has no other use.
 """
 function item_in(parsed::Parsed, file::Symbol, node::Syntax, name::String)::Union{Nothing,Syntax}
     text = source_text!(parsed.sources, file)
@@ -52,8 +53,10 @@ function item_in(parsed::Parsed, file::Symbol, node::Syntax, name::String)::Unio
 end
 
 """
-Add each place from which the code at `node` gets `name`: an item of a list, or else the head of a loop over
-one of the `variables`. If the code is in a function, that is followed to its calls.
+Add to `found` each place from which the code at `node` gets `name`.
+
+That is an item of a list, or else the head of a loop over one of the `variables`. If the code is in a function,
+that is followed to its calls.
 """
 function feeding!(
     found::Vector{Syntax},
@@ -94,7 +97,10 @@ function feeding!(
     return found
 end
 
-"The one place in its file that gives `method` its name, if the definition interpolates that; or `nothing`."
+"""
+Return the one place in its file that gives `method` its name, if the definition interpolates that. Otherwise
+return `nothing`.
+"""
 function name_source!(parsed::Parsed, method::Method)
     get!(parsed.name_sources, (method.file, method.line, method.name)) do
         definition, text = definition_of!(parsed, method), source_text!(parsed.sources, method.file)
@@ -108,7 +114,7 @@ function name_source!(parsed::Parsed, method::Method)
     end
 end
 
-"Its line, that line's text, and its range."
+"Write the place that gives a method its name: its line, that line's text, and its range."
 function name_source_json!(parsed::Parsed, method::Method)
     place = name_source!(parsed, method)
     push!(parsed.edited, (method.file, place === nothing ? Int(method.line) : place.line))

@@ -1,5 +1,5 @@
-# Type piracy as Aqua.jl defines it: a package owns neither the function nor any argument type.
-# An extension counts as its parent package, and a package owns the types that it implements for another.
+# Find type piracy as Aqua.jl defines it: a package owns neither the function nor any argument type. An extension
+# counts as its parent package, and a package owns the types that it implements for another.
 
 "What counts as owned: all of a package's types and functions, or one of them."
 struct Claim
@@ -14,11 +14,16 @@ function covers(claim::Claim, name::Core.TypeName)
     return owner === name || owner === declarer || owner isa Int && implements!(claim.packages, owner, declarer)
 end
 
-"A package that implements another's types has more than this many times as many methods for them."
+"""
+A package implements another's types if it has more than this many times as many methods for them as that other
+package.
+"""
 const MORE_METHODS = 4
 
 """
-Whether `declarer` only declares types that `package` implements, so that others can name them without loading it.
+Return whether `declarer` only declares types that `package` implements, so that others can name them without
+loading it.
+
 That is so if `package` exports one of those types, and has nearly all of their methods of Base's functions.
 """
 function implements!(packages::Packages, package::Int, declarer::Int)::Bool
@@ -45,7 +50,7 @@ function exports_a_type_of(packages::Packages, package::Int, declarer::Int)
     return false
 end
 
-"Whether every value that `x` stands for involves something that is claimed."
+"Return whether every value that `x` stands for involves something that is claimed."
 function owns(claim::Claim, @nospecialize(x))::Bool
     x isa Symbol && return true  # `Val{:Name}` is taken to be its user's own
     x isa TypeVar && return owns(claim, x.ub)
@@ -68,7 +73,7 @@ function is_entitled(claim::Claim, method::Method)
     first = items[1] === typeof(Core.kwcall) && length(items) >= 3 ? 3 : 1
     callee = items[first]
     Base.isType(callee) && (callee = type_parameter(callee))
-    # Constructing a union is the package's own business if one member is.
+    # A package may add a constructor for a union if it owns one of the members.
     for member in Base.uniontypes(callee)
         owns(claim, member) && return true
     end
@@ -79,8 +84,9 @@ function is_entitled(claim::Claim, method::Method)
 end
 
 """
-If `method` is piracy, the packages, and their types and functions as `Package.Name`, any one of which
-would entitle it if it were the package's own. Otherwise `nothing`.
+Return `nothing` unless `method` is piracy. If it is, return the packages, types and functions in its signature.
+
+Owning any one of them would entitle the package to the method. Types and functions are written as `Package.Name`.
 """
 function rightful_owners(packages::Packages, method::Method)
     package, met = package_of(packages, method.module), Core.TypeName[]

@@ -1,4 +1,4 @@
-# A package's row in the capture, with the checksums by which a diff tells whose source changed.
+# Write a package's row in the capture, with the checksums by which a diff tells whose source changed.
 
 "Run one of Base's functions as it was before the recording, when its compiled code was still valid."
 as_before(recording::Recording, action, arguments...) =
@@ -13,8 +13,8 @@ source_files(package::Package) =
     vcat(julia_files_in(package.folder * "src"), julia_files_in(package.folder * "ext")) : String[]
 
 """
-By package, the files that it and its extensions gave to `include` or `include_dependency`, as their caches
-list them.
+Return, by package, the files that it and its extensions gave to `include` or `include_dependency`, as their
+caches list them.
 """
 function included_files(packages::Packages, recording::Recording)
     files = Vector{String}[String[] for _ in packages.list]
@@ -34,8 +34,10 @@ function included_files(packages::Packages, recording::Recording)
 end
 
 """
-`digest` tells a diff whether a package's source changed; `lines`, the checksums of its source
-lines, tell which lines are new, and are kept only for the packages under study.
+Write a package's row. Its `digest` tells a diff whether the source changed.
+
+Its `lines` are the checksums of the source lines, which tell which lines are new. They are kept only for the
+studied packages.
 """
 function package_row(
     package::Package,
@@ -68,7 +70,7 @@ function package_row(
 end
 
 """
-Whether a package exports nothing and has no function of its own, so that loading it can only be for its
+Return whether a package exports nothing and has no function of its own, so that it can only be loaded for its
 effect.
 """
 function offers_nothing(mod::Module)

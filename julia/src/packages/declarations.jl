@@ -1,4 +1,4 @@
-# Where a package declares a field or a global. Julia keeps no line for either.
+# Find where a package declares a field or a global. Julia keeps no line for either.
 
 "A field's declaration or a global's first assignment. `within` names the struct, or the global itself."
 struct Declaration
@@ -7,7 +7,10 @@ struct Declaration
     within::String
 end
 
-"The `name` or `name::T` in a statement that declares it, perhaps with `const`, a default or a docstring; or `nothing`."
+"""
+Return the `name` or `name::T` in a statement that declares it, perhaps with `const`, a default or a docstring.
+Otherwise return `nothing`.
+"""
 function declaring(node::Syntax, name::String, text::String)::Union{Nothing,Syntax}
     node.kind == "Identifier" && return text_of(node, text) == name ? node : nothing
     isempty(node.parts) && return nothing
@@ -17,8 +20,8 @@ function declaring(node::Syntax, name::String, text::String)::Union{Nothing,Synt
 end
 
 """
-Add the statements that may run at the top level of a module of this `name`. A file's own statements may, since any
-module can include it.
+Add the statements that may run at the top level of a module of this `name`. A file's own statements may, since
+any module can include the file.
 """
 function top_level!(found::Vector{Syntax}, node::Syntax, text::String, name::String, is_inside::Bool = true)
     is_named(part::Syntax) = part.kind == "Identifier" && text_of(part, text) == name
@@ -31,7 +34,9 @@ function top_level!(found::Vector{Syntax}, node::Syntax, text::String, name::Str
     return found
 end
 
-"The one declaration that `find` gives for a top-level statement of the package of `mod`, or `nothing`."
+"""
+Return the declaration that `find` gives for a top-level statement in the package of `mod`, if it gives just one.
+"""
 function only_declaration(find::F, parsed::Parsed, mod::Module, within::String) where {F}
     packages, found = parsed.sources.packages, Declaration[]
     package = packages.list[package_of(packages, mod)]

@@ -1,4 +1,4 @@
-# Which packages each loaded one needs, and how much it uses them.
+# Find which packages each loaded one needs, and how much it uses them.
 
 const USES_PER_DEPENDENCY = 20
 
@@ -8,7 +8,7 @@ function own_table(package::Package, name::String)
     return table isa Dict{String,Any} ? table : Dict{String,Any}()
 end
 
-"By name: a package's dependencies, or an extension's package and triggers."
+"Return the names of a package's dependencies, or of an extension's package and triggers."
 function needed_by(id::Base.PkgId, package::Package)
     if id.name != package.name
         triggers = get(own_table(package, "extensions"), id.name, String[])
@@ -18,7 +18,7 @@ function needed_by(id::Base.PkgId, package::Package)
     return sort!(String[name for name in keys(own_table(package, "deps")) if !haskey(weak, name)])
 end
 
-"The names in a package's source that are a dependency's, apart from the dependency's own name."
+"Return the names in a package's source that are a dependency's, apart from the dependency's own name."
 function names_used(uses::Uses, dependency::Module)
     is_module(name::Symbol) = any(mod -> isdefined(mod, name) && getglobal(mod, name) === dependency, uses.modules)
     plain = Symbol[name for (name, owners) in uses.owners if dependency in owners && !is_module(name)]
@@ -26,7 +26,7 @@ function names_used(uses::Uses, dependency::Module)
     return sort!(unique!(identity, String[String(name) for name in vcat(plain, qualified)]))
 end
 
-"A row for each dependency. capture/schema.py describes it, as `DependencyUse`."
+"Write a row for each dependency. capture/schema.py describes it, as `DependencyUse`."
 function uses_json(sources::Sources, mod::Module, uses::Uses)
     place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
     rows = String[]
@@ -44,7 +44,7 @@ function uses_json(sources::Sources, mod::Module, uses::Uses)
     return json_array(rows)
 end
 
-"Whether the package `name`, or one that it needs at any depth, is among the `wanted`."
+"Return whether the package `name`, or one that it needs at any depth, is among the `wanted`."
 function brings(needs::Dict{String,Vector{String}}, name::String, wanted::Set{String})
     reached = String[name]
     for each in reached, next in get(needs, each, String[])
@@ -53,7 +53,7 @@ function brings(needs::Dict{String,Vector{String}}, name::String, wanted::Set{St
     return any(each -> each in wanted, reached)
 end
 
-"The line of a package's `module` statement."
+"Write the line of a package's `module` statement."
 function module_line_json(sources::Sources, id::Base.PkgId, mod::Module)
     entry = Base.pkgorigins[id].path
     entry isa String || return "null"
@@ -63,7 +63,9 @@ function module_line_json(sources::Sources, id::Base.PkgId, mod::Module)
 end
 
 """
-The capture's `dependencies`. A package's source is read only if it is under study, and has a dependency that brings
+Write the capture's `dependencies`.
+
+A package's source is read only if it is one of the studied packages, and has a dependency that brings
 invalidations and that the user did not load.
 """
 function dependencies_json(draft::Draft, graph::Graph)

@@ -1,4 +1,4 @@
-# The syntax of the lines that the plan may edit, so that it can show an edit without the package's files.
+# Keep the syntax of the lines that the plan may edit, so that it can show an edit without the package's files.
 
 "An expression is kept only if it has no more lines than this."
 const EXCERPT_LINES = 8
@@ -10,7 +10,10 @@ syntax_json(node::Syntax)::String = json_array([
 
 line_count(node::Syntax, text::String) = count(==(UInt8('\n')), view(codeunits(text), node.bytes)) + 1
 
-"Add `node` if it has at most `most` lines. Otherwise add such parts of it as begin on its first line."
+"""
+Add `node` to `found` if it has at most `most` lines. Otherwise add those of its parts that begin on its first
+line.
+"""
 function short_parts!(found::Vector{Syntax}, node::Syntax, text::String, most::Int)
     line_count(node, text) <= most && return push!(found, node)
     foreach(part -> part.line == node.line && short_parts!(found, part, text, most), node.parts)
@@ -18,8 +21,9 @@ function short_parts!(found::Vector{Syntax}, node::Syntax, text::String, most::I
 end
 
 """
-The row for one line, or `nothing`. It has no more of the source than `source_line!` gives, unless that is a short
-definition of a method. capture/schema.py describes it, as `Excerpt`.
+Write the row for one line, or return `nothing`. capture/schema.py describes it, as `Excerpt`.
+
+It has no more of the source than `source_line!` gives, unless the line begins a short definition of a method.
 """
 function excerpt_json(parsed::Parsed, file::Symbol, line::Int)
     holder, path = locate(parsed.sources.packages, file)

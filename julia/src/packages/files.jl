@@ -1,6 +1,6 @@
-# Source files: whose they are, and what they hold.
+# Find whose a source file is, and read what it holds.
 
-"The package whose folder holds `file` (0 for none), and the path inside it."
+"Return the package whose folder holds `file`, or 0 for none, and the path inside that folder."
 function locate(packages::Packages, file::Symbol)
     get!(packages.paths, file) do
         path = slashes(String(file))
@@ -25,7 +25,10 @@ function locate(packages::Packages, file::Symbol)
     end
 end
 
-"The paths are written as `include` writes them, so they compare equal to a method's `file` on Windows too."
+"""
+List the Julia files under a folder. The paths are as `include` writes them, so they equal a method's `file` on
+Windows too.
+"""
 function julia_files_in(root::String)
     files, folders = String[], String[normpath(root)]
     while !isempty(folders)
@@ -41,7 +44,7 @@ end
 
 base_file(path::String) = julia_file("base/" * path)
 
-"`file` relative to `package`, or as `@Other/path` where another package's macro wrote the code."
+"Return `file` relative to `package`, or as `@Other/path` where another package's macro wrote the code."
 function relative_path(packages::Packages, package::Int, file::Symbol)
     holder, path = locate(packages, file)
     return holder == 0 || holder == package ? path : "@" * packages.list[holder].name * "/" * path
@@ -50,7 +53,10 @@ end
 "When the user's program began. It stays `Inf` for a REPL or a notebook, whose files are edited meanwhile."
 const PROGRAM_BEGAN = Ref(Inf)
 
-"Whether a file is the user's own code. One that the program wrote may have anything in it that the program read."
+"""
+Return whether a file is the user's own code. One that the program wrote may have anything in it that the program
+read.
+"""
 is_written_by_hand(path::String) = isfile(path) && mtime(path) < PROGRAM_BEGAN[]
 
 "The text of source files, each read once. A file that is not there is empty."
@@ -83,7 +89,7 @@ function source_line!(sources::Sources, file::Symbol, line::Int)
     return text
 end
 
-"A line of the package that holds `mod`, with its text."
+"Write a line of the package that holds `mod`, with its text."
 function line_json(sources::Sources, mod::Module, file::Symbol, line::Int)
     package = package_of(sources.packages, mod)
     name, path = sources.packages.list[package].name, relative_path(sources.packages, package, file)

@@ -1,13 +1,13 @@
-# A module's submodules and globals. jobs/watch_workload.jl includes this file alone.
+# List a module's submodules and globals. jobs/watch_workload.jl includes this file alone.
 
 is_within(inner::Module, mod::Module) =
     inner === mod || (parentmodule(inner) !== inner && is_within(parentmodule(inner), mod))
 
-"The names of `mod` that have a value which may be read."
+"Return the names of `mod` that have a value which may be read."
 defined_names(mod::Module) =
     Symbol[name for name in names(mod; all = true) if isdefined(mod, name) && !Base.isdeprecated(mod, name)]
 
-"`root`, and then its submodules at any depth."
+"Return `root`, and then its submodules at any depth."
 function modules_in(root::Module)
     found = Module[root]
     for mod in found, name in defined_names(mod)

@@ -1,4 +1,4 @@
-# The loaded packages: which one a module or a piece of compiled code belongs to.
+# List the loaded packages, and find which one a module or some compiled code belongs to.
 
 struct Package
     name::String
@@ -85,7 +85,7 @@ end
 
 uuid_text(id::Base.PkgId) = id.uuid === nothing ? nothing : string(id.uuid::Base.UUID)
 
-"A path in Julia's own sources."
+"Return the full path of a file in Julia's own sources."
 julia_file(path::String) = normpath(joinpath(Sys.BINDIR, Base.DATAROOTDIR, "julia", path))
 
 function describe_package(id::Base.PkgId)
@@ -100,7 +100,7 @@ function describe_package(id::Base.PkgId)
     return Package(id.name, "package", project_field(folder, "version"), uuid_text(id), slashes(folder) * "/")
 end
 
-"A top-level string of the project file in `folder`, or `nothing`."
+"Return a top-level string of the project file in `folder`, or `nothing`."
 function project_field(folder::String, key::String)
     file = Base.locate_project_file(folder)
     value = file isa String ? get(Base.parsed_toml(file), key, nothing) : nothing
@@ -109,7 +109,7 @@ end
 
 package_of(packages::Packages, mod::Module) = get(packages.by_module, Base.moduleroot(mod), MAIN)
 
-"The methods that a package and its extensions define."
+"Return the methods that a package and its extensions define."
 function methods_of!(packages::Packages, package::Int)
     if isempty(packages.methods)
         lists = Vector{Method}[Method[] for _ in packages.list]
@@ -119,7 +119,10 @@ function methods_of!(packages::Packages, package::Int)
     return packages.methods[package]
 end
 
-"The package whose image holds `object`, or `nothing`: Julia's own image, or made at run time."
+"""
+Return the package whose image holds `object`. The result is `nothing` if that is Julia's own image, or if the
+object was made at run time.
+"""
 function image_owner(packages::Packages, @nospecialize(object))
     image = isempty(packages.images) ? nothing : image_of(packages.images, object)
     return image === nothing ? nothing : package_of(packages, image.root)

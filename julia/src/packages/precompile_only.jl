@@ -1,5 +1,5 @@
-# Functions that ran only while their package was being precompiled, as far as its source shows:
-# they are called for a docstring or a constant, or are its precompile workload, and nothing else names them.
+# Find the functions that ran only while their package was being precompiled, as far as its source shows. They are
+# called for a docstring or a constant, or are its precompile workload, and nothing else names them.
 
 struct Mentions
     building::Set{String}                    # called by a docstring or a constant
@@ -52,7 +52,7 @@ function reached_names(mentions::Mentions, start::Set{String})
     return found
 end
 
-"The files and lines of a package's functions that only built it."
+"Return the files and lines of a package's functions that ran only while it was precompiled."
 function building_places(parsed::Parsed, package::Package)
     mentions = Mentions(
         Set{String}(),
@@ -75,7 +75,10 @@ function building_places(parsed::Parsed, package::Package)
     ]
 end
 
-"The rows of the invalidated methods, in the packages under study, that only built their package."
+"""
+Write the rows of the invalidated methods in the studied packages that ran only while their package was
+precompiled.
+"""
 function building_json!(draft::Draft, graph::Graph)
     packages, rows, places =
         draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()

@@ -1,4 +1,4 @@
-# Exact source ranges, from Julia's own parser. Julia's compiled code keeps only lines.
+# Find exact source ranges with Julia's own parser. Julia's compiled code keeps only lines.
 
 "An expression: its bytes in the file, counted from 1, the line on which it starts, and its parts."
 struct Syntax
@@ -22,7 +22,7 @@ Parsed(sources::Sources, studied::Vector{String}, recording::Recording) =
         IdDict{Symbol,Union{Nothing,Syntax}}(), Dict{Tuple{Symbol,Int32,Symbol},Union{Nothing,Syntax}}(),
         Set{Tuple{Symbol,Int}}())
 
-"The syntax of a file that is under study, or `nothing`."
+"Return the syntax of a file, if it is in one of the studied packages or in none. Otherwise return `nothing`."
 function tree!(parsed::Parsed, file::Symbol)
     get!(parsed.trees, file) do
         packages = parsed.sources.packages
@@ -32,7 +32,7 @@ function tree!(parsed::Parsed, file::Symbol)
     end
 end
 
-"The outermost expressions that start on a line."
+"Return the outermost expressions that start on a line."
 function statements!(parsed::Parsed, file::Symbol, line::Int)
     tree, found = tree!(parsed, file), Syntax[]
     function visit(node::Syntax)
@@ -47,7 +47,7 @@ end
 
 text_of(node::Syntax, text::String) = String(codeunits(text)[node.bytes])
 
-"The last name in `Base.:(==)`, `Vector{Int}` or `f`."
+"Return the last name in `Base.:(==)`, `Vector{Int}` or `f`."
 function last_name(node::Syntax, text::String)
     isempty(node.parts) && return text_of(node, text)
     node.kind == "curly" && return last_name(node.parts[1], text)
@@ -55,7 +55,7 @@ function last_name(node::Syntax, text::String)
            last_name(node.parts[end], text) : ""
 end
 
-"The call in a method definition's left side, or `nothing` if `node` defines no method."
+"Return the call on the left side of a method's definition, or `nothing` if `node` defines no method."
 function defined_call(node::Syntax)
     (node.kind == "function" || node.kind == "=" || node.kind == "macro") && !isempty(node.parts) ||
         return nothing
@@ -66,7 +66,7 @@ function defined_call(node::Syntax)
     return left.kind == "call" ? left : nothing
 end
 
-"The functions that some syntax stands for."
+"The functions that some kinds of syntax stand for."
 const IMPLIED =
     Dict("ref" => ["getindex", "setindex!"], "." => ["getproperty", "setproperty!"], "string" => ["string"],
         "vect" => ["vect"], "dotcall" => ["materialize", "broadcasted"])
@@ -88,7 +88,10 @@ function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String,
            push!(found, node.bytes) : found
 end
 
-"A range as offsets from 0, the end left out. If it is not `exact`, it is the statements that hold the thing."
+"""
+Write a range as offsets from 0, with the end left out. If it is not `exact`, it is that of the statements around
+the expression.
+"""
 range_json(bytes::UnitRange{Int}, exact::Bool) =
     json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])
 
@@ -96,8 +99,8 @@ all_json(statements::Vector{Syntax}) =
     isempty(statements) ? "null" : range_json(first(statements[1].bytes):last(statements[end].bytes), false)
 
 """
-The range of the `nth` of the `count` calls of `name` that compiled code has on a line, and the line on which
-that call starts.
+Return the range of the `nth` of the `count` calls of `name` that compiled code has on a line, and the line on
+which that call starts.
 """
 function call_range_json!(parsed::Parsed, file::Symbol, line::Int, name::String, nth::Int, count::Int)
     statements, found = statements!(parsed, file, line), UnitRange{Int}[]
@@ -117,7 +120,7 @@ function definitions!(found::Vector{Syntax}, node::Syntax, line::Int)
     return found
 end
 
-"The expression that defines `method`, which a loop or a macro may have run many times; or `nothing`."
+"Return the expression that defines `method`, or `nothing`. A loop or a macro may have run it many times."
 function definition_of!(parsed::Parsed, method::Method)
     found = Syntax[]
     foreach(
@@ -130,7 +133,7 @@ function definition_of!(parsed::Parsed, method::Method)
         call = defined_call(node)::Syntax
         push!(names, last_name(call.parts[call.operator], text))
     end
-    # One whose name is interpolated has none here.
+    # A definition whose name is interpolated has an empty name here.
     named = findall(==(String(method.name) in names ? String(method.name) : ""), names)
     return length(named) == 1 ? found[named[1]] : nothing
 end

@@ -1,8 +1,8 @@
-# What an audit needs beside its capture.
+# Write what an audit needs beside its capture.
 
 """
-Write what became of the census's shapes, the packages that were loaded `before`, and what mine have
-precompiled.
+Write what became of the census's shapes, which packages were loaded `before` it, and how much the audited ones
+have precompiled.
 """
 function write_audit(folder::String, before::Vector{String})
     counts = Pair{String,String}[

@@ -1,6 +1,9 @@
-# An error in two forms: its message for the terminal, and its type for all that is saved.
+# Describe an error in two forms: its message for the terminal, and its type for all that is saved.
 
-"Julia's own words for an exception, without the wrappers' stack traces. They can hold anything that the code read."
+"""
+Return Julia's own words for an exception, without the stack traces of its wrappers. They can hold anything that
+the code read.
+"""
 function error_message(@nospecialize(problem))
     problem isa String && return problem
     problem isa Some{String} && return problem.value
@@ -14,7 +17,10 @@ function error_message(@nospecialize(problem))
     end
 end
 
-"The type of an exception, and where it was thrown. A `Some` holds a reason of our own, which stays as it is."
+"""
+Return the type of an exception, and where it was thrown. A `Some` holds a reason of our own, which stays as it
+is.
+"""
 function error_type(@nospecialize(problem))
     problem isa Some{String} && return problem.value
     place = ""

@@ -1,8 +1,9 @@
-# Running the user's code. The scripts include this file alone: keep it as plain as hook.jl.
+# Run the user's code. The jobs include this file alone: keep it as plain as hook.jl.
 
 include("../../templates/main.jl")
 
-# `include` resolves against the folder of `file`, or the working one if the code came from no file.
+# Evaluate code in Main. Its `include`s start from the folder of `file`, or from the working folder if the code
+# came from no file.
 function evaluate(code::String, label::String, file)
     storage = task_local_storage()
     outer = get(storage, :SOURCE_PATH, nothing)
@@ -14,7 +15,7 @@ function evaluate(code::String, label::String, file)
     end
 end
 
-# A workload that is a file runs as `julia FILE` would run it: behind the usual guard, and with its `@main`.
+# Run a workload. One that is a file runs as `julia FILE` would run it, with its `PROGRAM_FILE` and its `@main`.
 function run_as_program(code::String, file)
     file === nothing && return evaluate(code, "workload", file)
     outer = Base.PROGRAM_FILE

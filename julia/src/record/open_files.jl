@@ -1,5 +1,5 @@
-# Julia flushes a file that is left open only as it exits, and that comes after our stages. One of those may be cut
-# short, or crash.
+# Flush the user's open files before our stages begin. Julia flushes a file that is left open only as it exits,
+# and a stage may be cut short or crash before that.
 
 const HOLDS_NO_FILE =
     Union{Type,TypeVar,String,Symbol,Method,MethodInstance,CodeInstance,Core.CodeInfo,Core.TypeName,Core.MethodTable}

@@ -1,8 +1,8 @@
-# What jobs/prepare.jl asks before a recording: which packages are wanted, and are they ready?
+# Answer what jobs/prepare.jl asks before a recording: which packages are wanted, and whether they are ready.
 
 """
-The packages that `code` names in `using` and `import`, in order. For the code of a `file`, those of what it
-plainly includes too.
+Return the packages that `code` names in `using` and `import`, in order. For the code of a `file`, the files that
+it plainly includes count too.
 """
 function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
     names = String[]
@@ -31,13 +31,19 @@ function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::
     return unique!(names)
 end
 
-"Julia finds a standard library by itself, but its extensions only through a manifest."
+"""
+Return whether a package is a standard library with no extensions. Julia finds such a library by itself, but
+extensions only through a manifest.
+"""
 function needs_no_manifest(name::String)
     project = joinpath(Sys.STDLIB, name, "Project.toml")
     return isfile(project) && !haskey(Base.parsed_toml(project), "extensions")
 end
 
-"Whether a project can be used as it is. Only for a clone is the manifest looked into."
+"""
+Return whether a project is "ready", has "no manifest", or is "stale". Only for a clone is the manifest looked
+into.
+"""
 function project_state(project::String, deps::Dict{String,Any}, is_clone::Bool)
     manifest = Base.project_file_manifest_path(project)
     manifest === nothing && return all(needs_no_manifest, keys(deps)) ? "ready" : "no manifest"
@@ -60,8 +66,8 @@ function direct_dependencies()
 end
 
 """
-Add to the request's packages those that it only implies: a script's, all of the project's, or those of a
-workload that comes alone.
+Add the packages that a request only implies: a script's, all of the project's, or those of a workload that comes
+alone.
 """
 function imply_packages(folder::String)
     setting(name::String) = isfile(joinpath(folder, name)) ? read(joinpath(folder, name), String) : nothing

@@ -1,4 +1,4 @@
-# A finished recording, from our own macro or from SnoopCompileCore's.
+# The type of a finished recording, which comes from our own macro or from SnoopCompileCore's.
 
 struct Recording
     logmeths::Vector{Any}
@@ -14,7 +14,7 @@ struct Recording
     inferred::Vector{Any}                  # the code that Julia inferred meanwhile
 end
 
-"Adopt what `stop`, or SnoopCompileCore's `@snoopr` or `@snoop_invalidations`, returned."
+"Make a `Recording` of what `stop` returned, or SnoopCompileCore's `@snoopr` or `@snoop_invalidations`."
 function Recording(@nospecialize(raw))
     raw isa Recording && return raw
     if raw isa NamedTuple && isdefined(raw, :ending)
@@ -39,7 +39,7 @@ function Recording(@nospecialize(raw))
     )
 end
 
-"Why the log is not whole, and what to do about it."
+"Say why the log is not whole, and what to do about it."
 function lapse_text(recording::Recording)
     packages = String[name::String for name in recording.lapses if name !== ""]
     what = "switched Julia's invalidation log off, as `@recompile_invalidations` and SnoopCompile's macros do. "
@@ -48,11 +48,11 @@ function lapse_text(recording::Recording)
            "Leave that macro out, or record the rest with `--preload " * join(packages, ",") * "`."
 end
 
-"A world, counted from the start of the recording."
+"Return a world as a count from the start of the recording."
 moment(recording::Recording, world::UInt) =
     Int(clamp(world, recording.first_world, recording.last_world) - recording.first_world)
 
-"The moment at which a method was deleted or overwritten, or `nothing`."
+"Return the `moment` at which a method was deleted or overwritten, or `nothing`."
 function removal(recording::Recording, method::Method)
     was_removed(method, recording.last_world) && method.primary_world <= recording.last_world ||
         return nothing

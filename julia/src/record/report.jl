@@ -1,4 +1,4 @@
-# Showing a recording in the REPL, through the Python command.
+# Show a recording in the REPL, through the Python command.
 
 """
     report(recording, options...; sites, workload)
@@ -12,7 +12,7 @@ function report(@nospecialize(recording), options::AbstractString...; keywords..
         "the snoopcollapse command is not installed. In a clone of snoopcollapse, run `pipx install .` or " *
         "`uv tool install .`; or keep the recording with SnoopCollapse.save, and report on it elsewhere."
     )
-    # Given on its input, the command keeps the capture, so what the report suggests next can be run.
+    # The command keeps a capture that it gets on its input, so the commands that the report suggests can be run.
     mktempdir() do folder
         capture = save(joinpath(folder, "capture"), recording; keywords...)
         run(pipeline(ignorestatus(`$command report - $options`); stdin = capture, stdout, stderr))

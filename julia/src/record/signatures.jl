@@ -1,9 +1,10 @@
-# The signatures that a script compiled, for a package to precompile.
+# Collect the signatures that a script compiled, for a package to precompile.
 
 """
-The seconds of each frame that a package must name to get it compiled, with those of the frames below it. That
-is one at which Julia entered the compiler, one that a top-level loop calls, or the outermost that is not the
-user's own.
+Return each frame that a package must name to get it compiled, with its seconds and those of the frames below it.
+
+That is a frame at which Julia entered the compiler, one that a top-level loop calls, or the outermost that is not
+the user's own.
 """
 function signature_seconds(frames::Vector{Compiling}, outermost::Vector{Int})
     heads, seconds = zeros(Int, length(frames)), zeros(length(frames))
@@ -15,7 +16,7 @@ function signature_seconds(frames::Vector{Compiling}, outermost::Vector{Int})
     return Pair{Int,Float64}[i => seconds[i] for i in 1:length(frames) if heads[i] == i]
 end
 
-"A module in which every loaded package can be named, so that a printed signature can be read there."
+"Return a module in which every loaded package can be named, so that a printed signature can be read there."
 function scope_of_packages()
     scope = Module()
     for mod in push!(Base.loaded_modules_array(), compiler_root())
@@ -24,10 +25,12 @@ function scope_of_packages()
     return scope
 end
 
-"Julia's runtime prints a character by its bits."
+"Make a printed signature valid code. Julia's runtime prints a character by its bits."
 as_code(text::String) = replace(text, r"\bChar\((0x[0-9a-f]{8})\)" => s"reinterpret(Char, \1)")
 
-"The signatures in what --trace-compile printed. One that names something of the user's own may be missing."
+"""
+Return the signatures in what --trace-compile printed. One that names something of the user's own may be missing.
+"""
 function traced_signatures(scope::Module, trace::String)
     found = Any[]
     for line in eachmatch(r"precompile\((.*)\)(?: # \w+)?\r?$"m, trace)
@@ -41,8 +44,9 @@ function traced_signatures(scope::Module, trace::String)
 end
 
 """
-A signature as code for a package to precompile; or `nothing` if it has a type or the data of the user's. `own`
-remembers which types are theirs.
+Return a signature as code for a package to precompile, or `nothing` if it has a type or the data of the user's.
+
+`own` remembers which types are the user's.
 """
 function portable_signature(filter::DataFilter, own::IdDict{Any,Bool}, @nospecialize(signature))
     (signature isa Type && !names_own(signature, own) && !holds_data(filter, signature)) || return nothing
@@ -50,7 +54,7 @@ function portable_signature(filter::DataFilter, own::IdDict{Any,Bool}, @nospecia
     return occursin("SnoopCollapse", text) || any(char -> !isvalid(char) || iscntrl(char), text) ? nothing : text
 end
 
-"As JSON, those of a workload's `signatures` and of its `trace` that a package can precompile."
+"Write, as JSON, those of a workload's `signatures` and of its `trace` that a package can precompile."
 function portable_signatures(signatures::Vector{Any}, trace::String)
     filter, own = DataFilter(Packages(), String[], false), IdDict{Any,Bool}()
     all = append!(traced_signatures(scope_of_packages(), trace), signatures)
@@ -58,7 +62,9 @@ function portable_signatures(signatures::Vector{Any}, trace::String)
     return json(unique!(String[text for text in texts if text !== nothing]))
 end
 
-"For each stretch of the script between its loads: how many packages it had loaded, and what it compiled."
+"""
+Write what a script compiled between each of its loads and the next, with how many packages it had loaded by then.
+"""
 function compiled_json(filter::DataFilter, @nospecialize(watch), frames::Vector{Compiling}, outermost::Vector{Int})
     progress, marks, file = getfield(watch, :progress)::Vector{Int},
     getfield(watch, :marks)::Vector{UInt64},

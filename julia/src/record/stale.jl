@@ -1,6 +1,6 @@
-# Why packages have to precompile, in Julia's own words.
+# Find why packages have to precompile, in Julia's own words.
 
-"A table of a package's project file, which is empty if there is none."
+"Return a table of a package's project file. It is empty if there is none."
 function project_table(id::Base.PkgId, name::String)
     path = Base.in_sysimage(id) ? nothing : Base.locate_package(id)
     project = path === nothing ? nothing : Base.locate_project_file(dirname(dirname(path::String)))
@@ -8,7 +8,7 @@ function project_table(id::Base.PkgId, name::String)
     return table isa Dict{String,Any} ? table : Dict{String,Any}()
 end
 
-"The packages `ids`, and all that they depend on."
+"Return the packages `ids`, and all that they depend on."
 function with_dependencies(ids::Vector{Base.PkgId})
     found = copy(ids)
     for id in found
@@ -33,7 +33,7 @@ function list_stale(folder::String, ids::Vector{Base.PkgId})
     return write(joinpath(folder, "stale"), join(stale, '\n'))
 end
 
-"Why Julia would not use the newest cache of a package. It gives its reason only as a debug message."
+"Return why Julia would not use the newest cache of a package. Julia gives its reason only as a debug message."
 function why_stale(id::Base.PkgId)
     path, caches = Base.locate_package(id), Base.find_all_in_cache_path(id)
     (path === nothing || isempty(caches)) && return "it had no cache file"
@@ -44,7 +44,7 @@ function why_stale(id::Base.PkgId)
     reason = match(r"(?:Rejecting|Ignoring) (?:stale )?cache file .*?\.ji\b(.*)", String(take!(said)))
     reason === nothing && return "a dependency changed"
     occursin("because it is for file ", reason[1]) && return "its cache file is for a copy in another folder"
-    # Julia says neither word of a header that it cannot read, or of code for another processor.
+    # Julia says neither "because" nor "since" of a header that it cannot read, or of code for another processor.
     occursin(r" (?:because|since) ", reason[1]) ||
         return "its cache file is for another build of Julia or another CPU"
     text = replace(reason[1], r"^.*?(?:because|since) " => "", r" \((?:mtime|file size|hash)[^)]*\)" => "")
@@ -53,7 +53,10 @@ function why_stale(id::Base.PkgId)
     )
 end
 
-"By name, for `ids` and all that they depend on. It means nothing for those that are not stale."
+"""
+Return, by name, why `ids` and all that they depend on would precompile. A reason means nothing for a package that
+is not stale.
+"""
 function reasons_to_precompile(ids::Vector{Base.PkgId})
     reasons = Dict{String,String}()
     @guarded Gaps() "reasons" nothing foreach(
@@ -66,7 +69,7 @@ end
 pairs_json(reasons::Dict{String,String}) =
     json_array(String[json([name, reason]) for (name, reason) in reasons])
 
-"Load `ids`, and give as JSON the packages that this precompiled, each with the reason."
+"Load `ids`, and return as JSON the packages that this precompiled, each with the reason."
 function precompile_by_loading(ids::Vector{Base.PkgId})
     reasons, began = reasons_to_precompile(ids), time()
     try

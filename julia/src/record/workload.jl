@@ -1,4 +1,4 @@
-# Where the time of a workload or a script went, and what each invalidated instance cost it.
+# Find where the time of a workload or a script went, and what each invalidated instance cost it.
 
 const Costs = IdDict{MethodInstance,Float64}
 
@@ -16,7 +16,7 @@ function run_workload(code::String, file::Union{Nothing,String})
     end
 end
 
-"Whether a type is, or has in it, one that was defined in `Main`."
+"Return whether a type is, or has in it, one that was defined in `Main`."
 function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
     type isa UnionAll && return names_own(type.body, known)
     type isa Union && return names_own(type.a, known) || names_own(type.b, known)
@@ -33,7 +33,8 @@ function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
 end
 
 """
-Whether no package could have precompiled an instance, as it is the user's own or is for the user's own types.
+Return whether no package could have precompiled an instance, as it is the user's own or is for the user's own
+types.
 """
 function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
     method = instance.def
@@ -42,8 +43,10 @@ function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
 end
 
 """
-Sorts frames by why they were compiled. `costs` has the invalidated code, and `first` the seconds of each frame
-that was compiled for the first time. `outermost` has the call, not the user's own, that led to a frame.
+Sort frames by why they were compiled.
+
+In the result, `costs` has the seconds of the invalidated code, and `first` those of each frame that was compiled
+for the first time. `outermost` has, for each frame, the first call outside the user's own code that led to it.
 """
 function sort_frames(tables::Tables, frames::Vector{Compiling})
     costs, own, known = Costs(), 0.0, IdDict{Any,Bool}()
@@ -65,13 +68,16 @@ function sort_frames(tables::Tables, frames::Vector{Compiling})
     return (; costs, first, own, outermost)
 end
 
-"The positions in a stopwatch's list of inferred code that belong to the workload, and not to loading a package."
+"""
+Return the positions in a stopwatch's list of inferred code that belong to the workload, and not to loading a
+package.
+"""
 function timed_spans(@nospecialize(watch))
     marks = getfield(watch, :marks)::Vector{UInt64}
     return UnitRange{Int}[(Int(marks[at + 4]) + 1):Int(marks[at + 8]) for at in 0:8:(length(marks) - 8)]
 end
 
-"The code that was inferred between those spans, while a script loaded its packages."
+"Return the code that was inferred while a script loaded its packages, which lies between the `timed_spans`."
 function inferred_while_loading(@nospecialize(watch))
     spans, inferred, found = timed_spans(watch), getfield(watch, :inferred), Any[]
     for i in 2:(inferred isa Vector{Any} ? length(spans) : 0)
@@ -81,9 +87,11 @@ function inferred_while_loading(@nospecialize(watch))
 end
 
 """
-The capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
-time. `name` is that of the file with the `source`. `folder` receives the packages that were loaded and, if there is a trace, the signatures that were
-compiled.
+Write the capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
+time.
+
+`name` is that of the file with the `source`. `folder` receives the packages that were loaded and, if there is a
+trace, the signatures that were compiled.
 """
 function workload_json(
     tables::Tables,

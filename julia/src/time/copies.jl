@@ -1,4 +1,4 @@
-# What differs between the compiled copies of one method.
+# Find what differs between the specializations of one method.
 
 const EXAMPLES = 3
 
@@ -11,7 +11,7 @@ end
 are_both(@nospecialize(a), @nospecialize(b), @nospecialize(wanted)) =
     a isa Type && b isa Type && subtype(a, wanted) && subtype(b, wanted)
 
-"How the type `new` differs from `old`: a kind, and the text of the part in which it does."
+"Return how the type `new` differs from `old`: the kind of difference, and the text of the part that differs."
 function difference(@nospecialize(old), @nospecialize(new))::Tuple{String,String}
     are_both(old, new, Base.Pairs{Symbol}) && return ("keywords", keywords_text(new))
     are_both(old, new, Function) && return ("closure", type_text(new))
@@ -29,7 +29,7 @@ function difference(@nospecialize(old), @nospecialize(new))::Tuple{String,String
     return (old isa Type || new isa Type ? "type" : "value", type_text(new))
 end
 
-"The type of one of a method's arguments. That of `xs...` is a tuple."
+"Return the type of one of a method's arguments. That of `xs...` is a tuple."
 function argument_type(instance::MethodInstance, position::Int)
     method, types = instance.def::Method, parameters(instance.specTypes)
     position > length(types) && return Tuple{}
@@ -50,13 +50,19 @@ function has_loop(method::Method)
     return any(i -> code[i] isa Core.GotoNode && (code[i]::Core.GotoNode).label <= i, 1:length(code))
 end
 
-"Whether the method would run slowly, or not at all, with one copy. Julia notes which arguments it calls."
+"""
+Return whether a method would run slowly, or not at all, unless it is specialized on an argument. Julia notes
+which arguments it calls.
+"""
 function needs_copies(method::Method, position::Int)
     isdefined(method, :generator) && return true
     return position >= 2 && isodd(method.called >> (position - 2)) && has_loop(method)
 end
 
-"It is about the argument that has most types. capture/schema.py describes it, as `CopiesRow`."
+"""
+Describe a method's specializations, by the argument that has most types. capture/schema.py describes the row, as
+`CopiesRow`.
+"""
 function copies_json(copies::Vector{MethodInstance}, body::Float64, costliest::Float64)
     method = copies[1].def::Method
     position = argmax(Int[length(distinct_types(copies, position)) for position in 1:Int(method.nargs)])

@@ -1,13 +1,16 @@
-# What was compiled for the first time, with one row for each method that has its line in the source.
+# Describe what was compiled for the first time, with one row for each method that has its line in the source.
 
 const CALLS_PER_PACKAGE = 20
 
-# A method has a row wherever it is called, from so many copies, if all but one take these seconds and this share.
+# A method has a row wherever it is called if it has at least this many specializations, and all but one of them
+# together take these seconds and this share of the time.
 const MANY_COPIES, NOTABLE_SECONDS, NOTABLE_SHARE = 4, 0.05, 0.05
 
 """
-A run's `frames`, as `sort_frames` saw them. `statements` has pairs: a top-level line of the file `name`, and how
-much had been inferred before it.
+The `frames` of a run, as `sort_frames` saw them.
+
+`statements` has pairs of numbers: a top-level line of the file `name`, and how much had been inferred before that
+line.
 """
 struct FirstRun
     sources::Sources
@@ -21,14 +24,20 @@ end
 
 method_at(run::FirstRun, i::Int) = run.frames[i].instance.def::Method
 
-"`plot` for `#plot#12`, which is the body of a method with keywords."
+"""
+Return a method's name as it was written, such as `plot` for `#plot#12`, which is the body of a method with
+keywords.
+"""
 function written_name(method::Method)
     parts = split(String(method.name), '#')
     is_body = length(parts) == 3 && isempty(parts[1]) && !isempty(parts[2]) && !isdigit(parts[2][1])
     return is_body ? Symbol(parts[2]) : method.name
 end
 
-"Julia makes several methods of one that has keywords or defaults. They have this in common."
+"""
+A method's name, file and line. Julia makes several methods of one that has keywords or defaults, and they have
+this in common.
+"""
 const Written = Tuple{Symbol,Symbol,Int}
 written(method::Method) = (written_name(method), method.file, Int(method.line))
 
@@ -36,7 +45,7 @@ is_keyword_call(method::Method) = parameters(method.sig)[1] === typeof(Core.kwca
 
 is_packages(packages::Packages, mod::Module) = packages.list[package_of(packages, mod)].kind == "package"
 
-"The instances that the frames `members` have of one method: that which has most."
+"Return the instances of the method that has most instances among the frames `members`."
 function copies_among(run::FirstRun, members::Vector{Int})
     by_method, most = IdDict{Method,Vector{MethodInstance}}(), MethodInstance[]
     for i in members
@@ -47,7 +56,10 @@ function copies_among(run::FirstRun, members::Vector{Int})
     return most
 end
 
-"The packages' methods whose copies take long, each with the code of Julia's that is inferred for it."
+"""
+Return the packages' methods whose many specializations take long, counting the code of Julia's that is inferred
+for them.
+"""
 function often_compiled(run::FirstRun)
     holders = zeros(Int, length(run.frames))
     members, seconds = Dict{Written,Vector{Int}}(), Dict{Written,Float64}()
@@ -68,7 +80,7 @@ function often_compiled(run::FirstRun)
     return found
 end
 
-"The package of a type that `type` is or has in it, or 0."
+"Return the package of a type that `type` is or has in it, or 0."
 function package_named(packages::Packages, @nospecialize(type), depth::Int = 4)::Int
     type isa UnionAll && return package_named(packages, type.body, depth)
     Base.isType(type) && return package_named(packages, type_parameter(type), depth - 1)
@@ -82,7 +94,10 @@ function package_named(packages::Packages, @nospecialize(type), depth::Int = 4):
     return 0
 end
 
-"Whose workload could cache a call. For Julia's own method, such as `print`, that is the package of its argument."
+"""
+Return the package whose workload could cache a call. For a method of Julia's, such as `print`, that is the
+package of its argument.
+"""
 function package_for(packages::Packages, instance::MethodInstance)
     mod = (instance.def::Method).module
     named = is_packages(packages, mod) ? 0 : package_named(packages, instance.specTypes)
@@ -90,8 +105,10 @@ function package_for(packages::Packages, instance::MethodInstance)
 end
 
 """
-`heads` are the frames of the row's method that begin a copy, and `seconds` has all that was compiled for each.
-Of those, `body` is in the method itself.
+The first-time compiling of one method.
+
+`heads` are its frames that begin a specialization, and `seconds` has the time of all that was compiled for each.
+`body` is the part of that time which went on the method itself.
 """
 mutable struct FirstRow
     package::Int
@@ -100,7 +117,10 @@ mutable struct FirstRow
     body::Float64
 end
 
-"A frame belongs to the nearest method above it that is compiled often, or else to the outermost call."
+"""
+Sort the frames into rows. A frame belongs to the nearest method above it that is compiled often, or else to the
+outermost call.
+"""
 function first_rows(run::FirstRun)
     often, rows = often_compiled(run), Dict{Tuple{Int,Written},FirstRow}()
     places = Vector{Tuple{FirstRow,Int}}(undef, length(run.frames))
@@ -124,7 +144,7 @@ function first_rows(run::FirstRun)
     return found[sortperm(Float64[-sum(row.seconds) for row in found])]
 end
 
-"As its author would write it: `lineplot(…; title, name)`."
+"Write a call as its author would, such as `lineplot(…; title, name)`."
 function written_call(instance::MethodInstance, is_one::Bool)
     method, types = instance.def::Method, parameters(instance.specTypes)
     is_plain = !is_keyword_call(method) && written_name(method) === method.name
@@ -135,7 +155,7 @@ function written_call(instance::MethodInstance, is_one::Bool)
     return name * (is_keyword_call(method) && is_one ? "(…; " * keywords_text(types[2]) * ")" : "(…)")
 end
 
-"capture/schema.py describes it, as `FirstCallRow`."
+"Write one row. capture/schema.py describes it, as `FirstCallRow`."
 function row_json(run::FirstRun, row::FirstRow)
     packages, copies = run.sources.packages, copies_among(run, row.heads)
     costliest = row.heads[argmax(row.seconds)]
@@ -148,7 +168,7 @@ function row_json(run::FirstRun, row::FirstRow)
         user_line_json(run, earliest), is_one ? "null" : copies_json(copies, row.body, maximum(row.seconds))])
 end
 
-"The seconds by package, each package's costliest rows, and how many more it has."
+"Return the fields with the seconds by package, each package's costliest rows, and how many rows it has in all."
 function first_compile_fields(run::FirstRun)
     seconds, counts, rows = Dict{String,Float64}(), Dict{String,Int}(), String[]
     for row in first_rows(run)

@@ -1,8 +1,12 @@
-# What makes each loaded package slow to load, or keeps it from its cache. capture/schema.py has it as `LoadedPackage`.
+# Find what makes each loaded package slow to load, or keeps it from its cache. capture/schema.py has the row, as
+# `LoadedPackage`.
 
 const COMPILED_LINES = 3
 
-"The line that keeps a package from being cached, and the method that it overwrites, if that is why."
+"""
+Return the fields for the line that keeps a package from being cached, and for the method that it overwrites, if
+that is why.
+"""
 function uncached_fields(sources::Sources, mod::Module, entry::String, warnings::String)
     pattern = r"Method definition (.+) in module (\S+) at (.+):(\d+) overwritten(?:(?: in module \S+)? at (.+):(\d+))?"
     for found in eachmatch(pattern, warnings)
@@ -15,14 +19,14 @@ function uncached_fields(sources::Sources, mod::Module, entry::String, warnings:
     return ["uncached_at" => line === nothing ? "null" : line_json(sources, mod, Symbol(entry), line)]
 end
 
-"The version of a package that the project has, if it is another than the one which was loaded before it."
+"Return the version of a package that the project has, if another one was loaded before it."
 function wanted_version(id::Base.PkgId, entry::String)
     wanted = Base.invokelatest(Base.locate_package, id)::Union{Nothing,String}
     (wanted === nothing || !isfile(wanted) || samefile(wanted, entry)) && return nothing
     return something(project_field(dirname(dirname(wanted)), "version"), "another copy")
 end
 
-"The preference that switches off its workload, or those of all packages."
+"Return the preference that switches off a package's workload, or those of all packages."
 function workload_switch(id::Base.PkgId)
     preferences = id.uuid === nothing ? Dict{String,Any}() : Base.get_preferences(id.uuid)::Dict{String,Any}
     for name in ("precompile_workload", "precompile_workloads")
@@ -40,7 +44,7 @@ function init_json(sources::Sources, mod::Module)
     return "null"
 end
 
-"The lines of a package's own methods that were compiled while it loaded, the costliest first."
+"Write the lines of a package's own methods that were compiled while it loaded, with the costliest first."
 function compiled_lines_json(sources::Sources, mod::Module, inferred::Vector{Any})
     methods, seconds = Method[], Float64[]
     for code in inferred
@@ -78,8 +82,11 @@ function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vec
 end
 
 """
-`roots` are the packages that were asked for, once this Julia had `started`. As they loaded, it printed the `warnings`
-and `inferred` some code. Another has just loaded them, so one that precompiled here does so at every load.
+Write a row for each loaded package.
+
+`roots` are the packages that were asked for, once this Julia had `started`. As they loaded, it printed the
+`warnings` and `inferred` some code. Another process has just loaded them, so one that precompiled here does so at
+every load.
 """
 function loaded_json(roots::Vector{String}, warnings::String, inferred::Vector{Any}, started::Float64)
     sources, rows, precompiled = Sources(Packages()), String[], precompiled_since(started)

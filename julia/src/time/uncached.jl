@@ -1,6 +1,6 @@
-# Why no package image had a call that was compiled for the first time.
+# Find why no package image had a call that was compiled for the first time.
 
-"The parts in which two types differ, pair by pair, within the wrappers that they share."
+"Add the parts in which two types differ to `found`, pair by pair, within the wrappers that they share."
 function differing_parts!(found::Vector{Pair{String,String}}, @nospecialize(old), @nospecialize(new))
     old === new && return found
     if old isa DataType && new isa DataType && old.name === new.name &&
@@ -20,10 +20,7 @@ function is_precompiled_by_package(packages::Packages, instance::MethodInstance)
     return any(code -> has_code(code) && image_owner(packages, code) !== nothing, cached_code(instance))
 end
 
-"""
-A sentence on why `instance` had to be compiled, or `nothing` if that does not show. `source` is the user's
-code.
-"""
+"Say why `instance` had to be compiled, or return `nothing` if that does not show. `source` is the user's code."
 function why_uncached(packages::Packages, instance::MethodInstance, dispatched::Bool, source::String)
     method = instance.def::Method
     packages.list[package_of(packages, method.module)].kind == "package" || return nothing

@@ -1,6 +1,7 @@
-# The line of the user's own code that led to something being compiled. Its text may hold a secret, and is left out.
+# Find the line of the user's own code that led to something being compiled. Its text may hold a secret, and is
+# left out.
 
-"The top-level line that was running, or 0."
+"Return the top-level line that was running when a frame was compiled, or 0."
 function statement_of(run::FirstRun, i::Int)
     for at in (length(run.statements) - 1):-2:1
         run.statements[at + 1] < run.frames[i].position && return run.statements[at]
@@ -14,7 +15,7 @@ function refers_to(@nospecialize(code), name::Symbol)::Bool
     return code isa Expr && any(i -> refers_to(code.args[i], name), 1:length(code.args))
 end
 
-"The file and line at which a method of the user's names a function, or `nothing`."
+"Return the file and the line at which a method of the user's names a function, or `nothing`."
 function place_naming(instance::MethodInstance, name::Symbol)
     method = instance.def
     (method isa Method && Base.moduleroot(method.module) === Main && !isdefined(method, :generator)) || return nothing
@@ -23,7 +24,12 @@ function place_naming(instance::MethodInstance, name::Symbol)
     return at === nothing ? nothing : location(Inferred(instance, method, source, IdDict{Any,Any}()), at)
 end
 
-"The call in a function of the user's that is above it, or that the same statement compiled; else that statement."
+"""
+Write the user's line that led to a frame.
+
+That is the call in a function of the user's which is above the frame, or which the same statement compiled.
+Failing that, it is the statement.
+"""
 function user_line_json(run::FirstRun, i::Int)
     call, statement = run.outermost[i], statement_of(run, i)
     callers = Int[]

@@ -1,27 +1,35 @@
-# The lines at which a package uses each of its dependencies. Julia says whose each name in its source is.
+# Find the lines at which a package uses each of its dependencies. Julia says whose each name in its source is.
 
-"`adds_method` is for a method that is of the dependency's function, or for its type."
+"""
+One line that uses a dependency. `adds_method` is true if it defines a method of the dependency's function, or for
+its type.
+"""
 struct Use
     dependency::Module
     at::LineNumberNode
     adds_method::Bool
 end
 
-"""
-`requires` has the `@require` blocks, each with the package that it waits for. `imports` has the `using` and `import`
-statements, each with a package that it names. `qualified` has both names of each `Module.name`.
-"""
+"How a package uses its dependencies."
 struct Uses
     modules::Vector{Module}
     dependencies::Vector{Module}
     owners::IdDict{Symbol,Vector{Module}}
     found::Vector{Use}
+    # The `@require` blocks, each with the package that it waits for.
     requires::Vector{Pair{String,LineNumberNode}}
+    # The `using` and `import` statements, each with a package that it names.
     imports::Vector{Pair{Symbol,LineNumberNode}}
+    # Both names of each `Module.name`.
     qualified::Vector{Pair{Symbol,Symbol}}
 end
 
-"Whether `name`, in `mod`, is `dependency` or its own, or is exported by it for a package that only it brings."
+"""
+Return whether `name` in `mod` comes from `dependency`.
+
+It does if it is the dependency or is the dependency's own, or if that exports it for a package which only it
+brings.
+"""
 function is_from(uses::Uses, mod::Module, name::Symbol, dependency::Module)
     (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || return false
     value = getglobal(mod, name)
@@ -35,7 +43,10 @@ owners!(uses::Uses, name::Symbol) = get!(uses.owners, name) do
     Module[other for other in uses.dependencies if any(mod -> is_from(uses, mod, name, other), uses.modules)]
 end
 
-"The dependencies that a signature dispatches on. A default or a union would be of use without them."
+"""
+Add the dependencies that a signature dispatches on to `found`. A default or a union does not count, as it would
+be of use without them.
+"""
 function dispatched_on!(found::Vector{Module}, uses::Uses, @nospecialize(code))
     code isa Symbol && return append!(found, owners!(uses, code))
     code isa Expr || return found
@@ -48,7 +59,7 @@ function dispatched_on!(found::Vector{Module}, uses::Uses, @nospecialize(code))
     return found
 end
 
-"The signature of a method's definition, without its return type; or `nothing` for other code."
+"Return the signature of a method's definition, without its return type. Return `nothing` for other code."
 function signature_in(code::Expr)
     code.head === :function || code.head === :(=) || return nothing
     signature = code.args[1]
@@ -56,13 +67,16 @@ function signature_in(code::Expr)
     return signature isa Expr && (signature.head === :call || signature.head === :where) ? signature : nothing
 end
 
-"A statement begins at its docstring, but a method's body has the line of its signature."
+"""
+Return the line of a definition. Its statement begins at its docstring, but a method's body has the line of its
+signature.
+"""
 function line_of_definition(code::Expr, statement::LineNumberNode)
     body = code.args[end]
     return body isa Expr && !isempty(body.args) && body.args[1] isa LineNumberNode ? body.args[1]::LineNumberNode : statement
 end
 
-"A docstring for a name alone goes wherever the methods go."
+"Return whether code is only a docstring for a name. That goes wherever the methods go."
 is_only_docstring(code::Expr) =
     code.head === :macrocall && code.args[1] === GlobalRef(Core, Symbol("@doc")) &&
     (code.args[end] isa Symbol || Meta.isexpr(code.args[end], :.) || Meta.isexpr(code.args[end], :call))
@@ -88,7 +102,11 @@ function note_imports!(uses::Uses, code::Expr, at::LineNumberNode)
     end
 end
 
-"`served` are the dependencies for which the method around `code` is defined; `nothing` at the top level."
+"""
+Find the uses of dependencies in `code`.
+
+`served` are the dependencies for which the method around it is defined. At the top level that is `nothing`.
+"""
 function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served::Union{Nothing,Vector{Module}})
     if code isa Symbol
         for owner in owners!(uses, code)
@@ -113,7 +131,7 @@ function find_uses!(uses::Uses, @nospecialize(code), at::LineNumberNode, served:
     for i in (code.head === :kw ? 2 : 1):length(code.args)
         part = code.args[i]
         part isa LineNumberNode && (at = part)
-        # Importing is no use, unless a macro does more with it.
+        # Importing a name is no use of it, unless a macro does more with the import.
         is_import = part isa Expr && (part.head === :using || part.head === :import) && code.head !== :macrocall
         is_import ? note_imports!(uses, part::Expr, at) : find_uses!(uses, part, at, served)
     end

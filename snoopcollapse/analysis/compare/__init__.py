@@ -1,1 +1,1 @@
-"""What changed between two recordings, whose change it is, and whether the check fails."""
+"""This package finds what changed between two recordings, whose change it is, and whether the check fails."""

@@ -1,4 +1,4 @@
-"""Whose change a difference is, judged by which packages and which lines changed between two recordings."""
+"""Decide whose change a difference is, from the packages and the lines that changed between two recordings."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -16,8 +16,9 @@ from snoopcollapse.analysis.trees.reach import Reach
 from snoopcollapse.capture.schema import PackageRow, Run
 from snoopcollapse.text import unnumbered
 
-# This package's code became vulnerable; it added piracy or an overwrite; it added an ordinary
-# method that hits poorly inferred code elsewhere; or the change comes from a dependency or Julia.
+# "vulnerable" means that the package added a poorly inferred call, and "piracy" that it added type piracy or
+# overwrote a method. "ordinary" means that it added a method which matches poorly inferred calls elsewhere.
+# "dependency" means that the change comes from a dependency or from Julia.
 Owner = Literal["vulnerable", "piracy", "ordinary", "dependency"]
 
 
@@ -27,15 +28,17 @@ _RECORDER = "SnoopCollapse"
 
 @dataclass(frozen=True)
 class Recorded:
-    """A report, with the fingerprints of its packages' sources, and the `name` of its file or revision."""
+    """One side of a comparison."""
 
     report: Report
+    # Each package's row in the capture, which has the checksums of its source.
     sources: dict[str, PackageRow]
+    # The name of the capture's file, or of the git revision.
     name: str = ""
 
 
 def crc32c(text: str) -> int:
-    """The checksum that Julia gives each source line."""
+    """Return the checksum that the recorder gives a source line."""
     return int(google_crc32c.value(text.encode(errors="replace")))
 
 
@@ -48,7 +51,10 @@ def _conditions(run: Run) -> tuple[object, ...]:
 
 
 class Ownership:
-    """Judges what `after` has and `before` lacks. Swap them to judge gains."""
+    """Decides whose change it is that `after` has a call or a method which `before` lacks.
+
+    To judge what has gone, swap the two recordings.
+    """
 
     def __init__(
         self,
@@ -95,7 +101,10 @@ class Ownership:
         )
 
     def _was_brought(self, cause: Cause) -> bool:
-        """A method that cost nothing before may have been there all along, until another package's change made it hurt."""
+        """Return whether the package's own edit added this cause.
+
+        A method that invalidated nothing before may have been there all along, until another package changed.
+        """
         is_edited = cause.package == self.package and self.package_changed
         return is_edited and (not self._others_changed or self.is_new_line([definition_place(cause)]))
 
@@ -111,18 +120,19 @@ class Ownership:
         return "piracy" if is_piracy or cause.kind == "overwrite" else "ordinary"
 
     def brought(self, line: WeakLine) -> bool:
-        """Whether the package's edit is why this call of its own is weak and lost now."""
+        """Return whether the package's own edit is why this call is now poorly inferred and invalidated."""
         if not (line.is_own and self.package_changed):
             return False
         if self.is_new_line(line.places):
             return True
-        # An edit elsewhere, as to a field's type, makes an old line weak. So does a dependency's.
+        # An edit elsewhere, such as to a field's type, can make an unchanged line poorly inferred. So can a
+        # change in a dependency.
         return not self._others_changed and (
             line.broken or (self._is_comparable and self._has_grown and not line.inner)
         )
 
     def of_growth(self, groups: Iterable[Group]) -> Owner:
-        """More is invalidated, though at no poorly inferred call that the package brought."""
+        """Return whose change it is that these groups have grown, when the package added no poorly inferred call."""
         report, groups = self.after.report, list(groups)
         if not self.package_changed:
             return "dependency"

@@ -1,6 +1,7 @@
-"""The poorly inferred calls of one recording, and which of them another recording lacks.
+"""Find the poorly inferred calls of one recording, and those of them that another recording lacks.
 
-A package's own are read from the whole graph, as the plan's are, so they do not depend on which path Julia logged first.
+A package's own calls are read from the whole graph, as the plan's are. So they do not depend on which path Julia
+logged first.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -14,19 +15,21 @@ from snoopcollapse.text import unnumbered
 
 @dataclass(eq=False)
 class WeakLine:
-    """The calls of one function on one line. Without a `site`, the line is that of their method.
-
-    It is `broken` itself, or else it hands an abstract value to invalidated code, which may be `inner`: the package's own.
-    """
+    """The poorly inferred calls of one function on one source line."""
 
     at: Place
+    # The module and the name of the method that makes the calls.
     caller: tuple[str, str]
     signature: str
     callee: str
     call: str
+    # This is None if the call's line was not found. `at` is then the line of its method.
     site: Site | None
     is_own: bool
+    # Whether a cause matches the call itself. If none does, the call passes an abstract value to invalidated
+    # code.
     broken: bool = False
+    # Whether all the invalidated code that it calls is the package's own.
     inner: bool = True
     dependents: set[int] = field(default_factory=set)
     reasons: list[Reason] = field(default_factory=list)
@@ -48,7 +51,8 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
             continue
         method, name = report.methods[index], unnumbered(function_label(called_function(call)))
         at, is_own = site.at if site else definition_place(method), is_weak and method.package == package
-        # Where the package's calls of invalidated code are not known, the origin of an abstract value stands for them.
+        # Where the package's calls of invalidated code are not known, the line at which the abstract value begins
+        # is used in their place.
         if (
             is_weak
             and not is_own
@@ -74,7 +78,11 @@ def weak_lines(report: Report, package: str | None) -> list[WeakLine]:
 
 
 def _calls(report: Report, package: str | None) -> Iterator[tuple[int, str, Site | None, str | None, bool]]:
-    """The caller, the call, its site, the callee's package unless a cause matches the call, and whether the caller is at fault."""
+    """Yield each call that leads to an invalidation.
+
+    Each item has the caller, the call, its site, the callee's package, and whether the caller is at fault. The
+    callee's package is None if a cause matches the call itself.
+    """
     graph, instances = report.graph, report.instances
 
     def home(instance: int) -> str:
@@ -123,7 +131,10 @@ def _calls(report: Report, package: str | None) -> Iterator[tuple[int, str, Site
 def unmatched(
     old: list[WeakLine], new: list[WeakLine], no_more_lost: bool
 ) -> tuple[list[WeakLine], list[WeakLine]]:
-    """The calls that are gone, and those that have come. One that was moved or edited is the same call still."""
+    """Return the calls that only `old` has, and those that only `new` has.
+
+    A call that was only moved or edited is matched with its old self, and is in neither list.
+    """
 
     def text(line: WeakLine) -> str:
         return "".join((line.at.source or "").split())
@@ -138,7 +149,7 @@ def unmatched(
         lambda line: (line.caller, text(line) or line.callee),
     ]
     keys += [lambda line: (line.at.package, unnumbered(line.call))] if no_more_lost else []
-    # A call whose line was not found stands for any number in its method.
+    # A call whose line was not found matches every call of that function in its method.
     vague = (
         {(line.caller, line.callee) for line in old if line.site is None},
         {(line.caller, line.callee) for line in new if line.site is None},

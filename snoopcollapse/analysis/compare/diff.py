@@ -1,7 +1,7 @@
-"""What changed between two recordings.
+"""Compare two recordings.
 
-Groups are not compared one to one, since one more generated method can split a group in two.
-Instead, the groups on either side that share a broken call or a set of causes form one change.
+Groups are not compared one to one, since one more generated method can split a group in two. Instead, the groups
+on either side that share a broken call or a set of causes form one change.
 """
 
 from collections.abc import Collection, Iterator
@@ -28,12 +28,9 @@ _GRAVITY: tuple[Owner, ...] = ("piracy", "vulnerable", "ordinary", "dependency")
 
 
 class Change(Struct, frozen=True):
-    """Groups that differ. "changed": as much is invalidated as before, but for other reasons.
+    """A set of related groups that differs between the two recordings."""
 
-    `grown_groups` are the new ones that lose more than before, and `at` is the line to look at first.
-    `added` has the lines of the new methods behind a worse change, where no finding names them.
-    """
-
+    # "changed" means that as much is invalidated as before, but for other reasons.
     status: Status
     owner: Owner
     title: str
@@ -46,28 +43,31 @@ class Change(Struct, frozen=True):
     accepted: str | None = None
     old_seconds: float | None = None
     new_seconds: float | None = None
+    # The new recording's groups that invalidate more than they did before.
     grown_groups: tuple[str, ...] = ()
+    # The line to look at first.
     at: Place | None = None
+    # If the change is for the worse, the lines of the new methods behind it that no finding names.
     added: tuple[Place, ...] = ()
 
 
 class BriefDiff(Struct, frozen=True):
-    """The summary-only form of a diff. `failures` says why `passed` is false.
-
-    The seconds are those that each side's workload spent on compiling invalidated code again. `trend` goes by
-    the code that is invalidated and not recompiled. `not_compared` says why there is no old side, if that is so.
-    """
+    """The summary of a comparison, without its list of changes."""
 
     schema_version: int
     package: str | None
     passed: bool
+    # The reasons why `passed` is false.
     failures: tuple[str, ...]
     warnings: tuple[str, ...]
     old: Summary
     new: Summary
+    # The seconds that each side's workload spent on compiling invalidated code again.
     old_seconds: float | None
     new_seconds: float | None
+    # This compares the code that is invalidated and not recompiled.
     trend: Trend
+    # Why there is no old recording, if there is none.
     not_compared: str | None
     # How long the packages take to load. Each is null unless both sides timed that with nothing being recorded.
     old_load_seconds: float | None = None
@@ -75,18 +75,20 @@ class BriefDiff(Struct, frozen=True):
 
 
 class Diff(BriefDiff, frozen=True, kw_only=True):
-    """How two recordings differ, and whose change each difference is. `compared` names the old one and the new one."""
+    """How two recordings differ, and whose change each difference is."""
 
     changes: tuple[Change, ...]
+    # The names of the old recording and of the new one.
     compared: tuple[str, str] | None = None
 
 
-# The caller's module and name, and the function that it calls: none of it moves with a line.
+# A call is known by its caller's module and name and by the function that it calls. None of those changes when a
+# line moves.
 _Key = tuple[str, str, str]
 
 
 def compare(old: Recorded, new: Recorded, package: str | None, treat_as_own: Collection[str] = ()) -> Diff:
-    """The differences, before any policy has judged them."""
+    """Return the differences between two recordings. No policy has judged them yet, so the result always passes."""
     was, now = old.report.summary.left, new.report.summary.left
     lines = unmatched(weak_lines(old.report, package), weak_lines(new.report, package), now <= was)
     backward, forward = (
@@ -200,7 +202,7 @@ def _change(old: _RelatedGroups, new: _RelatedGroups) -> Change:
 
 
 def _added(old: _RelatedGroups, new: _RelatedGroups) -> tuple[Place, ...]:
-    """The lines of the causes that only the new side has, but for those that a finding names."""
+    """Return the lines of the causes that only the new side has, except those that a finding already names."""
 
     def causes(side: _RelatedGroups) -> list[Cause]:
         indices = (index for group in side.groups for index in (*group.causes, *group.also_matching))
@@ -238,7 +240,7 @@ def _order_of_findings(finding: Finding) -> tuple[bool, bool, bool, int, int, st
 
 
 def _order_of_changes(change: Change) -> tuple[float, int, int, tuple[str, ...], tuple[str, ...]]:
-    """The largest first, whichever way it goes."""
+    """Return a sort key that puts the largest change first, whether it is a gain or a loss."""
     seconds = abs((change.new_seconds or 0) - (change.old_seconds or 0))
     lost = abs(change.new_lost - change.old_lost)
     return -seconds, -lost, _STATUSES.index(change.status), change.new_groups, change.old_groups
@@ -264,7 +266,7 @@ def _key(report: Report, dependent: int, call: str) -> _Key:
 
 
 def _busiest(report: Report, group: Group) -> Place | None:
-    """The line of the group's commonest call, else that of a cause."""
+    """Return the line of the group's most common call, or else the line of one of its causes."""
     edge: Edge | None = next(iter(group.edges), None)
     if edge and edge.sites:
         return edge.sites[0].at
@@ -274,7 +276,10 @@ def _busiest(report: Report, group: Group) -> Place | None:
 
 
 def _related(old: Report, new: Report) -> Iterator[tuple[list[Group], list[Group]]]:
-    """Sets of groups joined by a shared call, or by the same functions on both ends of their edges."""
+    """Yield the old groups and the new groups that belong together.
+
+    Groups belong together if they share a call, or if both their causes and their calls are of the same functions.
+    """
     import networkx as nx
 
     links: nx.Graph[object] = nx.Graph()

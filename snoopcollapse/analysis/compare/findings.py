@@ -1,4 +1,6 @@
-"""The lines that one recording has and another lacks: poorly inferred calls, and the judged package's methods."""
+"""List the lines that one recording has and another lacks: poorly inferred calls, and the judged package's
+methods.
+"""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -17,11 +19,7 @@ Side = Literal["new", "gone"]
 
 
 class Finding(Struct, frozen=True):
-    """A call that only one side invalidated code at, or a method of the package that only one side has.
-
-    It is `own` if the package's edit brought it, or took it away, and `edited` if the line itself is new.
-    Its code is invalidated to `groups`.
-    """
+    """A poorly inferred call, or a method of the judged package, that only one of the two recordings has."""
 
     status: Side
     owner: Owner
@@ -31,8 +29,11 @@ class Finding(Struct, frozen=True):
     site: Site | None
     advice: str
     kind: Literal["call", "method"] = "call"
+    # Whether the package's own edit added it or took it away.
     own: bool = False
+    # The ids of the groups that it invalidates code in.
     groups: tuple[str, ...] = ()
+    # Whether the text of the line itself is new.
     edited: bool = False
     fails: bool = False
 
@@ -46,7 +47,7 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
     index, owners = callers.GroupIndex(report), dict[str, Owner]()
     own = {line for line in lines if ownership.brought(line)}
     edited, reach = {line for line in own if ownership.is_new_line(line.places)}, ownership.reach
-    # What a new line hands to the package's old code is that line's doing.
+    # If a new line passes an abstract value to the package's old code, only the new line is reported.
     fed = {line for line in own - edited if any(reason.kind == "argument" for reason in line.reasons)}
     new_callers = {reach.block_of(dependent) for line in edited if line.site for dependent in line.dependents}
     for line in lines:
@@ -82,7 +83,7 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
 
 
 def _of_methods(status: Side, ownership: Ownership) -> Iterator[Finding]:
-    """One for each function on each line."""
+    """Yield a finding for each function to which the package added methods, once for each line."""
     report, places = ownership.after.report, dict[tuple[str, int, str, Owner], dict[int, None]]()
     groups: dict[tuple[str, int, str, Owner], dict[str, Group]] = {}
     for group in report.groups:

@@ -1,4 +1,4 @@
-"""The check: which differences fail, and the budgets and exceptions in snoopcollapse.toml."""
+"""Decide which differences fail the check, with the budgets and exceptions in snoopcollapse.toml."""
 
 import tomllib
 from collections.abc import Iterator
@@ -34,7 +34,10 @@ class Accept(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Budget(Struct, frozen=True, forbid_unknown_fields=True):
-    """The most that may be invalidated: in all, or in one group, which may then grow up to it."""
+    """The most method instances that may be invalidated, in all or in one group.
+
+    Such a group may grow up to its budget.
+    """
 
     max_lost: Annotated[int, Meta(ge=0)]
     reason: _Words
@@ -96,9 +99,13 @@ def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
 
 
 def _judged(change: Change, policy: Policy, excuses: dict[str, str]) -> Change:
-    """An entry excuses its own group, and none that is merged with it."""
+    """Return the change, marked with whether it fails the check.
+
+    An entry of the policy excuses only its own group, and not other groups in the same change.
+    """
     blamed = [f for f in change.findings if f.status == "new" and f.own and f.owner in policy.fail_on]
-    # Those who ask to fail on others' poorly inferred code mean any growth there. The package's own needs a line.
+    # A user who asks to fail on poorly inferred code in other packages means any growth there. The package's own
+    # code fails only at a line that we can name.
     grows = change.owner in {"ordinary", "dependency"}.intersection(policy.fail_on) and is_worse(change)
     groups = [
         *(group for finding in blamed for group in finding.groups),

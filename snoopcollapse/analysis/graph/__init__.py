@@ -1,1 +1,1 @@
-"""The graph with every path to each invalidation, and the one simulation of an edit on it."""
+"""This package holds the graph of every path to each invalidation, and simulates edits on it."""

@@ -1,4 +1,4 @@
-"""The source lines behind the calls of the graph."""
+"""Find the source lines at which the graph's calls are made."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,10 @@ Line = tuple[str, str, int]
 
 
 def holder(at: Place) -> str:
-    """The package in whose files a line is: not its method's, if another's macro wrote it."""
+    """Return the package whose files hold a line.
+
+    If another package's macro wrote the line, that is the macro's package.
+    """
     return at.file[1:].partition("/")[0] if at.file.startswith("@") else at.package
 
 
@@ -19,9 +22,10 @@ def line_of(at: Place) -> Line:
 
 
 def blamed_line(site: Site, mine: Collection[str], may_guess: bool) -> tuple[Place, Reason | None] | None:
-    """Where in `mine` the abstract value of a call begins, and why.
+    """Return the line in the packages `mine` at which a call's abstract value begins, and the reason for it.
 
-    The origin of an argument was found in only one of the callers, so it counts only if the plan `may_guess`.
+    The origin of an argument was found in only one of the method's callers. So it is used only if `may_guess` is
+    true.
     """
     is_own = holder(site.at) in mine
     if is_own and site.narrowed and not site.narrowed.is_sound:
@@ -37,7 +41,7 @@ def blamed_line(site: Site, mine: Collection[str], may_guess: bool) -> tuple[Pla
 
 
 class Sites:
-    """The lines that make each backedge's call."""
+    """Looks up the source lines that make each backedge's call."""
 
     def __init__(self, report: Report) -> None:
         self._graph = report.graph
@@ -55,7 +59,10 @@ class Sites:
 
 
 def is_generated(report: Report, calling: int, called: int | None, site: Site | None) -> bool:
-    """Julia writes the methods that sort keywords and fill in defaults, so there is no call there to edit."""
+    """Return whether Julia generated this call, to sort keywords or fill in defaults.
+
+    Such a call has no line to edit.
+    """
     caller = report.instances[calling]
     if caller.signature.startswith("Core.kwcall(") and site and site.reason and not site.reason.subject:
         return True

@@ -1,4 +1,4 @@
-"""Which packages load, as things are or without one dependency."""
+"""Work out which packages load, as things are or without one dependency."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,7 +8,10 @@ from snoopcollapse.capture.schema import Dependent
 def loaded_by(
     packages: Mapping[str, Dependent], roots: Iterable[str], without: tuple[str, str] | None = None
 ) -> set[str]:
-    """The packages and extensions that `roots` load. `without` is a package, and a dependency that it no longer has."""
+    """Return the packages and extensions that load with `roots`.
+
+    `without` names a package and one of its dependencies, which it is taken not to have.
+    """
     found: set[str] = set()
     pending = [name for name in roots if name in packages]
     while pending:

@@ -1,4 +1,4 @@
-"""What any set of methods or calls would save: the load, played again without them."""
+"""Compute what any set of methods or calls would save, by simulating the load without them."""
 
 from collections.abc import Collection
 
@@ -9,19 +9,20 @@ from snoopcollapse.analysis.model import Instance, Report
 
 
 class Saving(Struct, frozen=True):
-    """What would no longer be invalidated: at most, unless it is `exact`. `seconds` needs a workload.
-
-    As in the plan, code that is recompiled is left out.
-    """
+    """The code that would no longer be invalidated. As in the plan, code that a package recompiles is left out."""
 
     lost: int
+    # If this is false, `lost` is an upper bound.
     exact: bool
+    # The seconds that the workload gets back. It is null without a workload.
     seconds: float | None
     instances: tuple[Instance, ...]
 
 
 def what_if(report: Report, causes: Collection[int], calls: Collection[int]) -> Saving:
-    """Without the given rows of `report.causes`, and with those of `report.graph.calls` fixed."""
+    """Return what is saved by deleting these rows of `report.causes` and fixing these rows of
+    `report.graph.calls`.
+    """
     simulation = Simulation(report)
     backedges = frozenset(n for n, backedge in enumerate(simulation.backedges) if backedge.call in calls)
     outcome = simulation.try_cut(Cut(backedges, frozenset(causes)))

@@ -1,13 +1,14 @@
-"""The one simulation of an edit: what is still invalidated once some calls and methods are gone.
+"""Simulate an edit, to find what is still invalidated once some calls and methods are gone.
 
-An invalidated piece of code hangs on backedges: its broken calls, and its calls of invalidated pieces. It
-is saved when the last of them goes. Each piece remembers the backedge that strikes it first, so trying an
-edit walks only the pieces that the edit lets go of, not all that it touches.
+The graph's `pieces` are its invalidated `CodeInstance`s. Each is invalidated through backedges: its calls that a
+cause matches, and its calls of other invalidated code. It is saved when the last of those goes. The simulation
+remembers the backedge through which each one is invalidated first. So trying an edit walks only the code whose
+first backedge the edit removes.
 
-The order of events matters for one kind of call. Inside a cycle, code names its callee's instance and not
-its code. Julia does not follow such an unchecked call when it verifies an image, but does when the callee
-is invalidated later. So without the cause that rejects the callee at load, a later one reaches further.
-So each cause has a moment: the number of such callees that had loaded before it.
+The order of events matters for one kind of call. Inside a cycle, code names its callee's method instance and not
+the callee's code. Julia does not follow such an unchecked call when it verifies a package image, but it does when
+the callee is invalidated later. So if the cause that rejects the callee at load is removed, a later cause reaches
+further. Each cause therefore has a moment, which is the number of such callees that had loaded before it.
 """
 
 import copy
@@ -22,7 +23,8 @@ from typing import NamedTuple, TypeVar
 from snoopcollapse.analysis.model import Instance, Report
 
 NONE = -1
-# A piece with so many backedges is seldom freed, so another hold is sought for it before its callers are walked.
+# Code with this many backedges is seldom saved. So the simulation looks for another backedge that invalidates it,
+# before it walks its callers.
 _MANY = 64
 _KEPT = 32
 
@@ -30,21 +32,30 @@ _Number = TypeVar("_Number", int, float)
 
 
 class Backedge(NamedTuple):
-    """`piece` makes the graph's broken `call`, or calls the lost `callee`. With neither, it is invalidated for no known cause."""
+    """One way in which a `CodeInstance` is invalidated.
 
+    If `call` and `callee` are both NONE, the cause is unknown.
+    """
+
+    # The position of the invalidated code in the graph's `pieces`.
     piece: int
+    # The position of a call that a cause matches, in the graph's `calls`.
     call: int
+    # The position of the invalidated code that it calls.
     callee: int
+    # A call that several source lines make has a backedge for each, numbered from 0.
     copy: int = 0
     unchecked: bool = False
 
 
 @dataclass(frozen=True)
 class Cut:
-    """Backedges to cut, methods to delete, and methods to narrow so that they no longer match their `vacuous` calls."""
+    """What an edit takes out of the graph."""
 
     backedges: frozenset[int] = frozenset()
+    # The causes that are deleted.
     deleted: frozenset[int] = frozenset()
+    # The causes that are narrowed, so that they no longer match the calls which list them as `vacuous`.
     narrowed: frozenset[int] = frozenset()
 
     @staticmethod
@@ -53,32 +64,41 @@ class Cut:
         return Cut(*(frozenset[int]().union(*sets) for sets in zip(*parts, strict=True)))
 
     def removed(self) -> frozenset[int]:
-        """A method that matches a call only vacuously is ~method among that call's causes."""
+        """Return the causes that go.
+
+        A call that a method matches only vacuously lists it as `~method`, so those go too.
+        """
         return self.deleted.union(map(operator.invert, self.deleted | self.narrowed))
 
 
 @dataclass
 class Outcome:
-    """`held` has the pieces that the cut let go of but that hang on something else, each with that backedge.
-
-    `instances` are saved. Those in `undone` had been saved, and are invalidated again.
-    """
+    """What a cut would change."""
 
     backedges: set[int] = field(default_factory=set)
+    # The code that is valid after the cut.
     freed: set[int] = field(default_factory=set)
+    # The code that loses its first backedge but is still invalidated, each with the backedge that now comes
+    # first.
     held: dict[int, int] = field(default_factory=dict)
+    # The method instances that are saved.
     instances: list[int] = field(default_factory=list)
+    # The method instances that an earlier cut saved, and that are invalidated again.
     undone: list[int] = field(default_factory=list)
     moments: dict[int, int] = field(default_factory=dict)
+    # The code that nothing calls any more, so that it is no longer compiled.
     uncalled: set[int] = field(default_factory=set)
 
 
-# A distinct set of causes, by its number and its vacuous members.
+# A set of causes is known by its position in `cause_sets` and by its vacuous members.
 _Key = tuple[int, tuple[int, ...]]
 
 
 def _open_to_later_causes(report: Report) -> list[int]:
-    """The callees of unchecked calls that a cause can reach after they have loaded. No other such call ever strikes."""
+    """Return the callees of unchecked calls that a cause can reach after they have loaded.
+
+    No other unchecked call ever invalidates its caller.
+    """
     graph = report.graph
     last = [max((report.causes[cause].world for cause in causes), default=0) for causes in graph.cause_sets]
     latest: dict[int, int] = {}
@@ -92,7 +112,7 @@ def _open_to_later_causes(report: Report) -> list[int]:
 
 
 class Simulation:
-    """The code that is still invalidated, after the cuts that have been made."""
+    """Tracks the code that is still invalidated, as cuts are made one after another."""
 
     def __init__(
         self,
@@ -100,7 +120,11 @@ class Simulation:
         rebuilt: Collection[str] = (),
         copies: Callable[[Backedge], int] = lambda _: 1,
     ) -> None:
-        """The images of the packages in `rebuilt` are made again after an edit. A call that `copies` lines make is so many backedges."""
+        """Start from the recording as it is.
+
+        The packages in `rebuilt` precompile again after an edit. `copies` gives the number of source lines that
+        make a backedge's call, and each line gets a backedge of its own.
+        """
         graph, self.report = report.graph, report
         self.pieces = pieces = graph.pieces
         plain = [Backedge(call.piece, number, NONE) for number, call in enumerate(graph.calls)]
@@ -127,7 +151,7 @@ class Simulation:
                 self._backedges_of.setdefault(self._key(call), []).append(number)
         loads = sorted({pieces[callee].world for callee in self._up_unchecked})
         self._last_moment = len(loads)
-        # Only for these callees, and for all below them, does it matter when they are struck.
+        # The moment of invalidation matters only for these callees, and for the code that they call.
         self._timed, pending = set(self._up_unchecked), list(self._up_unchecked)
         for piece in pending:
             fresh = {self.backedges[number].callee for number in self.down[piece]} - self._timed - {NONE}
@@ -135,7 +159,7 @@ class Simulation:
             pending += fresh
         self._loaded = {callee: bisect_left(loads, pieces[callee].world) for callee in self._up_unchecked}
         self._cause_moments = [bisect_left(loads, cause.world) for cause in report.causes]
-        # The causes that are left of each set, and the moment of the earliest.
+        # These hold the causes that are left of each set, and the moment of the earliest one.
         self._left: dict[_Key, set[int]] = {}
         self._first: dict[_Key, int] = {}
         self._sets_of: dict[int, list[_Key]] = {}
@@ -161,9 +185,10 @@ class Simulation:
         for number in self._passing:
             for caller in self._passing.intersection(pieces[number].compiled_for):
                 self._passing_callees[caller].append((NONE, number))
-        # The pieces that edits have left with no caller, so that they are no longer compiled.
+        # This is the code that edits have left with no caller, so that it is no longer compiled.
         self._not_compiled: set[int] = set()
-        # The backedges that edits have cut; and with them, those of the pieces that are saved.
+        # `_severed` has the backedges that edits have cut. `gone` has those and the backedges of all code that is
+        # saved.
         self._severed: set[int] = set()
         self.gone: set[int] = set()
         self._tried: dict[Cut, Outcome] = {}
@@ -180,7 +205,10 @@ class Simulation:
         self._counted = Counter(piece.instance for piece in pieces if piece.lost)
 
     def copy(self) -> "Simulation":
-        """One in which other cuts can be made. It shares all that no cut changes."""
+        """Return a simulation in which other cuts can be made.
+
+        It shares with this one everything that no cut changes.
+        """
         other = copy.copy(self)
         for name in (
             "_first",
@@ -213,7 +241,10 @@ class Simulation:
         return set[int]().union(*(self._left[key] for key in live))
 
     def _sets_with(self, causes: frozenset[int]) -> set[_Key]:
-        """Thousands of causes can be in a few sets, so it is quicker to ask each set."""
+        """Return the sets that have any of these causes.
+
+        Thousands of causes can be in a few sets, and then it is quicker to ask each set.
+        """
         if len(causes) > len(self._left):
             return {key for key, left in self._left.items() if not left.isdisjoint(causes)}
         return {key for cause in causes for key in self._sets_of.get(cause, ())}
@@ -225,7 +256,7 @@ class Simulation:
         ]
 
     def wholly_cut(self, backedges: Iterable[int]) -> tuple[tuple[int, ...], tuple[tuple[int, int], ...]]:
-        """The broken calls and the (caller, callee) links among `backedges` that no line makes any more."""
+        """Return the calls and the (caller, callee) links among `backedges` that no source line makes any more."""
         cut = {self.backedges[number][:3] for number in backedges}
         cut -= {
             self.backedges[n][:3]
@@ -237,7 +268,10 @@ class Simulation:
         return tuple(calls), tuple(sorted((piece, callee) for piece, call, callee in cut if call == NONE))
 
     def _hold(self, start: Iterable[tuple[int, int]], among: Collection[int], outcome: Outcome) -> None:
-        """Hang pieces on the backedges of `start`, each given after its moment, and their callers on them."""
+        """Mark the code in `among` that the backedges of `start` invalidate, and then its callers.
+
+        Each item of `start` is a moment and a backedge.
+        """
         backedges, severed, held, cut = self.backedges, self._severed, outcome.held, outcome.backedges
         by_moment: dict[int, list[int]] = {}
         for moment, number in start:
@@ -252,7 +286,9 @@ class Simulation:
                         pending += self._up_unchecked[piece]
 
     def _moment(self, number: int, delayed: dict[_Key, int]) -> int | None:
-        """When a backedge strikes its piece, if its callee stays as it is. None if it never does."""
+        """Return the moment at which a backedge invalidates its code if the callee stays as it is, or None if it
+        never does.
+        """
         _, call, callee, _, unchecked = self.backedges[number]
         if call != NONE:
             return delayed.get(key := self._key(call), self._first[key])
@@ -260,7 +296,7 @@ class Simulation:
         return None if unchecked and (moment or 0) <= self._loaded[callee] else moment
 
     def _changes(self, cut: Cut) -> tuple[set[int], dict[_Key, int]]:
-        """The backedges that a cut ends, and the new moment of each set of causes that it only delays."""
+        """Return the backedges that a cut ends, and the new moment of each set of causes that it only delays."""
         removed, ended, delayed = cut.removed(), set(cut.backedges), {}
         for key in self._sets_with(removed):
             if self._left[key] <= removed:
@@ -272,7 +308,10 @@ class Simulation:
         return ended, delayed
 
     def try_cut(self, cut: Cut) -> Outcome:
-        """A planner asks about the same cut several times, so the latest answers are kept."""
+        """Return what a cut would change, without making it.
+
+        The latest answers are kept, since the planner asks again.
+        """
         if cut not in self._tried:
             if len(self._tried) >= _KEPT:
                 del self._tried[next(iter(self._tried))]
@@ -307,7 +346,9 @@ class Simulation:
         return {piece for piece in outcome.held if piece not in self.holder}
 
     def _let_go(self, outcome: Outcome, changed: set[int]) -> list[int]:
-        """The pieces that were struck first through one of the `changed` backedges."""
+        """Return the code that was first invalidated through one of the `changed` backedges, directly or as a
+        caller.
+        """
         backedges, holder = self.backedges, self.holder
         loose = [backedges[number][0] for number in changed if holder.get(backedges[number][0]) == number]
         for piece in loose:
@@ -325,7 +366,11 @@ class Simulation:
         delayed: dict[_Key, int],
         with_callees: bool = True,
     ) -> None:
-        """Hang the `loose` pieces on what is left: broken calls and, `with_callees`, the pieces that stay."""
+        """Find the backedges that still invalidate the `loose` code.
+
+        Those are its calls that a cause matches and, if `with_callees` is true, its calls of code that stays
+        invalidated.
+        """
         among, backedges, holder = set(loose), self.backedges, self.holder
         start = [
             (moment, number)
@@ -340,7 +385,7 @@ class Simulation:
         self._hold(start, among, outcome)
 
     def _reaches_further(self, outcome: Outcome) -> bool:
-        """Whether an unchecked call lets the cut change pieces that it did not let go of."""
+        """Return whether an unchecked call lets the cut affect code whose first backedge it did not remove."""
         for callee in self._loaded.keys() & outcome.uncalled:
             if any(self.holder.get(self.backedges[n].piece) == n for n in self._up_unchecked[callee]):
                 return True
@@ -353,7 +398,10 @@ class Simulation:
         return False
 
     def _anchor(self, piece: int, changed: set[int]) -> int | None:
-        """A backedge that strikes `piece` as early as before and that stays so, if one of its last few does."""
+        """Return another backedge that invalidates `piece` as early as before and that the cut leaves alone.
+
+        Only the last few backedges are tried, so None does not prove that there is none.
+        """
         for number in islice(
             (n for n in reversed(self.down[piece]) if n not in self.gone and n not in changed), 3
         ):
@@ -368,7 +416,10 @@ class Simulation:
         return None
 
     def _uncalled(self, cut: set[int]) -> set[int]:
-        """Code for abstract arguments is compiled only for its callers, so it goes when their calls do."""
+        """Return the code that is no longer compiled once these backedges are cut.
+
+        Julia compiles code for abstract arguments only for its callers, so that code goes when their calls do.
+        """
         backedges, gone = self.backedges, self.gone
 
         def below(start: Iterable[int], among: set[int]) -> set[int]:
@@ -416,12 +467,12 @@ class Simulation:
         return outcome
 
     def _gain(self, outcome: Outcome, weigh: Callable[[Instance], _Number]) -> _Number | int:
-        """What the saved instances weigh, less what those do that are invalidated again."""
+        """Return the weight of the instances that are saved, less the weight of those that are invalidated again."""
         rows = self.report.instances
         return sum([weigh(rows[i]) for i in outcome.instances] + [-weigh(rows[i]) for i in outcome.undone])
 
     def count(self, outcome: Outcome) -> int:
-        """Code of which a package has brought a recompiled copy is not there to be saved."""
+        """Return how many method instances a cut saves. Code that a package has already recompiled does not count."""
         return self._gain(outcome, lambda row: row.lost if row.healed_by is None else 0)
 
     def load_seconds(self, outcome: Outcome) -> float:

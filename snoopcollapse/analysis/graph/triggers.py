@@ -1,4 +1,7 @@
-"""In an audit, which packages would invalidate each piece of code. A set of packages is a bit for each."""
+"""Find which packages of an audit's census would invalidate each `CodeInstance`.
+
+A set of packages is an integer with one bit for each package.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -16,7 +19,9 @@ def union(sets: Iterable[int]) -> int:
 
 
 def spread(own: Sequence[int], callers: Sequence[Iterable[int]]) -> list[int]:
-    """Whoever invalidates a piece invalidates its callers too."""
+    """Add each `CodeInstance`'s packages to those of its callers, since whatever invalidates code invalidates its
+    callers too.
+    """
     found, pending = list(own), [piece for piece, packages in enumerate(own) if packages]
     for piece in pending:
         for caller in callers[piece]:
@@ -27,7 +32,10 @@ def spread(own: Sequence[int], callers: Sequence[Iterable[int]]) -> list[int]:
 
 
 def of_pieces(report: Report) -> list[int]:
-    """Empty if the report is no audit."""
+    """Return the set of packages that would invalidate each of the graph's `pieces`.
+
+    The list is empty outside an audit.
+    """
     if report.census is None:
         return []
     graph, of_cause = report.graph, [*map(bits, report.census.triggers)]
@@ -39,7 +47,7 @@ def of_pieces(report: Report) -> list[int]:
 
 
 def ranked(report: Report, sets: Iterable[int]) -> dict[str, int]:
-    """How many of the sets each package is in, the most first."""
+    """Count the sets that each package is in. The package with the highest count comes first."""
     names, sets = report.census.sources if report.census else (), list(sets)
     counts = {name: sum(each >> number & 1 for each in sets) for number, name in enumerate(names)}
     return {
@@ -48,7 +56,10 @@ def ranked(report: Report, sets: Iterable[int]) -> dict[str, int]:
 
 
 def lost_by_cause(report: Report) -> dict[int, set[int]]:
-    """The instances that each cause would invalidate by itself, for those that would any."""
+    """Return the instances that each cause would invalidate by itself.
+
+    A cause that would invalidate none is left out.
+    """
     graph, found = report.graph, dict[int, set[int]]()
     of_set, own = [*map(bits, graph.cause_sets)], [0] * len(graph.pieces)
     for call in graph.calls:

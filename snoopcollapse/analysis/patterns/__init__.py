@@ -1,1 +1,1 @@
-"""Writing many signatures as a few patterns, with nothing lost."""
+"""This package writes many signatures as a few patterns, with nothing lost."""

@@ -1,22 +1,25 @@
-"""Splitting the printed text of a signature or a type at its outermost brackets."""
+"""Split the printed text of a signature or a type at its outermost brackets."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-# A name in quotes can hold any of the others.
+# A name in quotes is matched first, since it can hold brackets and commas.
 _MARKS = re.compile(r'"[^"]*"|[(){}]|, ')
 
 
 class SplitText(NamedTuple):
-    """A text is `around[0]`, `items[0]`, `around[1]` and so on, and ends with the last of `around`."""
+    """A text, split into items and what lies around them.
+
+    The text is `around[0]`, `items[0]`, `around[1]` and so on, and ends with the last of `around`.
+    """
 
     around: tuple[str, ...]
     items: tuple[str, ...]
 
 
 def _brackets(text: str) -> list[list[tuple[int, int]]]:
-    """For each outermost pair of brackets, where each of its items starts and ends."""
+    """Return where each item starts and ends, for each outermost pair of brackets."""
     found: list[list[tuple[int, int]]] = []
     items: list[tuple[int, int]] = []
     depth = start = 0
@@ -44,13 +47,16 @@ def _split(text: str, spans: list[tuple[int, int]]) -> SplitText:
 
 @lru_cache(maxsize=16384)
 def of_type(text: str) -> SplitText:
-    """The items are the type's parameters."""
+    """Split a type's text, so that the items are its parameters."""
     return _split(text, [span for items in _brackets(text) for span in items])
 
 
 @lru_cache(maxsize=16384)
 def of_call(text: str) -> SplitText:
-    """The items are the function, the type of each argument, and the `where` clause. Other text is a single item."""
+    """Split a call's text into the function, the type of each argument, and the `where` clause.
+
+    Text that is not a call gives a single item.
+    """
     calls = [
         items
         for items in _brackets(text)

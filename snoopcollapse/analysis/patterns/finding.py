@@ -1,4 +1,4 @@
-"""Finding what signatures have in common, and getting them back from that."""
+"""Find what signatures have in common, and expand such a pattern into signatures again."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ class Signature(NamedTuple):
 
 
 class _Place(NamedTuple):
-    """Where signatures differ: in the argument at `position`, or at 0 in the function."""
+    """A place at which signatures differ. It is in the argument at `position`, or in the function if that is 0."""
 
     position: int
     column: Column
@@ -45,7 +45,7 @@ def patterns(signatures: Sequence[Signature], names: Sequence[str] = ()) -> list
 
 
 def expanded(pattern: Pattern) -> Iterator[str]:
-    """The signatures that a pattern stands for."""
+    """Yield the signatures that a pattern stands for."""
     every = itertools.product(*(range(len(hole.values)) for hole in pattern.holes))
     for row in every if pattern.rows is None else pattern.rows:
         texts = {
@@ -57,7 +57,7 @@ def expanded(pattern: Pattern) -> Iterator[str]:
 
 
 def _common(column: Column, depth: int) -> list[str | Column]:
-    """Some types as the text that they share, and a column wherever they differ."""
+    """Split some types into the text that they share, with a column wherever they differ."""
     if len(different := set(column)) == 1:
         return [column[0]]
     splits = {text: brackets.of_type(text) for text in different}

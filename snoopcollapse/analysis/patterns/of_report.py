@@ -1,4 +1,4 @@
-"""The patterns of a group's methods, and of a method's specializations."""
+"""Make the patterns of a group's methods, and of a method's specializations."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +10,10 @@ from snoopcollapse.analysis.patterns.finding import Signature, patterns
 
 
 def of_causes(causes: Iterable[Cause]) -> list[Pattern]:
-    """The methods that one line defines go together. The largest pattern is first."""
+    """Return the patterns of some causes, with the largest first.
+
+    Only methods that one line defines share a pattern.
+    """
     by_line: dict[tuple[str, str, int, str], list[Cause]] = {}
     for cause in causes:
         by_line.setdefault(
@@ -25,7 +28,7 @@ def of_causes(causes: Iterable[Cause]) -> list[Pattern]:
 
 
 def of_instances(report: Report, indices: Sequence[int]) -> list[Pattern]:
-    """The instances must all be of one method."""
+    """Return the patterns of some method instances, which must all be of one method."""
     instances = [report.instances[index] for index in indices]
     method = instances[0].method if instances else None
     names = () if method is None else report.methods[method].arguments

@@ -1,1 +1,1 @@
-"""Choosing and ordering edits, and the remedies that describe them."""
+"""This package chooses and orders edits, and has the remedies that describe them."""

@@ -1,4 +1,4 @@
-"""Sentences about a call that every view shares. The remedies' own are in `remedies`."""
+"""Write the sentences about a call that every view shares. Each remedy's own advice is in `remedies`."""
 
 from msgspec.structs import replace
 
@@ -25,7 +25,7 @@ def for_cause(cause: Cause) -> str:
 
 
 def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
-    """For `count` such methods that a change has added."""
+    """Return the advice for `count` methods like `cause` that a change has added."""
     sentence = remedies.advice(
         AddedMethod(replace(cause, piracy=cause.piracy and is_piracy), count, cause.meets_only)
     )
@@ -39,7 +39,7 @@ def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
 
 
 def why_kept(cause: Cause) -> str:
-    """For a method that no remedy is for. It is said to be needed only with the call that would break."""
+    """Explain why a method has no remedy. It is called needed only together with the call that would break."""
     deletion = AddedMethod(cause).deletion
     if deletion.verdict == "differs":
         return f"It is needed. Without it: {deletion.evidence}"
@@ -47,7 +47,7 @@ def why_kept(cause: Cause) -> str:
 
 
 def which_argument(site: Site, call: str = "") -> str:
-    """The abstract one, counted as the call is written."""
+    """Name a call's abstract argument, by its position in the call as it is written."""
     position = site.argument or 0
     if (site.call or call).startswith(
         "Core.kwcall("
@@ -59,7 +59,7 @@ def which_argument(site: Site, call: str = "") -> str:
 
 
 def about_call(call: str, site: Site | None, width: int = 90) -> str:
-    """Which argument was inferred as what."""
+    """Say which argument of a call is abstract, and what Julia inferred it as."""
     if site is None or site.inferred is None:
         return plain(shorten(call, width))
     text = site.call or call

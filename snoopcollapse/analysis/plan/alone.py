@@ -22,7 +22,7 @@ class EnclosingMethod(Struct, frozen=True):
 
 
 class PoorlyInferredCall(Struct, frozen=True):
-    """`origin` says where the abstract value comes from."""
+    """A poorly inferred call that an edit mends. `origin` says where its abstract value comes from."""
 
     at: Place
     about: str
@@ -30,21 +30,23 @@ class PoorlyInferredCall(Struct, frozen=True):
 
 
 class LoneEdit(Judged, frozen=True):
-    """`at.source` has the line's text. `calls` has the first few of so many `calls_in_all`."""
+    """An edit, with all that is needed to make it."""
 
+    # The line to edit. Its `source` has the line's text.
     at: Place
     method: EnclosingMethod | None
     side: str
     remedy: str
     advice: str
     about: str
+    # The first few calls that the edit mends. `calls_in_all` counts them all.
     calls: tuple[PoorlyInferredCall, ...]
     calls_in_all: int
     change: ChangedLines | None
 
 
 class LoneStep(LoneEdit, frozen=True):
-    """The fields mean what they do in a report's plan."""
+    """A step of the plan that needs none of the report's tables. Its fields mean what they do in a report's plan."""
 
     number: int
     saves: int
@@ -62,15 +64,19 @@ class LoneStep(LoneEdit, frozen=True):
 
 
 class LonePlan(Brief, frozen=True):
-    """The summary and the plan for the packages in `mine`. It has `steps` in all, which `--top` may have cut."""
+    """A report's summary, with the plan for the packages in `mine`."""
 
     mine: tuple[str, ...]
+    # The number of steps in the whole plan. `plan` has fewer after `--top`.
     steps: int
     plan: tuple[LoneStep, ...]
 
 
 def _enclosing(report: Report, edit: Edit) -> EnclosingMethod | None:
-    """The last method of that name which begins at or above the line. A generated one begins below its name's list."""
+    """Return the method that an edit is in: the last one of that name which begins at or above the edit's line.
+
+    A generated method begins below the list that names it, so the first one below serves if none is above.
+    """
     if edit.side == "dependency":
         return None
     at = edit.at

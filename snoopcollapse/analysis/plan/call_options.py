@@ -1,4 +1,6 @@
-"""The edits that some packages could make for their poorly inferred calls: one at each origin of an abstract value."""
+"""Find the edits that some packages could make for their poorly inferred calls, one at each origin of an abstract
+value.
+"""
 
 import dataclasses
 from collections import Counter
@@ -15,21 +17,25 @@ from snoopcollapse.analysis.plan import advice, remedies
 from snoopcollapse.analysis.plan.options import PossibleEdit
 from snoopcollapse.analysis.plan.remedies.kinds import WeakCall
 
-# An abstract argument is followed up through so many pieces of other packages' code.
+# An abstract argument is followed up through at most this many callers in other packages.
 _MOST_PASSED = 50
 
 
 @dataclass
 class _Gathered:
-    """The poorly inferred calls that share an origin, each by its site's number, with the origin's line."""
+    """The poorly inferred calls that share an origin."""
 
     backedges: set[int] = field(default_factory=set)
+    # Each call and the origin's line, by the position of the call's site.
     cases: dict[int | None, tuple[WeakCall, Place]] = field(default_factory=dict)
     weights: Counter[int | None] = field(default_factory=Counter)
     building: bool = True
 
     def ranked(self) -> list[tuple[WeakCall, Place]]:
-        """The call that is best explained, and then the commonest, speaks for the origin."""
+        """Return the calls with the best explained first, and then the most common.
+
+        The first one decides the advice.
+        """
         return [
             self.cases[key]
             for key in sorted(
@@ -43,12 +49,19 @@ class _Gathered:
 
 
 def _is_avoidable(cause: Cause, caller: Method) -> bool:
-    """Whether code could be written so as not to depend on it: a method to come, or a package's use of Main."""
+    """Return whether the caller could be written so as not to depend on this cause.
+
+    That is so for a method that is added later, and for a package's use of a name in Main.
+    """
     return cause.kind == "insert" or (cause.kind == "binding" and cause.module == "Main" != caller.module)
 
 
 def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
-    """The backedge's own call, or the global that it reads: `Main.name` calls a `getproperty` that is specialized on the name."""
+    """Return the call that a backedge depends on, or NONE if it depends on other invalidated code.
+
+    A read of a global counts as the backedge's own call, since `Main.name` calls a `getproperty` that is
+    specialized on the name.
+    """
     graph = simulation.report.graph
     if backedge.callee == NONE or graph.pieces[backedge.callee].lost:
         return backedge.call
@@ -61,7 +74,7 @@ def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
 
 
 def _comes_from_callers(simulation: Simulation, sites: Sites, piece: int, mine: Collection[str]) -> bool:
-    """Whether code for an abstract argument is there only for its callers, and every path up meets a line in `mine`."""
+    """Return whether some code is compiled only for its callers, and every path up from it meets a line in `mine`."""
     graph, pending = simulation.report.graph, [piece]
     for number in pending:
         if not (graph.pieces[number].abstract and simulation.up[number]) or len(pending) > _MOST_PASSED:
@@ -102,7 +115,8 @@ def _by_origin(
         ):
             continue  # the value begins further up, and the edit is there
         blamed = blamed_line(site, mine, not has_own_calls) if site else (definition_place(method), None)
-        # Where the package's own calls are known they are what is cut: an origin is only a guess at one.
+        # Where the package's own calls are known, those are what an edit cuts. An origin is only a guess at one
+        # of them.
         if blamed is None or (has_own_calls and not is_mine[index]):
             continue
         called = None if backedge.callee == NONE else graph.pieces[backedge.callee].instance
@@ -137,9 +151,10 @@ def _by_origin(
 def call_options(
     simulation: Simulation, sites: Sites, mine: Collection[str], at_every_call: bool
 ) -> Iterator[PossibleEdit]:
-    """One for each line at which an abstract value comes in, with all the lines that it reaches.
+    """Yield an edit for each line at which an abstract value begins, with all the calls that the value reaches.
 
-    A call whose abstract value is an argument has an edit of its own only `at_every_call`.
+    A call whose abstract value is an argument of its method gets an edit of its own only if `at_every_call` is
+    true.
     """
     for entry in _by_origin(simulation, sites, mine, at_every_call):
         ranked = entry.ranked()
@@ -173,7 +188,10 @@ def call_options(
 
 
 def explains(site: Site | None, reason: Reason | None) -> int:
-    """How much is known of a call. Of several on one line, the best explained speaks for it."""
+    """Return a score for how much is known of a call.
+
+    Of several calls on one line, the best explained one is shown.
+    """
     if site and site.narrowed and not site.narrowed.is_sound:
         return 5  # Julia has found that no narrower origin helps it
     if site is None or reason is None:

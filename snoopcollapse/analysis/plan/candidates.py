@@ -1,4 +1,4 @@
-"""The plan again, with only the edits that can be made for the user: what `fix` tries."""
+"""Plan again with only the edits that can be made automatically. These are the edits that `fix` tries."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -16,13 +16,14 @@ from snoopcollapse.analysis.rewrite.source import CallTarget, Code, MethodTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.capture.facts import Subject
 
-# A step is worth a maintainer's attention from this share of what the first plan saves, or of the seconds that are invalidated.
+# A step is worth a maintainer's attention if it has at least this share of what the whole plan saves, or this
+# share of the seconds that invalidations cost.
 _LEAST_SHARE, _LEAST_TIME_SHARE = 0.005, 0.02
 
 
 @dataclass(frozen=True)
 class JointRewrites:
-    """Edits that help together, and what they should add to the proposals before them."""
+    """Some edits that help together, and what they should save beyond the proposals before them."""
 
     candidates: tuple[Rewrite, ...]
     saves: int
@@ -30,7 +31,7 @@ class JointRewrites:
 
 
 def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
-    """The file and the line of each of the package's methods that has a poorly inferred call."""
+    """Return the file and the line of each of the package's methods that has a poorly inferred call."""
     indices = {report.instances[site.dependent].method for site in report.graph.sites}
     methods = (report.methods[index] for index in indices if index is not None)
     return {(method.file, method.line) for method in methods if method.package == package}
@@ -39,7 +40,10 @@ def weak_methods(report: Report, package: str) -> set[tuple[str, int]]:
 def proposals(
     report: Report, original: Report, code: Code, is_open: Callable[[Rewrite], bool]
 ) -> list[JointRewrites]:
-    """The best first. Edits that are not `is_open` are left out, and the next best for their place is taken."""
+    """Return the edits to try, with the best first.
+
+    Where `is_open` refuses an edit, the next best one for that place is taken.
+    """
     planner = Planner(report, [code.package])
     # An origin may have no edit that can be made, where a call further down has one.
     planner.offer([code.package], at_every_call=True)
@@ -65,7 +69,7 @@ def proposals(
 
 
 def _rewrites_at(target: CallTarget) -> Iterator[Rewrite]:
-    """The least intrusive first."""
+    """Yield the edits that could be made at a call, with the least intrusive first."""
     for remedy in sorted(remedies.FOR_CALLS.values(), key=lambda remedy: remedy.intrusion):
         yield from (dataclasses.replace(rewrite, remedy=remedy.name) for rewrite in remedy.rewrites(target))
 
@@ -95,7 +99,7 @@ def _of_calls(
 def _of_methods(
     planner: Planner, option: PossibleEdit, code: Code, is_open: Callable[[Rewrite], bool]
 ) -> Iterator[tuple[Rewrite, Cut]]:
-    """One edit takes all of the option's methods, or none."""
+    """Yield one edit that changes all of the option's methods. Yield nothing if any of them cannot be changed."""
     causes = [planner.report.causes[index] for index in sorted(option.cut.deleted | option.cut.narrowed)]
     remedy = remedies.FOR_METHODS[option.edit.remedy]
     rewrites, subjects, changes = [], set[Subject](), []
@@ -108,7 +112,7 @@ def _of_methods(
             return
         changes.append(Splice(cause.file, definition.start, definition.end, ""))
         subjects.update(code.subjects(cause.file, definition, cause.name))
-        # A name that leaves its list takes the methods along that invalidate nothing, so they are judged too.
+        # Dropping a name from a list also deletes its methods that invalidate nothing, so those are judged too.
         if cause.name_source and not chosen.keeps_behaviour:
             subjects.update(code.generated(cause.file, cause.name))
         rewrites.append(chosen)

@@ -1,4 +1,4 @@
-"""A step's lines as they are and as they should be. The edit is the remedy's own, which `fix` makes too."""
+"""Show a step's lines as they are and as they should be. The edit is the remedy's own, which `fix` makes too."""
 
 import textwrap
 from collections.abc import Iterable
@@ -13,12 +13,15 @@ from snoopcollapse.analysis.rewrite.splices import Splice, edited
 from snoopcollapse.capture.facts import Facts, Syntax
 from snoopcollapse.capture.schema import Excerpt
 
-# The oldest Julia that an edit is written for, where the package's own bound is not known.
+# Edits are written for this Julia and later ones, since a capture does not have the package's own bound.
 _OLDEST_JULIA = (1, 10)
 
 
 def _code_of(package: str, excerpts: Iterable[Excerpt]) -> Code:
-    """A package's code, of which only the excerpts are there. Empty lines fill the rest, so every byte keeps its place."""
+    """Rebuild a package's code from the capture's excerpts.
+
+    Empty lines fill the gaps, so that every byte keeps its offset.
+    """
     contents: dict[str, bytearray] = {}
     nodes: dict[str, list[Syntax]] = {}
     for excerpt in excerpts:
@@ -42,7 +45,7 @@ def _lines(text: bytes) -> tuple[str, ...]:
 
 
 def _changed_lines(code: Code, splices: tuple[Splice, ...]) -> ChangedLines | None:
-    """Only splices that are close together in one file are shown."""
+    """Return the lines before and after the splices, or None unless the splices are close together in one file."""
     if len({splice.file for splice in splices}) != 1:
         return None
     file, content = splices[0].file, code.trees[splices[0].file].content

@@ -1,4 +1,4 @@
-"""The edits that some packages could make to their dependencies: do without one, or import one first."""
+"""Find the edits that some packages could make to their dependencies: to do without one, or to import one first."""
 
 from collections.abc import Collection, Iterator
 
@@ -10,7 +10,7 @@ from snoopcollapse.analysis.plan.options import PossibleEdit
 from snoopcollapse.capture.schema import DependencyUse, Dependent
 from snoopcollapse.text import listing, plural
 
-# A dependency is barely used if a package has no more than so many of its names, on so many lines.
+# A dependency is barely used if a package uses at most this many of its names, on at most this many lines.
 _FEW_NAMES, _FEW_LINES = 5, 20
 
 
@@ -39,7 +39,7 @@ def _is_barely_used(use: DependencyUse) -> bool:
 
 
 def _causes_in(report: Report, names: Collection[str]) -> frozenset[int]:
-    """The causes that these packages or extensions define."""
+    """Return the causes that these packages or extensions define."""
     return frozenset(n for n, cause in enumerate(report.causes) if cause.module.partition(".")[0] in names)
 
 
@@ -88,7 +88,10 @@ def _do_without(
 def _import_first(
     simulation: Simulation, package: Dependent, library: str, brought: set[str], own: set[str]
 ) -> Iterator[PossibleEdit]:
-    """A package that imports a standard library is precompiled with that library's methods in place."""
+    """Yield the edit of importing a standard library first, if it would keep the package's precompiled code valid.
+
+    A package that imports a library is precompiled with that library's methods in place.
+    """
     report = simulation.report
     if package.module_at is None or not (causes := _causes_in(report, brought)):
         return

@@ -1,4 +1,4 @@
-"""Which methods one loop generates."""
+"""Find which methods one loop generates."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ Loop = tuple[str, str, int]
 
 
 def loops(causes: Sequence[Cause]) -> list[Loop]:
-    """For each cause, the package, the file and the first line of the code that defines it."""
+    """Return the package, the file and the first line of the code that defines each cause."""
     counts = Counter((cause.package, cause.file, cause.line) for cause in causes)
     generating = {place for place, count in counts.items() if count > 1}
     generating |= {(c.package, c.file, c.line) for c in causes if "$" in (c.source or "").partition(" = ")[0]}

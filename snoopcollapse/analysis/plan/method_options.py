@@ -1,4 +1,4 @@
-"""The edits that some packages could make to the methods that they add."""
+"""Find the edits that some packages could make to the methods that they add."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -14,7 +14,7 @@ from snoopcollapse.analysis.plan.options import DOUBT, PossibleEdit
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod
 from snoopcollapse.text import plural
 
-# What a method is good for, from the most dispensable to the least.
+# These are the uses of a method, from the most dispensable to the least.
 _USES = (None, "repeats", "derived", "inherited", "broad", "optional", "conversion", "unknown", "needed")
 _MOST_KEPT = 5
 
@@ -22,7 +22,10 @@ _MOST_KEPT = 5
 def method_options(
     simulation: Simulation, mine: Collection[str]
 ) -> tuple[list[PossibleEdit], list[list[int]]]:
-    """One for each function that a definition or a loop adds methods to; and the causes of each definition that has none."""
+    """Return an edit for each function to which a definition or a loop adds methods.
+
+    The second result has the causes of each definition for which there is no edit.
+    """
     report, left = simulation.report, simulation.all_causes_left()
     options, kept, companions = [], [], dict[tuple[str, str], list[PossibleEdit]]()
     for indices in _causes_by_edit(report, mine, left):
@@ -37,8 +40,11 @@ def method_options(
 
 
 def _cases(report: Report, indices: list[int], left: set[int]) -> Iterator[tuple[AddedMethod, Cut]]:
-    """What one definition's causes are. Methods that meet some calls only at `()` or `Union{}` can be narrowed too."""
-    # The least dispensable of them speaks for all, since one edit takes them all.
+    """Yield the ways in which one definition's methods could be changed, each with what it would cut.
+
+    Methods that match some calls only for `()` or `Union{}` can be narrowed as well as deleted.
+    """
+    # One edit changes all of these methods, so the least dispensable one decides the advice.
     cause = max((report.causes[index] for index in indices), key=_how_needed)
     vacuous = [index for index in indices if ~index in left and report.causes[index].meets_only]
     if vacuous:
@@ -70,7 +76,7 @@ def _catch_all(cause: Cause) -> tuple[str, str]:
 def _with_companions(
     option: PossibleEdit, companions: dict[tuple[str, str], list[PossibleEdit]]
 ) -> PossibleEdit:
-    """A catch-all's edit takes along the methods that are there only for its sake."""
+    """Return a catch-all's edit, joined with the deletion of the methods that exist only for its sake."""
     assert isinstance(option.case, AddedMethod)
     others = companions.get(_catch_all(option.case.cause), [])
     cut = Cut.of(each.cut for each in (option, *others))
@@ -80,7 +86,10 @@ def _with_companions(
 
 
 def _causes_by_edit(report: Report, mine: Collection[str], left: set[int]) -> Iterable[list[int]]:
-    """Those of mine that are `left`, and not there on purpose, by the edit that would take them."""
+    """Sort the causes in `mine` that are `left` into lists, each of which one edit would change.
+
+    Causes that invalidate on purpose are left out.
+    """
     meant = {cause for group in report.groups if group.on_purpose for cause in group.causes}
     places: dict[tuple[Loop, str, bool], list[int]] = {}
     for index, (cause, loop) in enumerate(zip(report.causes, loops(report.causes), strict=True)):
@@ -105,7 +114,7 @@ def _about(case: AddedMethod) -> str:
 
 
 def kept_methods(simulation: Simulation, kept: Iterable[list[int]]) -> tuple[KeptMethod, ...]:
-    """The definitions with no edit that invalidate most of what is left in `simulation`."""
+    """Return the definitions that have no edit, and that invalidate most of what is left in `simulation`."""
     found = []
     for indices in kept:
         causes = [simulation.report.causes[index] for index in indices]

@@ -1,4 +1,4 @@
-"""The plan: which edits to make, in what order, and what each adds to those before it."""
+"""Make the plan: choose the edits, put them in order, and find what each saves beyond those before it."""
 
 import heapq
 import math
@@ -23,14 +23,18 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.text import commonest, near
 
 MOST_STEPS = 60
-# The most edits that are tried together, where none helps alone.
+# At most this many edits are tried together, where none helps alone.
 _MOST_TOGETHER = 6
-# A step that is worth so many times the one above it, which makes it possible, is joined to that one.
+# If a step is worth this many times the step that makes it possible, the two are joined.
 _FAR_MORE = 1.5
 
 
 def default_mine(report: Report) -> tuple[str, ...]:
-    """The project's own package and those dev'ed; else the packages named; else all that are not Julia's."""
+    """Return the packages that the user can presumably edit.
+
+    Those are the project's own package and the dev'ed ones. If there are none, they are the packages that the user
+    named, and failing that all that are not Julia's.
+    """
     run, loaded = (
         report.run,
         [p for p in report.packages if p.kind == "package" and p.name != "SnoopCollapse"],
@@ -43,7 +47,7 @@ def default_mine(report: Report) -> tuple[str, ...]:
 
 
 def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
-    """The report with the plan for the packages in `mine`, or for those that the recording had."""
+    """Return the report with a plan for the packages in `mine`, or by default for those that the recording names."""
     known = [package.name for package in report.packages]
     if unknown := next((name for name in mine if name not in known), None):
         raise InputError(
@@ -90,7 +94,7 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
 
 
 def own_plans(report: Report) -> dict[str, Report]:
-    """Where the plan is for several packages, the report with the plan of each that has a step, if it alone acts."""
+    """For a plan of several packages, return the plan that each of them would have if it alone acted."""
     if len(report.outlook.mine) < 2 or report.unfiltered:
         return {}
     acting = commonest([edit.at.package for step in report.plan for edit in (step, *step.also)])
@@ -98,7 +102,7 @@ def own_plans(report: Report) -> dict[str, Report]:
 
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
-    """What Julia and the dependencies could do, whatever mine do. An edit there helps every package."""
+    """Return the steps that Julia and the dependencies could take, whatever the user's own packages do."""
     planner = Planner(report, report.outlook.mine)
     planner.offer(
         [package.name for package in report.packages if package.name not in (*report.outlook.mine, OTHERS)]
@@ -108,19 +112,23 @@ def upstream_plan(report: Report) -> tuple[Step, ...]:
 
 @dataclass
 class _Trial:
-    """Options, and what they are worth for each edit. That holds until one of the pieces in `read` changes.
+    """Some edits that were simulated together."""
 
-    `hope` is the most that the first could be worth with others, until that has been tried.
-    """
-
+    # The positions of the edits among the planner's options.
     options: list[int]
+    # What they save, divided by their number.
     worth: float
+    # The most that the first could be worth together with others, until that has been tried.
     hope: float
+    # The code that the result depends on. The trial has to be repeated once a step changes any of it.
     read: set[int]
 
 
 class Planner:
-    """Chooses among `options`. `taken` has those of each step."""
+    """Chooses the steps of a plan from the possible edits in `options`.
+
+    Afterwards `taken` has the edits of each step.
+    """
 
     def __init__(self, report: Report, mine: Collection[str]) -> None:
         self.report, self.sites = report, Sites(report)
@@ -147,7 +155,7 @@ class Planner:
     def offer_only(self, options: Iterable[PossibleEdit]) -> None:
         self.options = sorted(options, key=lambda o: (line_of(o.edit.at), o.edit.about, o.edit.remedy))
         self.taken: list[list[PossibleEdit]] = []
-        # A change of dependencies is never the companion of another edit.
+        # A change of dependencies is never tried together with another edit.
         cuts = [(n, option.cut) for n, option in enumerate(self.options) if option.edit.side != "dependency"]
         self._by_backedge = {backedge: n for n, cut in cuts for backedge in cut.backedges}
         self._by_cause = {~cause: n for n, cut in cuts for cause in cut.deleted}
@@ -187,14 +195,14 @@ class Planner:
     def _alone(self, number: int) -> _Trial:
         cut = self.options[number].cut
         outcome = wider = self.simulation.try_cut(cut)
-        # A method's calls stay broken for as long as its fellows are there.
+        # A method's calls stay invalidated for as long as other causes match them too.
         if shared := set(self.simulation.backedges_broken_by(cut)) - outcome.backedges:
             wider = self.simulation.try_cut(Cut(frozenset(shared | outcome.backedges)))
         hope = self._worth([*wider.freed, *wider.held]) / 2 if wider.held or shared else 0
         return _Trial([number], self._saved(outcome, [number]), hope, self._read(cut, wider))
 
     def _together(self, first: int) -> _Trial:
-        """`first`, with whichever others make it worth the most for each edit."""
+        """Try the edit `first` with others, and return the set that is worth the most for each edit in it."""
         chosen, best = [first], _Trial([first], 0, 0, set())
         while len(chosen) <= _MOST_TOGETHER:
             cut = self._cut(chosen)
@@ -209,14 +217,15 @@ class Planner:
         return best
 
     def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
-        """The options that would cut what the most of the held pieces hang on."""
+        """Return further edits that would cut the backedge through which most of the code is still invalidated."""
         simulation, backedges = self.simulation, self.simulation.backedges
         roots: dict[int, int] = {}
         loads: dict[int, int] = {}
         for piece, backedge in outcome.held.items():  # a piece comes after the one that holds it
             root = roots[piece] = roots.get(backedges[backedge].callee, backedge)
             loads[root] = loads.get(root, 0) + 1
-        # A method's calls stay broken for as long as its fellows are there, and then nothing is let go of.
+        # If other causes match the method's calls too, the cut has changed nothing yet, so start from those
+        # calls.
         own = [] if loads else simulation.backedges_broken_by(self.options[chosen[0]].cut)
         for backedge in (
             heapq.nlargest(3, loads, key=loads.__getitem__)
@@ -251,12 +260,15 @@ class Planner:
         return tuple(replace(step, number=number) for number, step in enumerate(steps, 1))
 
     def _make(self, cut: Cut) -> set[int]:
-        """Make a cut, and give the pieces that it may have changed."""
+        """Make a cut, and return the code that it may have changed."""
         changed = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
         return changed | self._read(cut, self.simulation.make(cut))
 
     def _choose(self) -> list[list[int]]:
-        """Always take what is worth most for each edit. Options are tried together only when that could be the best."""
+        """Choose steps greedily, always taking what is worth most for each edit.
+
+        Edits are tried together only when that could give the best step.
+        """
         trials = {number: self._alone(number) for number in range(len(self.options))}
         last_resorts = {name for name, remedy in remedies.FOR_METHODS.items() if remedy.is_last_resort}
         steps: list[list[int]] = []
@@ -292,10 +304,10 @@ class Planner:
         return steps
 
     def _in_order(self, steps: list[list[int]]) -> tuple[list[list[int]], bool]:
-        """The steps by what each is worth as a whole, and whether that order is final.
+        """Sort the steps by what each is worth as a whole, and return whether that order is final.
 
-        It is not if a step turns out to be worth far more than the one that made it possible. The two are then
-        joined, and have to be put in order again.
+        It is not final if a step is worth far more than the one that made it possible. Those two are then joined,
+        and the steps have to be sorted again.
         """
 
         def tried(numbers: list[int]) -> _Trial:

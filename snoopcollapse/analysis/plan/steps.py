@@ -1,4 +1,4 @@
-"""Describing a step that the planner has chosen: what it saves, in order and alone, and its verdict."""
+"""Describe a step that the planner has chosen: what it saves in order and alone, and its verdict."""
 
 from msgspec.structs import asdict, replace
 
@@ -12,7 +12,11 @@ from snoopcollapse.analysis.trees.callers import GroupIndex
 
 
 def _joint_verdict(report: Report, options: list[PossibleEdit]) -> Judged:
-    """The verdict of the most doubtful edit. Each deletion was judged with the other options' methods in place."""
+    """Return the verdict of a step's most doubtful edit.
+
+    Each deletion was judged with the other methods in place. So the step is not verified if it deletes another's
+    fallback.
+    """
     edits = [edit for option in options for edit, _ in option.parts()]
     worst = max(edits, key=lambda edit: (DOUBT[edit.verdict], not edit.proved))
     causes = [report.causes[index] for option in options for index in option.cut.deleted]
@@ -36,7 +40,9 @@ def _joint_verdict(report: Report, options: list[PossibleEdit]) -> Judged:
 
 
 class Describer:
-    """The steps are made in `simulation`, which has had none yet."""
+    """Describes the steps of a plan one after another, and makes each in `simulation`, which must have had no cut
+    yet.
+    """
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._untouched, report = simulation, simulation.copy(), simulation.report
@@ -59,7 +65,7 @@ class Describer:
         is_building = all(option.building for option in options)
         waited_for = (index for index in outcome.instances if users_wait_for(report, report.instances[index]))
         stored = 0 if is_building else sum(self._compile_seconds[index] for index in waited_for)
-        # An earlier step may have taken what this one is predicted to save, along with its own strays.
+        # An earlier step that says "or more" may already have saved what this one is predicted to.
         may_save_more = report.graph.whole and not any(step.or_more for step in earlier)
         judged = _joint_verdict(report, options)
         edits = [

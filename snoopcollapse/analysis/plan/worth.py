@@ -1,20 +1,27 @@
-"""What saving an instance is worth: the time that users would wait for it."""
+"""Compute what saving a method instance is worth: the time that users would wait for it."""
 
 from snoopcollapse.analysis.graph import triggers
 from snoopcollapse.analysis.model import Instance, Report
 
-# More than any count of instances.
+# This is more than any count of instances.
 _TIES = 10**6
 
 
 def users_wait_for(report: Report, instance: Instance) -> bool:
-    """Nobody runs code that only served to precompile a package, or that has a recompiled copy."""
+    """Return whether users wait for an instance's code.
+
+    They do not if it only served to precompile, or has a recompiled copy.
+    """
     is_building = instance.method is not None and report.methods[instance.method].building
     return instance.healed_by is None and not is_building and not is_idle_compiler_code(report, instance)
 
 
 def is_idle_compiler_code(report: Report, instance: Instance) -> bool:
-    """Julia's own compiler goes on running its old code. A package's interpreter does not, and has it compiled again."""
+    """Return whether this is code of Julia's compiler that nobody has to compile again.
+
+    Julia's own compiler goes on running its old code. A package's interpreter does not, and has the code compiled
+    again.
+    """
     if instance.method is None or instance.compiled_by or instance.recompile_seconds or instance.load_seconds:
         return False
     method = report.methods[instance.method]
@@ -22,7 +29,7 @@ def is_idle_compiler_code(report: Report, instance: Instance) -> bool:
 
 
 def compile_seconds(report: Report) -> list[float]:
-    """How long each instance's invalidated code once took to compile."""
+    """Return how long each instance's invalidated code once took to compile."""
     compiling = [0.0] * len(report.instances)
     for piece in report.graph.pieces:
         compiling[piece.instance] += piece.compile_seconds or 0
@@ -30,10 +37,10 @@ def compile_seconds(report: Report) -> list[float]:
 
 
 def instance_values(report: Report) -> list[int]:
-    """What saving each instance is worth: the seconds that users wait for it, and then its count.
+    """Return what saving each instance is worth: first the seconds that users wait for it, and then its count.
 
-    With a workload, the seconds that were measured go before those that compiling once took. Code that users do not
-    wait for only breaks ties. In an audit, all counts once for each package that would invalidate it.
+    With a workload, the seconds that were measured go before those that compiling once took. Code that users do
+    not wait for only breaks ties. In an audit, an instance counts once for each package that would invalidate it.
     """
     packages = [0] * len(report.instances)
     for piece, found in zip(report.graph.pieces, triggers.of_pieces(report), strict=False):

@@ -1,1 +1,1 @@
-"""Putting a report together from a trace, and narrowing it."""
+"""This package builds a report from a trace, and narrows it."""

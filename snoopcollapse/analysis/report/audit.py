@@ -1,4 +1,4 @@
-"""What makes a report an audit: only the package's own code counts, and each cause stands for real packages."""
+"""Make a report an audit: only the package's own code counts, and each cause stands for real packages."""
 
 import dataclasses
 from collections.abc import Collection
@@ -15,7 +15,10 @@ from snoopcollapse.capture.trace import CauseRef, Trace
 
 
 def _sources(capture: Capture, audit: Audit) -> tuple[list[str], dict[int, list[int]]]:
-    """The packages that can trigger something, and those behind each method. A standard library stands for itself."""
+    """Return the packages of the census, and for each method the positions of those that it stands for.
+
+    A standard library's method stands for that library.
+    """
     names, behind = [*audit.packages], dict(audit.triggers)
     for index, row in enumerate(capture.methods):
         package = capture.packages[row.package]
@@ -30,7 +33,7 @@ def _of_cause(cause: CauseRef, behind: dict[int, list[int]]) -> list[int]:
 
 
 def narrowed(trace: Trace) -> Trace:
-    """With only the code of mine that some other package would invalidate."""
+    """Return the trace with only the audited packages' code that some other package would invalidate."""
     capture = trace.capture
     if capture.audit is None:
         return trace
@@ -94,7 +97,9 @@ def with_census(report: Report, capture: Capture, tables: Tables) -> Report:
 
 
 def harm(report: Report, mine: Collection[str]) -> tuple[int, tuple[Harm, ...]]:
-    """How much of Base and the standard libraries the methods of `mine` invalidate in a plain recording, and which do."""
+    """Return how many instances of Base and the standard libraries the methods of `mine` invalidate, and which
+    methods do it.
+    """
     julias = {None, *(package.name for package in report.packages if package.kind in ("base", "stdlib"))}
     everything, found = set[int](), []
     for group in report.groups:

@@ -1,4 +1,4 @@
-"""Describing a group: its causes in a line, its victims, and whose fix it is."""
+"""Describe a group: its causes in one line, the packages that it hits, and whose fix it is."""
 
 import hashlib
 from collections import Counter
@@ -17,7 +17,7 @@ from snoopcollapse.analysis.model import (
 from snoopcollapse.analysis.names import function_label, shorten
 from snoopcollapse.text import commonest, listing, unnumbered
 
-# This many methods from one source line were written by a loop or a macro.
+# If one source line has this many methods, a loop or a macro wrote them.
 _MANY_FROM_A_LINE = 10
 _VERBS = {"insert": "add", "overwrite": "overwrite", "delete": "delete", "binding": "redefine"}
 
@@ -48,7 +48,11 @@ def title(causes: Sequence[Cause], packages: list[str] | None = None) -> str:
 
 
 def whose(causes: Sequence[Cause], edges: Sequence[Edge], is_exact: bool) -> BlameKind:
-    """Piracy is to blame where no ordinary method would have broken the same calls. Printed trees do not show that."""
+    """Return what is to blame for a group.
+
+    Piracy is to blame only where no ordinary method would have invalidated the same calls. Printed trees do not
+    show that.
+    """
     if _are_undefined(causes):
         return "undefined"
     if not (causes and is_exact):
@@ -92,7 +96,10 @@ def victims(
 
 
 def identity(causes: Sequence[Cause], edges: Sequence[Edge]) -> str:
-    """A hash of what stays put when lines move, closures are renumbered or a loop generates more methods."""
+    """Return a group's id.
+
+    It stays the same when lines move, closures are renumbered or a loop generates more methods.
+    """
     functions = {f"{cause.kind} {cause.package} {cause.name}" for cause in causes}
     parts = {unnumbered(part) for part in functions | {edge.call for edge in edges}}
     return hashlib.sha256("\n".join(sorted(parts)).encode(errors="replace")).hexdigest()[:10]

@@ -1,4 +1,4 @@
-"""Putting a report together from a trace."""
+"""Build a report from a trace."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -91,12 +91,12 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
 
 
 def with_totals(report: Report, reach: Reach) -> Report:
-    """Fill in what follows from the report's groups."""
+    """Fill in the report's `fixes` and `flows`, which follow from its groups."""
     return replace(report, fixes=fixes.rank_fixes(report, reach), flows=flows(report, reach))
 
 
 def _also_matching(capture: Capture, collapsed: Collapsed) -> dict[Causes, Causes]:
-    """The other methods added during the recording that match a group's edges."""
+    """Return, for each group, the other methods that were added during the recording and that match its calls."""
     lists = {EdgeRef(row.kind, row.value): row.matching for row in capture.edges}
     hidden = {}
     for causes, edges in collapsed.items():
@@ -144,7 +144,7 @@ def _group(
 
 
 def _ranked(groups: list[Group]) -> tuple[Group, ...]:
-    """Largest first. Groups whose hashes agree are told apart by the order of their causes."""
+    """Rank the groups, with the largest first. Groups with the same id get a number, in the order of their causes."""
     seen: Counter[str] = Counter()
     named = []
     for group in sorted(groups, key=lambda group: group.causes):
@@ -155,7 +155,10 @@ def _ranked(groups: list[Group]) -> tuple[Group, ...]:
 
 
 def _shares(report: Report, reach: Reach, seconds_of: Callable[[Instance], float]) -> list[float]:
-    """Each group's seconds. An instance in several groups shares its time equally among them, so no time counts twice."""
+    """Return each group's seconds.
+
+    An instance in several groups shares its time equally among them, so no time counts twice.
+    """
     seconds = reach.weights(seconds_of)
     touched = [
         sorted(block for block in reach.blocks(dependents([group])) if seconds[block])
@@ -178,7 +181,7 @@ def _with_workload(report: Report, capture: Capture, reach: Reach) -> Report:
     if (row := capture.workload) is None:
         return report
     shares = _shares(report, reach, lambda instance: instance.recompile_seconds or 0)
-    # What a workload that failed did not reach, it might have.
+    # A workload that failed might have reached this group later, so its seconds stay unknown.
     groups = tuple(
         replace(group, recompile_seconds=share) if row.error is None or share else group
         for group, share in zip(report.groups, shares, strict=True)

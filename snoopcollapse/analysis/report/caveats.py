@@ -1,4 +1,4 @@
-"""What a reader must know about a recording before trusting its report."""
+"""Write the warnings that a reader needs before trusting a report."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The shortest way from each group's cause to one function, or to one line."""
+"""Find the shortest chain of callers from each group's cause to one function, or to one line."""
 
 import re
 from dataclasses import dataclass
@@ -15,11 +15,12 @@ from snoopcollapse.text import listing, near, shell_words
 
 @dataclass(frozen=True)
 class Chain:
-    """The call that the first of the `groups` breaks, and then its callers. The others reach the same ones."""
+    """A chain of callers that leads from an invalidated call to the function that was asked for."""
 
+    # The chain starts at a call of the first group. The other groups reach the same callers.
     groups: list[Group]
     rows: list[Row]
-    # Of the function that was asked for, in the first group.
+    # How many specializations of the function are in the first group.
     specializations: int
 
 
@@ -46,14 +47,17 @@ def _of_function(report: Report, name: str) -> set[int]:
 
 
 def _is_in(file: str, package: str, own: str) -> bool:
-    """Whether `file` is the end of a package's own path, or a longer path that ends with that."""
+    """Return whether the path that the user gave names the package's file `own`.
+
+    It may be the end of that path, or longer.
+    """
     given, full = "/" + file.replace("\\", "/").removeprefix("./"), "/" + place_text(package, own, 1)[:-2]
     in_folder = re.search(rf"/{re.escape(package)}(\.jl)?/(\w+/)?{re.escape(own)}$", given)
     return bool(own) and (full.endswith(given) or given.endswith(full) or in_folder is not None)
 
 
 def _known_lines(report: Report, methods: dict[int, Method]) -> dict[int, set[int]]:
-    """The lines that are known to be in each method: its first, and those of its calls."""
+    """Return the lines that are known to be in each method: its first line, and those of its calls."""
     lines = {index: {method.line} for index, method in methods.items()}
     for row in report.call_lines:
         lines.get(row.caller, set()).update(row.lines)
@@ -85,13 +89,13 @@ def _at_line(report: Report, file: str, line: int) -> set[int]:
 
 
 def targets(report: Report, name: str) -> set[int]:
-    """The instances of a function, or of the methods at a `FILE:LINE`."""
+    """Return the instances of a function, or of the methods at a `FILE:LINE`."""
     place = re.fullmatch(r"(.+):([0-9]{1,9})", name)
     return _at_line(report, place[1], int(place[2])) if place else _of_function(report, name)
 
 
 def why(report: Report, name: str) -> list[Chain]:
-    """The shortest first."""
+    """Return the chains that lead to a function or a `FILE:LINE`, with the shortest first."""
     import networkx as nx
 
     wanted = targets(report, name)

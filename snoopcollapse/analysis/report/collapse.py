@@ -1,4 +1,4 @@
-"""The collapse: causes that share an edge and its dependents become one node."""
+"""Collapse the trace: causes that share an edge and its dependents become one group."""
 
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Trace
@@ -10,7 +10,9 @@ NO_CAUSE: Causes = frozenset()
 
 
 def costly(trace: Trace) -> set[int]:
-    """The instances that invalidated code, and the code-less links through which others did."""
+    """Return the instances whose code was invalidated, and those without code through which an invalidation
+    passed.
+    """
     kept = {instance for instance, weight in trace.lost.items() if weight}
     callees: dict[int, list[int]] = {}
     for link in trace.lost.keys() - kept:
@@ -26,11 +28,10 @@ def costly(trace: Trace) -> set[int]:
 
 
 def collapse(trace: Trace, kept: set[int]) -> tuple[Collapsed, set[int]]:
-    """Give each set of causes its edges and their direct dependents, and the instances with no cause.
+    """Return the edges and direct dependents of each set of causes, and the instances that have no cause.
 
-    Every (edge, dependent) pair lands in the one group whose causes are exactly its own, so the
-    groups expand to the trace's triples. Sets of causes are numbered, and their product with the
-    dependents is never built.
+    Every (edge, dependent) pair lands in the one group whose causes are exactly its own, so the groups expand to
+    the trace's triples. Sets of causes are numbered, and their product with the dependents is never built.
     """
     numbers: dict[Causes, int] = {}
     blamed: dict[EdgeRef, dict[int, int | set[int]]] = {}

@@ -1,4 +1,4 @@
-"""Methods that one loop generates, and the groups that come from them."""
+"""Join the groups whose methods one loop generates into a family."""
 
 from snoopcollapse.analysis.model import Family, Group, Report, Step
 from snoopcollapse.analysis.names import definition_place
@@ -39,7 +39,7 @@ def families(report: Report, reach: Reach) -> tuple[Family, ...]:
 
 
 def rows(report: Report) -> list[Family | Group]:
-    """The families, and the groups that are in none, largest first."""
+    """Return the families and the groups that are in no family, with the largest first."""
     inside = {group for family in report.families for group in family.groups}
     found: list[Family | Group] = [
         *report.families,

@@ -1,4 +1,4 @@
-"""The released `fixes`: the groups' call sites by source line. It decides nothing; the plan does."""
+"""List the groups' call sites by source line, for the JSON's `fixes`. The plan does not use them."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,10 @@ from snoopcollapse.analysis.trees.reach import Reach
 
 
 def rank_fixes(report: Report, reach: Reach) -> tuple[Fix, ...]:
-    """One row for each line, with all that the groups show behind it, which is an upper bound. Largest first."""
+    """Return a row for each line, with the largest first.
+
+    Its count is all that the groups show behind it, which is an upper bound.
+    """
     lines: dict[Line, list[tuple[Fix, set[int] | list[int], str]]] = {}
     for group in report.groups:
         for fix, dependents in _rows(report, group):

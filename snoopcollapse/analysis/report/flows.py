@@ -1,4 +1,4 @@
-"""Totalling who invalidates whom."""
+"""Total how much each package invalidates of each other package."""
 
 from collections import Counter
 
@@ -8,7 +8,9 @@ from snoopcollapse.analysis.trees.reach import Reach
 
 
 def owner(report: Report, instance: Instance) -> str:
-    """Whose compiled code an instance is: the package that precompiled it, else its method's."""
+    """Return the package whose compiled code an instance is: the one that precompiled it, or else that of its
+    method.
+    """
     return instance.compiled_by or (
         "?" if instance.method is None else report.methods[instance.method].package
     )

@@ -1,4 +1,4 @@
-"""A report of some groups, with only the rows of its tables that those need."""
+"""Cut a report's tables down to the rows that its groups need."""
 
 from collections.abc import Iterable
 
@@ -35,7 +35,10 @@ class _Tables:
         )
 
     def site(self, site: Site, dependent: int | None = None) -> Site:
-        """Specializations share a site, which names one of them. If that one has gone, it gets another."""
+        """Renumber a site.
+
+        Specializations share a site that names one of them, so it gets `dependent` if that one has gone.
+        """
         return replace(site, dependent=self.instances.at.get(site.dependent, dependent or 0))
 
     def sites(self, sites: Iterable[Site]) -> tuple[Site, ...]:
@@ -113,7 +116,10 @@ class _Tables:
 
 
 def own_rows(report: Report) -> Report:
-    """Each position is counted anew, and each group gets its patterns. The graph is then not whole."""
+    """Return the report with only the rows that its groups need, and with each group's patterns.
+
+    The positions in its tables are counted anew, and its graph is no longer whole.
+    """
     tables = _Tables(report)
     methods, census = tables.methods.at, report.census
     return replace(

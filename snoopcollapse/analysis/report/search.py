@@ -1,4 +1,4 @@
-"""Finding rows of the trees by their words, and the way between a step and its tree."""
+"""Search the rows of the trees for words, and go between a step and its tree."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -14,7 +14,9 @@ def _text(item: Cause | Method) -> str:
 
 
 def matches(report: Report, query: str) -> Iterator[tuple[Family | Group, set[int]]]:
-    """Each group or family that has all the words in one of its methods, with the invalidated instances that do."""
+    """Yield each group or family that has all the query's words in one of its methods, with the instances that
+    match.
+    """
     words = query.lower().split()
 
     def has(text: str) -> bool:
@@ -39,7 +41,10 @@ def matches(report: Report, query: str) -> Iterator[tuple[Family | Group, set[in
 
 
 def way_to(calls: Sequence[Row], instances: Collection[int]) -> list[Row]:
-    """The rows from a call down to the nearest one that has any of the instances; or none."""
+    """Return the rows from a call down to the nearest row that has any of the instances.
+
+    The list is empty if none has.
+    """
     parents: dict[Row, Row | None] = dict.fromkeys(calls)
     pending = [*calls]
     for row in pending:  # grows as it is read
@@ -54,13 +59,13 @@ def way_to(calls: Sequence[Row], instances: Collection[int]) -> list[Row]:
 
 
 def holder_of(report: Report, step: Step) -> Family | Group:
-    """The row of the report that has the largest of a step's groups."""
+    """Return the largest of a step's groups, or the family that this group is in."""
     largest = families.members(report, step)[0]
     return next((family for family in report.families if largest.id in family.groups), largest)
 
 
 def step_for(report: Report, item: Family | Group, instances: Collection[int]) -> Step | None:
-    """The first step that saves any of the instances; or, if none are given, any code of the item."""
+    """Return the first step that saves any of these instances. With no instances, any code of the item will do."""
     ids = {group.id for group in families.groups_of(report, item)}
     saving = (step for step in report.plan if not ids.isdisjoint(step.groups))
     return next((step for step in saving if not instances or not set(step.saved).isdisjoint(instances)), None)

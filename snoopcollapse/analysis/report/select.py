@@ -1,4 +1,4 @@
-"""Narrowing a report: filters, and one group or step."""
+"""Narrow a report by a filter, or find one group or step in it."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ from snoopcollapse.text import near, plural
 
 
 def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) -> Report:
-    """A report of some groups, which keep their numbers. The summary counts only them.
+    """Return a report of some groups, which keep their numbers. Its summary counts only them.
 
     The steps that save some of their code stay, in the plan's order and with the plan's savings.
     """
@@ -58,7 +58,7 @@ def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) 
 
 
 def lost_to_others(report: Report, package: str) -> int:
-    """How many invalidated instances no cause in `package` reaches."""
+    """Return how many invalidated instances no cause in `package` reaches."""
     own = (g for g in report.groups if any(report.causes[cause].package == package for cause in g.causes))
     return report.summary.lost - callers.lost_in(report, own)
 
@@ -70,7 +70,9 @@ def matching(
     function: str | None = None,
     min_lost: int = 0,
 ) -> Report:
-    """The groups of at least `min_lost` in which a cause or a invalidated method fits all the names given."""
+    """Return the groups of at least `min_lost` instances in which a cause or an invalidated method fits all the
+    names given.
+    """
     if package is None and module is None and function is None:
         return subset(report, (g for g in report.groups if g.lost >= min_lost)) if min_lost > 0 else report
     package = package if package is None else _loaded(report, package)
@@ -103,7 +105,7 @@ def matching(
 
 
 def names_of(item: Cause | Method) -> tuple[str, ...]:
-    """Each way in which a user may name its function."""
+    """Return each way in which a user may name the function of a method or a cause."""
     label = function_label(item.name)
     return tuple(dict.fromkeys((item.name, label, f"{item.module}.{label}", f"{item.package}.{label}")))
 
@@ -122,7 +124,7 @@ def _loaded(report: Report, package: str) -> str:
 
 
 def code_of(report: Report, package: str) -> set[int]:
-    """The instances of a package's methods, and the others that it compiled."""
+    """Return the instances of a package's methods, and the other instances that it compiled."""
     package = _loaded(report, package)
     return {
         index
@@ -137,7 +139,7 @@ def find_family(report: Report, key: str) -> Family | None:
 
 
 def find_step(report: Report, key: str) -> Step | None:
-    """The step that a key such as `step-4` names, or None if it is not such a key."""
+    """Return the step that a key such as `step-4` names, or None if the key has another form."""
     if not (number := re.fullmatch(r"step-?([0-9]{1,9})", key.lower())):
         return None
     if found := next((step for step in report.plan if step.number == int(number[1])), None):
@@ -149,7 +151,7 @@ def find_step(report: Report, key: str) -> Step | None:
 
 
 def find_group(report: Report, key: str) -> Group:
-    """A group by its number, its id, or the start of its id."""
+    """Return the group with this number, this id, or an id that starts so."""
     named = [group for group in report.groups if key == group.id or key.lstrip("#") == str(group.rank)]
     found = named or [group for group in report.groups if len(key) >= 4 and group.id.startswith(key)]
     if len(found) == 1:
@@ -161,7 +163,7 @@ def find_group(report: Report, key: str) -> Group:
 
 
 def causes_named(report: Report, wanted: Iterable[Cause | str]) -> set[int]:
-    """The rows of causes, each given as itself, by its signature, or by its function's name."""
+    """Return the positions of some causes. Each is given as itself, by its signature, or by its function's name."""
     rows = {cause: index for index, cause in enumerate(report.causes)}
     found: set[int] = set()
     for item in wanted:
@@ -179,7 +181,7 @@ def causes_named(report: Report, wanted: Iterable[Cause | str]) -> set[int]:
 
 
 def calls_named(report: Report, wanted: Iterable[Edge | BrokenCall | str]) -> set[int]:
-    """The rows of broken calls: given as themselves, as a group's edge, or by their text, whoever makes them."""
+    """Return the positions of some invalidated calls. Each is given as itself, as a group's edge, or by its text."""
     found: set[int] = set()
     for item in wanted:
         dependents = set(item.dependents) if isinstance(item, Edge) else set()

@@ -1,4 +1,4 @@
-"""An audit's causes are methods that stand in for those of real packages. A reader is told the real ones."""
+"""Name the real packages behind an audit's causes, which are only methods that stand in for theirs."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _THEIR_TYPE = re.compile(rf"{OTHERS}\.Their([A-Za-z]+)\d*")
 
 
 def packages_of(report: Report, causes: Iterable[int]) -> list[str]:
-    """Those that have such methods. In an audit, the one that would invalidate most is first."""
+    """Return the packages that have these causes. In an audit, the one that would invalidate most comes first."""
     if (census := report.census) is None:
         return commonest([report.causes[index].package for index in causes])
     names = {census.sources[source] for index in causes for source in census.triggers[index]}
@@ -25,7 +25,10 @@ def packages_of(report: Report, causes: Iterable[int]) -> list[str]:
 
 
 def as_read(cause: Cause) -> Cause:
-    """With `<their Real>` for any package's own subtype of `Real`, and with no line, since the census has none."""
+    """Return an audit's cause as a reader should see it.
+
+    It has `<their Real>` for any package's own subtype of `Real`, and it has no line, since the census keeps none.
+    """
     if cause.package != OTHERS:
         return cause
     signature = _THEIR_TYPE.sub(lambda found: f"<their {found[1].replace('Type', 'type')}>", cause.signature)
@@ -33,24 +36,29 @@ def as_read(cause: Cause) -> Cause:
 
 
 def title(report: Report, causes: Iterable[int], packages: list[str] | None = None) -> str:
-    """For some causes, of which those of `packages` alone may be meant."""
+    """Return a title for some causes, which names the real packages behind them.
+
+    Give `packages` to name only those, as a view of one package does.
+    """
     indices = list(causes)
     described = [as_read(report.causes[index]) for index in indices]
     return blame.title(described, packages or packages_of(report, indices))
 
 
 class Share(NamedTuple):
-    """A group in which some methods of one package are causes, with its count; or what others would add to those."""
+    """A part of what one package of the census would invalidate."""
 
+    # A group in which the package has causes. This is None for the rest, which is in no such group.
     group: Group | None
     title: str
     lost: int
 
 
 def shares(report: Report) -> dict[str, list[Share]]:
-    """By package of the census: its groups, the largest first, and then the rest.
+    """Return what each package of the census would invalidate: its groups with the largest first, and then the
+    rest.
 
-    Julia names only the first cause that reaches some code, so a later one may be in no group.
+    Julia names only the first cause that reaches some code, so a later cause may be in no group.
     """
     lost, found = triggers.lost_by_cause(report), dict[str, list[Share]]()
     causes: dict[str, set[int]] = {}

@@ -1,4 +1,4 @@
-"""The report's tables, sorted so that the order of Julia's log leaves no mark on them."""
+"""Build the report's tables, sorted so that the order of Julia's log leaves no mark on them."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -74,7 +74,10 @@ class Tables:
         return tuple(described[ref] for ref in ordered), {ref: index for index, ref in enumerate(ordered)}
 
     def _methods_of(self, instances: set[int]) -> dict[int, Method]:
-        """By their rows. A closure with no line gets that of the method around it."""
+        """Return the methods of these instances, by their rows.
+
+        A closure with no line gets that of the method around it.
+        """
         methods: dict[int, Method] = {}
         for instance in instances:
             if (row := self.capture.instances[instance].method) is None:
@@ -86,7 +89,7 @@ class Tables:
         return methods
 
     def _instances(self, trace: Trace, order: list[int], kept: set[int]) -> Iterator[Instance]:
-        """Only those that are `kept` are in the groups' trees, and so have callers."""
+        """Yield the report's instances. Only those in `kept` are in the groups' trees, so only they have callers."""
         capture = self.capture
         seconds, load_seconds = _workload_costs(capture.workload), dict[int, float]()
         for instance, spent in capture.load_costs:
@@ -129,7 +132,7 @@ class Tables:
         return replace(method, package="Base") if is_julias and "Base" in self.packages else method
 
     def call_lines(self) -> tuple[schema.CallLines, ...]:
-        """The lines of the calls between the report's methods."""
+        """Return the lines of the calls between the report's methods."""
         index = self._method_index
         rows = (row for row in self.capture.call_lines if row.caller in index and row.callee in index)
         renumbered = (replace(row, caller=index[row.caller], callee=index[row.callee]) for row in rows)
@@ -222,7 +225,10 @@ class Tables:
         return Place(package, function, line.file, line.line, line.source, line.range)
 
     def _enclosing(self, instance: int, closure: Method) -> Method | None:
-        """Julia keeps no line for some closures. The method that one is written in is among its callers."""
+        """Return the method in which a closure is written, by looking among its callers.
+
+        Julia keeps no line for some closures.
+        """
         label, order, seen = function_label(closure.name), [instance], {instance}
         for current in order:
             index = self.capture.instances[current].method
@@ -253,7 +259,10 @@ def _advice(kind: schema.ReasonKind, subject: str, type_: str, is_declaration: b
 
 
 def _workload_costs(workload: schema.WorkloadRow | None) -> dict[int, float]:
-    """The seconds of each instance. Julia's times for single instances overlap, so they are scaled to fit its total."""
+    """Return the seconds that the workload spent on each instance.
+
+    Julia's times for them overlap, so they are scaled to its total.
+    """
     if workload is None:
         return {}
     total = sum(seconds for _, seconds in workload.costs)

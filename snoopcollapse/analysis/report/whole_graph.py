@@ -1,4 +1,4 @@
-"""The report's graph: from the capture's, or from the log's first paths where the capture has none."""
+"""Build the report's graph from the capture's. If the capture has none, use the first paths that the log shows."""
 
 from collections.abc import Sequence
 
@@ -83,10 +83,11 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
 
 
 def _compiled_for(capture: schema.Capture, rows: schema.GraphRows) -> dict[int, set[int]]:
-    """For each piece that nothing calls, the pieces without which Julia would not have compiled it, where that is known.
+    """For each `CodeInstance` that nothing calls, return the code for whose sake Julia compiled it, where that is
+    known.
 
-    Where inference goes on with an argument's constant value, the caller's edge is to a second piece of the same
-    instance, which has no code.
+    Where inference goes on with an argument's constant value, the caller's edge is to a second `CodeInstance` of
+    the same method instance, which has no code.
     """
     called, by_instance = {callee for row in rows.pieces for callee in row.callees}, dict[int, set[int]]()
     for number, row in enumerate(rows.pieces):
@@ -103,7 +104,7 @@ def _compiled_for(capture: schema.Capture, rows: schema.GraphRows) -> dict[int, 
 
 
 class _SiteTable:
-    """Specializations of a method that have the same site share its row."""
+    """The graph's table of sites. Specializations of a method that have the same site share its row."""
 
     def __init__(self) -> None:
         self.rows: list[Site] = []

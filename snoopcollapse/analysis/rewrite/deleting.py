@@ -1,4 +1,4 @@
-"""The splices that take a method out of a file, or one function out of the loop that generates it."""
+"""Make the splices that take a method out of a file, or one function out of the loop that generates it."""
 
 from snoopcollapse.analysis.model import Cause
 from snoopcollapse.analysis.names import function_label
@@ -8,7 +8,8 @@ from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], str] | None:
-    """The splices and their description, unless they would take methods that were not judged.
+    """Return the splices that delete a method, with a description. Return None if they would delete methods that
+    were not judged.
 
     A loop that also generates the function `twin` gives it the same methods, so those need no judging.
     """
@@ -61,7 +62,7 @@ def _out_of_loop(target: MethodTarget, loop: SyntaxNode, callee: str, twin: str)
     item, file = _items(listed)[names.index(name)], target.cause.file
     if listed is source:
         return _without_item(file, listed, item)
-    # Other code may use the list too, so the loop passes over the name.
+    # Other code may use the list too, so the list stays and the loop skips the name.
     first = loop.parts[-1].parts[0]
     if not (twin and first.starts_line and item.kind == "quote"):
         return None
@@ -70,7 +71,10 @@ def _out_of_loop(target: MethodTarget, loop: SyntaxNode, callee: str, twin: str)
 
 
 def without_name(code: Code, cause: Cause, twin: str | None = None) -> tuple[Splice, ...] | None:
-    """The splices that take a generated method's name out of its list, if that has a `twin` that is asked for."""
+    """Return the splices that take a generated method's name out of its list.
+
+    If `twin` is given, the list must have that name too.
+    """
     source, tree = cause.name_source, code.trees.get(cause.file)
     item = tree.at(source.range.start, source.range.end) if source and tree else None
     items = _items(item.parent) if item and item.parent else []
@@ -99,7 +103,7 @@ def _without_item(file: str, listed: SyntaxNode, item: SyntaxNode) -> tuple[Spli
 
 
 def _constant(target: MethodTarget, name: SyntaxNode) -> SyntaxNode | None:
-    """What the package's constant of this name is set to."""
+    """Return the expression to which the package's constant of this name is set, if there is just one."""
     nodes = (node for tree in target.code.trees.values() for node in tree.walk() if node.kind == "const")
     settings = [
         n.parts[0].parts[-1]

@@ -1,4 +1,4 @@
-"""An edit that can be made, from the remedy that proposes it to the patch."""
+"""The type of an edit that can be made automatically, from the remedy that proposes it to the patch."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,32 +12,34 @@ _NOWHERE = Place("", "", "", 0, None)
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`why` says why it keeps behaviour, or what to review. A remedy only claims that; the judge decides.
-
-    A `sweeping` one changes a whole module. One with a `guess` stands for an assertion at those bytes,
-    whose type is yet to be observed. It is `building` if its code runs only while the package precompiles.
-    One that `needs_values` is made only if real calls show no difference, and one that `needs_timing` only
-    if a warm run of an example is timed with it.
-    The planner adds `at` and the fields after it. `subjects` are the methods that it changes, and `changes` the
-    bytes of the code that runs differently. It `removes_methods` if it deletes them or changes their signatures.
-    It is meant to change the `constants`, which are lists of names.
-    """
+    """An edit to a package's bytes. A remedy proposes it, and the planner fills in `at` and the fields after that."""
 
     splices: tuple[Splice, ...]
     what: str
+    # The remedy only claims this. Julia then judges it.
     keeps_behaviour: bool = field(compare=False)
+    # Why the edit keeps behaviour, or what to review.
     why: str = field(compare=False)
+    # Whether it changes a whole module.
     sweeping: bool = False
+    # If this is set, the edit stands for an assertion at those bytes, whose type is yet to be observed.
     guess: Splice | None = None
+    # Whether it is made only if real calls show no difference.
     needs_values: bool = False
+    # Whether it is made only if a warm run of an example is timed with it.
     needs_timing: bool = False
     at: Place = field(default=_NOWHERE, compare=False)
     remedy: str = field(default="", compare=False)
+    # Whether its code runs only while the package precompiles.
     building: bool = field(default=False, compare=False)
+    # The methods that it changes.
     subjects: tuple[Subject, ...] = field(default=(), compare=False)
+    # The bytes of the code that runs differently.
     changes: tuple[Splice, ...] = field(default=(), compare=False)
+    # The constant lists of names that it is meant to change.
     constants: frozenset[str] = field(default=frozenset(), compare=False)
     deletes: bool = field(default=False, compare=False)
+    # Whether it deletes methods or changes their signatures.
     removes_methods: bool = field(default=False, compare=False)
 
 

@@ -1,4 +1,4 @@
-"""What a remedy needs in order to make its edit: a package's code, and the changes to it."""
+"""What a remedy needs in order to make its edit: the package's code, and the place in it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,14 +13,14 @@ from snoopcollapse.capture.facts import CallFacts, Facts, Subject
 
 
 def portable(type_: str) -> str:
-    """As a package that also runs on 32-bit machines writes it."""
+    """Write `Int` for `Int64`, as a package does that also runs on 32-bit machines."""
     return re.sub(r"\b(U?Int)64\b", r"\1", type_)
 
 
 class Code:
     """A package's files, with what Julia says of them.
 
-    `seen` has the types that expressions had when the code ran, by their file and bytes, once that is known.
+    Once the code has been run, `seen` has the types that some expressions had, by their file and their bytes.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Code:
             self._calls.setdefault((call.file, call.name), []).append(call)
 
     def spelled(self, type_: str, function: str = "") -> str:
-        """A type as the package's own code writes it.
+        """Return a type as the package's own code would write it.
 
         Julia prints `Int` as `Int64`. That stays only where the source of the `function` that returns it says so.
         """
@@ -83,13 +83,16 @@ class Code:
         )
 
     def facts(self, file: str, node: SyntaxNode, name: str = "") -> CallFacts | None:
-        """Compiled code gives a call the line of its statement, which may be above the call's own."""
+        """Return what Julia inferred for a call.
+
+        Compiled code gives a call the line of its statement, which may be above its own.
+        """
         name = name or node.callee
         found = (c for c in self._calls.get((file, name), ()) if node.statement.line <= c.line <= node.line)
         return max(found, key=lambda call: call.line, default=None)
 
     def generated(self, file: str, name: str) -> list[Subject]:
-        """The file's methods of that name whose definitions have the name interpolated into them."""
+        """Return the file's methods of this function that get their name by interpolation."""
         return [
             subject
             for node in self.trees[file].walk()
@@ -98,7 +101,10 @@ class Code:
         ]
 
     def subjects(self, file: str, node: SyntaxNode, name: str | None = None) -> tuple[Subject, ...]:
-        """The methods that the definition or the loop around `node` makes; with a `name`, those of that function."""
+        """Return the methods that the definition around `node` makes.
+
+        With a `name`, return the enclosing loop's methods of that function.
+        """
         around = [
             outer for outer in (node, *node.ancestors()) if outer.signature or (name and outer.kind == "for")
         ]
@@ -124,11 +130,12 @@ class Code:
 
 @dataclass(frozen=True)
 class CallTarget:
-    """A poorly inferred call in the package's code. `call` is its very expression, if that is known."""
+    """A poorly inferred call in the package's code."""
 
     code: Code
     site: Site
     around: SyntaxNode
+    # The call's own expression, if it could be told from the others in `around`.
     call: SyntaxNode | None
 
     @property

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Splice(NamedTuple):
-    """`text` in place of a file's bytes from `start` to just before `end`."""
+    """A replacement of a file's bytes by `text`, from `start` to just before `end`."""
 
     file: str
     start: int
@@ -14,7 +14,7 @@ class Splice(NamedTuple):
 
 
 def edited(files: Mapping[str, bytes], splices: Iterable[Splice]) -> dict[str, bytes]:
-    """The files that change. Deletions may overlap."""
+    """Return the new content of each file that the splices change. Deletions may overlap."""
     parts: dict[str, list[bytes]] = {}
     done: dict[str, int] = {}
     for file, start, end, text in sorted(splices):
@@ -24,7 +24,10 @@ def edited(files: Mapping[str, bytes], splices: Iterable[Splice]) -> dict[str, b
 
 
 def collide(ones: Iterable[Splice], others: Sequence[Splice]) -> bool:
-    """Whether the result would depend on which is made first. Whole new lines may come in any order."""
+    """Return whether the result would depend on which splices are made first.
+
+    Whole new lines may come in any order.
+    """
 
     def is_lines(splice: Splice) -> bool:
         return splice.start == splice.end and splice.text.endswith("\n")
@@ -40,7 +43,10 @@ def collide(ones: Iterable[Splice], others: Sequence[Splice]) -> bool:
 
 
 def original_offset(made: Iterable[Splice], file: str, offset: int, latest: bool = False) -> int | None:
-    """Where a byte of the edited file was before; None if a splice brought it. The `latest` place is after what was deleted there."""
+    """Return where a byte of the edited file was in the original, or None if a splice wrote it.
+
+    Where bytes were deleted at that place, `latest` asks for the offset after them.
+    """
     shift = done = 0
     for _, start, end, text in sorted(splice for splice in made if splice.file == file):
         start = max(start, done)
@@ -54,7 +60,7 @@ def original_offset(made: Iterable[Splice], file: str, offset: int, latest: bool
 
 
 def _overwrites(splice: Splice, made: Iterable[Splice]) -> bool:
-    """Whether a splice on the edited file takes away bytes that were written there."""
+    """Return whether a splice on the edited file takes away bytes that one of the splices `made` wrote."""
     shift = done = 0
     for _, start, end, text in sorted(other for other in made if other.file == splice.file):
         start, size = max(start, done), len(text.encode())
@@ -66,7 +72,10 @@ def _overwrites(splice: Splice, made: Iterable[Splice]) -> bool:
 
 
 def rebased(splices: Iterable[Splice], made: Sequence[Splice]) -> tuple[Splice, ...] | None:
-    """Splices on the edited files, as splices on the original ones; None if they touch what was made."""
+    """Convert splices on the edited files into splices on the original ones.
+
+    Return None if they touch what was `made`.
+    """
     found = []
     for splice in splices:
         start = original_offset(made, splice.file, splice.start, splice.start < splice.end)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from snoopcollapse.capture.facts import Syntax
 
-# Macros that leave the calls inside them as they are written.
+# These macros leave the calls inside them as they are written.
 _TRANSPARENT = {
     *("inline", "noinline", "inbounds", "propagate_inbounds", "nospecializeinfer", "constprop", "doc"),
     *("static", "simd", "compile_workload", "setup_workload"),
@@ -50,7 +50,7 @@ class SyntaxNode:
         return self.start <= other.start and other.end <= self.end
 
     def at(self, start: int, end: int) -> "SyntaxNode":
-        """The innermost expression that holds these bytes."""
+        """Return the innermost expression that holds these bytes."""
         return next((p.at(start, end) for p in self.parts if p.start <= start and end <= p.end), self)
 
     def bare(self) -> "SyntaxNode":
@@ -58,7 +58,7 @@ class SyntaxNode:
 
     @property
     def name(self) -> str:
-        """The last name in `Base.:(==)`, `Vector{Int}`, `:f` or `f`; `$f` for an interpolated one."""
+        """The last name in `Base.:(==)`, `Vector{Int}`, `:f` or `f`. For an interpolated name it is `$f`."""
         if not self.parts:
             return self.text
         if self.kind == "$":
@@ -73,13 +73,13 @@ class SyntaxNode:
 
     @property
     def arguments(self) -> list["SyntaxNode"]:
-        """A call's positional ones."""
+        """The positional arguments of a call."""
         others = (part for n, part in enumerate(self.parts) if n != self.operator)
         return [part for part in others if part.kind not in ("parameters", "=", "do")]
 
     @property
     def signature(self) -> "SyntaxNode | None":
-        """The call on the left side, if this defines a method."""
+        """The call on the left side, if this expression defines a method."""
         if self.kind not in ("function", "=") or not self.parts:
             return None
         left = self.parts[0]
@@ -89,19 +89,21 @@ class SyntaxNode:
 
     @property
     def statement(self) -> "SyntaxNode":
-        """What holds this in the nearest block."""
+        """The statement of the nearest block that this expression is in."""
         return next(
             n for n in (self, *self.ancestors()) if not n.parent or n.parent.kind in ("block", "toplevel")
         )
 
     @property
     def function(self) -> "SyntaxNode | None":
-        """The outermost method definition around this."""
+        """The outermost method definition around this expression."""
         return next((node for node in reversed([self, *self.ancestors()]) if node.signature), None)
 
     @property
     def is_plain(self) -> bool:
-        """Whether this runs as it is written: no quote or macro takes it for data, and it is in no signature."""
+        """Whether this expression runs as it is written: no quote or macro takes it for data, and it is in no
+        signature.
+        """
         for node in self.ancestors():
             if node.kind in ("quote", "macro") or (
                 node.kind == "macrocall" and node.name.lstrip("@") not in _TRANSPARENT
@@ -113,7 +115,10 @@ class SyntaxNode:
 
     @property
     def only_defines(self) -> bool:
-        """Whether running this defines methods and does nothing else, which no macro of a package's can promise."""
+        """Whether running this expression defines methods and does nothing else.
+
+        That is never assumed of a package's macro.
+        """
         if self.kind == "macrocall":
             return self.name.lstrip("@") in {*_TRANSPARENT, "eval"} - {"doc"} and self.parts[-1].only_defines
         if self.kind in ("block", "parens"):
@@ -121,7 +126,7 @@ class SyntaxNode:
         return self.parts[-1].only_defines if self.kind == "for" else self.signature is not None
 
     def assigned(self) -> list["SyntaxNode"]:
-        """The variables to which this very expression assigns."""
+        """Return the variables to which this expression itself assigns."""
         is_assignment = self.kind.endswith("=") and not self.kind.startswith(".") and not self.signature
         if not (self.parts and (is_assignment or self.kind == "in")):
             return []
@@ -134,7 +139,7 @@ class SyntaxNode:
         return list(self.parts[0].variables())
 
     def variables(self) -> Iterator["SyntaxNode"]:
-        """Those that a pattern such as `a, (b::Int, c...)` binds."""
+        """Yield the variables that a pattern such as `a, (b::Int, c...)` binds."""
         if self.kind == "Identifier":
             yield self
         elif self.kind in ("tuple", "parens", "parameters", "..."):
@@ -149,7 +154,7 @@ class SyntaxNode:
 
     @property
     def line_end(self) -> int:
-        """Just after the line on which this ends."""
+        """The offset just after the line on which this expression ends."""
         return self.content.find(b"\n", self.end) + 1 or len(self.content)
 
     @property

@@ -1,1 +1,1 @@
-"""Where the seconds of a run go, and what gives them back."""
+"""This package finds where the seconds of a run go, and what would give them back."""

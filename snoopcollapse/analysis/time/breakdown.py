@@ -1,4 +1,4 @@
-"""Where the seconds of a run went, and the command that would give the most of them back."""
+"""Split the seconds of a run into their parts, and choose the command that would give the most of them back."""
 
 from collections.abc import Iterator
 
@@ -9,11 +9,12 @@ from snoopcollapse.analysis.time import compiling, loading
 from snoopcollapse.capture import time_imports, trace_compile
 from snoopcollapse.capture.schema import Capture, CommandWords, LoadTimes, TimeSplit
 
-# A gain is worth a command from so many seconds, and this share of the wait.
+# A gain is worth a command if it is at least this many seconds, and this share of the wait.
 _NOTICEABLE, _WORTHWHILE = 0.1, 0.05
 # An edit to a package helps all its users, so it goes before `heal` if it gives this share of what that would.
 _NEARLY = 0.8
-# A cure is listed from so many seconds, and this share of the wait. One for a failure of caching always is.
+# A change is listed if it saves at least this many seconds, and this share of the wait. One that mends a failure
+# of caching is always listed.
 _LISTED, _LISTED_SHARE, _FAILURES = 0.02, 0.02, ("never_cached", "clash")
 _NOTHING = TimeSplit(0, 0, {}, [])
 
@@ -75,9 +76,10 @@ def _cures(
 
 
 def _time(report: Report, startup: LoadTimes, split: TimeSplit) -> tuple[Time, float]:
-    """Julia's timer says how long it compiled, and the times of the single instances say for what.
+    """Split a run's time into its six parts.
 
-    Also gives the factor that makes the second fit the first.
+    Julia's timer says how long it compiled in all, and the times of the single instances say what it compiled. The
+    second result is the factor that makes those times add up to the timer's.
     """
     work, first = report.workload, sum(split.first.values())
     again = work.seconds if work else 0
@@ -91,7 +93,7 @@ def _time(report: Report, startup: LoadTimes, split: TimeSplit) -> tuple[Time, f
 
 
 def _next(report: Report, time: Time, breakdown: Breakdown, job: CommandWords) -> NextCommand | None:
-    """`heal` is for where nothing simpler does nearly as well."""
+    """Choose the command to run next. It is `heal` only where no edit does nearly as well."""
     if not job.words or (report.workload and report.workload.error and not job.script):
         return None
     cached = time.recompile + time.first_compile
@@ -127,5 +129,5 @@ def _command(job: CommandWords, name: str, seconds: float, *options: str) -> Nex
 
 
 def is_worthwhile(seconds: float, time: Time) -> bool:
-    """Whether a gain is large enough to advise."""
+    """Return whether a gain is large enough to advise."""
     return seconds > max(_NOTICEABLE, _WORTHWHILE * time.total)

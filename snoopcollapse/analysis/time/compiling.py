@@ -1,4 +1,4 @@
-"""First-time compiling, with a row for each method, and the cure that fits each."""
+"""Describe first-time compiling, with a row for each method and the change that would avoid it."""
 
 from collections.abc import Collection, Iterator
 
@@ -6,7 +6,7 @@ from snoopcollapse.analysis.model import Cure, CureKind, FirstCall, FirstCompile
 from snoopcollapse.analysis.names import place_text, shorten, source_place, unqualified
 from snoopcollapse.capture.schema import CopiesRow, CopyKind, FirstCallRow, TimeSplit
 
-# With fewer copies, a method is rightly specialized.
+# A method with fewer specializations than this is rightly specialized.
 _MANY = 4
 _EACH: dict[CopyKind, str] = {
     "keywords": "set of keywords",
@@ -31,7 +31,11 @@ def _why(row: FirstCallRow) -> str | None:
 
 
 def _of_copies(row: FirstCallRow, copies: CopiesRow) -> tuple[CureKind, float]:
-    """With a vector there is one copy of all. Without specializing there is one of the body, whose callees still have many."""
+    """Return the change for a method that has many specializations, and the seconds that it saves.
+
+    With a vector in place of a tuple, everything is compiled once. With `@nospecialize` only the method's body is,
+    and its callees still have many specializations.
+    """
     if copies.differ_in == "length":
         return "vector", row.seconds - copies.costliest_seconds
     return "nospecialize", copies.body_seconds * (1 - 1 / copies.count)
@@ -52,7 +56,10 @@ def _cure(row: FirstCallRow, packages: Collection[str], editable: Collection[str
 def by_package(
     split: TimeSplit, scale: float, packages: Collection[str], editable: Collection[str]
 ) -> tuple[FirstCompile, ...]:
-    """`packages` are those that are not Julia's own. The rows' times are multiplied by `scale`."""
+    """Total the first-time compiling by package, with each row's time multiplied by `scale`.
+
+    `packages` are those that are not Julia's own.
+    """
     calls: dict[str, list[FirstCall]] = {}
     for row in split.calls:
         cure, saves = _cure(row, packages, editable)
@@ -93,7 +100,7 @@ def _advice(package: str, call: FirstCall, argument: str | None) -> str:
 
 
 def cures(split: TimeSplit, entries: Collection[FirstCompile]) -> Iterator[Cure]:
-    """Those that are an edit. `entries` are what `by_package` made of the `split`."""
+    """Yield the changes that are edits to a package. `entries` are what `by_package` made of the `split`."""
     for entry in entries:
         rows = (row for row in split.calls if row.package == entry.package)
         for row, call in zip(rows, entry.calls, strict=True):

@@ -1,4 +1,4 @@
-"""The cures for a slow load: fewer dependencies, extensions, and caches that work."""
+"""Find the changes that mend a slow load: fewer dependencies, extensions, and caches that work."""
 
 from collections.abc import Iterator, Mapping
 
@@ -8,14 +8,16 @@ from snoopcollapse.analysis.names import source_place
 from snoopcollapse.capture.schema import DependencyUse, LoadedPackage, LoadTimes
 from snoopcollapse.text import listing, plural
 
-# Julia takes about so long to find and check the cache of a package, which its line of `@time_imports` leaves out.
+# Julia takes about this long to find and check the cache of a package, which its line of `@time_imports` leaves
+# out.
 _MOST_TO_CHECK = 0.01
-# Doing without a dependency that is in use must save so many seconds, and a larger share if so many lines use it.
+# Doing without a dependency that is in use must save this many seconds. It must save a larger share of the wait
+# if this many lines use it.
 _NOTICEABLE, _MANY_LINES = 0.1, 10
 
 
 def unlisted_seconds(times: LoadTimes) -> float:
-    """The part of the load that `@time_imports` has no line for."""
+    """Return the seconds of the load that `@time_imports` has no line for."""
     return max(times.load - sum(load.seconds for load in times.loads), 0)
 
 
@@ -31,7 +33,10 @@ class _Loads:
         self._all = loaded_by(self.packages, times.roots)
 
     def dropped_with(self, package: str, dependency: str) -> dict[str, float]:
-        """What nothing else loads, with its seconds, the slowest first."""
+        """Return the packages that would not load without this dependency, with their seconds.
+
+        The slowest comes first.
+        """
         gone = self._all - loaded_by(self.packages, self.times.roots, (package, dependency))
         seconds = {name: self.listed[name].seconds + self._check for name in gone & self.listed.keys()}
         return dict(sorted(seconds.items(), key=lambda pair: (-pair[1], pair[0])))
@@ -74,7 +79,11 @@ def _of_dependency(package: str, use: DependencyUse, gone: Mapping[str, float], 
 
 
 def _of_require(loads: _Loads, package: LoadedPackage) -> Cure:
-    """A block runs in `__init__` if its package is there by then, and otherwise once that has loaded."""
+    """Advise replacing `@require` with an extension.
+
+    A block runs in `__init__` if the package that it waits for is there by then, and otherwise once that has
+    loaded.
+    """
     blocks = sorted(package.requires, key=lambda block: block[0] not in loads.packages)
     lines, triggers = [source_place(line) for _, line in blocks], [trigger for trigger, _ in blocks]
     saves = loads.init_seconds(package.name) + sum(loads.times.callbacks.get(name, 0) for name in {*triggers})
@@ -118,7 +127,10 @@ def _of_init(loads: _Loads, package: LoadedPackage) -> Cure:
 
 
 def _of_uncached(loads: _Loads) -> Iterator[Cure]:
-    """A package that depends on one which is never cached cannot be cached either."""
+    """Advise on the packages that are never cached.
+
+    Their dependents cannot be cached either, and get no advice of their own.
+    """
     names = [package.name for package in loads.uncached]
     roots = [package for package in loads.uncached if not {*package.needs} & {*names}]
     for package in roots:
@@ -139,7 +151,10 @@ def _of_uncached(loads: _Loads) -> Iterator[Cure]:
 
 
 def of_caching(times: LoadTimes, first_compile: Mapping[str, float], has_caches: bool) -> Iterator[Cure]:
-    """Where a cache is missing, or has less than it should. Julia's flags may say to use none."""
+    """Advise on the caches that are missing, or that have less than they should.
+
+    `has_caches` is false if Julia's flags say to use none.
+    """
     if has_caches:
         yield from _of_uncached(_Loads(times))
     for package in times.packages:
@@ -164,7 +179,7 @@ def of_caching(times: LoadTimes, first_compile: Mapping[str, float], has_caches:
 
 
 def of_loading(times: LoadTimes, wait: float) -> Iterator[Cure]:
-    """`wait` is that of the whole run."""
+    """Advise on what takes long while the packages load. `wait` is the seconds of the whole run."""
     loads = _Loads(times)
     for package in times.packages:
         if package.requires:

@@ -1,1 +1,1 @@
-"""Walking and folding the trees of callers, which hold the first path to each invalidation."""
+"""This package walks and folds the trees of callers, which hold the first path to each invalidation."""

@@ -1,4 +1,4 @@
-"""The line at which an instance makes a call."""
+"""Find the line at which a method instance makes a call."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from snoopcollapse.analysis.names import definition_place
 
 
 class CallLine(NamedTuple):
-    """Where a call is made. If that is not `known`, `at` is the first line of the method."""
+    """The place at which a call is made. If `known` is false, `at` is only the first line of the method."""
 
     at: Place
     known: bool
@@ -19,7 +19,9 @@ class CallLine(NamedTuple):
 
 
 class CallLineFinder:
-    """Takes a line from inference where the recorder asked that, and else from the method's lowered code."""
+    """Finds a call's line, from inference where the recorder asked that, and otherwise from the method's lowered
+    code.
+    """
 
     def __init__(self, report: Report) -> None:
         self._report = report
@@ -29,7 +31,7 @@ class CallLineFinder:
         self._lowered = {(row.caller, row.callee): row for row in report.call_lines}
 
     def of_broken_call(self, callers: Sequence[int], sites: Iterable[Site]) -> list[CallLine]:
-        """The lines of some `sites` in specializations of one method, the commonest first."""
+        """Return the lines of some `sites` in the specializations of one method, with the most common first."""
         by_line: dict[tuple[str, int], list[Site]] = {}
         for site in sites:
             by_line.setdefault((site.at.file, site.at.line), []).append(site)
@@ -41,7 +43,7 @@ class CallLineFinder:
         return [CallLine(site.at, True, site) for site in best] or self._definition(callers)
 
     def between(self, callers: Sequence[int], callees: Sequence[int]) -> list[CallLine]:
-        """The lines at which specializations of one method call some instances."""
+        """Return the lines at which the specializations of one method call some instances."""
         report, wanted = self._report, set(callees)
         sites = [
             report.graph.sites[number]

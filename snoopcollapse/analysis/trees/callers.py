@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def reach(instances: Sequence[Instance], start: Iterable[int]) -> set[int]:
-    """`start` and all their callers, near and far."""
+    """Return the instances in `start` and all their callers, direct or not."""
     seen = set(start)
     pending = list(seen)
     for instance in pending:
@@ -41,12 +41,12 @@ def members(report: Report, *groups: Group) -> set[int]:
 
 
 def lost_in(report: Report, groups: Iterable[Group]) -> int:
-    """Each instance once, however many of `groups` hold it."""
+    """Count the invalidated instances in some groups. An instance that is in several counts once."""
     return sum([report.instances[member].lost for member in members(report, *groups)])
 
 
 class GroupIndex:
-    """From instances back to their groups, which come largest first."""
+    """Finds the groups that some instances are in. The largest group comes first."""
 
     def __init__(self, report: Report) -> None:
         self._groups = report.groups
@@ -61,7 +61,10 @@ class GroupIndex:
                 self._callees.setdefault(caller, []).append(index)
 
     def breaking(self, instances: Iterable[int], call: str | None = None) -> list[Group]:
-        """Those that break a call of one of these, or the `call` of that function."""
+        """Return the groups that invalidate a call which one of these instances makes.
+
+        `call` narrows that to one function.
+        """
         name = call and called_function(call)
         found = {position for index in instances for position in self._direct.get((index, name), ())}
         return [self._groups[position] for position in sorted(found)]
@@ -77,7 +80,7 @@ class GroupIndex:
 
 
 def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:
-    """The fewest of `nodes` from which all the others can be reached."""
+    """Return the fewest of `nodes` from which all the others can be reached."""
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()
@@ -90,7 +93,7 @@ def roots(nodes: set[int], callers: Mapping[int, Sequence[int]]) -> list[int]:
 
 
 def triples(report: Report) -> Iterator[tuple[int, Edge, int]]:
-    """Undo the collapse: every (cause, edge, direct dependent), one at a time."""
+    """Undo the collapse, and yield every (cause, edge, direct dependent)."""
     for group in report.groups:
         for edge in group.edges:
             for cause in group.causes:

@@ -1,4 +1,4 @@
-"""The collapsed graph, for networkx."""
+"""Export the collapsed graph to networkx."""
 
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ Node = tuple[str, str | int] | tuple[str, str, int]
 
 
 def to_networkx(report: Report) -> "nx.DiGraph[Node]":
-    """The collapsed graph: cause → group → edge → direct dependent → caller."""
+    """Return the collapsed graph, whose edges run cause → group → edge → direct dependent → caller."""
     import msgspec
     import networkx as nx
 

@@ -1,4 +1,4 @@
-"""A group as a tree to read: each instance once, with sibling specializations of a method folded."""
+"""Fold a group into a tree to read. It has each instance once, and the specializations of a method share a branch."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,18 +10,20 @@ from snoopcollapse.analysis.trees.reach import Reach
 
 @dataclass(slots=True, eq=False)
 class Branch:
-    """Specializations of one method. `lost` counts them and all below that no earlier branch holds; `own` only them."""
+    """Some specializations of one method, with their callers."""
 
     method: int | None
     instances: list[int]
+    # This counts them and all their callers that no earlier branch holds.
     lost: int = 0
+    # This counts only them.
     own: int = 0
     children: list["Branch"] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
 class MatchedCall:
-    """One or more edges, with their direct dependents. `edges[0]` has the most."""
+    """One or more invalidated calls, with their direct dependents. The first of `edges` has the most dependents."""
 
     edges: list[Edge]
     lost: int = 0
@@ -48,9 +50,10 @@ class Folder:
         self._shared: dict[tuple[int, ...], Branch] = {}
 
     def fold(self, groups: Sequence[Group], each_edge: bool = False) -> list[MatchedCall]:
-        """Breadth first, so that a shared caller sits under its nearest callee and cycles end.
+        """Fold some groups into one tree, whose roots' counts add up to what the groups invalidate.
 
-        Calls of one function share a root unless `each_edge`. The roots' counts add up to what the groups invalidate.
+        The walk is breadth first, so that a shared caller sits under its nearest callee and cycles end. Calls of
+        one function share a root, unless `each_edge` is true.
         """
         # Looking for shared trees costs about as much as folding every instance once.
         if self._reach is None and self._only is None and self._folded > len(self._report.instances):
@@ -126,7 +129,10 @@ class Folder:
 
 
 def walk(branches: list[Branch]) -> Iterator[tuple[Branch, int, bool]]:
-    """Depth first, with no recursion: each branch, its depth, and whether it is the last sibling."""
+    """Yield each branch, its depth, and whether it is the last sibling.
+
+    The walk is depth first, and does not recurse.
+    """
     pending = [(branch, 0, position == 0) for position, branch in enumerate(reversed(branches))]
     while pending:
         branch, depth, last = pending.pop()

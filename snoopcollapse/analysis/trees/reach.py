@@ -1,4 +1,4 @@
-"""What many groups each reach, without walking their shared callers once for each.
+"""Find what each of many groups reaches, without walking their shared callers once for each.
 
 Instances that can only be reached together are one block, and walks go from block to block.
 """
@@ -10,12 +10,13 @@ from snoopcollapse.analysis.model import Instance, Report
 from snoopcollapse.analysis.trees.callers import dependents
 
 _UNSET = -1
-# A shared part is worth keeping from so many instances, and is looked for among so few blocks.
+# A shared tree is worth keeping if it has at least this many instances. It is looked for among at most this many
+# blocks.
 _LARGE, _FEW = 20, 12
 
 
 class Reach:
-    """A walk may begin only at `starts`."""
+    """The instances of a report, joined into blocks. A walk may begin only at one of the `starts`."""
 
     def __init__(self, instances: Sequence[Instance], starts: Collection[int]) -> None:
         self.instances = instances
@@ -70,7 +71,7 @@ class Reach:
 
     @staticmethod
     def of(report: Report, more: Iterable[int] = ()) -> "Reach":
-        """For walks from the groups' direct dependents, and from `more`."""
+        """Prepare for walks from the groups' direct dependents, and from the instances in `more`."""
         return Reach(report.instances, {*dependents(report.groups), *more})
 
     def block_of(self, instance: int) -> int:
@@ -93,11 +94,13 @@ class Reach:
         return [sum([self.instances[index].lost for index in members]) for members in self.members]
 
     def lost(self, start: Iterable[int]) -> int:
-        """How much is invalidated in `start` and all their callers."""
+        """Count the invalidated instances in `start` and among all their callers."""
         return sum(map(self._lost.__getitem__, self.blocks(start)))
 
     def private(self, start: Sequence[int], seen: Collection[int]) -> bool:
-        """Whether `start` has many callers, near and far, that are not `seen` and that no other way leads to."""
+        """Return whether `start` has many callers, direct or not, that are not in `seen` and that no other path
+        leads to.
+        """
         if not all(index in self._heads for index in start):
             return False
         own = {self._block[index] for index in start}

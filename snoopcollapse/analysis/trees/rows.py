@@ -15,14 +15,17 @@ from snoopcollapse.analysis.names import definition_place
 from snoopcollapse.analysis.trees.call_lines import CallLine, CallLineFinder
 from snoopcollapse.analysis.trees.fold import Branch, Folder, MatchedCall
 
-# A branch, and the one that it calls.
+# This is a branch, and the branch that it calls.
 _Caller = tuple[Branch, Branch]
 _FindLines = Callable[[], list[CallLine]]
 
 
 @dataclass
 class _Above:
-    """What calls some branches of one method. The `heads` are kept so that their lists of callers keep their ids."""
+    """The callers of some branches of one method.
+
+    The `heads` are kept alive, since the cache goes by the ids of their lists.
+    """
 
     heads: list[Branch]
     wrappers: list[Branch]
@@ -37,13 +40,12 @@ class _Above:
 
 @dataclass(eq=False)
 class Row:
-    """One line of a tree. `lost` counts its own instances and those of all the rows below it.
+    """One line of a tree."""
 
-    The `kind` is "call" for what the new methods match, "method" for a caller, and "run" for many of Julia's own
-    methods. A run's last child is "inside": it has those methods one by one.
-    """
-
+    # A "call" is what the new methods match, a "method" is a caller, and a "run" stands for many of Julia's own
+    # methods. A run's last child is "inside", and has those methods one by one.
     kind: Literal["call", "method", "run", "inside"]
+    # This counts the row's own instances and those of all the rows below it.
     lost: int
     grow: Callable[[], list["Row"]]
     # For a method: its specializations, and then each method that Julia made for it. For a run: its methods,
@@ -53,7 +55,7 @@ class Row:
     edges: Sequence[Edge] = ()
     # Whether the method is a package's or the user's, and not Julia's own.
     is_editable: bool = False
-    # Whether its line is one to look at: it makes the call that broke, or it is the first that can be edited.
+    # Whether its line is one to look at: it makes the invalidated call, or it is the first that can be edited.
     is_first: bool = False
     # Whether it is Julia's own, and so are all its callers.
     is_dead_end: bool = False
@@ -64,12 +66,12 @@ class Row:
 
     @cached_property
     def lines(self) -> list[CallLine]:
-        """Where it makes the call of the row above."""
+        """The lines at which this method makes the call of the row above."""
         return self.find_lines()
 
     @property
     def instances(self) -> list[int]:
-        """Those that this row itself stands for."""
+        """The method instances that this row itself stands for."""
         return (
             [index for branch in self.branches for index in branch.instances] if self.kind == "method" else []
         )
@@ -79,7 +81,10 @@ class Row:
         return sum(branch.own for branch in self.branches) if self.kind == "method" else 0
 
     def way_to_a_package(self) -> list["Row"]:
-        """The rows below this one, down to the first that can be edited. It is empty if this one can, or none."""
+        """Return the rows below this one, down to the first that can be edited.
+
+        There are none if this row can be, or if no row can.
+        """
         for child in () if self.is_editable or self.is_dead_end or self.kind == "inside" else self.children:
             if (further := child.way_to_a_package()) or child.is_editable:
                 return [child, *further]
@@ -87,7 +92,7 @@ class Row:
 
 
 def _joined(alike: Sequence[Branch]) -> Branch:
-    """Several branches of one method as one."""
+    """Join several branches of one method into one."""
     if len(alike) == 1:
         return alike[0]
     return Branch(
@@ -100,7 +105,9 @@ def _joined(alike: Sequence[Branch]) -> Branch:
 
 
 def _region(heads: Sequence[Branch], belongs: Callable[[Branch], bool]) -> tuple[list[Branch], list[_Caller]]:
-    """The branches that can be reached from `heads` through those that belong, and the first callers that do not."""
+    """Return the branches that `heads` lead to for as long as `belongs` holds, and the first callers for which it
+    does not.
+    """
     inside, leaving = [*heads], list[_Caller]()
     for branch in inside:  # grows as it is read
         for caller in branch.children:
@@ -112,24 +119,25 @@ def _region(heads: Sequence[Branch], belongs: Callable[[Branch], bool]) -> tuple
 
 
 class Trees:
-    """Makes the trees of one report. With `only`, they count just those instances.
+    """Makes the trees of one report.
 
-    If they are `whole`, each method has a row, and so has each call that the new methods match.
+    If `only` is given, they count just those instances. If `whole` is true, each method has a row, and so has each
+    call that the new methods match.
     """
 
     def __init__(self, report: Report, only: Collection[int] | None = None, whole: bool = False) -> None:
         self._report, self._whole = report, whole
         self._folder, self._lines = Folder(report, only), CallLineFinder(report)
         self._julias = {package.name for package in report.packages if package.kind in ("base", "stdlib")}
-        # By a method and the ids of its lists of callers, which groups can share.
+        # The key is a method and the ids of its lists of callers, which groups can share.
         self._above: dict[tuple[int | None, ...], _Above] = {}
 
     def of(self, groups: Sequence[Group]) -> list[Row]:
-        """One tree for all these groups."""
+        """Return the top rows of one tree for all these groups."""
         return [self._call(call) for call in self._folder.fold(groups, self._whole)]
 
     def along(self, edge: Edge, path: Sequence[int]) -> list[Row]:
-        """The rows of one way from a call through its callers."""
+        """Return the rows of one path from a call through its callers."""
         callers: list[Branch] = []
         for index in reversed(path):
             callers = [Branch(self._report.instances[index].method, [index], children=callers)]
@@ -160,7 +168,7 @@ class Trees:
         return branch.method is not None and self._report.methods[branch.method].package in self._julias
 
     def _callers(self, leaving: Sequence[_Caller], is_past_a_package: bool) -> list[Row]:
-        """A row for each method among some callers, the largest first."""
+        """Return a row for each method among some callers, with the largest first."""
         by_method: dict[int | Branch, list[_Caller]] = {}
         for caller, callee in leaving:
             by_method.setdefault(caller if caller.method is None else caller.method, []).append(
@@ -199,7 +207,7 @@ class Trees:
         return Row("run", lost, children, [*dict.fromkeys([*reversed(path), *inside])], lines)
 
     def _inside(self, heads: list[Branch], inside: list[Branch], lines: _FindLines) -> Row:
-        """A run's own methods, counted without the packages' code that calls them."""
+        """Return the row that holds a run's own methods. Its count leaves out the packages' code that calls them."""
         copies: dict[Branch, Branch] = {}
         for branch in reversed(inside):  # callers first
             callers = sorted(
@@ -230,7 +238,7 @@ class Trees:
         )
 
     def _is_written_with(self, branch: Branch, caller: Branch) -> bool:
-        """Whether one definition gives both methods, as one with keywords or default arguments does."""
+        """Return whether one definition gives both methods, as one with keywords or default arguments does."""
         if self._whole or branch.method is None or caller.method is None:
             return False
         one, other = (self._report.methods[each] for each in (branch.method, caller.method))

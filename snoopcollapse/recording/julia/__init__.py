@@ -1,1 +1,1 @@
-"""Finding a Julia, fetching one, and starting it."""
+"""This package finds a Julia, fetches one, and starts it."""

@@ -1,6 +1,6 @@
-"""Fetching Julia: `python -m snoopcollapse.recording.julia.download SOURCE VERSION FOLDER`.
+"""Fetch Julia: `python -m snoopcollapse.recording.julia.download SOURCE VERSION FOLDER`.
 
-It runs as a process of its own, so that it can be interrupted and has its own event loop.
+This runs as a process of its own, so that it can be interrupted and has its own event loop.
 """
 
 import asyncio

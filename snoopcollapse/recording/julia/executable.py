@@ -20,7 +20,7 @@ class Julia:
         return self.abilities is None or ability in self.abilities
 
     def variables(self) -> dict[str, str]:
-        """What every process of ours gets in its environment."""
+        """Return the environment variables that every Julia process of ours gets."""
         # conda-forge's Julia expects its environment's certificates to be named.
         roots = self.executable.parent.parent / "ssl" / "cacert.pem"
         named = {"JULIA_SSL_CA_ROOTS_PATH", "SSL_CERT_FILE"} & os.environ.keys()
@@ -40,7 +40,7 @@ class Julia:
         is_overdue: Callable[[], bool] = lambda: False,
         flags: Sequence[str] = (),
     ) -> EndedProcess:
-        """Run a file of ours with nothing of the user's set-up but the project."""
+        """Run one of our Julia files. Of the user's set-up it gets only the project."""
         return self.start(runner, ["--color=no", *flags, file], project, variables, is_overdue)
 
     def start(
@@ -52,7 +52,10 @@ class Julia:
         is_overdue: Callable[[], bool] = lambda: False,
         streams: ScriptStreams | None = None,
     ) -> EndedProcess:
-        """With no --color, which would give `stdout` another type than it has in a plain run."""
+        """Run Julia with these arguments.
+
+        No --color is given, since that would give `stdout` another type than in a plain run.
+        """
         options = [
             "--startup-file=no",
             *self.flags,

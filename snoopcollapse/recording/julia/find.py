@@ -1,4 +1,4 @@
-"""Finding a Julia, or getting one."""
+"""Find a Julia, or fetch one."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _NAME_ONE = "Give --julia the path of a julia executable, a version such as 1.10
 def find_julia(
     wanted: str | None, runner: Runner, flags: tuple[str, ...] = (), project: str | None = None
 ) -> Julia:
-    """juliaup can choose by the `project`."""
+    """Return the Julia that the user asked for, or the default one. juliaup can choose that by the `project`."""
     julia = _find(wanted or os.environ.get("SNOOPCOLLAPSE_JULIA") or None, runner, project)
     require_supported(julia.version)
     if (
@@ -70,7 +70,7 @@ def _find(wanted: str | None, runner: Runner, project: str | None) -> Julia:
 
 
 def of_version(version: str, runner: Runner, project: str | None = None) -> Julia:
-    """The one on PATH if it is of that version, else juliaup's, else our own copy."""
+    """Return a Julia of this version: the one on PATH if it fits, else juliaup's, and else our own copy."""
     if on_path := shutil.which("julia"):
         with suppress(InputError):  # it is not what was asked for
             if versions.is_within((default := _identify(Path(on_path), runner, project)).version, version):
@@ -105,7 +105,10 @@ def locked(folder: Path, runner: Runner) -> Iterator[None]:
 
 
 def _managed(version: str, runner: Runner) -> Julia:
-    """Our own copy: the official download, or conda-forge's build where that is out of reach."""
+    """Return our own copy of a Julia.
+
+    It is the official download, or conda-forge's build where that is out of reach.
+    """
     folder = cache_folder("julia") / version
     if not (folder / "complete").exists():
         with locked(folder, runner):

@@ -1,4 +1,7 @@
-"""Asking juliaup which Julia it starts. Its launcher chooses anew each time, and juliacall cannot use it."""
+"""Ask juliaup which Julia it starts.
+
+We need the path, since its launcher chooses anew each time and juliacall cannot use that.
+"""
 
 import contextlib
 import os
@@ -15,7 +18,8 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.processes.runner import Runner
 
-# It waits, so that its command line can be read: only there are the arguments that a linked channel adds.
+# This code waits after it has answered, so that its command line can be read. Only that shows the arguments which
+# a linked channel adds.
 _INTRODUCE = """
 write(ARGS[1] * ".part", string(getpid(), '\\0', VERSION, '\\0', joinpath(Sys.BINDIR, Base.julia_exename())))
 mv(ARGS[1] * ".part", ARGS[1])
@@ -51,14 +55,21 @@ def is_launcher(executable: Path) -> bool:
 
 
 def launcher() -> Path | None:
-    """The one beside juliaup, since another `julia` can come before it on PATH."""
+    """Return juliaup's `julia` launcher.
+
+    That is the one beside juliaup, since another `julia` can come before it on PATH.
+    """
     manager = shutil.which("juliaup")
     found = manager and shutil.which("julia", path=Path(manager).parent)
     return Path(found) if found else None
 
 
 def chosen(program: Path, runner: Runner, channel: str | None = None, project: str | None = None) -> Started:
-    """With no channel, juliaup goes by JULIAUP_CHANNEL, the folder's override, the project's manifest and its default."""
+    """Return the Julia that juliaup's launcher starts.
+
+    With no channel, juliaup goes by JULIAUP_CHANNEL, the folder's override, the project's manifest and its
+    default.
+    """
     started: list[Started] = []
     with scratch_folder() as folder:
         answer = folder / "answer"
@@ -90,7 +101,9 @@ def chosen(program: Path, runner: Runner, channel: str | None = None, project: s
 
 
 def of_version(version: str, runner: Runner) -> Started | None:
-    """The channel of that name, else the newest whose Julia has that version, as `lts` may."""
+    """Return the Julia of the channel with this name, or else the newest one of this version in any channel, such
+    as `lts`.
+    """
     if (program := launcher()) is None:
         return None
     with contextlib.suppress(_NotInstalled):
@@ -103,7 +116,7 @@ def of_version(version: str, runner: Runner) -> Started | None:
 
 
 def _channels(runner: Runner) -> list[_Channel]:
-    """The default comes first."""
+    """List juliaup's channels, with the default first."""
     lines = runner.run([shutil.which("juliaup") or "", "api", "getconfig1"], {}, quiet=True).last_lines
     try:
         listed = msgspec.json.decode("".join(lines[-1:]), type=_Channels)
@@ -118,7 +131,10 @@ def _channels(runner: Runner) -> list[_Channel]:
 def command_for(
     executable: Path, flags: tuple[str, ...], wanted: str | None, runner: Runner
 ) -> tuple[str, ...] | None:
-    """`julia +channel` and the other flags, if a channel starts that Julia. Its path lasts only until an update."""
+    """Return `julia +channel` and the other flags, if a channel starts this Julia.
+
+    A command that we print should use the channel, since the path lasts only until the next update.
+    """
     if (program := launcher()) is None:
         return None
     channels = [

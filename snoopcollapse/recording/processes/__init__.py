@@ -1,1 +1,1 @@
-"""Starting processes, following what they do, and ending them."""
+"""This package starts processes, follows what they do, and ends them."""

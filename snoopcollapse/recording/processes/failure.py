@@ -1,4 +1,4 @@
-"""Julia's own reason for ending badly, in a few lines."""
+"""Find Julia's own reason for ending badly, and put it in a few lines."""
 
 import re
 import signal
@@ -8,7 +8,8 @@ from snoopcollapse.errors import JuliaError
 from snoopcollapse.recording.processes.runner import EndedProcess
 from snoopcollapse.text import brief
 
-# What Julia, LLVM and the system say. Linux kills a process that takes too much.
+# This matches what Julia, LLVM and the system say when memory runs out. Linux kills a process that takes too
+# much.
 _NO_MEMORY = re.compile(
     r"(?i)out ?of ?memory|bad_alloc|ENOMEM|(?:cannot|could not) allocate|not enough memory|signal: Killed"
 )
@@ -23,7 +24,11 @@ def _next_step(reason: str) -> str:
 
 
 class Failed(JuliaError):
-    """Julia did not get through a step. The `reason` holds none of the user's data, unlike what Julia `said`."""
+    """Julia did not get through a step.
+
+    The `reason` holds none of the user's data and may be saved. What Julia `said` may hold some, and is only for
+    the terminal.
+    """
 
     def __init__(self, reason: str, step: str, said: str = "") -> None:
         super().__init__(f"Julia failed at: {step}.\n{reason}", _next_step(f"{reason} {said}"), said)
@@ -31,13 +36,16 @@ class Failed(JuliaError):
 
 
 def message(folder: Path) -> str:
-    """The message of the error that a job or the recorded code threw, if any."""
+    """Return the message of the error that a job or the recorded code threw, if there was one."""
     file = folder / "message"
     return brief(file.read_text("utf-8", "replace")) if file.exists() else ""
 
 
 def of(outcome: EndedProcess, folder: Path, step: str) -> Failed:
-    """From what our script wrote down, else from how the process ended and the last error that it printed."""
+    """Make the error for a Julia that ended badly.
+
+    It has what our job wrote down, or else how the process ended and the last error that it printed.
+    """
     failure = folder / "failure"
     if failure.exists() and (text := failure.read_text("utf-8", "replace")).strip():
         return Failed(text, step, message(folder))

@@ -1,4 +1,4 @@
-"""Starting a child process, and ending it together with all that it has started."""
+"""Start a child process, and end it together with all that it has started."""
 
 import contextlib
 import os
@@ -11,7 +11,8 @@ import psutil
 
 from snoopcollapse.recording.processes import guard
 
-# Seconds for a script to end after Ctrl-C, as it may be saving its work; and for Julia to end otherwise.
+# A script gets this many seconds to end after Ctrl-C, as it may be saving its work. Julia gets the second figure
+# to end otherwise.
 _AFTER_INTERRUPT, _OTHERWISE = 60, 5
 
 
@@ -23,7 +24,11 @@ def start(
     stderr: int = subprocess.STDOUT,
     keeps_terminal: bool = False,
 ) -> "subprocess.Popen[bytes]":
-    """Our own processes are out of the terminal's reach, so that Ctrl-C is for us alone. A user's script `keeps_terminal`."""
+    """Start a child process.
+
+    Our own processes are out of the terminal's reach, so that Ctrl-C is for us alone. A user's script
+    `keeps_terminal`.
+    """
     return subprocess.Popen(
         command,
         env=env,
@@ -37,7 +42,7 @@ def start(
 
 
 class ProcessFamily:
-    """A child and all that it starts. A guard process ends them if we cannot."""
+    """A child process and all the processes that it starts. A guard process ends them if we cannot."""
 
     def __init__(self) -> None:
         self.mark = os.urandom(8).hex()
@@ -46,7 +51,7 @@ class ProcessFamily:
         self._guard = start(command, os.environ, subprocess.PIPE, subprocess.DEVNULL)
 
     def count(self, child: int) -> set[psutil.Process]:
-        """Those that run now."""
+        """Return the processes that run now, and tell the guard of any new ones."""
         running: set[psutil.Process] = set()
         with contextlib.suppress(psutil.Error, OSError):
             parent = psutil.Process(child)
@@ -63,7 +68,7 @@ class ProcessFamily:
         self.release()
 
     def release(self) -> None:
-        """Let them all go on, as what a script has started does when the script ends."""
+        """Let all the processes go on without us, as those that a script has started do when it ends."""
         if self._guard.returncode is None:
             with self._guard:
                 self._guard.kill()

@@ -1,7 +1,7 @@
-"""Ending a job's processes, and the guard that does so if snoopcollapse itself is killed.
+"""End a job's processes. This file is also the guard that does so if snoopcollapse itself is killed.
 
-`python -S guard.py MARK` reads process numbers until its input closes, which happens however its
-parent ends. One starts beside every Julia, so until then it imports next to nothing.
+`python -S guard.py MARK` reads process numbers until its input closes, which happens however its parent ends. A
+guard starts beside every Julia, so until then it imports next to nothing.
 """
 
 import contextlib
@@ -33,10 +33,10 @@ def _is_marked(process: "psutil.Process", mark: str) -> bool:
 
 
 def end_all(mark: str, known: "Iterable[psutil.Process]") -> None:
-    """Kill the known processes, their descendants, and all that carry the mark.
+    """Kill the known processes, their descendants, and all that have the mark in their environment.
 
-    Julia detaches its precompile workers, so a process group would miss them. Parents find them
-    where environments cannot be read; the mark finds those whose parent has gone.
+    Julia detaches its precompile workers, so a process group would miss them. Going by parents finds them where
+    environments cannot be read, and the mark finds those whose parent has gone.
     """
     import psutil
 

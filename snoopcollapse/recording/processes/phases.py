@@ -1,4 +1,4 @@
-"""Following what a Julia script is doing, and ending it where it has no more to give."""
+"""Follow the phases of a Julia job, and tell when one has had its time."""
 
 import time
 from pathlib import Path
@@ -16,7 +16,8 @@ _NAMES = {
     "sites": "Finding call sites",
     "done": "Exiting Julia",
 }
-# Seconds for the inference that is under way when the time for call sites is up, and for `atexit` hooks.
+# These are the seconds allowed for the inference that is under way when the time for call sites is up, and for
+# `atexit` hooks.
 _LAST_INFERENCE, _EXIT_HOOKS = 1.0, 3.0
 
 
@@ -26,7 +27,10 @@ def _in_words(phase: str) -> str:
 
 
 class Phases:
-    """The script adds a line to a file for each phase: the user's code may close or redirect its streams."""
+    """Reads the file to which a job adds a line for each phase.
+
+    It is a file because the user's code may close or redirect the streams.
+    """
 
     def __init__(self, file: Path, runner: Runner, site_seconds: float = 0) -> None:
         self._file, self._runner = file, runner
@@ -36,7 +40,7 @@ class Phases:
         self.current = ""
 
     def is_overdue(self) -> bool:
-        """Pass on the new phases, and say whether the present one has had its time."""
+        """Show any new phases as progress, and return whether the present one has had its time."""
         lines = self._file.read_text("utf-8", "replace").split("\n")[:-1]
         for phase in lines[self._seen :]:
             self.current, self._began = phase, time.monotonic()

@@ -1,4 +1,4 @@
-"""Seeing what a Julia is precompiling. It says so itself only to a terminal, or once a package is done."""
+"""Find out what a Julia is precompiling. It says so itself only to a terminal, or once a package is done."""
 
 import contextlib
 import itertools
@@ -10,13 +10,16 @@ import psutil
 
 from snoopcollapse.text import listing
 
-# It names the folder of the job that a Julia runs: see recording/protocol.
+# This variable names the folder of the job that a Julia runs: see recording/protocol.
 FOLDER_VARIABLE = "SNOOPCOLLAPSE_REQUEST"
 _OURS = ("SnoopCollapse", "OtherPackages")
 
 
 def _cache_folder(process: psutil.Process) -> Path | None:
-    """Julia precompiles a package in a process with `--output-ji DEPOT/compiled/VERSION/NAME/FILE`."""
+    """Return the folder of the package that a process precompiles, or None if it does not.
+
+    Julia precompiles a package in a process with `--output-ji DEPOT/compiled/VERSION/NAME/FILE`.
+    """
     with contextlib.suppress(psutil.Error, OSError):
         for flag, value in itertools.pairwise(process.cmdline()):
             if flag == "--output-ji":
@@ -26,7 +29,10 @@ def _cache_folder(process: psutil.Process) -> Path | None:
 
 
 class PrecompileProgress:
-    """A script that knows which packages are stale lists them in the file `stale` of its request."""
+    """Describes how far precompiling has got.
+
+    A job that knows which packages are stale lists them in its file `stale`.
+    """
 
     def __init__(self, request: str | None) -> None:
         self._stale = None if request is None else Path(request, "stale")
@@ -42,7 +48,7 @@ class PrecompileProgress:
         return False
 
     def status(self, processes: Iterable[psutil.Process]) -> str:
-        """Nothing if none of them is precompiling."""
+        """Describe what these processes are precompiling. The text is empty if none of them is."""
         folders = sorted({folder for process in processes if (folder := _cache_folder(process))})
         self.is_users = any(folder.name not in _OURS for folder in folders)
         if not folders:

@@ -1,4 +1,4 @@
-"""Running a child process: its output, its time limit, and leaving nothing of it behind."""
+"""Run a child process, with its output relayed and a time limit, and leave nothing of it behind."""
 
 import contextlib
 import os
@@ -20,35 +20,35 @@ from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE, Prec
 from snoopcollapse.recording.processes.streams import ScriptStreams
 from snoopcollapse.text import without_colour
 
-# Seconds between looks at a running child, and at the processes that it has started.
+# These are the seconds between looks at a running child, and at the processes that it has started.
 _GLANCE, _CENSUS = 0.02, 0.5
 
 
 class Progress:
-    """Hears what a recording is doing. This one stays silent."""
+    """Receives word of what a recording is doing. This base class shows nothing."""
 
     shows_output = False
 
     def pause(self) -> None:
-        """The user's script has the terminal to itself, until the next phase."""
+        """Leave the terminal to the user's script, until the next phase."""
 
     def phase(self, name: str) -> None:
-        """A new step has begun."""
+        """Show that a new step has begun."""
 
     def detail(self, text: str) -> None:
-        """What the step is doing just now, if that is known. This comes twice a second."""
+        """Show what the step is doing just now, if that is known. This is called twice a second."""
 
     def note(self, text: str) -> None:
-        """Something that the user should know."""
+        """Show something that the user should know."""
 
     def output(self, line: str) -> None:
-        """A line that Julia or a package printed."""
+        """Show a line that Julia or a package printed."""
 
     def script_output(self, chunk: bytes) -> None:
-        """What the user's script printed, as it came."""
+        """Show what the user's script printed, as it came."""
 
     def ask(self, question: str) -> bool:
-        """Whether a user at a terminal says yes."""
+        """Ask a question, and return whether a user at a terminal says yes."""
         return False
 
 
@@ -93,13 +93,17 @@ class Runner:
     precompile_seconds: float = 0
     # The message of the error that the last recording's code threw.
     error_message: str = ""
-    # What is removed when the job ends.
+    # This removes the job's temporary files when it ends.
     cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     _hides_output: bool = False
     _began: float = field(default_factory=time.monotonic)
 
     def with_cause(self, said: str) -> str:
-        """What Julia `said`, on one line. Where a package fails to precompile, it prints why and throws only that it did."""
+        """Return what Julia `said` on one line, with its cause.
+
+        Where a package fails to precompile, Julia prints the cause and throws an error that only says that it
+        failed.
+        """
         text = " ".join(said.split())
         printed = [line for line in self.errors if "precompile" not in line]
         return (
@@ -107,14 +111,17 @@ class Runner:
         )[:400]
 
     def for_result(self, error: SnoopCollapseError) -> str:
-        """An error as one line that may be saved. What Julia said goes to the terminal."""
+        """Return an error as one line that may be saved. What Julia said goes to the terminal instead."""
         if error.said:
             self.progress.note(self.with_cause(error.said))
         return " ".join(getattr(error, "reason", error.message).split())[:300]
 
     @contextlib.contextmanager
     def hiding_output(self, is_hidden: bool) -> Iterator[None]:
-        """A workload that runs many times would bury the progress under what it prints."""
+        """Hide the output of the processes in this block.
+
+        A workload that runs many times would bury the progress under it.
+        """
         self._hides_output, before = is_hidden, self._hides_output
         try:
             yield
@@ -143,9 +150,9 @@ class Runner:
         streams: ScriptStreams | None = None,
         stdout: int | None = None,
     ) -> EndedProcess:
-        """Run to the end, or until `is_overdue`, which is asked often and once more at the end.
+        """Run a command to its end, or until `is_overdue` is true. That is asked often, and once more at the end.
 
-        A user's script has `streams`. Any other child's output is relayed, but for a `stdout` that is given.
+        A user's script has `streams`. Any other child's output is relayed, unless a `stdout` is given.
         """
         precompiling = PrecompileProgress(variables.get(FOLDER_VARIABLE))
         last_lines: deque[str] = deque(maxlen=200)
@@ -183,7 +190,9 @@ class Runner:
     def _relayed(
         self, last_lines: deque[str], quiet: bool, stdout: int | None
     ) -> Iterator[tuple[int | None, int, int]]:
-        """The three streams of a child that reads nothing, and whose output is passed on line by line."""
+        """Give the stdin, stdout and stderr for a child that reads nothing, and whose output is passed on line by
+        line.
+        """
         reading, writing = os.pipe()
         reader = threading.Thread(
             target=self._relay, args=(os.fdopen(reading, "rb"), last_lines, quiet), daemon=True
@@ -227,7 +236,11 @@ class Runner:
         is_overdue: Callable[[], bool],
         streams: ScriptStreams,
     ) -> bool:
-        """What a script has started goes on if the script ends by itself. Julia is asked to end before it is killed."""
+        """Wait for a user's script.
+
+        If it ends by itself, the processes that it has started go on. Otherwise Julia is asked to end before it is
+        killed.
+        """
 
         def follow() -> bool:
             has_had_its_time = is_overdue()

@@ -1,4 +1,7 @@
-"""The input and output of a user's script: a terminal if we have one, and read so that the script never waits for us."""
+"""Connect the input and output of a user's script.
+
+The script gets a terminal if we have one. Its output is read at once, so that it never waits for us.
+"""
 
 import os
 import select
@@ -13,12 +16,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _CHUNK = 2**20
-# A read of less than so many bytes is followed by a pause. Waking for every line would slow the script's writes.
+# A read of fewer bytes than this is followed by a pause. Waking for every line would slow the script's writes.
 _TRICKLE, _PAUSE = 2**10, 0.0002
 
 
 def _channel() -> tuple[int, int]:
-    """The two ends of a terminal like ours, or of a pipe if we have none."""
+    """Open a terminal like ours, or a pipe if we have none, and return its two ends."""
     ours = next((descriptor for descriptor in (1, 2) if os.isatty(descriptor)), None)
     if ours is None or sys.platform == "win32":
         return os.pipe()
@@ -34,7 +37,10 @@ def _channel() -> tuple[int, int]:
 
 @dataclass
 class KeptInput:
-    """Our own input, for more than one run. It is read only as fast as a script takes it, since it may never end."""
+    """Keeps our own input, so that several runs can read it.
+
+    It is read only as fast as a script takes it, since it may never end.
+    """
 
     _chunks: list[bytes] = field(default_factory=list)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -69,7 +75,7 @@ except OSError:
 
 
 def _is_still_open(reading: int) -> bool:
-    """Whether a process can still write to it. Windows does not say."""
+    """Return whether some process can still write to this pipe or terminal. Windows does not say."""
     if sys.platform == "win32":
         return False
     poll = select.poll()
@@ -78,7 +84,10 @@ def _is_still_open(reading: int) -> bool:
 
 
 def _keep_reading(reading: int, is_shown: bool) -> None:
-    """A job that a script left running would die at its next line of output, if nobody read that once we have ended."""
+    """Start a process that goes on reading a stream after we have ended.
+
+    Without it, a job that a script left running would die at its next line of output.
+    """
     output = 2 if is_shown else subprocess.DEVNULL
     command = [sys.executable, "-I", "-S", "-c", _COPY]
     reader = subprocess.Popen(
@@ -89,29 +98,32 @@ def _keep_reading(reading: int, is_shown: bool) -> None:
 
 @dataclass
 class ScriptStreams:
-    """The streams of one run."""
+    """The streams of one run of a script."""
 
-    # The run reads our own input, unless that is kept for another run too.
+    # If this is None, the run reads our own input directly.
     kept: KeptInput | None = None
-    # That of what it wrote to stdout.
+    # The checksum of what the script wrote to stdout.
     checksum: int = 0
     # For a run that is recorded: the folder in which julia/jobs/script.jl and we leave word for each other.
     folder: Path | None = None
     _is_muted: bool = False
 
     def has_ended(self) -> bool:
-        """Whether the script has ended by itself, and Julia is now in the recorder's stages."""
+        """Return whether the script has ended by itself, so that Julia is now writing the capture."""
         return self.folder is not None and (self.folder / "exit_code").exists()
 
     def stop(self) -> None:
-        """Julia is about to be told to end. It is to begin no stage of ours, and where it was in one is of no interest."""
+        """Prepare for telling Julia to end.
+
+        It begins no further stage of the capture, and its complaints about one are not shown.
+        """
         self._is_muted = self.has_ended()
         if self.folder:
             (self.folder / "stop").touch()
 
     @contextmanager
     def opened(self, show: Callable[[bytes], None], is_shown: bool) -> Iterator[tuple[int | None, int, int]]:
-        """The child's stdin, stdout and stderr."""
+        """Give the child's stdin, stdout and stderr."""
 
         def read(descriptor: int, is_stdout: bool) -> None:
             with suppress(OSError), os.fdopen(descriptor, "rb", 0) as stream:  # a terminal ends with an error

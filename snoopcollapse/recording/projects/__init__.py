@@ -1,1 +1,3 @@
-"""Projects, clones, git revisions, and the scratch environments in which they are resolved."""
+"""This package finds projects, clones and git revisions, and makes the scratch environments in which they are
+resolved.
+"""

@@ -1,4 +1,4 @@
-"""Getting another revision of a git repository, without touching its work tree or its index."""
+"""Get another revision of a git repository, without touching its work tree or its index."""
 
 import os
 import shutil
@@ -12,14 +12,15 @@ from snoopcollapse.recording.processes.runner import Runner
 
 @dataclass(frozen=True)
 class Git:
-    """`complaints` has what git last printed on stderr."""
+    """Runs git in one folder."""
 
     folder: Path
     runner: Runner
+    # What git last printed on stderr.
     complaints: list[str] = field(default_factory=list, compare=False)
 
     def lines(self, *arguments: str, **variables: str) -> list[str] | None:
-        """What git printed on stdout, or None if it failed."""
+        """Run git and return what it printed on stdout, or None if it failed."""
         if not shutil.which("git"):
             raise InputError(
                 "git is not installed.", "Install it, or record each revision yourself and use `diff`."
@@ -37,7 +38,7 @@ class Git:
             return None if outcome.status else [os.fsdecode(line) for line in printed.read().splitlines()]
 
     def said(self) -> str:
-        """Why the last command failed, as a sentence to add to ours."""
+        """Return why the last command failed, as a sentence to add to our message."""
         reason = next((line for line in self.complaints if line.startswith(("fatal:", "error:"))), None)
         return f" git says: {reason[:300]}" if reason else ""
 
@@ -48,11 +49,14 @@ class Git:
         return Path(found).resolve() if (found := self.line("rev-parse", "--show-toplevel")) else None
 
     def prefix(self) -> str:
-        """The folder as seen from the root of its repository."""
+        """Return the folder's path from the root of its repository."""
         return self.line("rev-parse", "--show-prefix") or ""
 
     def commit(self, revision: str) -> str | None:
-        """The commit that `revision` names. CI checkouts are shallow as a rule, so it is fetched if need be."""
+        """Return the commit that `revision` names.
+
+        CI checkouts are shallow as a rule, so it is fetched if need be.
+        """
         if found := self.line("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"):
             return found
         # A full clone must not be made shallow.
@@ -73,9 +77,10 @@ class Git:
         return self.lines(*words) is not None
 
     def merge_base(self, revision: str, commit: str) -> str:
-        """Where HEAD left the history of `commit`, which `revision` names. `commit` itself if they share none.
+        """Return the commit at which HEAD left the history of `commit`, or `commit` itself if they share none.
 
-        A shallow clone is deepened until neither side ends before they meet.
+        `revision` is the name by which it can be fetched. A shallow clone is deepened until neither side ends
+        before they meet.
         """
         remote, ends, more = self._source(revision)[0], None, 32
         while self._is_shallow():
@@ -91,7 +96,7 @@ class Git:
         return self.line("merge-base", "HEAD", commit) or commit
 
     def merged_onto(self, head: str) -> str | None:
-        """If the checkout is a merge of the commit `head` into another, that other.
+        """If the checkout is a merge of the commit `head` into another commit, return that other one.
 
         The commit's own text is read, since a shallow clone hides its parents from `rev-parse`.
         """
@@ -100,7 +105,10 @@ class Git:
         return parents[0] if parents[1:] == [head] else None
 
     def export(self, commit: str, tree: Path) -> bool:
-        """Write out a commit of the repository at `folder`, with those submodules that this checkout has."""
+        """Write a commit's files into `tree`, with those submodules that this checkout has.
+
+        Return whether that worked.
+        """
         tree.mkdir(parents=True, exist_ok=True)
         index = tree.with_name(f".{tree.name}.index")
         steps = (("read-tree", commit), ("checkout-index", "--all", f"--prefix={tree.as_posix()}/"))

@@ -1,4 +1,4 @@
-"""Finding the packages and precompiling them. The user's project is read, never written."""
+"""Find a request's packages and precompile them. The user's project is read, and never written."""
 
 import hashlib
 import os
@@ -39,9 +39,9 @@ def checked_project(given: str | None) -> str | None:
 def prepare(
     request: Request, folder: RecordingFolder, julia: Julia, runner: Runner, start: Environment
 ) -> tuple[Environment, Survey]:
-    """An environment in which the request's packages load without precompiling, and what Julia finds in it."""
+    """Return an environment in which the request's packages load without precompiling, and what Julia finds in it."""
     environment, home = start, _home(start)
-    # What a project cannot have as it stands is resolved in a scratch environment.
+    # If the request needs more than the project has, it is resolved in a scratch environment.
     is_more = bool(
         request.versions or request.test_env or any(Path(path) != home for path in request.folders)
     )
@@ -88,14 +88,18 @@ def prepare(
 
 
 def may_skip_preparing(request: Request) -> bool:
-    """Whether `prepare` has nothing to do if the packages that the request names are there and precompiled."""
-    # Otherwise Julia must first read which packages the code or the workload loads.
+    """Return whether `prepare` would have nothing to do, provided that the named packages are there and
+    precompiled.
+    """
+    # Unless the packages are named, Julia must first read which ones the code or the workload loads.
     is_named = bool(request.packages) if request.code is None else not re.search("using|import", request.code)
     return is_named and not (request.all_deps or request.versions or request.test_env or request.folders)
 
 
 def starting_project(request: Request) -> str | None:
-    """The project that was given, else a script's own, else the first folder that was named as a package."""
+    """Return the project that was given, else a script's own, and else the first folder that was named as a
+    package.
+    """
     if isinstance(request, ScriptRequest) and request.project is None:
         return project_of(request.script)
     return checked_project(request.project) or next(iter(request.folders), None)
@@ -113,14 +117,21 @@ def _absent(survey: Survey, request: Request) -> list[str]:
 
 
 def _needs_resolving(survey: Survey, request: Request) -> bool:
-    """A project that was given is taken as it stands if it has a manifest. A clone is only a package."""
+    """Return whether the packages need a scratch environment.
+
+    A project that was given is taken as it stands if it has a manifest. A clone is only a package, so it has to be
+    ready to load.
+    """
     if request.project is not None:
         return survey.state == "no manifest"
     return survey.state != "ready" or bool(_absent(survey, request) or survey.unknown)
 
 
 def _resolved(request: Request, home: Path | None, survey: Survey, julia: Julia, runner: Runner) -> Path:
-    """Its folder is kept, so the versions stay from run to run, and so does what was precompiled."""
+    """Resolve the request's packages in a scratch environment, and return its folder.
+
+    The folder is kept, so the versions stay the same from run to run, and so does what was precompiled.
+    """
     if request.test_env and not (home and name_in(home)):
         raise InputError(
             "--test-env is for a package's own folder.", "Run it there, or name the folder as a package."
@@ -176,7 +187,10 @@ def _project_hint(absent: list[str]) -> str:
 def _survey(
     folder: RecordingFolder, julia: Julia, runner: Runner, environment: Environment, only_look: bool = False
 ) -> Survey:
-    """If a package ends the process while precompiling, the recording will meet that again."""
+    """Ask Julia where the packages are, and have it precompile them unless it is to `only_look`.
+
+    If a package ends the process while precompiling, the recording will meet that again and report it.
+    """
     runner.begin("Checking the packages")
     phases = Phases(folder.preparing_phases, runner)
     return ask_in(folder.path, Prepare(only_look), julia, runner, environment, phases.is_overdue)
@@ -185,7 +199,7 @@ def _survey(
 def _own_environment(
     names: list[str], sources: Sequence[str], julia: Julia, runner: Runner, hint: str
 ) -> Path:
-    """A cached environment with `names` from the registry and `sources` as they are on disk."""
+    """Return a cached environment that has `names` from the registry, and `sources` as they are on disk."""
     folder = _cached(julia, [*sorted(names), *sources])
     with locked(folder, runner):
         if not (folder / "complete").exists():
@@ -198,7 +212,7 @@ def _own_environment(
 def install(
     job: Install, project: Path, julia: Julia, runner: Runner, hint: str, precompile: bool = False
 ) -> None:
-    """`hint` is for the user, if it fails."""
+    """Have Pkg fill a project of ours. `hint` is the next step to show the user if that fails."""
     sources = [*filter(None, [job.home]), *map(Path, job.develop)]
     wanted = listing([*(name_in(source) or "the project's packages" for source in sources), *job.add])
     project.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""What the user's words mean: a package's name, a version of it, or its folder."""
+"""Work out what each of the user's words means: a package's name, a version of it, or its folder."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def project_file(folder: Path) -> Path | None:
 
 
 def name_in(folder: Path) -> str | None:
-    """The name of the package in `folder`, if it holds one."""
+    """Return the name of the package in `folder`, if it holds one."""
     return field_in(folder, "name")
 
 
@@ -50,7 +50,11 @@ class Wanted:
 
 
 def wanted(words: Sequence[str], code: str | None, project: str | None) -> Wanted:
-    """With no project given, the package in the working folder is meant by its name, in code too, and by nothing at all."""
+    """Return the packages that the user's words name.
+
+    The package in the working folder is meant where no project is given and its name is used, in code too. It is
+    also meant where there are no words and no code.
+    """
     here = Path() if project is None else Path(os.path.expanduser(project))  # noqa: PTH111
     own = name_in(here)
     if not words and code is None and own:

@@ -1,4 +1,4 @@
-"""A script as the thing to record: telling it from a package's name, and finding its project."""
+"""Tell a script from a package's name, and find the script's project."""
 
 import codecs
 import os
@@ -12,7 +12,10 @@ from snoopcollapse.recording.projects.names import project_file
 
 
 def _is_script(word: str) -> bool:
-    """`Plots.jl` is a package unless there is such a file, and a file with no extension needs a path."""
+    """Return whether a word names a script.
+
+    `Plots.jl` is a package unless there is such a file, and a file with no extension needs a path.
+    """
     path, has_folder = Path(os.path.expanduser(word)), re.search(r"[/\\]", word) is not None  # noqa: PTH111
     if os.path.isdir(path) or path.suffix == ".toml":  # noqa: PTH112
         return False
@@ -22,7 +25,7 @@ def _is_script(word: str) -> bool:
 
 
 def script_in(words: Sequence[str]) -> str | None:
-    """The script that the words begin with. Those after it are its own arguments."""
+    """Return the script that the words begin with, or None. The words after it are its own arguments."""
     if not (words and _is_script(words[0])):
         if late := next(filter(_is_script, words), None):
             raise InputError(
@@ -38,7 +41,10 @@ def script_in(words: Sequence[str]) -> str | None:
 
 
 def project_of(script: str) -> str | None:
-    """What `--project=@script` finds, else `--project`. Like those it looks no higher than the home folder."""
+    """Return the project that `--project=@script` would find, or else `--project`.
+
+    Like those, this looks no higher than the home folder.
+    """
     if os.environ.get("JULIA_PROJECT"):
         return None
     for start in (Path(os.path.abspath(script)).parent, Path.cwd()):  # noqa: PTH100

@@ -1,4 +1,4 @@
-"""The one way to run a job."""
+"""Run a Julia job and read its reply. Every job is run in this way."""
 
 import os
 import re
@@ -36,11 +36,14 @@ class Environment:
 
 
 class Job(msgspec.Struct, Generic[Reply], frozen=True):
-    """A subclass's fields are its settings. `TimeWorkload` runs julia/jobs/time_workload.jl, and so on."""
+    """A question for Julia.
+
+    A subclass's fields are its settings, and `TimeWorkload` runs julia/jobs/time_workload.jl, and so on.
+    """
 
     # The settings that it reads beside its own fields, if it loads or runs the user's code.
     also_reads: ClassVar[type[UserCode] | None] = None
-    # Why it would end well, and yet with no reply.
+    # The message to show if Julia ends well, and yet with no reply.
     if_silent: ClassVar[str] = "The code called exit()."
 
     @classmethod
@@ -108,7 +111,10 @@ def ask_in(
     environment: Environment,
     is_overdue: Callable[[], bool] = lambda: False,
 ) -> Reply:
-    """Run a job in a folder that has further settings. A reply counts, however Julia ends after it."""
+    """Run a job in a folder that already has further settings, and return its reply.
+
+    A reply counts, however Julia ends after it.
+    """
     answer = folder / "reply"
     answer.unlink(missing_ok=True)
     write_settings(folder, job)

@@ -1,4 +1,7 @@
-"""The jobs about cache files, each after its reply. A package's `key` is its name, a space and its UUID."""
+"""The jobs about cache files.
+
+Each job stands after the type of its reply. A package's `key` is its name, a space and its UUID.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -9,14 +12,17 @@ from snoopcollapse.recording.protocol.asking import Exact, Job
 
 
 class FileChange(NamedTuple):
-    """A file that is only `touched` has the content that it had."""
+    """How a source file differs from what a cache was made from.
+
+    A file that is only `touched` has the content that it had.
+    """
 
     path: Exact
     how: Literal["missing", "never there", "changed", "touched"]
 
 
 class PreferenceChange(NamedTuple):
-    """`old` is null where it cannot be told."""
+    """How a preference differs from what a cache was made with. `old` is null where it cannot be told."""
 
     name: str
     old: str | None
@@ -29,24 +35,25 @@ class FileTime(NamedTuple):
 
 
 class CacheFile(Struct, frozen=True):
-    """One cache of a package. It `is_valid` if Julia takes it, provided that the builds which it `requires` can be had."""
+    """One cache file of a package."""
 
     path: Exact
     built: float
     used: float
+    # Whether Julia takes it, provided that the builds which it `requires` can be had.
     is_valid: bool = False
     # Whether it is a standard library's, in the depot that is part of Julia. Under conda the user's caches are there too.
     came_with_julia: bool = False
     build: str = ""
-    # Positions in `Caches.builds`.
+    # The builds of its dependencies that it was made with, as positions in `Caches.builds`.
     requires: tuple[int, ...] = ()
     has_code: bool = False
     # The preferences that the package read while it precompiled.
     asks: tuple[str, ...] = ()
     newest_source: FileTime | None = None
 
-    # Why it is not valid.
-    # Whether it cannot be read, or fails its own checksum.
+    # The fields from here on say why it is not valid. This one is true if it cannot be read, or fails its own
+    # checksum.
     is_damaged: bool = False
     # The version of the Julia that wrote it, if that is another build.
     julia: str | None = None
@@ -70,14 +77,17 @@ class CacheFile(Struct, frozen=True):
 
 
 class CachedPackage(Struct, frozen=True):
-    """An extension has a `parent`, and `needs` that and its triggers. Without caches, other `julias` may have one."""
+    """A package or an extension, with its cache files."""
 
     key: str
     source: Exact
     version: str | None
+    # Its dependencies. An extension needs its parent and its triggers.
     needs: tuple[str, ...]
     caches: tuple[CacheFile, ...]
+    # If it has no cache for this Julia, the other versions of Julia that have one.
     julias: tuple[str, ...]
+    # The package that an extension belongs to.
     parent: str | None = None
     # Those of `needs` that its source does not import on this machine. They are known only where that matters.
     unused: tuple[str, ...] = ()
@@ -90,18 +100,19 @@ class CachedPackage(Struct, frozen=True):
 
 
 class Caches(Struct, frozen=True):
-    """The `wanted` packages and all that loads with them. Names can be `unknown`, and packages `absent` from the disk.
-
-    `builds` has a key and a build's id. `files` are those of the environments. Julia keeps `most_files` caches of a package.
-    """
+    """The cache files of the `wanted` packages, and of all that loads with them."""
 
     project: Exact | None
     wanted: tuple[str, ...]
+    # The names that no environment has.
     unknown: tuple[str, ...]
     known: list[str]
+    # The packages that are listed, but not on the disk.
     absent: tuple[str, ...]
     packages: tuple[CachedPackage, ...]
+    # Each build that a cache requires, as a package's key and the build's id.
     builds: tuple[tuple[str, str], ...]
+    # The project files and manifests of the environments.
     files: tuple[FileTime, ...]
     depots: tuple[Exact, ...]
     # The depot that is part of Julia, with the caches of its standard libraries.
@@ -111,11 +122,12 @@ class Caches(Struct, frozen=True):
     # Whether loading a stale package precompiles all the stale ones below it in the manifest, imported or not.
     precompiles_all_listed: bool
     cpu: str
+    # How many caches of one package Julia keeps.
     most_files: int
 
 
 class ReadCaches(Job[Caches], frozen=True):
-    """Those of the whole project, if none are `named`."""
+    """Read the cache files of the `named` packages, or of the whole project if none are named."""
 
     named: Sequence[str]
 

@@ -1,4 +1,5 @@
-"""The jobs, each after its reply. `name` and `uuid` are always those of the package that a job is about.
+"""The jobs. Each stands after the type of its reply. `name` and `uuid` are always those of the package that a job
+is about.
 
 `loads` is the text from which Julia loads a script's packages as the script did: see recording/loads.py.
 """
@@ -15,7 +16,7 @@ from snoopcollapse.capture.schema import LoadedPackage
 from snoopcollapse.recording.protocol.asking import Exact, Job
 from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCode
 
-# For a job that only handles a few small files: compiling it would take longer than running it.
+# These flags are for a job that only handles a few small files. Compiling it would take longer than running it.
 _INTERPRETED = ("--compile=min",)
 
 
@@ -23,18 +24,20 @@ _INTERPRETED = ("--compile=min",)
 
 
 class Survey(Struct, frozen=True):
-    """`found` has each package's folder, or null if it is not downloaded. `packages` has those that are only implied too.
-
-    `state` is the project's, `bridge` is the version of PythonCall, and `unknown` has the absent ones that only code names.
-    """
+    """What Julia finds of a request's packages in an environment."""
 
     project: Exact | None
+    # The packages to load, with those that the request only implies.
     packages: tuple[str, ...]
+    # Each package's folder, or null if it is not downloaded.
     found: dict[str, Exact | None]
     absent: list[str]
     known: list[str]
+    # The state of the project.
     state: Literal["ready", "no manifest", "stale"]
+    # The version of PythonCall, if the project has it.
     bridge: str | None
+    # The absent packages that only the user's code names.
     unknown: list[str]
 
 
@@ -47,26 +50,29 @@ class Prepare(Job[Survey], frozen=True):
 
 
 class Install(Job[None], frozen=True):
-    """Have Pkg fill a project of ours: with packages by name and by folder, and with those that `code` loads.
-
-    It starts from the package or project in `home`, with the dependencies of its `tests` if asked. No package may load
-    from the `foreign` checkout. Only a copy of ours may be asked to `build`.
-    """
+    """Have Pkg fill a project of ours with packages by name, by folder, and those that `code` loads."""
 
     add: Sequence[str] = ()
     develop: Sequence[str] = ()
     code: str = ""
+    # The package or project to start from.
     home: Path | None = None
+    # Whether to add the dependencies of its tests.
     tests: bool = False
+    # Whether to run the packages' build scripts. They write into the package's folder, so only a copy of ours may
+    # be built.
     build: bool = False
+    # A checkout from which no package may load.
     foreign: Path | None = None
 
 
 class ImportTimes(Struct, frozen=True):
-    """When Julia had `started`, by the clock; how long the load took; and what `@time_imports` printed."""
+    """The times of a load in a fresh process."""
 
+    # When Julia had started, by the clock.
     started: float
     seconds: float
+    # What `@time_imports` printed.
     printed: str
     packages: tuple[LoadedPackage, ...]
     roots: tuple[str, ...]
@@ -79,7 +85,7 @@ class TimeImports(Job[ImportTimes], frozen=True):
 
 
 class TakeCensus(Job[Raw], frozen=True):
-    """The reply is the file that capture/census.py reads."""
+    """Take a census of the request's packages. The reply is the file that capture/census.py reads."""
 
     also_reads = UserCode
 
@@ -94,7 +100,7 @@ class Precompiled(Struct, frozen=True):
 
 class Precompile(Job[Precompiled], frozen=True):
     name: str
-    # Whatever JULIA_CPU_TARGET says.
+    # Whether to compile for this machine's CPU, whatever JULIA_CPU_TARGET says.
     for_this_cpu: bool = False
 
 
@@ -106,18 +112,18 @@ class WorkloadTimes(Struct, frozen=True):
 
 
 class TimeWorkload(Job[WorkloadTimes], frozen=True):
-    """Time the load and so many `runs`, with the package of a census, in `others`, loaded in between.
-
-    With `warm`, the quickest of many further runs too. With a file to `trace` to, the reply has what they compiled.
-    """
+    """Time the load, and then some runs of the workload."""
 
     also_reads = UserCode
 
     if_silent = "The workload called exit(), so it cannot be timed."
 
     runs: int = 1
+    # Whether to time the quickest of many further runs too.
     warm: bool = False
+    # The folder of a census's package, which loads between the packages and the workload.
     others: Path | None = None
+    # A file for --trace-compile. If it is given, the reply has the signatures that the runs compiled.
     trace: Path | None = None
 
     @property
@@ -129,7 +135,7 @@ class TimeWorkload(Job[WorkloadTimes], frozen=True):
 
 
 class Forked(Struct, frozen=True):
-    """The package's folder, the depots, and the oldest minor version of Julia 1 that it supports."""
+    """The package's folder, the depots, and the oldest minor version of Julia 1 that the package supports."""
 
     source: Exact
     depots: Exact
@@ -137,7 +143,9 @@ class Forked(Struct, frozen=True):
 
 
 class Fork(Job[Forked | None], frozen=True):
-    """Write a project into `target` that loads the same as now, but the package from a folder of its name there."""
+    """Write a project into `target` that loads the same packages as now, but takes this one from a folder of its
+    name there.
+    """
 
     also_reads = UserCode
 
@@ -176,7 +184,10 @@ class Inspect(Job[Facts], frozen=True):
 
 
 class Observe(Job[Observation], frozen=True):
-    """The package as loaded, with these `methods` and `calls`, which are signatures."""
+    """Load the package, describe its names and these `methods`, and infer these `calls`.
+
+    Both lists are of signatures.
+    """
 
     also_reads = UserCode
 
@@ -188,10 +199,13 @@ class Observe(Job[Observation], frozen=True):
 
 
 class Tally(Struct, frozen=True):
-    """On how many calls a method and its fallback were compared, and the first on which they differed."""
+    """The number of calls on which a method and its fallback were compared, and the first call on which they
+    differed.
+    """
 
     calls: int = 0
-    # That call by its types, which may be saved; and with its values, which are only for the terminal.
+    # `difference` gives that call by its types, and may be saved. `values` has its arguments, and is only for the
+    # terminal.
     difference: str = ""
     values: str = ""
 
@@ -212,20 +226,24 @@ class TestResult(Struct, frozen=True):
     kind: Literal["failed", "stopped"]
     test_sets: str
     detail: str
-    # An error's own words, which are only for the terminal.
+    # The error's own message, which is only for the terminal.
     message: str = ""
 
 
 class Tested(Struct, frozen=True):
-    """There are no `results` if Julia ended first. Then `error` is the first that it printed."""
+    """The outcome of a package's tests."""
 
+    # This is null if Julia ended before the tests did. `error` is then the first error that it printed.
     results: list[TestResult] | None
     error: str | None
     tallies: list[Tally] | None
 
 
 class RunTests(Job[Tested], frozen=True):
-    """Those of a copy of the package that is in `original`. `compared` is as for `CompareInWorkload`."""
+    """Run the tests of a copy of the package, whose original is in `original`.
+
+    `compared` is as for `CompareInWorkload`.
+    """
 
     name: str
     uuid: str | None
@@ -239,14 +257,14 @@ class RunTests(Job[Tested], frozen=True):
 
 
 class ModuleEnd(Job[int | None], frozen=True):
-    """How many bytes of `text` come before the `end` of the package's module."""
+    """Find how many bytes of `text` come before the `end` of the package's module."""
 
     name: str
     text: str
 
 
 class WorkloadBlock(Job[str | None], frozen=True):
-    """The statements of `example`, indented, if its names mean the same inside the package."""
+    """Return the statements of `example`, indented, provided that its names mean the same inside the package."""
 
     name: str
     example: str
@@ -256,18 +274,18 @@ class WorkloadBlock(Job[str | None], frozen=True):
 class Watched(Struct, frozen=True):
     """What a workload did until it ended, or until it failed."""
 
-    # The type of its error, which may be saved; and the message, which is only for the terminal.
+    # `error` is the type of its error, and may be saved. `message` is only for the terminal.
     error: str | None
     message: str
     started_in: Exact
     # Each is "read", "write", "include" or "run", with its path or its program; or "hook", for a call of `atexit`.
     accesses: list[tuple[str, Exact]]
-    # Those that it asked `ENV` for, and that only the author has. It got none of them.
+    # The environment variables that it asked for, and that only the author has. It got none of them.
     variables: list[str]
     # Whether it wrote to stdout or stderr, and whether it called `display`.
     prints: bool
     displays: bool
-    # The package's globals that it changed, and its own in which it kept data.
+    # `changed` has the package's globals that it changed, and `kept` its own globals in which it kept data.
     changed: list[str]
     kept: list[str]
     # The methods that it added to or took from others' functions, and its subtypes of others' types.
@@ -277,7 +295,7 @@ class Watched(Struct, frozen=True):
 
 
 class WatchWorkload(Job[Watched], frozen=True):
-    """The workload runs in the submodule `own_module`, or in the package itself."""
+    """Run the workload and watch what it does. It runs in the submodule `own_module`, or in the package itself."""
 
     also_reads = UserCode
 
@@ -312,7 +330,7 @@ class PinVersions(Job[Pinned], frozen=True):
 
 
 class HealedLoad(Struct, frozen=True):
-    """What the folder adds to a start, unless there is a `problem`."""
+    """The seconds that a healed folder adds to a start, and the size of its caches, unless there is a `problem`."""
 
     problem: str | None
     seconds: float = 0

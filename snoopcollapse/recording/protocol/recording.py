@@ -1,4 +1,7 @@
-"""The folder of a recording. Unlike a job, it answers in stages, so that a crash costs only what came after."""
+"""Read the folder of a recording.
+
+Unlike a job, a recording answers in stages, so that a crash costs only what came after it.
+"""
 
 import os
 from dataclasses import dataclass
@@ -10,28 +13,34 @@ from snoopcollapse.recording.protocol.asking import decode
 
 
 class CensusMethods(Struct, frozen=True):
-    """`twins` has pairs: a shape's number, and that of the method which has its signature. Names can be `missing`."""
+    """What became of a census's shapes when its package loaded."""
 
+    # Pairs of numbers, one after another: a shape, and the method that has its signature already.
     twins: list[int]
+    # The positions of the census's names that this Julia does not have.
     missing: list[int]
+    # How many methods were defined.
     methods: int
 
 
 class Audited(Struct, frozen=True):
-    """What became of the census's shapes, the packages loaded `before` it, and the instances that mine have `precompiled`."""
+    """What the recorder says of an audit."""
 
     census: CensusMethods
+    # The packages that were loaded before the census.
     before: frozenset[str]
+    # How many method instances each audited package has precompiled.
     precompiled: dict[str, int]
 
 
 class Stretch(Struct, frozen=True):
-    """What a script compiled once it had loaded so many packages, and before the next."""
+    """What a script compiled between loading one package and the next."""
 
+    # How many packages the script had loaded by then.
     loads: int
-    # By Julia's timer.
+    # The seconds of compiling, by Julia's timer.
     seconds: float
-    # Those that a package can precompile, each with its part of `inferred_seconds`.
+    # The signatures that a package can precompile, each with its part of `inferred_seconds`.
     signatures: list[tuple[str, float]]
     inferred_seconds: float
 
@@ -46,7 +55,7 @@ class RecordingFolder:
 
     @property
     def phases(self) -> Path:
-        """Julia adds a line to it as each phase begins."""
+        """The file to which Julia adds a line as each phase begins."""
         return self.path / "phases"
 
     @property
@@ -55,16 +64,16 @@ class RecordingFolder:
 
     @property
     def gate(self) -> Path:
-        """Julia waits for as long as this file is there."""
+        """The file for whose removal Julia waits before it loads anything."""
         return self.path / "wait"
 
     @property
     def trace(self) -> Path:
-        """For --trace-compile."""
+        """The file to which --trace-compile writes."""
         return self.path / "trace"
 
     def exit_code(self) -> int:
-        """A script's."""
+        """Return the exit code of the script."""
         return decode((self.path / "exit_code").read_bytes(), int)
 
     def load_compile_seconds(self) -> float:
@@ -72,12 +81,12 @@ class RecordingFolder:
         return decode(file.read_bytes(), int) / 1e9 if file.exists() else 0
 
     def precompiled(self) -> tuple[tuple[str, str], ...]:
-        """Each package that had to precompile, and why."""
+        """Return each package that had to precompile, and why."""
         file = self.path / "precompiled"
         return decode(file.read_bytes(), tuple[tuple[str, str], ...]) if file.exists() else ()
 
     def loads(self) -> str:
-        """See recording/loads.py."""
+        """Return the text that says which packages a script loaded: see recording/loads.py."""
         file = self.path / "loads"
         return os.fsdecode(file.read_bytes()) if file.exists() else ""
 

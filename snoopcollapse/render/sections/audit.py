@@ -1,4 +1,4 @@
-"""An audit: what it is against, and who would trigger what."""
+"""The sections of an audit: what it is against, and which package would invalidate what."""
 
 from collections.abc import Iterator, Sequence
 
@@ -58,7 +58,7 @@ def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
 
 
 def _facts(report: Report, size: int | None = None) -> Iterator[Block]:
-    """A first screen has one more at each size."""
+    """Yield the sentences about the audit. A first screen has one more of them at each size."""
     facts = audit_words.facts(report)
     for sentence, command in facts[: None if size is None else size + 1]:
         yield Paragraph(sentence)
@@ -74,7 +74,7 @@ def _before_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
 
 
 def _after_the_plan(report: Report, reader: Reader) -> Iterator[Block]:
-    """On a phone, these would push the first step off the screen."""
+    """Yield the audit's details, which follow the plan. On a phone they would push the first step off the screen."""
     if report.census and reader.medium.has_links and report.plan:
         yield from (Heading("The forecast"), *_facts(report))
     yield from _triggers(report, reader)

@@ -1,4 +1,4 @@
-"""What differs between two recordings."""
+"""The blocks that show how two recordings differ."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -75,7 +75,10 @@ def _finding(diff: Diff, finding: Finding, reader: Reader) -> Block:
 
 
 def _findings_shown(change: Change, reader: Reader) -> int | None:
-    """The package's own lines come first. Those of others must not bury the next change."""
+    """Return how many of a change's findings to show, or None for all.
+
+    The package's own lines come first, and those of other packages must not bury the next change.
+    """
     if reader.medium.is_compact and reader.everything:
         return None
     return max(reader.medium.fewest_findings, min(sum(finding.own for finding in change.findings), 10))
@@ -97,7 +100,10 @@ def _added(change: Change, reader: Reader) -> Iterator[Block]:
 def change_fold(
     diff: Diff, change: Change, reader: Reader, more: str = "", linked: Collection[str] = ()
 ) -> Fold:
-    """`more` says how to see what is left out. The groups that are `linked` are on the same page."""
+    """Return the block for one change.
+
+    `more` says how to see what is left out, and the groups in `linked` are on the same page.
+    """
     growth = change.new_lost - change.old_lost
     status = Span(
         diff_words.STATUSES[change.status], "differs" if growth > 0 else "same" if growth < 0 else "unknown"
@@ -133,7 +139,10 @@ def change_fold(
 def whole(
     diff: Diff, reader: Reader, more: str, most: int | None = None, linked: Collection[str] = ()
 ) -> list[Block]:
-    """At `most` so many changes. A terminal has all that fail, and then those that fit."""
+    """Return the blocks of a diff, with at most `most` changes.
+
+    A terminal has all that fail, and then those that fit.
+    """
 
     def rest(shown: int) -> list[Block]:
         return [EmptyLine(), Pointer(f"… {plural(len(diff.changes) - shown, 'more change')}", more)]

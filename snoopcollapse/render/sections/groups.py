@@ -1,4 +1,4 @@
-"""The groups: each with the patterns of its methods, and the tree of the code that they invalidate."""
+"""The blocks for the groups. Each has the patterns of its methods, and the tree of the code that they invalidate."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _INDENT = 4
 
 @dataclass(frozen=True)
 class Extent:
-    """How much of a group to show: so many `rows` of its tree, or else all down to a `depth`."""
+    """How much of a group to show. Its tree has this many `rows`, or else all the rows down to a `depth`."""
 
     patterns: int | None = None
     rows: int | None = None
@@ -29,7 +29,10 @@ class Extent:
 
 
 def title(report: Report, item: Family | Group, width: int) -> Line:
-    """In a narrow terminal the count stands without its word."""
+    """Return the title line of a group or a family.
+
+    In a narrow terminal the count stands without the word "invalidated".
+    """
     if isinstance(item, Family):
         number, where = item.id, f"{item.at.file}:{item.at.line}"
     else:
@@ -56,7 +59,10 @@ def _causes(report: Report, indices: Collection[int]) -> list[Cause]:
 
 
 def method_lines(report: Report, groups: Sequence[Group], most: int | None, width: int) -> Iterator[Line]:
-    """The `most` largest patterns of the groups' methods; or all, with those of the methods that also match."""
+    """Yield the `most` largest patterns of the groups' methods.
+
+    If that is None, yield all, and those of the methods that also match.
+    """
     causes = {index for group in groups for index in group.causes}
     if most is not None:
         if most and causes:
@@ -79,7 +85,7 @@ def method_lines(report: Report, groups: Sequence[Group], most: int | None, widt
 def tree(
     report: Report, lead: Sequence[Line], calls: Sequence[Row], extent: Extent, width: int
 ) -> tuple[Tree, int]:
-    """The block, and how many invalidated instances it leaves out."""
+    """Return the block for a tree, and how many invalidated instances it leaves out."""
     chosen = (
         outline.down_to(calls, extent.depth) if extent.rows is None else outline.heaviest(calls, extent.rows)
     )
@@ -88,7 +94,7 @@ def tree(
 
 
 def calls_of(report: Report, item: Family | Group, reader: Reader) -> list[Row]:
-    """The top of its tree, which is made once for a reader."""
+    """Return the top rows of a group's or a family's tree. They are made once for each reader."""
     if "trees" not in reader.kept:
         reader.kept["trees"] = Trees(report)
     if reader.kept.get("item") is not item:
@@ -104,7 +110,10 @@ def block(
     is_open: bool = False,
     more: str | None = None,
 ) -> Fold:
-    """`more` is the command that shows what is left out. By default that is the one for this group alone."""
+    """Return the block for a group or a family.
+
+    `more` is the command that shows what is left out. By default that is the command for this group alone.
+    """
     groups, width = (
         groups_of(report, item),
         min(reader.width, reader.medium.widest_tree) - _INDENT,
@@ -128,7 +137,7 @@ def block(
 def listed(
     report: Report, items: Sequence[Family | Group], reader: Reader, extent: Extent
 ) -> Iterator[Block]:
-    """Under a heading, with the first one open."""
+    """Yield the blocks of some groups under a heading, with the first one open."""
     if len(report.groups) > 1:
         yield from (EmptyLine(), Heading(plan_words.WHERE), Paragraph(plan_words.OVERLAP, "faint"))
     for item in items:

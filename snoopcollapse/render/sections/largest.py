@@ -1,4 +1,6 @@
-"""The middle of the first screen: who causes the loss, the largest tree, and the other groups."""
+"""The middle of the first screen: the packages that cause the invalidations, the largest tree, and the other
+groups.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The plan: its steps, and what is left for others to fix."""
+"""The blocks for the plan: its steps, and what is left for others to fix."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -30,7 +30,7 @@ _ON_A_SCREEN, _UNFOLDED, _UPSTREAM_SHOWN = 5, 3, 10
 
 
 def _source(edit: Edit) -> list[Block]:
-    """The lines as they are and as they should be, or else the line alone."""
+    """Return an edit's lines as they are and as they should be, or else its line alone."""
     if edit.change is None:
         return [Source(words.source(edit.at))] if edit.at.source else []
     before, after = edit.change.before, edit.change.after
@@ -66,7 +66,9 @@ def _kept(report: Report, most: int | None = None) -> Iterator[Block]:
 
 
 def _triggers(report: Report, step: Step) -> list[Block]:
-    """Where they can be opened: all of them, and the command for the one that would invalidate most."""
+    """Return a fold with all the packages that would invalidate a step's code, and the command that confirms the
+    worst of them.
+    """
     head = Line([audit_words.triggered(step, 3)])
     whole = [
         Fold(head, [Paragraph(listing(step.triggers, len(step.triggers)))]) if step.triggers[3:] else head
@@ -75,7 +77,10 @@ def _triggers(report: Report, step: Step) -> list[Block]:
 
 
 def step_item(step: Step, triggers: Sequence[Block] = ()) -> Item:
-    """`triggers` take the place of a line on those."""
+    """Return the item for a step.
+
+    If `triggers` are given, they take the place of the line that names those packages.
+    """
     body = _about(step)
     for edit in step.also:
         body += [Line([f"+ {plan_words.together(edit)}"]), Nested(_about(edit))]
@@ -89,7 +94,7 @@ def step_item(step: Step, triggers: Sequence[Block] = ()) -> Item:
 
 
 def brief_item(step: Step) -> Item:
-    """In two lines."""
+    """Return the item for a step, in two lines."""
     more = f", with {plural(len(step.also), 'more edit')}" if step.also else ""
     saving = plan_words.saving(step, is_brief=True)
     head = Line(
@@ -104,7 +109,10 @@ def brief_item(step: Step) -> Item:
 
 
 def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> Item:
-    """The page's script puts a button into the last line."""
+    """Return the item for a step, with the groups that its code is in.
+
+    The page's script puts a button into its last line.
+    """
     item = step_item(step, triggers=_triggers(report, step) if step.triggers else ())
     if not reader.medium.has_links:
         return Item(
@@ -119,7 +127,7 @@ def _with_its_groups(report: Report, step: Step, id_: str, reader: Reader) -> It
 
 
 def _numbered(steps: Sequence[Step], items: Iterable[Item]) -> Iterator[Block]:
-    """After a filter the numbers can have gaps, and each gap begins a new list."""
+    """Yield the steps as numbered lists. After a filter the numbers can have gaps, and each gap begins a new list."""
     pairs = enumerate(zip(steps, items, strict=True))
     for _, run in groupby(pairs, lambda pair: pair[1][0].number - pair[0]):
         together = [pair for _, pair in run]
@@ -127,7 +135,10 @@ def _numbered(steps: Sequence[Step], items: Iterable[Item]) -> Iterator[Block]:
 
 
 def _folded_steps(report: Report, owner: str, reader: Reader) -> Iterator[Block]:
-    """`owner` names the package, in one package's own plan."""
+    """Yield the first steps, and a fold with the rest.
+
+    In the plan of a single package, `owner` is that package's name.
+    """
     items = [
         _with_its_groups(report, step, anchor("step", owner, step.number), reader) for step in report.plan
     ]
@@ -154,7 +165,7 @@ def _steps(report: Report, reader: Reader) -> Iterator[Block]:
 
 
 def _on_a_screen(report: Report, reader: Reader, size: int) -> Iterator[Block]:
-    """The best steps, in brief. At the last size a short plan is whole."""
+    """Yield the best steps in brief, for a first screen. At the last size a short plan is shown whole."""
     if size == _ON_A_SCREEN and len(report.plan) <= _UNFOLDED:
         yield from whole(report, reader)
         return
@@ -192,7 +203,10 @@ def whole(report: Report, reader: Reader) -> Iterator[Block]:
 
 
 def upstream(report: Report, reader: Reader) -> Iterator[Block]:
-    """It names versions and needs no capture to be understood, so it can be pasted into a bug report."""
+    """Yield the steps that Julia and the dependencies could take.
+
+    The text names versions and needs no capture to be understood, so it can be pasted into a bug report.
+    """
     julia = f" on Julia {report.run.julia}" if report.run.julia else ""
     count = plural(report.summary.left, "method instance")
     yield Heading(f"What Julia and the dependencies could change. Invalidated{julia}: {count}.", 1)

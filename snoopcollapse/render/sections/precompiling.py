@@ -1,4 +1,4 @@
-"""What `precompile` found: the causes, the times, and the workloads that a script can spare."""
+"""The blocks for what `precompile` found: the causes, the times, and the workloads that a script can spare."""
 
 from collections.abc import Iterator, Sequence
 
@@ -65,7 +65,7 @@ def _causes(causes: Sequence[StaleCause], reader: Reader, most: int) -> Iterator
 
 
 def _state(result: Precompiling, reader: Reader) -> Iterator[Block]:
-    """Beside the times, a terminal has room for little of it."""
+    """Yield which packages will precompile, and why. Beside the times, a terminal has room for only one cause."""
     checked, most = plural(result.checked, "package"), 1 if result.time else _CAUSES
     if result.stale:
         price = "" if result.seconds is None else f" · about {_seconds(result.seconds)} of CPU time"
@@ -171,7 +171,7 @@ def _workloads(found: Workloads, reader: Reader) -> Iterator[Block]:
 
 
 def whole(result: Precompiling, reader: Reader) -> Iterator[Block]:
-    """A terminal gets the patch apart from this."""
+    """Yield all the blocks of the result. A terminal gets the patch apart from these."""
     if result.workloads:
         yield from (*_workloads(result.workloads, reader), EmptyLine())
     yield from _state(result, reader)

@@ -1,4 +1,4 @@
-"""What some edits would save, by method."""
+"""The blocks that show what some edits would save, by method."""
 
 from collections import Counter
 from collections.abc import Iterator

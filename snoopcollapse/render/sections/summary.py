@@ -1,4 +1,4 @@
-"""The headline, what was recorded, and the warnings."""
+"""The section with the headline, what was recorded, and the warnings."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Where the seconds go."""
+"""The section that shows where the seconds go."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,12 +27,13 @@ from snoopcollapse.render.time_words import TimeRow
 from snoopcollapse.text import listing
 
 _CURES = 3
-# How many rows are shown at each depth in the smallest sizes of a first screen. From then on it has all that a terminal does.
+# These are the numbers of rows at each depth, for the smallest sizes of a first screen. Larger sizes have all
+# that a terminal does.
 _ON_A_SCREEN = ((6, 0, 0), (6, 0, 0), (6, 1, 0), (9, 2, 1))
 
 
 def _bar(row: TimeRow, shown: tuple[int, ...] | None, is_count: bool) -> Bar:
-    """`shown` is for the depths below it."""
+    """Return the bar for a row. `shown` has the number of parts to show at each depth below it."""
     parts = time_words.largest(row, shown[0]) if shown and row.parts else row.parts
     inner = [_bar(part, shown and shown[1:], is_count) for part in parts]
     return Bar(row.label, row.seconds, time_words.amount(row.seconds, is_count), row.note, inner, row.is_code)

@@ -1,4 +1,4 @@
-"""What `fix` and `heal` found. In Markdown, that of `fix` is the text of a pull request."""
+"""The blocks for what `fix` and `heal` found. In Markdown, those of `fix` are the text of a pull request."""
 
 from collections.abc import Iterator
 
@@ -53,7 +53,11 @@ def _folded(heading: str, items: list[Item], is_open: bool = False) -> list[Bloc
 
 
 def fixed(result: Fixed, reader: Reader) -> Iterator[Block]:
-    """A terminal gets the patch apart from this. `patch` reads indented diffs too, so no line here may look like one."""
+    """Yield the blocks for the result of `fix`.
+
+    A terminal gets the patch apart from these. `patch` reads indented diffs too, so no line here may look like
+    one.
+    """
     is_pull_request = reader.medium.is_posted
     yield Heading(trial_words.fix_headline(result), 1)
     if is_pull_request:

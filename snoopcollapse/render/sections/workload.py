@@ -1,4 +1,4 @@
-"""What the invalidated code cost a workload."""
+"""The section that shows what the invalidated code cost a workload."""
 
 from collections.abc import Iterator
 

@@ -1,1 +1,1 @@
-"""The three writers of blocks."""
+"""This package writes blocks for a terminal, as Markdown, and as HTML."""

@@ -1,4 +1,4 @@
-"""Blocks as HTML, by templates/blocks.html, and what every template shares."""
+"""Write blocks as HTML, through templates/blocks.html. This file also has what every template shares."""
 
 import functools
 import re
@@ -38,7 +38,10 @@ def environment() -> jinja2.Environment:
 
 
 def _prose(text: str) -> Markup:
-    """A sentence, with what it has in backticks as code. If Julia's own text adds backticks, all stay."""
+    """Write a sentence, with what it has in backticks as code.
+
+    If text from Julia adds backticks, all of them stay as they are.
+    """
     parts = _IN_BACKTICKS.split(inert(text))
     if "`" in "".join(parts):
         parts = [inert(text)]
@@ -46,7 +49,7 @@ def _prose(text: str) -> Markup:
 
 
 def _place(text: str) -> Markup:
-    """A narrow window may break a path, but not between a file's name and the end of its line's number."""
+    """Write a place so that a narrow window may break its path, but never its file's name or its line's number."""
     start, last = re.split(r"(?=[^\s/]*$)", inert(text), maxsplit=1)
     return Markup('%s<span class="sc-file">%s</span>') % (start, last) if last else Markup.escape(start)
 

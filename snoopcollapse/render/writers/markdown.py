@@ -1,4 +1,4 @@
-"""Blocks as GitHub's Markdown, in which no text can become markup or mention anybody."""
+"""Write blocks as GitHub's Markdown, in which no text can become markup or mention anybody."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,15 @@ def _clip(text: str, most: int = _LONGEST) -> str:
     return inert(text if len(text) <= most else text[:most] + "…")
 
 
-# What a sentence has in backticks, and the name of a macro.
+# This matches what a sentence has in backticks, and the name of a macro.
 _CODE = re.compile(r"(?<![^\s(])`(?!\s)([^`]+)(?<!\s)`(?![^\s.,;:)'])|((?<![\w.])(?:\w+\.)*@\w+)")
 
 
 def text(words: str, most: int = _LONGEST) -> str:
-    """Safe in a paragraph, a table or HTML. Code is marked as code, so it can be copied: GitHub links nothing there."""
+    """Escape text for a paragraph, a table or HTML.
+
+    Code is marked as code so that it can be copied, since GitHub links nothing there.
+    """
     pieces = _CODE.split(_clip(words, most))
     return "".join(
         f"<code>{_escaped(piece)}</code>" if at % 3 else _escaped(_unlinked(piece))
@@ -30,7 +33,7 @@ def text(words: str, most: int = _LONGEST) -> str:
 
 
 def _unlinked(words: str) -> str:
-    """GitHub links @ and # after decoding, so a space of no width goes after each."""
+    """Keep GitHub from making links. It links @ and # after decoding, so a space of no width goes after each."""
     return re.sub(r"([@#]|:(?=//)|(?<=www)\.|(?<=GH)-)", "\\1\u200b", words)
 
 
@@ -43,7 +46,7 @@ def _fence(source: str, least: int) -> str:
 
 
 def code(source: str) -> str:
-    """A code span, in which GitHub links nothing. Not for tables."""
+    """Write a code span, in which GitHub links nothing. It is not safe in a table."""
     source = _clip(source)
     fence = _fence(source, 1)
     return f"{fence} {source} {fence}" if "`" in source else f"`{source}`" if source.strip() else ""
@@ -54,7 +57,7 @@ def details(summary: str, body: str, is_open: bool = False) -> str:
 
 
 def parts(blocks: Sequence[b.Block]) -> list[str]:
-    """Each is to be set apart by an empty line."""
+    """Write blocks as parts, which the caller sets apart by empty lines."""
     return [part for block in blocks for part in _parts(block) if part]
 
 
@@ -98,7 +101,7 @@ def _parts(block: b.Block) -> Iterator[str]:
 
 
 def _line(line: b.Line, is_summary: bool = False) -> str:
-    """GitHub reads no Markdown in the summary of a fold."""
+    """Write a line. In the summary of a fold it has no code spans, since GitHub reads no Markdown there."""
     spans = map(b.as_span, line.parts)
     start = "".join(
         code(span.text) if span.role in ("place", "code") and not is_summary else text(span.text)

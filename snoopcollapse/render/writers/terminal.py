@@ -1,4 +1,4 @@
-"""Blocks as lines of a terminal."""
+"""Write blocks as the lines of a terminal."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ def _styled(text: b.Text, role: b.Role = "") -> tuple[str, str]:
 
 
 def write(page: Page, blocks: Sequence[b.Block], indent: str = "", last_line: int | None = None) -> None:
-    """What need not all be shown ends so that all the blocks do by `last_line` of the page."""
+    """Write blocks to a page. An `AsManyAsFit` block is cut so that all the blocks end by the page's `last_line`."""
     for position, block in enumerate(blocks):
         if isinstance(block, b.AsManyAsFit):
             following = page.blank()
@@ -70,7 +70,7 @@ def _block(page: Page, block: b.Block, indent: str) -> None:
             _line(page, head, indent)
             write(page, body, indent + INDENT * is_row)
         case b.UnifiedDiff(text):
-            # For reading only: what a terminal would act on is spelled out.
+            # This is only for reading, so the characters that a terminal would act on are spelled out.
             for line in text.split("\n")[:-1]:
                 style = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
                 page.whole((line.removesuffix("\r").expandtabs(), style))

@@ -1,1 +1,1 @@
-"""`fix`: editing scratch copies of a package, and keeping the edits that help."""
+"""The `fix` command's work: it edits scratch copies of a package, and keeps the edits that help."""

@@ -1,4 +1,7 @@
-"""Finding the edits that keep a workload's code valid. Each must give the example seconds back, and leave it as fast."""
+"""Find the edits that keep a workload's code valid.
+
+Each must give the example some seconds back, and must not slow it down.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,12 +20,15 @@ _MOST_WARM_TIMINGS = 5
 
 
 def under_census(project: Project, others: Path) -> float:
-    """The seconds of the example's first run, once the census's methods have loaded."""
+    """Time the example's first run, once the census's methods have loaded."""
     return project.time("Timing the first use under the census", others=others).workload_seconds or 0
 
 
 def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
-    """The quickest warm run on each side. They are timed again, in turns, for as long as `after` seems slower."""
+    """Return the quickest warm run on each side.
+
+    They are timed again, in turns, for as long as `after` seems slower.
+    """
     timings = Timings[float]([], [])
 
     def is_as_fast() -> bool:
@@ -33,9 +39,11 @@ def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
 
 
 class CensusSearch(EditSearch):
-    """`original` has the workload. `seconds` is the example's first use under the census with the `best` edits.
+    """A search that judges edits by the example's first run under the census. Its `original` already has the
+    workload.
 
-    `gains` has what each of those added. Edits that help only together share it.
+    `seconds` is the time of that run with the `best` edits, and `gains` has what each of those added. Edits that
+    help only together share their gain.
     """
 
     most_recordings, most_rounds = 12, 4
@@ -54,7 +62,7 @@ class CensusSearch(EditSearch):
         return proposal.seconds >= self._least_seconds * len(proposal.candidates) / 2
 
     def _settle(self, batch: Sequence[JointRewrites], least: float = 1) -> None:
-        """One at a time, so that each has a gain of its own."""
+        """Try the proposals one at a time, so that each has a gain of its own."""
         for proposal in batch:
             if self.recordings < self.most_recordings:
                 self._try(proposal.candidates)
@@ -63,7 +71,8 @@ class CensusSearch(EditSearch):
         tried = self.measure(self.best.edits + edits)
         if isinstance(tried, str):
             return self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
-        # Before and after the other side, so that a machine which is getting slower or faster favours neither.
+        # The variant is timed before and after the other side, so that a machine which is getting slower or
+        # faster favours neither.
         first, again, second = (
             under_census(side.project, self._others) for side in (tried, self.best, tried)
         )
@@ -83,7 +92,10 @@ class CensusSearch(EditSearch):
         return None
 
     def keep_only(self, edits: Sequence[Rewrite]) -> None:
-        """Begin again from the workload alone, since each gain was on top of the edits before it."""
+        """Begin again from the workload alone, and try only these edits.
+
+        Each gain was on top of the edits before it, so it no longer holds.
+        """
         self.best, self.seconds = self.original, self.original_seconds
         for edit in edits:
             self._try((edit,))

@@ -1,4 +1,4 @@
-"""Scratch copies of a package, each in a project of its own, and what Julia says of them."""
+"""Make scratch copies of a package, each in a project of its own, and ask Julia about them."""
 
 import codecs
 import copy
@@ -28,7 +28,8 @@ from snoopcollapse.recording.protocol.jobs import (
 )
 from snoopcollapse.trials.project import Project
 
-# Around an expression: note each new type of its value, as its module would write it. No name of the user's has a #.
+# This code goes around an expression, and notes each new type of its value as its module would write it. Its
+# names have a #, which none of the user's has.
 _BEFORE = '(let var"#value" = '
 _WATCH = (
     '; local var"#seen" = ({number}, Base.typeof(var"#value")); if !Base.haskey(Base.task_local_storage(), var"#seen"); '
@@ -39,7 +40,7 @@ _WATCH = (
 
 
 def load_from_source(package: Path) -> None:
-    """Have a copy load without precompiling. Its lines keep their numbers."""
+    """Make a copy of a package load without precompiling. Its lines keep their numbers."""
     entry = package / "src" / f"{package.name}.jl"
     entry.write_bytes(b"__precompile__(false); " + entry.read_bytes().removeprefix(codecs.BOM_UTF8))
 
@@ -50,7 +51,10 @@ def _copy_writable(source: str, target: str) -> None:
 
 
 class PackageCopies:
-    """`files` has the package's Julia files as they were read. Caches of the copies go to a depot of their own."""
+    """Makes edited copies of one package, whose caches go to a depot of their own.
+
+    `files` has the package's Julia files as they were read.
+    """
 
     def __init__(self, user: Project, package: Package, report: Report, scratch: Path) -> None:
         self.user, self.package, self._scratch, self.precompiles = user, package, scratch, 0
@@ -117,7 +121,10 @@ class PackageCopies:
         return {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
 
     def with_files(self, files: Mapping[str, bytes], dependency: str) -> "PackageCopies":
-        """One whose copies all have these files, and a further dependency. New files are not open to edits."""
+        """Return a `PackageCopies` whose copies all have these files, and a further dependency.
+
+        New files are not open to edits.
+        """
         other, project = copy.copy(self), self.copy([])
         other._template = project.folder
         other.files = {file: files.get(file, content) for file, content in self.files.items()}
@@ -156,7 +163,11 @@ class PackageCopies:
     def load_and_infer(
         self, splices: Iterable[Splice], subjects: Collection[Subject], step: str
     ) -> Observation:
-        """Precompiling would take far longer. Every such copy is in one place, since constants may hold paths."""
+        """Load an edited copy from its source, and ask Julia about some of its methods. Precompiling would take
+        far longer.
+
+        Every such copy is put in the same place, since the package's constants may hold paths.
+        """
         made, name = self.copy(splices), self.package.name
         shutil.rmtree(folder := self._scratch / "judged", ignore_errors=True)
         made.folder.rename(folder)
@@ -171,7 +182,10 @@ class PackageCopies:
         return made.moved(folder).ask(job, step)
 
     def observe(self, made: Iterable[Splice], places: Mapping[Splice, Splice]) -> dict[Splice, set[str]]:
-        """The types of some expressions while a copy precompiles and runs. Each key's value is its place in `files`."""
+        """Return the types that some expressions have while a copy precompiles and runs.
+
+        `places` maps each expression to its place in the original files.
+        """
         log, splices = self._scratch / "seen", list(made)
         log.write_bytes(b"")
         for number, (file, start, end, _) in enumerate(places.values()):

@@ -1,4 +1,4 @@
-"""How a package with edits differs from the package without, by what Julia says of each."""
+"""Find how a package with edits differs from the package without them, by what Julia says of each."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _IN_A_LOOP = "dispatch at run time inside a loop"
 
 
 class BehaviourDifference(NamedTuple):
-    """What is no longer so, and the edits that may be why."""
+    """One difference in behaviour, and the edits that may have caused it."""
 
     sentence: str
     suspects: tuple[Rewrite, ...]
@@ -19,7 +19,7 @@ class BehaviourDifference(NamedTuple):
 
 
 def unsteady(one: Observation, other: Observation) -> set[str]:
-    """The names that differ between two loads of the same code, such as one that holds the time."""
+    """Return the names that differ between two loads of the same code, such as a constant that holds the time."""
     return {
         name for name in one.names.keys() | other.names.keys() if one.names.get(name) != other.names.get(name)
     }
@@ -33,7 +33,8 @@ def differences(
         if any(name.rpartition(".")[2] in edit.constants for edit in edits):
             continue
         before, after = old.names.get(name), new.names.get(name)
-        # If the edits in its module are not why, the difference is still there once they are gone.
+        # The edits in its own module are suspected first. If they are not the cause, the difference is still
+        # there once they are gone.
         home = name.rpartition(".")[0]
         nearest = tuple(edit for edit in edits if any(s.module == home for s in edit.subjects)) or everyone
         if before and after and before.exported == after.exported:
@@ -80,14 +81,16 @@ def _of_call(old: InferredCall, new: InferredCall) -> str | None:
 
 
 def is_proven(edit: Rewrite, old: Observation, new: Observation) -> bool:
-    """Whether an edit in which no difference was found keeps behaviour for every argument, of whatever type."""
+    """Return whether an edit in which no difference was found keeps behaviour for every argument, of whatever
+    type.
+    """
     seen = [subject for subject in edit.subjects if subject.signature in old.methods]
     if edit.removes_methods:
         removed = [subject for subject in seen if subject.signature not in new.methods]
         return bool(removed) and all(subject.repeated for subject in removed)
     if not all(subject.is_machine_independent for subject in seen):
         return False
-    # Only unboxing a variable is proved by the lowered code.
+    # The only edit that the lowered code can prove is one that unboxes a variable.
     changed = [
         old.methods[subject.signature].variables.get(name)
         for subject in seen

@@ -12,19 +12,19 @@ from snoopcollapse.trials.fix.copies import PackageCopies
 
 @dataclass(frozen=True)
 class Example:
-    """It runs in a temporary folder that stands for the package's, and that has copies of the package's `data`.
-
-    `place` is its own path there, and `working_folder` where it starts. They are as today, if today they are in the package.
-    """
+    """The user's example. It runs in a temporary folder that stands for the package's folder."""
 
     code: str
+    # Its own path in that folder. If the example is in the package today, this is the same path.
     place: str
+    # The folder in which it starts. If that is in the package today, this is the same path.
     working_folder: str
+    # The package's files that are copied there for it.
     data: tuple[str, ...]
 
     @staticmethod
     def of(copies: PackageCopies) -> "Example":
-        """With all the files that it may read."""
+        """Make the example, with all the package's files that it may read."""
         request, home = copies.user.request, copies.folder.resolve()
 
         def inside(path: Path) -> Path | None:
@@ -39,7 +39,10 @@ class Example:
         return replace(self, data=tuple(sorted(files)))
 
     def staged(self, request: Request, package: Path, folder: Path) -> Request:
-        """The request, with the example in `folder` as it will be while precompiling. It can then run any number of times."""
+        """Put the example into `folder` as it will be while precompiling, and return a request for that.
+
+        It can then run any number of times.
+        """
         for file in self.data:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(package / file, folder / file)
@@ -50,7 +53,10 @@ class Example:
 
 
 def _published(copies: PackageCopies) -> tuple[str, ...]:
-    """The files that the package's users are known to have too: those that git tracks. A link may lead to any other."""
+    """Return the files that the package's users are known to have too, which are those that git tracks.
+
+    Links are left out, since one may lead to any other file.
+    """
     tracked = shutil.which("git") and Git(copies.folder, copies.user.runner).lines("ls-files")
     home = copies.folder.resolve()
     return tuple(

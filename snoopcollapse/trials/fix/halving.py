@@ -1,4 +1,4 @@
-"""The search by halving, which finds the few edits at fault among many in few runs."""
+"""Search by halving, which finds the few edits at fault among many in few runs."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -7,7 +7,7 @@ Item = TypeVar("Item")
 
 
 def halve(items: Sequence[Item], settle: Callable[[Sequence[Item]], bool]) -> None:
-    """Offer `settle` all the items. Of a part that it cannot settle as a whole, offer each half in turn."""
+    """Offer all the items to `settle`. If it returns false for a part, offer it each half of that part in turn."""
     if not settle(items) and len(items) > 1:
         halve(items[: len(items) // 2], settle)
         halve(items[len(items) // 2 :], settle)

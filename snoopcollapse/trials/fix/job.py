@@ -1,4 +1,4 @@
-"""`fix`: from a recording to a patch with a measured gain."""
+"""Run `fix`, from a recording to a patch with a measured gain."""
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
@@ -87,7 +87,10 @@ def require_editing(user: Project) -> None:
 
 
 def _after_script(run: ScriptRun, rerun: bool) -> Project:
-    """The packages that the script loaded, in its surroundings. It is their workload only if it may run again."""
+    """Return a project for the packages that a script loaded, in the script's surroundings.
+
+    The script becomes their workload only if it may run again.
+    """
     project, request = run.project(), run.request
     others = {package.name for package in run.report.packages if package.kind != "package"}
     if not (packages := tuple(dict.fromkeys(load.name for load in run.loads if load.name not in others))):
@@ -226,7 +229,9 @@ class _Editing:
 
 
 def _refused(report: Report, package: str) -> Iterator[Dropped]:
-    """The deletions that look sound from the source, and that Julia found to differ while recording."""
+    """Yield the deletions that look sound from the source, but that Julia found to change behaviour while
+    recording.
+    """
     seen = set()
     for cause in report.causes:
         standing = cause.standing
@@ -243,7 +248,10 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
 
 
 def made(edits: Sequence[Rewrite], suite: Suite | None, files: Mapping[str, bytes]) -> Iterator[PatchEdit]:
-    """Each has its diff against the files as the edits before it leave them, so they can be applied in turn."""
+    """Describe the edits of a patch.
+
+    Each one's diff is against the files as the edits before it leave them, so the diffs can be applied in turn.
+    """
     before = dict(files)
     for count, edit in enumerate(edits, 1):
         after = edited(files, splices_of(edits[:count]))

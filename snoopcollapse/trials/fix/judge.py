@@ -1,4 +1,4 @@
-"""The judge of edits, which all remedies share: it loads the package with and without them, and compares."""
+"""Judge edits, whatever their remedy, by loading the package with and without them and comparing the two."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,10 @@ _UNPROVEN = "No difference was found, but Julia cannot prove that there is none.
 
 
 class Judge:
-    """Judges further edits to the package as it is with `base`. If they are `timed` afterwards, speed is left to that."""
+    """Judges further edits to the package as it is with the edits in `base`.
+
+    If they are `timed` afterwards, it leaves speed to that.
+    """
 
     def __init__(self, copies: PackageCopies, base: Sequence[Rewrite], timed: bool) -> None:
         self._timed = timed
@@ -47,7 +50,10 @@ class Judge:
         return after, [each for each in found if not (each.is_only_speed and self._timed)]
 
     def rule(self, edits: Sequence[Rewrite]) -> tuple[list[Rewrite], dict[Rewrite, str]]:
-        """The edits that pass together, marked for review unless they are proved; and why each other one differs."""
+        """Return the edits that pass together, and the reason for rejecting each other one.
+
+        An edit that passes is marked for review unless it is proved.
+        """
         known = {subject for edit in self._asked for subject in edit.subjects}
         self._asked += edits
         if self._before is None or any(not known.issuperset(edit.subjects) for edit in edits):
@@ -68,7 +74,7 @@ class Judge:
                 halve(rest, settle)
             return len(rest) < len(part)
 
-        # Only removing a method changes what top-level code does, and that is found by halving.
+        # Only removing a method changes what top-level code does. Halving finds which removal did.
         halve(sorted(edits, key=lambda edit: edit.removes_methods), settle)
         return passed, rejected
 

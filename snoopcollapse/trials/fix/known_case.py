@@ -19,7 +19,11 @@ _NEEDLESS = b"@noinline CheckEarly.sides(::Square) = 4\n"
 
 
 def fault_of(user: Project) -> str | None:
-    """The package repeats a fallback under a macro. `fix` must delete just that line, and know what the macro is."""
+    """Run the known case, and return what went wrong, or None.
+
+    Its package repeats a fallback under a macro. `fix` must delete just that line, and so must know what the macro
+    is.
+    """
     user.runner.begin(f"Checking that Julia {user.julia.version} can edit, once")
     request = PackageRequest(packages=selfcheck.PACKAGES, found=user.julia, site_seconds=600)
     project = Project(

@@ -1,4 +1,4 @@
-"""What a precompile workload needs of the machine, and what it leaves there. It may leave only compiled code."""
+"""Find what a precompile workload needs of the machine, and what it leaves there. It may leave only compiled code."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from snoopcollapse.trials.fix.copies import PackageCopies, load_from_source
 from snoopcollapse.trials.fix.example import Example
 from snoopcollapse.trials.fix.workload_patch import MODULE
 
-# The module whose macros take the place of PrecompileTools' in the files that `find` is given.
+# This module's macros take the place of PrecompileTools' in the files that `find` is given.
 TOOLS = "Core.Main.SnoopCollapseLeftovers"
 
 _SENTENCES = {
@@ -37,9 +37,11 @@ _SENTENCES = {
 
 
 class Leftovers(NamedTuple):
-    """`why` is empty if the workload may be in a patch. The same run tells what the patch must provide for."""
+    """What one watched run of a workload showed."""
 
+    # Why the workload may not be in a patch. It is empty if it may.
     why: str
+    # This and the fields after it say what the patch must provide for.
     has_main: bool = False
     prints: bool = False
     displays: bool = False
@@ -56,7 +58,10 @@ def failure(reason: str) -> str:
 def _sort_accesses(
     watched: Watched, example: Example, package: Path, temporary: Path
 ) -> dict[str, list[str]]:
-    """Those that speak against the workload, by their kind; and under "data" the package's files that it reads."""
+    """Sort the workload's uses of files and programs that speak against it by their kind.
+
+    The package's files that it may read are under "data".
+    """
     found = defaultdict[str, list[str]](list)
     start = Path(watched.started_in)
     home = start.joinpath(*[".."] * len(Path(example.working_folder).parts)).resolve()
@@ -72,7 +77,10 @@ def _sort_accesses(
 
 
 def find(copies: PackageCopies, example: Example, files: Mapping[str, bytes]) -> Leftovers:
-    """Run the workload in a copy with these files, which loads from its source. The first file is the workload's."""
+    """Run the workload in a copy that has these files and loads from its source.
+
+    The first of the files is the workload's.
+    """
     project, name = copies.copy([]), copies.package.name
     package, temporary = project.folder.resolve() / name, project.folder.resolve() / "temporary"
     temporary.mkdir()

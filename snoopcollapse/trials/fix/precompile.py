@@ -1,4 +1,4 @@
-"""`fix --precompile`: a patch that adds a PrecompileTools workload, and with `--audit` the edits that keep it valid."""
+"""Run `fix --precompile`, which adds a PrecompileTools workload, and with `--audit` the edits that keep it valid."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -92,7 +92,7 @@ def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, p
 
 @dataclass
 class _MeasuredCopy:
-    """The package as it is, or with the patch so far."""
+    """A copy of the package, as it is or with the patch so far, and its measurements."""
 
     project: Project
     price: Price
@@ -102,7 +102,7 @@ class _MeasuredCopy:
 
 @dataclass
 class _AddingWorkload:
-    """There is no patch once there is a `refusal`."""
+    """The state of one run of `fix --precompile`. Once it has a `refusal`, there is no patch."""
 
     copies: PackageCopies
     workload: WorkloadPatch
@@ -262,7 +262,10 @@ class _AddingWorkload:
 
 
 def _time(before: _MeasuredCopy, after: _MeasuredCopy) -> None:
-    """The quickest of a few loads, taken in turns, and one first use. The first load may precompile other packages."""
+    """Time both sides: the quickest of a few loads, taken in turns, and one first use.
+
+    The first load may precompile other packages.
+    """
     loads = Timings[float]([], [])
     loads.take_in_turns(lambda side: side.project.load_seconds("Timing the load"), (before, after), _LOADS)
     for side, seconds in ((before, loads.before), (after, loads.after)):

@@ -1,4 +1,4 @@
-"""Finding the edits that help. Precompiling is the cost, so they are tried in batches."""
+"""Find the edits that help. Precompiling is what costs time, so they are tried in batches."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -22,13 +22,14 @@ from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Dropped
 
 _MOST_RULINGS, _ADVICE = 3, 3
-# A batch disappoints below this share of what was predicted. A sweeping edit must save this share of the plan.
+# A batch that saves less than the first share of what was predicted is split up. An edit to a whole module must
+# save the second share of the plan.
 _ENOUGH, _SWEEPING_SHARE = 0.8, 0.05
 
 
 @dataclass(frozen=True)
 class Variant:
-    """The package with some edits, whose places are those in the original files, and its recording."""
+    """The package with some edits, and its recording. The places of the edits are those in the original files."""
 
     edits: tuple[Rewrite, ...]
     project: Project
@@ -44,9 +45,13 @@ def _all(batch: Iterable[JointRewrites]) -> tuple[Rewrite, ...]:
 
 
 class EditSearch:
-    """`best` is always a variant that was measured, so the search may be cut off at any time."""
+    """Searches for edits that help.
 
-    # Recordings of edited copies. One that fails does not count, so a bad edit costs the others nothing.
+    `best` is always a variant that was measured, so the search may be cut off at any time.
+    """
+
+    # This many edited copies are recorded at most. A recording that fails does not count, so a bad edit costs the
+    # others nothing.
     most_recordings, most_rounds = 4, 3
     times_edits = False
 
@@ -66,7 +71,7 @@ class EditSearch:
                 return
             code = self.copies.inspect(start.project, start.report, splices_of(start.edits))
             code.seen = {}
-            # A sweeping edit goes first and alone: it may leave nothing for the others to do.
+            # An edit to a whole module goes first and alone, since it may leave nothing for the others to do.
             while self.best is start and self.recordings < self.most_recordings:
                 if not (sweeping := [c for c in _all(self._propose(code)) if c.sweeping]):
                     break
@@ -80,7 +85,7 @@ class EditSearch:
                 return
 
     def advice(self) -> tuple[Step, ...]:
-        """The first steps of the plan for what is left."""
+        """Return the first steps of the plan for what is left."""
         return self.best.report.plan[:_ADVICE]
 
     def _may_make(self, edit: Rewrite) -> bool:
@@ -97,7 +102,7 @@ class EditSearch:
         self.dropped |= {edit: Dropped(edit.at, edit.remedy, edit.what, why) for edit in edits}
 
     def _propose(self, code: Code) -> list[JointRewrites]:
-        """What could be added to the best variant, with no two edits in each other's way."""
+        """Return the edits that could be added to the best variant, with no two in each other's way."""
         made = splices_of(self.best.edits)
 
         def moved(rewrite: Rewrite) -> Rewrite | None:
@@ -134,7 +139,10 @@ class EditSearch:
         return replace(rewrite, at=at, changes=tuple(changes))
 
     def _observed(self, code: Code) -> list[JointRewrites]:
-        """The batch, once the types that its assertions need have been looked at. That is done once."""
+        """Return the next batch, after observing the types that its assertions need.
+
+        Types are observed only once in a search.
+        """
         made, places = splices_of(self.best.edits), dict[Splice, Splice]()
         code.seen = {} if self._has_observed else None
         for guess in filter(None, (candidate.guess for candidate in _all(self._propose(code)))):
@@ -159,7 +167,10 @@ class EditSearch:
         return [p for p in self._propose(code) if not any(c.sweeping for c in p.candidates)]
 
     def _judged(self, batch: list[JointRewrites], code: Code) -> list[JointRewrites]:
-        """Only what the judge passes. Where it does not, the next best edit for that place is tried."""
+        """Return the part of a batch that the judge passes.
+
+        Where it rejects an edit, the next best one for that place is tried.
+        """
         judge, passed = Judge(self.copies, self.best.edits, self.times_edits), list[Rewrite]()
         for attempt in range(1, _MOST_RULINGS + 1):
             if all(edit in passed for edit in _all(batch)):
@@ -183,7 +194,7 @@ class EditSearch:
         ]
 
     def measure(self, edits: Sequence[Rewrite]) -> Variant | str:
-        """The variant with these edits, or why it does not work."""
+        """Record the package with these edits. Return the variant, or the reason why it does not work."""
         self._note(f"Trying {plural(len(edits), 'edit')}.")
         try:
             variant = Variant(tuple(edits), *self.copies.record(splices_of(edits)))
@@ -202,7 +213,7 @@ class EditSearch:
         return variant
 
     def _settle(self, batch: Sequence[JointRewrites], least: float = 1) -> None:
-        """Add those of the batch that help to the best variant."""
+        """Add the edits of a batch that help to the best variant."""
         base, measured = self.best, dict[tuple[Rewrite, ...], Variant | str]()
 
         def settle(part: Sequence[JointRewrites]) -> bool:

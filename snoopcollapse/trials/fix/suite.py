@@ -1,4 +1,4 @@
-"""Running a package's own tests on copies, to find the edits that break them and those that they never reach."""
+"""Run a package's own tests on copies, to find the edits that break them and those that they never reach."""
 
 import re
 from collections import Counter
@@ -18,9 +18,11 @@ from snoopcollapse.trials.fix.halving import halve
 
 @dataclass(frozen=True)
 class Results:
-    """How often each test failed, by its test sets and its line; and the errors that kept other tests from running."""
+    """The failures of one run of the tests."""
 
+    # How often each test failed, by its test sets and its line.
     failed: Counter[tuple[str, str]]
+    # The errors that kept other tests from running.
     stopped: frozenset[str]
 
     def beyond(self, other: "Results") -> frozenset[str]:
@@ -54,7 +56,7 @@ class Suite:
             self._read_coverage(project.folder / name)
 
         def from_package(text: str) -> str:
-            """With paths that are the same in every copy."""
+            """Make the paths in a text start at the package, so that they are the same in every copy."""
             return re.sub(rf"\S*copy-\d+[/\\]{re.escape(name)}[/\\]", "", text)
 
         for message in [tested.error] if tested.results is None else [row.message for row in tested.results]:
@@ -86,7 +88,7 @@ class Suite:
         return results
 
     def reaches(self, edit: Rewrite) -> bool | None:
-        """Whether the tests ran the code that an edit changes. None for one that has no such lines."""
+        """Return whether the tests ran the code that an edit changes, or None if it changes no such lines."""
         if not edit.changes:
             return None
         lines = (
@@ -102,11 +104,11 @@ class Suite:
         return any(line in self._covered.get(file, ()) for file, line in lines)
 
     def failures(self, edits: Sequence[Rewrite]) -> frozenset[str]:
-        """The tests that fail only with the edits, or more often."""
+        """Return the tests that fail only with these edits, or fail more often with them."""
         return self._run(edits).beyond(self.original)
 
     def harmless(self, edits: Sequence[Rewrite]) -> dict[Rewrite, frozenset[str]]:
-        """For each edit, the failures that it brings."""
+        """Return the failures that each edit brings. A harmless edit has none."""
         verdicts: dict[Rewrite, frozenset[str]] = {}
 
         def settle(part: Sequence[Rewrite]) -> bool:

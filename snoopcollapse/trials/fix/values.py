@@ -1,4 +1,4 @@
-"""Comparing methods with their fallbacks on the arguments that the tests and the workload really pass."""
+"""Compare methods with their fallbacks on the arguments that the tests and the workload really pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,10 @@ def _line_of(subject: Subject) -> MethodLine:
 
 @dataclass
 class Values:
-    """The tallies are by method, and the methods that one line defines for a function share theirs."""
+    """Compares methods with their fallbacks, and keeps a tally for each.
+
+    The methods that one line defines for a function share one.
+    """
 
     copies: PackageCopies
     with_tests: bool
@@ -30,7 +33,7 @@ class Values:
 
     @property
     def _sources(self) -> list[str]:
-        """What calls the package."""
+        """The code that calls the package: its tests, the workload, or both."""
         has_workload = self.copies.user.request.workload is not None
         return ["the tests"] * self.with_tests + ["the workload"] * has_workload
 
@@ -61,7 +64,10 @@ class Values:
     def rule(
         self, base: Sequence[Rewrite], edits: Sequence[Rewrite]
     ) -> tuple[list[Rewrite], dict[Rewrite, str]]:
-        """The edits that pass, and why each other one does not. Agreement is evidence, and no proof."""
+        """Return the edits that pass, and the reason for rejecting each other one.
+
+        Agreement is evidence, and no proof.
+        """
         deletions = [edit for edit in edits if edit.deletes and not edit.keeps_behaviour and self.can_compare]
         subjects = [subject for edit in deletions for subject in edit.subjects]
         if self._runs < _MOST_RUNS and any(subject.signature not in self._tallies for subject in subjects):

@@ -1,4 +1,4 @@
-"""From an example to the files of a precompile workload, in the plainest form that will do."""
+"""Turn an example into the files of a precompile workload, in the plainest form that will do."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +21,11 @@ class WorkloadPatch:
     example: Example
     # The file that the package includes.
     file: str
-    # The files that exist and change, as they are; and all the files of the patch, as they will be.
+    # `old` has the files that exist and change, as they are. `new` has all the files of the patch, as they will
+    # be.
     old: dict[str, bytes]
     new: dict[str, bytes]
-    # Why it cannot be in a patch, if that is so.
+    # Why the workload cannot be in a patch, if that is so.
     refusal: str
     # A sentence on the oldest Julia that the package supports, if that is not the one which ran.
     on_oldest: str = ""
@@ -74,7 +75,10 @@ def workload_for(copies: PackageCopies, tries_oldest: bool) -> WorkloadPatch:
 
 
 def _loads_on(version: str, copies: PackageCopies, files: dict[str, bytes]) -> bool | None:
-    """Whether the package loads with these files on that Julia. None if that cannot be had, or it does not load without them."""
+    """Return whether the package loads with these files on that version of Julia.
+
+    The answer is None if that Julia cannot be had, or if the package does not load on it even without them.
+    """
     runner, name = copies.user.runner, copies.package.name
     before, after = copies.copy([]), copies.copy([])
     for file, content in files.items():
@@ -104,7 +108,7 @@ def _module_end(copies: PackageCopies, entry: str) -> int:
 
 
 def _as_block(copies: PackageCopies, example: Example, indent: str) -> str | None:
-    """The example's statements, indented, if its names mean the same inside the package."""
+    """Return the example's statements, indented, if its names mean the same inside the package."""
     try:
         return copies.user.ask(
             WorkloadBlock(copies.package.name, example.code, indent), "Reading the example"

@@ -1,4 +1,4 @@
-"""The text of the files that give a package a PrecompileTools workload."""
+"""Write the text of the files that give a package a PrecompileTools workload."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ _UUID = "aea7be01-6a6a-4083-8856-8a6e6704d82a"
 
 
 def with_dependency(content: bytes, name: str) -> bytes:
-    """A project file with PrecompileTools in its [deps] and [compat], in its alphabetical place. Nothing else moves."""
+    """Add PrecompileTools to a project file's [deps] and [compat], in its alphabetical place. Nothing else moves."""
     return edited_toml(content, name, _add_tools)
 
 
@@ -23,7 +23,8 @@ def _add_tools(project: tomlkit.TOMLDocument) -> None:
         entries = project.setdefault(table, tomlkit.table())
         if TOOLS in entries:
             continue
-        # An entry can only be added at the end. Those that follow it move there too, unless a comment could be theirs.
+        # An entry can only be added at the end. So the entries that should follow it move there too, unless a
+        # comment could be theirs.
         later = [] if "#" in entries.as_string() else [key for key in entries if key > TOOLS]
         entries[TOOLS] = value
         for key in later if list(entries)[:-1] == sorted(list(entries)[:-1]) else ():
@@ -31,7 +32,9 @@ def _add_tools(project: tomlkit.TOMLDocument) -> None:
 
 
 def with_include(content: bytes, end: int, file: str, since: tuple[int, int] | None = None) -> bytes:
-    """A package's entry file with an `include` before the `end` of its module, where everything is defined."""
+    """Add an `include` to a package's entry file, just before the `end` of its module, where everything is
+    defined.
+    """
     newline = b"\r\n" if b"\r\n" in content else b"\n"
     start = len(before) if (before := content[:end].rstrip(b" \t")).endswith(b"\n") else end
     condition = f'VERSION >= v"{since[0]}.{since[1]}" && ' if since else ""
@@ -46,7 +49,10 @@ def _free(folder: Path, stem: str) -> str:
 
 
 def as_block(folder: Path, block: str, prints: bool, tools: str = TOOLS) -> dict[str, bytes]:
-    """The file to include. The macro is that of the module `tools`. A `block` that `prints` is indented twice."""
+    """Write the workload as one block in the file to include, with the macro of the module `tools`.
+
+    If the block `prints`, its output is redirected, and it must come indented twice.
+    """
     opening = "redirect_stdout(devnull) do" if prints else "let"
     if prints:  # `redirect_stdio` does both, but only from Julia 1.7 on
         block = f"{INDENT}redirect_stderr(devnull) do\n{block}\n{INDENT}end"
@@ -57,7 +63,7 @@ def as_block(folder: Path, block: str, prints: bool, tools: str = TOOLS) -> dict
 def as_module(
     folder: Path, package: str, example: Example, has_main: bool, tools: str = TOOLS
 ) -> dict[str, bytes]:
-    """The file to include, and then the example as the user wrote it."""
+    """Write the workload as two files: the one to include, and the example as the user wrote it."""
     own, theirs = _free(folder, "precompile"), _free(folder, "precompile_workload")
     calls = ["include_string(@__MODULE__, code, PROGRAM_FILE)", *["run_main(@__MODULE__)"] * has_main]
     data = templates.filled("workload_data.jl", files=templates.strings(example.data))

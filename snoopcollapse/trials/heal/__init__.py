@@ -1,1 +1,1 @@
-"""`heal`: writing and timing a startup package."""
+"""The `heal` command's work: it writes a startup package and times it."""

@@ -36,7 +36,10 @@ _RESERVED = {
 
 
 def julia_command(user: Project) -> tuple[str, ...]:
-    """It says plain `julia` only if that is the one for which the package was made."""
+    """Return the command that starts the user's Julia.
+
+    It is plain `julia` only if that is the one for which the package was made.
+    """
     julia, on_path = user.julia, shutil.which("julia")
     if channel := juliaup.command_for(julia.executable, julia.flags, user.request.julia, user.runner):
         return channel
@@ -47,7 +50,7 @@ def julia_command(user: Project) -> tuple[str, ...]:
 
 
 class Unmeasured(TimedOut):
-    """The time ran out when the package was finished, so it is kept."""
+    """The time ran out after the package was finished. The package is kept, though its gain is not measured."""
 
     def __init__(self, cause: TimedOut, command: Sequence[str]) -> None:
         super().__init__(
@@ -58,10 +61,11 @@ class Unmeasured(TimedOut):
 
 @dataclass(frozen=True)
 class HealFolder:
-    """`home` is the user's project, or else where their code is."""
+    """The folder that `heal` writes."""
 
     path: Path
     request: Request
+    # The user's project, or else the folder that their code is in.
     home: Path
 
     @staticmethod
@@ -78,16 +82,18 @@ class HealFolder:
 
     @property
     def uuid(self) -> str:
-        """Once it has one it keeps it, wherever it moves: other projects may list it."""
+        """The package's UUID. Once it has one it keeps it wherever it moves, since other projects may list it."""
         return field_in(self.path, "uuid") or str(uuid.uuid5(uuid.NAMESPACE_URL, self.path.as_uri()))
 
     @property
     def tree(self) -> Path | None:
-        """What is taken to move as one: the project with this folder in it, or the two side by side."""
+        """The folder that is taken to move as a whole: the project with this folder in it, or the parent of the
+        two.
+        """
         return next((at for at in (self.home, self.home.parent) if self.path.is_relative_to(at)), None)
 
     def path_code(self, path: str | Path, inside: str = "") -> str:
-        """Julia code for a path, in a file that is in the folder `inside` of this one."""
+        """Return Julia code that gives `path`, for a file in this folder's subfolder `inside`."""
         if self.tree is None or not Path(path).is_relative_to(self.tree):
             return string_literal(str(path))
         relative = Path(os.path.relpath(path, self.path / inside)).as_posix()
@@ -134,7 +140,7 @@ class HealFolder:
 
     @contextmanager
     def made_anew(self, runner: Runner) -> Iterator[Replacement]:
-        """The draft has the user's own files, and none of our code."""
+        """Give a draft of the folder that has the user's own files, and none of our code."""
         with replacing(self.path, runner) as new:
             written.remove_ours(new.draft)
             written.write(new.draft, {f"src/{self.name}.jl": f"module {self.name} end\n"})

@@ -1,6 +1,8 @@
-"""Julia's own cache of machine code on disk, which 1.14 has. `heal` gains only what that cache does not.
+"""Account for Julia's own cache of machine code on disk, which 1.14 has. `heal` gains only what that cache does
+not.
 
-Our other timings are of a first use, with that cache off. A healed command is run again and again, so here it is on.
+Our other timings are of a first use, with that cache off. A healed command is run again and again, so here it is
+on.
 """
 
 import os
@@ -15,7 +17,9 @@ NEEDLESS = "This Julia keeps compiled code on disk by itself, and that gives bac
 
 
 def switched_on(user: Project, scratch: Path) -> Project | None:
-    """The project with an empty cache of its own in `scratch`; or None if the user's Julia keeps no such cache."""
+    """Return the project with an empty cache of its own in `scratch`, or None if the user's Julia keeps no such
+    cache.
+    """
     variables = {
         "JULIA_OBJCACHE": os.environ.get("JULIA_OBJCACHE", "1"),
         "JULIA_OBJCACHE_PATH": str(scratch / "objcache"),
@@ -27,7 +31,7 @@ def switched_on(user: Project, scratch: Path) -> Project | None:
 
 
 def share_left(project: Project, loads: str, signatures: list[str]) -> float:
-    """The share of the time to compile the signatures that is left once Julia has cached them."""
+    """Return the share of the time for compiling these signatures that is left once Julia has cached them."""
     job = TimeSignatures(loads, signatures)
     first = sum(project.ask(job, "Filling Julia's own cache of compiled code"))
     second = sum(project.ask(job, "Timing what Julia's own cache leaves to compile"))

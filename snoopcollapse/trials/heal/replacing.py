@@ -1,4 +1,4 @@
-"""Replacing a folder in one step, so that whenever we are killed it is whole: the old one, or the new."""
+"""Replace a folder in one step, so that whenever we are killed it is whole: either the old one or the new one."""
 
 import ctypes
 import hashlib
@@ -19,7 +19,7 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 def _exchange(one: Path, other: Path) -> None:
-    """Where the system cannot do it at once, `other` is absent between two renames."""
+    """Swap two folders. Where the system cannot do that at once, `other` is absent between two renames."""
     if sys.platform == "linux" and (rename := getattr(ctypes.CDLL(None), "renameat2", None)):
         if rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0:
             return
@@ -30,15 +30,16 @@ def _exchange(one: Path, other: Path) -> None:
 
 @dataclass
 class Replacement:
-    """`draft` starts as a copy of `folder`. It is beside it, so that relative paths mean the same in both."""
+    """A folder, and the draft that is to replace it."""
 
     folder: Path
+    # It starts as a copy of `folder`. It is beside that, so that relative paths mean the same in both.
     draft: Path
     is_in_place: bool = False
     is_final: bool = False
 
     def put_in_place(self) -> None:
-        """The old folder, if there is one, waits in `draft` until the end."""
+        """Swap the draft in. The old folder, if there is one, waits under the draft's name until the end."""
         with undisturbed():
             self._swap()
             self.is_in_place = True
@@ -54,7 +55,7 @@ class Replacement:
 
 @contextmanager
 def replacing(folder: Path, runner: Runner) -> Iterator[Replacement]:
-    """After an error the old folder is back, unless the new one was declared final."""
+    """Give a draft for a folder. After an error the old folder is back, unless the new one was declared final."""
     folder = folder.resolve()
     new = Replacement(folder, folder.with_name(f".{folder.name}.draft"))
     with locked(cache_folder("locks") / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16], runner):

@@ -1,4 +1,4 @@
-"""`heal` for a script. It only adds compiled code: Julia runs the user's own file, in the user's own project."""
+"""Run `heal` for a script. It only adds compiled code: Julia runs the user's own file, in the user's own project."""
 
 import os
 from collections import defaultdict
@@ -69,7 +69,7 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
         warnings.append(
             f"What you added to {listing(added)} in {into} is kept, but the script runs in your own project: move it there."
         )
-    # Whatever else made a run quicker was chance, or less work.
+    # Caching can save no more than compiling took. Whatever else made a run quicker was chance, or less work.
     saved = max(min(saved, run.compile_seconds) - by_julia, 0)
     before = run.times_at(run.time.total - by_julia)
     times, price = after or run.times_at(before.total - saved), round(max(precompiling - loading, 0), 2)
@@ -102,7 +102,9 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
 
 
 def _spared_by_julia(run: ScriptRun, caches: list[Cache]) -> float:
-    """The seconds of the cached code that Julia's own cache spares a plain run, from the second run on."""
+    """Return the seconds of the cached code that Julia's own cache already spares a plain run, from the second run
+    on.
+    """
     with scratch_folder() as scratch:
         if not caches or (project := object_cache.switched_on(run.user, scratch)) is None:
             return 0
@@ -113,14 +115,17 @@ def _spared_by_julia(run: ScriptRun, caches: list[Cache]) -> float:
 
 
 def _project_flag(user: Project) -> list[str]:
-    """A project at or below the working folder is named from there, so that the command outlasts a move."""
+    """Return the --project flag.
+
+    A project at or below the working folder is named from there, so that the command outlasts a move.
+    """
     if (project := user.environment.project) is None:
         return []
     return [f"--project={os.path.relpath(project) if Path(project).is_relative_to(Path.cwd()) else project}"]
 
 
 def _caches(run: ScriptRun) -> list[Cache]:
-    """One for each point at which the script, having loaded some packages, sets to work."""
+    """Return a cache for each point at which the script, having loaded some packages, sets to work."""
     loads, stretches = run.loads, defaultdict(list)
     for stretch in run.compiled:
         stretches[len({load.name for load in loads[: stretch.loads]})].append(stretch)
@@ -130,7 +135,7 @@ def _caches(run: ScriptRun) -> list[Cache]:
 
 
 def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
-    """The seconds that the folder adds to a start, and the bytes of its caches."""
+    """Return the seconds that the folder adds to a start, and the bytes of its caches."""
     reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.replay), step)
     if reply.problem is not None:
         raise JuliaError(

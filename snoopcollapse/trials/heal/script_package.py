@@ -1,4 +1,6 @@
-"""The files of a script's folder: `start.jl`, the package that it loads, and the caches that this one loads."""
+"""Write the files of a script's folder: `start.jl`, the package that it loads, and the caches that this package
+loads.
+"""
 
 import tomllib
 import uuid
@@ -62,7 +64,10 @@ def write(folder: HealFolder, target: Path, project: str | None, caches: Sequenc
 
 
 def keep_only_additions(folder: HealFolder, target: Path) -> list[str]:
-    """Take what an earlier `heal` wrote out of the TOML files. Gives those in which the user's packages or preferences remain."""
+    """Take what an earlier `heal` wrote out of the TOML files.
+
+    This returns the names of the files in which the user's own packages or preferences remain.
+    """
     header = tomllib.loads(templates.project_header(folder.name, folder.uuid))
     made = _table(target / "made.toml", folder)
     project, preferences = (
@@ -81,7 +86,7 @@ def keep_only_additions(folder: HealFolder, target: Path) -> list[str]:
             write_atomically(target / name, tomlkit.dumps(table).encode())
         else:
             (target / name).unlink(missing_ok=True)
-    # Pkg wrote it for the packages that we had listed.
+    # Pkg wrote the manifest for the packages that we had listed, so it goes with them.
     if made.get("project", {}).get("deps") and not project.get("deps"):
         (target / "Manifest.toml").unlink(missing_ok=True)
     return [
@@ -98,7 +103,9 @@ def check_tables(folder: HealFolder) -> None:
 
 
 def _as_noted(value: object) -> object:
-    """A preference's value as julia/jobs/pin_versions.jl notes it in made.toml: a text only by its checksum."""
+    """Return a preference's value as julia/jobs/pin_versions.jl notes it in made.toml, where a text has only its
+    checksum.
+    """
     if isinstance(value, Mapping):
         return {key: _as_noted(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -1,4 +1,7 @@
-"""`heal` for a session: a startup package that gives the seconds back, chosen by measuring."""
+"""Run `heal` for a Julia session.
+
+It makes a startup package that gives the seconds back, and chooses its kind by measuring.
+"""
 
 import dataclasses
 from contextlib import suppress
@@ -20,7 +23,8 @@ from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_comma
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
 
-# Loads are timed at least so often, and on until they have taken so many seconds or been timed so often.
+# Loads are timed at least the first number of times. Timing goes on until they have taken the second number of
+# seconds, or been timed the third number of times.
 _FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
 
 
@@ -139,7 +143,10 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
 def _with_loads_in_turns(
     user: Project, before: Times, healed: Project, best: Attempt
 ) -> tuple[Times, Attempt]:
-    """The quickest load of each side. They differ by less than a machine drifts, so they are timed in turns."""
+    """Return the times of both sides with the quickest load of each.
+
+    The two loads differ by less than a machine drifts, so they are timed in turns.
+    """
     loads = Timings([before.load_seconds or 0], [best.times.load_seconds or 0])
 
     def is_enough() -> bool:

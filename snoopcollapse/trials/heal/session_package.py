@@ -1,4 +1,4 @@
-"""The files of a session's startup package."""
+"""Write the files of the startup package for a Julia session."""
 
 import os
 import tomllib
@@ -18,7 +18,7 @@ from snoopcollapse.trials.startup import templates
 def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], bool]:
     """Write the project and the manifest.
 
-    Gives the packages that the user's code loads by itself, and whether workloads had to be switched on.
+    This returns the packages that the user's code loads by itself, and whether workloads had to be switched on.
     """
     header = templates.project_header(folder.name, folder.uuid)
     job = PinVersions(target, ["PrecompileTools"], header, folder.home, folder.tree)
@@ -27,7 +27,7 @@ def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], boo
         hint = "The startup package is built on it. Check that Pkg can reach a registry."
         install(Install(["PrecompileTools"]), target, user.julia, user.runner, hint)
     if (target / "LocalPreferences.toml").exists() and not (target / ".gitignore").exists():
-        # Those of your project are copied there, and can be keys or passwords.
+        # The preferences of the user's project are copied there, and can be keys or passwords.
         written.write(target, {".gitignore": "LocalPreferences.toml\n"})
     return pinned.loaded, pinned.is_switched
 
@@ -35,7 +35,7 @@ def pin(user: Project, folder: HealFolder, target: Path) -> tuple[list[str], boo
 def write_source(
     folder: HealFolder, target: Path, strategy: Strategy, signatures: Sequence[str], more: Sequence[str]
 ) -> None:
-    """`more` are the packages that the workload loads by itself."""
+    """Write the package's Julia files. `more` are the packages that the workload loads by itself."""
     request = folder.request
     loading = f"import {', '.join(dict.fromkeys([*request.preload, *request.packages, *more]))}"
     if strategy.endswith("invalidations"):

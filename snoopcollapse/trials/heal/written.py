@@ -1,4 +1,4 @@
-"""Which files in a folder `heal` can show that it wrote. Only those are ever deleted or replaced."""
+"""Keep track of the files in a folder that `heal` can show that it wrote. Only those are ever deleted or replaced."""
 
 import hashlib
 import re
@@ -18,7 +18,7 @@ _UNLISTED = re.compile(
 
 
 def _checksum(content: bytes) -> str:
-    """Git may change the ends of lines."""
+    """Return a file's checksum. Line ends do not count, since git may change them."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
@@ -28,7 +28,7 @@ def _listed(folder: Path) -> dict[str, str]:
 
 
 def _contents(folder: Path) -> dict[str, bytes]:
-    """Ours are all small, and none is behind a link."""
+    """Read the files in a folder that could be ours. Ours are all small, and none is behind a link."""
     paths = (
         path
         for path in folder.rglob("*")
@@ -42,7 +42,7 @@ def _contents(folder: Path) -> dict[str, bytes]:
 
 
 def _without_list(contents: dict[str, bytes]) -> set[str]:
-    """The files of a release that kept no checksums."""
+    """Return our files in a folder that was written by a release which kept no checksums."""
     found = [
         name for name, content in contents.items() if name.endswith(".jl") and content.startswith(_HEADER)
     ]
@@ -91,5 +91,5 @@ def _aside(path: Path, number: int) -> Path:
 
 
 def set_aside(folder: Path) -> list[str]:
-    """The user's files that `write` has given another name, now or before."""
+    """Return the user's files that `write` has given another name, now or before."""
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.yours-[0-9]*"))

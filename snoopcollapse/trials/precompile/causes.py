@@ -1,4 +1,4 @@
-"""Collapsing all that would precompile into the changes behind it."""
+"""Collapse all the packages that would precompile into the changes behind them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -15,7 +15,10 @@ def collapse(
     follows: Mapping[str, Iterable[str]],
     prices: Mapping[str, float],
 ) -> tuple[StaleCause, ...]:
-    """A package has its `own` differences, and those of all that it `follows`. The costliest cause is first."""
+    """Return a cause for each difference, with the costliest first.
+
+    A package precompiles for its `own` differences, and for those of all the packages that it `follows`.
+    """
     reaching: dict[str, dict[CacheDifference, None]] = {}
     members: dict[CacheDifference, list[str]] = {}
     for key in (key for key in loading.order if key in own):
@@ -65,12 +68,12 @@ def of_next_load(loading: Loading, julia: str, prices: Mapping[str, float]) -> t
 
 
 def _lacking(loading: Loading, cache: CacheFile) -> dict[str, str]:
-    """The builds that a cache needs and cannot have, by key."""
+    """Return the builds that a cache needs and cannot have, by their packages' keys."""
     return {key: build for key, build in loading.required(cache) if not loading.is_available(key, build)}
 
 
 def _best(loading: Loading, package: CachedPackage) -> CacheFile | None:
-    """The cache that comes nearest to being used."""
+    """Return the cache that comes nearest to being used."""
 
     def unexplained(cache: CacheFile) -> tuple[int, float]:
         return len(_lacking(loading, cache).keys() - loading.stale), -cache.used
@@ -80,7 +83,9 @@ def _best(loading: Loading, package: CachedPackage) -> CacheFile | None:
 
 
 def _of_dependencies(loading: Loading, cache: CacheFile, julia: str) -> Iterator[CacheDifference]:
-    """Why a valid cache cannot have the builds of those dependencies that do not precompile themselves."""
+    """Yield why a valid cache cannot have the builds that it needs, for those dependencies that do not precompile
+    themselves.
+    """
     lacking = _lacking(loading, cache)
     for key, build in lacking.items():
         other = loading.packages[key]

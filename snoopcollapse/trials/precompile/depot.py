@@ -1,4 +1,4 @@
-"""Precompiling into scratch depots. Each lies in front of the user's, which are only read."""
+"""Precompile into scratch depots. Each lies in front of the user's depots, which are only read."""
 
 import os
 import re
@@ -17,19 +17,25 @@ from snoopcollapse.text import brief
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.project import Project
 
-# A package asks for this while it precompiles, if it has a workload.
+# A package asks for this preference while it precompiles, if it has a workload.
 SWITCH = "precompile_workload"
 
 
 def environment_in(depot: Path) -> Path:
-    """It is last on the load path, and holds only preferences."""
+    """Return the environment that goes with a scratch depot.
+
+    It is last on the load path, and holds only preferences.
+    """
     return depot.with_name(f"{depot.name}-preferences")
 
 
 def in_front(
     project: Project, depot: Path, behind: Collection[str], preferences: Mapping[str, str]
 ) -> Project:
-    """With a new depot, and with one preference set to false for each key in `preferences`."""
+    """Return the project with a new depot in front of those `behind`.
+
+    `preferences` names, by a package's key, one preference that is to be set to false.
+    """
     depot.mkdir(parents=True)
     environment_in(depot).mkdir()
     names = {key: key.split() for key in preferences}
@@ -47,11 +53,12 @@ def in_front(
 
 @dataclass(frozen=True)
 class Depot:
-    """A scratch depot in which `project` has all its packages precompiled, each by its one of the `workers`."""
+    """A scratch depot in which `project` has all its packages precompiled."""
 
     project: Project
     loading: Loading
     folder: Path
+    # By package, the process that precompiled it.
     workers: dict[str, Worker]
     with_workload: tuple[str, ...]
     # By package, the .ji files that were written here.
@@ -59,7 +66,7 @@ class Depot:
 
     @staticmethod
     def from_empty(user: Project, loading: Loading, folder: Path) -> "Depot":
-        """All but the caches that came with Julia are made anew."""
+        """Precompile everything anew into an empty depot, except the caches that came with Julia."""
         taken = loading.taken
         keys = [key for key in loading.order if not (key in taken and taken[key].came_with_julia)]
         project = in_front(user, folder, loading.caches.depots, {})
@@ -79,7 +86,10 @@ class Depot:
         return Depot(project, loading, folder, workers, tuple(asking), files)
 
     def without_workloads(self, keys: Collection[str], folder: Path) -> "Depot":
-        """Another, in which only these packages and their dependents are precompiled again."""
+        """Return another depot in which these packages have no workloads.
+
+        Only they and their dependents are precompiled again.
+        """
         affected = set(keys)
         for key, waits in self.loading.waits().items():
             if not affected.isdisjoint(waits):

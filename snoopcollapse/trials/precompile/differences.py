@@ -1,4 +1,7 @@
-"""How a cache file differs from what Julia wants now, in words. Equal differences of several packages are one cause."""
+"""Say in words how a cache file differs from what Julia wants now.
+
+Equal differences of several packages are one cause.
+"""
 
 import os
 from collections.abc import Iterator
@@ -22,7 +25,7 @@ class CacheDifference:
 
 
 def nearest(package: CachedPackage) -> CacheFile | None:
-    """Of the caches that Julia rejects, the one that it would take after the least change."""
+    """Return the rejected cache that Julia would take after the least change."""
 
     def distance(cache: CacheFile) -> tuple[object, ...]:
         is_foreign = bool(cache.julia or cache.cpu)
@@ -130,7 +133,7 @@ def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> Cach
     old = Path(source).parents[len(inside) - 1]
     is_installed = home.parent.parent.name == "packages"
     if old.name == home.name and "@depot" not in old.parts and (is_installed or not cache.source_is_there):
-        # What both paths end with has moved along.
+        # The end that both paths share has moved along with the package.
         shared = len(Path(commonpath([Path(*reversed(path.parts[1:])) for path in (old, home)])).parts)
         kept = min(shared, 3) if is_installed else shared
         before, after = (path.parents[kept - 1] for path in (old, home))
@@ -148,7 +151,9 @@ def _other_source(package: CachedPackage, source: str, cache: CacheFile) -> Cach
 
 
 def _line_naming(package: CachedPackage, path: str) -> str:
-    """Where the package calls `include_dependency` with that file's name, as " at src/A.jl:2"; or nothing."""
+    """Return where the package calls `include_dependency` with this file's name, as " at src/A.jl:2", or an empty
+    text.
+    """
     for file in sorted(Path(package.source).parent.rglob("*.jl")):
         for number, line in enumerate(file.read_bytes().split(b"\n"), 1):
             if b"include_dependency" in line and os.fsencode(Path(path).name) in line:

@@ -1,4 +1,4 @@
-"""`precompile`, from the request to the result."""
+"""Run `precompile`, from the request to the result."""
 
 import dataclasses
 import os
@@ -75,7 +75,7 @@ def _result(user: Project, loading: Loading) -> Precompiling:
 
 
 def _timed(user: Project, loading: Loading, scratch: Path) -> tuple[Precompiling, Depot, Depot]:
-    """Also gives the depot with every workload, and the one with none."""
+    """Time the precompiling. Return the result, the depot with every workload, and the depot with none."""
     whole = Depot.from_empty(user, loading, scratch / "whole")
     timing.remember(user.julia.version, whole)
     without = whole.without_workloads(whole.with_workload, scratch / "without")
@@ -83,7 +83,10 @@ def _timed(user: Project, loading: Loading, scratch: Path) -> tuple[Precompiling
 
 
 def _for_script(user: Project, rerun: bool) -> Precompiling:
-    """The script runs first, with no workloads, and so shows which packages it loads and all that it needs of them."""
+    """Find the workloads that a script can spare.
+
+    The script runs first, with no workloads, and so shows which packages it loads and all that it needs of them.
+    """
     caches = user.ask(ReadCaches(["Base"]), "Reading the cache files")
     user = dataclasses.replace(user, julia=selfcheck.checked(user.julia, user.runner))
     selfcheck.require(user.julia, "A script", "timers")

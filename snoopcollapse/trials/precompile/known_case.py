@@ -12,7 +12,10 @@ from snoopcollapse.trials.project import Project
 
 
 def fault_of(user: Project) -> str | None:
-    """Precompile a package, and then edit it and change its preference. Its cache's header must show just that."""
+    """Run the known case, and return what went wrong, or None.
+
+    It precompiles a package, and then edits it and changes its preference. The cache's header must show just that.
+    """
     with scratch_folder() as scratch:
         home = shutil.copytree(
             bundled("julia") / "selfcheck", scratch / "project", copy_function=shutil.copyfile

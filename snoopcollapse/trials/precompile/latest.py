@@ -1,4 +1,4 @@
-"""The latest round of precompiling, from the times of files and from the older caches that are left."""
+"""Explain the latest round of precompiling, from the times of files and from the older caches that are left."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -9,7 +9,7 @@ from snoopcollapse.trials.precompile.differences import CacheDifference
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.precompile.results import LatestRound
 
-# Caches that were written more than so many seconds apart are of two rounds.
+# Caches that were written more than this many seconds apart belong to two rounds.
 _PAUSE = 600
 
 
@@ -18,7 +18,11 @@ def _clock(time: float) -> str:
 
 
 def _members(loading: Loading, made_here: Mapping[str, CacheFile]) -> list[str]:
-    """The newest caches, back to a pause or to the last change of a file, which a round cannot have begun before."""
+    """Return the packages of the latest round.
+
+    Those have the newest caches, back to a pause or to the last change of a file, before which the round cannot
+    have begun.
+    """
     newest_first = sorted(made_here, key=lambda key: -made_here[key].built)
     ended = made_here[newest_first[0]].built
     files = [
@@ -38,7 +42,10 @@ def _members(loading: Loading, made_here: Mapping[str, CacheFile]) -> list[str]:
 def _own(
     loading: Loading, key: str, before: float | None, is_follower: bool, julia: str
 ) -> Iterator[CacheDifference]:
-    """`before` is when the round before this one ended."""
+    """Yield the package's own reasons for precompiling in the latest round.
+
+    `before` is when the round before it ended.
+    """
     package, cache = loading.packages[key], loading.taken[key]
     name, source = package.name, cache.newest_source
     if source and before and before < source.time < cache.built:
@@ -62,7 +69,7 @@ def _own(
 
 
 def latest_round(loading: Loading, julia: str, prices: Mapping[str, float]) -> LatestRound | None:
-    """None if every cache came with Julia."""
+    """Describe the latest round of precompiling. Return None if every cache came with Julia."""
     made_here = {key: cache for key, cache in loading.taken.items() if not cache.came_with_julia}
     if not made_here:
         return None

@@ -1,6 +1,8 @@
-"""What Julia would do to load some packages: which cache it would take for each, and which it would precompile.
+"""Work out what Julia would do to load some packages: which cache it would take for each, and which it would
+precompile.
 
-A cache needs the very builds of its dependencies that it was made with, and a session has room for one build of each.
+A cache needs the very builds of its dependencies that it was made with, and a process has room for one build of
+each.
 """
 
 from collections.abc import Sequence
@@ -12,7 +14,10 @@ from snoopcollapse.trials.project import Project
 
 
 class Loading:
-    """`taken` has the cache of each package that loads from one. `order` has every package after all that it needs."""
+    """The outcome of loading some packages.
+
+    `taken` has the cache of each package that loads from one. `order` has every package after all that it needs.
+    """
 
     def __init__(self, caches: Caches) -> None:
         self.caches = caches
@@ -25,7 +30,7 @@ class Loading:
         self.order: dict[str, CachedPackage] = {}
         self._extensions: dict[str, list[CachedPackage]] = {}
         self._brought: dict[str, list[str]] = {}
-        # The packages whose dependencies some stale one is known to bring.
+        # These are the packages whose dependencies some stale package is already known to bring.
         self._explored: set[str] = set()
         for package in caches.packages:
             for trigger in package.needs if package.parent else ():
@@ -34,7 +39,7 @@ class Loading:
             self._load(key)
 
     def required(self, cache: CacheFile) -> list[tuple[str, str]]:
-        """The keys and builds that a cache needs."""
+        """Return the builds that a cache needs, each after its package's key."""
         builds = (self.caches.builds[number] for number in cache.requires)
         return [(key, build) for key, build in builds if key in self.packages]
 
@@ -50,7 +55,7 @@ class Loading:
         return None
 
     def _brings(self, key: str) -> list[str]:
-        """The packages that Julia loads, or else precompiles, as it precompiles this one."""
+        """Return the packages that Julia loads, or else precompiles, as it precompiles this one."""
         if key not in self._brought:
             package = self.packages[key]
             found = [need for need in package.needs if need not in package.unused]
@@ -62,7 +67,10 @@ class Loading:
         return self._brought[key]
 
     def _load(self, wanted: str) -> None:
-        """A chain of dependencies may be too long for recursion."""
+        """Load a package after its dependencies.
+
+        This does not recurse, since a chain of dependencies may be too long for that.
+        """
         pending = [wanted]
         while pending:
             key = pending[-1]
@@ -84,7 +92,7 @@ class Loading:
                 pending += [need] if need else self._arrive(key)
 
     def _arrive(self, key: str) -> list[str]:
-        """Gives the extensions that can load now."""
+        """Note that a package has loaded, and return the extensions that can load now."""
         if key in self.order:
             return []
         self.order[key] = self.packages[key]
@@ -92,7 +100,9 @@ class Loading:
         return [extension.key for extension in waiting if all(need in self.order for need in extension.needs)]
 
     def waits(self) -> dict[str, set[str]]:
-        """What must be precompiled before each package: what it needs, and the extensions that those trigger."""
+        """Return what must be precompiled before each package: its dependencies, and the extensions that those
+        trigger.
+        """
         bits = {key: 1 << position for position, key in enumerate(self.order)}
         below: dict[str, int] = {}
         waits: dict[str, set[str]] = {}
@@ -102,7 +112,7 @@ class Loading:
             for need in waits[key]:
                 below[key] |= below[need] | bits[need]
             own = sum(bits[need] for need in waits[key])
-            # An extension loads only those others that have fewer of the same triggers.
+            # An extension loads only those other extensions that have fewer of the same triggers.
             reach = own if package.parent else below[key]
             waits[key] |= {
                 extension

@@ -1,4 +1,4 @@
-"""The patch to a project that switches some packages' workloads off."""
+"""Make the patch to a project that switches some packages' workloads off."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -10,7 +10,11 @@ from snoopcollapse.trials.precompile.depot import SWITCH
 
 
 def switching_off(project: Path, keys: Collection[str]) -> str:
-    """Julia finds a package's preferences only if the project lists it, so the indirect ones go into its [extras]."""
+    """Return the patch that switches these packages' workloads off.
+
+    Julia finds a package's preferences only if the project lists it, so the indirect dependencies go into its
+    [extras].
+    """
     uuids = dict(sorted(key.split() for key in keys))
 
     def set_preferences(document: tomlkit.TOMLDocument) -> None:

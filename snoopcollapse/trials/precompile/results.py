@@ -25,21 +25,21 @@ CauseKind = Literal[
 
 
 class StaleCause(Struct, frozen=True):
-    """One change. `package` is the first that it touches, and `packages` are all that precompile because of it.
-
-    One package can follow from two causes. `seconds` is their CPU time, for those that `--time` has ever timed.
-    """
+    """One change that makes packages precompile. A package can follow from two such changes."""
 
     kind: CauseKind
+    # The first package that the change touches.
     package: str
     detail: str
     advice: str
+    # All the packages that precompile because of it.
     packages: tuple[str, ...]
+    # Their CPU time, counting only those that `--time` has ever timed.
     seconds: float | None = None
 
 
 class LatestRound(Struct, frozen=True):
-    """The `packages` that precompiled last, until `ended`. The causes are read from the times of files."""
+    """The `packages` that precompiled last, and when that `ended`. The causes are read from the times of files."""
 
     ended: str
     packages: tuple[str, ...]
@@ -57,43 +57,50 @@ class SlowLine(Struct, frozen=True):
 
 
 class PackageTime(Struct, frozen=True):
-    """`seconds` is by the clock, from `start` if there were a core for each package.
-
-    `workload_seconds` is the CPU time that goes if a preference switches its workload off, and null if it asks for none.
-    """
+    """How long one package takes to precompile."""
 
     package: str
     cpu_seconds: float
+    # The time by the clock.
     seconds: float
+    # When it would start, if there were a core for each package.
     start: float
+    # The CPU time that is saved if a preference switches its workload off. It is null if the package asks for no
+    # such preference.
     workload_seconds: float | None
     is_cached: bool
 
 
 class PrecompileTime(Struct, frozen=True):
-    """Precompiling from an empty depot, the costliest package first. `by_cores` has the wait that so many cores would give."""
+    """How long precompiling takes from an empty depot."""
 
     cpu_seconds: float
     seconds: float
     cores: int
+    # The costliest package comes first.
     packages: tuple[PackageTime, ...]
     critical_path: tuple[str, ...]
     critical_seconds: float
+    # The wait that each number of cores would give.
     by_cores: dict[int, float]
     lines: tuple[SlowLine, ...]
 
 
 class WorkloadUse(Struct, frozen=True):
-    """A workload takes `cpu_seconds` to precompile, and spares each run of the script `spares` seconds of compiling."""
+    """What one package's precompile workload costs, and what it gives a script."""
 
     package: str
+    # The time that it takes to precompile.
     cpu_seconds: float
+    # The seconds of compiling that it spares each run of the script.
     spares: float
     is_switched_off: bool
 
 
 class FirstResult(Struct, frozen=True):
-    """From an empty depot: the CPU time of precompiling, and then the script's run."""
+    """The wait for a script's first result from an empty depot: the CPU time of precompiling, and then the
+    script's run.
+    """
 
     precompile_seconds: float
     run_seconds: float
@@ -104,34 +111,36 @@ class FirstResult(Struct, frozen=True):
 
 
 class Workloads(Struct, frozen=True):
-    """What a script needs of its packages' workloads. `patch` applies in the project's folder, and is empty if none should go.
-
-    Precompiling is always measured. The two runs are if `measured`, and then `same_output` compares them.
-    The `unswitchable` packages take long and never ask for the preference.
-    """
+    """What a script needs of its packages' workloads."""
 
     script: str
     uses: tuple[WorkloadUse, ...]
     before: FirstResult
     after: FirstResult
+    # Whether the script's two runs were timed. Precompiling always is.
     measured: bool
+    # If they were, whether both printed the same.
     same_output: bool | None
+    # The packages that take long, and never ask for the preference.
     unswitchable: tuple[str, ...]
+    # A patch for the project's folder. It is empty if no workload should go.
     patch: str
 
 
 class Precompiling(Struct, frozen=True):
-    """Of so many `checked` packages and extensions, the `stale` ones will precompile at the next load, for these `causes`."""
+    """The result of `precompile`."""
 
     schema_version: int
     julia: str
     project: str | None
+    # How many packages and extensions were checked.
     checked: int
+    # Those that will precompile at the next load, for the `causes` below.
     stale: tuple[str, ...]
     causes: tuple[StaleCause, ...]
     latest: LatestRound | None
     warnings: tuple[str, ...]
-    # The CPU time of the `stale` ones, for those that `--time` has ever timed.
+    # The CPU time of the `stale` packages, counting only those that `--time` has ever timed.
     seconds: float | None = None
     time: PrecompileTime | None = None
     workloads: Workloads | None = None

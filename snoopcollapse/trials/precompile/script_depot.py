@@ -1,4 +1,7 @@
-"""The depots in which a user's script has its one run: new caches go to a scratch folder, and all else is the user's."""
+"""Set up the depots for a script's one run.
+
+New caches go to a scratch folder, and everything else goes to the user's depot.
+"""
 
 import shutil
 import sys
@@ -8,7 +11,8 @@ from pathlib import Path
 
 from snoopcollapse.recording.protocol.caches import Caches
 
-# Julia looks for these in every depot. Scratch spaces, logs and whatever else packages keep are in the first alone.
+# Julia looks for these folders in every depot. Scratch spaces, logs and whatever else packages keep are in the
+# first depot alone.
 _SEARCHED = {"artifacts", "compiled", "environments", "packages", "registries"}
 
 
@@ -22,7 +26,7 @@ def _link(link: Path, target: Path) -> None:
 
 
 def _link_folders(depot: Path, into: Path, left_out: set[str]) -> set[str]:
-    """Fill `into` with links to the folders of `depot`, and give their names."""
+    """Fill `into` with links to the folders of `depot`, and return their names."""
     into.mkdir(parents=True, exist_ok=True)
     names = {path.name for path in depot.glob("*") if path.is_dir()} - left_out
     for name in names:
@@ -32,7 +36,9 @@ def _link_folders(depot: Path, into: Path, left_out: set[str]) -> set[str]:
 
 @contextmanager
 def standing_for(depot: Path, first: Path) -> Iterator[None]:
-    """Let the scratch depot `first` stand for the user's first `depot`, which gets whatever is written there but caches."""
+    """Let the scratch depot `first` stand for the user's first `depot`, which gets whatever is written there
+    except caches.
+    """
     linked = _link_folders(depot, first, _SEARCHED)
     try:
         yield
@@ -47,10 +53,10 @@ def standing_for(depot: Path, first: Path) -> Iterator[None]:
 
 
 def depots_behind(caches: Caches, scratch: Path) -> dict[str, str]:
-    """The depots to stack behind the scratch one, each with the user's depot that it stands for.
+    """Return the depots to stack behind the scratch one, each with the user's depot that it stands for.
 
-    A Julia that overlooks a `false` preference would take the user's caches, workloads and all. It gets links to
-    everything but those.
+    A Julia that overlooks a `false` preference would take the user's caches, workloads and all. So it gets links
+    to everything but those.
     """
     found = {}
     for number, depot in enumerate(caches.depots):

@@ -1,4 +1,4 @@
-"""Where the time of precompiling goes: by package, by line, and along the path that no further core shortens."""
+"""Find where the time of precompiling goes: by package, by line, and along the path that no further core shortens."""
 
 import heapq
 import linecache
@@ -20,7 +20,7 @@ _LINES = 20
 
 
 def remembered(julia: str) -> dict[str, float]:
-    """The CPU seconds of each package that has been timed on this minor version of Julia, by key."""
+    """Return the CPU seconds of each package that has been timed on this minor version of Julia, by its key."""
     with suppress(OSError, InputError, msgspec.DecodeError):
         return msgspec.json.decode(_seconds_file(julia).read_bytes(), type=dict[str, float])
     return {}
@@ -37,7 +37,7 @@ def _seconds_file(julia: str) -> Path:
 
 
 def starts(seconds: Mapping[str, float], waits: Mapping[str, set[str]], cores: int) -> dict[str, float]:
-    """When each package starts, if a free core always takes the one that has been ready longest."""
+    """Return when each package starts, if a free core always takes the one that has been ready longest."""
     dependents: dict[str, list[str]] = {key: [] for key in seconds}
     left = {key: len(waits[key] & seconds.keys()) for key in seconds}
     for key in seconds:
@@ -84,7 +84,7 @@ def workload_seconds(depot: Depot, without: Depot) -> dict[str, float]:
 
 
 def summary(depot: Depot, without: Depot) -> PrecompileTime:
-    """`without` has the same packages with their workloads off."""
+    """Summarize the times of a depot. `without` has the same packages with their workloads off."""
     packages, waits = depot.loading.packages, depot.loading.waits()
     seconds = {key: worker.seconds for key, worker in depot.workers.items()}
     workloads, here = workload_seconds(depot, without), os.cpu_count() or 1

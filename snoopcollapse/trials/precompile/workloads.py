@@ -1,4 +1,4 @@
-"""Which of its packages' workloads a script needs, and what switching the others off gives."""
+"""Find which of its packages' workloads a script needs, and what switching the others off gives."""
 
 import re
 from collections.abc import Mapping
@@ -13,15 +13,20 @@ from snoopcollapse.trials.precompile.timing import workload_seconds
 from snoopcollapse.trials.script_run import Rerun, ScriptRun
 from snoopcollapse.trials.startup import signatures
 
-# A workload stays if it has paid for itself after so many runs of the script, or takes less than so many seconds.
+# A workload stays if it gives its cost back within this many runs of the script, or if it takes less than this
+# many seconds.
 RUNS_TO_PAY, _LEAST_COST = 4, 0.3
-# A package that cannot be switched is named from this share of what is left, and from so many seconds.
+# A package that cannot be switched is named if it takes at least this share of what is left, and this many
+# seconds.
 _NOTABLE_SHARE, _NOTABLE = 0.1, 2
 
 
 @dataclass
 class _Compiling:
-    """How long the calls of a script into its packages take to compile. It had its `run` in the depot `first`."""
+    """Times how long a script's calls into its packages take to compile.
+
+    The script had its `run` in the depot `first`.
+    """
 
     run: ScriptRun
     first: Path
@@ -38,7 +43,11 @@ class _Compiling:
 
 
 def _spared(depot: Depot, saved: Mapping[str, float]) -> dict[str, float]:
-    """Each signature's saving goes to the workloads of the packages that it names, or else to those of their dependencies."""
+    """Return the seconds that each workload spares the script.
+
+    A signature's saving goes to the workloads of the packages that it names, or else to those of their
+    dependencies.
+    """
     below: dict[str, set[str]] = {}
     for package in depot.loading.order.values():
         own = {package.key}.intersection(depot.with_workload)
@@ -78,7 +87,11 @@ def _uses(whole: Depot, without: Depot, saved: Mapping[str, float]) -> dict[str,
 
 
 def choose(run: ScriptRun, first: Path, whole: Depot, without: Depot, rerun: bool) -> Workloads:
-    """The script had its `run` with no workloads, in the depot `first`. `whole` has them all, and `without` none."""
+    """Choose the workloads to switch off, and measure what that gives.
+
+    The script had its `run` with no workloads, in the depot `first`. The depot `whole` has them all, and `without`
+    has none.
+    """
     compiling = _Compiling(run, first)
     with_all = compiling.in_(whole, "with every workload") if whole.with_workload else {}
     with_none = compiling.in_(without, "with no workload") if whole.with_workload else {}

@@ -1,1 +1,1 @@
-"""Writing the packages that precompile code, for `heal` and for `fix`."""
+"""This package writes the Julia packages that precompile code, for `heal` and for `fix`."""

@@ -1,4 +1,4 @@
-"""The signatures that a script compiled, as a package can precompile them."""
+"""List the signatures that a script compiled, in the form in which a package can precompile them."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,10 @@ _STREAM = re.compile(r"Base\.(?:PipeEndpoint|TTY)\b")
 
 
 def seconds_in(stretches: Iterable[Stretch]) -> dict[str, float]:
-    """The seconds of compiling by signature. Julia's timer gives their sum, and their own times give their shares."""
+    """Return the seconds of compiling for each signature.
+
+    Julia's timer gives their sum, and their own times give their shares.
+    """
     found: dict[str, float] = {}
     for stretch in stretches:
         scale = stretch.seconds / stretch.inferred_seconds if stretch.inferred_seconds else 0

@@ -1,4 +1,4 @@
-"""The one writer of Julia code for precompiling. Its templates are the files in julia/templates."""
+"""Write Julia code for precompiling, from the templates in julia/templates. All such code is written here."""
 
 import re
 from collections.abc import Iterable
@@ -8,13 +8,19 @@ from snoopcollapse.recording.request import string_literal
 
 
 def _text(template: str) -> str:
-    """A line that includes another template becomes that one's text, so that the result is one file."""
+    """Return a template's text.
+
+    A line that includes another template becomes that one's text, so that the result is one file.
+    """
     text = (bundled("julia") / "templates" / template).read_text("utf-8")
     return re.sub(r'(?m)^include\("(\w+\.jl)"\)\n', lambda found: _text(found[1]), text)
 
 
 def filled(template: str, **code: str) -> str:
-    """`__NAME__` becomes the Julia code that is given as `name`. A macro such as `@__DIR__` stays."""
+    """Fill in a template.
+
+    `__NAME__` becomes the Julia code that is given as `name`, and a macro such as `@__DIR__` stays.
+    """
     return re.sub(r"(?<![@\w])__([A-Z_]+)__\b", lambda found: code[found[1].lower()], _text(template))
 
 

@@ -1,4 +1,7 @@
-"""The remedies, in the order in which they are asked. The first one that has a sentence for a case is that case's remedy."""
+"""The remedies, in the order in which they are asked.
+
+The first one that has advice for a case is that case's remedy.
+"""
 
 from snoopcollapse.analysis.names import plain
 from snoopcollapse.analysis.plan.remedies import (
@@ -22,7 +25,7 @@ from snoopcollapse.analysis.plan.remedies import (
 )
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, CallRemedy, MethodRemedy, WeakCall
 
-# In place of a remedy's name, where the call was not found.
+# This stands in place of a remedy's name where the call was not found.
 INSPECT = "inspect"
 
 # An edit to the call itself comes first, then one at the value's origin, and then those that help with any call.
@@ -79,7 +82,7 @@ def edits_the_call(case: WeakCall) -> bool:
 
 
 def for_call(case: WeakCall) -> tuple[CallRemedy, str] | None:
-    """The first remedy that is true for `case`, and its sentence."""
+    """Return the first remedy that applies to `case`, and its advice."""
     sentences = ((remedy, remedy.sentence(case)) for remedy in FOR_CALLS.values())
     return next(((remedy, plain(text)) for remedy, text in sentences if text is not None), None)
 

@@ -5,7 +5,10 @@ from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, RemedyExample
 
 
 def _main_binding(case: WeakCall) -> str | None:
-    """Code names a global of `Main`, which Julia 1.12 and later invalidate when that is defined."""
+    """Advise on code that names a global of `Main`.
+
+    Julia 1.12 and later invalidate that code when the global is defined.
+    """
     cause = next((cause for cause in case.causes if cause.kind == "binding"), None)
     if cause is None:
         return None
@@ -30,7 +33,7 @@ MAIN_BINDING = CallRemedy(
 
 
 def _captured(case: WeakCall) -> str | None:
-    """A closure holds a variable of which Julia knows too little, such as a type."""
+    """Advise on a closure that holds a variable of which Julia knows too little, such as a type."""
     if not case.because("captured"):
         return None
     return (
@@ -53,7 +56,7 @@ CAPTURED = CallRemedy(
 
 
 def _container(case: WeakCall) -> str | None:
-    """A value comes from a collection with abstract elements."""
+    """Advise on a value that comes from a collection with abstract elements."""
     if not case.because("container"):
         return None
     start = f"{case.subject('Container {}', 'The container')} is a {case.type}"
@@ -75,7 +78,9 @@ CONTAINER = CallRemedy(
 
 
 def _keywords(case: WeakCall) -> str | None:
-    """Keywords are splatted from a collection, so their names are not known when the call is compiled."""
+    """Advise on keywords that are splatted from a collection, so that their names are not known when the call is
+    compiled.
+    """
     if not case.because("keywords"):
         return None
     return (
@@ -96,7 +101,7 @@ KEYWORDS = CallRemedy(
 
 
 def _nospecialize(case: WeakCall) -> str | None:
-    """An argument is abstract on purpose."""
+    """Advise on an argument that is abstract on purpose."""
     if not case.because("nospecialize"):
         return None
     return (
@@ -117,7 +122,7 @@ NOSPECIALIZE = CallRemedy(
 
 
 def _parameter(case: WeakCall) -> str | None:
-    """A field has a type parameter, but the object was built with an abstract one."""
+    """Advise on a field that has a type parameter, in an object that was built with an abstract one."""
     if not case.because("parameter"):
         return None
     return (
@@ -138,7 +143,7 @@ PARAMETER = CallRemedy(
 
 
 def _value(case: WeakCall) -> str | None:
-    """A type is built from a value that is known only at run time."""
+    """Advise on a type that is built from a value which is known only at run time."""
     if not case.because("value"):
         return None
     return f"{case.type} is built from a value known only at run time: have the caller pass it as a Val, or as a type."
@@ -157,7 +162,7 @@ VALUE = CallRemedy(
 
 
 def _argument(case: WeakCall) -> str | None:
-    """An argument is abstract because a caller passes it so."""
+    """Advise on an argument that is abstract because a caller passes it so."""
     if not case.because("argument"):
         return None
     if case.reason and case.reason.subject == "#self#":
@@ -180,7 +185,7 @@ ARGUMENT = CallRemedy(
 
 
 def _stub(case: WeakCall) -> str | None:
-    """A call with concrete types was compiled before the method that answers it existed."""
+    """Advise on a call with concrete types that was compiled before its method existed."""
     if not (case.causes and case.site and case.site.inferred is None):
         return None
     cause = case.causes[0]

@@ -1,4 +1,4 @@
-"""The remedies for a method that invalidates that are only advice: `fix` makes no edit for them."""
+"""The remedies for an invalidating method that are only advice: `fix` makes no edit for them."""
 
 from snoopcollapse.analysis.model import Judged
 from snoopcollapse.analysis.names import shorten
@@ -6,7 +6,7 @@ from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy
 
 
 def _overwrite(case: AddedMethod) -> str | None:
-    """A method replaces another with the same signature."""
+    """Advise on a method that replaces another with the same signature."""
     return (
         "This replaces an existing method: remove it, or narrow it to a type of your own."
         if case.cause.kind == "overwrite"
@@ -30,14 +30,14 @@ OVERWRITE = MethodRemedy(
 
 
 def _piracy(case: AddedMethod) -> str | None:
-    """A package adds a method for a function and types that are all others'."""
+    """Advise on a method whose function and argument types all belong to other packages."""
     if not case.cause.piracy:
         return None
     return "This is type piracy. The package owns neither this function nor an argument's type: move the method to one that does."
 
 
 def _piracy_verdict(case: AddedMethod) -> Judged:
-    """Until its new home is released, moving a method is deleting it."""
+    """Judge moving a method as deleting it, which it is until its new package is released."""
     if (deletion := case.deletion).verdict == "unknown":
         return Judged(evidence="Check which of your calls, and your users', rely on it.")
     evidence = f"Without it: {deletion.evidence}"
@@ -60,7 +60,10 @@ PIRACY = MethodRemedy(
 
 
 def _show_type(case: AddedMethod) -> str | None:
-    """A method of `show` for a `Type`. Julia prints types it knows nothing of in many places, error messages among them."""
+    """Advise on a method of `show` for a `Type`.
+
+    Julia prints types that it knows nothing of in many places, such as errors.
+    """
     if not case.takes("(show|print)", r"[^,]+, (.*, )?\w*::Type\{\}"):
         return None
     return f"Do not define {case.cause.name} for a Type: {case.delete}, and print the short name from the show method of its values."
@@ -83,7 +86,7 @@ SHOW_TYPE = MethodRemedy(
 
 
 def _bottom(case: AddedMethod) -> str | None:
-    """A method for `<:T` matches a call only at `Union{}`, which is a subtype of everything."""
+    """Advise on a method for `<:T` that matches a call only for `Union{}`, which is a subtype of everything."""
     if case.meets_only != "Union{}":
         return None
     return (
@@ -108,7 +111,9 @@ BOTTOM = MethodRemedy(
 
 
 def _conversion(case: AddedMethod) -> str | None:
-    """A `convert` from the package's type to another's matches every assignment of an abstract value to that type."""
+    """Advise on a `convert` from the package's type to another's, which matches every assignment of an abstract
+    value to that type.
+    """
     if case.use != "conversion":
         return None
     if case.detail == "constructor":
@@ -123,7 +128,10 @@ def _conversion(case: AddedMethod) -> str | None:
 
 
 def _conversion_verdict(case: AddedMethod) -> Judged:
-    """Julia judged a deletion, which says nothing of the constructor that is yet to be written."""
+    """Judge replacing a `convert`.
+
+    Julia's verdict on deleting it says nothing of a constructor that is yet to be written.
+    """
     if case.detail == "constructor":
         return compare("Check that the constructor gives what {at} gave.")(case)
     return case.deletion
@@ -145,7 +153,9 @@ CONVERSION = MethodRemedy(
 
 
 def _contradiction(case: AddedMethod) -> str | None:
-    """A method gives another type than the supertype's parameter, as an `eltype` can for an array."""
+    """Advise on a method that returns another type than its supertype's parameter, as an `eltype` can for an
+    array.
+    """
     if not (case.cause.standing and (supertype := case.cause.standing.contradicts)):
         return None
     return (

@@ -1,4 +1,4 @@
-"""A value comes from a call whose result Julia cannot infer."""
+"""The remedy for a value that comes from a call whose result Julia cannot infer: assert its type."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
-# A type's parameters follow the data, an absent value is one of two cases, and a type from Main exists only in this run.
+# Only these types are asserted. A type's parameters can follow the data, `nothing` and `missing` are only one of
+# two cases, and a type from Main exists only in this run.
 _NAMEABLE = re.compile(r"(?!.*\b(Nothing|Missing|Main)\b)[\w.]{1,40}")
 _FUTURE = "A method that is added later and returns another type would throw."
 
@@ -35,7 +36,10 @@ def _judge(case: WeakCall) -> Judged:
 
 
 def _sources(target: CallTarget) -> Iterator[SyntaxNode]:
-    """The expressions that the abstract value comes from: its own, its variable's, and the one that lost the type."""
+    """Yield the expressions at which the value's type could be asserted.
+
+    Those are the argument itself, the expression that was assigned to it, and the call whose result is abstract.
+    """
     if (call := target.call) and (argument := target.abstract_argument):
         yield (value := argument.bare())
         body = call.function.parts[-1].walk() if call.function else ()
@@ -47,7 +51,10 @@ def _sources(target: CallTarget) -> Iterator[SyntaxNode]:
 
 
 def _returning(target: CallTarget) -> SyntaxNode | None:
-    """The call whose result lost its type. A field or a container that is abstract is meant to hold many."""
+    """Return the call whose result is abstract, if that is the reason.
+
+    An abstract field or container is meant to hold many types.
+    """
     reason = target.site.reason
     node = (
         target.code.exactly(reason.at)

@@ -1,4 +1,7 @@
-"""A catch-all takes anything at all beside the package's own type. It goes, or is narrowed, with the methods that serve it."""
+"""The remedies for a catch-all, which is a method that takes anything at all beside the package's own type.
+
+It is deleted or narrowed, together with the methods that exist only to settle its ambiguities.
+"""
 
 from collections.abc import Iterator
 
@@ -59,7 +62,7 @@ FORWARDS = MethodRemedy("forwards", _forwards, _FORWARDING, judge=by_deleting, e
 
 
 def _broad(case: AddedMethod) -> str | None:
-    """An operator's method takes anything at all beside the package's own type."""
+    """Advise on an operator's method that takes anything at all beside the package's own type."""
     if case.use != "broad":
         return None
     start = f"Argument {case.detail} may be anything, so this matches calls that have nothing to do with your type"

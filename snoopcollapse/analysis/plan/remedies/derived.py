@@ -1,4 +1,6 @@
-"""The fallback is written with another function, which the package defines too: `>` with `<`."""
+"""The remedy for a method whose fallback is written with another function that the package defines, as `>` is with
+`<`.
+"""
 
 from collections.abc import Iterator
 
@@ -17,14 +19,18 @@ def _sentence(case: AddedMethod) -> str | None:
     start = f"{standing.fallback.package} derives {function_label(case.cause.name)} from {case.detail}, which you define for this type"
     if standing.verdict != "differs":
         return f"{start}: if the two agree, {case.delete}."
-    # The fallback does for other calls, so the one that differs shows a gap in the other function's methods.
+    # The fallback agrees on other calls. So the call that differs shows a gap in the other function's methods.
     if standing.calls:
         return f"{start}, though one call would change. If that call matters, give {case.detail} a method for it. Then {case.delete}."
     return None
 
 
 def _mirrors(target: MethodTarget, name: str, other: str) -> bool:
-    """Whether the method forwards to `other`, or is written as one of its methods is. Only its author can judge any other."""
+    """Return whether the method forwards to the function `other`, or is written just as one of that function's
+    methods is.
+
+    Only its author can judge a method that is written in any other way.
+    """
 
     def words(definition: SyntaxNode, own: str) -> list[str]:
         return [

@@ -1,4 +1,7 @@
-"""`==` against a value that has only one form: `===` is no generic function, so nothing can break it."""
+"""The remedy for `==` against a value that has only one form.
+
+`===` is no generic function, so nothing can invalidate it.
+"""
 
 import re
 from collections.abc import Iterator

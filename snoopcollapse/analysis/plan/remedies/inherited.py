@@ -1,4 +1,4 @@
-"""The fallback, such as a supertype's method, gives just what the package's method does."""
+"""The remedy for a method whose fallback, such as a supertype's method, gives just the same result."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""What is left: a call that is abstract for no reason that shows. `invokelatest` cuts any call loose."""
+"""The last resort, for a call that is abstract for no reason that shows.
+
+A call through `invokelatest` cannot be invalidated.
+"""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +33,10 @@ def _sentence(case: WeakCall) -> str | None:
 
 
 def _cut_loose(file: str, call: SyntaxNode) -> list[Splice] | None:
-    """Without the closing bracket of an operator's call."""
+    """Return the splices that put a call through `invokelatest`.
+
+    For an operator, the caller adds the closing bracket.
+    """
     callee, content, lead = call.parts[call.operator], call.content, "Base.invokelatest("
     if call.operator == 1:
         left, right = call.parts[0], call.parts[-1]
@@ -75,7 +81,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
 
 
 def _of_indexing(target: CallTarget, indexing: SyntaxNode) -> Iterator[Rewrite]:
-    """`x[i]` and `x[i] = v`, where nothing is inferred of the result or it has no use."""
+    """Yield the edit for `x[i]` or `x[i] = v`, if Julia infers nothing of the result or the result is not used."""
     outer, name = indexing.parent, called_function(target.site.call or "")
     facts = target.code.facts(target.file, indexing, name)
     if not (outer and facts and facts.signatures and indexing.is_plain):
@@ -106,7 +112,8 @@ def _of_call(target: CallTarget) -> Iterator[Rewrite]:
     if "do" in (call.parent.kind, call.parts[-1].kind) or (splices := _cut_loose(target.file, call)) is None:
         return
     result = "" if _is_unused(call) or call.parent.kind == "::" else facts.result
-    # What a static call returns follows its arguments. An assertion is for it only if it is also made on abstract ones.
+    # The result of a static call follows from its arguments. So it is asserted only if the call is also made on
+    # abstract ones.
     if facts.static and result and not facts.methods:
         return
     if result is None:  # the calls that use the result would become dynamic

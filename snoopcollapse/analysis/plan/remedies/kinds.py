@@ -1,4 +1,4 @@
-"""What a remedy is, and the two kinds of case that one can be for."""
+"""The types of a remedy, and of the two kinds of case that a remedy can be for."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,14 +15,17 @@ SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::
 
 
 def _outline(signature: str) -> str:
-    """With only the outermost braces left, and nothing in them."""
+    """Return a signature with only its outermost braces left, and nothing in them."""
     while (flatter := re.sub(r"\{[^{}]*\}", "‹›", signature[:4000])) != signature:
         signature = flatter
     return signature.replace("‹›", "{}").removeprefix("Base.")
 
 
 def compare(what: str) -> Callable[["WeakCall | AddedMethod"], Judged]:
-    """The verdict on an edit that Julia cannot judge before it is made. `{at}` becomes the call or the method."""
+    """Make the verdict for an edit that Julia cannot judge before it is made.
+
+    In `what`, `{at}` becomes the call or the method.
+    """
     return lambda case: Judged(evidence=what.format(at=case.label))
 
 
@@ -32,34 +35,36 @@ def by_deleting(case: "AddedMethod") -> Judged:
 
 @dataclass(frozen=True)
 class WeakCall:
-    """A call through which code is invalidated. `causes` are there if the call itself is the broken one."""
+    """A poorly inferred call, through which code is invalidated."""
 
     call: str = ""
     site: Site | None = None
     reason: Reason | None = None
+    # The causes that match the call itself. There are none if it only calls invalidated code.
     causes: tuple[Cause, ...] = ()
-    # Of all the calls with this one's origin, how many Julia found sound with the narrower type.
+    # How many of the calls with the same origin are no longer invalidated when Julia infers them with the
+    # narrower type.
     checked_calls: int = 0
 
     @property
     def narrowed(self) -> Narrowed | None:
-        """The narrower type for the origin, if it makes this call sound."""
+        """The narrower type for the origin, if this call is no longer invalidated with it."""
         found = self.site.narrowed if self.site else None
         return found if found and found.is_sound else None
 
     @property
     def narrower(self) -> str:
-        """That type as a sentence names it, or nothing."""
+        """The text of the narrower type, or an empty text if there is none."""
         return portable(shorten(self.narrowed.type, 40)) if self.narrowed else ""
 
     @property
     def checked(self) -> str:
-        """The sentence for what Julia found with that type."""
+        """The sentence that says what Julia found with the narrower type."""
         calls = "the call is" if self.checked_calls <= 1 else f"the {self.checked_calls:,} calls are"
         return f"Inferred again with {self.narrower} there, {calls} no longer invalidated."
 
     def agrees(self, evidence: str) -> Judged:
-        """The verdict where the value has the narrower type already."""
+        """Return the verdict for an edit where the value has the narrower type already."""
         count = max(self.checked_calls, 1)
         return Judged(verdict="same", evidence=evidence, compared_calls=count, checked_calls=count)
 
@@ -72,7 +77,9 @@ class WeakCall:
         return self.reason is not None and self.reason.kind in kinds
 
     def subject(self, named: str, unnamed: str) -> str:
-        """`named` with the reason's subject in its braces, unless that is a name of the compiler's."""
+        """Return `named` with the variable's or field's name in its braces, or `unnamed` if the compiler made that
+        name up.
+        """
         name = self.reason.subject if self.reason else ""
         return unnamed if re.fullmatch(r"_*|[#@].*", name) else named.format(name)
 
@@ -94,7 +101,7 @@ class WeakCall:
 
 @dataclass(frozen=True)
 class AddedMethod:
-    """A cause, which stands for the `count` methods that one place defines for its function."""
+    """A method that invalidates code. It stands for the `count` methods that one place defines for its function."""
 
     cause: Cause
     count: int = 1
@@ -106,7 +113,7 @@ class AddedMethod:
 
     @property
     def use(self) -> str | None:
-        """What it looks good for, corrected by what Julia says of deleting it.
+        """What the method is for, as its source suggests and as Julia's verdict on deleting it corrects.
 
         It is "needed" only if a call would break, and "unknown" if it may be needed and Julia could not tell.
         """
@@ -122,19 +129,19 @@ class AddedMethod:
 
     @property
     def is_companion(self) -> bool:
-        """Whether it is there only for the sake of a catch-all, and can go with that."""
+        """Whether the method exists only for the sake of a catch-all, and can be deleted with that."""
         catch_all = self.cause.standing.catch_all if self.cause.standing else None
         return catch_all is not None and catch_all.signature != self.cause.signature
 
     @property
     def is_generated(self) -> bool:
-        """Whether its name is interpolated, as in `$f(x) = …`."""
+        """Whether the method's name is interpolated, as in `$f(x) = …`."""
         head = (self.cause.source or "").partition(" = ")[0]
         return bool(self.cause.name_source or re.search(r"\$(\w+|\([^()]*\))\)?\(", head))
 
     @property
     def deletion(self) -> Judged:
-        """What deleting it would do."""
+        """The verdict on deleting the method."""
         standing = self.cause.standing
         if standing is None or standing.verdict is None:
             return Judged(evidence="Julia was not asked. Compare what its calls give with and without it.")
@@ -147,7 +154,9 @@ class AddedMethod:
         )
 
     def takes(self, name: str, arguments: str) -> bool:
-        """Whether it is a new method of this function of Base's, with arguments that fit the pattern."""
+        """Return whether this is a new method of Base's function `name`, with arguments that match the regex
+        `arguments`.
+        """
         pattern = rf"{name}\({arguments}\)( where .*)?"
         return self.cause.kind == "insert" and bool(re.fullmatch(pattern, _outline(self.cause.signature)))
 
@@ -157,7 +166,7 @@ class AddedMethod:
 
     @property
     def delete(self) -> str:
-        """How to be rid of it."""
+        """The words that tell the author to delete the method, or to stop generating it."""
         if self.is_generated:
             return f"drop {function_label(self.cause.name)} from the functions that this code generates"
         return "delete it" if self.count == 1 else f"delete these {self.count:,} methods"
@@ -174,23 +183,24 @@ class AddedMethod:
 
 @dataclass(frozen=True)
 class RemedyExample:
-    """Julia code for three packages, which load in this order. `edit` follows the advice: the text, and its replacement."""
+    """Julia code for three packages that show a remedy. They load in the order of these fields."""
 
     host: str
     caller: str
     adder: str
+    # The edit that follows the advice: a text, and its replacement.
     edit: tuple[str, str]
 
 
 def weak(
     caller: str, old: str, new: str, adder: str = "struct Circle <: Shape end; area(::Circle) = 2"
 ) -> RemedyExample:
-    """An example in which `caller` calls `area`."""
+    """Make an example in which `caller` makes a poorly inferred call of `area`."""
     return RemedyExample(SHAPES, caller, adder, (old, new))
 
 
 def added(host: str, call: str, types: str, method: str, narrowed: str = "") -> RemedyExample:
-    """An example in which `method` breaks `call`, which takes `x` out of a container of abstract things."""
+    """Make an example in which `method` invalidates `call`, whose `x` comes from a container of abstract things."""
     caller = f"@noinline run(xs) = (x = xs[1]; {call})\nprecompile(run, (Vector{{Thing}},))"
     return RemedyExample(host, caller, f"{types}\n{method}", (method, narrowed))
 
@@ -200,37 +210,43 @@ AT_A_CALL = compare("Check which types really get to {at}, and time it if it is 
 
 @dataclass(frozen=True)
 class CallRemedy:
-    """An edit at a poorly inferred call. Its `sentence` is the advice, or None if it does not apply."""
+    """A kind of edit for a poorly inferred call."""
 
     name: str
+    # This gives the advice for a call, or None if the remedy does not apply to it.
     sentence: Callable[[WeakCall], str | None]
     example: RemedyExample
-    # The verdict on following the advice.
+    # This gives the verdict on following the advice.
     judge: Callable[[WeakCall], Judged] = AT_A_CALL
-    # The ways in which `fix` could make the edit, the best first. It tries the remedy with the lowest `intrusion` first,
-    # whatever the advice was.
+    # This gives the ways in which `fix` could make the edit, with the best first. `fix` tries the remedy with the
+    # lowest `intrusion` first, whatever the advice was.
     rewrites: Callable[[CallTarget], Iterable[Rewrite]] = lambda _: ()
     intrusion: int = 0
-    # It is meant to change what Julia infers. So `fix` compares no calls for it, and times a second run.
+    # Whether the edit is meant to change what Julia infers. `fix` then compares no calls for it, and times a
+    # second run.
     changes_inference: bool = False
-    # The edit is to the call, wherever the abstract value begins.
+    # Whether the edit is to the call itself, wherever the abstract value begins.
     is_at_the_call: bool = False
 
 
 @dataclass(frozen=True)
 class MethodRemedy:
-    """An edit to a method that invalidates. The fields that a `CallRemedy` has too mean the same."""
+    """A kind of edit for a method that invalidates code.
+
+    The fields that it shares with `CallRemedy` mean the same.
+    """
 
     name: str
     sentence: Callable[[AddedMethod], str | None]
     example: RemedyExample
     judge: Callable[[AddedMethod], Judged]
-    # What the plan simulates: the method no longer matches the invalidated calls at all, or only those that a narrower one would.
+    # What the plan simulates: that the method is gone, or that it matches only the calls which a narrower one
+    # would.
     effect: Literal["removes", "narrows"]
     rewrites: Callable[[MethodTarget], Iterable[Rewrite]] = lambda _: ()
-    # Of two steps that are worth the same, it goes second.
+    # Whether this remedy goes second, of two steps that are worth the same.
     is_last_resort: bool = False
-    # The method is not the package's to define.
+    # Whether the method is not the package's to define.
     is_foreign: bool = False
 
     @property

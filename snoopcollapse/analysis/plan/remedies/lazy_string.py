@@ -1,4 +1,6 @@
-"""An error's message is built where it is thrown, so the code that prints its parts is compiled into the caller."""
+"""The remedy for an error's message that is built where it is thrown, so that its printing is compiled into the
+caller.
+"""
 
 from collections.abc import Iterator
 
@@ -8,7 +10,7 @@ from snoopcollapse.analysis.rewrite.source import CallTarget
 from snoopcollapse.analysis.rewrite.splices import Splice
 from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
-# Base's that keep any AbstractString as their message. Another might convert it, or refuse it.
+# These errors of Base's keep any AbstractString as their message. Another might convert it, or refuse it.
 _TAKE_ANY_STRING = (
     "error",
     "ArgumentError",
@@ -30,7 +32,7 @@ def _sentence(case: WeakCall) -> str | None:
 
 
 def _parts(message: SyntaxNode) -> list[str] | None:
-    """The arguments of a `string` call that gives the same text."""
+    """Return the arguments of a `string` call that would give the same text as the message."""
     if message.callee == "string":
         return [part.text for part in message.parts[1:]]
     if message.kind != "string" or message.text.startswith('"""'):  # which lose their indentation

@@ -1,4 +1,4 @@
-"""A variable that is captured and assigned again is boxed, and so of any type."""
+"""The remedy for a variable that is captured and assigned again. Julia boxes it, and so knows nothing of its type."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ def _sentence(case: WeakCall) -> str | None:
 
 
 def _capturing(use: SyntaxNode, function: SyntaxNode) -> SyntaxNode | None:
-    """The whole expression that makes the outermost closure around `use`, if it is in one."""
+    """Return the expression that makes the outermost closure around `use`, or None if `use` is in no closure."""
     for node in reversed([node for node in use.ancestors() if function.holds(node) and node is not function]):
         if node.kind in ("->", "function") or node.signature:
             return node

@@ -1,4 +1,6 @@
-"""Inference follows an abstract call into each of the few methods that it matches."""
+"""The remedy for an abstract call that matches so few methods that inference follows it into each: `@max_methods
+1`.
+"""
 
 from collections.abc import Iterator
 
@@ -52,7 +54,7 @@ def _module_of(node: SyntaxNode) -> SyntaxNode | None:
 
 
 def _module_body(code: Code, file: str, node: SyntaxNode) -> tuple[str, SyntaxNode] | None:
-    """The block of the module that `node` is in, following the `include` of its file."""
+    """Return the file and the block of the module that `node` is in, following the `include` of its file."""
     for _ in code.trees:
         if module := _module_of(node):
             return file, module.parts[-1]
@@ -86,7 +88,7 @@ def _edit(target: CallTarget) -> Iterator[Rewrite]:
         for node in macros
         if "max_methods" in node.text and node.name.endswith(("max_methods", "compiler_options"))
     ]
-    # The author's limit, or ours, is there already.
+    # There is a limit already, which the author or an earlier edit set.
     if any(
         limit.parts[0].name == name if limit.kind == "function" else _module_of(limit) is body.parent
         for limit in limits

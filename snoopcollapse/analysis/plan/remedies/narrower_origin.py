@@ -1,4 +1,6 @@
-"""The origin of an abstract value can be given a narrower type: a field, a global, or a value in recursive code."""
+"""The remedies that give the origin of an abstract value a narrower type: a field, a global, or a value in
+recursive code.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A method has a fallback that may do as well. Only its author can tell."""
+"""The remedy for a method whose fallback may do as well. Only its author can tell."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A method does just what the more general one does."""
+"""The remedy for a method that does just what a more general one does."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ def _sentence(case: AddedMethod) -> str | None:
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     if found := deletion(target):
         why = f"Its calls go to {AddedMethod(target.cause).fallback}, which has the same code."
-        # What else a loop or a macro does may be kept where the judge cannot see it.
+        # A loop or a macro around the method may do more than define it, which the judge would not see.
         around = (node for node in target.definition.ancestors() if node.kind in ("for", "macrocall"))
         if all(node.only_defines for node in around):
             yield Rewrite(*found, True, why)

@@ -1,4 +1,6 @@
-"""A method is meant for the package's own type, but a `Union` in its signature also takes in others' types alone."""
+"""The remedy for a method that is meant for the package's own type, but whose `Union` also matches calls without
+that type.
+"""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +26,7 @@ def _sentence(case: AddedMethod) -> str | None:
 
 
 def _names_own(code: Code, node: SyntaxNode, own: set[str], depth: int = 3) -> bool:
-    """Whether a type's text has one of the `own` names in it, or a constant that stands for such a type."""
+    """Return whether a type's text has one of the `own` names in it, or a constant that stands for such a type."""
     names = {part.text for part in node.walk() if part.kind == "Identifier"}
     constants = (
         n.parts[0] for tree in code.trees.values() for n in tree.walk() if n.kind == "const" and n.parts
@@ -42,7 +44,11 @@ def _union(members: list[SyntaxNode]) -> str:
 
 
 def _edit(target: MethodTarget) -> Iterator[Rewrite]:
-    """A copy for each argument that can be the first of the package's own, so no two copies take the same call."""
+    """Yield an edit that splits the method into copies.
+
+    There is one copy for each argument that can be the first to have the package's own type, so no two copies
+    match the same call.
+    """
     definition, cause = target.definition, target.cause
     own = set(re.findall(rf"\b{re.escape(cause.package)}\.(?:\w+\.)*(\w+)", cause.signature))
     signature, mixed = definition.signature, list[tuple[SyntaxNode, str, str]]()

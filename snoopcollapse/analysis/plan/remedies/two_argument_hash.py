@@ -1,4 +1,7 @@
-"""A method of `hash` with one argument. Base's own calls the one with two, which is the one to define."""
+"""The remedy for a method of `hash` with one argument.
+
+Base's own calls the one with two, which is the one to define.
+"""
 
 from collections.abc import Iterator
 
@@ -25,7 +28,10 @@ def _with_two_arguments(target: MethodTarget, type_: str) -> Iterator[tuple[str,
 
 
 def _in_place_of(twin: tuple[str, SyntaxNode], file: str, argument: SyntaxNode) -> Iterator[Rewrite]:
-    """If the method with two arguments only throws, the other can take its place and give the same hashes as now."""
+    """Yield an edit that puts the method in the place of its `twin` with two arguments, if that one only throws.
+
+    The hashes are then the same as now.
+    """
     twin_file, whole = twin
     body = whole.parts[-1]
     body = body.parts[0] if body.kind == "block" and len(body.parts) == 1 else body

@@ -1,4 +1,4 @@
-"""A `Vararg` method matches a call only where it has no arguments at all."""
+"""The remedy for a `Vararg` method that matches a call only where that has no arguments at all."""
 
 from collections.abc import Iterator
 
