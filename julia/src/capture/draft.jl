@@ -20,6 +20,8 @@ mutable struct Draft
     const timings::Vector{Pair{String,String}}
     const pending::Vector{String}
     sites::String
+    # The studied packages are those whose source is parsed and all of whose calls are searched. They are the ones
+    # that the user named or can edit.
     const studied::Vector{String}
 end
 

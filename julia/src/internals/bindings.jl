@@ -4,7 +4,7 @@
     is_binding(@nospecialize(x)) = x isa Core.Binding
     is_partition(@nospecialize(x)) = x isa Core.BindingPartition
 
-    "Whether the binding has had another meaning since Julia started loading packages."
+    "Return whether the binding has had another meaning since Julia started loading packages."
     was_redefined(binding::Core.Binding) =
         isdefined(binding, :partitions) && binding.partitions.min_world > Base.get_require_world()
 
@@ -18,7 +18,7 @@
         return found
     end
 
-    "Map past partitions to their bindings. A partition does not name its binding, so search."
+    "Map past partitions to their bindings. A partition does not name its binding, so this searches for it."
     function index_partitions!(index::IdDict{Any,Any})
         pending = Base.loaded_modules_array()
         seen = IdDict{Module,Nothing}(mod => nothing for mod in pending)
@@ -37,7 +37,7 @@
         return index
     end
 
-    "The redefined globals that a method's source names."
+    "Return the redefined globals that a method's source names."
     function redefined_globals(method::Method)
         found = Any[]
         isdefined(method, :source) || return found

@@ -21,7 +21,10 @@ end
 
     half(bits::UInt16) = Float64(reinterpret(Float16, bits))
 
-    "Julia lists code as its inference ends, so what one entry into the compiler inferred stands just before that entry."
+    """
+    Return the frames that were compiled in the `spans`. Julia lists code as its inference ends, so what one entry
+    into the compiler inferred stands just before that entry.
+    """
     function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
         inferred, frames = getfield(watch, :inferred)::Vector{Any}, Compiling[]
         statements = getfield(watch, :statements)::Vector{Int}
@@ -63,7 +66,7 @@ else
     const CHARGES_CALLERS = true
     const Timings = Core.Compiler.Timings
 
-    "The native code of an entry is shared among its frames as their inference times are."
+    "Return the frames that were compiled in the `spans`. An entry's time for native code is shared as its frames' inference times are."
     function compiled_frames(@nospecialize(watch), spans::Vector{UnitRange{Int}})
         entries, frames = getfield(watch, :inferred)::Vector{Timings.Timing}, Compiling[]
         path = (getfield(watch, :dump)::Tuple{String,IOStream})[1]
@@ -107,7 +110,7 @@ else
         return frames
     end
 
-    "The dump's lines are nanoseconds, a tab and the signature in quotes."
+    "Read the seconds of native code from Julia's dump, whose lines have nanoseconds, a tab and the signature in quotes."
     function native_seconds(path::String)
         seconds = Dict{String,Float64}()
         for line in readlines(path)
