@@ -27,6 +27,12 @@ def test_only_internals_asks_which_julia_it_is():
     assert folders - {"test"} == {"internals"}
 
 
+def test_only_one_file_names_pkgs_internals():
+    private = re.compile(r"\bPkg\.(Types|API|Operations|Resolve)\b")
+    files = {path.name for path in (ROOT / "julia").rglob("*.jl") if private.search(path.read_text("utf-8"))}
+    assert files == {"manifests.jl"}
+
+
 def test_the_architecture_page_has_every_folder():
     sources = [*(ROOT / "snoopcollapse").rglob("*.py"), *(ROOT / "julia/src").rglob("*.jl")]
     listed = set(

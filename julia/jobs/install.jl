@@ -54,7 +54,7 @@ function resolve_if_possible()
     try
         Pkg.resolve(; io = devnull)
     catch problem
-        problem isa Union{Pkg.Types.PkgError,Pkg.Resolve.ResolverError} || rethrow()
+        problem isa ResolveFailure || rethrow()
     end
 end
 

@@ -51,15 +51,7 @@ Make the paths of a manifest relative where they move with the package. That is 
 the project in `home` has them as relative.
 """
 function relate!(manifest, target, tree, home)
-    named = String[]
-    if project_file(home) !== nothing
-        env = Pkg.Types.EnvCache(project_file(home))
-        append!(named, unregistered([home])[1],
-            (
-                absolute(dirname(env.manifest_file), e.path) for
-                e in values(env.manifest) if e.path !== nothing && !isabspath(e.path)
-            ))
-    end
+    named = project_file(home) === nothing ? String[] : [unregistered([home])[1]; relative_paths(home)]
     for entry in values(manifest)
         (
             entry.path !== nothing &&
@@ -92,7 +84,7 @@ end
 function restore(target, deps, old)
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
     Pkg.activate(target; io = devnull)
-    entries = [(name, get(old, Base.UUID(uuid), Pkg.Types.PackageEntry())) for (name, uuid) in deps]
+    entries = [(name, get(old, Base.UUID(uuid), PackageEntry())) for (name, uuid) in deps]
     developed = [
         PackageSpec(; path = relpath(entry.path, target)) for (_, entry) in entries if entry.path !== nothing
     ]
@@ -117,7 +109,7 @@ function write_startup(target)
     project, preferences = TOML.parse(setting("header")), Base.get_preferences()
     files = joinpath.(target, ("Project.toml", "LocalPreferences.toml", "made.toml"))
     old_project, old_preferences, made = table_in.(files)
-    old_manifest = isfile(files[1]) ? environment(files[1]).manifest : Pkg.Types.Manifest()
+    old_manifest = isfile(files[1]) ? environment(files[1]).manifest : Manifest()
     merge!(
         project,
         Table(

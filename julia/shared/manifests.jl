@@ -1,4 +1,5 @@
-# Find, read and write manifests, through Pkg. This file is included after request.jl and projects.jl.
+# Find, read and write manifests, through Pkg. No other file names a part of Pkg that is not public.
+# This file is included after request.jl and projects.jl.
 
 interpret_base()
 const Pkg = standard_library("Pkg", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f")
@@ -6,11 +7,28 @@ for mod in Any[Pkg, Pkg.API, Pkg.Operations, Pkg.Types]  # not the resolver or t
     interpret(mod)
 end
 const PackageSpec = Pkg.PackageSpec
+const Manifest, PackageEntry = Pkg.Types.Manifest, Pkg.Types.PackageEntry
+
+"The errors that Pkg throws when it cannot resolve a project."
+const ResolveFailure = Union{Pkg.Types.PkgError,Pkg.Resolve.ResolverError}
 
 "Return the project file in `folder`, or `nothing`."
 project_file(folder) = isdir(folder) ? Pkg.Types.projectfile_path(folder; strict = true) : nothing
 
 read_project(folder) = TOML.parsefile(project_file(folder))
+
+"""
+Return the oldest minor version of Julia 1 that the `[compat]` of the package in `home` allows, as Pkg reads that.
+"""
+function oldest_julia(home)
+    entry =
+        project_file(home) === nothing ? "1" : get(get(read_project(home), "compat", Table()), "julia", "1")
+    allowed = Pkg.Types.semver_spec(entry)
+    return something(
+        findfirst(minor -> !isempty(intersect(allowed, Pkg.Types.VersionSpec("1.$minor"))), 0:VERSION.minor),
+        1
+    ) - 1
+end
 
 """
 Return a project as Pkg sees it, with its workspace's manifest if it is in one. The manifest's paths are made
@@ -26,7 +44,20 @@ end
 
 absolute(folder, path) = dirname(joinpath(normpath(folder, path), ""))
 
-write_manifest(manifest, folder) = Pkg.Types.write_manifest(manifest, joinpath(folder, "Manifest.toml"))
+write_manifest(manifest, folder, name = "Manifest.toml") = Pkg.Types.write_manifest(manifest, joinpath(folder, name))
+
+"Return the folders of the packages that the manifest of the project in `folder` gives by relative paths."
+function relative_paths(folder)
+    env = Pkg.Types.EnvCache(project_file(folder))
+    paths = String[entry.path for entry in values(env.manifest) if entry.path !== nothing && !isabspath(entry.path)]
+    return String[absolute(dirname(env.manifest_file), path) for path in paths]
+end
+
+"Make a manifest's entry load its package from `path`, as `Pkg.develop` would."
+function track_path!(entry, path)
+    entry.path, entry.tree_hash, entry.repo, entry.pinned = path, nothing, Pkg.Types.GitRepo(), false
+    return entry
+end
 
 """
 Return the folders of the other projects in the workspace that `folder` is in. Pkg has workspaces from Julia 1.12
@@ -40,7 +71,7 @@ end
 "Return a manifest's entry for the package whose project is `file`. A standard library has no `path`."
 function entry_for(file, path)
     project = Pkg.Types.read_project(file)
-    entry = Pkg.Types.PackageEntry(; path)
+    entry = PackageEntry(; path)
     for field in (:name, :uuid, :version, :deps, :weakdeps, :exts, :entryfile)
         hasproperty(project, field) && setproperty!(entry, field, getproperty(project, field))
     end
@@ -54,7 +85,7 @@ a manifest.
 The first environment that has a package wins, as it does when loading.
 """
 function as_loaded(wanted)
-    known, direct = Dict{Base.UUID,Pkg.Types.PackageEntry}(), Table()
+    known, direct = Dict{Base.UUID,PackageEntry}(), Table()
     for file in filter(isfile, Base.load_path())
         env = environment(file)
         env.pkg === nothing || get!(() -> entry_for(file, dirname(file)), known, env.pkg.uuid)
@@ -68,7 +99,7 @@ function as_loaded(wanted)
         uuid === nothing || (direct[name] = string(uuid))
     end
     manifest, pending =
-        Pkg.Types.Manifest(; julia_version = VERSION), [name => Base.UUID(uuid) for (name, uuid) in direct]
+        Manifest(; julia_version = VERSION), [name => Base.UUID(uuid) for (name, uuid) in direct]
     for (name, uuid) in pending
         haskey(manifest, uuid) && continue
         standard = project_file(joinpath(Sys.STDLIB, name))

@@ -51,7 +51,7 @@ function repoint!(places, original, copy)
     )
     file = joinpath(copy, basename(env.manifest_file))
     rm(file; force = true)
-    Pkg.Types.write_manifest(env.manifest, file)
+    write_manifest(env.manifest, splitdir(file)...)
 end
 
 """
