@@ -65,7 +65,7 @@ class Package(Struct, frozen=True):
 
 
 class Method(Struct, frozen=True, gc=False):
-    """A method that has invalidated code, or that is a cause's fallback."""
+    """A method whose code was invalidated, or that is a cause's fallback."""
 
     name: str
     module: str

@@ -5,7 +5,7 @@ const PLAIN = " !#\$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_`a
 
 needs_no_escape(text::String) = ccall(:strspn, Int, (Ptr{UInt8}, Ptr{UInt8}), text, PLAIN) == sizeof(text)
 
-"A JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
+"Return a text as a JSON string. Bytes that are not UTF-8 become the text `\\xNN`."
 function json(text::String)
     needs_no_escape(text) && return "\"" * text * "\""
     io = IOBuffer(; sizehint = sizeof(text) + 2)
@@ -27,7 +27,7 @@ function json(text::String)
     return String(take!(io))
 end
 
-"Write the bytes of a path, or of another text that must arrive unchanged, in hex."
+"Return as JSON the bytes of a path, or of another text that must arrive unchanged, in hex."
 exact(text::String) = bytes2hex(Vector{UInt8}(text))
 
 json(value::Union{Int,Bool,Float64}) = string(value)
@@ -35,10 +35,10 @@ json(::Nothing) = "null"
 json(values::Vector{Int}) = json_array(String[string(value) for value in values])
 json(values::Vector{String}) = json_array(String[json(value) for value in values])
 
-"Write an array of values that are JSON already."
+"Return as JSON an array of values that are JSON already."
 json_array(items::Vector{String}) = enclosed("[", items, "]")
 
-"Write an object from keys, and from values that are JSON already."
+"Return as JSON an object from keys, and from values that are JSON already."
 function json_object(fields::Vector{Pair{String,String}})
     items = String[]
     for i in 1:length(fields)

@@ -38,8 +38,8 @@ function is_compiled_again(tables::Tables, code::CodeInstance)
 end
 
 """
-Write the capture's `load_costs`, which are the seconds of each invalidated instance that has new code among the
-`inferred`.
+Return as JSON the capture's `load_costs`, which are the seconds of each invalidated instance that has new code
+among the `inferred`.
 """
 function load_costs_json(tables::Tables, inferred::Vector{Any})
     rows = String[]

@@ -61,8 +61,8 @@ function declaration!(finder::SiteFinder, @nospecialize(holder))
 end
 
 """
-Write the reason for an origin. Its line is the declaration of the field or global that holds the value, if that
-is known.
+Return as JSON the reason for an origin. Its line is the declaration of the field or global that holds the value,
+if that is known.
 """
 function origin_json(finder::SiteFinder, origin::Origin)
     declared = declaration!(finder, origin.reason.holder)

@@ -145,8 +145,8 @@ function is_sound(finder::SiteFinder, call::Union{Nothing,InferredCall}, broken:
 end
 
 """
-Write a narrower type. One that holds the user's data, or that has no name, cannot go into a package, and is
-written as null.
+Return as JSON a narrower type. One that holds the user's data, or that has no name, cannot go into a package, and
+is written as null.
 """
 function narrowed_json(narrower::Narrower, is_sound::Bool)
     filter, text = FILTER[], type_text(narrower.type)

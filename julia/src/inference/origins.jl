@@ -68,7 +68,7 @@ function passed_by(outer::Inferred, inner::Inferred, slot::Int)
     return unexplained
 end
 
-"Order two instances by weight, and then by text, since the log's own order differs from run to run."
+"Order two instances by how much is invalidated with each, and then by text, since the log's own order differs from run to run."
 function heavier(finder::SiteFinder, a::MethodInstance, b::MethodInstance)
     weight!(finder.callers, a) == weight!(finder.callers, b) ||
         return weight!(finder.callers, a) > weight!(finder.callers, b)

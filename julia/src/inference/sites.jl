@@ -190,8 +190,8 @@ function site_fields(finder::SiteFinder, code::Inferred, call::InferredCall)
 end
 
 """
-Write a call's sites. It has one for each origin of its abstract argument, since it takes an edit at each to mend
-the call.
+Return as JSON a call's sites. It has one for each origin of its abstract argument, since it takes an edit at each
+to mend the call.
 """
 function sites_json(finder::SiteFinder, code::Inferred, call::InferredCall, broken::BrokenCall, traced::Bool,
     from_argument::Base.RefValue{Bool})

@@ -56,8 +56,8 @@ function best_fit(code::Inferred, callee::MethodInstance)
 end
 
 """
-Write the capture's `abandoned_calls`. Each has an instance, and the uncalled one that was inferred for a call in
-it.
+Return as JSON the capture's `abandoned_calls`. Each has an instance, and the uncalled one that was inferred for a
+call in it.
 
 Uncalled code gets all of its callers or none. With only some, it would seem to go while another caller still
 brings it.

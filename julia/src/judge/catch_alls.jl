@@ -78,8 +78,8 @@ function working_type(judge::Judge, interpreters::Interpreters, catch_all::Metho
 end
 
 """
-Write the type to which a catch-all could be narrowed, and the invalidated calls that it would then no longer
-match. capture/schema.py describes the row, as `NarrowedMethod`.
+Return as JSON the type to which a catch-all could be narrowed, and the invalidated calls that it would then no
+longer match. capture/schema.py describes the row, as `NarrowedMethod`.
 """
 function narrowed_method_json!(judge::Judge, draft::Draft, graph::Graph, catch_all::Method)
     place, interpreters = catch_all_place(draft.tables.packages, catch_all), Interpreters(Dict{UInt,Any}(), true, CodeInstance[])

@@ -40,7 +40,7 @@ function parts_of(@nospecialize(x))
     return Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
 end
 
-"Write each name of the package, with whether it is exported and what it holds."
+"Return as JSON each name of the package, with whether it is exported and what it holds."
 function names_json(root::Module)
     rows = Pair{String,String}[]
     for mod in modules_in(root), name in names(mod; all = true, imported = true)

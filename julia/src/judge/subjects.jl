@@ -43,7 +43,7 @@ function varied_calls!(examples::Examples, method::Method)
 end
 
 """
-Write a row for each method in `files`.
+Return as JSON a row for each method in `files`.
 
 Those in `callers` have poorly inferred calls, and those with a name in `functions` may be deleted or narrowed.
 """

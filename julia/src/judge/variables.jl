@@ -116,7 +116,7 @@ function note_variables!(found::Dict{Symbol,Variable}, source::Core.CodeInfo, ar
     return found
 end
 
-"Write the variables of a method, and the globals of its module that it names and that are not constant."
+"Return as JSON the variables of a method, and the globals of its module that it names and that are not constant."
 function variables_json(method::Method)
     found, globals = Dict{Symbol,Variable}(), Set{String}()
     for (source, arguments) in bodies(method)

@@ -56,7 +56,7 @@ function judge_catch_all!(done::IdDict{Method,Judgement}, judge::Judge, draft::D
     return done[method] = together
 end
 
-"Write the row for the `causes` of one line. Return `nothing` if no one edit would delete them all."
+"Return as JSON the row for the `causes` of one line. Return `nothing` if no one edit would delete them all."
 function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draft, graph::Graph, causes::Vector{Method},
     weights::IdDict{Method,Float64})
     method, tables = causes[1], draft.tables

@@ -63,7 +63,7 @@ function standing_json!(draft::Draft, method::Method)
     ])
 end
 
-"Write the causes that match an edge only for `()` or `Union{}`."
+"Return as JSON the causes that match an edge only for `()` or `Union{}`."
 function overlaps_json!(tables::Tables, graph::Graph)
     rows, asked = String[], IdDict{Any,Any}()
     for piece in graph.pieces,

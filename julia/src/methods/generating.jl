@@ -114,7 +114,7 @@ function name_source!(parsed::Parsed, method::Method)
     end
 end
 
-"Write the place that gives a method its name: its line, that line's text, and its range."
+"Return as JSON the place that gives a method its name: its line, that line's text, and its range."
 function name_source_json!(parsed::Parsed, method::Method)
     place = name_source!(parsed, method)
     push!(parsed.edited, (method.file, place === nothing ? Int(method.line) : place.line))

@@ -26,7 +26,7 @@ function names_used(uses::Uses, dependency::Module)
     return sort!(unique!(identity, String[String(name) for name in vcat(plain, qualified)]))
 end
 
-"Write a row for each dependency. capture/schema.py describes it, as `DependencyUse`."
+"Return as JSON a row for each dependency. capture/schema.py describes it, as `DependencyUse`."
 function uses_json(sources::Sources, mod::Module, uses::Uses)
     place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
     rows = String[]
@@ -53,7 +53,7 @@ function brings(needs::Dict{String,Vector{String}}, name::String, wanted::Set{St
     return any(each -> each in wanted, reached)
 end
 
-"Write the line of a package's `module` statement."
+"Return as JSON the line of a package's `module` statement."
 function module_line_json(sources::Sources, id::Base.PkgId, mod::Module)
     entry = Base.pkgorigins[id].path
     entry isa String || return "null"
@@ -63,7 +63,7 @@ function module_line_json(sources::Sources, id::Base.PkgId, mod::Module)
 end
 
 """
-Write the capture's `dependencies`.
+Return as JSON the capture's `dependencies`.
 
 A package's source is read only if it is one of the studied packages, and has a dependency that brings
 invalidations and that the user did not load.

@@ -21,7 +21,7 @@ function short_parts!(found::Vector{Syntax}, node::Syntax, text::String, most::I
 end
 
 """
-Write the row for one line, or return `nothing`. capture/schema.py describes it, as `Excerpt`.
+Return as JSON the row for one line, or return `nothing`. capture/schema.py describes it, as `Excerpt`.
 
 It has no more of the source than `source_line!` gives, unless the line begins a short definition of a method.
 """

@@ -89,7 +89,7 @@ function source_line!(sources::Sources, file::Symbol, line::Int)
     return text
 end
 
-"Write a line of the package that holds `mod`, with its text."
+"Return as JSON a line of the package that holds `mod`, with its text."
 function line_json(sources::Sources, mod::Module, file::Symbol, line::Int)
     package = package_of(sources.packages, mod)
     name, path = sources.packages.list[package].name, relative_path(sources.packages, package, file)

@@ -76,7 +76,7 @@ function building_places(parsed::Parsed, package::Package)
 end
 
 """
-Write the rows of the invalidated methods in the studied packages that ran only while their package was
+Return as JSON the rows of the invalidated methods in the studied packages that ran only while their package was
 precompiled.
 """
 function building_json!(draft::Draft, graph::Graph)

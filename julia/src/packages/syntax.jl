@@ -89,8 +89,8 @@ function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String,
 end
 
 """
-Write a range as offsets from 0, with the end left out. If it is not `exact`, it is that of the statements around
-the expression.
+Return as JSON a range as offsets from 0, with the end left out. If it is not `exact`, it is that of the
+statements around the expression.
 """
 range_json(bytes::UnitRange{Int}, exact::Bool) =
     json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])

@@ -63,7 +63,8 @@ function portable_signatures(signatures::Vector{Any}, trace::String)
 end
 
 """
-Write what a script compiled between each of its loads and the next, with how many packages it had loaded by then.
+Return as JSON what a script compiled between each of its loads and the next, with how many packages it had loaded
+by then.
 """
 function compiled_json(filter::DataFilter, @nospecialize(watch), frames::Vector{Compiling}, outermost::Vector{Int})
     progress, marks, file = getfield(watch, :progress)::Vector{Int},

@@ -87,8 +87,8 @@ function inferred_while_loading(@nospecialize(watch))
 end
 
 """
-Write the capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out of every
-time.
+Return as JSON the capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out
+of every time.
 
 `name` is that of the file with the `source`. `folder` receives the packages that were loaded and, if there is a
 trace, the signatures that were compiled.

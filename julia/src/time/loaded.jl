@@ -44,7 +44,9 @@ function init_json(sources::Sources, mod::Module)
     return "null"
 end
 
-"Write the lines of a package's own methods that were compiled while it loaded, with the costliest first."
+"""
+Return as JSON the lines of a package's own methods that were compiled while it loaded, with the costliest first.
+"""
 function compiled_lines_json(sources::Sources, mod::Module, inferred::Vector{Any})
     methods, seconds = Method[], Float64[]
     for code in inferred
@@ -82,7 +84,7 @@ function loaded_fields(sources::Sources, id::Base.PkgId, mod::Module, roots::Vec
 end
 
 """
-Write a row for each loaded package.
+Return as JSON a row for each loaded package.
 
 `roots` are the packages that were asked for, once this Julia had `started`. As they loaded, it printed the
 `warnings` and `inferred` some code. Another process has just loaded them, so one that precompiled here does so at

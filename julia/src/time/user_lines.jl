@@ -25,7 +25,7 @@ function place_naming(instance::MethodInstance, name::Symbol)
 end
 
 """
-Write the user's line that led to a frame.
+Return as JSON the user's line that led to a frame.
 
 That is the call in a function of the user's which is above the frame, or which the same statement compiled.
 Failing that, it is the statement.
