@@ -37,9 +37,7 @@ def at_call(name, call, oldest=(1, 10)):
             None,
             call,
         )
-        found = list(
-            remedies.FOR_CALLS | remedies.FOR_METHODS[name].rewrites(CallTarget(code, site, node, None))
-        )
+        found = list(remedies.FOR_CALLS[name].rewrites(CallTarget(code, site, node, None)))
         return found and found[0].splices
 
     return edit
@@ -47,10 +45,7 @@ def at_call(name, call, oldest=(1, 10)):
 
 def two_argument_hash(code, node):
     cause = Cause("insert", "hash", "P", "P", "f", node.line, "hash(::A)", False)
-    found = list(
-        remedies.FOR_CALLS
-        | remedies.FOR_METHODS["two_argument_hash"].rewrites(MethodTarget(code, cause, node, 1))
-    )
+    found = list(remedies.FOR_METHODS["two_argument_hash"].rewrites(MethodTarget(code, cause, node, 1)))
     return found and found[0].splices
 
 

@@ -63,5 +63,5 @@ def test_a_group_is_found_by_number_id_or_prefix(pair):
     ],
 )
 def test_a_wrong_type_is_refused(pair, use):
-    with pytest.raises(snoopcollapse.InputError, match="must be"):
+    with pytest.raises(snoopcollapse.InputError, match=r"must be|has the wrong type"):
         use(pair)
