@@ -55,8 +55,9 @@ def test_a_call_that_is_abstract_only_in_recursion_has_its_line(record):
     before = record("callback-result", "Outlines", "Toggles", mine="Outlines")
     (step,) = before.plan
     assert (step.remedy, step.change.after) == ("recursion", ("push!(r.marks, 0x0200 | shape.bits::UInt16)",))
-    assert (lines(step), step.saves) == ([35], before.summary.lost)
-    assert record("callback-result", "Outlines", "Toggles", edits=shown(step)).summary.lost == 0
+    assert (lines(step), step.saves) == ([35], before.data.outlook.own_lost)
+    after = record("callback-result", "Outlines", "Toggles", mine="Outlines", edits=shown(step))
+    assert (after.data.outlook.own_lost, after.summary.lost) == (0, before.summary.lost - step.saves)
 
 
 def test_a_package_that_implements_its_core_packages_type_is_no_pirate(record):
@@ -152,12 +153,14 @@ def test_a_standard_library_that_undoes_the_cache_is_imported_first(record):
     before = record("import-first", "Probes", **run)
     (step,), work = before.plan, before.data.workload
     assert (step.remedy, step.change.after) == ("import_first", ("module Probes", "import REPL"))
-    assert 0.9 * work.seconds <= step.seconds <= work.seconds + 1e-6 <= work.julia_compile_seconds + 2e-6
+    # On 1.13 the workload also recompiles code that the edit leaves invalidated, and then no longer needs.
+    assert 0.5 * work.seconds <= step.seconds <= work.seconds + 1e-6 <= work.julia_compile_seconds + 2e-6
     assert "never recompiled" not in before.to_text(by="plan")
     repl = 'REPL = "3fa0cd96-eef1-5676-8a61-b3b8758bbffb"'
     declared = ("Probes/Project.toml", 'version = "0.1.0"', f'version = "0.1.0"\n[deps]\n{repl}')
     after = record("import-first", "Probes", edits=[*shown(step), declared], inside="Probes", **run)
     assert after.data.workload.recompiled == 0
+    assert step.saves == pytest.approx(before.summary.left - after.summary.left, rel=0.15)
 
 
 def test_names_that_are_only_looked_up_are_one_row():

@@ -16,7 +16,7 @@ from snoopcollapse.api.settings import request_for
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.project import Project
-from snoopcollapse.versions import lists_edges
+from snoopcollapse.versions import is_within, lists_edges
 
 REMEDIES = remedies.FOR_CALLS | remedies.FOR_METHODS
 # By the remedy, and whether the Julia is 1.12 or later.
@@ -25,9 +25,14 @@ SKIPPED = {
     ("main_binding", False): "Julia tracks bindings only from 1.12 on",
     ("max_methods", False): "Before 1.12 Julia does not say how many methods a call met",
     ("lazy_string", False): "Before 1.12 Julia does not infer an abstract call on the way to a throw",
-    ("recursion", False): "Before 1.12 nothing in this example is invalidated",
     ("captured", True): "From 1.12 on Julia keeps the exact type of a captured type",
 }
+
+
+def why_skipped(name, version):
+    if name == "recursion" and not is_within(version, "1.12"):
+        return "Only Julia 1.12 gives up on the recursion in this example. test_plan_cases.py has one for later Julias."
+    return SKIPPED.get((name, lists_edges(version)))
 
 
 def record(julia, folder, follow_advice):
@@ -81,7 +86,7 @@ def lost_in(report, module):
 @pytest.mark.parametrize("name", REMEDIES)
 def test_following_the_advice_saves_what_was_promised(recorded, name):
     version, folder, plans, after = recorded
-    if reason := SKIPPED.get((name, lists_edges(version))):
+    if reason := why_skipped(name, version):
         pytest.skip(reason)
     report = plans["Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"]
     (step,) = (step for step in report.plan if module_at(folder, step.at) == f"R_{name}")
@@ -150,7 +155,7 @@ def changed_lines(old, new):
 @pytest.mark.parametrize("name", REMEDIES)
 def test_the_snapshot_of_input_advice_and_diff(recorded, proposed, snapshot, name):
     version, folder, plans, _ = recorded
-    if reason := SKIPPED.get((name, lists_edges(version))):
+    if reason := why_skipped(name, version):
         pytest.skip(reason)
     example, package = REMEDIES[name].example, "Caller" if isinstance(REMEDIES[name], CallRemedy) else "Adder"
     (step,) = (step for step in plans[package].plan if module_at(folder, step.at) == f"R_{name}")
@@ -189,7 +194,7 @@ def test_the_plan_shows_the_edit_that_fix_makes(recorded, proposed):
                     assert [line[2:] for line in lines if line[0] == "+"] == [*step.change.after]
                     compared.add(step.remedy)
     expected = {"egal", "field", "recursion", "broad", "vararg", "repeats", "split_union"}
-    assert compared >= {name for name in expected if (name, lists_edges(version)) not in SKIPPED}
+    assert compared >= {name for name in expected if not why_skipped(name, version)}
 
 
 def test_invokelatest_is_never_added_to_other_advice(recorded):

@@ -96,16 +96,14 @@ def _import_first(
     if package.module_at is None or not (causes := _causes_in(report, brought)):
         return
 
-    def own_code_saved(deleted: frozenset[int]) -> set[int]:
-        freed = simulation.try_cut(Cut(deleted=deleted)).freed
-        return {
-            n for n in freed if report.instances[simulation.pieces[n].instance].compiled_by == package.name
-        }
-
     # The methods of the package and of its dependencies are in place when it is precompiled, with or without the library.
     present = _causes_in(report, own)
-    spared = own_code_saved(causes | present)
-    instances = {simulation.pieces[n].instance for n in spared - own_code_saved(present)}
+    by_own_methods = simulation.try_cut(Cut(deleted=present)).freed
+    spared = simulation.try_cut(Cut(deleted=causes | present)).freed
+    by_library = {simulation.pieces[n].instance for n in spared - by_own_methods}
+    # Where the package's own methods invalidate some of Julia's code, its image has the copy that the library invalidates.
+    copied = {simulation.pieces[n].instance for n in by_own_methods}
+    instances = {i for i in by_library if i in copied or report.instances[i].compiled_by == package.name}
     if not (saved := [n for n in spared if simulation.pieces[n].instance in instances]):
         return
     at = source_place(package.module_at, package.name)
