@@ -159,11 +159,7 @@ def call_options(
     for entry in _by_origin(simulation, sites, mine, at_every_call):
         ranked = entry.ranked()
         case, at = ranked[0]
-        checked = {
-            (line_of(c.site.at), c.call)
-            for c, _ in ranked
-            if c.site and c.site.narrowed and c.site.narrowed.is_sound
-        }
+        checked = {(line_of(c.site.at), c.call) for c, _ in ranked if c.site and c.narrowed}
         case = dataclasses.replace(case, checked_calls=len(checked))
         is_known = case.site or any(cause.kind == "binding" for cause in case.causes)
         chosen = remedies.for_call(case) if is_known else None

@@ -259,9 +259,13 @@ class Planner:
             steps.append(self._describer.step(self.taken[-1], cut, simulation.make(cut), steps))
         return tuple(replace(step, number=number) for number, step in enumerate(steps, 1))
 
+    def _matched_by(self, cut: Cut) -> set[int]:
+        """Return the code with a call that one of the cut's methods matches."""
+        return {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
+
     def _make(self, cut: Cut) -> set[int]:
         """Make a cut, and return the code that it may have changed."""
-        changed = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
+        changed = self._matched_by(cut)
         return changed | self._read(cut, self.simulation.make(cut))
 
     def _choose(self) -> list[list[int]]:
@@ -312,8 +316,9 @@ class Planner:
 
         def tried(numbers: list[int]) -> _Trial:
             outcome = self.simulation.try_cut(cut := self._cut(numbers))
-            touched = {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
-            return _Trial(numbers, self._saved(outcome, numbers), 0, self._read(cut, outcome) | touched)
+            return _Trial(
+                numbers, self._saved(outcome, numbers), 0, self._read(cut, outcome) | self._matched_by(cut)
+            )
 
         left, ordered, above = [tried(numbers) for numbers in steps], list[list[int]](), math.inf
         while left:

@@ -50,9 +50,9 @@ class CensusSearch(EditSearch):
     times_edits = True
 
     def __init__(
-        self, copies: PackageCopies, original: Variant, others: Path, least_seconds: float, safe: bool
+        self, copies: PackageCopies, original: Variant, others: Path, least_seconds: float, only_proved: bool
     ) -> None:
-        super().__init__(copies, original, safe)
+        super().__init__(copies, original, only_proved)
         self._others, self._least_seconds = others, least_seconds
         self.seconds = self.original_seconds = under_census(original.project, others)
         self.gains: dict[Rewrite, float] = {}
