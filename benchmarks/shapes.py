@@ -6,12 +6,12 @@ from snoopcollapse.capture.schema import (
     FORMAT,
     VERSION,
     Capture,
+    CodeNodeRow,
     GraphRows,
     InstanceRow,
     LineRow,
     MethodRow,
     PackageRow,
-    PieceRow,
     Run,
 )
 
@@ -46,7 +46,7 @@ def shared(shape: str, size: int, left_out: int = 0) -> Capture:
 
     def lost(name: str, callees: list[int]) -> int:
         capture.instances.append(InstanceRow(method(name, 0), f"Mine.{name}(::Vector{{Any}})", 0))
-        graph.pieces.append(PieceRow(len(capture.instances) - 1, "rejected", True, 100, 2, callees))
+        graph.pieces.append(CodeNodeRow(len(capture.instances) - 1, "rejected", True, 100, 2, callees))
         return len(graph.pieces) - 1
 
     makers = (

@@ -21,7 +21,7 @@ from snoopcollapse.files import cache_folder
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
-from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.projects.scratch import install
 from snoopcollapse.recording.protocol.jobs import Install
 from snoopcollapse.versions import lists_edges
 

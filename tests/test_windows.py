@@ -27,6 +27,7 @@ def test_quotes_and_backslashes_follow_the_systems_rules(word):
 
 def test_a_drives_working_folder_is_no_variable_of_the_scripts(lts, tmp_path):
     code = """include(ARGS[1])
-    write_loads(ARGS[2], Any[Base.PkgId("A"), ("", String[], Dict("=C:" => "new", "B" => "1"))], Dict("=D:" => "old"))"""
+    noted = Any[Base.PkgId("A"), ("", String[], Dict("=C:" => "new", "B" => "1"))]
+    write(ARGS[2], join(first.(only(package_loads(noted, Dict("=D:" => "old")))[5]), " "))"""
     run_julia(lts, "@.", "-e", code, ROOT / "julia/templates/loads.jl", tmp_path / "loads")
-    assert (tmp_path / "loads").read_text().split("\0") == ["NA", "Inothing", "F", "SB=1", ""]
+    assert (tmp_path / "loads").read_text() == "B"

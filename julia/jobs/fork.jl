@@ -8,19 +8,15 @@ for file in ("request", "reply", "load", "projects", "manifests")
 end
 
 function fork(target, name)
-    direct, manifest = as_loaded(String[listed("preload"); listed("packages"); name; loaded_by_code()])
-    haskey(direct, name) || return nothing
-    uuid, preferences = Base.UUID(direct[name]), Base.get_preferences()
+    wanted = String[listed("preload"); listed("packages"); name; loaded_by_code()]
+    project, manifest, preferences = as_loaded(wanted)
+    haskey(project["deps"], name) || return nothing
+    uuid = Base.UUID(project["deps"][name])
     source = dirname(dirname(Base.locate_package(Base.PkgId(uuid, name))))
     track_path!(manifest[uuid], name)
-    write_table(
-        joinpath(target, "Project.toml"),
-        Table("deps" => direct, "extras" => listed_for(preferences, manifest, direct))
-    )
-    write_manifest(manifest, target)
-    isempty(preferences) || write_table(joinpath(target, "LocalPreferences.toml"), preferences)
-    depots = join(DEPOT_PATH, Sys.iswindows() ? ';' : ':')
-    return (; source = exact(source), depots = exact(depots), oldest = oldest_julia(source))
+    write_project(target, project, manifest, preferences)
+    depots = String[exact(depot) for depot in DEPOT_PATH]
+    return (; source = exact(source), depots, oldest = oldest_julia(source))
 end
 
 attempt(() -> reply(fork(setting("target"), setting("name"))))

@@ -1,5 +1,5 @@
-# Load a script's packages as the healed command does, and run none of the script. That makes `start` precompile
-# its caches.
+# Load a script's packages as the healed command does, and run none of the script. The healed folder's
+# start.jl then precompiles its caches.
 module SnoopCollapseHealed
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
@@ -20,7 +20,7 @@ attempt() do
     loader === nothing && error("Julia could not load ", start)
     run, caches = Base.invokelatest(getglobal, loader, :RUN), Base.invokelatest(getglobal, loader, :CACHES)
     run.nanoseconds, run.errors, run.output = 0, devnull, stderr
-    replay_loads(load_as_script, joinpath(folder, "loads"))
+    replay_loads(load_as_script, requested_loads())
     run.problem === nothing || return reply((; run.problem))
     disk_bytes = sum(cache -> cache_bytes(cache.id), caches; init = 0)
     reply((; problem = nothing, seconds = (starting + run.nanoseconds) / 1e9, disk_bytes))

@@ -105,19 +105,12 @@ end
 
 function write_startup(target)
     loaded = loaded_by_code()
-    direct, manifest = as_loaded(String[listed("preload"); listed("packages"); listed("names"); loaded])
-    project, preferences = TOML.parse(setting("header")), Base.get_preferences()
+    project, manifest, preferences = as_loaded(String[listed("preload"); listed("packages"); listed("names"); loaded])
+    direct = project["deps"]
     files = joinpath.(target, ("Project.toml", "LocalPreferences.toml", "made.toml"))
     old_project, old_preferences, made = table_in.(files)
     old_manifest = isfile(files[1]) ? environment(files[1]).manifest : Manifest()
-    merge!(
-        project,
-        Table(
-            "deps" => direct,
-            "compat" => pin!(manifest, direct),
-            "extras" => listed_for(preferences, manifest, direct)
-        )
-    )
+    merge!(project, TOML.parse(setting("header")), Table("compat" => pin!(manifest, direct)))
     filter!(pair -> !isempty(pair.second), project)
     setting("tree") === nothing || relate!(manifest, target, setting("tree"), setting("home"))
     is_switched = "PrecompileTools" in listed("names") && enable_workloads!(preferences, project["name"])
@@ -131,9 +124,7 @@ function write_startup(target)
         pair -> haskey(get(project, "deps", Table()), pair.first) && !haskey(direct, pair.first),
         get(project, "sources", Table())
     )
-    write_table(files[1], project)
-    isempty(preferences) ? rm(files[2]; force = true) : write_table(files[2], preferences)
-    write_manifest(manifest, target)
+    write_project(target, project, manifest, preferences)
     added = filter(pair -> !haskey(manifest, Base.UUID(pair.second)), get(project, "deps", Table()))
     isempty(added) || restore(target, added, old_manifest)
     return (; loaded = filter(in(keys(direct)), loaded), is_switched)

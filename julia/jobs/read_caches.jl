@@ -13,12 +13,12 @@ function package_fields(id::Base.PkgId, source::String, needed, is_extension::Bo
     has_valid = any(cache -> get(cache, "is_valid", false), caches)
     asks_source = !(PRECOMPILES_ALL_LISTED || has_valid || is_extension)
     return Dict{String,Any}(
-        "unused" => String[key(other) for other in (asks_source ? not_imported(source, needed) : ())],
+        "unused" => Any[key(other) for other in (asks_source ? not_imported(source, needed) : ())],
         "has_hidden_cache" => !has_valid && has_hidden_cache(id, source),
         "key" => key(id),
         "source" => exact(source),
         "version" => version_at(source),
-        "needs" => String[key(other) for other in needed if !is_built_in(other)],
+        "needs" => Any[key(other) for other in needed if !is_built_in(other)],
         "caches" => caches,
         "julias" => isempty(caches) ? other_julias(id) : String[]
     )
@@ -57,7 +57,7 @@ attempt() do
     packages, absent = rows_for(copy(ids))
     reply((;
         project = Base.active_project() === nothing ? nothing : exact(Base.active_project()),
-        wanted = String[key(id) for id in ids if !is_built_in(id)],
+        wanted = Any[key(id) for id in ids if !is_built_in(id)],
         unknown = filter(name -> Base.identify_package(name) === nothing, names),
         known = whole_project(),
         absent,

@@ -1,5 +1,6 @@
 # Record one request. Both engines run this file; SNOOPCOLLAPSE_REQUEST names the folder that holds
-# the settings, one to a file, and receives the capture.
+# the settings, one to a file, and receives the capture. If the packages have not been checked and one is not
+# ready to load, it ends at once, so that another process can precompile them first.
 #
 # Whatever is compiled before the log is on can be invalidated and would be counted. So this module
 # is interpreted, and the SnoopCollapse package is loaded only after the log is off.
@@ -78,15 +79,6 @@ function is_cached(id)
     end
 end
 
-# Wait while another process checks and precompiles the packages, unless they are all ready.
-function await_go()
-    setting("may_go") !== nothing && is_ready() && return
-    announce("check")
-    while isfile(joinpath(folder, "wait"))
-        Libc.systemsleep(0.005)
-    end
-end
-
 # Load an audit's packages unrecorded. What it records is the arrival of the package that stands for all others.
 function prepare_audit(code)
     load_all("packages")
@@ -103,7 +95,7 @@ function main()
     close(open(joinpath(folder, "phases"), "a"))
     Base.cumulative_compile_timing(true)
     Base.cumulative_compile_timing(false)
-    await_go()
+    setting("is_unchecked") === nothing || is_ready() || return announce("check")
     # The ballast is allocated before the load, so that the full collections which it brings about are those that
     # a load has anyway.
     setting("ballast") === nothing || setting("unloadable") !== nothing ||

@@ -41,7 +41,7 @@ function load_all()
         load_path = copy(LOAD_PATH)
     end
     foreach(name -> timed(name -> Base.require(Main, name), Symbol(name)), listed("named"))
-    replay_loads(id -> timed(load_as_script, id), joinpath(folder, "loads"))
+    replay_loads(id -> timed(load_as_script, id), requested_loads())
     append!(empty!(LOAD_PATH), load_path)
     return nanoseconds / 1e9, names
 end

@@ -39,7 +39,7 @@ attempt() do
     allow_loading_first(TIMER)
     cores, tasks, extensions = Base.Semaphore(Sys.CPU_THREADS), Task[], Any[]
     for entry in listed("order")
-        id = Base.PkgId(tryparse(Base.UUID, setting("$entry/uuid")), setting("$entry/name"))
+        id = Base.PkgId(tryparse(Base.UUID, something(setting("$entry/uuid"), "")), setting("$entry/name"))
         waits, is_extension = parse.(Int, listed("$entry/waits_for")) .+ 1, setting("$entry/is_extension") !== nothing
         push!(extensions, is_extension ? id : nothing)
         loadable = is_extension ? Base.PkgId[filter(!isnothing, extensions[waits])...] : nothing

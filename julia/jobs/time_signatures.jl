@@ -20,7 +20,7 @@ function seconds(text)
 end
 
 attempt() do
-    replay_loads(load_as_script, joinpath(folder, "loads"))
+    replay_loads(load_as_script, requested_loads())
     for mod in Base.loaded_modules_array()
         Base.invokelatest(isdefined, Loaded, nameof(mod)) || Core.eval(Loaded, :(const $(nameof(mod)) = $mod))
     end

@@ -48,24 +48,21 @@ function warm_seconds()
     end
 end
 
-include("../shared/signatures.jl")
+setting("trace") === nothing || include("../src/internals/stopwatch.jl")
 
 attempt() do
-    trace = setting("trace")
+    watch = setting("trace") === nothing ? nothing : new_stopwatch(false, setting("trace"))
+    watch === nothing || start_stopwatch(watch)
     names = [listed("preload"); listed("packages")]
     load_seconds, runs = seconds(() -> (foreach(load, names); run_code())), Float64[]
     setting("others") === nothing || (prepare_others(); Base.require(OTHERS))
-    before = trace === nothing ? nothing : Base.invokelatest(Signatures.native)
     for _ in 1:parse(Int, setting("runs"))
         push!(runs, seconds(run_workload))
     end
-    traced = trace !== nothing && isfile(trace) ? read(trace, String) : ""
-    warm, signatures = setting("warm") === nothing ? nothing : warm_seconds(), String[]
-    if trace !== nothing
-        made = Base.invokelatest(Signatures.made_since, before)
-        signatures = Json(call_recorder(:portable_signatures, made, traced))
-    end
-    reply((; load = load_seconds, runs, warm, signatures))
+    watch === nothing || stop_stopwatch(watch)
+    warm = setting("warm") === nothing ? nothing : warm_seconds()
+    compiled = watch === nothing ? () : Json(call_recorder(:compiled_json, watch))
+    reply((; load = load_seconds, runs, warm, compiled))
 end
 exit()  # before Julia calls a `main` again
 

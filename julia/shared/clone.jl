@@ -90,9 +90,7 @@ function start_from(home, others, with_tests)
     tested, test_projects = with_tests ? test_dependencies(home) : (Table(), String[])
     merge!(deps, tested)
     seed_manifest(home, target)
-    preferences = as_project(Base.get_preferences, home)
-    isempty(preferences) ? rm(joinpath(target, "LocalPreferences.toml"); force = true) :
-    write_table(joinpath(target, "LocalPreferences.toml"), preferences)
+    write_preferences(as_project(Base.get_preferences, home), target)
     bounds = merge((get(read_project(folder), "compat", Table()) for folder in [test_projects; home])...)
     # Pkg takes a bound only for a package that the project lists.
     write_table(

@@ -79,8 +79,8 @@ function entry_for(file, path)
 end
 
 """
-Return what this Julia's environments load for `wanted` and for the active project, as a table of dependencies and
-a manifest.
+Return a project, a manifest and preferences that load what this Julia's environments load now, for `wanted` and for
+the active project.
 
 The first environment that has a package wins, as it does when loading.
 """
@@ -108,7 +108,21 @@ function as_loaded(wanted)
         manifest[uuid] = get(() -> entry_for(standard, nothing), known, uuid)
         append!(pending, manifest[uuid].deps)
     end
-    return direct, manifest
+    preferences = Base.get_preferences()
+    return Table("deps" => direct, "extras" => listed_for(preferences, manifest, direct)), manifest, preferences
+end
+
+"Write the preferences of the project in `folder`, or remove their file if there are none."
+function write_preferences(preferences, folder)
+    file = joinpath(folder, "LocalPreferences.toml")
+    isempty(preferences) ? rm(file; force = true) : write_table(file, preferences)
+end
+
+"Write a project of ours into `folder`, such as `as_loaded` gives."
+function write_project(folder, project, manifest, preferences)
+    write_table(joinpath(folder, "Project.toml"), project)
+    write_manifest(manifest, folder)
+    write_preferences(preferences, folder)
 end
 
 """

@@ -14,8 +14,12 @@ function listed(name)
     return lines
 end
 
-# These are the workload's own arguments, each with a NUL after it.
-setting("arguments") === nothing || append!(ARGS, split(setting("arguments"), '\0')[1:(end - 1)])
+# These are the workload's own arguments. Each is in a file of its own.
+if setting("arguments") !== nothing
+    for file in listed("arguments")
+        push!(ARGS, setting(file))
+    end
+end
 
 # The workload may start in another folder than we do.
 setting("working_folder") === nothing || cd(setting("working_folder"))

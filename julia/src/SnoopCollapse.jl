@@ -21,7 +21,6 @@ export @snoopr
 include("common_files.jl")
 foreach(include, COMMON_FILES)
 
-include("internals/second_thread.jl")
 include("internals/heap.jl")
 include("internals/images.jl")
 include("graph/dispatch.jl")

@@ -54,7 +54,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     end
     precompile(add_workload!, (Draft, Graph, String))
     haskey(UNLOADED, "workload") || precompile(run_workload, (String, String))
-    haskey(UNLOADED, "workload") || precompile(portable_signatures, (Vector{Any}, String))
+    haskey(UNLOADED, "workload") || precompile(compiled_json, (Any,))
     haskey(UNLOADED, "dependencies") || precompile(dependencies_json, (Draft, Graph))
     haskey(UNLOADED, "startup") || precompile(loaded_json, (Vector{String}, String, Vector{Any}, Float64))
     precompile(flush_open_files, ())

@@ -5,47 +5,40 @@
 surroundings() = (try pwd() catch; "" end, Base.load_path(), copy(ENV))
 
 """
-Write `loads`, which has each package's `PkgId` and then its `surroundings`. Of `ENV` only what differs
-from `usual` is written. A word begins with a letter for its kind, and ends with a NUL.
+A package's name and UUID, the working folder, the load path, and each variable that was changed in `ENV`. A variable
+that was deleted has `nothing` as its value.
 """
-function write_loads(file, loads, usual)
-    words = String[]
-    for i in 1:2:length(loads)
-        id = loads[i]::Base.PkgId
-        folder, load_path, variables = loads[i + 1]::Tuple{String,Vector{String},Dict{String,String}}
-        push!(words, "N" * id.name, "I" * string(id.uuid), "F" * folder)
-        append!(words, String["P" * entry for entry in load_path])
+const PackageLoad =
+    Tuple{String,Union{Nothing,String},String,Vector{String},Vector{Pair{String,Union{Nothing,String}}}}
+
+"""
+Describe each package in `noted`, which has a `PkgId` and then its `surroundings`, in turn. Of `ENV`, only what
+differs from `usual` is kept.
+"""
+function package_loads(noted, usual)
+    loads = PackageLoad[]
+    for i in 1:2:length(noted)
+        id = noted[i]::Base.PkgId
+        folder, load_path, variables = noted[i + 1]::Tuple{String,Vector{String},Dict{String,String}}
+        changes = Pair{String,Union{Nothing,String}}[]
         for key in union(keys(variables), keys(usual))
             # Windows keeps each drive's working folder under a name such as `=C:`, which cannot be set.
             (startswith(key, '=') || get(usual, key, nothing) == get(variables, key, nothing)) && continue
-            push!(words, haskey(variables, key) ? "S" * key * "=" * variables[key] : "U" * key)
+            push!(changes, Pair{String,Union{Nothing,String}}(key, get(variables, key, nothing)))
         end
+        push!(loads, (id.name, id.uuid === nothing ? nothing : string(id.uuid), folder, load_path, changes))
     end
-    write(file, join(String[word * "\0" for word in words]))
+    return loads
 end
 
-"Call `load` with the `PkgId` of each package in such a file, in the surroundings that it had."
-function replay_loads(load, file)
+"Call `load` with the `PkgId` of each package in `loads`, in the surroundings that it had."
+function replay_loads(load, loads)
     home, usual_path = pwd(), copy(LOAD_PATH)
-    words = String.(split(read(file, String), '\0'; keepempty = false))
-    while !isempty(words)
-        name, uuid, folder = (popfirst!(words)[2:end] for _ in 1:3)
-        changes = Pair{String,Union{Nothing,String}}[]
-        empty!(LOAD_PATH)
-        while !isempty(words) && words[1][1] != 'N'
-            kind, text = words[1][1], popfirst!(words)[2:end]
-            if kind == 'P'
-                push!(LOAD_PATH, text)
-            elseif kind == 'U'
-                push!(changes, text => nothing)
-            else
-                key, value = split(text, '='; limit = 2)
-                push!(changes, String(key) => String(value))
-            end
-        end
+    for (name, uuid, folder, load_path, changes) in loads
+        append!(empty!(LOAD_PATH), load_path)
         cd(isdir(folder) ? folder : home)
         try
-            withenv(() -> load(Base.PkgId(tryparse(Base.UUID, uuid), name)), changes...)
+            withenv(() -> load(Base.PkgId(uuid === nothing ? nothing : Base.UUID(uuid), name)), changes...)
         finally
             cd(home)
             append!(empty!(LOAD_PATH), usual_path)

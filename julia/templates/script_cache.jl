@@ -4,7 +4,7 @@ module __NAME__
 module Packages
 Base.Experimental.@compiler_options compile = min infer = false optimize = 0
 include("loads.jl")
-replay_loads(Base.require, ENV["SNOOPCOLLAPSE_LOADS"])
+replay_loads(Base.require, eval(Meta.parse(read(ENV["SNOOPCOLLAPSE_LOADS"], String))))
 end
 
 include("precompile.jl")

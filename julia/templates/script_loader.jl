@@ -19,7 +19,7 @@ mutable struct Run
     folder::String
     errors::Any         # stderr, before the script could redirect it
     output::Any         # for what is printed while a cache precompiles
-    loads::Vector{Any}  # as `write_loads` takes them
+    loads::Vector{Any}  # as `package_loads` takes them
     loaded::Vector{Base.PkgId}
     problem::Any
     nanoseconds::UInt64
@@ -103,7 +103,7 @@ function build(cache::Cache)
     file, stream = mktemp(; cleanup = false)
     close(stream)
     try
-        write_loads(file, RUN.loads, copy(ENV))
+        write(file, repr(package_loads(RUN.loads, copy(ENV)); context = :module => Base))
         # The plain script's code is compiled for this CPU. Code for another may round differently.
         withenv("SNOOPCOLLAPSE_LOADS" => file, "JULIA_CPU_TARGET" => nothing) do
             Base.compilecache(cache.id, RUN.output, RUN.output)

@@ -26,23 +26,6 @@ struct Own end
 
     @test SnoopCollapse.exact("a\xff") == "61ff"
 
-    @testset "the first value in a shared cache stays" begin
-        cache = SnoopCollapse.SharedCache()
-        @test SnoopCollapse.cached(cache, :key) === missing
-        @test SnoopCollapse.cache!(cache, :key, nothing) === nothing
-        @test SnoopCollapse.cache!(cache, :key, 2) === SnoopCollapse.cached(cache, :key) === nothing
-    end
-
-    @testset "a second thread goes on after an error" begin
-        results = Channel{Any}(2)
-        prepare = number -> put!(results, (isqrt(number), current_task()))
-        SnoopCollapse.has_second_thread() && SnoopCollapse.with_second_thread(prepare, true) do items
-            put!(items, -1), put!(items, 9)
-            root, task = take!(results)
-            @test root == 3 && task !== current_task()
-        end
-    end
-
     @testset "modules" begin
         outer = Core.eval(Main, :(module Outer; module Inner; const Again = Base; end; end))
         inner = Base.invokelatest(getglobal, outer, :Inner)

@@ -293,7 +293,7 @@ class Flow(Struct, frozen=True):
     lost: int
 
 
-class Piece(Struct, frozen=True, gc=False):
+class CodeNode(Struct, frozen=True, gc=False):
     """One `CodeInstance` that cannot be used. A method instance can have several."""
 
     instance: int
@@ -341,7 +341,7 @@ class Graph(Struct, frozen=True):
     # Whether the graph has every path to every invalidation. If it has not, the savings that come from it are
     # upper bounds.
     whole: bool = False
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[CodeNode, ...] = ()
     calls: tuple[BrokenCall, ...] = ()
     cause_sets: tuple[tuple[int, ...], ...] = ()
     links: tuple[Link, ...] = ()

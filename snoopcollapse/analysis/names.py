@@ -63,9 +63,9 @@ def shorten(signature: str, width: int) -> str:
         return text
     if len(text) > 8000:  # only pasted text can be so long, and the loop below is quadratic
         return text[: max(width - 1, 0)] + "…"
-    pieces = _BRACE.split(text)
+    parts = _BRACE.split(text)
     for depth in (3, 2, 1, 0):
-        text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{[^{}]*…\})?)", "", _to_depth(pieces, depth))
+        text = re.sub(r" where (?:\{…\}|[^,(){}]+(?:\{[^{}]*…\})?)", "", _to_depth(parts, depth))
         if len(text) <= width:
             return text
     text = text.replace("{…}", "")
@@ -78,26 +78,26 @@ def shorten(signature: str, width: int) -> str:
 def shorten_types(sentence: str, width: int) -> str:
     """Fit a sentence to a width, by dropping the modules and the innermost parameters of the types in it."""
     text = unqualified(sentence.removesuffix(".")) + "."
-    pieces = _BRACE.split(text[:8000])
-    shorter = (_to_depth(pieces, depth) for depth in (2, 1, 0))
+    parts = _BRACE.split(text[:8000])
+    shorter = (_to_depth(parts, depth) for depth in (2, 1, 0))
     return next((found for found in (text, *shorter) if len(found) <= width), text[: width - 1] + "…")
 
 
-def _to_depth(pieces: list[str], deepest: int) -> str:
+def _to_depth(parts: list[str], deepest: int) -> str:
     """Join text that was split at its braces, with `{…}` for what lies deeper or follows a `where`."""
     kept: list[str] = []
     depth, hidden_from = 0, None
-    for at, piece in enumerate(pieces):
-        depth -= piece == "}"
+    for at, part in enumerate(parts):
+        depth -= part == "}"
         if hidden_from is None:
-            hide = piece == "{" and (depth >= deepest or kept[-1].endswith(" where "))
+            hide = part == "{" and (depth >= deepest or kept[-1].endswith(" where "))
             # The word Union alone says nothing, so a union keeps its first member.
-            first = pieces[at + 1].partition(",")[0] if hide and kept[-1].endswith("Union") else ""
-            kept.append(piece if not hide else f"{{{first}, …}}" if first else "{…}")
+            first = parts[at + 1].partition(",")[0] if hide and kept[-1].endswith("Union") else ""
+            kept.append(part if not hide else f"{{{first}, …}}" if first else "{…}")
             hidden_from = depth if hide else None
-        elif piece == "}" and depth == hidden_from:
+        elif part == "}" and depth == hidden_from:
             hidden_from = None
-        depth += piece == "{"
+        depth += part == "{"
     return "".join(kept)
 
 

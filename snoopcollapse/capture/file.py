@@ -203,9 +203,9 @@ def _check_references(capture: Capture, name: str) -> None:
 
 
 def _check_graph(graph: GraphRows, sizes: dict[str, int], name: str) -> None:
-    pieces = [row.piece for row in graph.calls]
-    pieces += [callee for row in graph.pieces for callee in row.callees + row.unchecked]
-    if max(pieces, default=-1) >= len(graph.pieces) or any(
+    nodes = [row.piece for row in graph.calls]
+    nodes += [callee for row in graph.pieces for callee in row.callees + row.unchecked]
+    if max(nodes, default=-1) >= len(graph.pieces) or any(
         row.value >= sizes[row.kind] for row in graph.calls
     ):
         raise damaged(name, "its graph refers to a row that its tables lack")

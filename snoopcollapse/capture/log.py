@@ -7,7 +7,7 @@ meaning, and one that adds a record costs only that record.
 from collections.abc import Iterable
 
 from snoopcollapse.capture.blamed import Blamed
-from snoopcollapse.capture.pieces import complete
+from snoopcollapse.capture.from_graph import complete
 from snoopcollapse.capture.schema import Capture, Log
 from snoopcollapse.capture.trace import NO_EDGE, CauseRef, EdgeRef, Hit, Trace
 from snoopcollapse.text import listing, plural

@@ -227,7 +227,7 @@ class VerdictRow(Struct, frozen=True, array_like=True, gc=False):
     narrowed: NarrowedMethod | None = None
 
 
-class PieceRow(Struct, frozen=True, array_like=True, gc=False):
+class CodeNodeRow(Struct, frozen=True, array_like=True, gc=False):
     """A `CodeInstance` that cannot be used."""
 
     instance: Index
@@ -255,7 +255,7 @@ class CallRow(Struct, frozen=True, array_like=True, gc=False):
 
 class GraphRows(Struct, frozen=True):
     whole: bool
-    pieces: list[PieceRow]
+    pieces: list[CodeNodeRow]
     calls: list[CallRow]
 
 

@@ -38,7 +38,7 @@ class Hit(NamedTuple):
 class Breakage(NamedTuple):
     """A call that a `CodeInstance` in the capture's graph makes. Any one of `causes` is enough to invalidate it."""
 
-    piece: int
+    node: int
     edge: EdgeRef
     causes: frozenset[CauseRef]
 

@@ -148,7 +148,7 @@ def _alone(
 
 
 def _outputs(head: Report, result: Diff, name: str, compared: bool) -> str:
-    total, deps, old = head.summary.lost, select.lost_to_others(head.data, name), result.data.old.lost
+    total, deps, old = head.summary.lost, select.invalidated_to_others(head.data, name), result.data.old.lost
     values = {
         # These two are padded as in the action that ours replaces, since workflows compare them as text.
         "total": f"{total:09d}",

@@ -1,46 +1,30 @@
-"""Read which packages a script loaded, and in what surroundings. julia/templates/loads.jl writes and replays that
-file.
-"""
+"""Check and adjust the list of packages that a script loaded, so that a later job can load them again."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from snoopcollapse.errors import JuliaError
+from snoopcollapse.recording.protocol.recording import PackageLoad
+from snoopcollapse.recording.protocol.settings import Exact
 
 
-@dataclass
-class PackageLoad:
-    """One package that a script loaded."""
+def moved(loads: Sequence[PackageLoad], old: Path, new: Path) -> list[PackageLoad]:
+    """Return the loads with the folder `new` in the place of `old` on each load path."""
 
-    name: str
-    uuid: str | None = None
-    load_path: list[str] = field(default_factory=list)
-    # What the script had set in `ENV` by then.
-    variables: dict[str, str] = field(default_factory=dict)
+    def place(entry: Exact) -> Exact:
+        return Exact(new / Path(entry).relative_to(old)) if Path(entry).is_relative_to(old) else entry
+
+    return [replace(load, load_path=[*map(place, load.load_path)]) for load in loads]
 
 
-def parse(text: str) -> list[PackageLoad]:
-    found: list[PackageLoad] = []
-    for word in text.split("\0")[:-1]:
-        kind, value = word[0], word[1:]
-        if kind == "N":
-            found.append(PackageLoad(value))
-        elif kind == "I" and value != "nothing":
-            found[-1].uuid = value
-        elif kind == "P":
-            found[-1].load_path.append(value)
-        elif kind == "S" and not value.startswith("SNOOPCOLLAPSE_"):
-            key, _, setting = value.partition("=")
-            found[-1].variables[key] = setting
-    return found
-
-
-def require_projects(text: str) -> None:
+def require_projects(loads: Sequence[PackageLoad]) -> None:
     """Refuse a script that loaded a package from a project which has gone since.
 
     Julia's shared environments are an exception, as they need never have existed.
     """
-    for load in parse(text):
+    for load in loads:
         project = Path(load.load_path[0]) if load.load_path else Path()
         if project.suffix == ".toml" and not project.parent.exists() and "environments" not in project.parts:
             raise JuliaError(

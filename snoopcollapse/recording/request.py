@@ -12,7 +12,7 @@ from msgspec import structs
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import read_text
 from snoopcollapse.recording.options import DECLARED, Options
-from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCode
+from snoopcollapse.recording.protocol.settings import Exact, RecordingSettings, UserCode
 
 if TYPE_CHECKING:  # `report` does not need it, and it takes long to import
     from snoopcollapse.recording.julia.executable import Julia
@@ -98,7 +98,7 @@ class Request(Options):
             code_file=self.code_file,
             workload=self.workload,
             workload_file=self.workload_file,
-            arguments="".join(f"{word}\0" for word in self.arguments) or None,
+            arguments=[*map(Exact, self.arguments)] or None,
             working_folder=self.working_folder,
         )
 

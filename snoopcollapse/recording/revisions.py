@@ -13,8 +13,8 @@ from snoopcollapse.recording.engines import record
 from snoopcollapse.recording.julia.find import find_julia
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.projects.checkout import Git
-from snoopcollapse.recording.projects.environment import install
 from snoopcollapse.recording.projects.names import package_name
+from snoopcollapse.recording.projects.scratch import install
 from snoopcollapse.recording.protocol.jobs import Install
 from snoopcollapse.recording.request import Request
 

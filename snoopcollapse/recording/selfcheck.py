@@ -14,7 +14,6 @@ from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
-from snoopcollapse.recording import loads
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.runner import Progress, Runner, TimedOut
 from snoopcollapse.recording.protocol.asking import Environment, job_folder
@@ -174,7 +173,7 @@ class _Check:
             trace = Recorder(
                 request, folder, julia, self.quiet, case_environment(), self.is_prepared
             ).record()[1]
-            self.loaded = [load.name for load in loads.parse(folder.loads())]
+            self.loaded = [load.name for load in folder.loads()]
         self.is_prepared = True
         return trace
 
@@ -251,9 +250,9 @@ def _count(trace: Trace) -> str | None:
 def _calls(capture: Capture) -> set[str]:
     if (graph := capture.graph) is None:
         return set()
-    names = [_name(capture, piece.instance) for piece in graph.pieces]
+    names = [_name(capture, node.instance) for node in graph.pieces]
     inner = {
-        f"{names[at]} > {names[callee]}" for at, piece in enumerate(graph.pieces) for callee in piece.callees
+        f"{names[at]} > {names[callee]}" for at, node in enumerate(graph.pieces) for callee in node.callees
     }
     return inner | {
         f"{names[call.piece]} > {capture.methods[method].name}"

@@ -6,13 +6,18 @@ it gets a copy of that folder. The copy has the small files, since an `__init__`
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.protocol.asking import Environment
+from snoopcollapse.recording.protocol.recording import PackageLoad
+from snoopcollapse.recording.protocol.settings import Exact
 
 # julia/shared/request.jl starts a job in the folder that this variable names.
 VARIABLE = "SNOOPCOLLAPSE_WORKING_COPY"
@@ -37,8 +42,10 @@ def _copy(folder: Path, target: Path) -> None:
                         shutil.copy(entry.path, target / inside)
 
 
-def apart(environment: Environment, loads: str, runner: Runner) -> tuple[Environment, str]:
-    """Return the environment and the text of the `loads`, with a copy in place of each working folder.
+def apart(
+    environment: Environment, loads: Sequence[PackageLoad], runner: Runner
+) -> tuple[Environment, list[PackageLoad]]:
+    """Return the environment and the `loads`, with a copy in place of each working folder.
 
     The copies last for the job.
     """
@@ -50,9 +57,9 @@ def apart(environment: Environment, loads: str, runner: Runner) -> tuple[Environ
             _copy(Path(folder), copies[folder])
         return str(copies[folder])
 
-    words = (f"F{copy_of(word[1:])}" if word.startswith("F") else word for word in loads.split("\0"))
+    moved = [structs.replace(load, folder=Exact(copy_of(load.folder))) for load in loads]
     variables = environment.variables | {VARIABLE: copy_of(str(Path.cwd()))}
-    return replace(environment, variables=variables), "\0".join(words)
+    return replace(environment, variables=variables), moved
 
 
 def left(environment: Environment) -> Environment:

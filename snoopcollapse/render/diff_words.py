@@ -79,10 +79,10 @@ def overlap(diff: Diff) -> str:
 
 
 def counts(change: Change) -> str:
-    lost = f"{change.old_lost:,} → {change.new_lost:,} invalidated"
+    invalidated = f"{change.old_lost:,} → {change.new_lost:,} invalidated"
     if change.old_seconds is None or change.new_seconds is None:
-        return lost
-    return f"{lost} · {cost(change.old_seconds)} → {cost(change.new_seconds)}"
+        return invalidated
+    return f"{invalidated} · {cost(change.old_seconds)} → {cost(change.new_seconds)}"
 
 
 def whose(diff: Diff, change: Change) -> str:

@@ -133,7 +133,7 @@ def dependency(step: Step) -> str:
 
 
 def where(edit: Edit) -> str:
-    """Name the method that an edit is in, or the one that it defines. This follows the edit's place."""
+    """Name the method that an edit is in, or the one that it defines. It is printed after the edit's file and line."""
     return f"adds {edit.at.function}" if edit.side == "cause" else f"in {edit.at.function}"
 
 

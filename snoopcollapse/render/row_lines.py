@@ -77,10 +77,10 @@ def _source(line: CallLine, with_place: bool, is_whole: bool = False) -> Line:
     text, site = words.source(line.at), line.site
     reason = site.reason if site else None
     is_variable = reason and re.fullmatch(r"[^\W\d][\w!]*", reason.subject)
-    pieces = re.split(rf"(?<![\w!])({reason.subject})(?![\w!])", text) if reason and is_variable else [text]
+    texts = re.split(rf"(?<![\w!])({reason.subject})(?![\w!])", text) if reason and is_variable else [text]
     parts: list[Text] = [Span(f"{words.short_place(line.at.file, line.at.line)}  " * with_place, "file")]
-    parts += [Span(piece, "marked" if at % 2 else "code") for at, piece in enumerate(pieces)]
-    if reason and len(pieces) > 1:
+    parts += [Span(part, "marked" if at % 2 else "code") for at, part in enumerate(texts)]
+    if reason and len(texts) > 1:
         note = f"{reason.subject} is {shorten(plain(reason.type), 24)}"
     elif site and site.inferred is not None:
         note = f"{advice.which_argument(site)} is {shorten(plain(site.inferred), 24)}"

@@ -49,7 +49,7 @@ class Project:
         )
 
     def ask(self, job: Job[Reply], step: str) -> Reply:
-        """Run a job, and give it the request's packages and code too."""
+        """Run a job, and give it the request's packages and code if it reads those."""
         self.runner.errors.clear()
         try:
             with self.runner.hiding_output(self.request.workload is not None):
@@ -89,10 +89,6 @@ class Project:
         """
         reply = self.ask(TimeWorkload(runs, others=others), step)
         return Times.rounded(reply.load, *reply.runs)
-
-    def load_seconds(self, step: str) -> float:
-        """Time the load alone, in a fresh process."""
-        return self.time(step, 0).load_seconds or 0
 
     def warm_seconds(self) -> float:
         """Time the quickest of many runs of the workload in one process."""

@@ -11,11 +11,12 @@ from msgspec import structs
 from snoopcollapse.analysis.model import Report, Time
 from snoopcollapse.analysis.report.build import build
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording import loads, working_copy
+from snoopcollapse.recording import working_copy
+from snoopcollapse.recording.loads import require_projects
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.streams import KeptInput, ScriptStreams
 from snoopcollapse.recording.protocol.asking import Environment, job_folder
-from snoopcollapse.recording.protocol.recording import RecordingFolder, Stretch
+from snoopcollapse.recording.protocol.recording import PackageLoad, RecordingFolder, Stretch
 from snoopcollapse.recording.recorder import Recorder
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.trials.project import Project
@@ -40,8 +41,8 @@ class ScriptRun:
     time: Time
     exit_code: int
     streams: ScriptStreams
-    # The text from which those jobs load the same packages as the script did.
-    replay: str
+    # The packages that the script loaded, for those jobs to load again.
+    loads: list[PackageLoad]
     compiled: list[Stretch]
 
     @staticmethod
@@ -61,16 +62,12 @@ class ScriptRun:
                     raise user.runner.timed_out()
                 reason = next((gap.reason for gap in report.run.missing), "It could not be timed.")
                 raise Failed(reason, "Running the script", user.runner.error_message)
-            loads.require_projects(folder.loads())
-            environment, replay = working_copy.apart(user.environment, folder.loads(), user.runner)
+            require_projects(folder.loads())
+            environment, loads = working_copy.apart(user.environment, folder.loads(), user.runner)
             later, exit_code = replace(user, environment=environment), folder.exit_code()
             return ScriptRun(
-                later, user.request, report, report.time, exit_code, streams, replay, folder.compiled_code()
+                later, user.request, report, report.time, exit_code, streams, loads, folder.compiled_code()
             )
-
-    @property
-    def loads(self) -> list[loads.PackageLoad]:
-        return loads.parse(self.replay)
 
     @property
     def times(self) -> Times:
@@ -92,7 +89,9 @@ class ScriptRun:
         """Return the project in which the script found its packages, with the `ENV` that it had set for them."""
         variables: dict[str, str] = {}
         for load in self.loads:
-            for key, value in load.variables.items():
+            for key, value in map(structs.astuple, load.variables):
+                if value is None or key.startswith("SNOOPCOLLAPSE_"):
+                    continue
                 if variables.setdefault(key, value) != value:
                     raise InputError(
                         f"The script changes ENV[{key!r}] between two packages, and they would have to load together.",

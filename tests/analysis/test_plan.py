@@ -14,10 +14,10 @@ from support import CAPTURES, PAIR, cli
 import snoopcollapse
 from snoopcollapse.capture.schema import (
     CallRow,
+    CodeNodeRow,
     Definition,
     GraphRows,
     LineRow,
-    PieceRow,
     SearchRow,
     SiteRow,
     StandingRow,
@@ -31,7 +31,7 @@ WHOLE_PAIR = CAPTURES / "pair-whole-julia-1.12.capture"
 def graph_report(
     owners, links, calls, causes, abstract=(), seconds=None, mine="Mine", verdicts=(), interpreter=False
 ):
-    """Piece n is a function of owners[n]. A link is (caller, callee, lines), a call (piece, causes, lines), a cause (package, use)."""
+    """CodeNode n is a function of owners[n]. A link is (caller, callee, lines), a call (piece, causes, lines), a cause (package, use)."""
     b = Builder(julia="1.12.5", source="images", sites="complete", mine=(mine,))
     b.package(mine)
     instances = [b.instance(f"f{n}", owner, line=1000 * n + 1) for n, owner in enumerate(owners)]
@@ -59,7 +59,7 @@ def graph_report(
         b.capture.searches.append(SearchRow(kind, value, piece, sites))
 
     pieces = [
-        PieceRow(
+        CodeNodeRow(
             instance.row,
             "rejected",
             True,

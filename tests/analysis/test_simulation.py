@@ -10,7 +10,7 @@ from support import CAPTURES
 import snoopcollapse
 from snoopcollapse.analysis.graph.savings import what_if
 from snoopcollapse.analysis.graph.simulation import Cut, Simulation
-from snoopcollapse.analysis.model import BrokenCall, Graph, Instance, Piece
+from snoopcollapse.analysis.model import BrokenCall, CodeNode, Graph, Instance
 
 
 def replay(report, deleted, fixed):
@@ -41,7 +41,7 @@ def made_up(pieces, calls, worlds):
         graph=Graph(
             True,
             tuple(
-                Piece(n, True, "rejected", None, tuple(callers), False, world, tuple(unchecked))
+                CodeNode(n, True, "rejected", None, tuple(callers), False, world, tuple(unchecked))
                 for n, (world, callers, unchecked) in enumerate(pieces)
             ),
             tuple(BrokenCall(piece, "g()", n) for n, (piece, _) in enumerate(calls)),
@@ -78,7 +78,7 @@ def test_each_edit_in_turn_leaves_what_a_replay_does(load):
 
 
 def test_a_later_cause_reaches_a_caller_in_a_cycle():
-    """Piece 1 calls piece 0 unchecked. Cause 0 rejects both at load, and cause 1 comes afterwards."""
+    """CodeNode 1 calls piece 0 unchecked. Cause 0 rejects both at load, and cause 1 comes afterwards."""
     report = made_up([(2, [], [1]), (2, [], [])], [(0, [0, 1]), (1, [0])], [1, 3])
     assert [what_if(report, causes, ()).lost for causes in ({0}, {1}, {0, 1})] == [0, 0, 2]
     assert what_if(report, (), {1}).lost == 1

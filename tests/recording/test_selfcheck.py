@@ -28,7 +28,7 @@ WRAPPED_NAMES = """syntax_json(node::Syntax) = json_array([
 BREAKS = {
     "log": NO_LOAD_LOG,
     "images": CRASHING_IMAGES,
-    "graph": in_recorder("follow!(::EdgeReader, ::Piece, @nospecialize(target)) = nothing"),
+    "graph": in_recorder("follow!(::EdgeReader, ::CodeNode, @nospecialize(target)) = nothing"),
     "sites": in_recorder("location(code::Inferred, ::Int) = (code.method.file, 1)"),
     "judge": in_recorder(
         'judge_deletion!(::Judge, ::Vector{Method}, ::Vector{Method}) = Verdict("same", "")'
@@ -111,7 +111,7 @@ def test_fix_checks_that_it_edits_under_a_macro(newest, project, tmp_path):
 
 def test_a_stopwatch_that_misses_a_using_times_nothing(newest, project, tmp_path):
     julia = disguised(
-        newest, "1.99.0", tmp_path, in_recorder('write_loads(file::String, _, _) = write(file, "")')
+        newest, "1.99.0", tmp_path, in_recorder("package_loads(_::Vector{Any}, _) = PackageLoad[]")
     )
     done, _ = analyze(julia, project, "--workload", "1")
     assert done.returncode == 2 and "The workload's `using` was not seen" in " ".join(done.stderr.split())

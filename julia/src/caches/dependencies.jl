@@ -3,7 +3,7 @@
 const Table = Dict{String,Any}
 
 "Return a package's name with its UUID, which is how every reply names it."
-key(id::Base.PkgId) = id.name * " " * string(id.uuid)
+key(id::Base.PkgId) = Any[id.name, id.uuid === nothing ? nothing : string(id.uuid)]
 
 "Return whether a package is there before anything is loaded."
 is_built_in(id::Base.PkgId) = Base.root_module_exists(id) || Base.in_sysimage(id)

@@ -8,13 +8,13 @@ longer in a large process, and garbage matters less there.
 garbage_allowed() = Int64(Sys.maxrss() ÷ 13)
 
 "The bytes that were live after our last collection."
-const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
+const LIVE_BYTES = Ref(typemax(Int64))
 
-"Collect the young objects, if enough of them have been made. Either thread may call it."
+"Collect the young objects, if enough of them have been made."
 function collect_garbage()
     live = Base.gc_live_bytes()
-    before = Threads.atomic_min!(LIVE_BYTES, live)
-    live - before > garbage_allowed() && Threads.atomic_cas!(LIVE_BYTES, before, typemax(Int64)) == before &&
-        GC.gc(false)
-    return nothing
+    LIVE_BYTES[] = min(LIVE_BYTES[], live)
+    live - LIVE_BYTES[] > garbage_allowed() || return nothing
+    LIVE_BYTES[] = typemax(Int64)
+    return GC.gc(false)
 end

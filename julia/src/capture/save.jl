@@ -3,7 +3,7 @@
 const DEFAULT_SITE_SECONDS = 30.0
 
 "With more invalidated `CodeInstance`s than this, the search for call sites will collect garbage many times."
-const MANY_PIECES = 3000
+const MANY_NODES = 3000
 
 """
     save(path, recording; sites = $DEFAULT_SITE_SECONDS, workload = nothing) -> path
@@ -66,7 +66,7 @@ function write_capture(
     began = time()
     is_disposable(request) && (request.code !== nothing || request.script !== nothing) && flush_open_files()
     # Without ballast a collection marks all that the packages brought, and outlasts these two stages.
-    graph, was_collecting = Ref(Graph(Piece[], false)), GC.enable(false)
+    graph, was_collecting = Ref(Graph(CodeNode[], false)), GC.enable(false)
     has_ballast() && GC.enable(was_collecting)
     runs_no_more_code = is_disposable(request) && request.workload === nothing && watch === nothing
     draft = try
@@ -102,12 +102,12 @@ end
 
 function add_graph!(draft::Draft)
     needs("graph")
-    graph = whole_graph(draft.tables, draft.logs, draft.index::MethodIndex, is_disposable(draft.request))::Graph
+    graph = whole_graph(draft.tables, draft.logs, draft.index::MethodIndex)::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(
         draft,
         broken_calls(graph),
-        Method[method for piece in graph.pieces for call in piece.broken for method in call.deleted]
+        Method[method for node in graph.nodes for call in node.broken for method in call.deleted]
     )
     draft.fields["graph"] = text
     draft.fields["definitions"] = definitions_json!(draft, graph)
@@ -171,7 +171,7 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
         @guarded draft.tables.gaps "sites" nothing draft.fields["call_lines"] = call_lines_json!(draft, graph)::String
         @guarded draft.tables.gaps "dependencies" nothing draft.fields["dependencies"] =
             dependencies_json(draft, graph)::String
-        is_long = is_disposable(draft.request) && length(graph.pieces) > MANY_PIECES
+        is_long = is_disposable(draft.request) && length(graph.nodes) > MANY_NODES
         untouched = is_long ? ballast() : UInt8[]
         is_disposable(draft.request) && GC.enable(true)
         in_time = GC.@preserve untouched find_sites!(draft, graph)::Bool

@@ -45,14 +45,14 @@ function Tables(recording::Recording, logs::Logs, gaps::Gaps)
 end
 
 "Return the code of `instance` that was invalidated during the recording, or `nothing`."
-function lost_code(tables::Tables, instance::MethodInstance)
+function invalidated_code(tables::Tables, instance::MethodInstance)
     dropped = dropped_code(instance, tables.recording)
     dropped === nothing || return dropped
     return haskey(tables.rejected, instance) ? tables.rejected[instance] :
            rejected_code(instance, tables.recording)
 end
 
-had_code(tables::Tables, instance::MethodInstance) = lost_code(tables, instance) !== nothing
+had_code(tables::Tables, instance::MethodInstance) = invalidated_code(tables, instance) !== nothing
 
 "Count `code` as invalidated, though no log names it. If its instance has a row already, that is written again."
 function adopt!(tables::Tables, instance::MethodInstance, code::CodeInstance)
@@ -126,7 +126,7 @@ instance_row!(tables::Tables, instance::MethodInstance) =
 
 function instance_json!(tables::Tables, instance::MethodInstance)
     method = instance.def
-    code = lost_code(tables, instance)
+    code = invalidated_code(tables, instance)
     image = image_owner(tables.packages, code === nothing ? instance : code)
     # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
     ours = image == package_of(tables.packages, SnoopCollapse)

@@ -11,7 +11,7 @@ Return the last world whose methods are accounted for, because the dependent's c
 them.
 """
 function last_seen_world(tables::Tables, dependent::MethodInstance)
-    code = lost_code(tables, dependent)
+    code = invalidated_code(tables, dependent)
     return code === nothing ? tables.recording.last_world : max(code.min_world, code.max_world)
 end
 

@@ -1,5 +1,5 @@
 # The whole graph has every invalidated `CodeInstance`, the calls between them, and each invalidated call with all
-# its causes. The capture calls those `CodeInstance`s `pieces`. Where they come from depends on Julia: see
+# its causes. The capture calls those nodes `pieces`. Where they come from depends on Julia: see
 # internals/graph.jl.
 
 "An invalidated call. Any one of the methods that were `added` or `deleted` is enough to invalidate it."
@@ -16,29 +16,29 @@ A `CodeInstance` that cannot be used.
 Its `fate` is "dropped" if it was invalidated while loaded, "rejected" if that happened as it loaded, "unseen" if
 Julia never got to look at it, or "earlier" if it was invalidated before the recording.
 """
-mutable struct Piece
+mutable struct CodeNode
     const instance::MethodInstance
     const code::Union{Nothing,CodeInstance}
     const fate::String
     const since::UInt  # the last world in which it was valid, or the one in which it was loaded
     const broken::Vector{Breakage}
-    const callees::Vector{Piece}
-    const callers::Vector{Piece}
+    const callees::Vector{CodeNode}
+    const callers::Vector{CodeNode}
     # These callees were rejected, but Julia does not look at them when it verifies this code.
-    const unchecked::Vector{Piece}
-    number::Int        # its place in the graph, from 1; 0 if it is not lost
+    const unchecked::Vector{CodeNode}
+    number::Int        # its place in the graph, from 1; 0 if it was not invalidated
 end
-Piece(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, since::UInt) =
-    Piece(instance, code, fate, since, Breakage[], Piece[], Piece[], Piece[], 0)
+CodeNode(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, since::UInt) =
+    CodeNode(instance, code, fate, since, Breakage[], CodeNode[], CodeNode[], CodeNode[], 0)
 
 struct Graph
-    pieces::Vector{Piece}
+    nodes::Vector{CodeNode}
     whole::Bool
 end
 
-came_loaded(piece::Piece) = piece.fate == "rejected" || piece.fate == "unseen"
+came_loaded(node::CodeNode) = node.fate == "rejected" || node.fate == "unseen"
 
-function link!(callee::Piece, caller::Piece)
+function link!(callee::CodeNode, caller::CodeNode)
     (callee === caller || any(other -> other === callee, caller.callees)) && return nothing
     push!(caller.callees, callee)
     push!(callee.callers, caller)
@@ -46,13 +46,13 @@ function link!(callee::Piece, caller::Piece)
 end
 
 "Note an invalidated call, unless it has no cause. Its causes join those that the same edge has already."
-function break!(piece::Piece, new::Breakage)
+function break!(node::CodeNode, new::Breakage)
     new.named === nothing && isempty(new.added) && isempty(new.deleted) && !is_binding(new.edge) &&
         return nothing
-    at = findfirst(old -> old.edge === new.edge, piece.broken)
-    at === nothing && return (push!(piece.broken, new); nothing)
-    old = piece.broken[at]
-    piece.broken[at] = Breakage(new.edge, joined(old.added, new.added), joined(old.deleted, new.deleted),
+    at = findfirst(old -> old.edge === new.edge, node.broken)
+    at === nothing && return (push!(node.broken, new); nothing)
+    old = node.broken[at]
+    node.broken[at] = Breakage(new.edge, joined(old.added, new.added), joined(old.deleted, new.deleted),
         old.named === nothing ? new.named : old.named)
     return nothing
 end
@@ -74,26 +74,26 @@ Make the graph of the candidates that are invalidated: those with an invalidated
 
 Code that Julia threw away for no reason that shows is kept too, and the report lists it as unattributed.
 """
-function Graph(candidates::Vector{Piece}, whole::Bool, thrown_away::F) where {F}
-    pieces = Piece[]
-    function keep!(root::Piece)
+function Graph(candidates::Vector{CodeNode}, whole::Bool, thrown_away::F) where {F}
+    nodes = CodeNode[]
+    function keep!(root::CodeNode)
         root.number == 0 || return
-        push!(pieces, root)
-        at = root.number = length(pieces)
-        while at <= length(pieces)
-            for caller in pieces[at].callers
-                caller.number == 0 && (push!(pieces, caller); caller.number = length(pieces))
+        push!(nodes, root)
+        at = root.number = length(nodes)
+        while at <= length(nodes)
+            for caller in nodes[at].callers
+                caller.number == 0 && (push!(nodes, caller); caller.number = length(nodes))
             end
             at += 1
         end
     end
-    foreach(piece -> isempty(piece.broken) || keep!(piece), candidates)
-    foreach(piece -> thrown_away(piece)::Bool && keep!(piece), candidates)
-    for piece in pieces
-        filter!(callee -> callee.number > 0, piece.callees)
-        filter!(callee -> callee.number > 0, piece.unchecked)
+    foreach(node -> isempty(node.broken) || keep!(node), candidates)
+    foreach(node -> thrown_away(node)::Bool && keep!(node), candidates)
+    for node in nodes
+        filter!(callee -> callee.number > 0, node.callees)
+        filter!(callee -> callee.number > 0, node.unchecked)
     end
-    return Graph(pieces, whole)
+    return Graph(nodes, whole)
 end
 
 logged_breakage(call::BrokenCall) =
@@ -105,41 +105,41 @@ function broken_calls(graph::Graph)
     return BrokenCall[
         BrokenCall(
             call.edge,
-            piece.instance,
+            node.instance,
             call.named === nothing ? call.added : call.named::Vector{Method},
             false,
             call.named !== nothing
         )
-        for piece in graph.pieces for call in piece.broken if !is_binding(call.edge)
+        for node in graph.nodes for call in node.broken if !is_binding(call.edge)
     ]
 end
 
 function graph_json!(tables::Tables, graph::Graph)
-    recording, pieces, calls = tables.recording, String[], String[]
+    recording, nodes, calls = tables.recording, String[], String[]
     ours = package_of(tables.packages, SnoopCollapse)
-    for piece in graph.pieces
-        code = piece.code
+    for node in graph.nodes
+        code = node.code
         holds_code =
-            code !== nothing && has_code(code) && piece.fate != "earlier" &&
+            code !== nothing && has_code(code) && node.fate != "earlier" &&
             image_owner(tables.packages, code) !== ours &&
-            (piece.fate != "dropped" || had_code(tables, piece.instance))
-        holds_code && is_quick(recording) && adopt!(tables, piece.instance, code::CodeInstance)
+            (node.fate != "dropped" || had_code(tables, node.instance))
+        holds_code && is_quick(recording) && adopt!(tables, node.instance, code::CodeInstance)
         microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0
         push!(
-            pieces,
-            json_array([json(instance_row!(tables, piece.instance)), json(piece.fate), json(holds_code),
+            nodes,
+            json_array([json(instance_row!(tables, node.instance)), json(node.fate), json(holds_code),
                 json(microseconds),
-                json(moment(recording, piece.since)),
-                json(Int[callee.number - 1 for callee in piece.callees]),
-                json(code === nothing || !has_code(code) || !is_dispatched_to(piece.instance)),
-                json(Int[callee.number - 1 for callee in piece.unchecked])])
+                json(moment(recording, node.since)),
+                json(Int[callee.number - 1 for callee in node.callees]),
+                json(code === nothing || !has_code(code) || !is_dispatched_to(node.instance)),
+                json(Int[callee.number - 1 for callee in node.unchecked])])
         )
-        for call in piece.broken
+        for call in node.broken
             kind, value = reference!(tables, call.edge)
             push!(
                 calls,
                 json_array([
-                    json(piece.number - 1), json(string(kind)), json(value),
+                    json(node.number - 1), json(string(kind)), json(value),
                     json(list_row!(tables, call.added)),
                     json(list_row!(tables, call.deleted)),
                     json(call.named === nothing ? nothing : list_row!(tables, call.named::Vector{Method}))])
@@ -148,7 +148,7 @@ function graph_json!(tables::Tables, graph::Graph)
     end
     return json_object([
         "whole" => json(graph.whole),
-        "pieces" => json_array(pieces),
+        "pieces" => json_array(nodes),
         "calls" => json_array(calls)
     ])
 end
@@ -160,8 +160,8 @@ Each invalidated call shares the `weight` of its instance among the lines that d
 """
 function cause_weights(graph::Graph, weight::F) where {F}
     weights, lists = IdDict{Method,Float64}(), IdDict{Vector{Method},Int}()
-    for piece in graph.pieces, call in piece.broken
-        lists[call.added] = get(lists, call.added, 0) + weight(piece.instance)::Int
+    for node in graph.nodes, call in node.broken
+        lists[call.added] = get(lists, call.added, 0) + weight(node.instance)::Int
     end
     for (list, total) in lists
         lines = length(Set{Tuple{Symbol,Int32}}((method.file, method.line) for method in list))

@@ -8,10 +8,10 @@ Return the package whose image has valid code for `instance` that does all that 
 `nothing`.
 """
 function healer(tables::Tables, instance::MethodInstance)
-    lost = lost_code(tables, instance)
-    lost === nothing && return nothing
+    invalid = invalidated_code(tables, instance)
+    invalid === nothing && return nothing
     for code in cached_code(instance)
-        code.max_world == typemax(UInt) && has_code(code) && (is_native(code) || !is_native(lost)) || continue
+        code.max_world == typemax(UInt) && has_code(code) && (is_native(code) || !is_native(invalid)) || continue
         package = image_owner(tables.packages, code)
         package === nothing || package == package_of(tables.packages, SnoopCollapse) || return package
     end
@@ -33,8 +33,8 @@ invalidated, does not.
 """
 function is_compiled_again(tables::Tables, code::CodeInstance)
     instance = instance_of(code)
-    lost = haskey(tables.instances.index, instance) ? lost_code(tables, instance) : nothing
-    return lost !== nothing && (lost !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
+    invalid = haskey(tables.instances.index, instance) ? invalidated_code(tables, instance) : nothing
+    return invalid !== nothing && (invalid !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
 end
 
 """

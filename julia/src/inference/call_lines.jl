@@ -65,13 +65,13 @@ describes the rows, as `CallLines`.
 function call_lines_json!(draft::Draft, graph::Graph)
     tables, rows, done = draft.tables, String[], Set{Tuple{Int,Int}}()
     read = IdDict{Method,LoweredCode}()
-    for piece in graph.pieces, caller in piece.callers
-        callee, method = piece.instance.def, caller.instance.def
+    for node in graph.nodes, caller in node.callers
+        callee, method = node.instance.def, caller.instance.def
         (callee isa Method && method isa Method && isdefined(method, :source) && method.source !== nothing) || continue
         pair = (method_row!(tables, method), method_row!(tables, callee))
         pair in done && continue
         push!(done, pair)
-        name = called_as(piece.instance)
+        name = called_as(node.instance)
         name isa Symbol || continue
         lines = lines_naming(get!(() -> LoweredCode(caller.instance, method), read, method), name)
         isempty(lines) || push!(rows, json_array([

@@ -22,10 +22,10 @@ end
 function Callers(logs::Logs, graph::Graph)
     callers = Callers(IdDict{MethodInstance,Int}(), MethodInstance[], Vector{Int}[], Int[], Int[])
     add!(callee, caller) = push!(callers.lists[number!(callers, callee)], number!(callers, caller))
-    for piece in graph.pieces, caller in piece.callers
-        add!(piece.instance, caller.instance)
+    for node in graph.nodes, caller in node.callers
+        add!(node.instance, caller.instance)
     end
-    isempty(graph.pieces) && for (callee, list) in logs.callers, caller in list::Vector{MethodInstance}
+    isempty(graph.nodes) && for (callee, list) in logs.callers, caller in list::Vector{MethodInstance}
         add!(callee::MethodInstance, caller)
     end
     return callers

@@ -30,9 +30,9 @@ function first_questions(draft::Draft, graph::Graph, studied::Vector{Bool})
         (shown || studied[home(packages, call.dependent)]) &&
             push!(shown ? questions : others, Question(call, shown))
     end
-    for piece in graph.pieces, callee in (studied[home(packages, piece.instance)] ? piece.callees : Piece[])
-        home(packages, callee.instance) == home(packages, piece.instance) ||
-            push!(others, link_question(callee.instance, piece.instance))
+    for node in graph.nodes, callee in (studied[home(packages, node.instance)] ? node.callees : CodeNode[])
+        home(packages, callee.instance) == home(packages, node.instance) ||
+            push!(others, link_question(callee.instance, node.instance))
     end
     return append!(questions, others)
 end
@@ -67,26 +67,6 @@ least_traced(callers::Callers, questions::Vector{Question}) =
 is_traced(callers::Callers, question::Question, least::Int) =
     question.traced && weight!(callers, question.call.dependent) >= least
 
-"The second thread's work, and how many specializations of each call it has been given."
-struct Ahead
-    instances::Channel{Any}
-    given::Dict{Tuple{UInt,UInt},Int}
-end
-
-"""
-Give the second thread the instances that will have to be inferred, whatever the answers to the earlier questions
-are.
-"""
-function infer_ahead!(ahead::Ahead, finder::SiteFinder, questions::Vector{Question}, least::Int)
-    for question in questions
-        call, key = question.call, method_key(question.call)
-        costs_code(finder, call) || continue
-        ahead.given[key] = get(ahead.given, key, 0) + 1
-        ahead.given[key] <= (is_traced(finder.callers, question, least) ? TRACES_PER_CALL : 1) &&
-            put!(ahead.instances, call.dependent)
-    end
-end
-
 """
 Return a question for each caller in the same package, since an abstract argument is better stopped where the
 package first passes it.
@@ -109,13 +89,11 @@ function answer!(
     rows::Vector{String},
     draft::Draft,
     finder::SiteFinder,
-    ahead::Ahead,
     questions::Vector{Question},
     studied::Vector{Bool},
     deadline::Float64
 )
     least = least_traced(finder.callers, questions)
-    infer_ahead!(ahead, finder, questions, least)
     tables, done, written = draft.tables, Set{Tuple{UInt,UInt}}(), time()
     for question in questions  # which grow on the way
         call = question.call
@@ -133,9 +111,7 @@ function answer!(
         found === nothing && continue
         push!(rows, search_row!(tables, call, found))
         if found.from_argument && studied[home(tables.packages, call.dependent)]
-            further = questions_for_callers(finder, call.dependent)
-            infer_ahead!(ahead, finder, further, least)
-            append!(questions, further)
+            append!(questions, questions_for_callers(finder, call.dependent))
         end
     end
     return true
@@ -163,17 +139,12 @@ function find_sites!(draft::Draft, graph::Graph)
     needs("sites")
     finder, studied = SiteFinder(draft, graph, callers), Bool[p.name in draft.studied for p in packages.list]
     questions, rows = ordered_questions(draft, graph, callers, studied), String[]
-    inferences, interpreters = finder.inferences, with_same_answers(finder.inferences.interpreters)
-    prepare = instance -> inferred!(inferences, interpreters, instance::MethodInstance)
     try
-        return with_second_thread(prepare, is_disposable(draft.request)) do instances
-            ahead = Ahead(instances, Dict{Tuple{UInt,UInt},Int}())
-            is_complete = answer!(rows, draft, finder, ahead, questions, studied, deadline)
-            is_complete && finder.parsed !== nothing && @guarded draft.tables.gaps "sites" nothing begin
-                draft.fields["abandoned_calls"] = abandoned_calls_json!(finder, graph, deadline)
-            end
-            return is_complete
+        is_complete = answer!(rows, draft, finder, questions, studied, deadline)
+        is_complete && finder.parsed !== nothing && @guarded draft.tables.gaps "sites" nothing begin
+            draft.fields["abandoned_calls"] = abandoned_calls_json!(finder, graph, deadline)
         end
+        return is_complete
     finally
         draft.fields["searches"] = json_array(rows)
         @guarded draft.tables.gaps "ranges" nothing draft.fields["excerpts"] = excerpts_json(draft.parsed::Parsed)

@@ -37,11 +37,7 @@ SiteFinder(draft::Draft, graph::Graph, callers::Callers) =
         IdDict{Any,Any}(), IdDict{Method,Vector{Symbol}}(), IdDict{Any,Any}())
 
 inferred!(finder::SiteFinder, instance::MethodInstance) =
-    @guarded finder.tables.gaps "sites" nothing inferred!(
-        finder.inferences,
-        finder.inferences.interpreters,
-        instance
-    )
+    @guarded finder.tables.gaps "sites" nothing inferred!(finder.inferences, instance)
 
 function is_studied(finder::SiteFinder, mod::Module)
     packages = finder.tables.packages

@@ -9,9 +9,9 @@ const LEAST_BELOW = 5
 const MOST_CALLERS_INFERRED = 600
 
 "Count a `CodeInstance` and its callees at any depth. Counting stops at `enough`."
-function count_below(piece::Piece, enough::Int = 100)
-    reached, seen = Piece[piece], BitSet(piece.number)
-    for each in reached, callee in (length(reached) < enough ? each.callees : Piece[])
+function count_below(node::CodeNode, enough::Int = 100)
+    reached, seen = CodeNode[node], BitSet(node.number)
+    for each in reached, callee in (length(reached) < enough ? each.callees : CodeNode[])
         callee.number in seen || (push!(seen, callee.number); push!(reached, callee))
     end
     return length(reached)
@@ -21,23 +21,23 @@ end
 Return the invalidated code for abstract arguments that the studied packages have precompiled, each with its
 package.
 """
-function abstract_pieces(finder::SiteFinder, graph::Graph)
-    packages, found = finder.tables.packages, Pair{Piece,Int}[]
-    for piece in graph.pieces
-        (piece.code !== nothing && piece.instance.def isa Method && !Base.isdispatchtuple(piece.instance.specTypes)) || continue
-        image = image_owner(packages, piece.code)
-        image !== nothing && packages.list[image].name in (finder.parsed::Parsed).studied && push!(found, piece => image)
+function abstract_nodes(finder::SiteFinder, graph::Graph)
+    packages, found = finder.tables.packages, Pair{CodeNode,Int}[]
+    for node in graph.nodes
+        (node.code !== nothing && node.instance.def isa Method && !Base.isdispatchtuple(node.instance.specTypes)) || continue
+        image = image_owner(packages, node.code)
+        image !== nothing && packages.list[image].name in (finder.parsed::Parsed).studied && push!(found, node => image)
     end
     return found
 end
 
 """
-Return the instances among `pieces` that are in the same `image` as `callee`, and whose methods name its function.
+Return the instances among `nodes` that are in the same `image` as `callee`, and whose methods name its function.
 """
-function possible_callers!(read::IdDict{Method,LoweredCode}, pieces::Vector{Pair{Piece,Int}}, callee::MethodInstance, image::Int)
+function possible_callers!(read::IdDict{Method,LoweredCode}, nodes::Vector{Pair{CodeNode,Int}}, callee::MethodInstance, image::Int)
     found, name = IdDict{MethodInstance,Nothing}(), called_as(callee)
-    for (piece, other) in pieces
-        instance, method = piece.instance, piece.instance.def::Method
+    for (node, other) in nodes
+        instance, method = node.instance, node.instance.def::Method
         (other == image && instance !== callee && isdefined(method, :source) && method.source !== nothing) || continue
         haskey(get!(() -> LoweredCode(instance, method), read, method).statements, name) && (found[instance] = nothing)
     end
@@ -63,14 +63,14 @@ Uncalled code gets all of its callers or none. With only some, it would seem to 
 brings it.
 """
 function abandoned_calls_json!(finder::SiteFinder, graph::Graph, deadline::Float64)
-    pieces, callers, rows = abstract_pieces(finder, graph), finder.callers, String[]
-    uncalled = filter(pair -> isempty(callers.lists[number!(callers, pair.first.instance)]), pieces)
-    sizes = Int[count_below(piece) for (piece, _) in uncalled]
+    nodes, callers, rows = abstract_nodes(finder, graph), finder.callers, String[]
+    uncalled = filter(pair -> isempty(callers.lists[number!(callers, pair.first.instance)]), nodes)
+    sizes = Int[count_below(node) for (node, _) in uncalled]
     read, inferred = IdDict{Method,LoweredCode}(), IdDict{MethodInstance,Nothing}()
     for i in sortperm(Int[-size for size in sizes])
         (sizes[i] >= LEAST_BELOW && time() < deadline) || break
         callee = uncalled[i].first.instance
-        possible = possible_callers!(read, pieces, callee, uncalled[i].second)
+        possible = possible_callers!(read, nodes, callee, uncalled[i].second)
         length(inferred) + count(caller -> !haskey(inferred, caller), possible) <= MOST_CALLERS_INFERRED || continue
         fits = Int[]
         for caller in possible

@@ -4,7 +4,7 @@
 # precompiled code it has the first failure alone, but the tables that Julia verified are still in the package's
 # image.
 
-function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, ::Bool)
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     images = Pair{Image,UInt}[]
     found_all = can("images")
     for instance in logs.rejected, code in cached_code(instance::MethodInstance)
@@ -13,18 +13,18 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, ::Bool)
         image === nothing ? (found_all = false) :
         any(known -> known.first === image, images) || push!(images, image => code.min_world)
     end
-    loaded, valid_callees = Piece[], Pair{MethodInstance,Piece}[]
+    loaded, valid_callees = CodeNode[], Pair{MethodInstance,CodeNode}[]
     for (image, world) in (found_all ? images : Pair{Image,UInt}[])
-        found_all &= add_image_pieces!(loaded, valid_callees, logs, index, image, world)
+        found_all &= add_image_nodes!(loaded, valid_callees, logs, index, image, world)
     end
     whole = found_all || isempty(logs.rejected)
-    pieces = logged_pieces(tables, logs, index, !whole)
-    dropped = IdDict{MethodInstance,Piece}(piece.instance => piece for piece in pieces)
-    for (instance, caller) in (whole ? valid_callees : Pair{MethodInstance,Piece}[])
+    nodes = logged_nodes(tables, logs, index, !whole)
+    dropped = IdDict{MethodInstance,CodeNode}(node.instance => node for node in nodes)
+    for (instance, caller) in (whole ? valid_callees : Pair{MethodInstance,CodeNode}[])
         haskey(dropped, instance) && dropped[instance].since >= caller.since &&
             link!(dropped[instance], caller)
     end
-    return Graph(whole ? append!(pieces, loaded) : pieces, whole, piece -> piece.code !== nothing)
+    return Graph(whole ? append!(nodes, loaded) : nodes, whole, node -> node.code !== nothing)
 end
 
 """
@@ -33,7 +33,7 @@ Return whether any of the `added` methods could really take the call behind an e
 A call with concrete arguments also has an edge to the widened instance of a `@nospecialize` method. No new method
 invalidates that edge, and the log does not tell it from an ordinary one. So this looks at what the caller passes.
 """
-function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Method})
+function may_dispatch_to(caller::CodeNode, @nospecialize(edge), added::Vector{Method})
     (edge isa MethodInstance && edge.def isa Method && edge.def.nospecialize != 0 && !came_loaded(caller)) ||
         return true
     code =
@@ -53,13 +53,13 @@ function may_dispatch_to(caller::Piece, @nospecialize(edge), added::Vector{Metho
     return !is_called
 end
 
-function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_rejected::Bool)
-    recording, by_instance, pieces = tables.recording, IdDict{MethodInstance,Piece}(), Piece[]
+function logged_nodes(tables::Tables, logs::Logs, index::MethodIndex, with_rejected::Bool)
+    recording, by_instance, nodes = tables.recording, IdDict{MethodInstance,CodeNode}(), CodeNode[]
     function add!(instance::MethodInstance, code::Union{Nothing,CodeInstance}, fate::String, world::UInt)
         haskey(by_instance, instance) && return
         by_instance[instance] =
-            Piece(instance, code, fate, code === nothing ? world : max(code.min_world, code.max_world))
-        push!(pieces, by_instance[instance])
+            CodeNode(instance, code, fate, code === nothing ? world : max(code.min_world, code.max_world))
+        push!(nodes, by_instance[instance])
     end
     for (i, instance) in enumerate(logs.dropped)
         add!(
@@ -70,26 +70,26 @@ function logged_pieces(tables::Tables, logs::Logs, index::MethodIndex, with_reje
         )
     end
     for instance in (with_rejected ? logs.rejected : Any[])
-        add!(instance::MethodInstance, lost_code(tables, instance), "rejected", recording.last_world)
+        add!(instance::MethodInstance, invalidated_code(tables, instance), "rejected", recording.last_world)
     end
     later = IdDict{Any,Any}()
-    function add_later!(piece::Piece, @nospecialize(edge))
-        key = Pair{Any,UInt}(edge, piece.since)
-        haskey(later, key) || (later[key] = later_breakage(index, edge, piece.since))
+    function add_later!(node::CodeNode, @nospecialize(edge))
+        key = Pair{Any,UInt}(edge, node.since)
+        haskey(later, key) || (later[key] = later_breakage(index, edge, node.since))
         breakage = later[key]::Breakage
-        (isempty(breakage.added) || may_dispatch_to(piece, edge, breakage.added)) && break!(piece, breakage)
+        (isempty(breakage.added) || may_dispatch_to(node, edge, breakage.added)) && break!(node, breakage)
     end
-    for callee in pieces, instance in callers_of(logs, callee.instance)
+    for callee in nodes, instance in callers_of(logs, callee.instance)
         caller = get(by_instance, instance, nothing)
         caller === nothing || (link!(callee, caller); add_later!(caller, callee.instance))
     end
     for call in logs.broken
-        piece = get(by_instance, call.dependent, nothing)
-        (piece === nothing || call.at_load && !came_loaded(piece)) && continue
-        add_later!(piece, call.edge)
-        break!(piece, logged_breakage(call))
+        node = get(by_instance, call.dependent, nothing)
+        (node === nothing || call.at_load && !came_loaded(node)) && continue
+        add_later!(node, call.edge)
+        break!(node, logged_breakage(call))
     end
-    return pieces
+    return nodes
 end
 
 """
@@ -138,14 +138,14 @@ end
 Add the code that was invalid when an image loaded, and its calls of valid code. Return whether the image's tables
 were found.
 """
-function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{MethodInstance,Piece}},
+function add_image_nodes!(nodes::Vector{CodeNode}, valid_callees::Vector{Pair{MethodInstance,CodeNode}},
     logs::Logs,
     index::MethodIndex, image::Image, world::UInt)
     found = verified_tables(image)
     found === nothing && return false
     (table, targets), rejected = found, IdDict{Any,Any}()
     foreach(instance -> rejected[instance] = nothing, logs.rejected)
-    own = Dict{Int,Piece}()
+    own = Dict{Int,CodeNode}()
     for i in 1:2:length(table)
         instance = table[i]::MethodInstance
         haskey(rejected, instance) || continue
@@ -153,22 +153,22 @@ function add_image_pieces!(pieces::Vector{Piece}, valid_callees::Vector{Pair{Met
             code -> code.max_world < code.min_world && address(code) in image.addresses,
             cached_code(instance)
         )
-        own[i ÷ 2] = Piece(instance, isempty(codes) ? nothing : codes[1], "rejected", world)
-        push!(pieces, own[i ÷ 2])
+        own[i ÷ 2] = CodeNode(instance, isempty(codes) ? nothing : codes[1], "rejected", world)
+        push!(nodes, own[i ÷ 2])
     end
     answers = Dict{Int32,Vector{Breakage}}()
     for i in 1:2:length(table)
-        piece = get(own, i ÷ 2, nothing)
-        piece === nothing && continue
+        node = get(own, i ÷ 2, nothing)
+        node === nothing && continue
         numbers = table[i + 1]::Vector{Int32}
         for number in numbers[2:(numbers[1] + 1)]
             for breakage in get!(() -> target_breakages(logs, index, targets, number, world), answers, number)
-                break!(piece, breakage)
+                break!(node, breakage)
             end
         end
         for number in numbers[(numbers[1] + 2):end]
-            haskey(own, Int(number)) ? link!(own[Int(number)], piece) :
-            push!(valid_callees, table[2 * number + 1]::MethodInstance => piece)
+            haskey(own, Int(number)) ? link!(own[Int(number)], node) :
+            push!(valid_callees, table[2 * number + 1]::MethodInstance => node)
         end
     end
     return true

@@ -43,18 +43,6 @@ function interpreter!(interpreters::Interpreters, world::UInt)
     end
 end
 
-"Return interpreters for another task, which know the method lookups that these do."
-function with_same_answers(interpreters::Interpreters)
-    others = Interpreters(Dict{UInt,Any}(), interpreters.inlining, CodeInstance[])
-    @static HAS_EDGES && for (world, interpreter) in interpreters.by_world
-        answers = (interpreter!(others, world)::Core.Compiler.NativeInterpreter).method_table.cache
-        for (question, answer) in (interpreter::Core.Compiler.NativeInterpreter).method_table.cache
-            answers[question] = answer
-        end
-    end
-    return others
-end
-
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing

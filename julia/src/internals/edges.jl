@@ -7,21 +7,21 @@ const UNSEEN = UInt(1)
 struct EdgeReader
     tables::Tables
     index::MethodIndex
-    pieces::Vector{Piece}
-    by_code::IdDict{CodeInstance,Piece}
-    by_instance::IdDict{MethodInstance,Vector{Piece}}
+    nodes::Vector{CodeNode}
+    by_code::IdDict{CodeInstance,CodeNode}
+    by_instance::IdDict{MethodInstance,Vector{CodeNode}}
     loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
     logged::IdDict{Any,Any}              # the instances and bindings that the first log names
     # This has the questions that were asked about each signature or callee, with their answers.
-    answers::SharedCache
-    loose::Vector{Pair{MethodInstance,Piece}}  # calls that name an instance, not its code
+    answers::IdDict{Any,Any}
+    loose::Vector{Pair{MethodInstance,CodeNode}}  # calls that name an instance, not its code
 end
 
-function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, on_two_threads::Bool)
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     recording = tables.recording
-    reader = EdgeReader(tables, index, Piece[], IdDict{CodeInstance,Piece}(),
-        IdDict{MethodInstance,Vector{Piece}}(),
-        IdDict{Module,UInt}(), IdDict{Any,Any}(), SharedCache(), Pair{MethodInstance,Piece}[])
+    reader = EdgeReader(tables, index, CodeNode[], IdDict{CodeInstance,CodeNode}(),
+        IdDict{MethodInstance,Vector{CodeNode}}(),
+        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,CodeNode}[])
     foreach(instance -> reader.logged[instance] = nothing, logs.dropped)
     foreach(partition -> reader.logged[binding_of!(tables, partition)] = nothing, logs.redefined)
     unusable =
@@ -29,28 +29,27 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, on_two_thre
         CodeInstance[code for code in logs.rejected if code isa CodeInstance]
     find_load_worlds!(reader, unusable)
     for instance in logs.dropped, code in cached_code(instance)
-        was_dropped(code, recording) && piece!(reader, code)
+        was_dropped(code, recording) && node!(reader, code)
     end
     # Julia verifies all that an image offers. Unseen code that none of that calls would never be used anyway.
-    foreach(code -> code.max_world == UNSEEN || piece!(reader, code), unusable)
+    foreach(code -> code.max_world == UNSEEN || node!(reader, code), unusable)
     at = 0
-    while (at += 1) <= length(reader.pieces)
-        follow_calls!(reader, reader.pieces[at])
+    while (at += 1) <= length(reader.nodes)
+        follow_calls!(reader, reader.nodes[at])
     end
-    look_up_calls(reader, on_two_threads)
-    foreach(piece -> find_broken_calls!(reader, piece), reader.pieces)
-    for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, Piece[])
+    foreach(node -> find_broken_calls!(reader, node), reader.nodes)
+    for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, CodeNode[])
         # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
         callee.since >= caller.since && callee !== caller || continue
         came_loaded(callee) ? push!(caller.unchecked, callee) : link!(callee, caller)
     end
     add_logged_calls!(reader, logs)
-    return Graph(reader.pieces, is_quick(recording), piece -> was_thrown_away(reader, piece))
+    return Graph(reader.nodes, is_quick(recording), node -> was_thrown_away(reader, node))
 end
 
-was_thrown_away(reader::EdgeReader, piece::Piece) =
-    has_code(piece.code::CodeInstance) &&
-    (piece.fate == "rejected" || piece.fate == "dropped" && haskey(reader.logged, piece.instance))
+was_thrown_away(reader::EdgeReader, node::CodeNode) =
+    has_code(node.code::CodeInstance) &&
+    (node.fate == "rejected" || node.fate == "dropped" && haskey(reader.logged, node.instance))
 
 "Return the code that the packages of the recording brought, and that is not valid."
 function unusable_in_images(tables::Tables)
@@ -86,10 +85,10 @@ function find_load_worlds!(reader::EdgeReader, unusable::Vector{CodeInstance})
 end
 
 """
-Return the `Piece` for `code`, or `nothing` if the code is valid, or was already invalid when its package was
+Return the `CodeNode` for `code`, or `nothing` if the code is valid, or was already invalid when its package was
 saved.
 """
-function piece!(reader::EdgeReader, code::CodeInstance)
+function node!(reader::EdgeReader, code::CodeInstance)
     recording = reader.tables.recording
     code.max_world < recording.last_world || return nothing
     haskey(reader.by_code, code) && return reader.by_code[code]
@@ -101,10 +100,10 @@ function piece!(reader::EdgeReader, code::CodeInstance)
     since = max(loaded, code.max_world)
     fate = code.max_world >= loaded ? "dropped" : code.max_world == UNSEEN ? "unseen" : "rejected"
     earlier = fate == "dropped" ? since < recording.first_world : since <= recording.first_world
-    piece = reader.by_code[code] = Piece(instance_of(code), code, earlier ? "earlier" : fate, since)
-    push!(reader.pieces, piece)
-    push!(get!(() -> Piece[], reader.by_instance, piece.instance), piece)
-    return piece
+    node = reader.by_code[code] = CodeNode(instance_of(code), code, earlier ? "earlier" : fate, since)
+    push!(reader.nodes, node)
+    push!(get!(() -> CodeNode[], reader.by_instance, node.instance), node)
+    return node
 end
 
 """
@@ -135,7 +134,7 @@ function each_edge(visit::F, code::CodeInstance) where {F}
             i += 1
             edges[i] isa Core.MethodTable || visit(:invoke, Ref{Any}(item), Any[edges[i]], false)
         elseif !(item isa Method)
-            error("a piece of code has an edge of an unknown kind: " * type_text(typeof(item)))
+            error("a CodeInstance has an edge of an unknown kind: " * type_text(typeof(item)))
         end
         i += 1
     end
@@ -145,46 +144,29 @@ function each_edge(visit::F, code::CodeInstance) where {F}
     return nothing
 end
 
-follow_calls!(reader::EdgeReader, piece::Piece) =
-    each_edge(piece.code::CodeInstance) do _, _, targets, _
-        foreach(i -> follow!(reader, piece, targets[i]), 1:length(targets))
+follow_calls!(reader::EdgeReader, node::CodeNode) =
+    each_edge(node.code::CodeInstance) do _, _, targets, _
+        foreach(i -> follow!(reader, node, targets[i]), 1:length(targets))
     end
 
 "Return whether code was rejected as it loaded, and not invalidated later."
-failed_at_load(piece::Piece) = piece.since > (piece.code::CodeInstance).max_world
+failed_at_load(node::CodeNode) = node.since > (node.code::CodeInstance).max_world
 
-function find_broken_calls!(reader::EdgeReader, piece::Piece)
-    piece.instance.def isa Method && read_globals!(reader, piece, failed_at_load(piece))
-    each_edge(piece.code::CodeInstance) do kind, edge, targets, open
-        kind === :global && return read_binding!(reader, piece, edge[]::Core.Binding, failed_at_load(piece))
-        foreach(breakage -> break!(piece, breakage), breakages!(reader, piece, kind, edge, targets, open))
+function find_broken_calls!(reader::EdgeReader, node::CodeNode)
+    node.instance.def isa Method && read_globals!(reader, node, failed_at_load(node))
+    each_edge(node.code::CodeInstance) do kind, edge, targets, open
+        kind === :global && return read_binding!(reader, node, edge[]::Core.Binding, failed_at_load(node))
+        foreach(breakage -> break!(node, breakage), breakages!(reader, node, kind, edge, targets, open))
     end
 end
 
-"""
-Look up all the calls, to fill the caches. A few calls take most of the time, so each is left to the thread that
-meets it first.
-"""
-function look_up_calls(reader::EdgeReader, on_two_threads::Bool)
-    first_askers = SharedCache()
-    look_up(piece::Piece) =
-        each_edge(piece.code::CodeInstance) do kind, edge, targets, open
-            kind !== :global && cache!(first_askers, edge[], current_task()) === current_task() &&
-                breakages!(reader, piece, kind, edge, targets, open)
-        end
-    with_second_thread(piece -> look_up(piece::Piece), on_two_threads) do ahead
-        foreach(piece -> put!(ahead, piece), reverse(reader.pieces))
-        foreach(look_up, reader.pieces)
-    end
-end
-
-"Return what invalidates one call, which is given as `each_edge` gives it. This changes nothing but caches."
-function breakages!(reader::EdgeReader, piece::Piece, kind::Symbol, edge::Base.RefValue{Any},
+"Return what invalidates one call, which is given as `each_edge` gives it."
+function breakages!(reader::EdgeReader, node::CodeNode, kind::Symbol, edge::Base.RefValue{Any},
     targets::Vector{Any}, open::Bool)
     length(targets) == 1 && !open && kind === :call && has_no_rival(as_instance(targets[1])) && return Breakage[]
-    callees, at_load = Any[as_instance(targets[i]) for i in 1:length(targets)], failed_at_load(piece)
-    kind === :invoke && return invoke_breakages(reader.index, edge[], callees[1], piece.since, at_load)
-    return call_breakages!(reader.index, reader.answers, edge[], callees, open, piece.since,
+    callees, at_load = Any[as_instance(targets[i]) for i in 1:length(targets)], failed_at_load(node)
+    kind === :invoke && return invoke_breakages(reader.index, edge[], callees[1], node.since, at_load)
+    return call_breakages!(reader.index, reader.answers, edge[], callees, open, node.since,
         at_load && kind === :call)
 end
 
@@ -195,10 +177,10 @@ is so.
 has_no_rival(@nospecialize(callee)) =
     hasfield(Method, :dispatch_status) && method_of(callee).dispatch_status & 0x2 != 0
 
-function follow!(reader::EdgeReader, piece::Piece, @nospecialize(target))
-    target isa MethodInstance && push!(reader.loose, target => piece)
-    callee = target isa CodeInstance ? piece!(reader, target) : nothing
-    callee === nothing || link!(callee, piece)
+function follow!(reader::EdgeReader, node::CodeNode, @nospecialize(target))
+    target isa MethodInstance && push!(reader.loose, target => node)
+    callee = target isa CodeInstance ? node!(reader, target) : nothing
+    callee === nothing || link!(callee, node)
     return nothing
 end
 
@@ -206,19 +188,19 @@ end
 Note that code reads a redefined binding. Not every change to a binding invalidates loaded code, so for that the
 log decides.
 """
-function read_binding!(reader::EdgeReader, piece::Piece, binding::Core.Binding, at_load::Bool)
+function read_binding!(reader::EdgeReader, node::CodeNode, binding::Core.Binding, at_load::Bool)
     was_redefined(binding) || return nothing
-    early = binding.partitions.min_world <= piece.since
-    (early ? at_load : haskey(reader.logged, binding) || piece.fate == "earlier") &&
-        break!(piece, Breakage(binding, Method[], Method[], early ? Method[] : nothing))
+    early = binding.partitions.min_world <= node.since
+    (early ? at_load : haskey(reader.logged, binding) || node.fate == "earlier") &&
+        break!(node, Breakage(binding, Method[], Method[], early ? Method[] : nothing))
     return nothing
 end
 
 "Note the redefined globals that a method names. They are not among its edges, but Julia marks such a method."
-function read_globals!(reader::EdgeReader, piece::Piece, at_load::Bool)
-    method = piece.instance.def::Method
+function read_globals!(reader::EdgeReader, node::CodeNode, at_load::Bool)
+    method = node.instance.def::Method
     method.did_scan_source & 0x4 == 0 ||
-        foreach(binding -> read_binding!(reader, piece, binding, at_load), redefined_globals(method))
+        foreach(binding -> read_binding!(reader, node, binding, at_load), redefined_globals(method))
     return nothing
 end
 
@@ -229,10 +211,10 @@ short.
 function add_logged_calls!(reader::EdgeReader, logs::Logs)
     for call in logs.broken
         (call.at_load || call.deleted) && continue
-        pieces, world = get(reader.by_instance, call.dependent, Piece[]), call.causes[1].primary_world
-        any(piece -> any(known -> known.edge === call.edge, piece.broken), pieces) && continue
-        for piece in pieces
-            piece.fate == "dropped" && piece.since == world - 1 && break!(piece, logged_breakage(call))
+        nodes, world = get(reader.by_instance, call.dependent, CodeNode[]), call.causes[1].primary_world
+        any(node -> any(known -> known.edge === call.edge, node.broken), nodes) && continue
+        for node in nodes
+            node.fate == "dropped" && node.since == world - 1 && break!(node, logged_breakage(call))
         end
     end
     return nothing

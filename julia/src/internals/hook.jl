@@ -1,5 +1,6 @@
 # Switch Julia's logs on and off. jobs/record.jl includes this file alone, so that nothing else of ours is loaded
-# while the log is on: keep it free of other files, docstrings and generic code.
+# while the log is on. It has no docstrings and no generic code, since Julia would compile code for those, and that
+# code could be invalidated and counted.
 
 # This is the module that owns the load-time log of Julia 1.12 and later, or `nothing`.
 const LOAD_LOG =

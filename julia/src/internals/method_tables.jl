@@ -1,4 +1,4 @@
-# Visit every method that Julia has. shared/signatures.jl includes this file alone.
+# Visit every method that Julia has. jobs/watch_workload.jl includes this file alone.
 
 # Before 1.12 a module that is in no loaded one, such as an anonymous one, is seen only if it is among the
 # `others`.

@@ -12,7 +12,7 @@ function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
     next_world()  # so that it is past before anything can run in it
     interpreter = interpreter!(interpreters, world)
     seen, answered = IdDict{Any,Any}(), IdDict{Any,Any}()
-    pending = CodeInstance[piece.code::CodeInstance for piece in graph.pieces if came_loaded(piece)]
+    pending = CodeInstance[node.code::CodeInstance for node in graph.nodes if came_loaded(node)]
     foreach(code -> seen[code] = nothing, pending)
     copied = IdDict{Any,Any}()
     while !isempty(pending)
@@ -27,9 +27,9 @@ function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
                 (seen[callee] = nothing; push!(pending, callee))
         end
     end
-    for piece in graph.pieces
-        came_loaded(piece) && !isempty(piece.broken) &&
-            answer_as_compiled!(interpreter, piece.code::CodeInstance, answered, world)
+    for node in graph.nodes
+        came_loaded(node) && !isempty(node.broken) &&
+            answer_as_compiled!(interpreter, node.code::CodeInstance, answered, world)
     end
     return world
 end

@@ -1,5 +1,5 @@
 # Time a workload or a script while it runs, by the clock and by Julia's compile timer, and list what is inferred.
-# jobs/script.jl includes this file alone: keep it as plain as hook.jl.
+# The jobs include this file before they run the user's code, so it has no docstrings and no generic code.
 
 include("../../templates/loads.jl")
 
@@ -62,7 +62,7 @@ end
 
 # Make a stopwatch. Its `marks` has four numbers for the start, for each beginning and end of loading, and for the
 # end. Its `progress` has two numbers for each of those moments: how many packages had been asked for, and the
-# size of the file `trace` of --trace-compile. Its `loads` has those packages, as `write_loads` takes them.
+# size of the file `trace` of --trace-compile. Its `loads` has those packages, as `package_loads` takes them.
 #
 # Seeing the loads replaces a method of Base, so `sees_loads` is only for a process that ends with the recording.
 function new_stopwatch(sees_loads::Bool, trace::Union{Nothing,String} = nothing)

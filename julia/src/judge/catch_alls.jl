@@ -44,13 +44,11 @@ const ANYTHING = Any[Float64, Int, Rational{Int}, ComplexF64, String, Symbol, Ch
 
 "Count the calls in `code` that always throw. Return -1 if the code as a whole always does."
 function failing_calls(code::Inferred)
-    failing, returns = 0, false
-    for i in 1:length(code.source.code)
-        statement, call = code.source.code[i], call_at(code, i)
-        returns |= statement isa Core.ReturnNode && isdefined(statement, :val) && type_of(code, statement.val) !== Union{}
-        failing += call !== nothing && tuple_type(call.types) !== nothing && type_of(code, Core.SSAValue(i)) === Union{}
+    isempty(returns(code)) && return -1
+    return count(1:length(code.source.code)) do i
+        call = call_at(code, i)
+        call !== nothing && tuple_type(call.types) !== nothing && type_of(code, Core.SSAValue(i)) === Union{}
     end
-    return returns ? failing : -1
 end
 
 "Return `signature` with `type` at `place`."
@@ -86,7 +84,7 @@ function narrowed_method_json!(judge::Judge, draft::Draft, graph::Graph, catch_a
     type = place > 0 && catch_all.name in SYMMETRIC ? working_type(judge, interpreters, catch_all, place) : nothing
     type === nothing && return "null"
     narrowed, spared = with_type_at(catch_all.sig, place, type), String[]
-    for piece in graph.pieces, call in piece.broken
+    for node in graph.nodes, call in node.broken
         among(catch_all, call.added) && intersection(edge_signature(call.edge), narrowed) === Union{} || continue
         kind, value = reference!(draft.tables, call.edge)
         push!(spared, json_array([json(string(kind)), json(value)]))

@@ -9,7 +9,7 @@ const LONGEST_LIST = 64
 function definitions_json!(draft::Draft, graph::Graph)
     tables, rows, lists = draft.tables, Table(), IdDict{Any,Any}()
     places, examined = Dict{Tuple{Symbol,Int32,Symbol},String}(), Dict{Tuple{Symbol,Int32,Symbol},Int}()
-    for piece in graph.pieces, call in piece.broken
+    for node in graph.nodes, call in node.broken
         haskey(lists, call.added) && continue
         lists[call.added] = nothing
         for method in call.added
@@ -22,7 +22,7 @@ function definitions_json!(draft::Draft, graph::Graph)
                 examined[key] = get(examined, key, 0) + 1
                 verdict =
                     examined[key] > EXAMINED ? "null" :
-                    @guarded tables.gaps "standing" "null" standing_json!(draft, method)
+                    @guarded tables.gaps "standing" "null" purpose_json!(draft, method)
                 listed = @guarded tables.gaps "ranges" "null" name_source_json!(draft.parsed, method)::String
                 json_array([json(method_row!(tables, method)), place, verdict, listed])
             end
@@ -54,8 +54,8 @@ function fellows(draft::Draft, method::Method)
     return filter!(other -> abs(other.line - method.line) <= reach, beside)
 end
 
-function standing_json!(draft::Draft, method::Method)
-    word, detail, other = standing(draft.index::MethodIndex, draft.tables.packages, method, fellows(draft, method))
+function purpose_json!(draft::Draft, method::Method)
+    word, detail, other = purpose(draft.index::MethodIndex, draft.tables.packages, method, fellows(draft, method))
     return json_array([
         json(word),
         json(detail),
@@ -66,8 +66,8 @@ end
 "Return as JSON the causes that match an edge only for `()` or `Union{}`."
 function overlaps_json!(tables::Tables, graph::Graph)
     rows, asked = String[], IdDict{Any,Any}()
-    for piece in graph.pieces,
-        call in piece.broken,
+    for node in graph.nodes,
+        call in node.broken,
         method in (length(call.added) > LONGEST_LIST ? Method[] : call.added)
 
         methods = get(asked, call.edge, nothing)

@@ -209,7 +209,7 @@ end
 Return what a method is for, as the capture's `standing` has it: a word that docs/formats.md explains, a detail,
 and the fallback.
 """
-function standing(
+function purpose(
     index::MethodIndex,
     packages::Packages,
     method::Method,

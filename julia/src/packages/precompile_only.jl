@@ -82,8 +82,8 @@ precompiled.
 function building_json!(draft::Draft, graph::Graph)
     packages, rows, places =
         draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
-    for piece in graph.pieces
-        method = piece.instance.def
+    for invalid in graph.nodes
+        method = invalid.instance.def
         method isa Method || continue
         package = package_of(packages, method.module)
         packages.list[package].name in draft.studied || continue

@@ -1,4 +1,4 @@
-# Run the user's code. The jobs include this file alone: keep it as plain as hook.jl.
+# Run the user's code. The jobs include this file before they record, so it has no docstrings and no generic code.
 
 include("../../templates/main.jl")
 

@@ -1,4 +1,4 @@
-# Collect the signatures that a script compiled, for a package to precompile.
+# Collect the signatures that a script or a workload compiled, for a package to precompile.
 
 """
 Return each frame that a package must name to get it compiled, with its seconds and those of the frames below it.
@@ -54,12 +54,32 @@ function portable_signature(filter::DataFilter, own::IdDict{Any,Bool}, @nospecia
     return occursin("SnoopCollapse", text) || any(char -> !isvalid(char) || iscntrl(char), text) ? nothing : text
 end
 
-"Write, as JSON, those of a workload's `signatures` and of its `trace` that a package can precompile."
-function portable_signatures(signatures::Vector{Any}, trace::String)
-    filter, own = DataFilter(Packages(), String[], false), IdDict{Any,Bool}()
-    all = append!(traced_signatures(scope_of_packages(), trace), signatures)
-    texts = Union{Nothing,String}[portable_signature(filter, own, all[i]) for i in 1:length(all)]
-    return json(unique!(String[text for text in texts if text !== nothing]))
+"Add to `found` the packages whose types and functions are in `type`."
+function packages_in_type!(found::Vector{String}, seen::Base.IdSet{Any}, @nospecialize(type))
+    type in seen && return found
+    push!(seen, type)
+    if type isa UnionAll
+        packages_in_type!(found, seen, type.body)
+    elseif type isa Union
+        packages_in_type!(packages_in_type!(found, seen, type.a), seen, type.b)
+    elseif type isa Core.TypeofVararg
+        isdefined(type, :T) && packages_in_type!(found, seen, type.T)
+    elseif Base.isType(type)
+        packages_in_type!(found, seen, type_parameter(type))
+    elseif type isa DataType
+        name = String(nameof(Base.moduleroot(type.name.module)))
+        name in found || push!(found, name)
+        for i in 1:length(type.parameters)
+            packages_in_type!(found, seen, type.parameters[i])
+        end
+    end
+    return found
+end
+
+"Return as JSON what was compiled while a stopwatch ran, in a process that made no recording."
+function compiled_json(@nospecialize(watch))
+    frames = compiled_frames(watch, timed_spans(watch))
+    return compiled_json(DataFilter(Packages(), String[], false), watch, frames, outermost_calls(frames))
 end
 
 """
@@ -85,7 +105,9 @@ function compiled_json(filter::DataFilter, @nospecialize(watch), frames::Vector{
         end
         for i in 1:length(signatures)
             text = portable_signature(filter, own, signatures[i])
-            text === nothing || push!(rows, json_array([json(text), json(times[i])]))
+            text === nothing && continue
+            packages = packages_in_type!(String[], Base.IdSet{Any}(), signatures[i])
+            push!(rows, json_array([json(text), json(times[i]), json(packages)]))
         end
         push!(
             stretches,

@@ -43,20 +43,31 @@ function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
 end
 
 """
+Return, for each frame, the position of the first call outside the user's own code that led to it. That is 0 for a
+frame of the user's own.
+"""
+function outermost_calls(frames::Vector{Compiling})
+    outermost, known = zeros(Int, length(frames)), IdDict{Any,Bool}()
+    for (i, frame) in enumerate(frames)
+        above = frame.parent > 0 ? outermost[frame.parent] : 0
+        outermost[i] = is_own(frame.instance, known) ? 0 : above > 0 ? above : i
+    end
+    return outermost
+end
+
+"""
 Sort frames by why they were compiled.
 
 In the result, `costs` has the seconds of the invalidated code, and `first` those of each frame that was compiled
-for the first time. `outermost` has, for each frame, the first call outside the user's own code that led to it.
+for the first time. `outermost` has the `outermost_calls`.
 """
 function sort_frames(tables::Tables, frames::Vector{Compiling})
-    costs, own, known = Costs(), 0.0, IdDict{Any,Bool}()
-    payers, outermost, first = zeros(Int, length(frames)), zeros(Int, length(frames)), zeros(length(frames))
+    costs, own, outermost = Costs(), 0.0, outermost_calls(frames)
+    payers, first = zeros(Int, length(frames)), zeros(length(frames))
     for (i, frame) in enumerate(frames)
         instance, parent = frame.instance, frame.parent
         is_again = frame.current && haskey(tables.instances.index, instance) && had_code(tables, instance)
         payers[i] = is_again ? i : CHARGES_CALLERS && parent > 0 ? payers[parent] : 0
-        outermost[i] =
-            is_own(instance, known) ? 0 : parent > 0 && outermost[parent] > 0 ? outermost[parent] : i
         if payers[i] > 0
             charge!(costs, frames[payers[i]].instance, frame.seconds)
         elseif outermost[i] == 0
@@ -86,6 +97,20 @@ function inferred_while_loading(@nospecialize(watch))
     return found
 end
 
+"Return as JSON what `package_loads` gives."
+function loads_json(loads::Vector{PackageLoad})
+    exactly(text::Union{Nothing,String}) = json(text === nothing ? nothing : exact(text))
+    rows = String[]
+    for (name, uuid, folder, load_path, variables) in loads
+        changes = String[json_object(["name" => exactly(key), "value" => exactly(value)]) for (key, value) in variables]
+        push!(rows, json_object([
+            "name" => json(name), "uuid" => json(uuid), "folder" => exactly(folder),
+            "load_path" => json_array(String[exactly(entry) for entry in load_path]),
+            "variables" => json_array(changes)]))
+    end
+    return json_array(rows)
+end
+
 """
 Return as JSON the capture's `workload`, from a stopwatch that has stopped. What was loaded meanwhile is left out
 of every time.
@@ -109,11 +134,8 @@ function workload_json(
     frames = compiled_frames(watch, spans)
     sorted = sort_frames(tables, frames)
     if folder !== nothing
-        write_loads(
-            joinpath(folder, "loads"),
-            getfield(watch, :loads)::Vector{Any},
-            getfield(watch, :variables)::Dict{String,String}
-        )
+        loads = package_loads(getfield(watch, :loads)::Vector{Any}, getfield(watch, :variables)::Dict{String,String})
+        write(joinpath(folder, "loads"), loads_json(loads))
         getfield(watch, :trace) === nothing ||
             write(joinpath(folder, "compiled_code"), compiled_json(FILTER[]::DataFilter, watch, frames, sorted.outermost))
     end

@@ -86,9 +86,9 @@ end
 """
 Return as JSON a row for each loaded package.
 
-`roots` are the packages that were asked for, once this Julia had `started`. As they loaded, it printed the
-`warnings` and `inferred` some code. Another process has just loaded them, so one that precompiled here does so at
-every load.
+`roots` are the packages that were asked for, and `started` is the time at which this Julia had started. `warnings`
+is what Julia printed as they loaded, and `inferred` is the code that it inferred meanwhile. Another process has
+just loaded the same packages, so one that precompiled here does so at every load.
 """
 function loaded_json(roots::Vector{String}, warnings::String, inferred::Vector{Any}, started::Float64)
     sources, rows, precompiled = Sources(Packages()), String[], precompiled_since(started)

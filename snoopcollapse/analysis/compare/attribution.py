@@ -1,6 +1,5 @@
 """Decide whose change a difference is, from the packages and the lines that changed between two recordings."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +10,7 @@ from snoopcollapse.analysis.compare.call_sites import WeakLine
 from snoopcollapse.analysis.graph.calls import holder
 from snoopcollapse.analysis.model import Cause, Group, Place, Report
 from snoopcollapse.analysis.names import definition_place
+from snoopcollapse.analysis.patterns import printed_types
 from snoopcollapse.analysis.trees.callers import dependents
 from snoopcollapse.analysis.trees.reach import Reach
 from snoopcollapse.capture.schema import PackageRow, Run
@@ -109,14 +109,12 @@ class Ownership:
         return is_edited and (not self._others_changed or self.is_new_line([definition_place(cause)]))
 
     def of_method(self, cause: Cause) -> Owner:
-        def is_own(name: str) -> bool:  # a capture that does not list the owners has them in the signature
-            return (
-                name in cause.owners
-                if cause.owners
-                else bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", cause.signature))
-            )
-
-        is_piracy = cause.piracy and not any(map(is_own, self._treat_as_own))
+        # A capture that does not list the owners has them in the signature.
+        named = printed_types.names_in(cause.signature)
+        owners = cause.owners or [
+            ".".join(name[:count]) for name in named for count in range(1, len(name) + 1)
+        ]
+        is_piracy = cause.piracy and not any(name in owners for name in self._treat_as_own)
         return "piracy" if is_piracy or cause.kind == "overwrite" else "ordinary"
 
     def brought(self, line: WeakLine) -> bool:

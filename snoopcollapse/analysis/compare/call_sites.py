@@ -119,10 +119,10 @@ def _calls(report: Report, package: str | None) -> Iterator[tuple[int, str, Site
                         True,
                     )
     if report.run.sites == "off":
-        for piece in (piece for piece in graph.pieces if piece.abstract and home(piece.instance) != package):
-            callers = (graph.pieces[number].instance for number in piece.callers)
+        for node in (node for node in graph.pieces if node.abstract and home(node.instance) != package):
+            callers = (graph.pieces[number].instance for number in node.callers)
             yield from (
-                (c, instances[piece.instance].signature, None, home(piece.instance), True)
+                (c, instances[node.instance].signature, None, home(node.instance), True)
                 for c in callers
                 if home(c) == package
             )

@@ -242,8 +242,8 @@ def _order_of_findings(finding: Finding) -> tuple[bool, bool, bool, int, int, st
 def _order_of_changes(change: Change) -> tuple[float, int, int, tuple[str, ...], tuple[str, ...]]:
     """Return a sort key that puts the largest change first, whether it is a gain or a loss."""
     seconds = abs((change.new_seconds or 0) - (change.old_seconds or 0))
-    lost = abs(change.new_lost - change.old_lost)
-    return -seconds, -lost, _STATUSES.index(change.status), change.new_groups, change.old_groups
+    invalidated = abs(change.new_lost - change.old_lost)
+    return -seconds, -invalidated, _STATUSES.index(change.status), change.new_groups, change.old_groups
 
 
 def _seconds(report: Report, groups: list[Group]) -> float | None:

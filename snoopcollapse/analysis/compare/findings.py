@@ -63,7 +63,7 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
         if (owner := "vulnerable" if line in own else owners[groups[0].id]) == "piracy":
             continue  # the method is listed, and its callers did nothing wrong
         remedy = advice.for_site(line.site, line.call) if line.site else advice.without_line(report.run)
-        lost, ids = (
+        invalidated, ids = (
             reach.lost(line.dependents),
             tuple(group.id for group in groups),
         )
@@ -72,7 +72,7 @@ def _of_calls(status: Side, ownership: Ownership, lines: list[WeakLine]) -> Iter
             owner,
             line.at,
             line.call,
-            lost,
+            invalidated,
             line.site,
             remedy,
             "call",
@@ -96,13 +96,13 @@ def _of_methods(status: Side, ownership: Ownership) -> Iterator[Finding]:
     for key, numbers in places.items():
         cause, owner = report.causes[min(numbers)], key[-1]
         remedy = advice.for_added(cause, len(numbers), owner == "piracy")
-        lost = ownership.reach.lost(dependents(groups[key].values()))
+        invalidated = ownership.reach.lost(dependents(groups[key].values()))
         yield Finding(
             status,
             owner,
             definition_place(cause),
             cause.signature,
-            lost,
+            invalidated,
             None,
             remedy,
             "method",

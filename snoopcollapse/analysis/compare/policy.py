@@ -133,7 +133,8 @@ def _failure(diff: Diff, change: Change) -> str:
 
 def _over_budget(policy: Policy, total: int, sizes: dict[str, int]) -> Iterator[str]:
     for budget in policy.budget:
-        lost = total if budget.group is None else sizes.get(budget.group, 0)
-        if lost > budget.max_lost:
+        invalidated = total if budget.group is None else sizes.get(budget.group, 0)
+        if invalidated > budget.max_lost:
             where = "in all" if budget.group is None else f"in group {budget.group}"
-            yield f"Over budget: {plural(lost, 'method instance')} invalidated {where}, at most {budget.max_lost:,} ({budget.reason})"
+            count = plural(invalidated, "method instance")
+            yield f"Over budget: {count} invalidated {where}, at most {budget.max_lost:,} ({budget.reason})"

@@ -54,7 +54,7 @@ class Sites:
         if backedge.callee == NONE or backedge.unchecked or not self._links:
             return ()
         return self._links.get(
-            (graph.pieces[backedge.piece].instance, graph.pieces[backedge.callee].instance), ()
+            (graph.pieces[backedge.node].instance, graph.pieces[backedge.callee].instance), ()
         )
 
 

@@ -38,7 +38,7 @@ class Backedge(NamedTuple):
     """
 
     # The position of the invalidated code in the graph's `pieces`.
-    piece: int
+    node: int
     # The position of a call that a cause matches, in the graph's `calls`.
     call: int
     # The position of the invalidated code that it calls.
@@ -108,7 +108,7 @@ def _open_to_later_causes(report: Report) -> list[int]:
             if number not in latest:
                 latest[number] = last[call.causes]
                 pending += graph.pieces[number].callers + graph.pieces[number].unchecked
-    return [n for n, piece in enumerate(graph.pieces) if piece.unchecked and latest.get(n, 0) > piece.world]
+    return [n for n, node in enumerate(graph.pieces) if node.unchecked and latest.get(n, 0) > node.world]
 
 
 class Simulation:
@@ -126,38 +126,38 @@ class Simulation:
         make a backedge's call, and each line gets a backedge of its own.
         """
         graph, self.report = report.graph, report
-        self.pieces = pieces = graph.pieces
+        self.nodes = nodes = graph.pieces
         plain = [Backedge(call.piece, number, NONE) for number, call in enumerate(graph.calls)]
         plain += [
-            Backedge(caller, NONE, callee) for callee, piece in enumerate(pieces) for caller in piece.callers
+            Backedge(caller, NONE, callee) for callee, node in enumerate(nodes) for caller in node.callers
         ]
         self.backedges = plain + [s._replace(copy=n) for s in plain for n in range(1, copies(s))]
         self.backedges += [
             Backedge(caller, NONE, callee, 0, True)
             for callee in _open_to_later_causes(report)
-            for caller in pieces[callee].unchecked
+            for caller in nodes[callee].unchecked
         ]
-        self.down: list[list[int]] = [[] for _ in pieces]
-        self.up: list[list[int]] = [[] for _ in pieces]
+        self.down: list[list[int]] = [[] for _ in nodes]
+        self.up: list[list[int]] = [[] for _ in nodes]
         self._up_unchecked: dict[int, list[int]] = {}
         self._backedges_of: dict[_Key, list[int]] = {}
-        for number, (piece, call, callee, _, unchecked) in enumerate(self.backedges):
-            self.down[piece].append(number)
+        for number, (node, call, callee, _, unchecked) in enumerate(self.backedges):
+            self.down[node].append(number)
             if unchecked:
                 self._up_unchecked.setdefault(callee, []).append(number)
             elif callee != NONE:
                 self.up[callee].append(number)
             else:
                 self._backedges_of.setdefault(self._key(call), []).append(number)
-        loads = sorted({pieces[callee].world for callee in self._up_unchecked})
+        loads = sorted({nodes[callee].world for callee in self._up_unchecked})
         self._last_moment = len(loads)
         # The moment of invalidation matters only for these callees, and for the code that they call.
         self._timed, pending = set(self._up_unchecked), list(self._up_unchecked)
-        for piece in pending:
-            fresh = {self.backedges[number].callee for number in self.down[piece]} - self._timed - {NONE}
+        for node in pending:
+            fresh = {self.backedges[number].callee for number in self.down[node]} - self._timed - {NONE}
             self._timed |= fresh
             pending += fresh
-        self._loaded = {callee: bisect_left(loads, pieces[callee].world) for callee in self._up_unchecked}
+        self._loaded = {callee: bisect_left(loads, nodes[callee].world) for callee in self._up_unchecked}
         self._cause_moments = [bisect_left(loads, cause.world) for cause in report.causes]
         # These hold the causes that are left of each set, and the moment of the earliest one.
         self._left: dict[_Key, set[int]] = {}
@@ -170,20 +170,19 @@ class Simulation:
                 self._sets_of.setdefault(cause, []).append(key)
         self._passing = {
             number
-            for number, piece in enumerate(pieces)
-            if (piece.abstract or piece.compiled_for)
-            and report.instances[piece.instance].compiled_by in rebuilt
+            for number, node in enumerate(nodes)
+            if (node.abstract or node.compiled_for) and report.instances[node.instance].compiled_by in rebuilt
         }
         self._passing_callees = {
-            piece: [
+            node: [
                 (number, backedge.callee)
-                for number in self.down[piece]
+                for number in self.down[node]
                 if (backedge := self.backedges[number]).callee in self._passing and not backedge.unchecked
             ]
-            for piece in self._passing
+            for node in self._passing
         }
         for number in self._passing:
-            for caller in self._passing.intersection(pieces[number].compiled_for):
+            for caller in self._passing.intersection(nodes[number].compiled_for):
                 self._passing_callees[caller].append((NONE, number))
         # This is the code that edits have left with no caller, so that it is no longer compiled.
         self._not_compiled: set[int] = set()
@@ -192,7 +191,7 @@ class Simulation:
         self._severed: set[int] = set()
         self.gone: set[int] = set()
         self._tried: dict[Cut, Outcome] = {}
-        start, everything = Outcome(), range(len(pieces))
+        start, everything = Outcome(), range(len(nodes))
         self._hold(
             [(self._first[key], n) for key, ns in self._backedges_of.items() for n in ns], everything, start
         )
@@ -202,7 +201,7 @@ class Simulation:
                 self.backedges.append(Backedge(number, NONE, NONE))
                 self._hold([(self._last_moment, len(self.backedges) - 1)], everything, start)
         self.holder, self._moments = start.held, start.moments
-        self._counted = Counter(piece.instance for piece in pieces if piece.lost)
+        self._counted = Counter(node.instance for node in nodes if node.lost)
 
     def copy(self) -> "Simulation":
         """Return a simulation in which other cuts can be made.
@@ -260,12 +259,12 @@ class Simulation:
         cut = {self.backedges[number][:3] for number in backedges}
         cut -= {
             self.backedges[n][:3]
-            for piece in {s[0] for s in cut}
-            for n in self.down[piece]
+            for node in {s[0] for s in cut}
+            for n in self.down[node]
             if n not in self.gone and not self.backedges[n].unchecked
         }
         calls = sorted(call for _, call, _ in cut if call != NONE)
-        return tuple(calls), tuple(sorted((piece, callee) for piece, call, callee in cut if call == NONE))
+        return tuple(calls), tuple(sorted((node, callee) for node, call, callee in cut if call == NONE))
 
     def _hold(self, start: Iterable[tuple[int, int]], among: Collection[int], outcome: Outcome) -> None:
         """Mark the code in `among` that the backedges of `start` invalidate, and then its callers.
@@ -278,12 +277,12 @@ class Simulation:
             by_moment.setdefault(moment if backedges[number][0] in self._timed else 0, []).append(number)
         for moment, pending in sorted(by_moment.items()):
             for number in pending:
-                piece = backedges[number][0]
-                if piece not in held and piece in among and number not in cut and number not in severed:
-                    held[piece], outcome.moments[piece] = number, moment if piece in self._timed else 0
-                    pending += self.up[piece]
-                    if moment > self._loaded.get(piece, moment):
-                        pending += self._up_unchecked[piece]
+                node = backedges[number][0]
+                if node not in held and node in among and number not in cut and number not in severed:
+                    held[node], outcome.moments[node] = number, moment if node in self._timed else 0
+                    pending += self.up[node]
+                    if moment > self._loaded.get(node, moment):
+                        pending += self._up_unchecked[node]
 
     def _moment(self, number: int, delayed: dict[_Key, int]) -> int | None:
         """Return the moment at which a backedge invalidates its code if the callee stays as it is, or None if it
@@ -323,7 +322,7 @@ class Simulation:
         outcome = Outcome(ended - self.gone)
         outcome.uncalled = self._uncalled(outcome.backedges)
         later = (
-            n for key in delayed for n in self._backedges_of[key] if self.backedges[n].piece in self._timed
+            n for key in delayed for n in self._backedges_of[key] if self.backedges[n].node in self._timed
         )
         loose = self._let_go(outcome, outcome.backedges.union(later) if delayed else outcome.backedges)
         if not (loose or outcome.uncalled):
@@ -331,19 +330,17 @@ class Simulation:
         self._hold_again(loose, outcome, delayed)
         if self._reaches_further(outcome):
             outcome = Outcome(ended - self._severed, uncalled=outcome.uncalled)
-            loose = [piece for piece in range(len(self.pieces)) if piece not in outcome.uncalled]
+            loose = [node for node in range(len(self.nodes)) if node not in outcome.uncalled]
             self._hold_again(loose, outcome, delayed, with_callees=False)
         outcome.freed = {p for p in loose if p not in outcome.held and p in self.holder} | outcome.uncalled
-        change = Counter(self.pieces[piece].instance for piece in outcome.freed if self.pieces[piece].lost)
-        change.subtract(
-            self.pieces[piece].instance for piece in self._again(outcome) if self.pieces[piece].lost
-        )
+        change = Counter(self.nodes[node].instance for node in outcome.freed if self.nodes[node].lost)
+        change.subtract(self.nodes[node].instance for node in self._again(outcome) if self.nodes[node].lost)
         outcome.instances = [i for i, count in change.items() if 0 < count == self._counted[i]]
         outcome.undone = [i for i, count in change.items() if count < 0 == self._counted[i]]
         return outcome
 
     def _again(self, outcome: Outcome) -> set[int]:
-        return {piece for piece in outcome.held if piece not in self.holder}
+        return {node for node in outcome.held if node not in self.holder}
 
     def _let_go(self, outcome: Outcome, changed: set[int]) -> list[int]:
         """Return the code that was first invalidated through one of the `changed` backedges, directly or as a
@@ -351,13 +348,13 @@ class Simulation:
         """
         backedges, holder = self.backedges, self.holder
         loose = [backedges[number][0] for number in changed if holder.get(backedges[number][0]) == number]
-        for piece in loose:
-            if len(self.down[piece]) >= _MANY and (anchor := self._anchor(piece, changed)) is not None:
-                outcome.held[piece] = anchor
+        for node in loose:
+            if len(self.down[node]) >= _MANY and (anchor := self._anchor(node, changed)) is not None:
+                outcome.held[node] = anchor
                 continue
-            above = self.up[piece] + self._up_unchecked[piece] if piece in self._loaded else self.up[piece]
+            above = self.up[node] + self._up_unchecked[node] if node in self._loaded else self.up[node]
             loose += [backedges[n][0] for n in above if holder.get(backedges[n][0]) == n and n not in changed]
-        return [piece for piece in loose if piece not in outcome.held]
+        return [node for node in loose if node not in outcome.held]
 
     def _hold_again(
         self,
@@ -374,8 +371,8 @@ class Simulation:
         among, backedges, holder = set(loose), self.backedges, self.holder
         start = [
             (moment, number)
-            for piece in loose
-            for number in self.down[piece]
+            for node in loose
+            for number in self.down[node]
             if (
                 (callee := backedges[number][2]) == NONE
                 or (with_callees and callee not in among and callee in holder)
@@ -387,27 +384,27 @@ class Simulation:
     def _reaches_further(self, outcome: Outcome) -> bool:
         """Return whether an unchecked call lets the cut affect code whose first backedge it did not remove."""
         for callee in self._loaded.keys() & outcome.uncalled:
-            if any(self.holder.get(self.backedges[n].piece) == n for n in self._up_unchecked[callee]):
+            if any(self.holder.get(self.backedges[n].node) == n for n in self._up_unchecked[callee]):
                 return True
         for callee in self._loaded.keys() & outcome.moments.keys():
             moment = outcome.moments[callee]
             for number in self._up_unchecked[callee] if moment > self._loaded[callee] else ():
-                caller = self.backedges[number].piece
+                caller = self.backedges[number].node
                 if number not in self._severed and self._moments.get(caller, moment + 1) > moment:
                     return True
         return False
 
-    def _anchor(self, piece: int, changed: set[int]) -> int | None:
-        """Return another backedge that invalidates `piece` as early as before and that the cut leaves alone.
+    def _anchor(self, node: int, changed: set[int]) -> int | None:
+        """Return another backedge that invalidates `node` as early as before and that the cut leaves alone.
 
         Only the last few backedges are tried, so None does not prove that there is none.
         """
         for number in islice(
-            (n for n in reversed(self.down[piece]) if n not in self.gone and n not in changed), 3
+            (n for n in reversed(self.down[node]) if n not in self.gone and n not in changed), 3
         ):
             moment = self._moment(number, {})
             backedge = (
-                number if moment == self._moments[piece] or (moment and piece not in self._timed) else None
+                number if moment == self._moments[node] or (moment and node not in self._timed) else None
             )
             while backedge is not None and backedge not in changed:
                 if (callee := self.backedges[backedge].callee) == NONE:
@@ -423,10 +420,10 @@ class Simulation:
         backedges, gone = self.backedges, self.gone
 
         def below(start: Iterable[int], among: set[int]) -> set[int]:
-            found = {piece for piece in among.intersection(start) if piece in self.holder}
+            found = {node for node in among.intersection(start) if node in self.holder}
             pending = list(found)
-            for piece in pending:
-                for number, callee in self._passing_callees[piece]:
+            for node in pending:
+                for number, callee in self._passing_callees[node]:
                     is_live = number not in cut and number not in gone and callee in self.holder
                     if is_live and callee in among and callee not in found:
                         found.add(callee)
@@ -436,12 +433,12 @@ class Simulation:
         if not (region := below([backedges[number][2] for number in cut], self._passing)):
             return region
         called = (
-            piece
-            for piece in region
+            node
+            for node in region
             if any(
-                n not in cut and n not in self.gone and backedges[n][0] not in region for n in self.up[piece]
+                n not in cut and n not in self.gone and backedges[n][0] not in region for n in self.up[node]
             )
-            or any(n not in region and n not in self._not_compiled for n in self.pieces[piece].compiled_for)
+            or any(n not in region and n not in self._not_compiled for n in self.nodes[node].compiled_for)
         )
         return region - below(called, region)
 
@@ -452,18 +449,18 @@ class Simulation:
             for key in self._sets_of.pop(cause, ()):
                 self._left[key].discard(cause)
         self._first |= delayed
-        self._severed.update(ended, *(self.down[piece] for piece in outcome.uncalled))
+        self._severed.update(ended, *(self.down[node] for node in outcome.uncalled))
         self.gone |= ended
         self._not_compiled |= outcome.uncalled
-        for piece in self._again(outcome):
-            self.gone -= set(self.down[piece]) - self._severed
-            self._counted[self.pieces[piece].instance] += self.pieces[piece].lost
+        for node in self._again(outcome):
+            self.gone -= set(self.down[node]) - self._severed
+            self._counted[self.nodes[node].instance] += self.nodes[node].lost
         self.holder |= outcome.held
         self._moments |= outcome.moments
-        for piece in outcome.freed:
-            del self.holder[piece], self._moments[piece]
-            self.gone.update(self.down[piece])
-            self._counted[self.pieces[piece].instance] -= self.pieces[piece].lost
+        for node in outcome.freed:
+            del self.holder[node], self._moments[node]
+            self.gone.update(self.down[node])
+            self._counted[self.nodes[node].instance] -= self.nodes[node].lost
         return outcome
 
     def _gain(self, outcome: Outcome, weigh: Callable[[Instance], _Number]) -> _Number | int:

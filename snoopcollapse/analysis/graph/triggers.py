@@ -22,16 +22,16 @@ def spread(own: Sequence[int], callers: Sequence[Iterable[int]]) -> list[int]:
     """Add each `CodeInstance`'s packages to those of its callers, since whatever invalidates code invalidates its
     callers too.
     """
-    found, pending = list(own), [piece for piece, packages in enumerate(own) if packages]
-    for piece in pending:
-        for caller in callers[piece]:
-            if found[piece] & ~found[caller]:
-                found[caller] |= found[piece]
+    found, pending = list(own), [node for node, packages in enumerate(own) if packages]
+    for node in pending:
+        for caller in callers[node]:
+            if found[node] & ~found[caller]:
+                found[caller] |= found[node]
                 pending.append(caller)
     return found
 
 
-def of_pieces(report: Report) -> list[int]:
+def of_nodes(report: Report) -> list[int]:
     """Return the set of packages that would invalidate each of the graph's `pieces`.
 
     The list is empty outside an audit.
@@ -43,7 +43,7 @@ def of_pieces(report: Report) -> list[int]:
     own = [0] * len(graph.pieces)
     for call in graph.calls:
         own[call.piece] |= of_set[call.causes]
-    return spread(own, [piece.callers for piece in graph.pieces])
+    return spread(own, [node.callers for node in graph.pieces])
 
 
 def ranked(report: Report, sets: Iterable[int]) -> dict[str, int]:
@@ -55,7 +55,7 @@ def ranked(report: Report, sets: Iterable[int]) -> dict[str, int]:
     }
 
 
-def lost_by_cause(report: Report) -> dict[int, set[int]]:
+def invalidated_by_cause(report: Report) -> dict[int, set[int]]:
     """Return the instances that each cause would invalidate by itself.
 
     A cause that would invalidate none is left out.
@@ -64,10 +64,8 @@ def lost_by_cause(report: Report) -> dict[int, set[int]]:
     of_set, own = [*map(bits, graph.cause_sets)], [0] * len(graph.pieces)
     for call in graph.calls:
         own[call.piece] |= of_set[call.causes]
-    for piece, causes in zip(
-        graph.pieces, spread(own, [piece.callers for piece in graph.pieces]), strict=True
-    ):
-        for cause in range(causes.bit_length() if piece.lost else 0):
+    for node, causes in zip(graph.pieces, spread(own, [node.callers for node in graph.pieces]), strict=True):
+        for cause in range(causes.bit_length() if node.lost else 0):
             if causes >> cause & 1:
-                found.setdefault(cause, set()).add(piece.instance)
+                found.setdefault(cause, set()).add(node.instance)
     return found

@@ -18,7 +18,7 @@ class SplitText(NamedTuple):
     items: tuple[str, ...]
 
 
-def _brackets(text: str) -> list[list[tuple[int, int]]]:
+def outermost(text: str) -> list[list[tuple[int, int]]]:
     """Return where each item starts and ends, for each outermost pair of brackets."""
     found: list[list[tuple[int, int]]] = []
     items: list[tuple[int, int]] = []
@@ -48,7 +48,7 @@ def _split(text: str, spans: list[tuple[int, int]]) -> SplitText:
 @lru_cache(maxsize=16384)
 def of_type(text: str) -> SplitText:
     """Split a type's text, so that the items are its parameters."""
-    return _split(text, [span for items in _brackets(text) for span in items])
+    return _split(text, [span for items in outermost(text) for span in items])
 
 
 @lru_cache(maxsize=16384)
@@ -59,7 +59,7 @@ def of_call(text: str) -> SplitText:
     """
     calls = [
         items
-        for items in _brackets(text)
+        for items in outermost(text)
         if items and items[0][0] > 1 and text[items[0][0] - 1] == "(" and text.startswith("::", items[0][0])
     ]
     if not calls or not all(text.startswith("::", start) for start, _ in calls[0]):

@@ -73,16 +73,16 @@ def _invalidated_call(simulation: Simulation, backedge: Backedge) -> int:
     return calls[0] if calls and is_lookup else NONE
 
 
-def _comes_from_callers(simulation: Simulation, sites: Sites, piece: int, mine: Collection[str]) -> bool:
+def _comes_from_callers(simulation: Simulation, sites: Sites, node: int, mine: Collection[str]) -> bool:
     """Return whether some code is compiled only for its callers, and every path up from it meets a line in `mine`."""
-    graph, pending = simulation.report.graph, [piece]
+    graph, pending = simulation.report.graph, [node]
     for number in pending:
         if not (graph.pieces[number].abstract and simulation.up[number]) or len(pending) > _MOST_PASSED:
             return False
         for backedge in map(simulation.backedges.__getitem__, simulation.up[number]):
             lines = [graph.sites[key].at for key in sites.of(backedge)]
-            if not (lines and all(holder(at) in mine for at in lines)) and backedge.piece not in pending:
-                pending.append(backedge.piece)
+            if not (lines and all(holder(at) in mine for at in lines)) and backedge.node not in pending:
+                pending.append(backedge.node)
     return True
 
 
@@ -99,7 +99,7 @@ def _by_origin(
     )
     gathered: dict[Line, _Gathered] = {}
     for number, backedge in enumerate(simulation.backedges):
-        index = report.instances[graph.pieces[backedge.piece].instance].method
+        index = report.instances[graph.pieces[backedge.node].instance].method
         found, call = sites.of(backedge), _invalidated_call(simulation, backedge)
         if index is None or number in simulation.gone or not (found or (is_mine[index] and call != NONE)):
             continue
@@ -111,7 +111,7 @@ def _by_origin(
             and site.reason.kind == "argument"
             and has_own_calls
             and not at_every_call
-            and _comes_from_callers(simulation, sites, backedge.piece, mine)
+            and _comes_from_callers(simulation, sites, backedge.node, mine)
         ):
             continue  # the value begins further up, and the edit is there
         blamed = blamed_line(site, mine, not has_own_calls) if site else (definition_place(method), None)
@@ -120,7 +120,7 @@ def _by_origin(
         if blamed is None or (has_own_calls and not is_mine[index]):
             continue
         called = None if backedge.callee == NONE else graph.pieces[backedge.callee].instance
-        if is_generated(report, graph.pieces[backedge.piece].instance, called, site):
+        if is_generated(report, graph.pieces[backedge.node].instance, called, site):
             continue
         causes = () if call == NONE else graph.cause_sets[graph.calls[call].causes][:1]
         is_concrete = site and site.inferred is None and not causes

@@ -50,10 +50,10 @@ def _do_without(
     if use.imported_at is None or not (causes := _causes_in(report, gone)):
         return
     # The code of the packages that are gone is not there to be invalidated.
-    pieces = (
-        n for n, piece in enumerate(simulation.pieces) if report.instances[piece.instance].compiled_by in gone
+    nodes = (
+        n for n, node in enumerate(simulation.nodes) if report.instances[node.instance].compiled_by in gone
     )
-    cut = Cut(frozenset(backedge for piece in pieces for backedge in simulation.down[piece]), causes)
+    cut = Cut(frozenset(backedge for node in nodes for backedge in simulation.down[node]), causes)
     others = sorted({report.causes[cause].package for cause in causes} - {name, package.name})
     about = f"Only {package.name} loads {name}" + (f", and with it {listing(others)}" if others else "")
     places = sorted((line.file.rpartition("/")[2], line.line) for line in use.lines)
@@ -100,11 +100,11 @@ def _import_first(
     present = _causes_in(report, own)
     by_own_methods = simulation.try_cut(Cut(deleted=present)).freed
     spared = simulation.try_cut(Cut(deleted=causes | present)).freed
-    by_library = {simulation.pieces[n].instance for n in spared - by_own_methods}
+    by_library = {simulation.nodes[n].instance for n in spared - by_own_methods}
     # Where the package's own methods invalidate some of Julia's code, its image has the copy that the library invalidates.
-    copied = {simulation.pieces[n].instance for n in by_own_methods}
+    copied = {simulation.nodes[n].instance for n in by_own_methods}
     instances = {i for i in by_library if i in copied or report.instances[i].compiled_by == package.name}
-    if not (saved := [n for n in spared if simulation.pieces[n].instance in instances]):
+    if not (saved := [n for n in spared if simulation.nodes[n].instance in instances]):
         return
     at = source_place(package.module_at, package.name)
     edit = Edit(
@@ -117,6 +117,4 @@ def _import_first(
         ChangedLines((at.source or "",), (at.source or "", f"import {library}")),
         evidence=f"{library} then loads wherever {package.name} does. Check that your users can spare that time.",
     )
-    yield PossibleEdit(
-        edit, Cut(frozenset(backedge for piece in saved for backedge in simulation.down[piece]))
-    )
+    yield PossibleEdit(edit, Cut(frozenset(backedge for node in saved for backedge in simulation.down[node])))

@@ -136,7 +136,7 @@ class Planner:
         self._describer = Describer(self.simulation)
         self._instance_values = instance_values(report)
         self._values = [
-            self._instance_values[piece.instance] if piece.lost else 0 for piece in report.graph.pieces
+            self._instance_values[node.instance] if node.lost else 0 for node in report.graph.pieces
         ]
         self.offer_only(())
 
@@ -168,8 +168,8 @@ class Planner:
     def make_all(self) -> int:
         return self.simulation.count(self.simulation.make(Cut.of(option.cut for option in self.options)))
 
-    def _worth(self, pieces: Iterable[int]) -> float:
-        return sum(map(self._values.__getitem__, pieces))
+    def _worth(self, nodes: Iterable[int]) -> float:
+        return sum(map(self._values.__getitem__, nodes))
 
     def _saved(self, outcome: Outcome, options: Iterable[int]) -> float:
         if all(self.options[number].building for number in options):
@@ -189,7 +189,7 @@ class Planner:
             *outcome.freed,
             *outcome.held,
             *holders,
-            *(backedges[n].piece for n in cut.backedges | outcome.backedges),
+            *(backedges[n].node for n in cut.backedges | outcome.backedges),
         } - {NONE}
 
     def _alone(self, number: int) -> _Trial:
@@ -221,8 +221,8 @@ class Planner:
         simulation, backedges = self.simulation, self.simulation.backedges
         roots: dict[int, int] = {}
         loads: dict[int, int] = {}
-        for piece, backedge in outcome.held.items():  # a piece comes after the one that holds it
-            root = roots[piece] = roots.get(backedges[backedge].callee, backedge)
+        for node, backedge in outcome.held.items():  # a node comes after the one that holds it
+            root = roots[node] = roots.get(backedges[backedge].callee, backedge)
             loads[root] = loads.get(root, 0) + 1
         # If other causes match the method's calls too, the cut has changed nothing yet, so start from those
         # calls.
@@ -261,7 +261,7 @@ class Planner:
 
     def _matched_by(self, cut: Cut) -> set[int]:
         """Return the code with a call that one of the cut's methods matches."""
-        return {self.simulation.backedges[n].piece for n in self.simulation.backedges_broken_by(cut)}
+        return {self.simulation.backedges[n].node for n in self.simulation.backedges_broken_by(cut)}
 
     def _make(self, cut: Cut) -> set[int]:
         """Make a cut, and return the code that it may have changed."""

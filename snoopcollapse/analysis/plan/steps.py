@@ -46,16 +46,16 @@ class Describer:
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._untouched, report = simulation, simulation.copy(), simulation.report
-        self._triggers = triggers.of_pieces(report)
+        self._triggers = triggers.of_nodes(report)
         self._changes = Changes(report)
         self._compile_seconds = compile_seconds(report)
-        self._is_timed = any(piece.compile_seconds is not None for piece in report.graph.pieces)
+        self._is_timed = any(node.compile_seconds is not None for node in report.graph.pieces)
         self._groups = GroupIndex(report)
         # Inference keeps what it compiled for a call that it then gave up on, and the graph cannot say for which.
         strays = (
             p for p in report.graph.pieces if p.lost and p.abstract and not (p.callers or p.compiled_for)
         )
-        self._with_strays = {report.instances[piece.instance].compiled_by for piece in strays}
+        self._with_strays = {report.instances[node.instance].compiled_by for node in strays}
 
     def step(self, options: list[PossibleEdit], cut: Cut, outcome: Outcome, earlier: list[Step]) -> Step:
         report, simulation = self._simulation.report, self._simulation
@@ -97,11 +97,7 @@ class Describer:
             triggers=tuple(
                 triggers.ranked(
                     report,
-                    (
-                        self._triggers[n]
-                        for n in outcome.freed
-                        if self._triggers and simulation.pieces[n].lost
-                    ),
+                    (self._triggers[n] for n in outcome.freed if self._triggers and simulation.nodes[n].lost),
                 )
             ),
         )

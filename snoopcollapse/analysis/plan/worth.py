@@ -31,8 +31,8 @@ def is_idle_compiler_code(report: Report, instance: Instance) -> bool:
 def compile_seconds(report: Report) -> list[float]:
     """Return how long each instance's invalidated code once took to compile."""
     compiling = [0.0] * len(report.instances)
-    for piece in report.graph.pieces:
-        compiling[piece.instance] += piece.compile_seconds or 0
+    for node in report.graph.pieces:
+        compiling[node.instance] += node.compile_seconds or 0
     return compiling
 
 
@@ -43,8 +43,8 @@ def instance_values(report: Report) -> list[int]:
     not wait for only breaks ties. In an audit, an instance counts once for each package that would invalidate it.
     """
     packages = [0] * len(report.instances)
-    for piece, found in zip(report.graph.pieces, triggers.of_pieces(report), strict=False):
-        packages[piece.instance] |= found
+    for node, found in zip(report.graph.pieces, triggers.of_nodes(report), strict=False):
+        packages[node.instance] |= found
     values = []
     for instance, seconds in zip(report.instances, compile_seconds(report), strict=True):
         measured = (instance.recompile_seconds or 0) + instance.load_seconds if report.workload else 0

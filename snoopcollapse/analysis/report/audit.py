@@ -37,21 +37,19 @@ def narrowed(trace: Trace) -> Trace:
     capture = trace.capture
     if capture.audit is None:
         return trace
-    behind, pieces = _sources(capture, capture.audit)[1], capture.graph.pieces if capture.graph else []
-    own, above = [0] * len(pieces), list[list[int]]([] for _ in pieces)
+    behind, nodes = _sources(capture, capture.audit)[1], capture.graph.pieces if capture.graph else []
+    own, above = [0] * len(nodes), list[list[int]]([] for _ in nodes)
     of_set = {
         causes: triggers.bits(n for cause in causes for n in _of_cause(cause, behind))
         for causes in {breakage.causes for breakage in trace.breakages}
     }
     for breakage in trace.breakages:
-        own[breakage.piece] |= of_set[breakage.causes]
-    for number, piece in enumerate(pieces):
-        for callee in piece.callees:
+        own[breakage.node] |= of_set[breakage.causes]
+    for number, node in enumerate(nodes):
+        for callee in node.callees:
             above[callee].append(number)
     exposed = {
-        piece.instance
-        for piece, packages in zip(pieces, triggers.spread(own, above), strict=True)
-        if packages
+        node.instance for node, packages in zip(nodes, triggers.spread(own, above), strict=True) if packages
     }
     mine = {index for index, package in enumerate(capture.packages) if package.name in capture.run.mine}
 
@@ -60,7 +58,7 @@ def narrowed(trace: Trace) -> Trace:
         is_mine = row.compiled_by in mine or (
             row.method is not None and capture.methods[row.method].package in mine
         )
-        return is_mine and (index in exposed or not pieces)
+        return is_mine and (index in exposed or not nodes)
 
     return dataclasses.replace(
         trace, lost={index: weight * counts(index) for index, weight in trace.lost.items()}
@@ -88,9 +86,9 @@ def with_census(report: Report, capture: Capture, tables: Tables) -> Report:
         summary=replace(report.summary, without_code=0),
     )
     by_instance: dict[int, int] = {}
-    for piece, packages in zip(report.graph.pieces, triggers.of_pieces(report), strict=True):
-        if piece.lost:
-            by_instance[piece.instance] = by_instance.get(piece.instance, 0) | packages
+    for node, packages in zip(report.graph.pieces, triggers.of_nodes(report), strict=True):
+        if node.lost:
+            by_instance[node.instance] = by_instance.get(node.instance, 0) | packages
     report = replace(report, census=replace(census, exposure=triggers.ranked(report, by_instance.values())))
     named = (replace(group, title=stand_ins.title(report, group.causes)) for group in report.groups)
     return replace(report, groups=tuple(named))

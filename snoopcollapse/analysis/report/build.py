@@ -119,13 +119,13 @@ def _group(
     edges = [tables.edge(ref, rows) for ref, rows in edge_rows.items()]
     edges.sort(key=lambda edge: (-len(edge.dependents), edge.call, edge.kind, edge.dependents))
     direct = callers.direct(edges)
-    lost, healers = reach.lost(direct), Counter[str]()
+    invalidated, healers = reach.lost(direct), Counter[str]()
     for block in reach.blocks(direct) if healed else ():
         healers.update(healed[block])
     return Group(
         id=blame.identity(causes, edges) if causes else UNATTRIBUTED,
         rank=0,
-        lost=lost,
+        lost=invalidated,
         title=blame.title(causes),
         blame=blame.whose(causes, edges, tables.exact),
         causes=indices,
@@ -137,7 +137,7 @@ def _group(
         healed=healers.total(),
         on_purpose=bool(causes)
         and all(
-            2 * (healers.total() if name in tables.bare else healers[name]) > lost
+            2 * (healers.total() if name in tables.bare else healers[name]) > invalidated
             for name in {c.package for c in causes}
         ),
     )

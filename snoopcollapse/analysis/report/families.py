@@ -22,14 +22,14 @@ def families(report: Report, reach: Reach) -> tuple[Family, ...]:
     ]
     sized.sort(key=lambda item: (-item[0], item[1][0].rank))
     result = []
-    for number, (lost, groups) in enumerate(sized, 1):
+    for number, (invalidated, groups) in enumerate(sized, 1):
         causes = [
             report.causes[index] for index in sorted({index for group in groups for index in group.causes})
         ]
         result.append(
             Family(
                 f"f{number}",
-                lost,
+                invalidated,
                 blame.title(causes),
                 definition_place(causes[0]),
                 tuple(g.id for g in groups),

@@ -30,9 +30,9 @@ def flows(report: Report, reach: Reach) -> tuple[Flow, ...]:
     for package, start in starts.items():
         totals: Counter[str] = Counter()
         for block in reach.blocks(start):
-            for name, lost in shares[block].items():
-                totals[name] += lost
-        found += [Flow(package, victim, lost) for victim, lost in totals.items() if lost]
+            for name, invalidated in shares[block].items():
+                totals[name] += invalidated
+        found += [Flow(package, victim, invalidated) for victim, invalidated in totals.items() if invalidated]
     return tuple(sorted(found, key=lambda flow: (-flow.lost, flow.cause, flow.victim)))
 
 

@@ -26,9 +26,7 @@ class _Tables:
         self.instances = _Kept(callers.members(report, *report.groups))
         methods = (report.instances[index].method for index in self.instances.at)
         self.methods = _Kept(method for method in methods if method is not None)
-        self.pieces = _Kept(
-            at for at, piece in enumerate(graph.pieces) if piece.instance in self.instances.at
-        )
+        self.pieces = _Kept(at for at, node in enumerate(graph.pieces) if node.instance in self.instances.at)
         sets = {at for at, causes in enumerate(graph.cause_sets) if self.causes(causes)}
         self.calls = _Kept(
             at for at, call in enumerate(graph.calls) if call.piece in self.pieces.at and call.causes in sets
@@ -73,7 +71,7 @@ class _Tables:
         )
 
     def graph(self) -> Graph:
-        graph, instances, pieces = self.report.graph, self.instances.at, self.pieces
+        graph, instances, nodes = self.report.graph, self.instances.at, self.pieces
         calls = [graph.calls[at] for at in self.calls.at]
         links = [link for link in graph.links if link.caller in instances and link.callee in instances]
         users = {site: graph.pieces[call.piece].instance for call in calls for site in call.sites}
@@ -85,16 +83,16 @@ class _Tables:
                 replace(
                     p,
                     instance=instances[p.instance],
-                    callers=pieces(p.callers),
-                    unchecked=pieces(p.unchecked),
-                    compiled_for=pieces(p.compiled_for),
+                    callers=nodes(p.callers),
+                    unchecked=nodes(p.unchecked),
+                    compiled_for=nodes(p.compiled_for),
                 )
-                for p in map(graph.pieces.__getitem__, pieces.at)
+                for p in map(graph.pieces.__getitem__, nodes.at)
             ),
             tuple(
                 replace(
                     call,
-                    piece=pieces.at[call.piece],
+                    piece=nodes.at[call.piece],
                     causes=sets.at[call.causes],
                     vacuous=self.causes(call.vacuous),
                     sites=sites(call.sites),

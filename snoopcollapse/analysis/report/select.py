@@ -36,7 +36,7 @@ def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) 
     families = tuple(family for family in report.families if ids > set(family.groups))
     summary = replace(
         report.summary,
-        lost=callers.lost_in(report, chosen),
+        lost=callers.invalidated_in(report, chosen),
         causes=len({cause for group in chosen for cause in group.causes}),
         groups=len(chosen),
         healed=sum(
@@ -57,10 +57,10 @@ def subset(report: Report, groups: Iterable[Group], reach: Reach | None = None) 
     )
 
 
-def lost_to_others(report: Report, package: str) -> int:
+def invalidated_to_others(report: Report, package: str) -> int:
     """Return how many invalidated instances no cause in `package` reaches."""
     own = (g for g in report.groups if any(report.causes[cause].package == package for cause in g.causes))
-    return report.summary.lost - callers.lost_in(report, own)
+    return report.summary.lost - callers.invalidated_in(report, own)
 
 
 def matching(

@@ -60,9 +60,9 @@ def shares(report: Report) -> dict[str, list[Share]]:
 
     Julia names only the first cause that reaches some code, so a later cause may be in no group.
     """
-    lost, found = triggers.lost_by_cause(report), dict[str, list[Share]]()
+    invalidated, found = triggers.invalidated_by_cause(report), dict[str, list[Share]]()
     causes: dict[str, set[int]] = {}
-    for cause in {*lost, *(cause for group in report.groups for cause in group.causes)}:
+    for cause in {*invalidated, *(cause for group in report.groups for cause in group.causes)}:
         for package in packages_of(report, [cause]):
             causes.setdefault(package, set()).add(cause)
 
@@ -75,7 +75,7 @@ def shares(report: Report) -> dict[str, list[Share]]:
             Share(group, added(package, own.intersection(group.causes)), group.lost) for group in groups
         ]
         shown = callers.members(report, *groups)
-        if others := [cause for cause in own if not lost.get(cause, set()) <= shown]:
-            count = len(set[int]().union(*map(lost.__getitem__, others)) - shown)
+        if others := [cause for cause in own if not invalidated.get(cause, set()) <= shown]:
+            count = len(set[int]().union(*map(invalidated.__getitem__, others)) - shown)
             found[package].append(Share(None, added(package, others), count))
     return found

@@ -55,7 +55,7 @@ class Tables:
         self._definitions = {row.method: row for row in capture.definitions}
 
         self.causes, self.cause_index = self._sorted_causes(causes)
-        listed = kept | {piece.instance for piece in capture.graph.pieces} if capture.graph else kept
+        listed = kept | {node.instance for node in capture.graph.pieces} if capture.graph else kept
         self._methods = self._methods_of(listed)
         by_source = sorted(self._methods, key=lambda row: (*_source_order(self._methods[row]), row))
         self.methods = tuple(self._methods[row] for row in by_source)
@@ -96,18 +96,18 @@ class Tables:
             load_seconds[instance] = load_seconds.get(instance, 0) + spent
         healers = {instance: self._names[package] for instance, package in capture.healed}
         for number in order:
-            row, lost = capture.instances[number], trace.lost.get(number, 0)
+            row, invalidated = capture.instances[number], trace.lost.get(number, 0)
             callers = trace.callers.get(number, ()) if number in kept else ()
             yield Instance(
                 self._method_index.get(row.method),
                 row.signature,
-                lost,
+                invalidated,
                 None if row.compiled_by is None else self._names[row.compiled_by],
                 tuple(sorted({self.instance_index[c] for c in callers if c in kept and c != number})),
-                seconds.get(number) if lost else None,
-                healers.get(number) if lost else None,
+                seconds.get(number) if invalidated else None,
+                healers.get(number) if invalidated else None,
                 row.abstract,
-                load_seconds.get(number, 0) if lost else 0,
+                load_seconds.get(number, 0) if invalidated else 0,
             )
 
     def _described(self, index: int) -> tuple[str, str, str, str, int, str]:
@@ -166,11 +166,11 @@ class Tables:
         found = found or schema.StandingRow("optional", "", None)
         fallback_row = None if judged is None or judged.proven else self._fallbacks.get(method)
         fallback = found.fallback if fallback_row is None else fallback_row
-        standing = Standing(found.use, found.detail, None if fallback is None else self._method(fallback))
+        findings = Standing(found.use, found.detail, None if fallback is None else self._method(fallback))
         if judged is None:
-            return replace(standing, is_unjudged=is_unjudged)
+            return replace(findings, is_unjudged=is_unjudged)
         return replace(
-            standing,
+            findings,
             verdict=judged.verdict,
             evidence=shorten_types(judged.evidence, 180),
             proven=judged.proven,

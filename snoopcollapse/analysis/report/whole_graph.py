@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from snoopcollapse.analysis.model import BrokenCall, Graph, Group, Link, Piece, Site
+from snoopcollapse.analysis.model import BrokenCall, CodeNode, Graph, Group, Link, Site
 from snoopcollapse.analysis.report.tables import Tables
 from snoopcollapse.capture import schema
 from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
@@ -32,8 +32,8 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
         for number, found in _compiled_for(trace.capture, rows).items()
     }
     timed = any(row.microseconds for row in rows.pieces)
-    pieces = tuple(
-        Piece(
+    nodes = tuple(
+        CodeNode(
             instances[number],
             (row := rows.pieces[number]).holds_code and tables.instances[instances[number]].lost > 0,
             row.fate,
@@ -62,12 +62,12 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
                 CauseRef("insert", m) for m in verdict.methods
             )
     calls = []
-    for piece, edge, causes in sorted(
-        trace.breakages, key=lambda b: (position[b.piece], tables.call(b.edge), sets[b.causes])
+    for node, edge, causes in sorted(
+        trace.breakages, key=lambda b: (position[b.node], tables.call(b.edge), sets[b.causes])
     ):
         only = tuple(sorted(tables.cause_index[cause] for cause in vacuous.get(edge, ()) if cause in causes))
-        found = sites.found(tables, edge, rows.pieces[piece].instance)
-        calls.append(BrokenCall(position[piece], tables.call(edge), sets[causes], only, found))
+        found = sites.found(tables, edge, rows.pieces[node].instance)
+        calls.append(BrokenCall(position[node], tables.call(edge), sets[causes], only, found))
     row_of = tables.instance_index
     pairs = {(row.instance, rows.pieces[callee].instance) for row in rows.pieces for callee in row.callees}
     links = tuple(
@@ -78,13 +78,12 @@ def whole_graph(trace: Trace, tables: Tables, groups: Sequence[Group]) -> Graph:
         )
     )
     return Graph(
-        rows.whole, pieces, tuple(calls), tuple(map(numbered.__getitem__, sets)), links, tuple(sites.rows)
+        rows.whole, nodes, tuple(calls), tuple(map(numbered.__getitem__, sets)), links, tuple(sites.rows)
     )
 
 
 def _compiled_for(capture: schema.Capture, rows: schema.GraphRows) -> dict[int, set[int]]:
-    """For each `CodeInstance` that nothing calls, return the code for whose sake Julia compiled it, where that is
-    known.
+    """Return the code whose calls made Julia compile each `CodeInstance` that now has no caller, where that is known.
 
     Where inference goes on with an argument's constant value, the caller's edge is to a second `CodeInstance` of
     the same method instance, which has no code.
@@ -125,8 +124,8 @@ class _SiteTable:
 
 
 def _from_log(tables: Tables, groups: Sequence[Group]) -> Graph:
-    pieces = tuple(
-        Piece(index, instance.lost > 0, "dropped", None, instance.callers)
+    nodes = tuple(
+        CodeNode(index, instance.lost > 0, "dropped", None, instance.callers)
         for index, instance in enumerate(tables.instances)
     )
     sites, calls = _SiteTable(), []
@@ -141,4 +140,4 @@ def _from_log(tables: Tables, groups: Sequence[Group]) -> Graph:
                 if group.causes
             ]
     sets = tuple(tuple(sorted(group.causes + group.also_matching)) for group in groups)
-    return Graph(False, pieces, tuple(calls), sets, (), tuple(sites.rows))
+    return Graph(False, nodes, tuple(calls), sets, (), tuple(sites.rows))

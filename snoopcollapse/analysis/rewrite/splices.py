@@ -20,7 +20,7 @@ def edited(files: Mapping[str, bytes], splices: Iterable[Splice]) -> dict[str, b
     for file, start, end, text in sorted(splices):
         parts.setdefault(file, []).extend([files[file][done.get(file, 0) : start], text.encode()])
         done[file] = max(done.get(file, 0), end)
-    return {file: b"".join(pieces) + files[file][done[file] :] for file, pieces in parts.items()}
+    return {file: b"".join(texts) + files[file][done[file] :] for file, texts in parts.items()}
 
 
 def collide(ones: Iterable[Splice], others: Sequence[Splice]) -> bool:

@@ -40,7 +40,7 @@ def members(report: Report, *groups: Group) -> set[int]:
     return reach(report.instances, dependents(groups))
 
 
-def lost_in(report: Report, groups: Iterable[Group]) -> int:
+def invalidated_in(report: Report, groups: Iterable[Group]) -> int:
     """Count the invalidated instances in some groups. An instance that is in several counts once."""
     return sum([report.instances[member].lost for member in members(report, *groups)])
 

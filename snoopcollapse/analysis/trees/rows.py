@@ -1,7 +1,8 @@
 """The rows of a tree, which every view draws.
 
-A row is a method with its specializations. Calls in which nobody can edit anything get no rows of their own:
-a run of Julia's own methods on the way to a package is one row, and the methods that Julia makes for keywords
+A row is a method with its specializations. It is made from branches, which fold.py finds: a branch is some
+specializations of one method, with their callers. Calls in which nobody can edit anything get no rows of their own:
+a chain of Julia's own methods on the way to a package is one row, called a run, and the methods that Julia makes for keywords
 and default arguments go with the method that was written. Rows are made only when they are asked for.
 """
 
@@ -22,12 +23,11 @@ _FindLines = Callable[[], list[CallLine]]
 
 @dataclass
 class _Above:
-    """The callers of some branches of one method.
+    """The callers of some branches of one method."""
 
-    The `heads` are kept alive, since the cache goes by the ids of their lists.
-    """
-
+    # The branches themselves. They are kept alive here, since the cache goes by the ids of their lists.
     heads: list[Branch]
+    # The methods that Julia made for that method's keywords and default arguments.
     wrappers: list[Branch]
     make_callers: Callable[[], list["Row"]]
     made: list["Row"] | None = None
@@ -105,8 +105,9 @@ def _joined(alike: Sequence[Branch]) -> Branch:
 
 
 def _region(heads: Sequence[Branch], belongs: Callable[[Branch], bool]) -> tuple[list[Branch], list[_Caller]]:
-    """Return the branches that `heads` lead to for as long as `belongs` holds, and the first callers for which it
-    does not.
+    """Walk up through the callers of `heads`, as far as they pass the test `belongs`.
+
+    This returns the branches that were walked, and the callers at which the walk stopped.
     """
     inside, leaving = [*heads], list[_Caller]()
     for branch in inside:  # grows as it is read
@@ -203,8 +204,8 @@ class Trees:
         def children() -> list[Row]:
             return [*self._callers(leaving, False), self._inside(heads, inside, lines)]
 
-        lost = sum(head.lost for head in heads)
-        return Row("run", lost, children, [*dict.fromkeys([*reversed(path), *inside])], lines)
+        invalidated = sum(head.lost for head in heads)
+        return Row("run", invalidated, children, [*dict.fromkeys([*reversed(path), *inside])], lines)
 
     def _inside(self, heads: list[Branch], inside: list[Branch], lines: _FindLines) -> Row:
         """Return the row that holds a run's own methods. Its count leaves out the packages' code that calls them."""
@@ -213,8 +214,8 @@ class Trees:
             callers = sorted(
                 (copies[each] for each in branch.children if each in copies), key=lambda c: -c.lost
             )
-            lost = branch.own + sum(caller.lost for caller in callers)
-            copies[branch] = Branch(branch.method, branch.instances, lost, branch.own, callers)
+            invalidated = branch.own + sum(caller.lost for caller in callers)
+            copies[branch] = Branch(branch.method, branch.instances, invalidated, branch.own, callers)
         top = _joined([copies[head] for head in heads])
         return Row("inside", top.lost, lambda: [self._dead_end(top, lines)], inside)
 

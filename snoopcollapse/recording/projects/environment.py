@@ -1,6 +1,5 @@
 """Find a request's packages and precompile them. The user's project is read, and never written."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -9,16 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.files import cache_folder
 from snoopcollapse.recording import bridge
 from snoopcollapse.recording.julia.executable import Julia
-from snoopcollapse.recording.julia.find import locked
-from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.phases import Phases
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.projects.names import name_in, project_file
+from snoopcollapse.recording.projects.scratch import install, kept_project
 from snoopcollapse.recording.projects.scripts import project_of
-from snoopcollapse.recording.protocol.asking import Environment, ask, ask_in
+from snoopcollapse.recording.protocol.asking import Environment, ask_in
 from snoopcollapse.recording.protocol.jobs import Install, Prepare, Survey
 from snoopcollapse.recording.protocol.recording import RecordingFolder
 from snoopcollapse.recording.request import Request, ScriptRequest
@@ -128,10 +125,7 @@ def _needs_resolving(survey: Survey, request: Request) -> bool:
 
 
 def _resolved(request: Request, home: Path | None, survey: Survey, julia: Julia, runner: Runner) -> Path:
-    """Resolve the request's packages in a scratch environment, and return its folder.
-
-    The folder is kept, so the versions stay the same from run to run, and so does what was precompiled.
-    """
+    """Resolve the request's packages in a scratch environment, and return its folder."""
     if request.test_env and not (home and name_in(home)):
         raise InputError(
             "--test-env is for a package's own folder.", "Run it there, or name the folder as a package."
@@ -156,24 +150,18 @@ def _resolved(request: Request, home: Path | None, survey: Survey, julia: Julia,
         [*request.versions, *free],
         [path for path in (*request.folders, *had.values()) if Path(path) != home],
     )
-    folder = _cached(julia, [str(home), str(request.test_env), *sorted(add), *others])
-    if (folder, request.code) in runner.resolved:
-        return folder
     hint = near(free[0], survey.known) if free else ""
     hint += (
         "Check the names, that the dependencies are registered, and that their [compat] entries can be met."
     )
-    with locked(folder, runner):
+    with kept_project(julia, runner, [str(home), str(request.test_env), *sorted(add), *others]) as folder:
+        if (folder, request.code) in runner.resolved:
+            return folder
         code = request.code if request.project is None else None
         install(Install(add, others, code or "", home, request.test_env), folder, julia, runner, hint)
     runner.resolved.add((folder, request.code))
     runner.progress.note(f"Resolved in {folder}. Delete that to update.")
     return folder
-
-
-def _cached(julia: Julia, parts: list[str]) -> Path:
-    text = "\n".join([julia.version, os.environ.get("JULIA_DEPOT_PATH", ""), *parts])
-    return cache_folder("environments") / hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
 
 
 def _project_hint(absent: list[str]) -> str:
@@ -200,24 +188,9 @@ def _own_environment(
     names: list[str], sources: Sequence[str], julia: Julia, runner: Runner, hint: str
 ) -> Path:
     """Return a cached environment that has `names` from the registry, and `sources` as they are on disk."""
-    folder = _cached(julia, [*sorted(names), *sources])
-    with locked(folder, runner):
+    with kept_project(julia, runner, [*sorted(names), *sources]) as folder:
         if not (folder / "complete").exists():
             shutil.rmtree(folder, ignore_errors=True)
             install(Install(names, sources), folder, julia, runner, hint, precompile=True)
             (folder / "complete").touch()
     return folder
-
-
-def install(
-    job: Install, project: Path, julia: Julia, runner: Runner, hint: str, precompile: bool = False
-) -> None:
-    """Have Pkg fill a project of ours. `hint` is the next step to show the user if that fails."""
-    sources = [*filter(None, [job.home]), *map(Path, job.develop)]
-    wanted = listing([*(name_in(source) or "the project's packages" for source in sources), *job.add])
-    project.mkdir(parents=True, exist_ok=True)
-    environment = Environment(str(project), {} if precompile else {"JULIA_PKG_PRECOMPILE_AUTO": "0"})
-    try:
-        ask(job, f"Installing {wanted}", julia, runner, environment)
-    except Failed as error:
-        raise InputError(f"Julia could not install {wanted}:\n{error.said or error.reason}", hint) from None

@@ -15,13 +15,9 @@ from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes import failure
 from snoopcollapse.recording.processes.precompiling import FOLDER_VARIABLE
 from snoopcollapse.recording.processes.runner import Runner
-from snoopcollapse.recording.protocol.settings import UserCode
+from snoopcollapse.recording.protocol.settings import Exact, UserCode
 
 Reply = TypeVar("Reply")
-
-
-class Exact(str):
-    """A path or another text that need not be UTF-8. Julia's `exact` writes its bytes in hex."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,8 @@ def write_settings(folder: Path, settings: msgspec.Struct) -> None:
     """Write a file for each field that is neither None nor False.
 
     A list of texts or numbers has one on each line. A list of structs becomes a numbered folder for each, and its
-    own file lists those folders. So Julia reads a struct's fields as it reads any other setting.
+    own file lists those folders. So Julia reads a struct's fields as it reads any other setting. An `Exact` in a
+    list likewise becomes a numbered file.
     """
     for name, value in msgspec.structs.asdict(settings).items():
         if value is None or value is False:
@@ -76,13 +73,16 @@ def write_settings(folder: Path, settings: msgspec.Struct) -> None:
             _write(folder / name, "" if value is True else str(value))
 
 
-def _line(item: object, own_folder: Path) -> str:
-    """Return the line for an item of a list. A struct is written to `own_folder`, whose name is then the line."""
-    if not isinstance(item, msgspec.Struct):
+def _line(item: object, own_path: Path) -> str:
+    """Return the line for an item of a list. An item that fits no line is written to `own_path`, and named there."""
+    if isinstance(item, Exact):
+        _write(own_path, item)
+    elif isinstance(item, msgspec.Struct):
+        own_path.mkdir(exist_ok=True)
+        write_settings(own_path, item)
+    else:
         return str(item)
-    own_folder.mkdir(exist_ok=True)
-    write_settings(own_folder, item)
-    return own_folder.name
+    return own_path.name
 
 
 def _write(file: Path, text: str) -> None:
@@ -140,5 +140,5 @@ def ask(
 ) -> Reply:
     """Run a job in a new folder and return its reply. `step` is shown as progress."""
     runner.begin(step)
-    with job_folder(user_code) as folder:
+    with job_folder(user_code if job.also_reads else user_code.surroundings()) as folder:
         return ask_in(folder, job, julia, runner, environment)

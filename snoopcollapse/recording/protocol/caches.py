@@ -1,6 +1,6 @@
 """The jobs about cache files.
 
-Each job stands after the type of its reply. A package's `key` is its name, a space and its UUID.
+Each job stands after the type of its reply.
 """
 
 from collections.abc import Sequence
@@ -8,7 +8,16 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from snoopcollapse.recording.protocol.asking import Exact, Job
+from snoopcollapse.recording.protocol.asking import Job
+from snoopcollapse.recording.protocol.recording import PackageLoad
+from snoopcollapse.recording.protocol.settings import Exact
+
+
+class PackageKey(NamedTuple):
+    """The name and the UUID that together identify a package, as Julia's `PkgId` does."""
+
+    name: str
+    uuid: str | None
 
 
 class FileChange(NamedTuple):
@@ -79,31 +88,31 @@ class CacheFile(Struct, frozen=True):
 class CachedPackage(Struct, frozen=True):
     """A package or an extension, with its cache files."""
 
-    key: str
+    key: PackageKey
     source: Exact
     version: str | None
     # Its dependencies. An extension needs its parent and its triggers.
-    needs: tuple[str, ...]
+    needs: tuple[PackageKey, ...]
     caches: tuple[CacheFile, ...]
     # If it has no cache for this Julia, the other versions of Julia that have one.
     julias: tuple[str, ...]
     # The package that an extension belongs to.
     parent: str | None = None
     # Those of `needs` that its source does not import on this machine. They are known only where that matters.
-    unused: tuple[str, ...] = ()
+    unused: tuple[PackageKey, ...] = ()
     # Whether it is a standard library whose cache is in Julia's own depot, and that depot is not on DEPOT_PATH.
     has_hidden_cache: bool = False
 
     @property
     def name(self) -> str:
-        return self.key.partition(" ")[0]
+        return self.key.name
 
 
 class Caches(Struct, frozen=True):
     """The cache files of the `wanted` packages, and of all that loads with them."""
 
     project: Exact | None
-    wanted: tuple[str, ...]
+    wanted: tuple[PackageKey, ...]
     # The names that no environment has.
     unknown: tuple[str, ...]
     known: list[str]
@@ -111,7 +120,7 @@ class Caches(Struct, frozen=True):
     absent: tuple[str, ...]
     packages: tuple[CachedPackage, ...]
     # Each build that a cache requires, as a package's key and the build's id.
-    builds: tuple[tuple[str, str], ...]
+    builds: tuple[tuple[PackageKey, str], ...]
     # The project files and manifests of the environments.
     files: tuple[FileTime, ...]
     depots: tuple[Exact, ...]
@@ -156,7 +165,7 @@ class ToPrecompile(Struct, frozen=True):
     """A package or an extension that is to be precompiled."""
 
     name: str
-    uuid: str
+    uuid: str | None
     is_extension: bool
     # The positions, from 0, of the earlier ones that have to be precompiled before it.
     waits_for: Sequence[int]
@@ -169,5 +178,5 @@ class TimePrecompiling(Job[list[Worker]], frozen=True):
 
 
 class TimeSignatures(Job[list[float]], frozen=True):
-    loads: str
+    loads: Sequence[PackageLoad]
     signatures: Sequence[str]

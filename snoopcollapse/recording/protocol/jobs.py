@@ -1,7 +1,7 @@
 """The jobs. Each stands after the type of its reply. `name` and `uuid` are always those of the package that a job
 is about.
 
-`loads` is the text from which Julia loads a script's packages as the script did: see recording/loads.py.
+A job that has `loads` loads a script's packages as the script did.
 """
 
 from collections.abc import Sequence
@@ -13,8 +13,9 @@ from msgspec import Raw, Struct
 from snoopcollapse.capture.facts import Facts
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.capture.schema import LoadedPackage
-from snoopcollapse.recording.protocol.asking import Exact, Job
-from snoopcollapse.recording.protocol.settings import RecordingSettings, UserCode
+from snoopcollapse.recording.protocol.asking import Job
+from snoopcollapse.recording.protocol.recording import PackageLoad, Stretch
+from snoopcollapse.recording.protocol.settings import Exact, RecordingSettings, UserCode
 
 # These flags are for a job that only handles a few small files. Compiling it would take longer than running it.
 _INTERPRETED = ("--compile=min",)
@@ -81,7 +82,7 @@ class ImportTimes(Struct, frozen=True):
 
 class TimeImports(Job[ImportTimes], frozen=True):
     named: Sequence[str]
-    loads: str
+    loads: Sequence[PackageLoad]
 
 
 class TakeCensus(Job[Raw], frozen=True):
@@ -108,7 +109,8 @@ class WorkloadTimes(Struct, frozen=True):
     load: float
     runs: list[float]
     warm: float | None
-    signatures: list[str]
+    # What the load and the runs compiled, if that was asked for.
+    compiled: list[Stretch]
 
 
 class TimeWorkload(Job[WorkloadTimes], frozen=True):
@@ -138,7 +140,7 @@ class Forked(Struct, frozen=True):
     """The package's folder, the depots, and the oldest minor version of Julia 1 that the package supports."""
 
     source: Exact
-    depots: Exact
+    depots: list[Exact]
     oldest: int
 
 
@@ -341,7 +343,7 @@ class LoadHealed(Job[HealedLoad], frozen=True):
     name: str
     uuid: str
     start: Path
-    loads: str
+    loads: Sequence[PackageLoad]
 
 
 class Tried(Struct, frozen=True):

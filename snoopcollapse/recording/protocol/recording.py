@@ -3,13 +3,14 @@
 Unlike a job, a recording answers in stages, so that a crash costs only what came after it.
 """
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from snoopcollapse.recording.protocol.asking import decode
+from snoopcollapse.recording.protocol.settings import Exact
 
 
 class CensusMethods(Struct, frozen=True):
@@ -33,6 +34,34 @@ class Audited(Struct, frozen=True):
     precompiled: dict[str, int]
 
 
+class Variable(Struct, frozen=True):
+    """An environment variable that a script had changed. It has no `value` if the script had deleted it."""
+
+    name: Exact
+    value: Exact | None
+
+
+class PackageLoad(Struct, frozen=True):
+    """One package that a script loaded, and what Julia had around it then."""
+
+    name: str
+    uuid: str | None
+    # The working folder.
+    folder: Exact
+    load_path: list[Exact]
+    variables: list[Variable]
+
+
+class CompiledSignature(NamedTuple):
+    """A signature that a package can precompile."""
+
+    code: str
+    # Its part of the stretch's `inferred_seconds`.
+    seconds: float
+    # The packages whose types and functions are in it.
+    packages: list[str]
+
+
 class Stretch(Struct, frozen=True):
     """What a script compiled between loading one package and the next."""
 
@@ -40,8 +69,8 @@ class Stretch(Struct, frozen=True):
     loads: int
     # The seconds of compiling, by Julia's timer.
     seconds: float
-    # The signatures that a package can precompile, each with its part of `inferred_seconds`.
-    signatures: list[tuple[str, float]]
+    signatures: list[CompiledSignature]
+    # The sum of the seconds that Julia notes for each method instance.
     inferred_seconds: float
 
 
@@ -63,11 +92,6 @@ class RecordingFolder:
         return self.path / "preparing"
 
     @property
-    def gate(self) -> Path:
-        """The file for whose removal Julia waits before it loads anything."""
-        return self.path / "wait"
-
-    @property
     def trace(self) -> Path:
         """The file to which --trace-compile writes."""
         return self.path / "trace"
@@ -85,10 +109,10 @@ class RecordingFolder:
         file = self.path / "precompiled"
         return decode(file.read_bytes(), tuple[tuple[str, str], ...]) if file.exists() else ()
 
-    def loads(self) -> str:
-        """Return the text that says which packages a script loaded: see recording/loads.py."""
+    def loads(self) -> list[PackageLoad]:
+        """Return the packages that a script or a workload loaded, in their order."""
         file = self.path / "loads"
-        return os.fsdecode(file.read_bytes()) if file.exists() else ""
+        return decode(file.read_bytes(), list[PackageLoad]) if file.exists() else []
 
     def compiled_code(self) -> list[Stretch]:
         return decode((self.path / "compiled_code").read_bytes(), list[Stretch])

@@ -6,6 +6,13 @@ from pathlib import Path
 from msgspec import Struct
 
 
+class Exact(str):
+    """A path or another text that has to arrive unchanged. It need not be UTF-8, and it can hold a line break.
+
+    Julia's `exact` writes its bytes in hex.
+    """
+
+
 class UserCode(Struct, frozen=True, kw_only=True):
     """The packages that a job loads for the user, and the code that it runs after them."""
 
@@ -17,10 +24,14 @@ class UserCode(Struct, frozen=True, kw_only=True):
     code_file: str | None = None
     workload: str | None = None
     workload_file: str | None = None
-    # The workload's `ARGS`. Each has a NUL after it, since an argument can hold a line break.
-    arguments: str | None = None
+    # The workload's `ARGS`.
+    arguments: Sequence[Exact] | None = None
     # The folder in which the job runs, if that is not our own working folder.
     working_folder: str | None = None
+
+    def surroundings(self) -> "UserCode":
+        """Return only the settings that every job reads, since a package's `__init__` can depend on them."""
+        return UserCode(arguments=self.arguments, working_folder=self.working_folder)
 
 
 class RecordingSettings(UserCode, frozen=True, kw_only=True):
@@ -51,8 +62,8 @@ class RecordingSettings(UserCode, frozen=True, kw_only=True):
 class DriverSettings(Struct, frozen=True):
     """The settings of record.jl that depend on the Julia which runs it."""
 
-    # Whether Julia may begin at once if it finds every package precompiled.
-    may_go: bool
+    # Whether Julia has to see for itself that every package is precompiled.
+    is_unchecked: bool
     # Whether to allocate the array that makes full garbage collections rare: see julia/src/internals/heap.jl.
     ballast: bool
 

@@ -24,7 +24,7 @@ from snoopcollapse.text import plural
 _SHOWN = 8
 
 
-def _trigger(report: Report, package: str, shares: Sequence[Share], lost: int, most: int) -> Fold:
+def _trigger(report: Report, package: str, shares: Sequence[Share], invalidated: int, most: int) -> Fold:
     lines: list[Block] = [
         Line([Span(f"{group.rank}.", "strong", f"group-{group.id}"), f" {added}"], words.lost(report, count))
         if group
@@ -40,13 +40,16 @@ def _trigger(report: Report, package: str, shares: Sequence[Share], lost: int, m
     if steps:
         body.append(Line(["Steps that help: ", *steps[:-1], "."]))
     body.append(Pointer("To confirm it", audit_words.confirmation(report, package), ""))
-    return Fold(Line([Span(f"{lost:,}", "strong"), f" {package}"]), body, share=lost / most)
+    return Fold(Line([Span(f"{invalidated:,}", "strong"), f" {package}"]), body, share=invalidated / most)
 
 
 def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
     if reader.medium.can_fold and report.census and (exposure := report.census.exposure):
         shares, most = stand_ins.shares(report), max(exposure.values())
-        rows = [_trigger(report, name, shares.get(name, ()), lost, most) for name, lost in exposure.items()]
+        rows = [
+            _trigger(report, name, shares.get(name, ()), invalidated, most)
+            for name, invalidated in exposure.items()
+        ]
         more = (
             [Fold(Line([plural(len(rows) - _SHOWN, "more package")]), rows[_SHOWN:])] if rows[_SHOWN:] else []
         )
@@ -58,7 +61,7 @@ def _triggers(report: Report, reader: Reader) -> Iterator[Block]:
 
 
 def _facts(report: Report, size: int | None = None) -> Iterator[Block]:
-    """Yield the sentences about the audit. A first screen has one more of them at each size."""
+    """Yield the sentences about the audit. A first screen has as many of them as it has room for."""
     facts = audit_words.facts(report)
     for sentence, command in facts[: None if size is None else size + 1]:
         yield Paragraph(sentence)

@@ -69,8 +69,8 @@ def _finding(diff: Diff, finding: Finding, reader: Reader) -> Block:
     if reader.medium.is_compact:
         sign = "+ " if finding.status == "new" else "- "
         return Nested([Line([sign, place, f"{where}  ", Span(source, "code")]), Nested(advice, 2)])
-    lost = f"{finding.lost:,} invalidated" if reader.medium.is_posted else ""
-    head = Line([f"{diff_words.label(finding)}: ", place, where], lost)
+    invalidated = f"{finding.lost:,} invalidated" if reader.medium.is_posted else ""
+    head = Line([f"{diff_words.label(finding)}: ", place, where], invalidated)
     return Items([Item(head, [*([Source(source)] if source else []), *advice])])
 
 

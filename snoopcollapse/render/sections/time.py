@@ -33,7 +33,7 @@ _ON_A_SCREEN = ((6, 0, 0), (6, 0, 0), (6, 1, 0), (9, 2, 1))
 
 
 def _bar(row: TimeRow, shown: tuple[int, ...] | None, is_count: bool) -> Bar:
-    """Return the bar for a row. `shown` has the number of parts to show at each depth below it."""
+    """Return the bar for a row. `shown` says how many of the row's parts to show, then of their parts, and so on."""
     parts = time_words.largest(row, shown[0]) if shown and row.parts else row.parts
     inner = [_bar(part, shown and shown[1:], is_count) for part in parts]
     return Bar(row.label, row.seconds, time_words.amount(row.seconds, is_count), row.note, inner, row.is_code)

@@ -24,11 +24,11 @@ def text(words: str, most: int = _LONGEST) -> str:
 
     Code is marked as code so that it can be copied, since GitHub links nothing there.
     """
-    pieces = _CODE.split(_clip(words, most))
+    parts = _CODE.split(_clip(words, most))
     return "".join(
-        f"<code>{_escaped(piece)}</code>" if at % 3 else _escaped(_unlinked(piece))
-        for at, piece in enumerate(pieces)
-        if piece
+        f"<code>{_escaped(part)}</code>" if at % 3 else _escaped(_unlinked(part))
+        for at, part in enumerate(parts)
+        if part
     )
 
 

@@ -9,33 +9,12 @@ from pathlib import Path
 
 from snoopcollapse.analysis.plan.candidates import JointRewrites
 from snoopcollapse.analysis.rewrite.edit import Rewrite
-from snoopcollapse.trials.experiment import WARM_LOSS, Timings
+from snoopcollapse.trials.experiment import Experiment, under_census
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.search import EditSearch, Variant
-from snoopcollapse.trials.project import Project
 
 # An edit must add this share of what the whole patch can gain.
 LEAST_SHARE = 0.02
-_MOST_WARM_TIMINGS = 5
-
-
-def under_census(project: Project, others: Path) -> float:
-    """Time the example's first run, once the census's methods have loaded."""
-    return project.time("Timing the first use under the census", others=others).workload_seconds or 0
-
-
-def warm_seconds(before: Project, after: Project) -> tuple[float, float]:
-    """Return the quickest warm run on each side.
-
-    They are timed again, in turns, for as long as `after` seems slower.
-    """
-    timings = Timings[float]([], [])
-
-    def is_as_fast() -> bool:
-        return not WARM_LOSS.is_slower(min(timings.before), min(timings.after))
-
-    timings.take_in_turns(lambda side: side.warm_seconds(), (before, after), _MOST_WARM_TIMINGS, is_as_fast)
-    return min(timings.before), min(timings.after)
 
 
 class CensusSearch(EditSearch):
@@ -71,20 +50,17 @@ class CensusSearch(EditSearch):
         tried = self.measure(self.best.edits + edits)
         if isinstance(tried, str):
             return self.drop(edits, f"With it the package did not precompile, load or run: {tried}")
-        # The variant is timed before and after the other side, so that a machine which is getting slower or
-        # faster favours neither.
-        first, again, second = (
-            under_census(side.project, self._others) for side in (tried, self.best, tried)
+        without, seconds = Experiment(self.best.project, tried.project).first_runs_under_census(
+            self._others, self.seconds
         )
-        # A busy moment only ever adds time, so each side has the quicker of its two runs.
-        seconds, without = min(first, second), min(self.seconds, again)
         gain = (without - seconds) / len(edits)
         if gain < self._least_seconds:
             why = f"It gives the example {max(gain, 0):.2f} s under the census, which is under {LEAST_SHARE:.0%} of the gain."
             return self.drop(edits, why)
-        old, new = warm_seconds(self.original.project, tried.project)
-        if WARM_LOSS.is_slower(old, new):
-            return self.drop(edits, f"It makes a warm run of the example {new / old - 1:.0%} slower.")
+        warm = Experiment(self.original.project, tried.project).warm_runs()
+        if warm.is_slower_when_warm:
+            why = f"It makes a warm run of the example {warm.after / warm.before - 1:.0%} slower."
+            return self.drop(edits, why)
         joint = " It helps only together with another edit, and has its share of their gain."
         own = tuple(replace(edit, why=edit.why + joint * (len(edits) > 1)) for edit in edits)
         self.best, self.seconds = replace(tried, edits=self.best.edits + own), seconds

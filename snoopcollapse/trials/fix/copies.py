@@ -17,7 +17,7 @@ from snoopcollapse.analysis.rewrite.splices import Splice, edited
 from snoopcollapse.capture.facts import Subject
 from snoopcollapse.capture.observation import Observation
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.projects.scratch import depot_in_front, install
 from snoopcollapse.recording.protocol.jobs import (
     CountPrecompiled,
     Fork,
@@ -72,7 +72,7 @@ class PackageCopies:
             str(Path(p.folder).absolute()) for p in report.packages if p.folder and p.name != package.name
         ]
         self.depots = {
-            "JULIA_DEPOT_PATH": f"{scratch / 'depot'}{os.pathsep}{forked.depots}",
+            **depot_in_front(scratch / "depot", forked.depots),
             "JULIA_MAX_NUM_PRECOMPILE_FILES": "1000",
         }
         home = self._template / package.name
@@ -123,7 +123,7 @@ class PackageCopies:
     def with_files(self, files: Mapping[str, bytes], dependency: str) -> "PackageCopies":
         """Return a `PackageCopies` whose copies all have these files, and a further dependency.
 
-        New files are not open to edits.
+        `fix` does not edit the files that this adds.
         """
         other, project = copy.copy(self), self.copy([])
         other._template = project.folder

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
 
@@ -20,7 +20,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut, undisturb
 from snoopcollapse.recording.request import PackageRequest, Request, ScriptRequest
 from snoopcollapse.text import first_line, listing, near
 from snoopcollapse.trials import patch
-from snoopcollapse.trials.experiment import LOSS, Timings
+from snoopcollapse.trials.experiment import Experiment, slower_runs
 from snoopcollapse.trials.fix import known_case
 from snoopcollapse.trials.fix.choices import FixChoices
 from snoopcollapse.trials.fix.copies import PackageCopies
@@ -31,7 +31,6 @@ from snoopcollapse.trials.results import Dropped, Fixed, Measured, PatchEdit, Te
 from snoopcollapse.trials.script_run import ScriptRun
 
 INTERRUPTED = "It was interrupted."
-_MOST_TIMINGS = 3
 
 
 def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, patch.Files]:
@@ -61,7 +60,7 @@ def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, p
     files = patch.Files(copies.folder, copies.files, edited(copies.files, splices_of(job.search.best.edits)))
     why = None
     if choices.apply and result.patch:
-        is_slower = any(_slower(result.before, result.after))
+        is_slower = any(slower_runs(result.before, result.after))
         why = why_not_to_apply(result) or ("the workload got slower" if is_slower else None)
     return replace(result, not_applied=why, only_proved=choices.only_proved, precompiled=cached), files
 
@@ -143,7 +142,8 @@ class _Editing:
     tests: Tests = "not run"
     stopped: str | None = None
     has_crashed: bool = False
-    times: list[Times] = field(default_factory=list)
+    # The times without the edits and with them.
+    times: tuple[Times, Times] = (Times(), Times())
 
     def run(self) -> None:
         self.tests = "unfinished" if self.suite else "not run"
@@ -153,7 +153,8 @@ class _Editing:
                 self.tests = self._test(self.suite) if self.search.best.edits else "not run"
             best = self.search.best
             if best.edits and best.project.request.workload is not None:
-                self._time(self.search.original, best)
+                runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in best.edits)
+                self.times = Experiment(self.search.original.project, best.project).first_runs(runs)
         except TimedOut as error:
             self.stopped = error.message
         except KeyboardInterrupt:
@@ -162,20 +163,6 @@ class _Editing:
             if not self.search.best.edits:
                 raise
             self.stopped, self.has_crashed = crash_text(error, self.search.copies.user.runner), True
-
-    def _time(self, before: Variant, after: Variant) -> None:
-        """Time the workload on both sides. The machine can hold one run up, so that is repeated while `after` seems slower."""
-        runs = 1 + any(remedies.changes_inference(edit.remedy) for edit in after.edits)
-        timings = Timings[Times]([], [])
-
-        def is_as_fast() -> bool:
-            self.times = [Times.quickest(timings.before), Times.quickest(timings.after)]
-            return not any(_slower(*self.times))
-
-        def measure(side: Variant) -> Times:
-            return side.project.time(f"Timing the workload {'before' if side is before else 'after'}", runs)
-
-        timings.take_in_turns(measure, (before, after), _MOST_TIMINGS, is_as_fast)
 
     def _test(self, suite: Suite) -> Tests:
         search, edits = self.search, self.search.best.edits
@@ -198,7 +185,7 @@ class _Editing:
         search, copies, best = self.search, self.search.copies, self.search.best
         before, after = (
             Measured(lost=side.report.summary.lost, healed=side.report.summary.healed, **asdict(times))
-            for side, times in zip((search.original, best), self.times or [Times(), Times()], strict=True)
+            for side, times in zip((search.original, best), self.times, strict=True)
         )
         suite = self.suite if self.tests in ("passed", "already failing") else None
         tried = (dropped for rewrite, dropped in search.dropped.items() if rewrite not in best.edits)
@@ -223,7 +210,10 @@ class _Editing:
             warnings=(
                 *map(first_line, search.original.report.warnings),
                 *copies.warnings,
-                *_slower(before, after),
+                *(
+                    f"With the patch the workload's {run} run was slower. Time it yourself before you take the patch."
+                    for run in slower_runs(before, after)
+                ),
             ),
         )
 
@@ -234,17 +224,17 @@ def _refused(report: Report, package: str) -> Iterator[Dropped]:
     """
     seen = set()
     for cause in report.causes:
-        standing = cause.standing
+        findings = cause.standing
         if (
             cause.package == package
-            and standing
-            and standing.verdict == "differs"
-            and standing.use in ("repeats", "derived")
+            and findings
+            and findings.verdict == "differs"
+            and findings.use in ("repeats", "derived")
         ):
-            if (cause.file, cause.name, standing.evidence) not in seen:
+            if (cause.file, cause.name, findings.evidence) not in seen:
                 what = f"Delete this method of {function_label(cause.name)}"
-                yield Dropped(definition_place(cause), standing.use, what, standing.evidence)
-            seen.add((cause.file, cause.name, standing.evidence))
+                yield Dropped(definition_place(cause), findings.use, what, findings.evidence)
+            seen.add((cause.file, cause.name, findings.evidence))
 
 
 def made(edits: Sequence[Rewrite], suite: Suite | None, files: Mapping[str, bytes]) -> Iterator[PatchEdit]:
@@ -266,13 +256,3 @@ def made(edits: Sequence[Rewrite], suite: Suite | None, files: Mapping[str, byte
             patch.unified(before, after),
         )
         before |= after
-
-
-def _slower(before: Times, after: Times) -> Iterator[str]:
-    """Warn of each run of the workload that the patch has made slower."""
-    for run, old, new in (
-        ("first", before.workload_seconds, after.workload_seconds),
-        ("second", before.second_run_seconds, after.second_run_seconds),
-    ):
-        if old is not None and new is not None and LOSS.is_slower(old, new):
-            yield f"With the patch the workload's {run} run was slower. Time it yourself before you take the patch."

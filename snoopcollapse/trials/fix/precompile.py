@@ -16,9 +16,9 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.request import AuditRequest, Request
 from snoopcollapse.text import first_line, listing
 from snoopcollapse.trials import patch
-from snoopcollapse.trials.experiment import Timings, is_gain
+from snoopcollapse.trials.experiment import Experiment, is_gain, under_census
 from snoopcollapse.trials.fix import leftovers
-from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch, under_census, warm_seconds
+from snoopcollapse.trials.fix.census_search import LEAST_SHARE, CensusSearch
 from snoopcollapse.trials.fix.choices import FixChoices
 from snoopcollapse.trials.fix.copies import PackageCopies
 from snoopcollapse.trials.fix.job import (
@@ -45,7 +45,6 @@ from snoopcollapse.trials.results import (
 )
 
 _WHAT = "Add a PrecompileTools workload"
-_LOADS = 3
 
 
 def fix(request: Request, runner: Runner, choices: FixChoices) -> tuple[Fixed, patch.Files]:
@@ -198,7 +197,7 @@ class _AddingWorkload:
             _time(before, after)
             self.after = after
         for side, seconds in zip(
-            (before, self.after), warm_seconds(before.project, self.after.project), strict=True
+            (before, self.after), Experiment(before.project, self.after.project).warm_runs(), strict=True
         ):
             side.times = replace(side.times, second_run_seconds=seconds)
 
@@ -266,11 +265,9 @@ def _time(before: _MeasuredCopy, after: _MeasuredCopy) -> None:
 
     The first load may precompile other packages.
     """
-    loads = Timings[float]([], [])
-    loads.take_in_turns(lambda side: side.project.load_seconds("Timing the load"), (before, after), _LOADS)
-    for side, seconds in ((before, loads.before), (after, loads.after)):
+    for side, seconds in zip((before, after), Experiment(before.project, after.project).loads(), strict=True):
         first = side.times if side.times.workload_seconds else side.project.time("Timing the first use")
-        side.times = replace(first, load_seconds=min(seconds))
+        side.times = replace(first, load_seconds=seconds)
 
 
 def _measured(report: Report, side: _MeasuredCopy | None) -> Measured:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from snoopcollapse.recording.processes.runner import Progress
 from snoopcollapse.recording.protocol.caches import TimeSignatures
+from snoopcollapse.recording.protocol.recording import PackageLoad
 from snoopcollapse.trials.project import Project
 
 NEEDLESS = "This Julia keeps compiled code on disk by itself, and that gives back about as much. You do not need `heal` here."
@@ -30,7 +31,7 @@ def switched_on(user: Project, scratch: Path) -> Project | None:
     return user.with_variables(**variables) if log.exists() and log.stat().st_size else None
 
 
-def share_left(project: Project, loads: str, signatures: list[str]) -> float:
+def share_left(project: Project, loads: list[PackageLoad], signatures: list[str]) -> float:
     """Return the share of the time for compiling these signatures that is left once Julia has cached them."""
     job = TimeSignatures(loads, signatures)
     first = sum(project.ask(job, "Filling Julia's own cache of compiled code"))

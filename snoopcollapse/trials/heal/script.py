@@ -11,7 +11,7 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import LoadHealed
 from snoopcollapse.recording.request import ScriptRequest
 from snoopcollapse.text import listing
-from snoopcollapse.trials.experiment import least_gain
+from snoopcollapse.trials.experiment import noise
 from snoopcollapse.trials.heal import object_cache, script_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.heal.script_package import Cache
@@ -73,8 +73,8 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
     saved = max(min(saved, run.compile_seconds) - by_julia, 0)
     before = run.times_at(run.time.total - by_julia)
     times, price = after or run.times_at(before.total - saved), round(max(precompiling - loading, 0), 2)
-    is_gain = saved > least_gain(before)
-    if by_julia > least_gain(before) and not is_gain:
+    is_gain = saved > noise(before.workload_seconds)
+    if by_julia > noise(before.workload_seconds) and not is_gain:
         warnings.append(object_cache.NEEDLESS)
     return Healed(
         schema_version=SCHEMA_VERSION,
@@ -109,7 +109,7 @@ def _spared_by_julia(run: ScriptRun, caches: list[Cache]) -> float:
         if not caches or (project := object_cache.switched_on(run.user, scratch)) is None:
             return 0
         left = object_cache.share_left(
-            project, run.replay, [text for cache in caches for text in cache.signatures]
+            project, run.loads, [text for cache in caches for text in cache.signatures]
         )
     return (1 - left) * sum(cache.seconds for cache in caches)
 
@@ -136,7 +136,7 @@ def _caches(run: ScriptRun) -> list[Cache]:
 
 def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
     """Return the seconds that the folder adds to a start, and the bytes of its caches."""
-    reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.replay), step)
+    reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.loads), step)
     if reply.problem is not None:
         raise JuliaError(
             f"Julia cannot cache the script's code, as {reply.problem}.",

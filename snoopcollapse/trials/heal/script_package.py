@@ -14,7 +14,7 @@ import tomlkit
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import bundled, read_text, write_atomically
-from snoopcollapse.recording.loads import PackageLoad
+from snoopcollapse.recording.protocol.recording import PackageLoad
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.trials.heal import written
 from snoopcollapse.trials.heal.folder import HealFolder

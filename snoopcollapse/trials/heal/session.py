@@ -17,15 +17,12 @@ from snoopcollapse.recording.processes.runner import Runner, TimedOut
 from snoopcollapse.recording.protocol.jobs import TimeWorkload
 from snoopcollapse.recording.request import Request
 from snoopcollapse.text import first_line
-from snoopcollapse.trials.experiment import Timings, is_gain, least_gain
+from snoopcollapse.trials.experiment import Experiment, is_gain, noise
 from snoopcollapse.trials.heal import object_cache, session_package
 from snoopcollapse.trials.heal.folder import HealFolder, Unmeasured, julia_command
 from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.results import Attempt, Healed, Strategy, Times
-
-# Loads are timed at least the first number of times. Timing goes on until they have taken the second number of
-# seconds, or been timed the third number of times.
-_FEWEST_LOADS, _LOAD_SECONDS, _MOST_LOADS = 2, 15, 6
+from snoopcollapse.trials.startup.signatures import seconds_in
 
 
 def heal(request: Request, runner: Runner, into: Path, run_workload: bool) -> Healed:
@@ -56,10 +53,10 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
             "No package was named, so there is nothing to heal.", "Name the packages that you load."
         )
     timed = user.ask(TimeWorkload(trace=scratch / "trace"), "Timing the load and the workload before")
-    before, signatures = Times.rounded(timed.load, *timed.runs), timed.signatures
+    before, signatures = Times.rounded(timed.load, *timed.runs), list(seconds_in(timed.compiled))
     # The recording's timers and the clock ran in different processes, so only the share carries over.
     work = report.workload
-    lost_seconds = (
+    recompile_seconds = (
         min(work.seconds / work.julia_compile_seconds, 1) * (before.workload_seconds or 0)
         if work and work.julia_compile_seconds
         else 0
@@ -98,8 +95,11 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
 
         attempts = [best := attempt(first)]
         # Compiling all invalidated code again costs far more, and can give back no more than the invalidated code took.
-        least = least_gain(before)
-        if min(best.times.workload_seconds or 0, lost_seconds) > least and _still_recompiles(healed) > least:
+        least = noise(before.workload_seconds)
+        if (
+            min(best.times.workload_seconds or 0, recompile_seconds) > least
+            and _still_recompiles(healed) > least
+        ):
             thorough: Strategy = (
                 "workload and invalidations" if run_workload else "signatures and invalidations"
             )
@@ -132,7 +132,7 @@ def _heal(user: Project, folder: HealFolder, into: Path, run_workload: bool, scr
         signatures=len(signatures),
         precompile_seconds=best.precompile_seconds,
         disk_bytes=best.disk_bytes,
-        invalidation_seconds=round(lost_seconds, 4),
+        invalidation_seconds=round(recompile_seconds, 4),
         attempts=tuple(attempts),
         warnings=(*warnings, *folder.warnings()),
         command=command,
@@ -147,17 +147,12 @@ def _with_loads_in_turns(
 
     The two loads differ by less than a machine drifts, so they are timed in turns.
     """
-    loads = Timings([before.load_seconds or 0], [best.times.load_seconds or 0])
-
-    def is_enough() -> bool:
-        return len(loads.after) > _FEWEST_LOADS and sum(loads.before + loads.after) >= _LOAD_SECONDS
-
-    with suppress(TimedOut):
-        loads.take_in_turns(
-            lambda side: side.load_seconds("Timing the load again"), (user, healed), _MOST_LOADS, is_enough
-        )
-    after = replace(best.times, load_seconds=min(loads.after))
-    return replace(before, load_seconds=min(loads.before)), replace(best, times=after)
+    try:
+        loads = Experiment(user, healed).loads()
+    except TimedOut:
+        return before, best
+    after = replace(best.times, load_seconds=loads.after)
+    return replace(before, load_seconds=loads.before), replace(best, times=after)
 
 
 def _still_recompiles(healed: Project) -> float:

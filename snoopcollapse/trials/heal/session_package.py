@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from snoopcollapse.recording.projects.environment import install
+from snoopcollapse.recording.projects.scratch import install
 from snoopcollapse.recording.protocol.jobs import Install, PinVersions
 from snoopcollapse.recording.request import string_literal
 from snoopcollapse.trials.heal import written

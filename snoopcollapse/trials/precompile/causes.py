@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile
+from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, PackageKey
 from snoopcollapse.trials.precompile import differences
 from snoopcollapse.trials.precompile.differences import CacheDifference
 from snoopcollapse.trials.precompile.loading import Loading
@@ -11,16 +11,16 @@ from snoopcollapse.trials.precompile.results import StaleCause
 
 def collapse(
     loading: Loading,
-    own: Mapping[str, list[CacheDifference]],
-    follows: Mapping[str, Iterable[str]],
-    prices: Mapping[str, float],
+    own: Mapping[PackageKey, list[CacheDifference]],
+    follows: Mapping[PackageKey, Iterable[PackageKey]],
+    prices: Mapping[PackageKey, float],
 ) -> tuple[StaleCause, ...]:
     """Return a cause for each difference, with the costliest first.
 
     A package precompiles for its `own` differences, and for those of all the packages that it `follows`.
     """
-    reaching: dict[str, dict[CacheDifference, None]] = {}
-    members: dict[CacheDifference, list[str]] = {}
+    reaching: dict[PackageKey, dict[CacheDifference, None]] = {}
+    members: dict[CacheDifference, list[PackageKey]] = {}
     for key in (key for key in loading.order if key in own):
         reaching[key] = dict.fromkeys(own[key])
         for other in follows[key]:
@@ -43,12 +43,12 @@ def collapse(
     )
 
 
-def price(keys: Iterable[str], prices: Mapping[str, float]) -> float | None:
+def price(keys: Iterable[PackageKey], prices: Mapping[PackageKey, float]) -> float | None:
     known = [prices[key] for key in keys if key in prices]
     return round(sum(known), 2) if known else None
 
 
-def of_next_load(loading: Loading, julia: str, prices: Mapping[str, float]) -> tuple[StaleCause, ...]:
+def of_next_load(loading: Loading, julia: str, prices: Mapping[PackageKey, float]) -> tuple[StaleCause, ...]:
     own, follows = {}, {}
     for key in loading.stale:
         package = loading.packages[key]
@@ -67,7 +67,7 @@ def of_next_load(loading: Loading, julia: str, prices: Mapping[str, float]) -> t
     return collapse(loading, own, follows, prices)
 
 
-def _lacking(loading: Loading, cache: CacheFile) -> dict[str, str]:
+def _lacking(loading: Loading, cache: CacheFile) -> dict[PackageKey, str]:
     """Return the builds that a cache needs and cannot have, by their packages' keys."""
     return {key: build for key, build in loading.required(cache) if not loading.is_available(key, build)}
 

@@ -11,8 +11,15 @@ import tomlkit
 
 from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.phases import Phases
+from snoopcollapse.recording.projects.scratch import depot_in_front
 from snoopcollapse.recording.protocol.asking import ask_in, job_folder
-from snoopcollapse.recording.protocol.caches import ReadCaches, TimePrecompiling, ToPrecompile, Worker
+from snoopcollapse.recording.protocol.caches import (
+    PackageKey,
+    ReadCaches,
+    TimePrecompiling,
+    ToPrecompile,
+    Worker,
+)
 from snoopcollapse.text import brief
 from snoopcollapse.trials.precompile.loading import Loading
 from snoopcollapse.trials.project import Project
@@ -30,7 +37,7 @@ def environment_in(depot: Path) -> Path:
 
 
 def in_front(
-    project: Project, depot: Path, behind: Collection[str], preferences: Mapping[str, str]
+    project: Project, depot: Path, behind: Collection[str], preferences: Mapping[PackageKey, str]
 ) -> Project:
     """Return the project with a new depot in front of those `behind`.
 
@@ -38,15 +45,14 @@ def in_front(
     """
     depot.mkdir(parents=True)
     environment_in(depot).mkdir()
-    names = {key: key.split() for key in preferences}
     content = {
-        "extras": dict(names.values()),
-        "preferences": {names[key][0]: {name: False} for key, name in preferences.items()},
+        "extras": {key.name: key.uuid for key in preferences},
+        "preferences": {key.name: {name: False} for key, name in preferences.items()},
     }
     (environment_in(depot) / "Project.toml").write_text(tomlkit.dumps(content), "utf-8")
     usual = project.environment.variables.get("JULIA_LOAD_PATH", os.environ.get("JULIA_LOAD_PATH", ""))
     return project.with_variables(
-        JULIA_DEPOT_PATH=os.pathsep.join([str(depot), *behind]),
+        **depot_in_front(depot, behind),
         JULIA_LOAD_PATH=os.pathsep.join([usual, str(environment_in(depot))]),
     )
 
@@ -59,10 +65,10 @@ class Depot:
     loading: Loading
     folder: Path
     # By package, the process that precompiled it.
-    workers: dict[str, Worker]
-    with_workload: tuple[str, ...]
+    workers: dict[PackageKey, Worker]
+    with_workload: tuple[PackageKey, ...]
     # By package, the .ji files that were written here.
-    files: dict[str, list[Path]]
+    files: dict[PackageKey, list[Path]]
 
     @staticmethod
     def from_empty(user: Project, loading: Loading, folder: Path) -> "Depot":
@@ -71,7 +77,7 @@ class Depot:
         keys = [key for key in loading.order if not (key in taken and taken[key].came_with_julia)]
         project = in_front(user, folder, loading.caches.depots, {})
         workers = _precompile(project, loading, keys)
-        names = [key.partition(" ")[0] for key in loading.caches.wanted]
+        names = [key.name for key in loading.caches.wanted]
         made = project.ask(ReadCaches(names), "Reading the new caches").packages
         new = {
             package.key: [cache for cache in package.caches if Path(cache.path).is_relative_to(folder)]
@@ -85,7 +91,7 @@ class Depot:
         files = {key: [Path(cache.path) for cache in caches] for key, caches in new.items()}
         return Depot(project, loading, folder, workers, tuple(asking), files)
 
-    def without_workloads(self, keys: Collection[str], folder: Path) -> "Depot":
+    def without_workloads(self, keys: Collection[PackageKey], folder: Path) -> "Depot":
         """Return another depot in which these packages have no workloads.
 
         Only they and their dependents are precompiled again.
@@ -110,14 +116,14 @@ class Depot:
         return sum(worker.cpu_seconds for worker in self.workers.values())
 
 
-def _precompile(project: Project, loading: Loading, keys: list[str]) -> dict[str, Worker]:
+def _precompile(project: Project, loading: Loading, keys: list[PackageKey]) -> dict[PackageKey, Worker]:
     if not keys:
         return {}
     positions, waits = {key: position for position, key in enumerate(keys)}, loading.waits()
     order = [
         ToPrecompile(
-            name=loading.packages[key].name,
-            uuid=key.partition(" ")[2],
+            name=key.name,
+            uuid=key.uuid,
             is_extension=bool(loading.packages[key].parent),
             waits_for=[positions[other] for other in waits[key] if other in positions],
         )

@@ -14,10 +14,11 @@ from snoopcollapse.errors import InputError
 from snoopcollapse.files import scratch_folder
 from snoopcollapse.recording import selfcheck
 from snoopcollapse.recording.julia.find import find_julia
+from snoopcollapse.recording.loads import moved
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.projects.environment import starting_project
 from snoopcollapse.recording.protocol.asking import Environment
-from snoopcollapse.recording.protocol.caches import ReadCaches
+from snoopcollapse.recording.protocol.caches import PackageKey, ReadCaches
 from snoopcollapse.recording.request import Request, ScriptRequest
 from snoopcollapse.trials.precompile import causes, known_case, script_depot, timing, workloads
 from snoopcollapse.trials.precompile.depot import Depot, environment_in, in_front
@@ -28,7 +29,9 @@ from snoopcollapse.trials.project import Project
 from snoopcollapse.trials.script_run import ScriptRun
 
 # The preference that switches every workload off, by the key of the package that it belongs to.
-_NO_WORKLOADS = {"PrecompileTools aea7be01-6a6a-4083-8856-8a6e6704d82a": "precompile_workloads"}
+_NO_WORKLOADS = {
+    PackageKey("PrecompileTools", "aea7be01-6a6a-4083-8856-8a6e6704d82a"): "precompile_workloads"
+}
 
 
 def explain(request: Request, runner: Runner, rerun: bool) -> Precompiling:
@@ -97,7 +100,7 @@ def _for_script(user: Project, rerun: bool) -> Precompiling:
             run = ScriptRun.of(without_workloads, rerun)
         shutil.rmtree(environment_in(scratch / "first"))  # which stays on the script's load path
         for stand_in, depot in behind.items():
-            run = dataclasses.replace(run, replay=run.replay.replace(stand_in + os.sep, depot + os.sep))
+            run = dataclasses.replace(run, loads=moved(run.loads, Path(stand_in), Path(depot)))
         user = run.project().with_variables(JULIA_DEPOT_PATH=os.pathsep.join(caches.depots))
         if not (names := list(dict.fromkeys(load.name for load in run.loads))):
             raise InputError(

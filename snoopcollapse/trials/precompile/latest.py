@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from snoopcollapse.recording.protocol.caches import CacheFile
+from snoopcollapse.recording.protocol.caches import CacheFile, PackageKey
 from snoopcollapse.trials.precompile import causes, differences
 from snoopcollapse.trials.precompile.differences import CacheDifference
 from snoopcollapse.trials.precompile.loading import Loading
@@ -17,7 +17,7 @@ def _clock(time: float) -> str:
     return datetime.fromtimestamp(time).astimezone().isoformat(" ", "seconds")
 
 
-def _members(loading: Loading, made_here: Mapping[str, CacheFile]) -> list[str]:
+def _members(loading: Loading, made_here: Mapping[PackageKey, CacheFile]) -> list[PackageKey]:
     """Return the packages of the latest round.
 
     Those have the newest caches, back to a pause or to the last change of a file, before which the round cannot
@@ -40,7 +40,7 @@ def _members(loading: Loading, made_here: Mapping[str, CacheFile]) -> list[str]:
 
 
 def _own(
-    loading: Loading, key: str, before: float | None, is_follower: bool, julia: str
+    loading: Loading, key: PackageKey, before: float | None, is_follower: bool, julia: str
 ) -> Iterator[CacheDifference]:
     """Yield the package's own reasons for precompiling in the latest round.
 
@@ -68,7 +68,7 @@ def _own(
         yield CacheDifference("unknown", detail, "Next time, run this before you load them.", name)
 
 
-def latest_round(loading: Loading, julia: str, prices: Mapping[str, float]) -> LatestRound | None:
+def latest_round(loading: Loading, julia: str, prices: Mapping[PackageKey, float]) -> LatestRound | None:
     """Describe the latest round of precompiling. Return None if every cache came with Julia."""
     made_here = {key: cache for key, cache in loading.taken.items() if not cache.came_with_julia}
     if not made_here:

@@ -8,7 +8,7 @@ each.
 from collections.abc import Sequence
 
 from snoopcollapse.errors import InputError
-from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, Caches, ReadCaches
+from snoopcollapse.recording.protocol.caches import CachedPackage, CacheFile, Caches, PackageKey, ReadCaches
 from snoopcollapse.text import listing, near
 from snoopcollapse.trials.project import Project
 
@@ -25,25 +25,25 @@ class Loading:
         self.by_build = {
             (package.key, cache.build): cache for package in caches.packages for cache in package.caches
         }
-        self.taken: dict[str, CacheFile] = {}
-        self.stale: set[str] = set()
-        self.order: dict[str, CachedPackage] = {}
-        self._extensions: dict[str, list[CachedPackage]] = {}
-        self._brought: dict[str, list[str]] = {}
+        self.taken: dict[PackageKey, CacheFile] = {}
+        self.stale: set[PackageKey] = set()
+        self.order: dict[PackageKey, CachedPackage] = {}
+        self._extensions: dict[PackageKey, list[CachedPackage]] = {}
+        self._brought: dict[PackageKey, list[PackageKey]] = {}
         # These are the packages whose dependencies some stale package is already known to bring.
-        self._explored: set[str] = set()
+        self._explored: set[PackageKey] = set()
         for package in caches.packages:
             for trigger in package.needs if package.parent else ():
                 self._extensions.setdefault(trigger, []).append(package)
         for key in caches.wanted:
             self._load(key)
 
-    def required(self, cache: CacheFile) -> list[tuple[str, str]]:
+    def required(self, cache: CacheFile) -> list[tuple[PackageKey, str]]:
         """Return the builds that a cache needs, each after its package's key."""
         builds = (self.caches.builds[number] for number in cache.requires)
         return [(key, build) for key, build in builds if key in self.packages]
 
-    def is_available(self, key: str, build: str) -> bool:
+    def is_available(self, key: PackageKey, build: str) -> bool:
         if key in self.taken or key in self.stale:
             return key in self.taken and self.taken[key].build == build
         return (key, build) in self.by_build and self.by_build[key, build].is_valid
@@ -54,7 +54,7 @@ class Loading:
                 return cache
         return None
 
-    def _brings(self, key: str) -> list[str]:
+    def _brings(self, key: PackageKey) -> list[PackageKey]:
         """Return the packages that Julia loads, or else precompiles, as it precompiles this one."""
         if key not in self._brought:
             package = self.packages[key]
@@ -66,7 +66,7 @@ class Loading:
             self._brought[key] = found
         return self._brought[key]
 
-    def _load(self, wanted: str) -> None:
+    def _load(self, wanted: PackageKey) -> None:
         """Load a package after its dependencies.
 
         This does not recurse, since a chain of dependencies may be too long for that.
@@ -91,7 +91,7 @@ class Loading:
                     pending.pop()
                 pending += [need] if need else self._arrive(key)
 
-    def _arrive(self, key: str) -> list[str]:
+    def _arrive(self, key: PackageKey) -> list[PackageKey]:
         """Note that a package has loaded, and return the extensions that can load now."""
         if key in self.order:
             return []
@@ -99,14 +99,14 @@ class Loading:
         waiting = self._extensions.get(key, ())
         return [extension.key for extension in waiting if all(need in self.order for need in extension.needs)]
 
-    def waits(self) -> dict[str, set[str]]:
+    def waits(self) -> dict[PackageKey, set[PackageKey]]:
         """Return what must be precompiled before each package: its dependencies, and the extensions that those
         trigger.
         """
         bits = {key: 1 << position for position, key in enumerate(self.order)}
-        below: dict[str, int] = {}
-        waits: dict[str, set[str]] = {}
-        triggers: dict[str, int] = {}
+        below: dict[PackageKey, int] = {}
+        waits: dict[PackageKey, set[PackageKey]] = {}
+        triggers: dict[PackageKey, int] = {}
         for key, package in self.order.items():
             waits[key], below[key] = {need for need in package.needs if need in below}, 0
             for need in waits[key]:

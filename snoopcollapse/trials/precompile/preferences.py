@@ -5,17 +5,18 @@ from pathlib import Path
 
 import tomlkit
 
+from snoopcollapse.recording.protocol.caches import PackageKey
 from snoopcollapse.trials.patch import edited_toml, unified
 from snoopcollapse.trials.precompile.depot import SWITCH
 
 
-def switching_off(project: Path, keys: Collection[str]) -> str:
+def switching_off(project: Path, keys: Collection[PackageKey]) -> str:
     """Return the patch that switches these packages' workloads off.
 
     Julia finds a package's preferences only if the project lists it, so the indirect dependencies go into its
     [extras].
     """
-    uuids = dict(sorted(key.split() for key in keys))
+    uuids = {key.name: key.uuid for key in sorted(keys, key=str)}
 
     def set_preferences(document: tomlkit.TOMLDocument) -> None:
         for name in uuids:

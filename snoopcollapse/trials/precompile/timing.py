@@ -1,4 +1,4 @@
-"""Find where the time of precompiling goes: by package, by line, and along the path that no further core shortens."""
+"""Find where the time of precompiling goes: by package, by line, and along the longest chain of dependencies."""
 
 import heapq
 import linecache
@@ -12,6 +12,7 @@ import msgspec
 from snoopcollapse import versions
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder, write_atomically
+from snoopcollapse.recording.protocol.caches import PackageKey
 from snoopcollapse.trials.precompile.depot import Depot
 from snoopcollapse.trials.precompile.differences import file_in
 from snoopcollapse.trials.precompile.results import PackageTime, PrecompileTime, SlowLine
@@ -19,32 +20,36 @@ from snoopcollapse.trials.precompile.results import PackageTime, PrecompileTime,
 _LINES = 20
 
 
-def remembered(julia: str) -> dict[str, float]:
+def remembered(julia: str) -> dict[PackageKey, float]:
     """Return the CPU seconds of each package that has been timed on this minor version of Julia, by its key."""
     with suppress(OSError, InputError, msgspec.DecodeError):
-        return msgspec.json.decode(_seconds_file(julia).read_bytes(), type=dict[str, float])
+        return dict(
+            msgspec.json.decode(_seconds_file(julia).read_bytes(), type=list[tuple[PackageKey, float]])
+        )
     return {}
 
 
 def remember(julia: str, depot: Depot) -> None:
     seconds = remembered(julia) | {key: worker.cpu_seconds for key, worker in depot.workers.items()}
     with suppress(InputError):  # a full cache must not cost the user the result
-        write_atomically(_seconds_file(julia), msgspec.json.encode(seconds))
+        write_atomically(_seconds_file(julia), msgspec.json.encode([*seconds.items()]))
 
 
 def _seconds_file(julia: str) -> Path:
     return cache_folder("precompile") / "seconds-{}.{}.json".format(*versions.numbers(julia))
 
 
-def starts(seconds: Mapping[str, float], waits: Mapping[str, set[str]], cores: int) -> dict[str, float]:
+def starts(
+    seconds: Mapping[PackageKey, float], waits: Mapping[PackageKey, set[PackageKey]], cores: int
+) -> dict[PackageKey, float]:
     """Return when each package starts, if a free core always takes the one that has been ready longest."""
-    dependents: dict[str, list[str]] = {key: [] for key in seconds}
+    dependents: dict[PackageKey, list[PackageKey]] = {key: [] for key in seconds}
     left = {key: len(waits[key] & seconds.keys()) for key in seconds}
     for key in seconds:
         for other in waits[key] & seconds.keys():
             dependents[other].append(key)
     ready, free = sorted((0.0, key) for key in seconds if not left[key]), [0.0] * cores
-    began: dict[str, float] = {}
+    began: dict[PackageKey, float] = {}
     while ready:
         since, key = heapq.heappop(ready)
         began[key] = max(since, heapq.heappop(free))
@@ -57,7 +62,9 @@ def starts(seconds: Mapping[str, float], waits: Mapping[str, set[str]], cores: i
     return began
 
 
-def _critical_path(ends: Mapping[str, float], waits: Mapping[str, set[str]]) -> list[str]:
+def _critical_path(
+    ends: Mapping[PackageKey, float], waits: Mapping[PackageKey, set[PackageKey]]
+) -> list[PackageKey]:
     path, among = [], set(ends)
     while among:
         path.append(max(sorted(among), key=ends.__getitem__))
@@ -76,7 +83,7 @@ def _slow_lines(depot: Depot) -> Iterator[SlowLine]:
             yield SlowLine(package.name, file_in(package, file), number, source, round(seconds, 2))
 
 
-def workload_seconds(depot: Depot, without: Depot) -> dict[str, float]:
+def workload_seconds(depot: Depot, without: Depot) -> dict[PackageKey, float]:
     return {
         key: max(depot.workers[key].cpu_seconds - without.workers[key].cpu_seconds, 0)
         for key in depot.with_workload
@@ -89,7 +96,7 @@ def summary(depot: Depot, without: Depot) -> PrecompileTime:
     seconds = {key: worker.seconds for key, worker in depot.workers.items()}
     workloads, here = workload_seconds(depot, without), os.cpu_count() or 1
 
-    def ends(cores: int) -> dict[str, float]:
+    def ends(cores: int) -> dict[PackageKey, float]:
         return {key: start + seconds[key] for key, start in starts(seconds, waits, cores).items()}
 
     def wait(cores: int) -> float:

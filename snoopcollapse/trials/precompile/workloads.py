@@ -1,11 +1,12 @@
 """Find which of its packages' workloads a script needs, and what switching the others off gives."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from snoopcollapse.recording.protocol.caches import TimeSignatures
+from snoopcollapse.recording.loads import moved
+from snoopcollapse.recording.protocol.caches import PackageKey, TimeSignatures
+from snoopcollapse.recording.protocol.recording import CompiledSignature
 from snoopcollapse.trials.precompile import preferences
 from snoopcollapse.trials.precompile.depot import Depot, environment_in
 from snoopcollapse.trials.precompile.results import FirstResult, Workloads, WorkloadUse
@@ -35,29 +36,29 @@ class _Compiling:
         self.signatures = list(signatures.seconds_in(self.run.compiled))
 
     def in_(self, depot: Depot, how: str) -> dict[str, float]:
-        loads = self.run.replay.replace(str(environment_in(self.first)), str(environment_in(depot.folder)))
+        loads = moved(self.run.loads, environment_in(self.first), environment_in(depot.folder))
         seconds = depot.project.ask(
             TimeSignatures(loads, self.signatures), f"Compiling the script's calls {how}"
         )
         return dict(zip(self.signatures, seconds, strict=True))
 
 
-def _spared(depot: Depot, saved: Mapping[str, float]) -> dict[str, float]:
+def _spared(depot: Depot, saved: Sequence[CompiledSignature]) -> dict[PackageKey, float]:
     """Return the seconds that each workload spares the script.
 
-    A signature's saving goes to the workloads of the packages that it names, or else to those of their
-    dependencies.
+    Each of the `saved` signatures has the seconds that all workloads spare it. That saving goes to the workloads
+    of the packages that it names, or else to those of their dependencies.
     """
-    below: dict[str, set[str]] = {}
+    below: dict[str, set[PackageKey]] = {}
     for package in depot.loading.order.values():
         own = {package.key}.intersection(depot.with_workload)
-        names = (need.partition(" ")[0] for need in package.needs)
-        below[package.name] = own or set[str]().union(*(below.get(name, ()) for name in names))
+        names = (need.name for need in package.needs)
+        below[package.name] = own or set[PackageKey]().union(*(below.get(name, ()) for name in names))
     spared = dict.fromkeys(depot.with_workload, 0.0)
-    for text, seconds in saved.items():
-        named = set(re.findall(r"(\w+)\.", text)) & below.keys()
-        own = {key for key in spared if key.partition(" ")[0] in named}
-        owners = own or set[str]().union(*(below[name] for name in named))
+    for _, seconds, packages in saved:
+        named = below.keys() & packages
+        own = {key for key in spared if key.name in named}
+        owners = own or set[PackageKey]().union(*(below[name] for name in named))
         for key in owners:
             spared[key] += seconds / len(owners)
     return spared
@@ -73,7 +74,7 @@ def _rerun(run: ScriptRun, depot: Depot, how: str) -> Rerun:
     return replace(run, user=depot.project).again([run.request.script], f"Running the script {how} the patch")
 
 
-def _uses(whole: Depot, without: Depot, saved: Mapping[str, float]) -> dict[str, WorkloadUse]:
+def _uses(whole: Depot, without: Depot, saved: Sequence[CompiledSignature]) -> dict[PackageKey, WorkloadUse]:
     spared = _spared(whole, saved)
     return {
         key: WorkloadUse(
@@ -95,7 +96,9 @@ def choose(run: ScriptRun, first: Path, whole: Depot, without: Depot, rerun: boo
     compiling = _Compiling(run, first)
     with_all = compiling.in_(whole, "with every workload") if whole.with_workload else {}
     with_none = compiling.in_(without, "with no workload") if whole.with_workload else {}
-    uses = _uses(whole, without, {text: with_none[text] - with_all[text] for text in with_all})
+    named = {each.code: each.packages for stretch in run.compiled for each in stretch.signatures}
+    saved = [CompiledSignature(code, with_none[code] - with_all[code], named[code]) for code in with_all]
+    uses = _uses(whole, without, saved)
     chosen = [key for key, use in uses.items() if use.is_switched_off]
     if not chosen:
         patched, with_some = whole, with_all

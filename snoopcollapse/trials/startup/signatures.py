@@ -18,7 +18,7 @@ def seconds_in(stretches: Iterable[Stretch]) -> dict[str, float]:
     found: dict[str, float] = {}
     for stretch in stretches:
         scale = stretch.seconds / stretch.inferred_seconds if stretch.inferred_seconds else 0
-        for text, seconds in stretch.signatures:
+        for text, seconds, _ in stretch.signatures:
             found[text] = found.get(text, 0) + seconds * scale
     return found
 

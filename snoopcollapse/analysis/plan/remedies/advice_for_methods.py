@@ -64,7 +64,8 @@ def _show_type(case: AddedMethod) -> str | None:
 
     Julia prints types that it knows nothing of in many places, such as errors.
     """
-    if not case.takes("(show|print)", r"[^,]+, (.*, )?\w*::Type\{\}"):
+    arguments = case.arguments_if_of("show", "print")
+    if len(arguments) < 2 or not arguments[-1].startswith("Type{"):
         return None
     return f"Do not define {case.cause.name} for a Type: {case.delete}, and print the short name from the show method of its values."
 

@@ -33,14 +33,14 @@ def _companion(case: AddedMethod) -> str | None:
 
 
 def _forwards(case: AddedMethod) -> str | None:
-    standing = case.cause.standing
-    if not (standing and standing.catch_all) or standing.verdict == "differs" or standing.use == "broad":
+    findings = case.cause.standing
+    if not (findings and findings.catch_all) or findings.verdict == "differs" or findings.use == "broad":
         return None
-    if standing.verdict != "same" and not standing.derived_through:
+    if findings.verdict != "same" and not findings.derived_through:
         return None
     how = (
-        f"reach your other methods of {standing.derived_through}"
-        if standing.derived_through
+        f"reach your other methods of {findings.derived_through}"
+        if findings.derived_through
         else "give the same"
     )
     return (
@@ -73,10 +73,10 @@ def _broad(case: AddedMethod) -> str | None:
 
 
 def _narrow(target: MethodTarget) -> Iterator[Rewrite]:
-    standing, signature = target.cause.standing, target.definition.signature
-    if not (standing and standing.narrowed and signature and target.count == 1):
+    findings, signature = target.cause.standing, target.definition.signature
+    if not (findings and findings.narrowed and signature and target.count == 1):
         return
-    position, type_ = standing.narrowed
+    position, type_ = findings.narrowed
     if position > len(signature.arguments) or signature.callee.startswith("$"):
         return
     node = signature.arguments[position - 1]

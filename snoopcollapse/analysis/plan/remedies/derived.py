@@ -13,14 +13,14 @@ from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: AddedMethod) -> str | None:
-    standing = case.cause.standing
-    if not (standing and standing.fallback and standing.use == "derived"):
+    findings = case.cause.standing
+    if not (findings and findings.fallback and findings.use == "derived"):
         return None
-    start = f"{standing.fallback.package} derives {function_label(case.cause.name)} from {case.detail}, which you define for this type"
-    if standing.verdict != "differs":
+    start = f"{findings.fallback.package} derives {function_label(case.cause.name)} from {case.detail}, which you define for this type"
+    if findings.verdict != "differs":
         return f"{start}: if the two agree, {case.delete}."
     # The fallback agrees on other calls. So the call that differs shows a gap in the other function's methods.
-    if standing.calls:
+    if findings.calls:
         return f"{start}, though one call would change. If that call matters, give {case.detail} a method for it. Then {case.delete}."
     return None
 

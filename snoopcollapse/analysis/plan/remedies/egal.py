@@ -3,10 +3,9 @@
 `===` is no generic function, so nothing can invalidate it.
 """
 
-import re
 from collections.abc import Iterator
 
-from snoopcollapse.analysis.names import unqualified
+from snoopcollapse.analysis.patterns import printed_types
 from snoopcollapse.analysis.plan.remedies.kinds import CallRemedy, WeakCall, compare, weak
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget
@@ -15,12 +14,12 @@ from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def _sentence(case: WeakCall) -> str | None:
-    call = unqualified((case.site and case.site.call) or case.call)
-    found = re.fullmatch(r"\(?(==|!=)\)?\((?:::(Symbol|Nothing), .*|.*, ::(Symbol|Nothing))\)", call)
-    if not found:
+    function, arguments = printed_types.call_in((case.site and case.site.call) or case.call)
+    kind = next((type_ for type_ in arguments if type_ in ("Symbol", "Nothing")), None)
+    if function not in ("==", "!=") or len(arguments) != 2 or kind is None:
         return None
-    what = "a Symbol" if "Symbol" in found.groups() else "nothing"
-    return f"Compare with {what} by {found[1]}=, which calls no method, unless another type is meant to equal it."
+    what = "a Symbol" if kind == "Symbol" else "nothing"
+    return f"Compare with {what} by {function}=, which calls no method, unless another type is meant to equal it."
 
 
 def _literal(node: SyntaxNode) -> str | None:

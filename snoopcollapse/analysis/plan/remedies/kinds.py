@@ -7,18 +7,12 @@ from typing import Literal
 
 from snoopcollapse.analysis.model import Cause, Judged, Reason, Site
 from snoopcollapse.analysis.names import called_function, function_label, place_text, plain, shorten
+from snoopcollapse.analysis.patterns import printed_types
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import CallTarget, MethodTarget, portable
 from snoopcollapse.capture.schema import Narrowed, Nowhere, ReasonKind
 
 SHAPES = "abstract type Shape end; struct Square <: Shape end; @noinline area(::Shape) = 1; on_first(f, xs) = f(xs[1])"
-
-
-def _outline(signature: str) -> str:
-    """Return a signature with only its outermost braces left, and nothing in them."""
-    while (flatter := re.sub(r"\{[^{}]*\}", "‹›", signature[:4000])) != signature:
-        signature = flatter
-    return signature.replace("‹›", "{}").removeprefix("Base.")
 
 
 def compare(what: str) -> Callable[["WeakCall | AddedMethod"], Judged]:
@@ -117,15 +111,15 @@ class AddedMethod:
 
         It is "needed" only if a call would break, and "unknown" if it may be needed and Julia could not tell.
         """
-        if (standing := self.cause.standing) is None:
+        if (findings := self.cause.standing) is None:
             return None
-        if standing.verdict == "same":
-            return standing.use if standing.use in ("repeats", "derived") else "inherited"
-        if standing.verdict == "differs":
-            return standing.use if standing.use in ("broad", "conversion") else "needed"
-        if standing.use == "needed":
-            return "optional" if standing.derived_through else "unknown"
-        return standing.use
+        if findings.verdict == "same":
+            return findings.use if findings.use in ("repeats", "derived") else "inherited"
+        if findings.verdict == "differs":
+            return findings.use if findings.use in ("broad", "conversion") else "needed"
+        if findings.use == "needed":
+            return "optional" if findings.derived_through else "unknown"
+        return findings.use
 
     @property
     def is_companion(self) -> bool:
@@ -142,23 +136,21 @@ class AddedMethod:
     @property
     def deletion(self) -> Judged:
         """The verdict on deleting the method."""
-        standing = self.cause.standing
-        if standing is None or standing.verdict is None:
+        findings = self.cause.standing
+        if findings is None or findings.verdict is None:
             return Judged(evidence="Julia was not asked. Compare what its calls give with and without it.")
-        more = " Compare its results with the fallback's." if standing.verdict == "unknown" else ""
+        more = " Compare its results with the fallback's." if findings.verdict == "unknown" else ""
         return Judged(
-            verdict=standing.verdict,
-            evidence=standing.evidence + more,
-            proved=standing.proven,
-            compared_calls=standing.calls if standing.verdict == "same" else 0,
+            verdict=findings.verdict,
+            evidence=findings.evidence + more,
+            proved=findings.proven,
+            compared_calls=findings.calls if findings.verdict == "same" else 0,
         )
 
-    def takes(self, name: str, arguments: str) -> bool:
-        """Return whether this is a new method of Base's function `name`, with arguments that match the regex
-        `arguments`.
-        """
-        pattern = rf"{name}\({arguments}\)( where .*)?"
-        return self.cause.kind == "insert" and bool(re.fullmatch(pattern, _outline(self.cause.signature)))
+    def arguments_if_of(self, *functions: str) -> tuple[str, ...]:
+        """Return the types of the arguments if this is a new method of one of these functions of Base, or else none."""
+        call = printed_types.call_in(self.cause.signature)
+        return call.arguments if self.cause.kind == "insert" and call.function in functions else ()
 
     @property
     def detail(self) -> str:

@@ -2,9 +2,9 @@
 that type.
 """
 
-import re
 from collections.abc import Iterator
 
+from snoopcollapse.analysis.patterns import printed_types
 from snoopcollapse.analysis.plan.remedies.kinds import AddedMethod, MethodRemedy, added, compare
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.analysis.rewrite.source import Code, MethodTarget
@@ -16,12 +16,13 @@ _GO_BACK = "Calls with only others' types go back to their own methods. Check th
 
 def _sentence(case: AddedMethod) -> str | None:
     cause = case.cause
-    own = re.search(rf"Union\{{[^()]*?\b{re.escape(cause.package)}\.(?:\w+\.)*(\w+)", cause.signature)
-    if not (cause.piracy and own):
+    unions = printed_types.unions_in(cause.signature) if cause.piracy else ()
+    own = next((name for union in unions for name in printed_types.types_of(cause.package, union)), None)
+    if own is None:
         return None
     return (
-        f"The Union lets this match calls that have no {own[1]} in them, which is type piracy: split it into "
-        f"methods in which one argument is always a {own[1]}."
+        f"The Union lets this match calls that have no {own} in them, which is type piracy: split it into "
+        f"methods in which one argument is always a {own}."
     )
 
 
@@ -50,7 +51,7 @@ def _edit(target: MethodTarget) -> Iterator[Rewrite]:
     match the same call.
     """
     definition, cause = target.definition, target.cause
-    own = set(re.findall(rf"\b{re.escape(cause.package)}\.(?:\w+\.)*(\w+)", cause.signature))
+    own = set(printed_types.types_of(cause.package, cause.signature))
     signature, mixed = definition.signature, list[tuple[SyntaxNode, str, str]]()
     if (
         signature is None

@@ -15,7 +15,7 @@ _STORED = "Check that nothing stores these hashes, and that equal values still h
 
 
 def _sentence(case: AddedMethod) -> str | None:
-    if not case.takes("hash", "[^,]+") or case.use == "inherited":
+    if len(case.arguments_if_of("hash")) != 1 or case.use == "inherited":
         return None
     return "Define hash(x, h::UInt) in its place, and mix h into the result. Base's hash(x) calls that one."
 

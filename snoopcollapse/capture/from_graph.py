@@ -5,7 +5,7 @@ off, this adds what that log would have said. It then finds a path for any code 
 """
 
 from snoopcollapse.capture.blamed import Blamed
-from snoopcollapse.capture.schema import GraphRows, PieceRow
+from snoopcollapse.capture.schema import CodeNodeRow, GraphRows
 from snoopcollapse.capture.trace import Breakage, EdgeRef, Hit, Trace
 
 _LOADED = ("rejected", "unseen")
@@ -28,28 +28,28 @@ def _verify(trace: Trace, graph: GraphRows, blamed: Blamed) -> None:
     For code that is rejected, Julia logs every call that fails. If none does, it logs the first callee that is
     invalid.
     """
-    pieces, failed = graph.pieces, set()
+    nodes, failed = graph.pieces, set()
     for call, breakage in zip(graph.calls, trace.breakages, strict=True):
-        if call.named is not None and pieces[call.piece].fate in _LOADED:
+        if call.named is not None and nodes[call.piece].fate in _LOADED:
             causes = blamed.all_added(call.named) or breakage.causes
-            trace.hits.append(Hit(breakage.edge, causes, [pieces[call.piece].instance]))
+            trace.hits.append(Hit(breakage.edge, causes, [nodes[call.piece].instance]))
             failed.add(call.piece)
-    for number, piece in enumerate(pieces):
-        if piece.holds_code or piece.fate in _LOADED:
-            trace.lost[piece.instance] = int(trace.capture.instances[piece.instance].had_code)
-        if piece.fate in _LOADED and number not in failed:
-            callee = next((pieces[c] for c in piece.callees if _was_dead(pieces[c], piece.world)), None)
-            if callee is not None and callee.instance != piece.instance:
-                trace.callers.setdefault(callee.instance, []).append(piece.instance)
+    for number, node in enumerate(nodes):
+        if node.holds_code or node.fate in _LOADED:
+            trace.lost[node.instance] = int(trace.capture.instances[node.instance].had_code)
+        if node.fate in _LOADED and number not in failed:
+            callee = next((nodes[c] for c in node.callees if _was_dead(nodes[c], node.world)), None)
+            if callee is not None and callee.instance != node.instance:
+                trace.callers.setdefault(callee.instance, []).append(node.instance)
 
 
-def _was_dead(piece: PieceRow, world: int) -> bool:
-    return piece.world <= world if piece.fate in _LOADED else piece.world < world
+def _was_dead(node: CodeNodeRow, world: int) -> bool:
+    return node.world <= world if node.fate in _LOADED else node.world < world
 
 
 def _explain(trace: Trace, graph: GraphRows) -> None:
     """Give each invalidated instance that no cause reaches the shortest path that the graph has for it."""
-    pieces, reached = graph.pieces, set[int]()
+    nodes, reached = graph.pieces, set[int]()
 
     def reach(start: list[int]) -> None:
         pending = [instance for instance in dict.fromkeys(start) if instance not in reached]
@@ -63,13 +63,13 @@ def _explain(trace: Trace, graph: GraphRows) -> None:
     if reached >= {instance for instance, weight in trace.lost.items() if weight}:
         return
     callers: dict[int, list[int]] = {}
-    for number, piece in enumerate(pieces):
-        for callee in piece.callees:
+    for number, node in enumerate(nodes):
+        for callee in node.callees:
             callers.setdefault(callee, []).append(number)
     own: dict[int, list[Breakage]] = {}
     for breakage in trace.breakages:
         if breakage.causes:
-            own.setdefault(breakage.piece, []).append(breakage)
+            own.setdefault(breakage.node, []).append(breakage)
     toward: dict[int, int | None] = dict.fromkeys(own)
     order = list(own)
     for number in order:
@@ -77,14 +77,14 @@ def _explain(trace: Trace, graph: GraphRows) -> None:
         toward.update(dict.fromkeys(fresh, number))
         order += fresh
     for number in order:
-        if not trace.lost.get(pieces[number].instance):
+        if not trace.lost.get(nodes[number].instance):
             continue
         step: int | None = number
         path = []
-        while step is not None and (instance := pieces[step].instance) not in reached:
+        while step is not None and (instance := nodes[step].instance) not in reached:
             path.append(instance)
             trace.lost.setdefault(instance, 0)
             trace.hits += [Hit(edge, causes, [instance]) for _, edge, causes in own.get(step, ())]
-            if (step := toward[step]) is not None and pieces[step].instance != instance:
-                trace.callers.setdefault(pieces[step].instance, []).append(instance)
+            if (step := toward[step]) is not None and nodes[step].instance != instance:
+                trace.callers.setdefault(nodes[step].instance, []).append(instance)
         reach(path)
