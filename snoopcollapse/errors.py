@@ -35,6 +35,10 @@ class JuliaError(SnoopCollapseError):
     exit_code = 3
 
 
+class FailedSelfCheck(JuliaError):
+    """This Julia gave a wrong answer for the case whose answer is known."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C was pressed after the load had ended.
 

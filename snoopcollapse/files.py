@@ -31,11 +31,20 @@ def cache_folder(*parts: str) -> Path:
     return folder
 
 
+def calling_package() -> Path | None:
+    """Return the folder of SnoopCollapse.jl, if that package has started this command."""
+    folder = os.environ.get("SNOOPCOLLAPSE_JULIA_PACKAGE")
+    return Path(folder) if folder else None
+
+
 def bundled(name: str) -> Path:
     """Return a folder of ours, such as `julia`.
 
-    The wheel ships it inside the package, and a checkout has it beside the package.
+    The wheel ships it inside the package, and a checkout has it beside the package. Where SnoopCollapse.jl has
+    started this command, `julia` is its own folder, which Julia has precompiled already.
     """
+    if name == "julia" and (caller := calling_package()):
+        return caller
     package = Path(__file__).parent
     installed = package / "bundled" / name
     return installed if installed.is_dir() else package.parent / name

@@ -53,7 +53,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     # The longest files go first, so that no worker is left with one at the end.
-    order = ["trials", "cli", "recording", "precompile", "oracle", "tests"]
+    order = ["trials", "from_julia", "cli", "recording", "precompile", "oracle", "tests"]
     items.sort(key=lambda item: [*order, item.path.parent.name].index(item.path.parent.name))
     if config.getoption("--quick"):
         slow = [

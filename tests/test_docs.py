@@ -66,7 +66,7 @@ def test_python_julia_and_toml(folder, lts):
         check=True,
     )
     run_julia(lts, folder, "-e", f"cd(ARGS[1])\n{julia}", folder)
-    assert "saved from Julia" in cli("report", folder / "dates.capture").stdout
+    assert "recorded in a Julia session" in cli("report", folder / "dates.capture").stdout
     (folder / "policy.toml").write_text(toml)
     assert len(read_policy(folder / "policy.toml").budget) == 2
 

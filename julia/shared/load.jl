@@ -36,7 +36,7 @@ function full_recorder()
     Base.LOADING_CACHE[] = nothing  # still set if a package exited while loading, and it fixes the load path
     depots = copy(DEPOT_PATH)
     append!(empty!(DEPOT_PATH), DEPOTS)
-    pushfirst!(LOAD_PATH, RECORDER_FOLDER)
+    pushfirst!(LOAD_PATH, joinpath(RECORDER_FOLDER, "recorder"))
     # In a notebook Julia 1.10 would leave precompiling to Pkg, which instantiates the user's project.
     was_interactive = isinteractive()
     setglobal!(Base, :is_interactive, false)

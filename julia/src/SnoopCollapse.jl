@@ -1,16 +1,20 @@
 """
-Record the compiled code that Julia throws away, and save it for `snoopcollapse report`.
+See which compiled code Julia throws away when packages load, why, and what to change.
 
     using SnoopCollapse
-    recording = @snoopr using ReverseDiff, UnicodePlots
-    SnoopCollapse.save("pair.capture", recording)
+    r = @snoopr using ReverseDiff, UnicodePlots                # record in this session
+    r = SnoopCollapse.analyze("ReverseDiff", "UnicodePlots")   # or in a fresh process
+    r.summary.lost; r.groups[1]; r.plan[1]
 
-The code here runs after the user's packages have loaded, so it avoids calls that their
-methods could invalidate: hence the many `isa` tests and type assertions. For the same reason a
-closure never captures a type: Julia would compile it anew for each one.
+Both give a [`Report`](@ref). See also [`why`](@ref), [`explore`](@ref), [`instances`](@ref), [`save`](@ref) and
+[`test_invalidations`](@ref).
 """
 module SnoopCollapse
 
+# The recorder runs after the user's packages have loaded, so it avoids calls that their methods could invalidate:
+# hence the many `isa` tests and type assertions. For the same reason a closure never captures a type: Julia would
+# compile it anew for each one.
+#
 # With a low optimization level, what a package invalidates here all the same is quick to compile again.
 Base.Experimental.@optlevel 1
 
@@ -27,7 +31,15 @@ include("graph/dispatch.jl")
 include("graph/graph.jl")
 include("capture/save.jl")
 include("record/audit.jl")
-include("record/report.jl")
+
+include("interface/finished.jl")
+include("interface/fields.jl")
+include("interface/command.jl")
+include("interface/report.jl")
+include("interface/recording.jl")
+include("interface/display.jl")
+include("interface/objects.jl")
+include("interface/testing.jl")
 
 include_part("piracy", "methods/piracy.jl")
 include_part("matching", "graph/also_matching.jl")

@@ -21,6 +21,7 @@ const COMMON_FILES = [
     "record/open_files.jl",
     "internals/bindings.jl",
     "internals/logs.jl",
+    "internals/our_code.jl",
     "capture/tables.jl",
     "packages/checksums.jl",
     "capture/run.jl",

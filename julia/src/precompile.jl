@@ -60,8 +60,10 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     precompile(flush_open_files, ())
     precompile(add_script!, (Draft, Any, String))
     precompile(write_audit, (String, Vector{String}))
-    precompile(record, (Module, Any, Bool))
-    precompile(save, (String, Recording))
+    precompile(record_report, (Module, Any, Bool))
+    precompile(Finished, (Recording,))
+    precompile(save, (String, Any))
+    precompile(read_json, (Vector{UInt8},))
     use_filter(nothing)
     LIVE_BYTES[] = typemax(Int64)
 end

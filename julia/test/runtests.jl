@@ -24,6 +24,14 @@ struct Own end
     @test json("a\"\\\n\xffé") == "\"a\\\"\\\\\\u000a\\\\xffé\""
     @test packages_in("using A, B.C; import D: e; import F as G; using .H, Base; :(using I)") == ["A", "B", "D", "F"]
 
+    @testset "the command's JSON is read" begin
+        text = replace(raw"{'a':[1,-2.5e-3,true,false,null,[],{}],'b':'é\'\n\u001b1\\n$','c':{'d':''}}", '\'' => '"')
+        fields = SnoopCollapse.read_json(Vector{UInt8}(text))
+        @test fields.a[1:6] == Any[1, -0.0025, true, false, nothing, []] && isempty(propertynames(fields.a[7]))
+        @test (fields.b, fields["c"].d) == ("é\"\n\e1\\n\$", "")
+        @test_throws "The fields are a, b, c" fields.e
+    end
+
     @test SnoopCollapse.exact("a\xff") == "61ff"
 
     @testset "modules" begin
@@ -60,7 +68,7 @@ struct Own end
 
     @testset "the hook is off after a failure, and nesting is refused" begin
         precompile(caller, (Vector{Any},))
-        recording = @snoopr @snoopr 1
+        recording = SnoopCollapse.record(@__MODULE__, :(@snoopr 1))
         @test occursin("cannot be nested", SnoopCollapse.error_message(recording.problem))
         @eval callee(::Int) = 2
         @test isempty(recording.logmeths)

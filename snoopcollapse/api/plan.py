@@ -10,7 +10,8 @@ from snoopcollapse.analysis.graph import savings
 from snoopcollapse.api.display import Displayed, as_html, as_text, page_of
 from snoopcollapse.render import formats, showing
 from snoopcollapse.render.blocks import Block
-from snoopcollapse.render.reader import Commands, Reader
+from snoopcollapse.render.commands import Commands
+from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import saving
 
 

@@ -22,7 +22,7 @@ from snoopcollapse.capture.trace import Trace
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import write_atomically
 from snoopcollapse.render import formats, records, showing, terminal_views
-from snoopcollapse.render.reader import Commands, View
+from snoopcollapse.render.commands import Commands, View
 
 if TYPE_CHECKING:
     import networkx as nx

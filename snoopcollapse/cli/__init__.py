@@ -84,6 +84,10 @@ def _fail(error: SnoopCollapseError) -> NoReturn:
 
 
 def _run() -> int:
+    if sys.argv[1:2] == ["--from-julia"] and len(sys.argv) == 3:
+        from snoopcollapse.cli import from_julia
+
+        return from_julia.answer(sys.argv[2])
     status: int | None = app(prog_name="snoopcollapse", standalone_mode=False)
     if status == _Interrupted.exit_code:  # typer's answer to KeyboardInterrupt
         raise KeyboardInterrupt

@@ -21,7 +21,7 @@ from snoopcollapse.flags import recording_flags
 from snoopcollapse.recording.projects.names import package_name
 from snoopcollapse.recording.request import for_packages, julia_code, package_names
 from snoopcollapse.render import formats
-from snoopcollapse.render.reader import Commands
+from snoopcollapse.render.commands import ShellCommands
 from snoopcollapse.text import inert
 
 
@@ -106,7 +106,7 @@ def ci(
         )
     shown = result.data if recorded.base or not result.passed else head.data
     source = kept(head)
-    options = replace(destination.options(name), most=max_groups or None, commands=Commands(source))
+    options = replace(destination.options(name), most=max_groups or None, commands=ShellCommands(source))
     if markdown:
         documents = [shown] + ([head.data] if shown is not head.data else [])
         append(

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from snoopcollapse.render.commands import View
 from snoopcollapse.render.formats import Document
-from snoopcollapse.render.reader import View
 
 Format = Literal["text", Document]
 

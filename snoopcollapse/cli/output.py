@@ -19,19 +19,25 @@ from snoopcollapse.api.trials import Result
 from snoopcollapse.api.views import Diff, Report
 from snoopcollapse.cli.options import Format
 from snoopcollapse.errors import InputError, SnoopCollapseError
-from snoopcollapse.files import check_writable, tell, write_atomically
+from snoopcollapse.files import calling_package, check_writable, tell, write_atomically
 from snoopcollapse.recording import store
 from snoopcollapse.recording.request import package_names
 from snoopcollapse.render import formats, json, markdown, terminal_views
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.commands import Commands, JuliaCommands, ShellCommands, View
 from snoopcollapse.render.medium import MARKDOWN, TERMINAL
 from snoopcollapse.render.page import PIPED_HEIGHT, Page
-from snoopcollapse.render.reader import Commands, Reader, View
+from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.writers.terminal import write
 from snoopcollapse.text import inert, shell_words
 
 # A first screen has no more lines than this, however tall the terminal is.
 _TALLEST = 60
+
+
+def fitting_page(width: int, height: int, ascii_only: bool = False) -> Page:
+    """Return a page for a screen of this size, within the sizes that a report reads well at."""
+    return Page(min(max(width, 40), 160), ascii_only, min(height, _TALLEST))
 
 
 def quoted(word: str) -> str:
@@ -65,9 +71,7 @@ def naming(source: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(
-            error.message, error.hint.replace("report FILE", f"report {quoted(source)}")
-        ) from error
+        raise InputError(error.message, Filters().commands(source).in_hint(error.hint)) from error
 
 
 def read(file: str, mine: Sequence[str] = ()) -> tuple[Report, str]:
@@ -89,19 +93,19 @@ class Filters:
     min_lost: int = 0
     mine: tuple[str, ...] = ()
 
-    def arguments(self) -> str:
-        given = {
-            "package": self.package,
-            "module": self.module,
-            "function": self.function,
-            "min-lost": self.min_lost,
-        }
-        return "".join(f" --{name} {shell_words([str(value)])}" for name, value in given.items() if value)
-
-    def commands(self, source: str) -> Commands:
+    def commands(self, source: str) -> ShellCommands:
         """Return the commands that a report may suggest for the capture of this name, with these filters."""
-        mine = "".join(f" --mine {shell_words([name])}" for name in self.mine)
-        return Commands(quoted(source), self.arguments() + mine, mine)
+        given = {
+            "--package": self.package,
+            "--module": self.module,
+            "--function": self.function,
+            "--min-lost": self.min_lost,
+        }
+        filters = tuple(word for flag, value in given.items() if value for word in (flag, str(value)))
+        mine = tuple(word for name in self.mine for word in ("--mine", name))
+        if calling_package():
+            return JuliaCommands(filters=filters, mine=mine)
+        return ShellCommands(quoted(source), filters, mine)
 
 
 @dataclass(frozen=True)
@@ -170,7 +174,9 @@ class Destination:
                 formats.document(
                     diff.data,
                     self.format,
-                    replace(self.options(diff.data.package), new=diff.new, commands=Commands(quoted(source))),
+                    replace(
+                        self.options(diff.data.package), new=diff.new, commands=ShellCommands(quoted(source))
+                    ),
                 )
             )
 
@@ -205,8 +211,8 @@ class Destination:
         columns, rows = shutil.get_terminal_size((100, 24))
         width = columns if on_screen or "COLUMNS" in os.environ else 100
         # The prompt takes a row.
-        height = min(max(rows, 24) - 1, _TALLEST) if on_screen else PIPED_HEIGHT
-        page = Page(min(max(width, 40), 160), self.path is None and not _has_unicode(), height)
+        height = max(rows, 24) - 1 if on_screen else PIPED_HEIGHT
+        page = fitting_page(width, height, self.path is None and not _has_unicode())
         fill(page)
         text = page.coloured() if on_screen and not os.environ.get("NO_COLOR") else page.text()
         if on_screen and self.everything and page.rows >= rows and sys.stdin and sys.stdin.isatty():

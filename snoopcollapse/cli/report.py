@@ -13,7 +13,7 @@ from snoopcollapse.analysis.report.own_rows import own_rows
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.api.settings import Settings
 from snoopcollapse.cli import options as shared
-from snoopcollapse.cli.output import Destination, Filters, naming, quoted, read
+from snoopcollapse.cli.output import Destination, Filters, naming, read
 from snoopcollapse.errors import InputError
 from snoopcollapse.flags import recording_flags
 from snoopcollapse.render import json, showing
@@ -76,15 +76,13 @@ def show(
     whole, source = read(file, filters.mine)
     data, commands = whole.data, filters.commands(source)
     with naming(source):
-        found = (
-            select.find_step(data, group) or select.find_family(data, group) or select.find_group(data, group)
-        )
+        found = select.find_part(data, group)
     members = families.groups_of(data, found)
     only = select.code_of(data, package) if package else None
     if only is not None and only.isdisjoint(callers.members(data, *members)):
         raise InputError(
             f"{group} has no code of {package}.",
-            f"For the groups that do: `snoopcollapse report {commands.source} --package {quoted(package or '')}`.",
+            f"For the groups that do: `{commands.command('report', '--package', package or '')}`.",
         )
     if format in ("text", "markdown"):
         destination.blocks(lambda reader: showing.one(data, found, reader, depth, only), commands)

@@ -12,7 +12,7 @@ import msgspec
 from snoopcollapse import versions
 from snoopcollapse.capture.schema import Capture
 from snoopcollapse.capture.trace import Trace
-from snoopcollapse.errors import InputError, Interrupted, JuliaError
+from snoopcollapse.errors import FailedSelfCheck, InputError, Interrupted, JuliaError
 from snoopcollapse.files import bundled, cache_folder, write_atomically
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.runner import Progress, Runner, TimedOut
@@ -130,7 +130,7 @@ class _Check:
         if not has_log:
             # From 1.12 on the images can stand in for the load-time log.
             if not (has_edges and self.add(["graph", "images"], _whole_graph)):
-                raise JuliaError(
+                raise FailedSelfCheck(
                     f"Julia {self.julia.version} failed the self-check, so no count from it could be trusted. "
                     + self.failed["log"],
                     USE_TESTED,

@@ -8,8 +8,8 @@ from snoopcollapse.analysis.compare.diff import Diff
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.errors import InputError
 from snoopcollapse.render import terminal, terminal_views, time_words
+from snoopcollapse.render.commands import Commands, View
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.reader import Commands, View
 
 Document = Literal["json", "markdown", "html", "dot", "sarif"]
 

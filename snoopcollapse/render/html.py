@@ -15,9 +15,10 @@ from snoopcollapse.analysis.report.families import rows
 from snoopcollapse.analysis.report.flows import flows_by_cause
 from snoopcollapse.render import plan_words, report_sections
 from snoopcollapse.render.blocks import Block, Fold, Heading, Paragraph, Pointer
+from snoopcollapse.render.commands import IN_PYTHON, Commands
 from snoopcollapse.render.medium import NOTEBOOK, PAGE
 from snoopcollapse.render.page_data import page_data
-from snoopcollapse.render.reader import Commands, Reader
+from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import diff, groups, plan
 from snoopcollapse.render.writers import html
 
@@ -70,16 +71,16 @@ def _within_a_notebook(build: Callable[[int], Iterable[Block]], counts: Iterable
     return found
 
 
-def notebook_report(report: Report) -> str:
+def notebook_report(report: Report, commands: Commands = IN_PYTHON) -> str:
     items = report.groups if report.unfiltered else rows(report)
-    reader = Reader(NOTEBOOK, own_plans=own_plans(report))
+    reader, shorter = Reader(NOTEBOOK, commands, own_plans=own_plans(report)), Reader(NOTEBOOK, commands)
 
     def build(count: int) -> list[Block]:
-        blocks = report_sections.of_report(report, reader if count == _GROUPS[0] else Reader(NOTEBOOK))
+        blocks = report_sections.of_report(report, reader if count == _GROUPS[0] else shorter)
         blocks += groups.listed(report, items[:count], reader, _IN_A_LIST)
         if rest := items[count:]:
             following = next((item.rank for item in rest if isinstance(item, Group)), 1)
-            blocks.append(Pointer(groups.rest(rest), f"report.groups[{following - 1}:]"))
+            blocks.append(Pointer(groups.rest(rest), commands.groups_from(following)))
         return blocks
 
     return _within_a_notebook(build, _GROUPS)
@@ -90,8 +91,8 @@ def notebook_plan(report: Report) -> str:
     return _within_a_notebook(lambda at: plan.whole(report, readers[at]), range(len(readers)))
 
 
-def notebook_group(report: Report, item: Family | Group) -> str:
-    reader = Reader(NOTEBOOK)
+def notebook_group(report: Report, item: Family | Group, commands: Commands = IN_PYTHON) -> str:
+    reader = Reader(NOTEBOOK, commands)
     more = reader.commands.show(item, everything=True)
     return _within_a_notebook(
         lambda count: [

@@ -8,8 +8,9 @@ from snoopcollapse.analysis.model import Report
 from snoopcollapse.analysis.report.families import rows
 from snoopcollapse.render import plan_words, report_sections
 from snoopcollapse.render.blocks import Block
+from snoopcollapse.render.commands import Commands
 from snoopcollapse.render.medium import MARKDOWN
-from snoopcollapse.render.reader import Commands, Reader
+from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import diff as changes
 from snoopcollapse.render.sections import groups
 from snoopcollapse.render.writers.markdown import parts

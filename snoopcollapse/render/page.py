@@ -111,7 +111,7 @@ class Page:
         from rich.console import Console
         from rich.text import Text
 
-        console = Console(highlight=False)
+        console = Console(highlight=False, force_terminal=True)
         with console.capture() as captured:
             console.print(Text("\n").join(Text.assemble(*line) for line in self.lines), soft_wrap=True)
         return captured.get()

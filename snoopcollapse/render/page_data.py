@@ -10,7 +10,8 @@ from snoopcollapse.analysis.trees.rows import Row, Trees
 from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.render import row_lines, words
 from snoopcollapse.render.blocks import Line, as_span
-from snoopcollapse.render.reader import Commands, anchor
+from snoopcollapse.render.commands import Commands
+from snoopcollapse.render.reader import anchor
 from snoopcollapse.render.sections import groups
 
 # This width is in characters. A narrower window wraps what is longer.

@@ -99,5 +99,5 @@ def chains(report: Report, name: str, found: Sequence[Chain], reader: Reader) ->
         if chain.specializations > 1:
             yield Paragraph(f"It invalidates {chain.specializations:,} specializations of {name}.", "faint")
     if rest := [str(group.rank) for chain in found[len(shown) :] for group in chain.groups]:
-        how = "add --all" if reader.commands.source else "give everything=True"
+        how = reader.commands.all_chains(name)
         yield from (EmptyLine(), Pointer(f"… the longer ways, from {words.numbered('group', rest)}", how))

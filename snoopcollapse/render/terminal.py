@@ -5,9 +5,10 @@ from dataclasses import replace
 from snoopcollapse.analysis.model import Report
 from snoopcollapse.render import report_sections, time_words
 from snoopcollapse.render.blocks import Nested, Pointer
+from snoopcollapse.render.commands import Commands
 from snoopcollapse.render.medium import TERMINAL
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.reader import Commands, Reader, ReportSection
+from snoopcollapse.render.reader import Reader, ReportSection
 from snoopcollapse.render.sections import groups
 from snoopcollapse.render.writers.terminal import write
 

@@ -6,9 +6,10 @@ from snoopcollapse.analysis.report.flows import flows_by_cause, owner
 from snoopcollapse.analysis.trees import callers
 from snoopcollapse.capture.census import OTHERS
 from snoopcollapse.render import plan_words, report_sections, words
+from snoopcollapse.render.commands import Commands
 from snoopcollapse.render.medium import TERMINAL
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.reader import Commands, Reader
+from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.sections import diff, plan, time
 from snoopcollapse.render.writers.terminal import item, write
 from snoopcollapse.text import plural

@@ -12,7 +12,7 @@ from snoopcollapse.capture import trace_compile
 from snoopcollapse.render import audit_words
 from snoopcollapse.text import commonest, listing, plural
 
-_RECORDED = {"julia": "saved from Julia", "live": "live in juliacall", "juliacall": "in juliacall"}
+_RECORDED = {"julia": "recorded in a Julia session", "live": "live in juliacall", "juliacall": "in juliacall"}
 
 
 def headline(report: Report) -> str:

@@ -1,8 +1,6 @@
 """SnoopCollapse.jl as a Julia user has it, with no Python."""
 
 import os
-import sys
-from pathlib import Path
 
 import pytest
 from support import ROOT, lost_functions, run_julia
@@ -57,14 +55,3 @@ def test_coverage_is_warned_about(lts, project, tmp_path):
     assert any(
         "Julia ran with --code-coverage" in text for text in snoopcollapse.load(tmp_path / "c").warnings
     )
-
-
-def test_the_repl_shows_a_report_through_the_command(lts, project, monkeypatch):
-    script = (
-        SETUP
-        + 'using SnoopCollapse; try SnoopCollapse.report(@snoopr(a(::Int) = 2), "--all") catch e; print(e.msg) end'
-    )
-    monkeypatch.setenv("SNOOPCOLLAPSE_COMMAND", str(Path(sys.executable).with_name("snoopcollapse")))
-    assert "Main adds a(::Int64)" in run_julia(lts, project, "-e", script).stdout
-    monkeypatch.setenv("SNOOPCOLLAPSE_COMMAND", "no-such-command")
-    assert "pipx install" in run_julia(lts, project, "-e", script).stdout

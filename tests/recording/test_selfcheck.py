@@ -3,9 +3,10 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
-from support import LTS, cli
+from support import LTS, cli, run_julia
 
 from snoopcollapse.versions import ABILITIES, lists_edges
 
@@ -73,7 +74,7 @@ def test_an_unknown_julia_with_backedges_gets_the_whole_graph(lts, project, tmp_
 
 
 @pytest.mark.parametrize("ability", BREAKS)
-def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, undisguised, ability):
+def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, undisguised, ability, monkeypatch):
     julia = disguised(newest, "1.99.0", tmp_path, BREAKS[ability])
     done, report = analyze(julia, project)
     dropped = {ability, "images", "judge"} if ability == "graph" else {ability}  # those two need it
@@ -87,6 +88,13 @@ def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, und
     if needy := {"log": ["analyze", "--log"], "judge": ["fix"], "sites": ["fix"]}.get(ability):
         refused = cli(*needy, "Weak", "--julia", julia, "--project", project)
         assert refused.returncode == 2 and f"needs {ABILITIES[ability]}" in refused.stderr
+    if ability == "sites":
+        monkeypatch.setenv("SNOOPCOLLAPSE_COMMAND", str(Path(sys.executable).with_name("snoopcollapse")))
+        script = """using Test, SnoopCollapse, Weak
+            @eval SnoopCollapse julia_executable() = $(ARGS[1])
+            print(only(SnoopCollapse.test_invalidations(Weak).results).test_type)"""
+        printed = run_julia(newest, project, "-e", script, julia).stdout
+        assert f"is skipped. The test needs {ABILITIES[ability]}" in printed and printed.endswith("skipped")
 
 
 def test_a_julia_that_gives_a_wrong_count_either_way_gives_none(newest, project, tmp_path):

@@ -14,8 +14,8 @@ from benchmarks.shapes import shared
 from snoopcollapse.analysis.model import Pattern, Report
 from snoopcollapse.analysis.patterns.finding import expanded
 from snoopcollapse.render import formats
+from snoopcollapse.render.commands import ShellCommands
 from snoopcollapse.render.page import Page
-from snoopcollapse.render.reader import Commands
 
 PAIR = CAPTURES / "pair-verdicts-julia-1.12.capture"
 WITH_NAMES = CAPTURES / "pair-julia-1.13.capture"
@@ -32,7 +32,7 @@ def named():
 
 
 def screen(report, width, height, view="cause"):
-    formats.lay_out(page := Page(width, height=height), report.data, view, Commands("last"), False)
+    formats.lay_out(page := Page(width, height=height), report.data, view, ShellCommands("last"), False)
     return page
 
 

@@ -6,8 +6,8 @@
 const FORMAT_VERSION = 2
 
 mutable struct Draft
-    const path::String
-    const request::Request
+    path::String
+    request::Request
     const tables::Tables
     const logs::Logs
     const index::Any  # a `MethodIndex`, which the small recorder does without

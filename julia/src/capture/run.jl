@@ -106,13 +106,16 @@ function already_loaded(wanted::Vector{String}, before::Vector{Module})
 end
 
 newly_loaded(before::Vector{Module}) =
-    count(mod -> mod !== SnoopCollapse && !(mod in before), Base.loaded_modules_array())
+    count(mod -> !is_our_package(String(nameof(mod))) && !(mod in before), Base.loaded_modules_array())
+
+"Return whether this is the name of our package, or of one of its extensions."
+is_our_package(name::String) = name in ("SnoopCollapse", "SnoopCollapseCthulhuExt", "SnoopCollapseTestExt")
 
 "Return the packages that were precompiled since `started`. Precompiling runs code, and so moves the figures."
 function precompiled_since(started::Float64)
     names = String[]
     for id in keys(Base.loaded_modules)
-        file = id.name == "SnoopCollapse" ? nothing : image_file(id)
+        file = is_our_package(id.name) ? nothing : image_file(id)
         file !== nothing && started < mtime(file) <= time() && push!(names, id.name)
     end
     return sort!(names)

@@ -6,35 +6,6 @@ const DEFAULT_SITE_SECONDS = 30.0
 const MANY_NODES = 3000
 
 """
-    save(path, recording; sites = $DEFAULT_SITE_SECONDS, workload = nothing) -> path
-
-Write a capture for `snoopcollapse report`. `recording` comes from [`@snoopr`](@ref), or from
-SnoopCompileCore's `@snoopr` or `@snoop_invalidations`.
-
-- `sites`: the most seconds to spend on finding call sites; `0` for none, `Inf` for no limit.
-- `workload`: Julia code, as a string, to run first in order to time what it compiles again.
-
-The file is written before either begins, so it is there however they end.
-"""
-function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFAULT_SITE_SECONDS,
-    workload::Union{Nothing,AbstractString} = nothing)
-    request = Request(
-        "julia",
-        String[],
-        String[],
-        String[],
-        nothing,
-        workload === nothing ? nothing : String(workload),
-        nothing,
-        Float64(sites),
-        nothing,
-        nothing
-    )
-    write_capture(abspath(String(path)), Recording(recording), request, nothing)
-    return path
-end
-
-"""
 Save the recording of jobs/record.jl or of a live block. `folder` holds one file for each setting.
 
 jobs/script.jl also gives the stopwatch of the script that it recorded.

@@ -128,12 +128,11 @@ function instance_json!(tables::Tables, instance::MethodInstance)
     method = instance.def
     code = invalidated_code(tables, instance)
     image = image_owner(tables.packages, code === nothing ? instance : code)
-    # With `using SnoopCollapse` first, our own code can be hit too. It is not the user's loss.
-    ours = image == package_of(tables.packages, SnoopCollapse)
+    is_loss = code !== nothing && !is_ours(tables.packages, instance, code)
     return json_array([
         json(method isa Method ? method_row!(tables, method) : nothing),
         json(method isa Method ? signature_text(tables, instance.specTypes) : "top-level scope"),
-        json(image === nothing ? nothing : image - 1), json(!ours && code !== nothing),
+        json(image === nothing ? nothing : image - 1), json(is_loss),
         json(abstract_arguments(instance.specTypes))])
 end
 

@@ -116,12 +116,11 @@ end
 
 function graph_json!(tables::Tables, graph::Graph)
     recording, nodes, calls = tables.recording, String[], String[]
-    ours = package_of(tables.packages, SnoopCollapse)
     for node in graph.nodes
         code = node.code
         holds_code =
             code !== nothing && has_code(code) && node.fate != "earlier" &&
-            image_owner(tables.packages, code) !== ours &&
+            !is_ours(tables.packages, node.instance, code) &&
             (node.fate != "dropped" || had_code(tables, node.instance))
         holds_code && is_quick(recording) && adopt!(tables, node.instance, code::CodeInstance)
         microseconds = holds_code ? round(Int, min(seconds_spent(code::CodeInstance), 1e5) * 1e6) : 0

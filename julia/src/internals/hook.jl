@@ -21,7 +21,9 @@ const IS_TESTED =
     VERSION === VersionNumber(1, 9, 4) || VERSION === VersionNumber(1, 10, 4) || VERSION === VersionNumber(1, 12, 5)
 
 # On an untested Julia, the Python side names the abilities that passed its self-check, with commas between.
-self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", nothing)
+# In a REPL, where Julia starts Python, they are kept in `ABILITIES`.
+const ABILITIES = Any[nothing]
+self_check() = get(ENV, "SNOOPCOLLAPSE_ABILITIES", ABILITIES[1])::Union{Nothing,String}
 
 # Return whether this Julia may use an ability. Reading the memory of package images could crash, so that is never
 # tried blindly.

@@ -1,5 +1,5 @@
-# Find where a generated method's name comes from. The edit that removes the method is there, and takes all others
-# of that name.
+# Find where a generated method's name comes from. The edit that removes the method is made there, and it removes
+# all other methods of that name too.
 
 "Return the expressions that hold `inner`, from the outermost down to itself."
 function path_to(tree::Syntax, inner::Syntax)

@@ -51,24 +51,27 @@ function Packages(gaps::Gaps = Gaps())
         )
         packages.by_module[compiler] = length(list)
     end
-    loaded = Dict{String,Pair{Base.PkgId,Module}}()
-    for (id, mod) in Base.loaded_modules
-        haskey(packages.by_module, mod) || (loaded[id.name * " " * string(id.uuid)] = id => mod)
+    # The standard libraries that Julia loads for its REPL are not in `Base.loaded_modules`, and can be loaded twice.
+    loaded = Dict{String,Vector{Module}}()
+    for mod in Base.loaded_modules_array()
+        id = Base.PkgId(mod)
+        haskey(packages.by_module, mod) || push!(get!(() -> Module[], loaded, id.name * " " * string(id.uuid)), mod)
     end
     extensions = Pair{Module,Module}[]
     for key in sort!(collect(keys(loaded)))
-        id, mod = loaded[key]
+        id = Base.PkgId(loaded[key][1])
         parent = extension_parent(id)
-        parent === nothing || (push!(extensions, mod => parent); continue)
-        push!(list, describe_package(id))
-        packages.by_module[mod] = length(list)
+        parent === nothing && push!(list, describe_package(id))
+        for mod in loaded[key]
+            parent === nothing ? (packages.by_module[mod] = length(list)) : push!(extensions, mod => parent)
+        end
     end
     for (extension, parent) in extensions
         packages.by_module[extension] = package_of(packages, parent)
     end
-    for (id, mod) in values(loaded)
+    for modules in values(loaded), mod in modules
         @guarded gaps "compiled_by" nothing begin
-            image = package_image(id, mod)
+            image = package_image(Base.PkgId(mod), mod)
             image === nothing || push!(packages.images, image)
         end
     end
@@ -76,8 +79,8 @@ function Packages(gaps::Gaps = Gaps())
 end
 
 function extension_parent(id::Base.PkgId)
-    for (other, mod) in Base.loaded_modules
-        uuid = other.uuid
+    for mod in Base.loaded_modules_array()
+        uuid = Base.PkgId(mod).uuid
         uuid !== nothing && Base.uuid5(uuid, id.name) === id.uuid && return mod
     end
     return nothing

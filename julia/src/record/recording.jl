@@ -64,29 +64,7 @@ function removal(recording::Recording, method::Method)
     return moment(recording, low)
 end
 
-function Base.show(io::IO, recording::Recording)
-    entries = length(recording.logmeths) + length(recording.logedges)
-    print(io, "Recording(", entries, " log entries; keep it with SnoopCollapse.save(path, recording))")
-end
-
-"""
-    recording = @snoopr [log=true] code
-
-Evaluate `code` at the top level of the current module, and return a recording of what it
-invalidates, for [`save`](@ref). If `code` throws, the error is printed and the recording is marked
-partial. `log=true` switches on the slow load-time log of Julia 1.12, instead of reading the
-package images.
-"""
-macro snoopr(code)
-    return :(record($__module__, $(QuoteNode(code))))
-end
-
-macro snoopr(option, code)
-    option isa Expr && option.head === :(=) && option.args[1] === :log ||
-        throw(ArgumentError("the only option of @snoopr is log=true"))
-    return :(record($__module__, $(QuoteNode(code)), $(esc(option.args[2]))))
-end
-
+"Evaluate `code` in `mod` with the logs on. `log` asks for the load-time log of Julia 1.12 and later."
 function record(mod::Module, @nospecialize(code), log::Bool = false)
     raw = start(log ? "" : nothing)
     problem = nothing

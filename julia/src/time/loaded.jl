@@ -93,7 +93,7 @@ just loaded the same packages, so one that precompiled here does so at every loa
 function loaded_json(roots::Vector{String}, warnings::String, inferred::Vector{Any}, started::Float64)
     sources, rows, precompiled = Sources(Packages()), String[], precompiled_since(started)
     for (id, mod) in Base.loaded_modules
-        origin = Base.in_sysimage(id) || mod === SnoopCollapse ? nothing : get(Base.pkgorigins, id, nothing)
+        origin = Base.in_sysimage(id) || is_our_package(id.name) ? nothing : get(Base.pkgorigins, id, nothing)
         (origin === nothing || origin.path === nothing) && continue
         fields = loaded_fields(sources, id, mod, roots, warnings)
         push!(fields, "is_cached" => json(origin.cachepath !== nothing && !(id.name in precompiled)))

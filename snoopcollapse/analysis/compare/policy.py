@@ -68,16 +68,26 @@ def is_worse(change: Change) -> bool:
     )
 
 
+def _sizes(report: Report) -> dict[str, int]:
+    return {group.id: group.lost for group in report.groups}
+
+
+def excused_groups(policy: Policy, report: Report) -> dict[str, str]:
+    """Return the reason for each group that is accepted, or that is within its budget."""
+    sizes, accepted = _sizes(report), {entry.group: entry.reason for entry in policy.accept}
+    return accepted | {
+        b.group: b.reason for b in policy.budget if b.group and sizes.get(b.group, 0) <= b.max_lost
+    }
+
+
 def judge(diff: Diff, new: Report, policy: Policy) -> Diff:
-    sizes = {group.id: group.lost for group in new.groups}
-    excuses = {entry.group: entry.reason for entry in policy.accept}
-    excuses |= {b.group: b.reason for b in policy.budget if b.group and sizes.get(b.group, 0) <= b.max_lost}
+    sizes, excuses = _sizes(new), excused_groups(policy, new)
     changes = sorted(
         (_judged(change, policy, excuses) for change in diff.changes), key=lambda change: not change.fails
     )
     failures = [
         *(_failure(diff, change) for change in changes if change.fails),
-        *_over_budget(policy, new.summary.lost, sizes),
+        *over_budget(policy, new),
     ]
     growth = diff.new.left - diff.old.left
     if policy.max_growth is not None and growth > policy.max_growth:
@@ -131,7 +141,9 @@ def _failure(diff: Diff, change: Change) -> str:
     return f"{OWNERS[change.owner].format(package=diff.package)}{where}: {change.title}"
 
 
-def _over_budget(policy: Policy, total: int, sizes: dict[str, int]) -> Iterator[str]:
+def over_budget(policy: Policy, report: Report) -> Iterator[str]:
+    """Yield a sentence for each budget that the report exceeds."""
+    total, sizes = report.summary.lost, _sizes(report)
     for budget in policy.budget:
         invalidated = total if budget.group is None else sizes.get(budget.group, 0)
         if invalidated > budget.max_lost:

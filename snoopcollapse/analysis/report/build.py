@@ -31,6 +31,11 @@ from snoopcollapse.capture.trace import CauseRef, EdgeRef, Trace
 
 
 def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
+    return build_with_tables(trace, mine)[0]
+
+
+def build_with_tables(trace: Trace, mine: Sequence[str] = ()) -> tuple[Report, Tables]:
+    """Return the report, and the tables that say which row of the capture each of its rows comes from."""
     trace = audit.narrowed(trace)
     capture, kept = trace.capture, costly(trace)
     collapsed, orphans = collapse(trace, kept)
@@ -87,7 +92,7 @@ def build(trace: Trace, mine: Sequence[str] = ()) -> Report:
     )
     report = audit.with_census(replace(report, families=families(report, reach)), capture, tables)
     report = _with_workload(_with_load_seconds(report, reach), capture, reach)
-    return with_time(with_plan(with_totals(report, reach), mine), capture)
+    return with_time(with_plan(with_totals(report, reach), mine), capture), tables
 
 
 def with_totals(report: Report, reach: Reach) -> Report:

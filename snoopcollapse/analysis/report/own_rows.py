@@ -26,10 +26,10 @@ class _Tables:
         self.instances = _Kept(callers.members(report, *report.groups))
         methods = (report.instances[index].method for index in self.instances.at)
         self.methods = _Kept(method for method in methods if method is not None)
-        self.pieces = _Kept(at for at, node in enumerate(graph.pieces) if node.instance in self.instances.at)
+        self.nodes = _Kept(at for at, node in enumerate(graph.pieces) if node.instance in self.instances.at)
         sets = {at for at, causes in enumerate(graph.cause_sets) if self.causes(causes)}
         self.calls = _Kept(
-            at for at, call in enumerate(graph.calls) if call.piece in self.pieces.at and call.causes in sets
+            at for at, call in enumerate(graph.calls) if call.piece in self.nodes.at and call.causes in sets
         )
 
     def site(self, site: Site, dependent: int | None = None) -> Site:
@@ -58,7 +58,7 @@ class _Tables:
         return replace(edit, calls=self.sites(edit.calls))
 
     def step(self, step: Step) -> Step:
-        links = (self.pieces(pair) for pair in step.cuts.links)
+        links = (self.nodes(pair) for pair in step.cuts.links)
         cuts = Cuts(
             self.causes(step.cuts.deleted),
             self.causes(step.cuts.narrowed),
@@ -71,7 +71,7 @@ class _Tables:
         )
 
     def graph(self) -> Graph:
-        graph, instances, nodes = self.report.graph, self.instances.at, self.pieces
+        graph, instances, nodes = self.report.graph, self.instances.at, self.nodes
         calls = [graph.calls[at] for at in self.calls.at]
         links = [link for link in graph.links if link.caller in instances and link.callee in instances]
         users = {site: graph.pieces[call.piece].instance for call in calls for site in call.sites}

@@ -138,6 +138,11 @@ def find_family(report: Report, key: str) -> Family | None:
     return next((family for family in report.families if family.id == key.lower()), None)
 
 
+def find_part(report: Report, key: str) -> Step | Family | Group:
+    """Return the step, the family or the group that a key such as `step-4`, `f1` or `13` names."""
+    return find_step(report, key) or find_family(report, key) or find_group(report, key)
+
+
 def find_step(report: Report, key: str) -> Step | None:
     """Return the step that a key such as `step-4` names, or None if the key has another form."""
     if not (number := re.fullmatch(r"step-?([0-9]{1,9})", key.lower())):

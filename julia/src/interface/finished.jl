@@ -1,0 +1,53 @@
+# Fix a recording that was made in the user's own session, so that nothing which runs later can change its counts.
+
+"""
+A recording with its logs and its graph already read. The search for call sites and a workload are left until
+they are asked for, since they can take long.
+"""
+mutable struct Finished
+    const draft::Draft
+    const graph::Graph
+    const filter::DataFilter
+    # The most seconds that the search for call sites has been given so far.
+    site_seconds::Float64
+end
+
+session_request(workload::Union{Nothing,String}, site_seconds::Float64) =
+    Request("julia", String[], String[], String[], nothing, workload, nothing, site_seconds, nothing, nothing)
+
+function Finished(recording::Recording)
+    began, graph, was_collecting = time(), Ref(Graph(CodeNode[], false)), GC.enable(false)
+    try
+        draft = Draft(joinpath(mktempdir(), "capture"), recording, session_request(nothing, 0.0))
+        first_stages!(draft, graph, began, nothing)
+        return Finished(draft, graph[], FILTER[]::DataFilter, 0.0)
+    finally
+        GC.enable(was_collecting)
+    end
+end
+
+"Write the capture to `path`, and again after the `workload` and after the search for call sites."
+function write_finished(path::String, finished::Finished, site_seconds::Float64, workload::Union{Nothing,String})
+    draft = finished.draft
+    draft.path, draft.request = path, session_request(workload, site_seconds)
+    PROGRAM_BEGAN[] = Inf
+    use_filter(finished.filter)
+    empty!(draft.pending)
+    workload !== nothing && draft.tables.recording.problem === nothing && push!(draft.pending, "workload")
+    if site_seconds > finished.site_seconds && draft.sites in ("off", "out_of_time")
+        push!(draft.pending, "sites")
+        filter!(timing -> !(timing.first in ("sites", "verdicts")), draft.timings)
+    end
+    try
+        write_draft(draft)
+        "workload" in draft.pending && with_running_timers(() -> add_workload!(draft, finished.graph, nothing))
+        as_ours(() -> add_sites!(draft, finished.graph, nothing))
+        finished.site_seconds = max(finished.site_seconds, site_seconds)
+    finally
+        # A workload belongs to this file alone.
+        delete!(draft.fields, "workload")
+        filter!(timing -> timing.first != "workload", draft.timings)
+        empty!(draft.pending)
+    end
+    return path
+end
