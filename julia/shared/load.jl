@@ -40,6 +40,9 @@ function full_recorder()
     # In a notebook Julia 1.10 would leave precompiling to Pkg, which instantiates the user's project.
     was_interactive = isinteractive()
     setglobal!(Base, :is_interactive, false)
+    # Most of precompiling the recorder is LLVM's work, for which Julia would use only half of the cores.
+    has_own_threads = haskey(ENV, "JULIA_IMAGE_THREADS")
+    has_own_threads || (ENV["JULIA_IMAGE_THREADS"] = string(min(Sys.CPU_THREADS, 8)))
     try
         return Base.require(RECORDER)
     catch problem
@@ -47,6 +50,7 @@ function full_recorder()
         error("SnoopCollapse.jl did not load: ", Base.invokelatest(why_unloadable, problem))
     finally
         setglobal!(Base, :is_interactive, was_interactive)
+        has_own_threads || delete!(ENV, "JULIA_IMAGE_THREADS")
         popfirst!(LOAD_PATH)
         append!(empty!(DEPOT_PATH), depots)
     end

@@ -30,6 +30,7 @@ include("internals/images.jl")
 include("graph/dispatch.jl")
 include("graph/graph.jl")
 include("capture/save.jl")
+include("capture/kept_sites.jl")
 include("record/audit.jl")
 
 include("interface/finished.jl")

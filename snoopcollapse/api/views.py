@@ -1,7 +1,7 @@
 """Reports, groups and diffs as objects that display themselves. The plain data is in `.data`."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Self, overload
@@ -12,8 +12,8 @@ from snoopcollapse.analysis.compare import diff
 from snoopcollapse.analysis.compare.attribution import Recorded
 from snoopcollapse.analysis.graph import savings
 from snoopcollapse.analysis.report import chains, families, select
-from snoopcollapse.analysis.report.build import build
 from snoopcollapse.analysis.trees import callers, export
+from snoopcollapse.api import kept_reports
 from snoopcollapse.api.display import Displayed, LongList, LongTuple, Text, as_text, page_of
 from snoopcollapse.api.plan import Plan, Saving
 from snoopcollapse.api.settings import expect
@@ -59,14 +59,19 @@ class Report(Documented):
         self.error_message = ""
 
     @classmethod
-    def of(cls, content: bytes, trace: Trace, mine: Sequence[str] = (), name: str = "") -> Self:
-        sources = {row.name: row for row in trace.capture.packages}
-        return cls(Recorded(build(trace, mine), sources, name), content)
+    def of(cls, content: bytes, trace: Trace, name: str = "") -> Self:
+        """Make the report of a recording that has just been made."""
+        return cls._built(content, (), name, lambda: trace)
 
     @classmethod
     def read(cls, content: bytes, name: str, mine: Sequence[str] = ()) -> Self:
         """Make a report from the bytes of a capture or of printed trees. Errors call the input `name`."""
-        return cls.of(content, capture.read_bytes(content, name), mine, PurePath(name).name)
+        return cls._built(content, mine, PurePath(name).name, lambda: capture.read_bytes(content, name))
+
+    @classmethod
+    def _built(cls, content: bytes, mine: Sequence[str], name: str, trace: Callable[[], Trace]) -> Self:
+        data, packages = kept_reports.built(content, mine, trace)
+        return cls(Recorded(data, {row.name: row for row in packages}, name), content)
 
     def with_data(self, data: model.Report) -> "Report":
         return Report(Recorded(data, self.recorded.sources, self.recorded.name), self.content)

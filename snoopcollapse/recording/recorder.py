@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from snoopcollapse import versions
+from snoopcollapse import kept, versions
 from snoopcollapse.capture import file, log
 from snoopcollapse.capture.schema import Capture, CommandWords, Gap
 from snoopcollapse.capture.trace import Trace
@@ -188,6 +188,18 @@ class Recorder:
                 "If that flag starts workers, leave it out, and call addprocs in the script.",
             )
 
+    def _kept_sites(self) -> Path | None:
+        """Return the file for this request's call sites. Julia checks what is in it, so the name proves nothing."""
+        request = self.request
+        names = (
+            self.julia.executable,
+            self.environment.project,
+            request.preload,
+            request.packages,
+            request.mine,
+        )
+        return kept.file_for("sites", repr((names, type(request).__name__)).encode(errors="replace"))
+
     def _run_driver(self, phases: Phases) -> EndedProcess:
         """Run record.jl.
 
@@ -201,7 +213,9 @@ class Recorder:
         # A workload is timed with Julia's garbage collector as it is.
         tunes_gc = self.request.workload is None and versions.lists_edges(self.julia.version)
         has_ballast = tunes_gc and self.request.site_seconds > 0
-        write_settings(self.folder.path, DriverSettings(not self.is_prepared, has_ballast))
+        write_settings(
+            self.folder.path, DriverSettings(not self.is_prepared, has_ballast, self._kept_sites())
+        )
         variables = (_gc_threads() if tunes_gc else {}) | self._variables()
         project = self.environment.project
         outcome = self.julia.run(self.runner, job_file("record"), project, variables, phases.is_overdue)

@@ -122,4 +122,4 @@ def test_it_runs_under_pkg_test_with_coverage(modern, tmp_path):
         timeout=1500,
     )
     assert done.returncode == 1
-    assert "Garden/src/Garden.jl:6 in size_of" in done.stdout, done.stdout + done.stderr
+    assert "Garden/src/Garden.jl:6 in size_of" in done.stderr, done.stderr

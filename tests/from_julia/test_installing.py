@@ -36,7 +36,8 @@ def repository(tmp_path_factory):
 
 def path_with(folder, **programs):
     """Return a PATH that has only these programs."""
-    folder.mkdir(exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
     for name, program in programs.items():
         (folder / name).symlink_to(program)
     return str(folder)
@@ -54,7 +55,7 @@ def test_from_an_empty_depot_and_a_git_url(modern, repository, tmp_path):
     variables |= {"PIP_TARGET": str(tmp_path / "elsewhere"), "JULIA_PKG_PRECOMPILE_AUTO": "0"}
 
     def julia(code, *arguments, **programs):
-        path = path_with(tmp_path / f"bin{len(programs)}", uname=shutil.which("uname"), **programs)
+        path = path_with(tmp_path / "bin", uname=shutil.which("uname"), **programs)
         words = [modern.executable, "--startup-file=no", f"--project={project}", "-e", code, *arguments]
         done = subprocess.run(
             words, env=variables | {"PATH": path}, capture_output=True, encoding="utf-8", timeout=1500
@@ -63,7 +64,7 @@ def test_from_an_empty_depot_and_a_git_url(modern, repository, tmp_path):
         return done
 
     add = 'import Pkg; Pkg.add(url = ARGS[1], subdir = "julia"); Pkg.develop([(; path) for path in ARGS[2:end]])'
-    julia(add, origin.as_uri(), *(FIXTURES / "demo" / name for name in ("FloodDiff", "TinyPlots")))
+    julia(add, origin.as_uri(), *(FIXTURES / "demo" / name for name in ("LazyOps", "FloodDiff", "TinyPlots")))
     files = {path: path.read_bytes() for path in project.iterdir()}
 
     # The branch moves on, to a revision whose command is of no use to the package that was added.
@@ -89,7 +90,8 @@ def test_from_an_empty_depot_and_a_git_url(modern, repository, tmp_path):
     assert not (tmp_path / "elsewhere").exists()
 
     again = julia(
-        "import Pkg, Dates; Pkg.gc(collect_delay = Dates.Second(0)); using SnoopCollapse; display(@snoopr 1)"
+        "import Pkg, Dates; Pkg.gc(collect_delay = Dates.Second(0)); using SnoopCollapse; display(@snoopr 1)",
+        python3=python,
     )
     assert "invalidated" in again.stdout and "Installing" not in again.stderr
 

@@ -97,7 +97,7 @@ def test_groups_steps_and_why_display(session):
     assert "1  Main adds a(::Int64)  (2 invalidated)" in session["groups"]
     assert "c was invalidated by 1 group" in session["why"]
     assert '`SnoopCollapse.report(r, "--by", "victim")`' in session["why not"]
-    assert all("<style" in html and "a(::Any)" in re.sub("<.*?>", "", html) for html in session["html"])
+    assert all("<style" in html and re.search(r"\.jl:\d", html) for html in session["html"])
     assert session["in VS Code"]
     assert "The fields are lost, causes" in session["no field"]
 

@@ -74,7 +74,9 @@ def test_an_unknown_julia_with_backedges_gets_the_whole_graph(lts, project, tmp_
 
 
 @pytest.mark.parametrize("ability", BREAKS)
-def test_a_broken_internal_drops_only_its_ability(newest, project, tmp_path, undisguised, ability, monkeypatch):
+def test_a_broken_internal_drops_only_its_ability(
+    newest, project, tmp_path, undisguised, ability, monkeypatch
+):
     julia = disguised(newest, "1.99.0", tmp_path, BREAKS[ability])
     done, report = analyze(julia, project)
     dropped = {ability, "images", "judge"} if ability == "graph" else {ability}  # those two need it

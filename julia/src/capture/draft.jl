@@ -66,31 +66,37 @@ function describe_calls!(draft::Draft, broken::Vector{BrokenCall}, deleted::Vect
     return nothing
 end
 
-function write_draft(draft::Draft)
-    tables, gaps = draft.tables, copy(draft.tables.gaps)
+"The fields that hold times, and so differ from one recording to the next."
+const MEASURED_FIELDS = ("load_costs",)
+
+write_draft(draft::Draft) = write_draft(draft, findings_json(draft))
+
+function write_draft(draft::Draft, findings::Vector{UInt8})
+    io = IOBuffer(; sizehint = length(findings) + 2^16)
+    write(io, "{\"format\":\"snoopcollapse-capture\",\"version\":", json(FORMAT_VERSION), ",\"run\":", run_json(draft))
+    for name in MEASURED_FIELDS
+        haskey(draft.fields, name) && write(io, ",", json(name), ":", draft.fields[name])
+    end
+    write(io, findings, "}")
+    return write_atomically(draft.path, take!(io))
+end
+
+function run_json(draft::Draft)
+    gaps = copy(draft.tables.gaps)
     foreach(stage -> gaps[stage] = "Julia ended before that was done.", draft.pending)
     missing = String[
-        json_object([
-            "part" => json(part),
-            "reason" => json(gaps[part]),
-            "cut_short" => json(part in draft.pending)
-        ])
+        json_object(["part" => json(part), "reason" => json(gaps[part]), "cut_short" => json(part in draft.pending)])
         for part in sort!(collect(keys(gaps)))
     ]
-    run = json_object(
-        vcat(
-            draft.run,
-            [
-                "sites" => json(draft.sites),
-                "missing" => json_array(missing),
-                "timings" => json_object(draft.timings)
-            ]
-        )
-    )
-    io = IOBuffer(; sizehint = 2^16)
-    write(io, "{\"format\":\"snoopcollapse-capture\",\"version\":", json(FORMAT_VERSION), ",\"run\":", run)
+    ending = ["sites" => json(draft.sites), "missing" => json_array(missing), "timings" => json_object(draft.timings)]
+    return json_object(vcat(draft.run, ending))
+end
+
+"Return as JSON the capture's tables and its fields that hold no times. Each begins with a comma."
+function findings_json(draft::Draft)
+    tables, io = draft.tables, IOBuffer(; sizehint = 2^16)
     for name in sort!(collect(keys(draft.fields)))
-        write(io, ",", json(name), ":", draft.fields[name])
+        name in MEASURED_FIELDS || write(io, ",", json(name), ":", draft.fields[name])
     end
     for (name, table) in
         ["methods" => tables.methods, "instances" => tables.instances, "codes" => tables.codes,
@@ -105,8 +111,7 @@ function write_draft(draft::Draft)
         end
         write(io, "]")
     end
-    write(io, "}")
-    return write_atomically(draft.path, take!(io))
+    return take!(io)
 end
 
 "Write `bytes` so that `path` holds either all of them or what it held before."

@@ -55,7 +55,12 @@ function write_capture(
         announce(folder, "workload")
         with_running_timers(() -> add_workload!(draft, graph[], folder))
     end
-    add_sites!(draft, graph[], folder)
+    kept = folder === nothing ? "" : joinpath(folder, "kept_sites")
+    if isfile(kept) && runs_no_code(request) && "sites" in draft.pending && isempty(draft.tables.gaps)
+        add_sites_once!(draft, graph[], folder::String, read(kept, String))
+    else
+        add_sites!(draft, graph[], folder)
+    end
     return nothing
 end
 

@@ -3,4 +3,4 @@ Return what Julia's functions take for a package's `source`. Where a package can
 part of it.
 """
 load_spec(id::Base.PkgId, source::String) =
-    isdefined(Base, :PkgLoadSpec) ? Base.locate_package_load_spec(id) : source
+    @static isdefined(Base, :PkgLoadSpec) ? Base.locate_package_load_spec(id) : source

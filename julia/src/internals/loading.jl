@@ -39,3 +39,12 @@ const LACKS_LOAD_LOG = HAS_EDGES && LOAD_LOG === nothing
 
 "Return whether the rejected code must be read from the package images, since no log names it."
 is_quick(recording::Recording) = HAS_EDGES && recording.log === nothing
+
+"Return the id of the build that a root module was loaded from. Precompiling gives a package a new one."
+build_text(mod::Module) = string(Base.module_build_id(mod); base = 16)
+
+"Return those options of this Julia that change what it infers."
+function options_text()
+    options = Base.JLOptions()
+    return json(Int[options.can_inline, options.check_bounds, options.opt_level, options.depwarn, options.fast_math])
+end

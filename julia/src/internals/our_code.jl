@@ -11,7 +11,7 @@ const IS_LISTING = Ref(false)
 
 function list_inferred_for_us(on::Bool)
     IS_LISTING[] = on
-    if isdefined(Core.Compiler, :track_newly_inferred)  # up to Julia 1.11
+    @static if isdefined(Core.Compiler, :track_newly_inferred)  # up to Julia 1.11
         ccall(:jl_set_newly_inferred, Cvoid, (Any,), INFERRED_FOR_US)
         Core.Compiler.track_newly_inferred.x = on
     elseif hasfield(CodeInstance, :time_infer_self)
@@ -40,9 +40,10 @@ end
 function names_ours(@nospecialize(type), depth::Int = 0)::Bool
     body = type isa UnionAll ? Base.unwrap_unionall(type) : type
     (body isa DataType && depth < 5) || return false
-    Base.moduleroot(body.name.module) === SnoopCollapse && return true
-    for i in 1:length(body.parameters)
-        names_ours(body.parameters[i], depth + 1) && return true
+    name, inner = (body::DataType).name, (body::DataType).parameters
+    Base.moduleroot(name.module) === SnoopCollapse && return true
+    for i in 1:length(inner)
+        names_ours(inner[i], depth + 1) && return true
     end
     return false
 end

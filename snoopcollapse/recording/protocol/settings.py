@@ -66,6 +66,8 @@ class DriverSettings(Struct, frozen=True):
     is_unchecked: bool
     # Whether to allocate the array that makes full garbage collections rare: see julia/src/internals/heap.jl.
     ballast: bool
+    # The file that keeps the call sites from one run to the next: see julia/src/capture/kept_sites.jl.
+    kept_sites: Path | None
 
 
 class LogFallback(Struct, frozen=True):

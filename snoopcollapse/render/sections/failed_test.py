@@ -34,7 +34,7 @@ def _finding(report: Report, finding: Finding, has_step: bool) -> Item:
         body.append(Paragraph(f"The method {diff_words.about(finding)} {what}."))
     else:
         group = next(group for group in report.groups if group.id == finding.groups[0])
-        body.append(Paragraph(f"This call is poorly inferred: {diff_words.about(finding)}"))
+        body.append(Paragraph(f"This call is poorly inferred. {diff_words.about(finding)}."))
         body.append(Paragraph(f"It is invalidated when {stand_ins.title(report, group.causes)}."))
     body.append(Paragraph("" if has_step else words.remedy(finding.site, finding.advice), "advice"))
     place = Span(words.place(finding.at), "place")

@@ -1,0 +1,61 @@
+"""Build the report of a large capture once, and keep it for the commands that read the capture next."""
+
+import contextlib
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from snoopcollapse import kept
+from snoopcollapse.analysis.model import Report
+from snoopcollapse.capture.schema import PackageRow
+from snoopcollapse.capture.trace import Trace
+from snoopcollapse.errors import InputError
+from snoopcollapse.files import write_atomically
+
+# A smaller capture takes less time to build than to look up.
+_LEAST_BYTES = 50_000
+
+# A report, and the rows of its packages in the capture.
+Built = tuple[Report, list[PackageRow]]
+
+
+def _our_source() -> list[tuple[str, int, int]]:
+    """Return the name, size and time of each of our Python files, as Python checks its own compiled files."""
+    found = []
+    for folder, _, names in os.walk(Path(__file__).parent.parent):
+        for name in (name for name in names if name.endswith(".py")):
+            status = Path(folder, name).stat()
+            found.append((folder + name, status.st_size, status.st_mtime_ns))
+    return sorted(found)
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+def _build(trace: Trace, mine: Sequence[str]) -> Built:
+    from snoopcollapse.analysis.report.build import build
+
+    return build(trace, mine), [*trace.capture.packages]
+
+
+def built(content: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Built:
+    """Return the report of a capture. `trace` reads the capture, and is called only if no report is kept.
+
+    A new report is read back from its bytes too, so that it cannot differ from a kept one.
+    """
+    if len(content) < _LEAST_BYTES:
+        return _build(trace(), mine)
+    file = kept.file_for("reports", ascii((_our_source(), tuple(mine))).encode() + content)
+    with contextlib.suppress(OSError):
+        stored = memoryview(file.read_bytes() if file else b"")
+        if len(stored) > 4 and stored[:4] == _checksum(stored[4:]):
+            return msgspec.msgpack.decode(stored[4:], type=Built)
+    data = msgspec.msgpack.encode(_build(trace(), mine))
+    if file:
+        with contextlib.suppress(InputError):
+            write_atomically(file, _checksum(data) + data)
+    return msgspec.msgpack.decode(data, type=Built)
