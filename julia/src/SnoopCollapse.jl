@@ -22,6 +22,10 @@ using Core: CodeInstance, MethodInstance
 
 export @snoopr
 
+# Julia 1.10 cannot parse the keyword `public`.
+VERSION >= v"1.11" && eval(Expr(:public, :analyze, :save, :report, :why, :explore, :instances, :causes,
+    :test_invalidations, :command, :Report, :Group, :Family, :Step, :Fields, :CommandError))
+
 include("common_files.jl")
 foreach(include, COMMON_FILES)
 

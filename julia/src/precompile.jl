@@ -17,7 +17,7 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     precompile_call(:save_request, (String, Any, Any))
     precompile_call(:write_audit, (String, Vector{String}))
     precompile_call(:record_report, (Module, Any, Bool))
-    precompile_call(:Finished, (Recording,))
+    precompile_call(:Finished, (Recording, Vector{String}))
     precompile_call(:save, (String, Any))
     precompile_call(:read_json, (Vector{UInt8},))
     precompile_call(:judge_causes!, (Draft, Graph, :Callers, Float64), "verdicts", "sites")

@@ -27,7 +27,7 @@ mine = only(filter(group -> startswith(group.title, "Main"), r.groups))
 first_text = text(r)
 say("text", first_text)
 say("narrow", text(r, :limit => true, :displaysize => (24, 60), :color => true))
-say("lost", r.summary.lost)
+say("lost", r.summary.lost); say("named", Vector{String}(r.run.packages))
 say("group", text(mine)); say("step", text(r.plan[1])); say("groups", text(r.groups))
 say("why", text(SnoopCollapse.why(r, c))); say("why not", text(SnoopCollapse.why(r, "d")))
 say("html", [repr("text/html", shown) for shown in (r, mine, r.plan[1], SnoopCollapse.why(r, c))])
@@ -79,7 +79,7 @@ def session(julia, project, tmp_path_factory, command):
 
 
 def test_a_recording_displays_as_the_report_and_suggests_julia(session):
-    assert session["lost"] == 3
+    assert (session["lost"], session["named"]) == (3, ["Pirate"])
     assert session["text"].startswith("3 method instances invalidated")
     assert 'SnoopCollapse.report(r.groups[1], "--all")' in session["text"]
     assert "snoopcollapse " not in session["printed"]

@@ -12,13 +12,14 @@ mutable struct Finished
     site_seconds::Float64
 end
 
-session_request(workload::Union{Nothing,String}, site_seconds::Float64) =
-    Request("julia", String[], String[], String[], nothing, workload, nothing, site_seconds, nothing, nothing)
+session_request(packages::Vector{String}, workload::Union{Nothing,String}, site_seconds::Float64) =
+    Request("julia", packages, String[], String[], nothing, workload, nothing, site_seconds, nothing, nothing)
 
-function Finished(recording::Recording)
+"Read the logs and the graph. The recorded code names the `packages`, which the plan is then for."
+function Finished(recording::Recording, packages::Vector{String})
     began, graph, was_collecting = time(), Ref(Graph(CodeNode[], false)), GC.enable(false)
     try
-        draft = Draft(joinpath(mktempdir(), "capture"), recording, session_request(nothing, 0.0))
+        draft = Draft(joinpath(mktempdir(), "capture"), recording, session_request(packages, nothing, 0.0))
         first_stages!(draft, graph, began, nothing)
         return Finished(draft, graph[], FILTER[]::DataFilter, 0.0)
     finally
@@ -29,7 +30,7 @@ end
 "Write the capture to `path`, and again after the `workload` and after the search for call sites."
 function write_finished(path::String, finished::Finished, site_seconds::Float64, workload::Union{Nothing,String})
     draft = finished.draft
-    draft.path, draft.request = path, session_request(workload, site_seconds)
+    draft.path, draft.request = path, session_request(draft.request.packages, workload, site_seconds)
     PROGRAM_BEGAN[] = Inf
     use_filter(finished.filter)
     empty!(draft.pending)

@@ -89,10 +89,10 @@ function call_tree(group::Group)
     objects, calls = Dict("i" => objects_of(tables.instances), "t" => objects_of(tables.types)), CallTree[]
     for (edge, (kind, row)) in zip(group.edges, answer_for(report).calls[group.rank])
         callers = CallTree[rows[at + 1] for at in edge.dependents]
-        # A redefined constant is no call, so the code that reads it stands in its place.
-        haskey(objects, kind) ? push!(calls, CallTree(objects[kind][row + 1], callers)) : append!(calls, callers)
+        length(group.edges) == 1 && haskey(objects, kind) && return CallTree(objects[kind][row + 1], callers)
+        # Below the root `ascend` takes only method instances. For any other call, its callers stand in its place.
+        kind == "i" ? push!(calls, CallTree(objects[kind][row + 1], callers)) : append!(calls, callers)
     end
-    length(calls) == 1 && return calls[1]
     methods = causes(group)
     return CallTree(isempty(methods) ? Tuple{typeof(getglobal),Module,Symbol} : methods[1].sig, calls)
 end

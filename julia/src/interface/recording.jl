@@ -25,7 +25,7 @@ end
 
 function record_report(mod::Module, @nospecialize(code), log::Bool)
     isinteractive() && !IS_TESTED && self_check() === nothing && Base.invokelatest(ask_for_abilities)
-    return report_of(record(mod, code, log))
+    return report_of(record(mod, code, log), code)
 end
 
 "Have the command run its self-check on this Julia. Without it the recording is slower, and less exact."
@@ -39,9 +39,9 @@ function ask_for_abilities()
 end
 
 "Return the report of a recording of ours, or of a log from SnoopCompileCore."
-function report_of(@nospecialize(recording))
+function report_of(@nospecialize(recording), @nospecialize(code = nothing))
     recording isa Report && return recording
-    return Report(as_ours(() -> Finished(Recording(recording)))::Finished, nothing, nothing)
+    return Report(as_ours(() -> Finished(Recording(recording), packages_in_parsed(code)))::Finished, nothing, nothing)
 end
 
 """

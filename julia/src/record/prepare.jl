@@ -5,9 +5,11 @@ Return the packages that `code` names in `using` and `import`, in order. For the
 it plainly includes count too.
 """
 function packages_in(code::String, file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
-    names = String[]
-    isempty(code) && return names
-    pending = Any[Base.invokelatest(Meta.parseall, code)]
+    return isempty(code) ? String[] : packages_in_parsed(Base.invokelatest(Meta.parseall, code), file, seen)
+end
+
+function packages_in_parsed(@nospecialize(code), file::Union{Nothing,String} = nothing, seen::Vector{String} = String[])
+    names, pending = String[], Any[code]
     while !isempty(pending)
         expression = pop!(pending)
         (expression isa Expr && expression.head !== :quote) || continue

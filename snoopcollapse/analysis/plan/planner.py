@@ -41,7 +41,9 @@ def default_mine(report: Report) -> tuple[str, ...]:
     )
     own = [p.name for p in loaded if p.name == run.project or p.developed]
     named = [p.name for p in loaded if p.name in (*run.packages, *run.named)]
-    has_main = bool(run.code) or (run.engine in ("julia", "live") and not own)
+    # A session that only loaded packages may have no code of its own in the report.
+    is_involved = not run.packages or any(row.package == "Main" for row in report.causes + report.methods)
+    has_main = bool(run.code) or (run.engine in ("julia", "live") and not own and is_involved)
     has_main &= any(package.name == "Main" for package in report.packages)
     return (*(own or named or [p.name for p in loaded]), *(["Main"] if has_main else []))
 
