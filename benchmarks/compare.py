@@ -1,17 +1,12 @@
 """snoopcollapse beside a plain load and SnoopCompile: python -m benchmarks.compare --help"""
 
 import argparse
-import compileall
+import shutil
 import statistics
-import sys
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 import snoopcollapse
-from benchmarks.measure import SNOOPCOLLAPSE, Measured, measure, mebibytes, median
-
-IMPORTS = [sys.executable, "-c", "import typer, rich.console, networkx"]
+from benchmarks.measure import SNOOPCOLLAPSE, Measured, measure, mebibytes, median, own_cache
 
 
 def _peak(results: list[Measured]) -> int:
@@ -39,6 +34,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("packages", nargs="+")
     parser.add_argument("--project", required=True, help="a project in which the packages load")
     parser.add_argument("--julia", default="julia", help="the executable")
+    parser.add_argument("--save", type=Path, help="keep the capture, for benchmarks.reading")
     parser.add_argument("--runs", type=int, default=5, help="rounds; the median counts")
     parser.add_argument(
         "--peer", action="store_true", help="also run SnoopCompile, which the project must have"
@@ -67,42 +63,35 @@ def main() -> None:
         options.julia,
     ]
 
-    with tempfile.TemporaryDirectory() as folder:
-        capture = Path(folder, "capture")
-        commands: list[Sequence[object]] = [
-            [*script, "plain", *options.packages],
-            [*analyze, "--sites", 0],
-            [*analyze, "--save", capture],
-            [*SNOOPCOLLAPSE, "report", capture],
-            IMPORTS,
-        ]
-        compileall.compile_dir(Path(snoopcollapse.__file__).parent, quiet=1)  # as pip does
-        measure(commands[1])  # precompiles what is needed
+    with own_cache() as folder:
+        capture, plain_load = folder / "capture", [*script, "plain", *options.packages]
+        measure([*analyze, "--sites", 0])  # precompiles what is needed
         # In turns, so that a change in the machine's speed falls on all alike.
-        rounds, judging, peers = [], [], []
+        plain, quick, whole, second, peers = (list[Measured]() for _ in range(5))
         for _ in range(options.runs):
-            rounds.append([measure(command) for command in commands])
-            seconds = snoopcollapse.load(capture).run.timings["verdicts"]
-            judging.append(seconds / (rounds[-1][2].seconds - seconds))
+            plain.append(measure(plain_load))
+            quick.append(measure([*analyze, "--sites", 0]))
+            shutil.rmtree(folder / "sites", ignore_errors=True)
+            whole.append(measure([*analyze, "--save", capture]))
+            second.append(measure(analyze))
             if options.peer:
                 peers.append(measure([*script, "peer", *options.packages], options.limit, "trees begin"))
-        plain, quick, whole, report, imports = (list(results) for results in zip(*rounds, strict=True))
-        run, size = snoopcollapse.load(capture).run, capture.stat().st_size
+        report = snoopcollapse.load(capture)
+        if options.save:
+            report.save(options.save)
+
+    def to_plain(results: list[Measured]) -> str:
+        return f"{median(results):.1f} s, {median(results) / median(plain):.2f}×"
 
     rows = [
-        ("Julia", run.julia),
+        ("Julia", report.run.julia),
+        ("Invalidated", f"{report.summary.lost:,}, with {len(report.data.packages)} packages loaded"),
         ("Plain load", f"{median(plain):.1f} s, {mebibytes(_peak(plain))}"),
-        ("analyze --sites 0", f"{median(quick):.1f} s, {mebibytes(_peak(quick))}"),
-        ("analyze", f"{median(whole):.1f} s, {mebibytes(_peak(whole))}"),
-        ("Its stages", ", ".join(f"{name} {seconds:.1f} s" for name, seconds in run.timings.items())),
-        ("report", f"{median(report):.2f} s, {report[-1].lines} lines"),
-        ("Importing typer, rich and networkx", f"{median(imports):.2f} s"),
-        ("The capture", f"{size / 1000:,.0f} kB"),
-        ("Ratio: --sites 0 to the plain load", f"{median(quick) / median(plain):.2f}×"),
-        ("Ratio: defaults to the plain load", f"{median(whole) / median(plain):.2f}×"),
-        ("Ratio: judging to the rest of analyze", f"{statistics.median(judging):.1%}"),
-        ("Ratio: report to those imports", f"{median(report) / median(imports):.2f}×"),
-        ("Ratio: peak memory to the plain load", f"{_peak(whole) / _peak(plain):.2f}×"),
+        ("analyze", to_plain(whole)),
+        ("Its stages", ", ".join(f"{name} {seconds:.1f} s" for name, seconds in report.run.timings.items())),
+        ("A second analyze", to_plain(second)),
+        ("analyze --sites 0", to_plain(quick)),
+        ("Peak memory", f"{mebibytes(_peak(whole))}, {_peak(whole) / _peak(plain):.2f}×"),
         *(_peer_rows(peers, whole) if peers else []),
     ]
     for name, value in rows:

@@ -1,17 +1,23 @@
 """Timing a command, and the peak memory of all its processes together."""
 
+import compileall
 import contextlib
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
+from unittest import mock
 
 import psutil
+
+import snoopcollapse
 
 SNOOPCOLLAPSE = [sys.executable, "-m", "snoopcollapse"]
 
@@ -61,6 +67,14 @@ def measure(command: Sequence[object], limit: float | None = None, limit_from: s
         output.seek(0)
         result.lines = sum(1 for _ in output)
     return result
+
+
+@contextlib.contextmanager
+def own_cache() -> Iterator[Path]:
+    """Give the commands an empty cache folder, and compile our Python first, as pip does."""
+    compileall.compile_dir(Path(snoopcollapse.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, SNOOPCOLLAPSE_CACHE=folder):
+        yield Path(folder)
 
 
 def fastest(command: Sequence[object], runs: int) -> Measured:

@@ -14,7 +14,9 @@ const LIVE_BYTES = Ref(typemax(Int64))
 function collect_garbage()
     live = Base.gc_live_bytes()
     LIVE_BYTES[] = min(LIVE_BYTES[], live)
-    live - LIVE_BYTES[] > garbage_allowed() || return nothing
+    garbage = live - LIVE_BYTES[]
+    # Asking for the process's size is a system call, and no process is so small that less than this is too much.
+    garbage > 2^24 && garbage > garbage_allowed() || return nothing
     LIVE_BYTES[] = typemax(Int64)
     return GC.gc(false)
 end

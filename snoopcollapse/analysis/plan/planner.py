@@ -126,6 +126,10 @@ class _Trial:
     read: set[int]
 
 
+# Trials by the steps that had been made before them, and then by their own edits.
+_KnownTrials = dict[tuple[tuple[int, ...], ...], dict[tuple[int, ...], _Trial]]
+
+
 class Planner:
     """Chooses the steps of a plan from the possible edits in `options`.
 
@@ -249,9 +253,10 @@ class Planner:
         simulation, steps = self.simulation, list[Step]()
         self.simulation = simulation.copy()
         chosen = self._choose()
+        known: _KnownTrials = {}
         while True:
             self.simulation = simulation.copy()
-            chosen, is_ordered = self._in_order(chosen)
+            chosen, is_ordered = self._in_order(chosen, known)
             if is_ordered:
                 break
         self.simulation = simulation
@@ -309,20 +314,27 @@ class Planner:
             }
         return steps
 
-    def _in_order(self, steps: list[list[int]]) -> tuple[list[list[int]], bool]:
+    def _in_order(self, steps: list[list[int]], known: _KnownTrials) -> tuple[list[list[int]], bool]:
         """Sort the steps by what each is worth as a whole, and return whether that order is final.
 
         It is not final if a step is worth far more than the one that made it possible. Those two are then joined,
-        and the steps have to be sorted again.
+        and the steps have to be sorted again. That mostly begins as before, so the trials are kept in `known`.
         """
+        ordered: list[list[int]] = []
 
         def tried(numbers: list[int]) -> _Trial:
-            outcome = self.simulation.try_cut(cut := self._cut(numbers))
-            return _Trial(
-                numbers, self._saved(outcome, numbers), 0, self._read(cut, outcome) | self._matched_by(cut)
-            )
+            here, key = known.setdefault(tuple(map(tuple, ordered)), {}), tuple(numbers)
+            if key not in here:
+                outcome = self.simulation.try_cut(cut := self._cut(numbers))
+                here[key] = _Trial(
+                    numbers,
+                    self._saved(outcome, numbers),
+                    0,
+                    self._read(cut, outcome) | self._matched_by(cut),
+                )
+            return here[key]
 
-        left, ordered, above = [tried(numbers) for numbers in steps], list[list[int]](), math.inf
+        left, above = [tried(numbers) for numbers in steps], math.inf
         while left:
             best = left.pop(max(range(len(left)), key=lambda n: (left[n].worth, -n)))
             if (worth := tried(best.options).worth) <= 0:
