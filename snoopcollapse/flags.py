@@ -16,7 +16,11 @@ Command = Callable[..., None]
 def flag(keyword: str, **changes: Any) -> Any:
     """Return an option's annotation for typer. The flag for code may be given several times."""
     option = DECLARED[keyword]
-    described: dict[str, Any] = {"metavar": option.flag.value, "help": option.flag.help} | changes
+    described: dict[str, Any] = {
+        "metavar": option.flag.value,
+        "help": option.flag.help,
+        "rich_help_panel": option.flag.panel,
+    } | changes
     type_ = list[str] | None if option.is_list or keyword == "code" else option.type
     return Annotated[type_, Option(*option.names, **described)]
 

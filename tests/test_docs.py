@@ -9,11 +9,13 @@ import sys
 
 import jq
 import pytest
-from support import CAPTURES, FIXTURES, ROOT, cli, run_julia
+import samples
+from samples import PAGES
+from support import FIXTURES, NEWEST, RELEASES, ROOT, cli, run_julia
 
+import snoopcollapse
+from snoopcollapse import versions
 from snoopcollapse.analysis.compare.policy import read_policy
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language, pages=PAGES):
@@ -58,7 +60,7 @@ def test_shell_commands(page, folder, lts):
 
 
 def test_python_julia_and_toml(folder, lts):
-    (python,), (julia,), (toml,) = blocks("python"), blocks("julia"), blocks("toml")
+    (python,), (julia,), (toml,) = blocks("python"), blocks("julia", [ROOT / "docs/julia.md"]), blocks("toml")
     subprocess.run(
         [sys.executable, "-c", python],
         cwd=folder,
@@ -71,13 +73,42 @@ def test_python_julia_and_toml(folder, lts):
     assert len(read_policy(folder / "policy.toml").budget) == 2
 
 
-@pytest.mark.parametrize(("page", "words"), [("README.md", ["report"]), ("docs/reading.md", ["show", 13])])
-def test_the_samples_are_real(page, words, tmp_path):
-    (tmp_path / "last").write_bytes((CAPTURES / "pair-julia-1.13.capture").read_bytes())
-    real = cli(words[0], "last", *words[1:], cwd=tmp_path).stdout.splitlines()
-    shown = [line for line in blocks("text", [ROOT / page])[0].splitlines()[1:] if line.strip() != "⋮"]
-    assert len(shown) > 12
-    assert [line for line in shown if line not in real] == []
+def test_the_example_of_the_concepts_invalidates_what_is_drawn(lts, tmp_path):
+    (program,) = blocks("julia", [ROOT / "docs/concepts.md"])
+    (group,) = snoopcollapse.analyze(code=program, julia=lts, project=FIXTURES / "demo").groups
+    (drawing,) = blocks("text", [ROOT / "docs/concepts.md"])
+    named = [group.causes[0].signature, group.edges[0].call, *(each.signature for each in group.instances)]
+    assert sorted(named) == sorted(re.findall(r"\w+\(::\S+\)", drawing))
+
+
+SAMPLED = [page for page in PAGES if samples.SAMPLE.search(page.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("page", SAMPLED, ids=lambda page: page.name)
+@pytest.mark.slow
+def test_the_samples_and_the_pictures_are_real(page, tmp_path, request):
+    """A line with a time in it differs from run to run, and is not compared."""
+    text, folder = page.read_text("utf-8"), samples.copy_of_the_tutorial(tmp_path)
+    if "sample: live" in text and RELEASES[NEWEST] != versions.DEFAULT_VERSION:
+        pytest.skip(f"The samples are from Julia {versions.DEFAULT_VERSION}")
+    julia = request.getfixturevalue("newest") if "sample: live" in text else None
+    for source, _, command, shown in samples.SAMPLE.findall(text):
+        real = samples.output(source, command, folder, julia)
+        lines = [line for line in shown.splitlines() if line.strip() != "⋮"]
+        assert lines
+        is_timed = source.startswith("live")
+        assert [
+            line for line in lines if line not in real and not (is_timed and samples.TIME.search(line))
+        ] == []
+    for name, keys, file in samples.PICTURE.findall(text):
+        shown = (page.parent / file).read_text("utf-8")
+        assert samples.words_in(shown) == samples.words_in(samples.picture(name, keys, folder))
+
+
+def test_every_sample_of_output_is_checked():
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        assert text.count("```text\n$ ") == len(samples.SAMPLE.findall(text)), page.name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

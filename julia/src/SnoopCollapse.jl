@@ -22,10 +22,6 @@ using Core: CodeInstance, MethodInstance
 
 export @snoopr
 
-# Julia 1.10 cannot parse the keyword `public`.
-VERSION >= v"1.11" && eval(Expr(:public, :analyze, :save, :report, :why, :explore, :instances, :causes,
-    :test_invalidations, :command, :Report, :Group, :Family, :Step, :Fields, :CommandError))
-
 include("common_files.jl")
 foreach(include, COMMON_FILES)
 
@@ -45,6 +41,9 @@ include("interface/recording.jl")
 include("interface/display.jl")
 include("interface/objects.jl")
 include("interface/testing.jl")
+
+declare_public(:analyze, :save, :report, :why, :explore, :instances, :causes, :test_invalidations, :command,
+    :Report, :Group, :Family, :Step, :Fields, :CommandError)
 
 include_part("piracy", "methods/piracy.jl")
 include_part("matching", "graph/also_matching.jl")

@@ -49,7 +49,9 @@ def built(content: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Bu
     """
     if len(content) < _LEAST_BYTES:
         return _build(trace(), mine)
-    file = kept.file_for("reports", ascii((_our_source(), tuple(mine))).encode() + content)
+    # A limit on memory refuses a capture whether or not its report is kept.
+    conditions = _our_source(), tuple(mine), os.environ.get("SNOOPCOLLAPSE_MEMORY")
+    file = kept.file_for("reports", ascii(conditions).encode() + content)
     with contextlib.suppress(OSError):
         stored = memoryview(file.read_bytes() if file else b"")
         if len(stored) > 4 and stored[:4] == _checksum(stored[4:]):

@@ -1,4 +1,13 @@
-"""A census: the shapes of the methods that packages add to Julia's own functions. docs/audit.md describes the file."""
+"""A census: the shapes of the methods that packages add to Julia's own functions.
+
+The file is JSON of at most 16 MiB. It holds no code: its names are only looked up, and only types are built from them.
+It has `packages`, `names` as "Module name", and `shapes` as [words, positions of the packages]. The words are in postfix:
+
+    nK, fK, oK       the type with the name K; the type of that function; a package's own subtype of that type
+    aN, tN, uN, rN   N parameters and a type, applied; a Tuple, a Union or a Vararg of N
+    (, ), vK         a type variable that opens after its two bounds; its `where`; the Kth that is open
+    iN, bN, _        an Int; a Bool; any parameter
+"""
 
 import functools
 import hashlib

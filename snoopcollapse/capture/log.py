@@ -1,7 +1,30 @@
-"""Read Julia's invalidation logs, in every dialect since 1.9. docs/julia-log.md has the grammar.
+"""Read Julia's invalidation logs, in every dialect since 1.9.
 
 Records are told apart by their shape, never by Julia's version. So a new Julia that keeps a record keeps its
-meaning, and one that adds a record costs only that record.
+meaning, and one that adds a record costs only that record: it is skipped, with one warning.
+
+When a definition invalidates loaded code, the callers come first, each with its depth, then the edge, then the cause:
+
+    b, 1, c, 2, a, "jl_method_table_insert", METHOD, "jl_method_table_insert"   a more specific method
+    b, 0, c, 1, SIGNATURE, METHOD, "jl_method_table_insert"                     a method where none matched
+    b, 1, c, 2, …, PARTITION, "jl_maybe_log_binding_invalidation"               a redefined constant or type (1.12)
+    a, "invalidate_mt_cache"                                                    a dispatch cache entry, with no code
+
+A deletion is like the first, with "jl_method_table_disable". An overwrite is a deletion, and then the insertion of the
+same signature.
+
+When a package's precompiled code matches methods that it did not know, Julia up to 1.11 logs these. Each package
+numbers its edges anew.
+
+    EDGE, "insert_backedges_callee", INDEX, METHODS         the edge has these new matches
+    b, "verify_methods", INDEX  or  c, "verify_methods", b  a direct caller, or a caller
+
+From 1.12 on it logs these instead:
+
+    EDGE, "insert_backedges_callee", CODE, METHODS   the code's edge failed; a binding is logged even if it is sound,
+                                                     with a list that means nothing
+    CODE, "verify_methods", CALLEE                   the code is rejected; the callee may be in the other log
+    METHOD, "method_globalref", CODE, nothing        a global in the method's source was redefined
 """
 
 from collections.abc import Iterable

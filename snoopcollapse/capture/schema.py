@@ -1,4 +1,8 @@
-"""What a capture file holds (docs/formats.md). Rows refer to each other by position."""
+"""What a capture file holds. Rows refer to each other by position, from 0.
+
+A struct that is `array_like` is written as an array of its fields, in order. Worlds are counted from the start of the
+recording.
+"""
 
 from typing import Annotated, Final, Literal
 
@@ -137,7 +141,11 @@ class BindingRow(Struct, frozen=True, array_like=True):
 
 
 class Log(Struct, frozen=True):
-    """One of Julia's logs. Each letter in `kinds` says which table the value at that position refers to."""
+    """One of Julia's logs. Each letter in `kinds` says which table the value at that position refers to.
+
+    The letters are `i` for an instance, `c` code, `m` a method, `t` a type, `b` a binding, `l` a list, `s` a tag,
+    `?` an unknown object, `n` a plain number and `0` nothing.
+    """
 
     kinds: str
     values: list[int]
@@ -511,12 +519,18 @@ class Capture(Struct, frozen=True):
     methods: list[MethodRow]
     instances: list[InstanceRow]
     logs: list[Log]
+    # The instance of each `CodeInstance`.
     codes: list[Index] = []
+    # The signatures of calls.
     types: list[str] = []
     bindings: list[BindingRow] = []
+    # Lists of methods. Each different list is here once.
     lists: list[list[Index]] = []
+    # The tags of Julia's logs, and the types of unknown objects.
     texts: list[str] = []
+    # A method, and the redefined bindings in its source.
     globals: list[tuple[Index, list[Index]]] = []
+    # A deleted method, and the method that is now in its place.
     removed: list[tuple[Index, Index | None]] = []
     edges: list[EdgeRow] = []
     searches: list[SearchRow] = []
@@ -524,10 +538,13 @@ class Capture(Struct, frozen=True):
     graph: GraphRows | None = None
     definitions: list[Definition] = []
     overlaps: list[Overlap] = []
+    # The invalidated methods that ran only while their package precompiled.
     building: list[Index] = []
+    # An instance, and the package whose image has valid code for it.
     healed: list[tuple[Index, Index]] = []
     verdicts: list[VerdictRow] = []
     startup: LoadTimes | None = None
+    # The words from which the next command is written.
     job: CommandWords | None = None
     audit: Audit | None = None
     call_lines: list[CallLines] = []

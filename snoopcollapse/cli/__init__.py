@@ -17,6 +17,7 @@ from snoopcollapse.cli.help import CommandWithoutTypes, GroupWithoutTypes
 from snoopcollapse.cli.output import Destination, complain
 from snoopcollapse.errors import InputError, SnoopCollapseError
 from snoopcollapse.files import unusable, version
+from snoopcollapse.flags import Command
 from snoopcollapse.render import json
 
 app = typer.Typer(
@@ -25,23 +26,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (
-    analyze.analyze,
-    audit.audit,
-    report.report,
-    report.show,
-    report.why,
-    report.explore,
-    trials.fix,
-    trials.heal,
-    precompile.precompile,
-    diff.diff,
-    ci.ci,
-    audit.census,
-    analyze.demo,
-    report.schema,
-):
-    app.command(cls=CommandWithoutTypes)(_command)
+# The commands by task, each with the arguments of an example.
+_COMMANDS: dict[str, list[tuple[Command, str]]] = {
+    "Find invalidations": [
+        (analyze.analyze, "ReverseDiff UnicodePlots"),
+        (audit.audit, "MyPackage"),
+        (analyze.demo, "--save demo.capture"),
+    ],
+    "Read a recording": [
+        (report.report, "last --by plan"),
+        (report.show, "last 13"),
+        (report.why, "last lineplot"),
+        (report.explore, "last"),
+    ],
+    "Shorten the wait": [
+        (trials.fix, "--test"),
+        (trials.heal, "job.jl --into Quick"),
+        (precompile.precompile, "--project ."),
+    ],
+    "Check a change": [(diff.diff, "before.capture after.capture"), (ci.ci, "--base origin/main")],
+    "Write files for other tools": [
+        (audit.census, "CSV StaticArrays -o census.json"),
+        (report.schema, "plan"),
+    ],
+}
+for _panel, _commands in _COMMANDS.items():
+    for _command, _example in _commands:
+        _epilog = f"Example: snoopcollapse {_command.__name__} {_example}"
+        app.command(cls=CommandWithoutTypes, rich_help_panel=_panel, epilog=_epilog)(_command)
 
 
 class _Interrupted(SnoopCollapseError):
@@ -61,7 +73,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """See why a Julia script or package is slow to start, and fix it."""
+    """See which compiled code Julia throws away when packages load, why, and what to change."""
 
 
 def _wants_json() -> bool:

@@ -43,7 +43,7 @@ def census(
     packages: shared.Packages = None,
     quiet: shared.Quiet = False,
 ) -> None:
-    """Write a census for `audit --census`: the shapes of the methods that these packages add to Julia's functions."""
+    """List the signatures that these packages add to Julia's functions, for `audit --census`."""
     from snoopcollapse.api.audit import take_census
 
     check_writable(output)

@@ -1,4 +1,4 @@
-"""Make the help show only what to type.
+"""Make the help show only what to type, with the everyday options first.
 
 Left alone, typer also prints Python's types, such as `<bool>` and `<list[str]>`.
 """
@@ -6,6 +6,11 @@ Left alone, typer also prints Python's types, such as `<bool>` and `<list[str]>`
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
+
+from snoopcollapse.cli.options import FILTER_PANEL, OUTPUT_PANEL
+from snoopcollapse.recording.options import AUDITING, HOW_TO_RECORD, WHAT_TO_RECORD
+
+_PANELS = [None, OUTPUT_PANEL, FILTER_PANEL, WHAT_TO_RECORD, AUDITING, HOW_TO_RECORD]
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
@@ -18,7 +23,8 @@ def _without_types(parameters: list[Any]) -> list[Any]:
 
 class CommandWithoutTypes(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_types(super().get_params(ctx))
+        parameters = _without_types(super().get_params(ctx))
+        return sorted(parameters, key=lambda each: _PANELS.index(getattr(each, "rich_help_panel", None)))
 
 
 class GroupWithoutTypes(TyperGroup):

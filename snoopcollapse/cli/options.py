@@ -10,8 +10,7 @@ from snoopcollapse.render.formats import Document
 
 Format = Literal["text", Document]
 
-_OUTPUT = "Output"
-_FILTER = "Filters"
+OUTPUT_PANEL, FILTER_PANEL = "Output", "Filters"
 
 File = Annotated[
     str,
@@ -20,45 +19,56 @@ File = Annotated[
         help="A capture, SnoopCompile's printed trees, a @time_imports or --trace-compile, `last` for the latest run, or - for stdin.",
     ),
 ]
-AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", rich_help_panel=_OUTPUT)]
+AsFormat = Annotated[Format, Option("--format", "-f", help="What to print.", rich_help_panel=OUTPUT_PANEL)]
 Output = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=_OUTPUT)
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=OUTPUT_PANEL),
 ]
-ByView = Annotated[View, Option(help="How to arrange the text. JSON takes `plan`.", rich_help_panel=_OUTPUT)]
+ByView = Annotated[
+    View, Option(help="How to arrange the text. JSON takes `plan`.", rich_help_panel=OUTPUT_PANEL)
+]
 Everything = Annotated[
-    bool, Option("--all", help="Let the text run past one screen.", rich_help_panel=_OUTPUT)
+    bool, Option("--all", help="Let the text run past one screen.", rich_help_panel=OUTPUT_PANEL)
 ]
 Top = Annotated[
     int | None,
     Option(
-        metavar="N", min=1, help="Only the first N groups, or steps with --by plan.", rich_help_panel=_OUTPUT
+        metavar="N",
+        min=1,
+        help="Only the first N groups, or steps with --by plan.",
+        rich_help_panel=OUTPUT_PANEL,
     ),
 ]
 SummaryOnly = Annotated[
-    bool, Option("--summary", help="With --format json: only the totals.", rich_help_panel=_OUTPUT)
+    bool, Option("--summary", help="With --format json: only the totals.", rich_help_panel=OUTPUT_PANEL)
 ]
 PathPrefix = Annotated[
     str,
     Option(
         metavar="DIR",
         help="With --format sarif: the package's folder in its repository.",
-        rich_help_panel=_OUTPUT,
+        rich_help_panel=OUTPUT_PANEL,
     ),
 ]
 InPackage = Annotated[
-    str | None, Option(metavar="PKG", help="Only groups that involve this package.", rich_help_panel=_FILTER)
+    str | None,
+    Option(metavar="PKG", help="Only groups that involve this package.", rich_help_panel=FILTER_PANEL),
 ]
 InModule = Annotated[
-    str | None, Option(metavar="NAME", help="Only groups that involve this module.", rich_help_panel=_FILTER)
+    str | None,
+    Option(metavar="NAME", help="Only groups that involve this module.", rich_help_panel=FILTER_PANEL),
 ]
 OfFunction = Annotated[
     str | None,
-    Option(metavar="NAME", help="Only groups that involve this function.", rich_help_panel=_FILTER),
+    Option(metavar="NAME", help="Only groups that involve this function.", rich_help_panel=FILTER_PANEL),
 ]
 MinLost = Annotated[
     int,
     Option(
-        metavar="N", min=0, help="Only groups with at least this many invalidations.", rich_help_panel=_FILTER
+        metavar="N",
+        min=0,
+        help="Only groups with at least this many invalidations.",
+        rich_help_panel=FILTER_PANEL,
     ),
 ]
 

@@ -21,7 +21,7 @@ def precompile(
         list[str] | None,
         Argument(
             metavar="[PKG... | SCRIPT.jl]",
-            help="Default: the whole project. A script is run, to find the workloads that it can spare.",
+            help="Default: the whole project. A script is run, to find each @compile_workload that it can do without.",
         ),
     ] = None,
     rerun: Annotated[

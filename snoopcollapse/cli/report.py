@@ -65,7 +65,7 @@ def show(
         bool, Option("--all", help="Every row, signature and line, through the pager.")
     ] = False,
 ) -> None:
-    """Print one group's methods as patterns, and the tree of what they invalidate; or one step and what it saves."""
+    """Print one group with the tree of what it invalidates, or one step of the plan with what it saves."""
     destination = Destination(format, output, everything=everything)
     destination.spare(file)
     if format not in ("text", "markdown") and (depth is not None or package):

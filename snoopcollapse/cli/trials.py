@@ -21,7 +21,7 @@ Format = Annotated[Literal["text", "json", "html"], Option("--format", "-f", hel
 @recording_flags(
     mine={"help": "The package to edit. Default: the project's own, else the one of the plan's first step."},
     workload={
-        "help": "Rank and time the edits by this code or .jl file. It runs several times, so must be repeatable."
+        "help": "Rank and time the edits by this code or .jl file. It runs several times, so it must be repeatable."
     },
     time={"hidden": True},
 )
@@ -46,8 +46,8 @@ def fix(
         bool,
         Option(
             "--precompile",
-            help="Add a script or --workload as a PrecompileTools workload; with --audit, also the edits that keep it valid. "
-            "It runs several times, so must be repeatable.",
+            help="Add the script or --workload to your package as a @compile_workload. With --audit, also make the edits "
+            "that keep its code valid. It runs several times, so it must be repeatable.",
         ),
     ] = False,
     rerun: Annotated[
@@ -98,8 +98,8 @@ def fix(
 @recording_flags(
     [keyword for keyword in DECLARED if keyword not in ("mine", "time", "audit", "against", "census")],
     workload={
-        "help": "What you first run after loading, as code or a .jl file. It runs several times, so must be repeatable. "
-        "Required, but for a script."
+        "help": "What you first run after loading, as code or a .jl file. It runs several times, so it must be repeatable. "
+        "This is required unless you give a script."
     },
     sites={"hidden": True},
 )

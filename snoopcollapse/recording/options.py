@@ -18,6 +18,8 @@ Engine = Literal["process", "juliacall"]
 
 DEFAULT_SITE_SECONDS = 30.0
 
+WHAT_TO_RECORD, AUDITING, HOW_TO_RECORD = "More to record", "Auditing", "How to record"
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -30,6 +32,8 @@ class Flag:
     live: bool = False
     keyword: str | None = None  # where it is not the attribute's name
     is_repeated: bool = False  # a command that we suggest has it too
+    # The heading that it has in --help. An everyday option has none.
+    panel: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +45,17 @@ class Options:
             "CODE|FILE",
             ("--eval", "-e"),
             is_repeated=True,
+            panel=WHAT_TO_RECORD,
         ),
     ] = None
     preload: Annotated[
-        tuple[str, ...], Flag("Load this before recording. Repeatable.", "PKG", is_repeated=True)
+        tuple[str, ...],
+        Flag("Load this before recording. Repeatable.", "PKG", is_repeated=True, panel=WHAT_TO_RECORD),
     ] = ()
     workload: Annotated[
         str | None,
         Flag(
-            "Run this code or .jl file afterwards, and say where its time goes.",
+            "Run this code or .jl file after loading, and say what the invalidations cost it.",
             "CODE|FILE",
             live=True,
             is_repeated=True,
@@ -67,17 +73,32 @@ class Options:
         ),
     ] = None
     engine: Annotated[
-        Engine, Flag("Where to record: a fresh julia process, or juliacall as Python programs use it.")
+        Engine,
+        Flag(
+            "Where to record: a fresh julia process, or juliacall as Python programs use it.",
+            panel=HOW_TO_RECORD,
+        ),
     ] = "process"
-    timeout: Annotated[float | None, Flag("Stop after this many seconds, precompiling included.", "S")] = None
+    timeout: Annotated[
+        float | None, Flag("Stop after this many seconds, precompiling included.", "S", panel=HOW_TO_RECORD)
+    ] = None
     site_seconds: Annotated[
         float,
         Flag(
-            "Seconds for finding call sites: 0 for none, inf for no limit.", "S", live=True, keyword="sites"
+            "Seconds for finding call sites: 0 for none, inf for no limit.",
+            "S",
+            live=True,
+            keyword="sites",
+            panel=HOW_TO_RECORD,
         ),
     ] = DEFAULT_SITE_SECONDS
     log: Annotated[
-        bool, Flag("On Julia 1.12: use its slow load-time log, not the package images.", live=True)
+        bool,
+        Flag(
+            "From Julia 1.12 on: use Julia's slow load-time log, and not the package images.",
+            live=True,
+            panel=HOW_TO_RECORD,
+        ),
     ] = False
     mine: Annotated[
         tuple[str, ...],
@@ -88,21 +109,32 @@ class Options:
         ),
     ] = ()
     repl: Annotated[
-        bool, Flag("Load the REPL first, as in a terminal, where more is invalidated.", is_repeated=True)
+        bool,
+        Flag(
+            "Load the REPL first, as in a terminal, where more is invalidated.",
+            is_repeated=True,
+            panel=WHAT_TO_RECORD,
+        ),
     ] = False
-    all_deps: Annotated[bool, Flag("Load all of the project's dependencies.", is_repeated=True)] = False
-    time: Annotated[bool, Flag("Time the load by package, in a second process.")] = False
-    audit: Annotated[bool, Flag("Record what other packages would invalidate in these, as `audit` does.")] = (
+    all_deps: Annotated[
+        bool, Flag("Load all of the project's dependencies.", is_repeated=True, panel=WHAT_TO_RECORD)
+    ] = False
+    time: Annotated[bool, Flag("Time the load by package, in a second process.", panel=WHAT_TO_RECORD)] = (
         False
     )
+    audit: Annotated[
+        bool, Flag("Record what other packages would invalidate in these, as `audit` does.", panel=AUDITING)
+    ] = False
     against: Annotated[
-        str | None, Flag("Audit against this project's packages, not the built-in census.", "PROJECT")
+        str | None,
+        Flag("Audit against this project's packages, not the built-in census.", "PROJECT", panel=AUDITING),
     ] = None
-    census: Annotated[str | None, Flag("Audit against this file, from `snoopcollapse census`.", "FILE")] = (
-        None
-    )
+    census: Annotated[
+        str | None, Flag("Audit against this file, from `snoopcollapse census`.", "FILE", panel=AUDITING)
+    ] = None
     test_env: Annotated[
-        bool, Flag("Let the packages that the tests use be loaded too.", is_repeated=True)
+        bool,
+        Flag("Let the packages that the tests use be loaded too.", is_repeated=True, panel=WHAT_TO_RECORD),
     ] = False
     julia_flags: Annotated[
         tuple[str, ...],
@@ -111,6 +143,7 @@ class Options:
             "FLAG",
             ("--julia-flag",),
             is_repeated=True,
+            panel=HOW_TO_RECORD,
         ),
     ] = ()
 

@@ -25,7 +25,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
         return []
     cached, analyze = sum(census.precompiled.values()), ["snoopcollapse", "analyze", *report.run.mine]
     if not cached and not report.summary.lost:
-        waiting = "That is not clean: its users wait for all of it to compile. To cache it:"
+        waiting = "Its users wait for all of its code to compile. To precompile it:"
         found = [(waiting, WORKLOAD_COMMAND)]
     else:
         basis = f"from the methods that {plural(len(census.packages), 'package')} add"
@@ -40,9 +40,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
         )
     if harm := census.harm:
         count = plural(harm.lost, "method instance")
-        sentence = (
-            f"The other way round, its own methods invalidate {count} of Base and the standard libraries."
-        )
+        sentence = f"In turn, its own methods invalidate {count} of Base and the standard libraries."
         if peers := list(census.peers.values()):
             sentence += (
                 f" Of {len(peers)} packages in the census, {sum(other > harm.lost for other in peers)} invalidate more;"

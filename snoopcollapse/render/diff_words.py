@@ -99,7 +99,10 @@ def whose(diff: Diff, change: Change) -> str:
 
 
 def old_line(change: Change) -> str:
-    """For a change that is worse though it has no new line, name the old line behind which more is invalidated."""
+    """Return a sentence that names the old line through which more code is now invalidated.
+
+    The text is empty if the change is no worse, or has a new line to blame.
+    """
     has_new = any(finding.status == "new" for finding in change.findings)
     return (
         f"More callers of {change.at.function} are invalidated, through the call at {place(change.at)}."

@@ -26,6 +26,8 @@ _COLOURS = 5
 _IN_A_LIST = groups.Extent(patterns=2, rows=5)
 # A notebook keeps each output in its file, so an output lists as many groups or changes as fit in this.
 _NOTEBOOK_BYTES, _GROUPS, _CHANGES = 200_000, (20, 10, 5, 1), (30, 10, 3, 1)
+# A notebook has no room for more packages' own plans than this, and each takes time to make.
+_OWN_PLANS = 4
 
 
 def _render(template: str, **values: object) -> str:
@@ -73,7 +75,10 @@ def _within_a_notebook(build: Callable[[int], Iterable[Block]], counts: Iterable
 
 def notebook_report(report: Report, commands: Commands = IN_PYTHON) -> str:
     items = report.groups if report.unfiltered else rows(report)
-    reader, shorter = Reader(NOTEBOOK, commands, own_plans=own_plans(report)), Reader(NOTEBOOK, commands)
+    reader, shorter = (
+        Reader(NOTEBOOK, commands, own_plans=own_plans(report, _OWN_PLANS)),
+        Reader(NOTEBOOK, commands),
+    )
 
     def build(count: int) -> list[Block]:
         blocks = report_sections.of_report(report, reader if count == _GROUPS[0] else shorter)
@@ -87,7 +92,7 @@ def notebook_report(report: Report, commands: Commands = IN_PYTHON) -> str:
 
 
 def notebook_plan(report: Report) -> str:
-    readers = Reader(NOTEBOOK, own_plans=own_plans(report)), Reader(NOTEBOOK)
+    readers = Reader(NOTEBOOK, own_plans=own_plans(report, _OWN_PLANS)), Reader(NOTEBOOK)
     return _within_a_notebook(lambda at: plan.whole(report, readers[at]), range(len(readers)))
 
 

@@ -21,8 +21,9 @@ Chosen = dict[Row, Row | None]
 
 
 def heaviest(calls: Sequence[Row], most: int) -> Chosen:
-    """Choose the `most` rows that matter most, each with the rows that lead from it to the first call in a
-    package.
+    """Choose up to `most` rows, with the largest counts first.
+
+    A row in Julia's own code brings along the rows below it, down to the first call that is in a package.
     """
     chosen: Chosen = {}
     tie = itertools.count()

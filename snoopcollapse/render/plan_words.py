@@ -28,7 +28,7 @@ def heading(report: Report) -> str:
     if not report.plan and report.outlook.kept and not report.unfiltered:
         return f"{whose} could save up to {plural(report.outlook.kept[0].invalidates, 'invalidation')} by doing without a method"
     if not report.plan:
-        return f"We found no edit for {whose}" + (
+        return f"No edit was found for {whose}" + (
             " on its own" if report.outlook.upstream < report.summary.left else ""
         )
     saved, time = sum(step.saves for step in report.plan), sum(step.seconds or 0 for step in report.plan)
@@ -193,7 +193,7 @@ KEPT = "These methods of yours invalidate code, and only you can tell whether to
 def why_kept(method: KeptMethod) -> str:
     if method.needed_for:
         return f"Needed, since otherwise {method.needed_for}"
-    return "We could not tell whether it is needed. Try your tests without it."
+    return "Julia could not tell whether it is needed. Try your tests without it."
 
 
 def group_numbers(report: Report, item: Step | Family, most: int = 6) -> str:

@@ -238,11 +238,13 @@ def notes(report: Report, most: int = 3) -> list[str]:
             "cache it: by precompiling the calls that __init__ dispatches at run time."
         )
     if breakdown.load_is_recorded:
-        found.append("Julia's start is not in these times, and loading is as slow as recording made it.")
+        found.append(
+            "Julia's start is not in these times, and loading was timed while the recording slowed it."
+        )
     if report.workload and report.run.julia and not versions.lists_edges(report.run.julia):
         found.append(
-            "Before 1.12 Julia times native code only by entry into the compiler, so the three kinds "
-            "of compiling cannot be told apart exactly. Their sum is."
+            "Before 1.12 Julia does not time each method's native code, so the three kinds "
+            "of compiling cannot be told apart exactly. Their sum is exact."
         )
     return found
 

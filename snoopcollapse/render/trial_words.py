@@ -24,9 +24,7 @@ def fix_headline(result: Fixed) -> str:
         more = len(result.edits) - 1
         subject = f"A workload and {plural(more, 'edit')} take" if more > 0 else "A workload takes"
         gain = f"{subject} the first use of {result.package} from {seconds(was)} to {seconds(now)}"
-        return (
-            f"{gain if result.edits else f'No workload was added to {result.package}'} · Julia {result.julia}"
-        )
+        return f"{gain if result.edits else f'No @compile_workload was added to {result.package}'} · Julia {result.julia}"
     if not result.edits:
         verdict = "No edit has helped so far" if result.stopped else "No edit helped"
         return f"{verdict} in {result.package}: {old:,} invalidated · Julia {result.julia}"
@@ -118,9 +116,9 @@ def for_reviewers(result: Fixed) -> list[str]:
         return found if result.adds_workload else [*found, _why_no_edit(result)]
     if census := result.under_census:
         found.append(
-            f"The census is the methods that {plural(census.packages, 'other package')} add to Base, all loaded at once."
+            f"The census stands for the methods that {plural(census.packages, 'other package')} add to Base, all loaded at once."
             + (
-                f" With the workload alone, first use under it takes {seconds(census.with_workload)}."
+                f" With only the @compile_workload, first use under it takes {seconds(census.with_workload)}."
                 * (len(result.edits) > 1)
             )
         )

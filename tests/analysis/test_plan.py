@@ -366,7 +366,9 @@ def test_a_method_is_said_to_be_needed_only_with_the_call_that_would_break():
         for verdict in ("same", "unknown", "differs")
     )
     assert (len(same.plan), "eeded" in same.to_text()) == (1, False)
-    assert "We could not tell whether it is needed" in unknown.to_text() and unknown.data.outlook.needed == ()
+    assert (
+        "Julia could not tell whether it is needed" in unknown.to_text() and unknown.data.outlook.needed == ()
+    )
     assert "Needed, since otherwise f(::A) was tried." in differs.to_text()
     assert "Mine could save up to 1 invalidation by doing without a method" in differs.to_text()
 

@@ -6,7 +6,10 @@ import subprocess
 
 import jsonschema
 import pytest
+import typer
 from support import CAPTURES, COMMAND, FIXTURES, PAIR, ROOT, cli
+
+from snoopcollapse.cli import app
 
 CAPTURE = PAIR["1.10"]
 WHOLE = CAPTURES / "pair-whole-julia-1.12.capture"
@@ -167,6 +170,17 @@ def test_version_help_and_completion():
     assert "analyze" in cli().stdout
     words = {"_SNOOPCOLLAPSE_COMPLETE": "complete_bash", "COMP_WORDS": "snoopcollapse ana", "COMP_CWORD": "1"}
     assert cli(env=words).stdout.split() == ["analyze"]
+
+
+def test_each_command_has_an_example_that_parses_and_the_everyday_options_come_first():
+    group = typer.main.get_command(app)
+    for name, command in group.commands.items():
+        program, named, *words = shlex.split(command.epilog.removeprefix("Example: "))
+        assert (program, named) == ("snoopcollapse", name)
+        command.make_context(name, words)
+    text = cli("analyze", "--help", env={"COLUMNS": "100"}).stdout
+    places = [text.index(word) for word in ("--workload", "--format", "--preload", "--engine", "Example:")]
+    assert places == sorted(places)
 
 
 def test_stdin_is_not_compared_with_itself(tmp_path):

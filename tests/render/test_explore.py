@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import sys
+from pathlib import Path
 
 import pytest
 from builders import Builder
@@ -49,6 +50,7 @@ def installed(tmp_path, monkeypatch):
     for name in ("JULIA_EDITOR", "VISUAL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("JULIA_DEPOT_PATH", str(tmp_path / "my depot"))
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)  # whose .julia may have the real package
     monkeypatch.setenv("EDITOR", f"{sys.executable} {tmp_path / 'editor.py'}")
     return folder / "plot.jl"
 

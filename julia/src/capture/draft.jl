@@ -1,4 +1,4 @@
-# The capture while it is being made. docs/formats.md describes the file.
+# The capture while it is being made. capture/schema.py describes the file.
 #
 # It is written when the load ends, and again as each later stage adds to it. Each writing names the
 # stages that are still to come as missing, so the file is true whenever the process ends.

@@ -1,7 +1,7 @@
 # Keep track of what a capture lacks, and why. Most of this package reads Julia's internals, which change. A part
 # that fails costs that part alone, and the capture says so.
 
-"The reason for each part that is missing. docs/formats.md lists the parts."
+"The reason for each part that is missing. analysis/report/caveats.py lists the parts."
 const Gaps = Dict{String,String}
 
 "The parts whose code did not load in this Julia."

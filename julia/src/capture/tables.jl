@@ -176,7 +176,7 @@ function list_row!(tables::Tables, methods::Vector{Method})
     return length(methods) < 16 ? equal_row() : get!(equal_row, tables.shared_lists, methods)
 end
 
-"Return the kind and the value of a log's entry. docs/formats.md lists the kinds."
+"Return the kind and the value of a log's entry. capture/schema.py lists the kinds."
 function reference!(tables::Tables, @nospecialize(x))::Tuple{Char,Int}
     x isa MethodInstance && return ('i', instance_row!(tables, x))
     x isa Int32 && return ('n', Int(x))

@@ -1,4 +1,4 @@
-# Find the shapes of the methods that loaded packages add to Julia's own functions. docs/audit.md has the
+# Find the shapes of the methods that loaded packages add to Julia's own functions. capture/census.py has the
 # notation.
 
 "The names that shapes refer to, as `Module.Inner name`, each with its number."
@@ -24,8 +24,8 @@ include("../internals/type_parameter.jl")
 julias_supertype(type::DataType) = is_julias(type.name.module) ? type : julias_supertype(type.super)
 
 """
-Return whether a parameter of a stand-in's supertype is worth keeping. The others would multiply the shapes, and
-tell few calls apart.
+Return whether a type parameter is kept when a package's type is replaced by its supertype. Keeping the others would
+give many more shapes, which would match nearly the same calls.
 """
 is_plain(@nospecialize(x)) = x isa Int || x isa DataType && isempty(x.parameters) && is_julias(x.name.module)
 

@@ -1,7 +1,7 @@
 # Find why a value is abstract, by following it back through the inferred code to where it becomes so.
 
 struct Reason
-    kind::String     # docs/fixing.md lists them
+    kind::String     # docs/reference.md lists them
     subject::String  # the variable, field or function
     type::Any
     statement::Int   # 0 for an argument, or OWN_LINE

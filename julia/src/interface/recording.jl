@@ -24,7 +24,7 @@ macro snoopr(option, code)
 end
 
 function record_report(mod::Module, @nospecialize(code), log::Bool)
-    isinteractive() && !IS_TESTED && self_check() === nothing && Base.invokelatest(ask_for_abilities)
+    isinteractive() && lacks_self_check() && Base.invokelatest(ask_for_abilities)
     return report_of(record(mod, code, log), code)
 end
 

@@ -48,3 +48,9 @@ function options_text()
     options = Base.JLOptions()
     return json(Int[options.can_inline, options.check_bounds, options.opt_level, options.depwarn, options.fast_math])
 end
+
+"Mark some of our names as public, where Julia has that keyword. Its help warns of a name that is not."
+declare_public(names::Symbol...) = VERSION >= v"1.11" && Core.eval(SnoopCollapse, Expr(:public, names...))
+
+"Return whether this is a Julia that the tests do not run on, and whose self-check has not run."
+lacks_self_check() = !IS_TESTED && self_check() === nothing

@@ -1,4 +1,4 @@
-# Read Julia's logs. This is the only code in Julia that does. docs/julia-log.md has their grammar.
+# Read Julia's logs. This is the only code in Julia that does. capture/log.py has their grammar.
 
 struct BrokenCall
     edge::Any  # a callee instance or a signature

@@ -49,9 +49,10 @@ function needs_bool(judge::Judge, old::Compiled, other::Method)
 end
 
 """
-Compare two methods for all that the signature of `method` allows, and return a verdict if they differ.
+Return a verdict if `method` and its fallback `other` differ when they are compiled for the whole of its signature.
 
-A method that ignores its arguments may agree with another on every type that is tried, and not on the next.
+This is for a fallback that returns a constant. It may agree with `method` on every concrete type that was tried,
+and still be wrong for the next type.
 """
 function ignores_more(judge::Judge, method::Method, other::Method)
     (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
@@ -127,10 +128,10 @@ function judge_call!(
 end
 
 """
-Return the text of the supertype that a method contradicts, or `nothing`.
+Return the name of the supertype that a method contradicts, or `nothing`.
 
-The fallback may only read a parameter of the supertype that the package declared, as `eltype` does for an array.
-A method that gives another type then contradicts that supertype.
+For example, a type that is declared `<: AbstractVector{Int}` gets `Int` from Base's `eltype`. If the package's own
+`eltype` returns another type, it contradicts that declaration.
 """
 function contradicted_supertype(method::Method, old::Compiled, new::Compiled)
     before, after, items = only_constant(old.code), only_constant(new.code), parameters(old.instance.specTypes)

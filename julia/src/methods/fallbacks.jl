@@ -206,7 +206,7 @@ function calls_its_type(code::Vector{Any})
 end
 
 """
-Return what a method is for, as the capture's `standing` has it: a word that docs/formats.md explains, a detail,
+Return what a method is for, as the capture's `standing` has it: a word that capture/schema.py explains, a detail,
 and the fallback.
 """
 function purpose(

@@ -43,7 +43,7 @@ def why_kept(cause: Cause) -> str:
     deletion = AddedMethod(cause).deletion
     if deletion.verdict == "differs":
         return f"It is needed. Without it: {deletion.evidence}"
-    return "We could not tell whether your type needs this method."
+    return "Julia could not tell whether your type needs this method."
 
 
 def which_argument(site: Site, call: str = "") -> str:

@@ -76,7 +76,9 @@ def _catch_all(cause: Cause) -> tuple[str, str]:
 def _with_companions(
     option: PossibleEdit, companions: dict[tuple[str, str], list[PossibleEdit]]
 ) -> PossibleEdit:
-    """Return a catch-all's edit, joined with the deletion of the methods that exist only for its sake."""
+    """Return the edit of a method that takes any argument, together with the deletion of the methods that only
+    settle its ambiguities.
+    """
     assert isinstance(option.case, AddedMethod)
     others = companions.get(_catch_all(option.case.cause), [])
     cut = Cut.of(each.cut for each in (option, *others))

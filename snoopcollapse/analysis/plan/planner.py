@@ -95,12 +95,20 @@ def with_plan(report: Report, mine: Sequence[str] = ()) -> Report:
     return replace(report, outlook=replace(outlook, dependency=planner.steps()[:1]))
 
 
-def own_plans(report: Report) -> dict[str, Report]:
-    """For a plan of several packages, return the plan that each of them would have if it alone acted."""
+def own_plans(report: Report, most: int | None = None) -> dict[str, Report]:
+    """For a plan of several packages, return the plan that each of them would have if it alone acted.
+
+    If more than `most` packages have a step, return none.
+    """
     if len(report.outlook.mine) < 2 or report.unfiltered:
         return {}
     acting = commonest([edit.at.package for step in report.plan for edit in (step, *step.also)])
-    return {name: with_plan(report, [name]) for name in acting if name in report.outlook.mine}
+    acting = [name for name in acting if name in report.outlook.mine]
+    return (
+        {}
+        if most is not None and len(acting) > most
+        else {name: with_plan(report, [name]) for name in acting}
+    )
 
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:

@@ -38,6 +38,8 @@ class Rewrite:
     changes: tuple[Splice, ...] = field(default=(), compare=False)
     # The constant lists of names that it is meant to change.
     constants: frozenset[str] = field(default=frozenset(), compare=False)
+    # The type whose field it declares anew. Julia's default constructor for that type changes with the field.
+    retyped: str | None = field(default=None, compare=False)
     deletes: bool = field(default=False, compare=False)
     # Whether it deletes methods or changes their signatures.
     removes_methods: bool = field(default=False, compare=False)

@@ -91,7 +91,8 @@ def _cores(time: PrecompileTime) -> str:
     fewest = {_seconds(wait): cores for cores, wait in sorted(time.by_cores.items(), reverse=True)}
     waits = ", ".join(f"{wait} on {cores}" for wait, cores in reversed(fewest.items()))
     path = " → ".join(time.critical_path)
-    return f"The wait by the number of cores: {waits}. None shortens the critical path, {_seconds(time.critical_seconds)}: {path}."
+    least = f"No number of cores shortens the critical path, {_seconds(time.critical_seconds)}: {path}."
+    return f"The wait depends on the number of cores: {waits}. {least}"
 
 
 def _timeline(time: PrecompileTime) -> Timeline:
@@ -134,15 +135,15 @@ def _gain(found: Workloads) -> Iterator[Block]:
     yield Paragraph(
         f"Precompiling goes from {_seconds(before.precompile_seconds)} to {_seconds(after.precompile_seconds)} of CPU time."
     )
-    how = "" if found.measured else " That is expected; --rerun measures it."
+    how = "" if found.measured else " That is an estimate. To measure it, give --rerun."
     yield Paragraph(
         f"The price: each run takes {_seconds(after.run_seconds)}, not {_seconds(before.run_seconds)}.{how} "
         "`snoopcollapse heal` caches just what this script needs. "
-        "Other work in this project compiles what those workloads had, at its first use in each session."
+        "Other work in this project compiles what those @compile_workload blocks had cached, at its first use in each session."
     )
     if found.same_output is not None:
         same = "The output is the same with the patch."
-        differs = "The two runs differ in their output or exit code. Check whether any two runs of it do."
+        differs = "The two runs differ in their output or exit code. Check whether two plain runs of the script differ too."
         yield Paragraph(same, "good") if found.same_output else Paragraph(differs, "bad")
 
 
@@ -155,7 +156,9 @@ def _workloads(found: Workloads, reader: Reader) -> Iterator[Block]:
         )
     else:
         yield Heading(
-            f"{found.script} has no workload to spare" + (": it uses them all" * bool(found.uses)), 1
+            f"{found.script} needs every @compile_workload that could be switched off"
+            + (": it uses them all" * bool(found.uses)),
+            1,
         )
     shown = found.uses[: _most(reader, _PACKAGES)]
     yield Nested([*map(_use, shown)], 4, "facts")

@@ -26,7 +26,11 @@ def _declaration(target: CallTarget, kind: ReasonKind, why: str) -> Iterator[Rew
     if node := target.code.exactly(origin.at):
         type_ = target.code.spelled(narrowed.type)
         yield Rewrite(
-            declared(origin.at.file, node, type_), f"Declare {origin.subject} as {type_}", False, why
+            declared(origin.at.file, node, type_),
+            f"Declare {origin.subject} as {type_}",
+            False,
+            why,
+            retyped=origin.at.function if kind == "field" else None,
         )
 
 

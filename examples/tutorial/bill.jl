@@ -1,0 +1,3 @@
+using Invoices, Labels
+
+print(Invoices.example())
