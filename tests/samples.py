@@ -53,7 +53,7 @@ def output(source, command, folder, julia):
     """Return the lines that a sample's command prints."""
     if source in FIRST:
         shell(FIRST[source], folder, julia)
-        return shell(command, folder, julia).replace(str(folder), "~/tutorial").splitlines()
+        return shell(command, folder, julia).splitlines()
     name, words = source.split(": ")
     shutil.copy(CAPTURES / name, folder / "last")
     return cli(*words.split(), cwd=folder).stdout.splitlines()

@@ -33,7 +33,8 @@ say("why", text(SnoopCollapse.why(r, c))); say("why not", text(SnoopCollapse.why
 say("html", [repr("text/html", shown) for shown in (r, mine, r.plan[1], SnoopCollapse.why(r, c))])
 say("in VS Code", showable("juliavscode/html", r))
 say("no field", failure(() -> r.summary.lots))
-say("instances", SnoopCollapse.instances(mine) == [only(Base.specializations(only(methods(f)))) for f in (b, c)])
+instance(f) = SnoopCollapse.instance_for(only(methods(f)), Tuple{typeof(f),Vector{Any}})
+say("instances", SnoopCollapse.instances(mine) == [instance(b), instance(c)])
 say("causes", SnoopCollapse.causes(mine) == [which(a, (Int,))])
 tree = SnoopCollapse.call_tree(mine)
 say("tree", [String(row.call.def.name) for row in (tree, only(tree.callers), only(only(tree.callers).callers))])
@@ -160,10 +161,10 @@ def test_a_standard_library_that_the_repl_has_loaded_is_named_as_itself(newest, 
 
 def test_loading_the_package_invalidates_nothing(modern, project):
     script = """
-        log = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
+        entries = ccall(:jl_debug_method_invalidation, Any, (Cint,), 1)
         import SnoopCollapse
         ccall(:jl_debug_method_invalidation, Any, (Cint,), 0)
-        foreach(entry -> entry isa Method && println(entry), log)
+        foreach(entry -> entry isa Method && println(entry), entries)
     """
     run_julia(modern.executable, project, "-e", "import SnoopCollapse")
     assert run_julia(modern.executable, project, "-e", script).stdout == ""

@@ -171,7 +171,7 @@ def test_an_audits_rows_are_its_groups(visit, audit):
             [f"#group-{g.id}", f"{g.lost:,} invalidated"] for g in groups
         ]
         more = sum(int(count.split()[0].replace(",", "")) for link, count in own if not link)
-        assert callers.lost_in(data, groups) + more == data.census.exposure[name], name
+        assert callers.invalidated_in(data, groups) + more == data.census.exposure[name], name
     assert search(page, "CategoricalArrays") >= 9
 
 

@@ -1,7 +1,8 @@
 # Find the `snoopcollapse` command of this package's own revision, and ask it questions. All the analysis and all
 # the layout are there. snoopcollapse/cli/from_julia.py has the other side.
 
-const PACKAGE_FOLDER = dirname(dirname(@__DIR__))
+# This is no constant, since a depot can move with its precompiled code.
+package_folder() = pkgdir(SnoopCollapse)::String
 
 const PACKAGE_UUID = "5c1a7e0d-3b8f-4c62-9d41-7f2e6a90b3c5"
 
@@ -62,8 +63,8 @@ Return the folder for this copy's own command. Pkg gives each revision a folder 
 Python beside it, so its command is installed again only when its dependencies change.
 """
 function installation_folder()
-    dependencies = joinpath(dirname(PACKAGE_FOLDER), "pyproject.toml")
-    key = Base._crc32c(PACKAGE_FOLDER * (isfile(dependencies) ? read(dependencies, String) : ""))
+    dependencies = joinpath(dirname(package_folder()), "pyproject.toml")
+    key = Base._crc32c(package_folder() * (isfile(dependencies) ? read(dependencies, String) : ""))
     return joinpath(DEPOT_PATH[1], "scratchspaces", PACKAGE_UUID, "command-" * string(key; base = 16))
 end
 
@@ -74,13 +75,13 @@ function has_our_source(candidate::Cmd)
     success(pipeline(addenv(question, "SNOOPCOLLAPSE_JULIA_PACKAGE" => ""); stdout = answer)) || return false
     theirs = read_json(take!(answer)).result::String
     sources(folder::String) = [read(file) for part in ("src", "jobs", "shared") for file in sort!(julia_files_in(joinpath(folder, part)))]
-    return sources(theirs) == sources(PACKAGE_FOLDER)
+    return sources(theirs) == sources(package_folder())
 end
 
 "Install the command in another process, since that needs Pkg and LibGit2, which must not be loaded into this one."
 function install_command(folder::String, python::String)
     project = LOADED_WITH[2] === nothing ? `` : `--project=$(LOADED_WITH[2])`
-    script = joinpath(PACKAGE_FOLDER, "install", "command.jl")
+    script = joinpath(package_folder(), "install", "command.jl")
     installer = addenv(`$(julia_executable()) --startup-file=no --compile=min $project $script $folder $python`,
         julia_variables(LOADED_WITH[1]::Vector{String})...)
     status, reason = output_of(installer)
@@ -112,7 +113,7 @@ end
 
 "Return the command with these arguments. It uses this Julia's packages, and suggests Julia code in its reports."
 our_command(arguments::Vector{String}) =
-    addenv(`$(command()) $arguments`, julia_variables()..., "SNOOPCOLLAPSE_JULIA_PACKAGE" => PACKAGE_FOLDER)
+    addenv(`$(command()) $arguments`, julia_variables()..., "SNOOPCOLLAPSE_JULIA_PACKAGE" => package_folder())
 
 "Ask the command a question, whose `fields` are JSON already, and return its answer."
 function ask(question::String, fields::Pair{String,String}...)

@@ -51,7 +51,8 @@ end
 
 "Run the command on the user's own terminal."
 function run_in_terminal(arguments::Vector{String})
-    as_ours(() -> run(pipeline(ignorestatus(our_command(arguments)); stdin, stdout, stderr)))
+    keys = stdin isa Base.TTY ? stdin : devnull  # reading a notebook's `stdin` would ask its user for input
+    as_ours(() -> run(pipeline(ignorestatus(our_command(arguments)); stdin = keys, stdout, stderr)))
     return nothing
 end
 

@@ -35,8 +35,9 @@ function write_finished(path::String, finished::Finished, site_seconds::Float64,
     use_filter(finished.filter)
     empty!(draft.pending)
     workload !== nothing && draft.tables.recording.problem === nothing && push!(draft.pending, "workload")
-    if site_seconds > finished.site_seconds && draft.sites in ("off", "out_of_time")
+    if site_seconds > finished.site_seconds && draft.sites != "complete"
         push!(draft.pending, "sites")
+        draft.sites = "incomplete"
         filter!(timing -> !(timing.first in ("sites", "verdicts")), draft.timings)
     end
     try

@@ -60,23 +60,29 @@ def write_settings(folder: Path, settings: msgspec.Struct) -> None:
     """Write a file for each field that is neither None nor False.
 
     A list of texts or numbers has one on each line. A list of structs becomes a numbered folder for each, and its
-    own file lists those folders. So Julia reads a struct's fields as it reads any other setting. An `Exact` in a
-    list likewise becomes a numbered file.
+    own file lists those folders. So Julia reads a struct's fields as it reads any other setting. In a list that is
+    declared to hold `Exact` texts, each likewise becomes a numbered file.
     """
-    for name, value in msgspec.structs.asdict(settings).items():
+    for declared in msgspec.structs.fields(settings):
+        name, value = declared.name, getattr(settings, declared.name)
         if value is None or value is False:
             (folder / name).unlink(missing_ok=True)
         elif isinstance(value, Sequence) and not isinstance(value, str):
-            lines = (_line(item, folder / f"{name}-{number}") for number, item in enumerate(value))
+            is_exact = _holds_exact(declared.type)
+            lines = (_line(item, folder / f"{name}-{number}", is_exact) for number, item in enumerate(value))
             _write(folder / name, "".join(f"{line}\n" for line in lines))
         else:
             _write(folder / name, "" if value is True else str(value))
 
 
-def _line(item: object, own_path: Path) -> str:
+def _holds_exact(annotation: object) -> bool:
+    return annotation is Exact or any(map(_holds_exact, get_args(annotation)))
+
+
+def _line(item: object, own_path: Path, is_exact: bool) -> str:
     """Return the line for an item of a list. An item that fits no line is written to `own_path`, and named there."""
-    if isinstance(item, Exact):
-        _write(own_path, item)
+    if is_exact:
+        _write(own_path, str(item))
     elif isinstance(item, msgspec.Struct):
         own_path.mkdir(exist_ok=True)
         write_settings(own_path, item)
