@@ -78,7 +78,12 @@ def own_cache() -> Iterator[Path]:
 
 
 def fastest(command: Sequence[object], runs: int) -> Measured:
-    return min((measure(command) for _ in range(runs)), key=lambda result: result.seconds)
+    """Return the quickest of some runs. Each has an empty cache, so that it finds no kept report."""
+    results = []
+    for _ in range(runs):
+        with own_cache():
+            results.append(measure(command))
+    return min(results, key=lambda result: result.seconds)
 
 
 def median(results: Sequence[Measured]) -> float:
