@@ -3,6 +3,7 @@
 import compileall
 import contextlib
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from unittest import mock
 import psutil
 
 import snoopcollapse
+from snoopcollapse.files import cache_folder
 
 SNOOPCOLLAPSE = [sys.executable, "-m", "snoopcollapse"]
 
@@ -78,11 +80,12 @@ def own_cache() -> Iterator[Path]:
 
 
 def fastest(command: Sequence[object], runs: int) -> Measured:
-    """Return the quickest of some runs. Each has an empty cache, so that it finds no kept report."""
+    """Return the quickest of some runs. None finds a report or call sites that an earlier one has kept."""
     results = []
     for _ in range(runs):
-        with own_cache():
-            results.append(measure(command))
+        for kind in ("reports", "sites"):
+            shutil.rmtree(cache_folder(kind))
+        results.append(measure(command))
     return min(results, key=lambda result: result.seconds)
 
 

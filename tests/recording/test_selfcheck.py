@@ -139,3 +139,13 @@ def test_precompile_checks_its_own_case_first(newest, project, tmp_path, breaks)
     )
     assert done.returncode == (2 if breaks else 0), done.stderr
     assert ("failed the self-check for precompile" in done.stderr) == bool(breaks)
+
+
+def test_a_repl_on_an_unknown_julia_asks_for_the_self_check(newest, project, tmp_path, monkeypatch):
+    monkeypatch.setenv("SNOOPCOLLAPSE_COMMAND", str(Path(sys.executable).with_name("snoopcollapse")))
+    script = """using SnoopCollapse
+        @eval SnoopCollapse (julia_executable() = $(ARGS[1]); lacks_self_check() = self_check() === nothing)
+        setglobal!(Base, :is_interactive, true)
+        print(join((@snoopr 1).run.self_check, ","))"""
+    printed = run_julia(newest, project, "-e", script, disguised(newest, "1.99.0", tmp_path)).stdout
+    assert printed == ",".join(ABILITIES)
