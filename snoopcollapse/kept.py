@@ -2,6 +2,8 @@
 
 import contextlib
 import hashlib
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
@@ -21,8 +23,21 @@ def file_for(kind: str, key: bytes) -> Path | None:
     except InputError:
         return None
     file = folder / hashlib.sha256(key).hexdigest()[:32]
-    with contextlib.suppress(OSError):  # another run may be making room too
-        if not file.exists():
-            for old in sorted(folder.iterdir(), key=lambda path: -path.stat().st_mtime_ns)[_MOST_FILES - 1 :]:
-                old.unlink()
+    if not os.path.lexists(file):
+        remove_oldest(folder.glob("*"), _MOST_FILES - 1)
     return file
+
+
+def newest_first(files: Iterable[Path]) -> list[Path]:
+    ages = {}
+    for path in files:
+        with contextlib.suppress(OSError):  # another run may be removing it
+            ages[path] = path.stat().st_mtime_ns
+    return sorted(ages, key=ages.__getitem__, reverse=True)
+
+
+def remove_oldest(files: Iterable[Path], left: int) -> None:
+    """Remove all of `files` but the newest, of which `left` remain."""
+    for old in newest_first(files)[left:]:
+        with contextlib.suppress(OSError):
+            old.unlink()

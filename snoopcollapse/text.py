@@ -17,6 +17,11 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def inert_lines(text: str) -> str:
+    """Return text that a terminal only displays, with its line breaks kept."""
+    return "\n".join(map(inert, text.split("\n")))
+
+
 def shell_words(words: Iterable[str], is_windows: bool = os.name == "nt") -> str:
     """Quote a command, or a part of one, as it is typed in this system's shell."""
     if not is_windows:

@@ -1,13 +1,12 @@
 """The test that `SnoopCollapse.test_invalidations` runs in Julia."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from snoopcollapse.analysis.compare.alone import Problems, problems
-from snoopcollapse.analysis.compare.policy import Budget, Policy, read_policy
+from snoopcollapse.analysis.compare.policy import Budget, Policy, policy_if_any
 from snoopcollapse.api import entry
 from snoopcollapse.api.settings import Settings, request_for
 from snoopcollapse.errors import FailedSelfCheck, InputError, JuliaError
@@ -34,7 +33,7 @@ def policy_for(file: Path, max_lost: int | None, is_audit: bool) -> Policy:
 
     A limit on the total is for the packages that were named. An audit's total depends on the census.
     """
-    policy = read_policy(file) if os.path.lexists(file) else Policy()
+    policy = policy_if_any(file)
     budgets = (*policy.budget, *([] if max_lost is None else [Budget(max_lost, "max_lost in the test")]))
     return replace(policy, budget=tuple(budget for budget in budgets if budget.group or not is_audit))
 

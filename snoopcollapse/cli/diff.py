@@ -1,6 +1,5 @@
 """The `diff` command."""
 
-import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 from msgspec.structs import replace
 from typer import Argument, Exit, Option
 
-from snoopcollapse.analysis.compare.policy import FILE_NAME, Policy, read_policy
+from snoopcollapse.analysis.compare.policy import FILE_NAME, Policy, policy_if_any, read_policy
 from snoopcollapse.api import entry
 from snoopcollapse.cli import options as shared
 from snoopcollapse.cli.output import Destination, read
@@ -44,8 +43,7 @@ MaxGrowth = Annotated[
 def find_policy(
     config: Path | None, folder: Path, fail_on: list[Owner] | None, max_growth: int | None
 ) -> Policy:
-    file = config or folder / FILE_NAME
-    policy = read_policy(file) if config or os.path.lexists(file) else Policy()
+    policy = read_policy(config) if config else policy_if_any(folder / FILE_NAME)
     policy = policy if max_growth is None else replace(policy, max_growth=max_growth)
     return replace(policy, fail_on=tuple(owner.value for owner in fail_on)) if fail_on else policy
 

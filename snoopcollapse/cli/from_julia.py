@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from snoopcollapse import capture
 from snoopcollapse.analysis.compare.policy import FILE_NAME
-from snoopcollapse.analysis.model import Family, Group, Report, Step
+from snoopcollapse.analysis.model import Report, Step
 from snoopcollapse.analysis.report import chains, select
 from snoopcollapse.analysis.report.build import build_with_tables
 from snoopcollapse.api import entry
@@ -27,7 +27,7 @@ from snoopcollapse.render.medium import NOTEBOOK, TERMINAL
 from snoopcollapse.render.page import Page
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.writers.terminal import write
-from snoopcollapse.text import inert, listing
+from snoopcollapse.text import inert_lines, listing
 
 _COMMANDS = JuliaCommands()
 
@@ -115,13 +115,10 @@ class Display(Question, frozen=True):
         with naming(self.capture):
             return self._html(report) if self.screen is None else self._text(report, self.screen)
 
-    def _part(self, report: Report) -> Step | Family | Group:
-        return select.find_part(report, self.key)
-
     def _blocks(self, report: Report, reader: Reader) -> Iterable[Block]:
         if self.view == "why":
             return showing.chains(report, self.key, chains.why(report, self.key), reader)
-        return showing.one(report, self._part(report), reader)
+        return showing.one(report, select.find_part(report, self.key), reader)
 
     def _text(self, report: Report, screen: Screen) -> str:
         if self.view == "report":
@@ -135,7 +132,7 @@ class Display(Question, frozen=True):
 
         if self.view == "report":
             return html.notebook_report(report, _COMMANDS)
-        if self.view == "show" and not isinstance(part := self._part(report), Step):
+        if self.view == "show" and not isinstance(part := select.find_part(report, self.key), Step):
             return html.notebook_group(report, part, _COMMANDS)
         return html.fragment(self._blocks(report, Reader(NOTEBOOK, _COMMANDS)))
 
@@ -186,6 +183,6 @@ def answer(question: str) -> int:
     try:
         Destination().write(json.encode({"result": asked.answer()}))
     except SnoopCollapseError as error:
-        Destination().write(json.encode({"error": "\n".join(map(inert, str(error).split("\n")))}))
+        Destination().write(json.encode({"error": inert_lines(str(error))}))
         return error.exit_code
     return 0

@@ -29,7 +29,7 @@ from snoopcollapse.render.medium import MARKDOWN, TERMINAL
 from snoopcollapse.render.page import PIPED_HEIGHT, Page
 from snoopcollapse.render.reader import Reader
 from snoopcollapse.render.writers.terminal import write
-from snoopcollapse.text import inert, shell_words
+from snoopcollapse.text import inert_lines, shell_words
 
 # A first screen has no more lines than this, however tall the terminal is.
 _TALLEST = 60
@@ -50,7 +50,7 @@ def warn(text: str) -> None:
 
 
 def complain(error: SnoopCollapseError) -> None:
-    tell("\n".join(map(inert, f"error: {error}".split("\n"))))
+    tell(inert_lines(f"error: {error}"))
 
 
 def kept(report: Report) -> str:

@@ -1,32 +1,27 @@
 """Keep the recent captures, so that the commands which a report suggests work without --save."""
 
-import contextlib
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from snoopcollapse.errors import InputError
 from snoopcollapse.files import cache_folder, write_atomically
+from snoopcollapse.kept import newest_first, remove_oldest
 
 KEPT = 20
 
 
-def _newest_first() -> list[Path]:
-    ages = {}
-    for path in cache_folder("captures").glob("run-*"):
-        with contextlib.suppress(OSError):  # another run may be removing it
-            ages[path] = path.stat().st_mtime_ns
-    return sorted(ages, key=ages.__getitem__, reverse=True)
+def _stored() -> Iterable[Path]:
+    return cache_folder("captures").glob("run-*")
 
 
 def keep(content: bytes) -> str:
     """Store a capture and return its name. Each has its own name, so two runs at once do not collide."""
     name = f"run-{hashlib.sha256(content).hexdigest()[:6]}"
     write_atomically(cache_folder("captures") / name, content)
-    for old in _newest_first()[KEPT:]:
-        with contextlib.suppress(OSError):
-            old.unlink()
+    remove_oldest(_stored(), KEPT)
     return name
 
 
@@ -35,7 +30,7 @@ def resolve(name: str) -> Path:
     path = Path(name)
     if not re.fullmatch(r"last|run-[0-9a-f]{6}", name) or os.access(path, os.F_OK):
         return path
-    for kept in _newest_first():
+    for kept in newest_first(_stored()):
         if name in ("last", kept.name):
             return kept
     raise InputError(

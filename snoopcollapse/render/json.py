@@ -11,7 +11,7 @@ from snoopcollapse.analysis.compare.diff import BriefDiff, Diff
 from snoopcollapse.analysis.model import SCHEMA_VERSION, Brief, Report
 from snoopcollapse.analysis.plan.alone import LonePlan
 from snoopcollapse.errors import SnoopCollapseError
-from snoopcollapse.text import inert
+from snoopcollapse.text import inert_lines
 from snoopcollapse.trials.precompile.results import Precompiling
 from snoopcollapse.trials.results import Fixed, Healed
 
@@ -42,7 +42,7 @@ def render(data: Report | Diff, summary: bool = False) -> bytes:
 
 
 def error(problem: SnoopCollapseError) -> bytes:
-    message, hint = ("\n".join(map(inert, text.split("\n"))) for text in (problem.message, problem.hint))
+    message, hint = inert_lines(problem.message), inert_lines(problem.hint)
     return encode(Error(SCHEMA_VERSION, Problem(problem.kind, message, hint, problem.exit_code)))
 
 

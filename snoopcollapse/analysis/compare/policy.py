@@ -1,5 +1,6 @@
 """Decide which differences fail the check, with the budgets and exceptions in snoopcollapse.toml."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,6 +60,11 @@ def read_policy(path: Path) -> Policy:
         return msgspec.convert(tomllib.loads(text), Policy)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is not valid: {error}.", hint) from error
+
+
+def policy_if_any(path: Path) -> Policy:
+    """Read a policy file that a package need not have. Without it, return the default policy."""
+    return read_policy(path) if os.path.lexists(path) else Policy()
 
 
 def is_worse(change: Change) -> bool:

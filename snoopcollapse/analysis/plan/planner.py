@@ -104,11 +104,9 @@ def own_plans(report: Report, most: int | None = None) -> dict[str, Report]:
         return {}
     acting = commonest([edit.at.package for step in report.plan for edit in (step, *step.also)])
     acting = [name for name in acting if name in report.outlook.mine]
-    return (
-        {}
-        if most is not None and len(acting) > most
-        else {name: with_plan(report, [name]) for name in acting}
-    )
+    if most is not None and len(acting) > most:
+        return {}
+    return {name: with_plan(report, [name]) for name in acting}
 
 
 def upstream_plan(report: Report) -> tuple[Step, ...]:
