@@ -27,6 +27,7 @@ foreach(include, COMMON_FILES)
 
 include("internals/heap.jl")
 include("internals/images.jl")
+include("internals/second_thread.jl")
 include("graph/dispatch.jl")
 include("graph/graph.jl")
 include("capture/save.jl")

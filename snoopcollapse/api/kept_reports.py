@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from snoopcollapse import kept
 from snoopcollapse.analysis.model import Report
@@ -42,22 +43,57 @@ def _build(trace: Trace, mine: Sequence[str]) -> Built:
     return build(trace, mine), [*trace.capture.packages]
 
 
-def built(content: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Built:
-    """Return the report of a capture. `trace` reads the capture, and is called only if no report is kept.
-
-    A new report is read back from its bytes too, so that it cannot differ from a kept one.
-    """
-    if len(content) < _LEAST_BYTES:
-        return _build(trace(), mine)
+def _file(key: bytes, mine: Sequence[str]) -> Path | None:
     # A limit on memory refuses a capture whether or not its report is kept.
     conditions = _our_source(), tuple(mine), os.environ.get("SNOOPCOLLAPSE_MEMORY")
-    file = kept.file_for("reports", ascii(conditions).encode() + content)
+    return kept.file_for("reports", ascii(conditions).encode() + key)
+
+
+def _read(file: Path | None) -> Built | None:
     with contextlib.suppress(OSError):
         stored = memoryview(file.read_bytes() if file else b"")
         if len(stored) > 4 and stored[:4] == _checksum(stored[4:]):
             return msgspec.msgpack.decode(stored[4:], type=Built)
-    data = msgspec.msgpack.encode(_build(trace(), mine))
-    if file:
+    return None
+
+
+def _write(result: Built, *files: Path | None) -> bytes:
+    data = msgspec.msgpack.encode(result)
+    for file in filter(None, files):
         with contextlib.suppress(InputError):
             write_atomically(file, _checksum(data) + data)
-    return msgspec.msgpack.decode(data, type=Built)
+    return data
+
+
+def _build_and_keep(trace: Trace, mine: Sequence[str], *files: Path | None) -> Built:
+    """Build a report and write it to `files`. It is read back from its bytes, so that it cannot differ from a kept
+    one.
+    """
+    return msgspec.msgpack.decode(_write(_build(trace, mine), *files), type=Built)
+
+
+def built(content: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Built:
+    """Return the report of a capture. `trace` reads the capture, and is called only if no report is kept."""
+    if len(content) < _LEAST_BYTES:
+        return _build(trace(), mine)
+    file = _file(content, mine)
+    return _read(file) or _build_and_keep(trace(), mine, file)
+
+
+def built_after_recording(content: bytes, trace: Trace) -> Built:
+    """Return the report of a new recording.
+
+    An earlier recording's report serves if the two differ only in how long their stages took. Any other time that
+    was measured can change the plan.
+    """
+    capture = trace.capture
+    if len(content) < _LEAST_BYTES or capture.workload or capture.startup or capture.load_costs:
+        return built(content, (), lambda: trace)
+    untimed = replace(capture, run=replace(capture.run, timings={}))
+    own, shared = _file(content, ()), _file(msgspec.msgpack.encode(untimed), ())
+    if (earlier := _read(shared)) is None:
+        return _build_and_keep(trace, (), own, shared)
+    report, packages = earlier
+    result = replace(report, run=replace(report.run, timings=capture.run.timings)), packages
+    _write(result, own)
+    return result

@@ -1,7 +1,7 @@
 """Reports, groups and diffs as objects that display themselves. The plain data is in `.data`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Self, overload
@@ -61,16 +61,17 @@ class Report(Documented):
     @classmethod
     def of(cls, content: bytes, trace: Trace, name: str = "") -> Self:
         """Make the report of a recording that has just been made."""
-        return cls._built(content, (), name, lambda: trace)
+        return cls._with(kept_reports.built_after_recording(content, trace), content, name)
 
     @classmethod
     def read(cls, content: bytes, name: str, mine: Sequence[str] = ()) -> Self:
         """Make a report from the bytes of a capture or of printed trees. Errors call the input `name`."""
-        return cls._built(content, mine, PurePath(name).name, lambda: capture.read_bytes(content, name))
+        built = kept_reports.built(content, mine, lambda: capture.read_bytes(content, name))
+        return cls._with(built, content, PurePath(name).name)
 
     @classmethod
-    def _built(cls, content: bytes, mine: Sequence[str], name: str, trace: Callable[[], Trace]) -> Self:
-        data, packages = kept_reports.built(content, mine, trace)
+    def _with(cls, built: kept_reports.Built, content: bytes, name: str) -> Self:
+        data, packages = built
         return cls(Recorded(data, {row.name: row for row in packages}, name), content)
 
     def with_data(self, data: model.Report) -> "Report":

@@ -1,5 +1,6 @@
 """What is kept from one run to the next saves time, and never changes a result."""
 
+import gzip
 import json
 import os
 import shutil
@@ -7,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from support import PAIR, cli, write_package, write_project
 
 import snoopcollapse
 from snoopcollapse import kept
 from snoopcollapse.analysis.report import build
+from snoopcollapse.api.views import Report
+from snoopcollapse.capture import file, log
 
 SHAPES = "module Shapes\nabstract type Shape end\n@noinline area(::Shape) = 1\nend\n"
 GARDEN = """module Garden
@@ -37,10 +41,10 @@ def cache(tmp_path, monkeypatch):
 
 
 def damage(folder):
-    (file,) = folder.iterdir()
-    content = bytearray(file.read_bytes())
+    (path,) = folder.iterdir()
+    content = bytearray(path.read_bytes())
     content[-len(content) // 20] ^= 1
-    file.write_bytes(content)
+    path.write_bytes(content)
 
 
 def test_call_sites_are_used_again_only_for_the_same_recording(modern, tmp_path, cache):
@@ -65,6 +69,60 @@ def test_call_sites_are_used_again_only_for_the_same_recording(modern, tmp_path,
     assert run(side="2") == (True, 3, "differs")
     write_package(tmp_path / "Garden", "Garden", f"\n{GARDEN}", ["Shapes"])
     assert run(side="2") == (True, 4, "differs")
+
+
+# Nothing is compiled yet when this runs, so no log has the change. Garden's code is then rejected as it loads.
+CHANGES = {
+    "deletion": 'Base.delete_method(which(area, (ENV["WHICH"] == "first" ? Int : Char,)))',
+    "constant": 'Core.eval(Shapes, :(const $(Symbol(ENV["WHICH"], :_name)) = "other"))',
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_graph_is_read_again_if_the_load_changed_something_else(newest, tmp_path, change):
+    shapes = f"""module Shapes
+    area(x) = 0
+    area(::Int) = 1
+    area(::Char) = 2
+    const first_name, second_name = "a", "b"
+    __init__() = ccall(:jl_generating_output, Cint, ()) == 1 || {CHANGES[change]}
+    end"""
+    garden = """module Garden
+    using Shapes: Shapes, area
+    both(a, b) = (area(a), area(b), Shapes.first_name, Shapes.second_name)
+    precompile(both, (Int, Char))
+    end"""
+    packages = [
+        write_package(tmp_path / "Shapes", "Shapes", shapes),
+        write_package(tmp_path / "Garden", "Garden", garden, ["Shapes"]),
+    ]
+    words = ["Garden", "--project", write_project(tmp_path / "env", packages), "--julia", newest]
+
+    def run(which):
+        """Return whether Julia read the graph, and the causes."""
+        report = json.loads(cli("analyze", *words, "-f", "json", env={"WHICH": which}).stdout)
+        return "graph" in report["run"]["timings"], [cause["signature"] for cause in report["causes"]]
+
+    cold, warm, other = run("first"), run("first"), run("second")
+    assert (cold[0], warm[0], other[0]) == (True, False, True)
+    assert cold[1] == warm[1] != other[1]
+
+
+def test_a_recording_that_differs_only_in_its_timings_gets_the_kept_report(cache, monkeypatch):
+    built, original = [], build.build
+    monkeypatch.setattr(build, "build", lambda *arguments: built.append(1) or original(*arguments))
+    first = file.decode(gzip.decompress(PAIR["1.10"].read_bytes()), "first")
+
+    def recorded(seconds, **changes):
+        capture = replace(first, run=replace(first.run, timings={"load": seconds}), **changes)
+        content = file.encode(capture)
+        return Report.of(content, log.parse(capture)).data, Report.read(content, "again").data
+
+    (cold, _), (warm, read_again) = recorded(1.0), recorded(2.0)
+    assert len(built) == 1
+    assert warm == read_again == replace(cold, run=replace(cold.run, timings={"load": 2.0}))
+    instance = next(row for row, count in log.parse(first).lost.items() if count)
+    assert recorded(2.0, load_costs=[(instance, 0.5)])[0].summary.load_seconds == 0.5
 
 
 def test_a_large_report_is_built_once_whatever_happens_to_its_file(cache, monkeypatch):

@@ -23,6 +23,8 @@ mutable struct Draft
     # The studied packages are those whose source is parsed and all of whose calls are searched. They are the ones
     # that the user named or can edit.
     const studied::Vector{String}
+    # This has what `recompiled_rows` gives for the code that the load inferred.
+    recompiled::Vector{Int}
 end
 
 function Draft(path::String, recording::Recording, request::Request)
@@ -49,7 +51,7 @@ function Draft(path::String, recording::Recording, request::Request)
         (@guarded gaps "ranges" nothing Parsed(sources, studied, recording)),
         Table(), Table(), run_fields(recording, request, own, named), Dict{String,String}(),
         ["load" => json(recording.seconds)],
-        pending, request.site_seconds > 0 ? "incomplete" : "off", studied)
+        pending, request.site_seconds > 0 ? "incomplete" : "off", studied, Int[])
     draft.fields["logs"] =
         json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)

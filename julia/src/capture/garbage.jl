@@ -8,15 +8,15 @@ longer in a large process, and garbage matters less there.
 garbage_allowed() = Int64(Sys.maxrss() ÷ 13)
 
 "The bytes that were live after our last collection."
-const LIVE_BYTES = Ref(typemax(Int64))
+const LIVE_BYTES = Threads.Atomic{Int64}(typemax(Int64))
 
-"Collect the young objects, if enough of them have been made."
+"Collect the young objects, if enough of them have been made. Either thread may call this."
 function collect_garbage()
     live = Base.gc_live_bytes()
-    LIVE_BYTES[] = min(LIVE_BYTES[], live)
-    garbage = live - LIVE_BYTES[]
+    before = Threads.atomic_min!(LIVE_BYTES, live)
+    garbage = live - before
     # Asking for the process's size is a system call, and no process is so small that less than this is too much.
     garbage > 2^24 && garbage > garbage_allowed() || return nothing
-    LIVE_BYTES[] = typemax(Int64)
-    return GC.gc(false)
+    Threads.atomic_cas!(LIVE_BYTES, before, typemax(Int64)) == before && GC.gc(false)
+    return nothing
 end

@@ -1,18 +1,37 @@
-# Keep the call sites and the verdicts of a recording, and use them again if the next recording is the same.
+# Keep the graph, the verdicts and the call sites of a recording, and use them again if the next one is the same.
 #
-# A kept file has a checksum, then all that its answer depends on, and then the answer. The answer is used only if
-# that middle part is equal to this recording's, byte for byte.
+# A kept file has all that its findings depend on, and they are used only if that is equal to this recording's, byte
+# for byte. A file that cannot be read or written only costs time.
+
+"The `file` that keeps a request's findings, and all that they depend on in this recording."
+struct Kept
+    file::String
+    inputs::Vector{UInt8}
+end
 
 """
-Return all that the search for call sites depends on. That is the capture so far, the build of every loaded package
-and of Julia, Julia's options, what the packages defined as they loaded, and the time for the search.
+Return where to keep the findings that are still to come, or `nothing`.
+
+Code of the user's could do anything, so only a recording that loads packages and runs nothing else has them kept.
 """
-function inputs_of_search(draft::Draft)
+function kept_for(draft::Draft, folder::Union{Nothing,String})
+    setting = folder === nothing ? "" : joinpath(folder, "kept_sites")
+    isfile(setting) && runs_no_code(draft.request) && "sites" in draft.pending && isempty(draft.tables.gaps) ||
+        return nothing
+    return @guarded Gaps() "kept" nothing Kept(read(setting, String), inputs_of_findings(draft))
+end
+
+"""
+Return all that the later stages depend on. That is the capture so far, the build of every loaded package and of
+Julia, Julia's options, the time for the search, and what happened as the packages loaded.
+"""
+function inputs_of_findings(draft::Draft)
     lines = String[json_object(draft.run), json(draft.request.site_seconds), options_text()]
     for mod in Base.loaded_modules_array()
         push!(lines, String(nameof(mod)) * " " * build_text(mod) * " " * string(hash_of_globals(mod)))
     end
-    append!(lines, methods_made_while_loading(draft))
+    append!(lines, methods_changed_while_loading(draft.tables.recording))
+    is_quick(draft.tables.recording) && push!(lines, string(hash_of_validity(draft.tables)))
     return append!(Vector{UInt8}(json(lines)), findings_json(draft))
 end
 
@@ -29,58 +48,88 @@ function hash_of_globals(root::Module)
 end
 
 """
-Return a hash of each method that no package's image has, such as one that an `__init__` defines. Its code itself is
-not kept, since it could hold a secret from the environment.
+Return a hash of each method that no package's image has, such as one that an `__init__` defines, and of each that
+was deleted. The code itself is not kept, since it could hold a secret from the environment.
 """
-function methods_made_while_loading(draft::Draft)
-    recording, lines = draft.tables.recording, String[]
-    each_method() do method
-        (method isa Method && method.primary_world > recording.first_world && !is_in_image(method)) || return
-        # The statements are printed one by one, since the runtime prints an array with its address.
-        result, statements = hash(runtime_text(method.sig)), lowered(method)
-        for i in 1:length(statements)
-            result = hash(runtime_text(statements[i]), result)
-        end
-        push!(lines, string(result))
-    end
+function methods_changed_while_loading(recording::Recording)
+    lines = String[]
+    each_method(method -> method isa Method && add_if_changed!(lines, method, recording))
     return sort!(lines)
 end
 
-checksum(bytes::Vector{UInt8}, from::Int) = string(Base._crc32c(bytes[from:end]); base = 16, pad = 8)
-
-"Return the answer that `file` keeps for these inputs, or `nothing`."
-function kept_answer(file::String, inputs::Vector{UInt8})
-    bytes = isfile(file) ? read(file) : UInt8[]
-    heading = Vector{UInt8}(string(length(inputs); pad = 12))
-    last = 8 + length(heading) + length(inputs)
-    length(bytes) > last && bytes[9:last] == vcat(heading, inputs) || return nothing
-    return String(bytes[1:8]) == checksum(bytes, 9) ? bytes[(last + 1):end] : nothing
-end
-
-function keep_answer(file::String, inputs::Vector{UInt8}, answer::Vector{UInt8})
-    content = vcat(Vector{UInt8}(string(length(inputs); pad = 12)), inputs, answer)
-    return write_atomically(file, vcat(Vector{UInt8}(checksum(content, 1)), content))
-end
-
-"""
-Add the call sites from `file` if it has them, and otherwise search for them and keep them there.
-
-Code of the user's could do anything, so this is only for a recording that loads packages and runs nothing else.
-A file that cannot be read or written only costs time.
-"""
-function add_sites_once!(draft::Draft, graph::Graph, folder::String, file::String)
-    began, ignored = time(), Gaps()
-    inputs = @guarded ignored "kept" nothing inputs_of_search(draft)
-    answer = inputs === nothing ? nothing : @guarded ignored "kept" nothing kept_answer(file, inputs)
-    if answer !== nothing
-        draft.sites = "complete"
-        empty!(draft.pending)
-        push!(draft.timings, "sites" => json(time() - began))
-        return write_draft(draft, answer)
+function add_if_changed!(lines::Vector{String}, method::Method, recording::Recording)
+    is_new = method.primary_world > recording.first_world && !is_in_image(method)
+    is_new || was_removed(method, recording.last_world) || return nothing
+    # The statements are printed one by one, since the runtime prints an array with its address.
+    result, statements = hash(runtime_text(method.sig)), is_new ? lowered(method) : Any[]
+    for i in 1:length(statements)
+        result = hash(runtime_text(statements[i]), result)
     end
-    add_sites!(draft, graph, folder)
-    is_whole = draft.sites == "complete" && isempty(draft.tables.gaps) && time() - began < draft.request.site_seconds &&
-        get(draft.fields, "unjudged", "[]") == "[]"
-    is_whole && inputs !== nothing && @guarded ignored "kept" nothing keep_answer(file, inputs, findings_json(draft))
+    push!(lines, string(result))
     return nothing
+end
+
+"""
+Return a hash of the worlds in which code is valid, for the packages' precompiled code and for what the load
+compiled, and of the worlds in which globals were redefined. No log has those where the images are read instead.
+"""
+function hash_of_validity(tables::Tables)
+    result, recording = UInt(0), tables.recording
+    with_worlds(code::CodeInstance, seed::UInt) = hash(code.max_world, hash(code.min_world, seed))
+    for image in tables.packages.images
+        part = hash(nameof(image.root))
+        for object in (image.root === SnoopCollapse ? Any[] : objects_in(image, CodeInstance))
+            part = with_worlds(object::CodeInstance, part)
+        end
+        result += part
+    end
+    for i in 1:length(recording.inferred)
+        code = recording.inferred[i]
+        code isa CodeInstance && (result = with_worlds(code, hash(runtime_text(instance_of(code).specTypes), result)))
+    end
+    return result + hash_of_redefinitions(recording.first_world)
+end
+
+"""
+Write the capture with the kept findings, if they are for this recording, and return whether they were. The time
+that the load spent on recompiling is this recording's own.
+"""
+function reuse_findings!(draft::Draft, kept::Kept)
+    began = time()
+    parts = @guarded Gaps() "kept" nothing read_parts(kept.file)
+    (parts !== nothing && parts[1] == kept.inputs) || return false
+    rows = read!(IOBuffer(parts[2]), Vector{Int}(undef, length(draft.tables.recording.inferred)))
+    draft.fields["load_costs"] = load_costs_json(rows, draft.tables.recording.inferred)
+    draft.sites = "complete"
+    empty!(draft.pending)
+    push!(draft.timings, "sites" => json(time() - began))
+    write_draft(draft, parts[3])
+    return true
+end
+
+"Keep the findings, if they are whole."
+function keep_findings(draft::Draft, kept::Kept)
+    draft.sites == "complete" && isempty(draft.tables.gaps) && get(draft.fields, "unjudged", "[]") == "[]" ||
+        return nothing
+    rows = IOBuffer()
+    write(rows, draft.recompiled)
+    @guarded Gaps() "kept" nothing write_parts(kept.file, [kept.inputs, take!(rows), findings_json(draft)])
+    return nothing
+end
+
+"Write some lists of bytes, each after its length and its checksum."
+function write_parts(file::String, parts::Vector{Vector{UInt8}})
+    io = IOBuffer(; sizehint = sum(length, parts) + 12 * length(parts))
+    foreach(part -> write(io, length(part), Base._crc32c(part), part), parts)
+    return write_atomically(file, take!(io))
+end
+
+"Read the three lists of a kept file. This throws if the file is missing or damaged."
+function read_parts(file::String)
+    io = IOBuffer(read(file))
+    return map(1:3) do _
+        size, checksum = read(io, Int), read(io, UInt32)
+        part = read(io, clamp(size, 0, bytesavailable(io)))
+        Base._crc32c(part) == checksum ? part : error("the kept file is damaged")
+    end
 end

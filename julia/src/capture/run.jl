@@ -108,8 +108,13 @@ end
 newly_loaded(before::Vector{Module}) =
     count(mod -> !is_our_package(String(nameof(mod))) && !(mod in before), Base.loaded_modules_array())
 
-"Return whether this is the name of our package, or of one of its extensions."
-is_our_package(name::String) = name in ("SnoopCollapse", "SnoopCollapseCthulhuExt", "SnoopCollapseTestExt")
+"The names of our package and of its extensions."
+const OUR_PACKAGES = push!(
+    String[name for name in keys(Base.parsed_toml(joinpath(@__DIR__, "..", "..", "Project.toml"))["extensions"])],
+    "SnoopCollapse"
+)
+
+is_our_package(name::String) = name in OUR_PACKAGES
 
 "Return the packages that were precompiled since `started`. Precompiling runs code, and so moves the figures."
 function precompiled_since(started::Float64)

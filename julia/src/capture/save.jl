@@ -36,49 +36,64 @@ function write_capture(
 )
     began = time()
     is_disposable(request) && (request.code !== nothing || request.script !== nothing) && flush_open_files()
-    # Without ballast a collection marks all that the packages brought, and outlasts these two stages.
-    graph, was_collecting = Ref(Graph(CodeNode[], false)), GC.enable(false)
+    # Without ballast a collection marks all that the packages brought, and outlasts the first two stages.
+    was_collecting = GC.enable(false)
     has_ballast() && GC.enable(was_collecting)
     runs_no_more_code = is_disposable(request) && request.workload === nothing && watch === nothing
-    draft = try
-        first_stages!(Draft(path, recording, request), graph, began, folder)
+    local draft, graph, kept
+    try
+        draft = first_stage(path, recording, request, began)
+        # Where the graph comes from the package images, all that it depends on is known before it is read.
+        kept = is_quick(recording) ? kept_for(draft, folder) : nothing
+        kept !== nothing && reuse_findings!(draft, kept) && return nothing
+        announce(folder, "graph")
+        graph = graph_stage!(draft)
     finally
         # Where the search for call sites follows at once, it switches the collector on when it is ready for it.
         GC.enable(was_collecting && (has_ballast() || !runs_no_more_code))
     end
-    # Python records again, with the log, so the rest would be wasted.
-    is_disposable(request) && is_quick(recording) && haskey(draft.tables.gaps, "graph") && return nothing
+    if !is_quick(recording)
+        kept = kept_for(draft, folder)
+        kept !== nothing && reuse_findings!(draft, kept) && return nothing
+    elseif is_disposable(request) && haskey(draft.tables.gaps, "graph")
+        return nothing  # Python records again, with the log, so the rest would be wasted
+    end
     # The workload goes before the search for call sites, which compiles invalidated code again.
+    workload_stage!(draft, graph, folder, watch)
+    searched = time()
+    add_sites!(draft, graph, folder)
+    kept !== nothing && time() - searched < request.site_seconds && keep_findings(draft, kept)
+    return nothing
+end
+
+"Write the capture with Julia's logs alone, and return its draft. Saving began at the time `began`."
+function first_stage(path::String, recording::Recording, request::Request, began::Float64)
+    draft = Draft(path, recording, request)
+    end_stage!(draft, "capture", began)
+    return draft
+end
+
+"Add the graph to the capture, and return it. It is empty if it could not be read."
+function graph_stage!(draft::Draft)
+    graph = Ref(Graph(CodeNode[], false))
+    stage!(() -> graph[] = add_graph!(draft), draft, "graph")
+    return graph[]
+end
+
+"Add to the capture the script that `watch` has timed, or else run the workload if there is one."
+function workload_stage!(draft::Draft, graph::Graph, folder::Union{Nothing,String}, @nospecialize(watch))
     if watch !== nothing
         stage!(() -> add_script!(draft, watch, folder::String), draft, "workload")
     elseif "workload" in draft.pending
         announce(folder, "workload")
-        with_running_timers(() -> add_workload!(draft, graph[], folder))
-    end
-    kept = folder === nothing ? "" : joinpath(folder, "kept_sites")
-    if isfile(kept) && runs_no_code(request) && "sites" in draft.pending && isempty(draft.tables.gaps)
-        add_sites_once!(draft, graph[], folder::String, read(kept, String))
-    else
-        add_sites!(draft, graph[], folder)
+        with_running_timers(() -> add_workload!(draft, graph, folder))
     end
     return nothing
 end
 
-function first_stages!(
-    draft::Draft,
-    graph::Base.RefValue{Graph},
-    began::Float64,
-    folder::Union{Nothing,String}
-)
-    end_stage!(draft, "capture", began)
-    announce(folder, "graph")
-    stage!(() -> graph[] = add_graph!(draft), draft, "graph")
-    return draft
-end
-
 function add_graph!(draft::Draft)
     needs("graph")
-    graph = whole_graph(draft.tables, draft.logs, draft.index::MethodIndex)::Graph
+    graph = whole_graph(draft.tables, draft.logs, draft.index::MethodIndex, is_disposable(draft.request))::Graph
     text = graph_json!(draft.tables, graph)
     describe_calls!(
         draft,
@@ -90,9 +105,13 @@ function add_graph!(draft::Draft)
     @guarded draft.tables.gaps "standing" nothing draft.fields["overlaps"] =
         overlaps_json!(draft.tables, graph)
     @guarded draft.tables.gaps "healed" nothing draft.fields["healed"] = healed_json(draft.tables)::String
-    @guarded draft.tables.gaps "healed" nothing draft.fields["load_costs"] =
-        load_costs_json(draft.tables, draft.tables.recording.inferred)::String
+    @guarded draft.tables.gaps "healed" nothing add_load_costs!(draft, draft.tables.recording.inferred)
     return graph
+end
+
+function add_load_costs!(draft::Draft, inferred::Vector{Any})
+    draft.recompiled = recompiled_rows(draft.tables, inferred)
+    return draft.fields["load_costs"] = load_costs_json(draft.recompiled, inferred)::String
 end
 
 function add_workload!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
@@ -132,8 +151,7 @@ function add_script!(draft::Draft, @nospecialize(watch), folder::String)
     source = isfile(file) ? read(file, String) : ""
     problem = isempty(thrown) ? nothing : error_type(thrown[1])
     isempty(thrown) || show_message(draft.request, thrown[1])
-    @guarded draft.tables.gaps "healed" nothing draft.fields["load_costs"] =
-        load_costs_json(draft.tables, inferred_while_loading(watch))::String
+    @guarded draft.tables.gaps "healed" nothing add_load_costs!(draft, inferred_while_loading(watch))
     return draft.fields["workload"] =
         workload_json(draft.tables, watch, basename(file), basename(file), source, problem, folder)::String
 end

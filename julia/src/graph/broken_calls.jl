@@ -16,13 +16,14 @@ method.
 
 The call is `open` if they did not cover its signature. Much code asks the same question, so the answers are kept.
 """
-function call_breakages!(index::MethodIndex, answers::IdDict{Any,Any}, @nospecialize(edge), callees::Vector{Any},
+function call_breakages!(index::MethodIndex, answers::SharedCache, @nospecialize(edge), callees::Vector{Any},
     open::Bool, since::UInt, at_load::Bool)
-    earlier = get!(() -> Answer[], answers, edge)::Vector{Answer}
-    known = first_answer(earlier, callees, open, since, at_load)
+    earlier = cached(answers, edge)
+    earlier isa Vector{Answer} || (earlier = cache!(answers, edge, Answer[])::Vector{Answer})
+    known = @lock answers.lock first_answer(earlier, callees, open, since, at_load)
     known === nothing || return known
     answer = Answer(callees, open, since, at_load, call_breakages(index, edge, callees, open, since, at_load))
-    push!(earlier, answer)
+    @lock answers.lock push!(earlier, answer)
     return answer.breakages
 end
 

@@ -27,26 +27,26 @@ end
 "An index of the methods that the recording ended with or deleted, with the answers that it has given so far."
 struct MethodIndex
     recording::Recording
-    families::IdDict{Any,Any}  # by method table, and then by family
-    rivals::IdDict{Any,Any}
-    few::IdDict{Any,Any}
+    families::SharedCache  # by method table, and then by family
+    rivals::SharedCache
+    few::SharedCache
 end
-MethodIndex(recording::Recording) = MethodIndex(recording, IdDict{Any,Any}(), IdDict{Any,Any}(), IdDict{Any,Any}())
+MethodIndex(recording::Recording) = MethodIndex(recording, SharedCache(), SharedCache(), SharedCache())
 
 function families!(index::MethodIndex, @nospecialize(signature))
     table = method_table(signature)
-    known = get(index.families, table, missing)
+    known = cached(index.families, table)
     known isa IdDict{Any,Any} && return known
     families = IdDict{Any,Any}()
     table isa Core.MethodTable && Base.visit(table) do method
         method isa Method && method.primary_world <= index.recording.last_world &&
             push!(get!(() -> Method[], families, family(method.sig))::Vector{Method}, method)
     end
-    return get!(index.families, table, families)::IdDict{Any,Any}
+    return cache!(index.families, table, families)::IdDict{Any,Any}
 end
 
 function rivals!(index::MethodIndex, @nospecialize(signature))
-    known = get(index.rivals, signature, missing)
+    known = cached(index.rivals, signature)
     known isa Vector{Rival} && return known
     found, families, own = Rival[], families!(index, signature), family(signature)
     for key in (own === nothing ? Any[key for key in keys(families)] : Any[own, nothing])
@@ -58,7 +58,7 @@ function rivals!(index::MethodIndex, @nospecialize(signature))
                 push!(found, Rival(method, overlap))
         end
     end
-    return get!(index.rivals, signature, found)::Vector{Rival}
+    return cache!(index.rivals, signature, found)::Vector{Rival}
 end
 
 """
@@ -67,9 +67,9 @@ are more than a few.
 """
 function few_methods!(index::MethodIndex, @nospecialize(signature))
     LOOKUP_GIVES_UP_EARLY || return nothing
-    found = get(index.few, signature, missing)
+    found = cached(index.few, signature)
     found === missing &&
-        (found = get!(index.few, signature, matching_methods(signature, index.recording.last_world, FEW, true)))
+        (found = cache!(index.few, signature, matching_methods(signature, index.recording.last_world, FEW, true)))
     return found::Union{Nothing,Vector{Method}}
 end
 

@@ -37,16 +37,17 @@ function is_compiled_again(tables::Tables, code::CodeInstance)
     return invalid !== nothing && (invalid !== code || any(old -> old.max_world < code.min_world, cached_code(instance)))
 end
 
-"""
-Return as JSON the capture's `load_costs`, which are the seconds of each invalidated instance that has new code
-among the `inferred`.
-"""
-function load_costs_json(tables::Tables, inferred::Vector{Any})
-    rows = String[]
+"Return, for each of the `inferred`, the row of the invalidated instance that it is new code for, or -1."
+function recompiled_rows(tables::Tables, inferred::Vector{Any})
+    rows = fill(-1, length(inferred))
     for i in 1:length(inferred)
         code = inferred[i]
-        code isa CodeInstance && is_compiled_again(tables, code) &&
-            push!(rows, json_array([json(instance_row!(tables, instance_of(code))), json(seconds_spent(code))]))
+        code isa CodeInstance && is_compiled_again(tables, code) && (rows[i] = instance_row!(tables, instance_of(code)))
     end
-    return json_array(rows)
+    return rows
 end
+
+"Return as JSON the capture's `load_costs`: the seconds of each of the `inferred` that has one of the `rows`."
+load_costs_json(rows::Vector{Int}, inferred::Vector{Any}) = json_array(String[
+    json_array([json(rows[i]), json(seconds_spent(inferred[i]::CodeInstance))]) for i in 1:length(rows) if rows[i] >= 0
+])

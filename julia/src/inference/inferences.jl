@@ -3,6 +3,8 @@
 mutable struct Inferences
     const recording::Recording
     const interpreters::Interpreters
+    # These are the second thread's, or the same again where there is to be none.
+    const helper::Interpreters
     const worlds::IdDict{MethodInstance,UInt}
     const results::IdDict{MethodInstance,Union{Nothing,Inferred}}
 end
@@ -23,7 +25,9 @@ function Inferences(draft::Draft, graph::Graph)
         world = came_loaded(node) ? past_world : node.since
         world === nothing || get!(worlds, node.instance, world)
     end
-    return Inferences(draft.tables.recording, interpreters, worlds, IdDict{MethodInstance,Union{Nothing,Inferred}}())
+    helper = is_disposable(draft.request) && has_second_thread() ? with_same_lookups(interpreters) : interpreters
+    return Inferences(draft.tables.recording, interpreters, helper, worlds,
+        IdDict{MethodInstance,Union{Nothing,Inferred}}())
 end
 
 function world_for(inferences::Inferences, instance::MethodInstance)
@@ -37,4 +41,27 @@ function inferred!(inferences::Inferences, instance::MethodInstance)
         collect_garbage()
         infer(inferences.interpreters, instance, world_for(inferences, instance))
     end
+end
+
+"""
+Infer the `instances` that have not been yet, on two threads where that is possible, so that `inferred!` has their
+code at once. None is begun after the `deadline`.
+"""
+function infer_all!(inferences::Inferences, instances::Vector{MethodInstance}, deadline::Float64)
+    wanted, seen = MethodInstance[], IdDict{Any,Any}()
+    for instance in instances
+        haskey(inferences.results, instance) || haskey(seen, instance) || push!(wanted, instance)
+        seen[instance] = nothing
+    end
+    worlds = UInt[world_for(inferences, instance) for instance in wanted]
+    results = Any[missing for _ in wanted]
+    share_work(length(wanted), inferences.helper !== inferences.interpreters) do i, thread
+        time() < deadline || return
+        collect_garbage()
+        results[i] = infer(thread == 1 ? inferences.interpreters : inferences.helper, wanted[i], worlds[i])
+    end
+    for i in 1:length(wanted)
+        results[i] === missing || (inferences.results[wanted[i]] = results[i]::Union{Nothing,Inferred})
+    end
+    return nothing
 end

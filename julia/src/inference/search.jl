@@ -84,6 +84,32 @@ function search_row!(tables::Tables, call::BrokenCall, sites::Sites)
     return json_array([json(string(kind)), json(value), json(instance_row!(tables, call.dependent)), sites.json])
 end
 
+"""
+Infer ahead the instances that the `questions` need, whatever their answers are, since that can be done on two
+threads. Those are a method's first specializations, and all of them if the first makes the call more than once.
+"""
+function infer_ahead!(finder::SiteFinder, questions::Vector{Question}, least::Int, deadline::Float64)
+    # Half of the time is left for the answers.
+    inferences, stop = finder.inferences, (time() + deadline) / 2
+    firsts, others, by_key = MethodInstance[], BrokenCall[], Dict{Tuple{UInt,UInt},Vector{BrokenCall}}()
+    for question in questions
+        call = question.call
+        costs_code(finder, call) && !haskey(finder.shared, method_key(call)) || continue
+        alike = push!(get!(() -> BrokenCall[], by_key, method_key(call)), call)
+        is_first = length(alike) <= enough_agreeing(is_traced(finder.callers, question, least))
+        is_first ? push!(firsts, call.dependent) : push!(others, call)
+    end
+    infer_all!(inferences, firsts, stop)
+    rest, is_shared = MethodInstance[], Dict{Tuple{UInt,UInt},Bool}()
+    for call in others
+        key = method_key(call)
+        code = get(inferences.results, by_key[key][1].dependent, nothing)
+        code === nothing || get!(() -> is_only_call(code, calls_to(code, call.edge)), is_shared, key) ||
+            push!(rest, call.dependent)
+    end
+    return infer_all!(inferences, rest, stop)
+end
+
 "Add a row for each question, and write the capture now and then. Return whether there was time for all."
 function answer!(
     rows::Vector{String},
@@ -93,9 +119,13 @@ function answer!(
     studied::Vector{Bool},
     deadline::Float64
 )
-    least = least_traced(finder.callers, questions)
+    least, prepared = least_traced(finder.callers, questions), 0
     tables, done, written = draft.tables, Set{Tuple{UInt,UInt}}(), time()
-    for question in questions  # which grow on the way
+    for (i, question) in enumerate(questions)  # which grow on the way
+        if i > prepared
+            prepared = length(questions)
+            @guarded tables.gaps "sites" nothing infer_ahead!(finder, questions[i:end], least, deadline)
+        end
         call = question.call
         key = (objectid(call.edge), objectid(call.dependent))
         (key in done || !costs_code(finder, call)) && continue

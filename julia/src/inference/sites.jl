@@ -251,11 +251,22 @@ end
 "Return a key that is the same for a call in each specialization of one method."
 method_key(broken::BrokenCall) = (objectid(broken.edge), objectid(broken.dependent.def))
 
+"Return whether `calls` is a single call, and no other line of `code` calls the same function."
+is_only_call(code::Inferred, calls::Vector{InferredCall}) =
+    length(calls) == 1 && all(1:length(code.source.code)) do i
+        expression = right_side(code.source.code[i])
+        i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
+            type_of(code, expression.args[1]) !== calls[1].types[1]
+    end
+
+"Return how many specializations of a method must agree on a call's sites, for the rest not to be inferred."
+enough_agreeing(traced::Bool) = traced ? TRACES_PER_CALL : 1
+
 "Return the sites of a call. Where some specializations of its method agree, the rest are not inferred."
 function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     key = method_key(broken)
     earlier = get(finder.shared, key, Sites("[]", false, 0))
-    earlier.agreeing >= (traced ? TRACES_PER_CALL : 1) && return earlier
+    earlier.agreeing >= enough_agreeing(traced) && return earlier
     sites, from_argument, code = String[], Ref(false), inferred!(finder, broken.dependent)
     code === nothing && return Sites("[]", false, 0)
     calls = calls_to(code, broken.edge)
@@ -263,11 +274,6 @@ function sites!(finder::SiteFinder, broken::BrokenCall, traced::Bool)
     for call in calls, site in sites_json(finder, code, call, broken, traced, from_argument)
         site in sites || push!(sites, site)
     end
-    is_only =
-        length(calls) == 1 && !isempty(sites) && all(1:length(code.source.code)) do i
-            expression = right_side(code.source.code[i])
-            i == calls[1].statement || !(expression isa Expr && expression.head === :call) ||
-            type_of(code, expression.args[1]) !== calls[1].types[1]
-        end
-    return finder.shared[key] = Sites(json_array(sites), from_argument[], is_only ? earlier.agreeing + 1 : 0)
+    agreeing = !isempty(sites) && is_only_call(code, calls) ? earlier.agreeing + 1 : 0
+    return finder.shared[key] = Sites(json_array(sites), from_argument[], agreeing)
 end

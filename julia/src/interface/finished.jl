@@ -17,11 +17,10 @@ session_request(packages::Vector{String}, workload::Union{Nothing,String}, site_
 
 "Read the logs and the graph. The recorded code names the `packages`, which the plan is then for."
 function Finished(recording::Recording, packages::Vector{String})
-    began, graph, was_collecting = time(), Ref(Graph(CodeNode[], false)), GC.enable(false)
+    began, was_collecting = time(), GC.enable(false)
     try
-        draft = Draft(joinpath(mktempdir(), "capture"), recording, session_request(packages, nothing, 0.0))
-        first_stages!(draft, graph, began, nothing)
-        return Finished(draft, graph[], FILTER[]::DataFilter, 0.0)
+        draft = first_stage(joinpath(mktempdir(), "capture"), recording, session_request(packages, nothing, 0.0), began)
+        return Finished(draft, graph_stage!(draft), FILTER[]::DataFilter, 0.0)
     finally
         GC.enable(was_collecting)
     end

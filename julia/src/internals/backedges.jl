@@ -4,7 +4,7 @@
 # precompiled code it has the first failure alone, but the tables that Julia verified are still in the package's
 # image.
 
-function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, ::Bool)
     images = Pair{Image,UInt}[]
     found_all = can("images")
     for instance in logs.rejected, code in cached_code(instance::MethodInstance)

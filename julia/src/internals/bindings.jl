@@ -37,6 +37,16 @@
         return index
     end
 
+    "Return a hash of the globals that were redefined after the world `since`, and of when they were."
+    function hash_of_redefinitions(since::UInt)
+        result = UInt(0)
+        for (partition, binding) in index_partitions!(IdDict{Any,Any}())
+            world, name = (partition::Core.BindingPartition).max_world, (binding::Core.Binding).globalref
+            world >= since && (result += hash(name.name, hash(nameof(name.mod), world)))
+        end
+        return result
+    end
+
     "Return the redefined globals that a method's source names."
     function redefined_globals(method::Method)
         found = Any[]
@@ -56,5 +66,6 @@
 else
     is_binding(@nospecialize(x)) = false
     is_partition(@nospecialize(x)) = false
+    hash_of_redefinitions(::UInt) = UInt(0)
     redefined_globals(::Method) = Any[]
 end

@@ -43,6 +43,18 @@ function interpreter!(interpreters::Interpreters, world::UInt)
     end
 end
 
+"Return interpreters for another thread, which know the method lookups that these do."
+function with_same_lookups(interpreters::Interpreters)
+    others = Interpreters(Dict{UInt,Any}(), interpreters.inlining, CodeInstance[])
+    @static HAS_EDGES && for (world, interpreter) in interpreters.by_world
+        answers = (interpreter!(others, world)::Core.Compiler.NativeInterpreter).method_table.cache
+        for (question, answer) in (interpreter::Core.Compiler.NativeInterpreter).method_table.cache
+            answers[question] = answer
+        end
+    end
+    return others
+end
+
 function infer(interpreters::Interpreters, instance::MethodInstance, world::UInt)
     method, reached = instance.def, IdDict{Any,Any}()
     source = method isa Method ? infer_source!(reached, interpreters, instance, method, world) : nothing
@@ -63,6 +75,15 @@ function note_compiled!(interpreters::Interpreters, @nospecialize(interpreter))
     LISTS_COMPILED && foreach(code -> push!(interpreters.compiled, code), keys(compiled))
     empty!(compiled)
     return nothing
+end
+
+"Return how many `CodeInstance`s an interpreter has made since this was last asked. Before Julia 1.12 that is 0."
+function take_compiled_count!(@nospecialize(interpreter))
+    KEEPS_SOURCES || return 0
+    compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
+    count = length(compiled)
+    empty!(compiled)
+    return count
 end
 
 function infer_source!(

@@ -13,15 +13,15 @@ struct EdgeReader
     loaded_in::IdDict{Module,UInt}       # the world in which each image was loaded
     logged::IdDict{Any,Any}              # the instances and bindings that the first log names
     # This has the questions that were asked about each signature or callee, with their answers.
-    answers::IdDict{Any,Any}
+    answers::SharedCache
     loose::Vector{Pair{MethodInstance,CodeNode}}  # calls that name an instance, not its code
 end
 
-function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
+function whole_graph(tables::Tables, logs::Logs, index::MethodIndex, on_two_threads::Bool)
     recording = tables.recording
     reader = EdgeReader(tables, index, CodeNode[], IdDict{CodeInstance,CodeNode}(),
         IdDict{MethodInstance,Vector{CodeNode}}(),
-        IdDict{Module,UInt}(), IdDict{Any,Any}(), IdDict{Any,Any}(), Pair{MethodInstance,CodeNode}[])
+        IdDict{Module,UInt}(), IdDict{Any,Any}(), SharedCache(), Pair{MethodInstance,CodeNode}[])
     foreach(instance -> reader.logged[instance] = nothing, logs.dropped)
     foreach(partition -> reader.logged[binding_of!(tables, partition)] = nothing, logs.redefined)
     unusable =
@@ -37,6 +37,7 @@ function whole_graph(tables::Tables, logs::Logs, index::MethodIndex)
     while (at += 1) <= length(reader.nodes)
         follow_calls!(reader, reader.nodes[at])
     end
+    on_two_threads && has_second_thread() && look_up_calls(reader)
     foreach(node -> find_broken_calls!(reader, node), reader.nodes)
     for (instance, caller) in reader.loose, callee in get(reader.by_instance, instance, CodeNode[])
         # Julia follows such a call when the callee is dropped, but not when it verifies the caller.
@@ -157,6 +158,21 @@ function find_broken_calls!(reader::EdgeReader, node::CodeNode)
     each_edge(node.code::CodeInstance) do kind, edge, targets, open
         kind === :global && return read_binding!(reader, node, edge[]::Core.Binding, failed_at_load(node))
         foreach(breakage -> break!(node, breakage), breakages!(reader, node, kind, edge, targets, open))
+    end
+end
+
+"""
+Fill the caches for `find_broken_calls!` on two threads. A few calls take most of the time, so each is left to the
+thread that meets it first.
+"""
+function look_up_calls(reader::EdgeReader)
+    threads = SharedCache()
+    share_work(length(reader.nodes), true) do i, thread
+        node = reader.nodes[i]
+        each_edge(node.code::CodeInstance) do kind, edge, targets, open
+            kind !== :global && cache!(threads, edge[], thread) === thread &&
+                breakages!(reader, node, kind, edge, targets, open)
+        end
     end
 end
 

@@ -36,23 +36,11 @@ function as_ours(@nospecialize(action))
     end
 end
 
-"Return whether a type is one of ours, or has one of ours as a parameter."
-function names_ours(@nospecialize(type), depth::Int = 0)::Bool
-    body = type isa UnionAll ? Base.unwrap_unionall(type) : type
-    (body isa DataType && depth < 5) || return false
-    name, inner = (body::DataType).name, (body::DataType).parameters
-    Base.moduleroot(name.module) === SnoopCollapse && return true
-    for i in 1:length(inner)
-        names_ours(inner[i], depth + 1) && return true
-    end
-    return false
-end
-
 """
 Return whether some code was compiled for us: into our package's image, for our own functions at run time, or for
 our types, as the REPL does to display a report.
 """
 function is_ours(packages::Packages, instance::MethodInstance, code::CodeInstance)
     image_owner(packages, code) === package_of(packages, SnoopCollapse) && return true
-    return !isempty(OUR_CODE) && (haskey(OUR_CODE, code) || names_ours(instance.specTypes))
+    return !isempty(OUR_CODE) && (haskey(OUR_CODE, code) || has_type_of(SnoopCollapse, instance.specTypes, IdDict{Any,Bool}()))
 end

@@ -171,3 +171,19 @@ method_table(@nospecialize(signature)) = @static isdefined(Core, :methodtable) ?
 
 "Whether a lookup stops once it has too many methods. Julia 1.9 sorts all the matching methods first."
 const LOOKUP_GIVES_UP_EARLY = VERSION >= v"1.10-"
+
+"Return whether a type is, or has in it, one of the root module `root`. `known` keeps the answers for that module."
+function has_type_of(root::Module, @nospecialize(type), known::IdDict{Any,Bool})::Bool
+    type isa UnionAll && return has_type_of(root, type.body, known)
+    type isa Union && return has_type_of(root, type.a, known) || has_type_of(root, type.b, known)
+    type isa Core.TypeofVararg && return isdefined(type, :T) && has_type_of(root, type.T, known)
+    type isa TypeVar && return false
+    Base.isType(type) && return has_type_of(root, type_parameter(type), known)
+    type isa DataType || return Base.moduleroot(typeof(type).name.module) === root
+    haskey(known, type) && return known[type]
+    found = Base.moduleroot(type.name.module) === root
+    for i in 1:length(type.parameters)
+        found = found || has_type_of(root, type.parameters[i], known)
+    end
+    return known[type] = found
+end

@@ -15,7 +15,7 @@ gravity(verdict::Verdict) =
     verdict.word == "differs" ? 3 : verdict.word == "unknown" ? 2 : verdict.proven ? 0 : 1
 
 examples_for!(judge::Judge, method::Method) =
-    get!(() -> Examples(Base.moduleroot(method.module)), judge.examples, Base.moduleroot(method.module))
+    get!(() -> Examples(Base.moduleroot(method.module), judge.loaded_types), judge.examples, Base.moduleroot(method.module))
 
 """
 Return the verdicts on a few calls of one method, up to the first that differs. The code that would run instead is
@@ -82,6 +82,7 @@ function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Meth
     any(is_inner_constructor, tried) &&
         return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
     sample = judge_samples!(fallbacks, judge, examples, tried, gone)
+    take_compiled_count!(judge.interpreter)  # which also frees the code
     sample.word == "differs" && return sample
     for (methods, instances) in judge.offered
         reaches(instances, gone) && reaches(fallbacks, methods) &&
@@ -111,12 +112,17 @@ function judge_whole_signatures!(
     gone::Vector{Method},
     sample::Verdict
 )
-    agreed, doubt, evidence = 0, nothing, sample.evidence
+    agreed, doubt, evidence, inferred = 0, nothing, sample.evidence, 0
     for method in tried
         others = remaining(judge.index, method, gone)
         calls, unmet = covering_calls!(examples, others, gone, method, max(MOST_SUBTYPES ÷ length(tried), 2))
         for i in 1:length(calls)
+            inferred > judge.most_inferred && return Verdict(
+                "unknown",
+                "Its calls take long to compile, so not all kinds were tried. A longer --sites tries more."
+            )
             verdict = judge_call!(MethodInstance[], judge, method, others, calls[i])
+            inferred += take_compiled_count!(judge.interpreter)
             verdict === nothing && continue
             # The sample has agreed already.
             verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, max(agreed, 1))

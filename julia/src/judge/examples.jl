@@ -20,7 +20,7 @@ struct Examples
     found::IdDict{Any,Any}
 end
 
-Examples(root::Module) = Examples(types_in(root), Any[], IdDict{Any,Any}())
+Examples(root::Module, loaded::Vector{Any} = Any[]) = Examples(types_in(root), loaded, IdDict{Any,Any}())
 
 function types_in(root::Module)
     own = Any[]
@@ -221,15 +221,16 @@ function example_calls!(
 end
 
 "Return the loaded types: the package's own, then other packages', and then Julia's."
-function loaded_types!(examples::Examples)
-    isempty(examples.loaded) || return examples.loaded
+loaded_types!(examples::Examples) =
+    vcat(examples.own, isempty(examples.loaded) ? add_loaded_types!(examples.loaded) : examples.loaded)
+
+function add_loaded_types!(found::Vector{Any})
     roots = filter(mod -> mod !== Main && mod !== @__MODULE__, Base.loaded_modules_array())
     order = sortperm(
         String[string(Int(Base.in_sysimage(Base.PkgId(mod)))) * String(nameof(mod)) for mod in roots]
     )
-    append!(examples.loaded, examples.own)
-    foreach(i -> append!(examples.loaded, types_in(roots[i])), order)
-    return examples.loaded
+    foreach(i -> append!(found, types_in(roots[i])), order)
+    return found
 end
 
 """

@@ -6,6 +6,9 @@ struct Judge
     interpreter::Any
     world::UInt
     examples::IdDict{Module,Examples}
+    loaded_types::Vector{Any}  # which all the examples share
+    # The calls that stand for one definition's signatures may have Julia infer this many `CodeInstance`s.
+    most_inferred::Float64
     # These are the methods that may go so far, with the fallbacks' instances that would take their calls.
     offered::Vector{Pair{Vector{Method},Vector{MethodInstance}}}
 end

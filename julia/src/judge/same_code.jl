@@ -6,25 +6,28 @@ numbers.
 """
 function fingerprint(code::Vector{Any}, any_order::Bool)
     numbers = UInt[]
-    function number(@nospecialize(x))::UInt
-        x isa Core.SSAValue && return any_order ? numbers[x.id] : objectid(x)
-        x isa Expr && return foldl(
-            (seed, i) -> hash(number(x.args[i]), seed),
-            1:length(x.args);
-            init = objectid(x.head)
-        )
-        x isa Core.ReturnNode && return isdefined(x, :val) ? hash(number(x.val), UInt(1)) : UInt(1)
-        x isa Core.PiNode && return hash(number(x.val), objectid(x.typ))
-        x isa Core.PhiNode && return foldl(
-            (seed, i) -> hash(isassigned(x.values, i) ? number(x.values[i]) : UInt(0), seed),
-            1:length(x.values);
-            init = hash(x.edges)
-        )
-        x isa QuoteNode && return objectid(x.value)
-        return objectid(as_instance(resolved(x)))
+    for i in 1:length(code)
+        push!(numbers, hash_of_code(code[i], numbers, any_order))
     end
-    foreach(i -> push!(numbers, number(code[i])), 1:length(code))
     return any_order ? sort!(numbers[Bool[code[i] !== nothing for i in 1:length(code)]]) : numbers
+end
+
+"Return the number for a statement or a part of one. `earlier` has the numbers of the statements above it."
+function hash_of_code(@nospecialize(x), earlier::Vector{UInt}, any_order::Bool)::UInt
+    x isa Core.SSAValue && return any_order ? earlier[x.id] : objectid(x)
+    x isa Expr && return hash_of_parts(x.args, objectid(x.head), earlier, any_order)
+    x isa Core.ReturnNode && return isdefined(x, :val) ? hash(hash_of_code(x.val, earlier, any_order), UInt(1)) : UInt(1)
+    x isa Core.PiNode && return hash(hash_of_code(x.val, earlier, any_order), objectid(x.typ))
+    x isa Core.PhiNode && return hash_of_parts(x.values, objectid(Core.svec(x.edges...)), earlier, any_order)
+    x isa QuoteNode && return objectid(x.value)
+    return objectid(as_instance(resolved(x)))
+end
+
+function hash_of_parts(parts::Vector{Any}, result::UInt, earlier::Vector{UInt}, any_order::Bool)
+    for i in 1:length(parts)
+        result = hash(isassigned(parts, i) ? hash_of_code(parts[i], earlier, any_order) : UInt(0), result)
+    end
+    return result
 end
 
 is_straight(code::Vector{Any}) =

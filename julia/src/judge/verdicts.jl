@@ -4,6 +4,12 @@
 const OTHERS_JUDGED = 6
 
 """
+For each second of `--sites`, trying one definition on further subtypes may infer this many `CodeInstance`s. A
+count gives the same verdict on every machine, which a time would not.
+"""
+const INFERRED_PER_SECOND = 10
+
+"""
 Return the causes in lists, by line and function.
 
 Those of the studied packages come first, and of those the ones that could save most.
@@ -93,6 +99,8 @@ function judge_causes!(draft::Draft, graph::Graph, callers::Callers, deadline::F
         Core.Compiler.NativeInterpreter(world),
         world,
         IdDict{Module,Examples}(),
+        Any[],
+        INFERRED_PER_SECOND * draft.request.site_seconds,
         Pair{Vector{Method},Vector{MethodInstance}}[]
     )
     weights, unjudged = cause_weights(graph, instance -> weight!(callers, instance)), Int[]

@@ -200,10 +200,11 @@ with the type.
 const SYMMETRIC = Symbol[:(==), :isequal, :isless, :<, :<=, :+, :-, :*, :/, :convert, :promote_rule]
 
 "Return whether the `code` of a `convert` calls the type that it converts to, which is a parameter of the method."
-function calls_its_type(code::Vector{Any})
-    is_parameter(@nospecialize(x)) = x isa Core.SSAValue ? is_parameter(code[x.id]) : x isa Expr && x.head === :static_parameter
-    return any(i -> code[i] isa Expr && (code[i]::Expr).head === :call && is_parameter((code[i]::Expr).args[1]), 1:length(code))
-end
+calls_its_type(code::Vector{Any}) =
+    any(i -> code[i] isa Expr && (code[i]::Expr).head === :call && is_parameter(code, (code[i]::Expr).args[1]), 1:length(code))
+
+is_parameter(code::Vector{Any}, @nospecialize(x))::Bool =
+    x isa Core.SSAValue ? is_parameter(code, code[x.id]) : x isa Expr && x.head === :static_parameter
 
 """
 Return what a method is for, as the capture's `standing` has it: a word that capture/schema.py explains, a detail,

@@ -32,13 +32,19 @@ function implements!(packages::Packages, package::Int, declarer::Int)::Bool
     known === nothing || return known
     packages.implemented[(package, declarer)] = false  # counting the methods asks the same question again
     exports_a_type_of(packages, package, declarer) || return false
-    function is_for_the_types(method::Method)
-        callee = family(method.sig)
-        return callee isa Core.TypeName && package_of(packages, callee.module) == BASE &&
-               is_entitled(Claim(packages, declarer, Core.TypeName[]), method)
-    end
-    ours, theirs = (count(is_for_the_types, methods_of!(packages, each)) for each in (package, declarer))
+    ours, theirs = count_for_types!(packages, package, declarer), count_for_types!(packages, declarer, declarer)
     return packages.implemented[(package, declarer)] = ours > MORE_METHODS * theirs
+end
+
+"Count the methods of Base's functions that `package` has for the types of `declarer`."
+function count_for_types!(packages::Packages, package::Int, declarer::Int)::Int
+    found = 0
+    for method in methods_of!(packages, package)
+        callee = family(method.sig)
+        found += callee isa Core.TypeName && package_of(packages, callee.module) == BASE &&
+                 is_entitled(Claim(packages, declarer, Core.TypeName[]), method)::Bool
+    end
+    return found
 end
 
 function exports_a_type_of(packages::Packages, package::Int, declarer::Int)

@@ -34,14 +34,16 @@ end
 
 "Return the outermost expressions that start on a line."
 function statements!(parsed::Parsed, file::Symbol, line::Int)
-    tree, found = tree!(parsed, file), Syntax[]
-    function visit(node::Syntax)
-        node.line == line && node.kind != "toplevel" && node.kind != "block" && return push!(found, node)
-        for (i, part) in enumerate(node.parts)
-            part.line <= line && (i == length(node.parts) || node.parts[i + 1].line >= line) && visit(part)
-        end
+    tree = tree!(parsed, file)
+    return tree === nothing ? Syntax[] : add_statements!(Syntax[], tree, line)
+end
+
+function add_statements!(found::Vector{Syntax}, node::Syntax, line::Int)::Vector{Syntax}
+    node.line == line && node.kind != "toplevel" && node.kind != "block" && return push!(found, node)
+    for (i, part) in enumerate(node.parts)
+        part.line <= line && (i == length(node.parts) || node.parts[i + 1].line >= line) &&
+            add_statements!(found, part, line)
     end
-    tree === nothing || visit(tree)
     return found
 end
 

@@ -49,7 +49,7 @@ Return a signature as code for a package to precompile, or `nothing` if it has a
 `own` remembers which types are the user's.
 """
 function portable_signature(filter::DataFilter, own::IdDict{Any,Bool}, @nospecialize(signature))
-    (signature isa Type && !names_own(signature, own) && !holds_data(filter, signature)) || return nothing
+    (signature isa Type && !has_type_of(Main, signature, own) && !holds_data(filter, signature)) || return nothing
     text = as_code(runtime_text(signature))
     return occursin("SnoopCollapse", text) || any(char -> !isvalid(char) || iscntrl(char), text) ? nothing : text
 end

@@ -16,22 +16,6 @@ function run_workload(code::String, file::Union{Nothing,String})
     end
 end
 
-"Return whether a type is, or has in it, one that was defined in `Main`."
-function names_own(@nospecialize(type), known::IdDict{Any,Bool})::Bool
-    type isa UnionAll && return names_own(type.body, known)
-    type isa Union && return names_own(type.a, known) || names_own(type.b, known)
-    type isa Core.TypeofVararg && return isdefined(type, :T) && names_own(type.T, known)
-    type isa TypeVar && return false
-    Base.isType(type) && return names_own(type_parameter(type), known)
-    type isa DataType || return Base.moduleroot(typeof(type).name.module) === Main
-    haskey(known, type) && return known[type]
-    found = Base.moduleroot(type.name.module) === Main
-    for i in 1:length(type.parameters)
-        found = found || names_own(type.parameters[i], known)
-    end
-    return known[type] = found
-end
-
 """
 Return whether no package could have precompiled an instance, as it is the user's own or is for the user's own
 types.
@@ -39,7 +23,7 @@ types.
 function is_own(instance::MethodInstance, known::IdDict{Any,Bool})
     method = instance.def
     return !(method isa Method) || Base.moduleroot(method.module) === Main ||
-           names_own(instance.specTypes, known)
+           has_type_of(Main, instance.specTypes, known)
 end
 
 """
