@@ -71,16 +71,13 @@ end
 "The fields that hold times, and so differ from one recording to the next."
 const MEASURED_FIELDS = ("load_costs",)
 
-write_draft(draft::Draft) = write_draft(draft, findings_json(draft))
-
-function write_draft(draft::Draft, findings::Vector{UInt8})
-    io = IOBuffer(; sizehint = length(findings) + 2^16)
-    write(io, "{\"format\":\"snoopcollapse-capture\",\"version\":", json(FORMAT_VERSION), ",\"run\":", run_json(draft))
+"Write the capture. The `findings` are what `findings_json` gives, here or for an earlier recording."
+function write_draft(draft::Draft, findings::Vector{String} = findings_json(draft))
+    parts = String["{\"format\":\"snoopcollapse-capture\",\"version\":" * json(FORMAT_VERSION), ",\"run\":", run_json(draft)]
     for name in MEASURED_FIELDS
-        haskey(draft.fields, name) && write(io, ",", json(name), ":", draft.fields[name])
+        haskey(draft.fields, name) && push!(parts, "," * json(name) * ":" * draft.fields[name])
     end
-    write(io, findings, "}")
-    return write_atomically(draft.path, take!(io))
+    return write_atomically(draft.path, push!(append!(parts, findings), "}"))
 end
 
 function run_json(draft::Draft)
@@ -94,11 +91,14 @@ function run_json(draft::Draft)
     return json_object(vcat(draft.run, ending))
 end
 
-"Return as JSON the capture's tables and its fields that hold no times. Each begins with a comma."
+"""
+Return as JSON the capture's tables and its fields that hold no times, each after a comma. The text is left in
+parts, since joining tens of megabytes at each writing would add to the process's memory.
+"""
 function findings_json(draft::Draft)
-    tables, io = draft.tables, IOBuffer(; sizehint = 2^16)
+    tables, parts = draft.tables, String[]
     for name in sort!(collect(keys(draft.fields)))
-        name in MEASURED_FIELDS || write(io, ",", json(name), ":", draft.fields[name])
+        name in MEASURED_FIELDS || push!(push!(parts, "," * json(name) * ":"), draft.fields[name])
     end
     for (name, table) in
         ["methods" => tables.methods, "instances" => tables.instances, "codes" => tables.codes,
@@ -106,22 +106,30 @@ function findings_json(draft::Draft)
         "bindings" => tables.bindings, "lists" => tables.lists, "texts" => tables.texts,
         "edges" => draft.edges,
         "removed" => draft.removed]
-        write(io, ",", json(name), ":[")
+        push!(parts, "," * json(name) * ":[")
         for (i, row) in enumerate(table.rows)
-            i > 1 && write(io, ',')
-            write(io, row)
+            i > 1 && push!(parts, ",")
+            push!(parts, row)
         end
-        write(io, "]")
+        push!(parts, "]")
     end
-    return take!(io)
+    return parts
 end
 
-"Write `bytes` so that `path` holds either all of them or what it held before."
-function write_atomically(path::String, bytes::Vector{UInt8})
-    draft = path * "." * string(getpid()) * ".tmp"
+"Write `parts` one after another, so that `path` holds either all of them or what it held before."
+function write_atomically(path::String, parts::Vector{String})
+    draft, size = path * "." * string(getpid()) * ".tmp", 0
     try
-        write(draft, bytes)
-        filesize(draft) == length(bytes) || error("could not write " * path * ": is the disk full?")
+        io = open(draft, "w")
+        try
+            for part in parts
+                size += sizeof(part)
+                write(io, part)
+            end
+        finally
+            close(io)
+        end
+        filesize(draft) == size || error("could not write " * path * ": is the disk full?")
         status = ccall(:jl_fs_rename, Int32, (Cstring, Cstring), draft, path)
         status < 0 && Base.uv_error("could not write " * path, status)
     finally

@@ -6,7 +6,7 @@
 "The `file` that keeps a request's findings, and all that they depend on in this recording."
 struct Kept
     file::String
-    inputs::Vector{UInt8}
+    inputs::String
 end
 
 """
@@ -32,7 +32,7 @@ function inputs_of_findings(draft::Draft)
     end
     append!(lines, methods_changed_while_loading(draft.tables.recording))
     is_quick(draft.tables.recording) && push!(lines, string(hash_of_validity(draft.tables)))
-    return append!(Vector{UInt8}(json(lines)), findings_json(draft))
+    return json(lines) * join(findings_json(draft))::String
 end
 
 "Return a hash of what inference can know of a package's globals: their types, and the values of plain constants."
@@ -96,40 +96,40 @@ that the load spent on recompiling is this recording's own.
 """
 function reuse_findings!(draft::Draft, kept::Kept)
     began = time()
-    parts = @guarded Gaps() "kept" nothing read_parts(kept.file)
-    (parts !== nothing && parts[1] == kept.inputs) || return false
-    rows = read!(IOBuffer(parts[2]), Vector{Int}(undef, length(draft.tables.recording.inferred)))
+    lines = @guarded Gaps() "kept" nothing read_kept(kept.file)
+    (lines !== nothing && lines[1] == kept.inputs) || return false
+    rows = Int[row::Int for row in read_json(Vector{UInt8}(lines[2]))::Vector{Any}]
     draft.fields["load_costs"] = load_costs_json(rows, draft.tables.recording.inferred)
     draft.sites = "complete"
     empty!(draft.pending)
     push!(draft.timings, "sites" => json(time() - began))
-    write_draft(draft, parts[3])
+    write_draft(draft, [lines[3]])
     return true
 end
 
-"Keep the findings, if they are whole."
+"""
+Keep the findings, if they are whole.
+
+The file has four lines: the inputs, the rows that the load recompiled, the findings, and a checksum of those.
+"""
 function keep_findings(draft::Draft, kept::Kept)
     draft.sites == "complete" && isempty(draft.tables.gaps) && get(draft.fields, "unjudged", "[]") == "[]" ||
         return nothing
-    rows = IOBuffer()
-    write(rows, draft.recompiled)
-    @guarded Gaps() "kept" nothing write_parts(kept.file, [kept.inputs, take!(rows), findings_json(draft)])
+    parts = vcat(String[kept.inputs, "\n", json(draft.recompiled), "\n"], findings_json(draft))
+    @guarded Gaps() "kept" nothing write_atomically(kept.file, vcat(parts, String["\n", checksum(parts)]))
     return nothing
 end
 
-"Write some lists of bytes, each after its length and its checksum."
-function write_parts(file::String, parts::Vector{Vector{UInt8}})
-    io = IOBuffer(; sizehint = sum(length, parts) + 12 * length(parts))
-    foreach(part -> write(io, length(part), Base._crc32c(part), part), parts)
-    return write_atomically(file, take!(io))
+"Return the first three lines of a kept file, or `nothing` if it is damaged. This throws if there is no such file."
+function read_kept(file::String)
+    lines = readlines(file)
+    return length(lines) == 4 && checksum(String[lines[1], "\n", lines[2], "\n", lines[3]]) == lines[4] ? lines : nothing
 end
 
-"Read the three lists of a kept file. This throws if the file is missing or damaged."
-function read_parts(file::String)
-    io = IOBuffer(read(file))
-    return map(1:3) do _
-        size, checksum = read(io, Int), read(io, UInt32)
-        part = read(io, clamp(size, 0, bytesavailable(io)))
-        Base._crc32c(part) == checksum ? part : error("the kept file is damaged")
+function checksum(parts::Vector{String})
+    result = UInt32(0)
+    for part in parts
+        result = Base._crc32c(part, result)
     end
+    return string(result)
 end

@@ -87,7 +87,7 @@ function save(path::AbstractString, @nospecialize(recording); sites::Real = DEFA
     if finished !== nothing
         write_finished(target, finished, Float64(sites), workload === nothing ? nothing : String(workload))
     elseif workload === nothing
-        write_atomically(target, read(capture_of(report)))
+        write_atomically(target, [read(capture_of(report), String)])
     else
         throw(ArgumentError("the process that made this report has ended: give the workload to `analyze`"))
     end

@@ -3,6 +3,7 @@ value.
 """
 
 import dataclasses
+import functools
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -98,10 +99,15 @@ def _by_origin(
         and "Base" not in mine
     )
     gathered: dict[Line, _Gathered] = {}
+    comes_from_callers = functools.cache(lambda node: _comes_from_callers(simulation, sites, node, mine))
     for number, backedge in enumerate(simulation.backedges):
         index = report.instances[graph.pieces[backedge.node].instance].method
+        # Where the package's own calls are known, those are what an edit cuts. An origin is only a guess at one
+        # of them.
+        if index is None or number in simulation.gone or (has_own_calls and not is_mine[index]):
+            continue
         found, call = sites.of(backedge), _invalidated_call(simulation, backedge)
-        if index is None or number in simulation.gone or not (found or (is_mine[index] and call != NONE)):
+        if not (found or (is_mine[index] and call != NONE)):
             continue
         method, key = report.methods[index], found[backedge.copy] if found else None
         site = None if key is None else graph.sites[key]
@@ -111,13 +117,11 @@ def _by_origin(
             and site.reason.kind == "argument"
             and has_own_calls
             and not at_every_call
-            and _comes_from_callers(simulation, sites, backedge.node, mine)
+            and comes_from_callers(backedge.node)
         ):
             continue  # the value begins further up, and the edit is there
         blamed = blamed_line(site, mine, not has_own_calls) if site else (definition_place(method), None)
-        # Where the package's own calls are known, those are what an edit cuts. An origin is only a guess at one
-        # of them.
-        if blamed is None or (has_own_calls and not is_mine[index]):
+        if blamed is None:
             continue
         called = None if backedge.callee == NONE else graph.pieces[backedge.callee].instance
         if is_generated(report, graph.pieces[backedge.node].instance, called, site):
