@@ -34,6 +34,16 @@ struct Own end
 
     @test SnoopCollapse.exact("a\xff") == "61ff"
 
+    @testset "shared work is all done when it returns, whatever throws" begin
+        done = fill(false, 1000)
+        SnoopCollapse.share_work(length(done), true) do i, thread
+            i % 7 == 0 && error("planted")
+            thread == 2 && i < 50 && sleep(0.01)
+            done[i] = true
+        end
+        @test done == [i % 7 != 0 for i in 1:1000]
+    end
+
     @testset "modules" begin
         outer = Core.eval(Main, :(module Outer; module Inner; const Again = Base; end; end))
         inner = Base.invokelatest(getglobal, outer, :Inner)

@@ -22,6 +22,8 @@ class Variable(Struct, frozen=True, array_like=True):
 class Lowered(Struct, frozen=True, array_like=True):
     variables: dict[str, Variable]
     globals: frozenset[str]
+    # If the method is a constructor of one of the package's own types, the name of that type.
+    constructs: str | None
 
 
 class InferredCall(Struct, frozen=True):

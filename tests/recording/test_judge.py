@@ -275,3 +275,34 @@ end"""
         "Mine", project=write_project(tmp_path, packages), julia=newest, sites=math.inf, progress=False
     )
     assert (report.warnings, [step.verdict for step in report.plan]) == ((), ["same"])
+
+
+def test_a_definition_that_is_too_costly_to_try_on_every_subtype_is_not_said_to_agree(newest, tmp_path):
+    """Each subtype has Julia infer 100 functions, and only the last one's result would change."""
+    host = """module Host
+    abstract type Shape end
+    for n in 0:9
+        @eval struct $(Symbol(:Shape, n)) <: Shape end
+    end
+    @noinline f0(shape) = time_ns()
+    for n in 1:100
+        @eval @noinline $(Symbol(:f, n))(shape) = $(Symbol(:f, n - 1))(shape)
+    end
+    @noinline draw(shape::Shape, pen) = shape isa Shape9 ? nothing : f100(shape)
+    first_of(shapes, pens) = draw(shapes[1], pens[1])
+    precompile(first_of, (Vector{Shape}, Vector{Any}))
+    end"""
+    guest = "module Guest\nimport Host\nstruct Pen end\nHost.draw(shape::Host.Shape, ::Pen) = Host.f100(shape)\nend"
+    packages = [
+        write_package(tmp_path / "Host", "Host", host),
+        write_package(tmp_path / "Guest", "Guest", guest, ["Host"]),
+    ]
+    project = write_project(tmp_path / "env", packages)
+
+    def judged(**options):
+        (cause,) = snoopcollapse.analyze("Guest", project=project, julia=newest, **options).data.causes
+        return cause.standing
+
+    bounded = judged()
+    assert bounded.verdict == "unknown" and "A longer --sites" in bounded.evidence
+    assert judged(sites=math.inf).verdict == "differs"

@@ -26,10 +26,12 @@ end
 "Return the globals and the quoted symbols in a method's code."
 names_in!(finder::SiteFinder, method::Method) = get!(() -> add_names!(Symbol[], lowered(method)), finder.named, method)
 
-function is_constructor_of(method::Method, type::Core.TypeName)
-    callee = Base.unwrap_unionall(parameters(method.sig)[1])
+"Return the name of the type of which `method` is a constructor, or `nothing`."
+function constructed_type(method::Method)
+    items = parameters(method.sig)
+    callee = isempty(items) ? nothing : Base.unwrap_unionall(items[1])
     built = Base.isType(callee) ? Base.unwrap_unionall(type_parameter(callee)) : nothing
-    return built isa DataType && built.name === type
+    return built isa DataType ? built.name : nothing
 end
 
 "Note the type that statement `i` stores in `field`, if it stores one."
@@ -69,7 +71,7 @@ function stored_types(finder::SiteFinder, field::Field)
         return field.type.name in names || field.name in names && (:setproperty! in names || :setfield! in names)
     end
     own = methods_of!(packages, package_of(packages, field.type.module))
-    constructors = filter(method -> is_constructor_of(method, field.type) && is_inner_constructor(method), own)
+    constructors = filter(method -> constructed_type(method) === field.type && is_inner_constructor(method), own)
     users = filter(method -> !among(method, constructors) && may_store(method), own)
     permute!(users, sortperm(String[String(method.file) * string(method.line; pad = 9) for method in users]))
     stored.complete = length(users) <= STORING_METHODS

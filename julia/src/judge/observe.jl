@@ -121,7 +121,9 @@ function write_observation(folder::String, root::Module)
     for method in written_methods(pkgdir(root))
         text = call_text(method.sig)
         variables, globals = text in wanted ? variables_json(method) : ("{}", "[]")
-        push!(methods, text => json_array([variables, globals]))
+        made = constructed_type(method)
+        is_own = made !== nothing && Base.moduleroot(made.module) === root
+        push!(methods, text => json_array([variables, globals, json(is_own ? String(made.name) : nothing)]))
     end
     scope = scope_of_packages()
     texts = readlines(joinpath(folder, "calls"))

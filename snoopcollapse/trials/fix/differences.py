@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from snoopcollapse.analysis.names import called_function, shorten, shorten_types
+from snoopcollapse.analysis.names import shorten, shorten_types
 from snoopcollapse.analysis.rewrite.edit import Rewrite
 from snoopcollapse.capture.observation import InferredCall, Lowered, Observation
 
@@ -44,9 +44,9 @@ def differences(
                 f"{name} would no longer be {'exported' if before.exported else 'defined'}.", nearest
             )
     meant = {subject.signature for edit in edits if edit.removes_methods for subject in edit.subjects}
-    retyped = {edit.retyped for edit in edits}
+    retyped = {edit.retyped for edit in edits if edit.retyped}
     for signature in sorted(old.methods.keys() - new.methods.keys() - meant):
-        if called_function(signature).partition("{")[0].rpartition(".")[2] not in retyped:
+        if old.methods[signature].constructs not in retyped:
             yield BehaviourDifference(f"It would also remove {shorten(signature, 80)}.", everyone)
     for signature in sorted(old.methods.keys() & new.methods.keys()):
         for sentence in _of_variables(old.methods[signature], new.methods[signature]):
