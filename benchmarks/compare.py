@@ -1,12 +1,19 @@
 """snoopcollapse beside a plain load and SnoopCompile: python -m benchmarks.compare --help"""
 
 import argparse
-import shutil
 import statistics
 from pathlib import Path
 
 import snoopcollapse
-from benchmarks.measure import SNOOPCOLLAPSE, Measured, measure, mebibytes, median, own_cache
+from benchmarks.measure import (
+    SNOOPCOLLAPSE,
+    Measured,
+    forget_kept_work,
+    measure,
+    mebibytes,
+    median,
+    own_cache,
+)
 
 
 def _peak(results: list[Measured]) -> int:
@@ -70,8 +77,8 @@ def main() -> None:
         plain, quick, whole, second, peers = (list[Measured]() for _ in range(5))
         for _ in range(options.runs):
             plain.append(measure(plain_load))
+            forget_kept_work()
             quick.append(measure([*analyze, "--sites", 0]))
-            shutil.rmtree(folder / "sites", ignore_errors=True)
             whole.append(measure([*analyze, "--save", capture]))
             second.append(measure(analyze))
             if options.peer:

@@ -79,12 +79,17 @@ def own_cache() -> Iterator[Path]:
         yield Path(folder)
 
 
+def forget_kept_work() -> None:
+    """Remove the reports and the findings that earlier runs have kept."""
+    for kind in ("reports", "sites"):
+        shutil.rmtree(cache_folder(kind))
+
+
 def fastest(command: Sequence[object], runs: int) -> Measured:
     """Return the quickest of some runs. None finds a report or call sites that an earlier one has kept."""
     results = []
     for _ in range(runs):
-        for kind in ("reports", "sites"):
-            shutil.rmtree(cache_folder(kind))
+        forget_kept_work()
         results.append(measure(command))
     return min(results, key=lambda result: result.seconds)
 

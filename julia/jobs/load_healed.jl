@@ -4,6 +4,7 @@ module SnoopCollapseHealed
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
+include("../shared/clock.jl")
 include("../shared/replay.jl")
 
 function cache_bytes(id)
@@ -13,9 +14,7 @@ end
 
 attempt() do
     start = setting("start")
-    began = time_ns()
-    Base.include(Main, start)
-    starting = time_ns() - began
+    starting = seconds_of(() -> Base.include(Main, start))
     loader = get(Base.loaded_modules, Base.PkgId(Base.UUID(setting("uuid")), setting("name")), nothing)
     loader === nothing && error("Julia could not load ", start)
     run, caches = Base.invokelatest(getglobal, loader, :RUN), Base.invokelatest(getglobal, loader, :CACHES)
@@ -23,7 +22,7 @@ attempt() do
     replay_loads(load_as_script, requested_loads())
     run.problem === nothing || return reply((; run.problem))
     disk_bytes = sum(cache -> cache_bytes(cache.id), caches; init = 0)
-    reply((; problem = nothing, seconds = (starting + run.nanoseconds) / 1e9, disk_bytes))
+    reply((; problem = nothing, seconds = starting + run.nanoseconds / 1e9, disk_bytes))
 end
 exit()  # before Julia calls a `main` that a package exports
 

@@ -7,6 +7,7 @@ include("../shared/interpreted.jl")
 include("../shared/load.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
+include("../shared/clock.jl")
 include("../shared/replay.jl")
 include("../src/internals/hook.jl")
 include("../src/internals/time_imports.jl")
@@ -32,18 +33,17 @@ end
 # Load the packages, and return the seconds and the packages that were asked for. The load path stays as it was
 # for the last package.
 function load_all()
-    nanoseconds, names, load_path = UInt64(0), String[], copy(LOAD_PATH)
+    seconds, names, load_path = 0.0, String[], copy(LOAD_PATH)
     function timed(load, package)
-        began = time_ns()
-        loaded = load(package)
-        nanoseconds += time_ns() - began
+        local loaded
+        seconds += seconds_of(() -> loaded = load(package))
         push!(names, String(nameof(loaded)))
         load_path = copy(LOAD_PATH)
     end
     foreach(name -> timed(name -> Base.require(Main, name), Symbol(name)), listed("named"))
     replay_loads(id -> timed(load_as_script, id), requested_loads())
     append!(empty!(LOAD_PATH), load_path)
-    return nanoseconds / 1e9, names
+    return seconds, names
 end
 
 attempt() do

@@ -2,7 +2,7 @@
 module SnoopCollapseTimePrecompiling
 include("../shared/interpreted.jl")
 
-for file in ("shared/request", "shared/reply", "src/internals/cache_files")
+for file in ("shared/request", "shared/reply", "shared/clock", "src/internals/cache_files")
     include("../$file.jl")
 end
 
@@ -17,14 +17,14 @@ end
 function timed(id::Base.PkgId, extensions)
     announce("precompile " * id.name)
     path, output = mktemp(folder)
-    began = time()
-    is_cached = try
-        precompile_after(TIMER, id, extensions, output) isa Tuple
-    catch problem
-        problem isa ErrorException || rethrow()
-        nothing
+    is_cached = nothing
+    seconds = seconds_of() do
+        try
+            is_cached = precompile_after(TIMER, id, extensions, output) isa Tuple
+        catch problem
+            problem isa ErrorException || rethrow()
+        end
     end
-    seconds = time() - began
     close(output)
     written = something(setting(string(Base._crc32c(abspath(Base.locate_package(id))))), "$seconds 0\n")
     lines = split(written, '\n'; keepempty = false)

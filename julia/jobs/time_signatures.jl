@@ -3,6 +3,7 @@ module SnoopCollapseTimeSignatures
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
+include("../shared/clock.jl")
 include("../shared/replay.jl")
 
 # The signatures also name packages that are not direct dependencies.
@@ -11,9 +12,7 @@ module Loaded end
 function seconds(text)
     try
         signature = Core.eval(Loaded, Meta.parse(text))
-        began = time_ns()
-        precompile(signature)
-        return (time_ns() - began) / 1e9
+        return seconds_of(() -> precompile(signature))
     catch  # it names what the script made
         return 0.0
     end

@@ -4,6 +4,7 @@ module SnoopCollapseTime
 include("../shared/interpreted.jl")
 include("../shared/request.jl")
 include("../shared/reply.jl")
+include("../shared/clock.jl")
 include("../shared/load.jl")
 include("../shared/others.jl")
 include("../src/record/evaluate.jl")
@@ -11,12 +12,6 @@ include("../src/record/evaluate.jl")
 run_code() = setting("code") === nothing || evaluate(setting("code"), "code", setting("code_file"))
 run_workload() =
     setting("workload") === nothing || run_as_program(setting("workload"), setting("workload_file"))
-
-function seconds(action)
-    began = time_ns()
-    action()
-    return (time_ns() - began) / 1e9
-end
 
 """
 Time the quickest of the workload's runs that fit in a second. There is at least one.
@@ -36,13 +31,15 @@ function warm_seconds()
         best, ending = Inf, time() + 1
         while time() < ending
             lowered = Any[Meta.lower(Main, code) for code in statements]
-            compiled, began = Base.cumulative_compile_time_ns()[1], time_ns()
-            for code in lowered
-                Core.eval(Main, code)
+            compiled = Base.cumulative_compile_time_ns()[1]
+            spent = seconds_of() do
+                for code in lowered
+                    Core.eval(Main, code)
+                end
+                run_main(Main)
             end
-            run_main(Main)
-            spent, compiling = time_ns() - began, Base.cumulative_compile_time_ns()[1] - compiled
-            best = min(best, (spent - min(compiling, spent)) / 1e9)
+            compiling = (Base.cumulative_compile_time_ns()[1] - compiled) / 1e9
+            best = min(best, max(spent - compiling, 0.0))
         end
         return best
     end
@@ -54,10 +51,10 @@ attempt() do
     watch = setting("trace") === nothing ? nothing : new_stopwatch(false, setting("trace"))
     watch === nothing || start_stopwatch(watch)
     names = [listed("preload"); listed("packages")]
-    load_seconds, runs = seconds(() -> (foreach(load, names); run_code())), Float64[]
+    load_seconds, runs = seconds_of(() -> (foreach(load, names); run_code())), Float64[]
     setting("others") === nothing || (prepare_others(); Base.require(OTHERS))
     for _ in 1:parse(Int, setting("runs"))
-        push!(runs, seconds(run_workload))
+        push!(runs, seconds_of(run_workload))
     end
     watch === nothing || stop_stopwatch(watch)
     warm = setting("warm") === nothing ? nothing : warm_seconds()

@@ -288,11 +288,18 @@ def test_a_definition_that_is_too_costly_to_try_on_every_subtype_is_not_said_to_
     for n in 1:100
         @eval @noinline $(Symbol(:f, n))(shape) = $(Symbol(:f, n - 1))(shape)
     end
-    @noinline draw(shape::Shape, pen) = shape isa Shape9 ? nothing : f100(shape)
+    paint(shape) = f100(shape)
+    paint(::Shape9) = nothing
+    @noinline draw(shape::Shape, pen) = paint(shape)
     first_of(shapes, pens) = draw(shapes[1], pens[1])
     precompile(first_of, (Vector{Shape}, Vector{Any}))
     end"""
-    guest = "module Guest\nimport Host\nstruct Pen end\nHost.draw(shape::Host.Shape, ::Pen) = Host.f100(shape)\nend"
+    guest = """module Guest
+    import Host
+    struct Own <: Host.Shape end
+    struct Pen end
+    Host.draw(shape::Host.Shape, ::Pen) = Host.f100(shape)
+    end"""
     packages = [
         write_package(tmp_path / "Host", "Host", host),
         write_package(tmp_path / "Guest", "Guest", guest, ["Host"]),

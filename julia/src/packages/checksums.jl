@@ -54,7 +54,7 @@ function package_row(
     )
         text = read(file, String)
         digest = Base._crc32c(text, digest)
-        studied && foreach(line -> push!(lines, Int(Base._crc32c(trimmed(line)))), readlines(IOBuffer(text)))
+        studied && foreach(line -> push!(lines, Int(Base._crc32c(line))), trimmed_lines(text))
     end
     folder =
         developed ?

@@ -78,13 +78,13 @@ function source_text!(sources::Sources, file::Symbol)
 end
 
 function source_line!(sources::Sources, file::Symbol, line::Int)
-    lines = get!(() -> readlines(IOBuffer(source_text!(sources, file))), sources.lines, file)
+    lines = get!(() -> trimmed_lines(source_text!(sources, file)), sources.lines, file)
     1 <= line <= length(lines) || return nothing
     # Julia gives every part of a statement the line where it starts, so take in a few more.
-    text = trimmed(lines[line])
+    text = lines[line]
     for next in (line + 1):min(line + 7, length(lines))
         is_left_open(text) || endswith(text, " =") || break
-        text *= "\n" * trimmed(lines[next])
+        text *= "\n" * lines[next]
     end
     return text
 end
@@ -99,4 +99,9 @@ end
 is_left_open(text::String) =
     count(char -> char == '(' || char == '[', text) > count(char -> char == ')' || char == ']', text)
 
-trimmed(line::String) = String(strip(char -> char == ' ' || char == '\t', line))
+"Return the lines of a text without the spaces and tabs around them. `readlines` takes several times as long."
+function trimmed_lines(text::String)
+    lines = split(text, '\n')
+    isempty(lines[end]) && pop!(lines)
+    return String[String(strip(char -> char == ' ' || char == '\t', chopsuffix(line, "\r"))) for line in lines]
+end

@@ -1,0 +1,6 @@
+# Run `action`, and return the seconds that it took. Every job that times something uses this.
+function seconds_of(action)
+    began = time_ns()
+    action()
+    return (time_ns() - began) / 1e9
+end
