@@ -38,7 +38,7 @@ struct Own end
         done = fill(false, 1000)
         SnoopCollapse.share_work(length(done), true) do i, thread
             i % 7 == 0 && error("planted")
-            thread == 2 && i < 50 && sleep(0.01)
+            thread == 2 && i < 50 && Libc.systemsleep(0.01)
             done[i] = true
         end
         @test done == [i % 7 != 0 for i in 1:1000]

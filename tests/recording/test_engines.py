@@ -47,6 +47,15 @@ def test_one_thread_or_a_small_heap_gives_the_same_report(newest, flag):
     assert usual | {"run": None} == other | {"run": None}
 
 
+def test_tasks_that_the_code_leaves_behind_do_not_hold_up_the_recorder(newest):
+    """One keeps the second thread busy for ever, and the other would end Julia if it were given a turn."""
+    busy = "started = Threads.Atomic{Bool}(false); Threads.@spawn while true; started[] = true; GC.safepoint(); end"
+    code = f"{busy}; while !started[]; GC.safepoint(); end; @async ccall(:_exit, Cvoid, (Cint,), 9)"
+    words = ["FloodDiff", "TinyPlots", "--project", FIXTURES / "demo", "--julia", newest, "-f", "json"]
+    report = json.loads(cli("analyze", *words, "-e", code, "--julia-flag=--threads=1,1").stdout)
+    assert (report["run"]["missing"], report["run"]["sites"]) == ([], "complete")
+
+
 def test_a_cold_run_equals_a_warm_one_when_only_the_mix_triggers_an_extension(julia, project, tmp_path):
     copy = tmp_path / "packages"
     shutil.copytree(project.parent, copy, copy_function=shutil.copy)

@@ -94,7 +94,7 @@ function print_value(io::IOBuffer, @nospecialize(x))
     elseif x isa Module
         write(io, module_text(x))
     elseif x isa Tuple
-        print_list(io, "(", Any[getfield(x, i) for i in 1:nfields(x)], nfields(x) == 1 ? ",)" : ")")
+        print_list(io, "(", defined_fields(x), nfields(x) == 1 ? ",)" : ")")
     elseif (name = function_name(type)) !== nothing
         write(io, name)
     elseif isprimitivetype(type)
@@ -102,7 +102,7 @@ function print_value(io::IOBuffer, @nospecialize(x))
         write(io, "(0x", bytes2hex(bytes_of(x)), ")")
     else
         print_type(io, type)
-        print_list(io, "(", Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)], ")")
+        print_list(io, "(", defined_fields(x), ")")
     end
     return nothing
 end

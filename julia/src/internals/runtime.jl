@@ -92,17 +92,21 @@ owner_of(name::GlobalRef) = isdefined(name.mod, name.name) ? Base.binding_module
 is_in_image(@nospecialize(object)) =
     GC.@preserve object unsafe_load(Ptr{UInt}(address(object) - sizeof(UInt))) & 0b100 != 0
 
+"Return an object's fields that have a value. A comprehension would be compiled anew for each type of object."
+function defined_fields(@nospecialize(object))
+    fields = Any[]
+    for i in 1:nfields(object)
+        isdefined(object, i) && push!(fields, getfield(object, i))
+    end
+    return fields
+end
+
 """
 Add to `parts` the objects that an array holds, or an object's fields. Nothing is compiled for the object's type.
 """
 function push_parts!(parts::Vector{Any}, @nospecialize(object))
     is_storage = @static isdefined(Core, :GenericMemory) ? object isa Memory : object isa Array
-    if !is_storage
-        for i in 1:nfields(object)
-            isdefined(object, i) && push!(parts, getfield(object, i))
-        end
-        return nothing
-    end
+    is_storage || (append!(parts, defined_fields(object)); return nothing)
     element = (typeof(object)::DataType).parameters[isdefined(Core, :GenericMemory) ? 2 : 1]
     (element isa Type && !subtype(element, Union{String,Symbol,Nothing,Missing})) || return nothing
     (isbitstype(element) || Base.isbitsunion(element)) && return nothing

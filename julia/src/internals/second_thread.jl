@@ -11,8 +11,15 @@ The second thread helps if there is one and it `is_wanted`. An error in `action`
 that answer meets it again and reports it.
 """
 function share_work(action::F, count::Int, is_wanted::Bool) where {F}
-    taken, helper = Threads.Atomic{Int}(0), nothing
-    help = () -> take_work(action, taken, count, 2)
+    taken, is_helping = Threads.Atomic{Int}(0), Threads.Atomic{Bool}(false)
+    function help()
+        is_helping[] = true
+        try
+            take_work(action, taken, count, 2)
+        finally
+            is_helping[] = false
+        end
+    end
     if is_wanted && count > 1 && has_second_thread()
         helper = Task(help, 16 * 2^20)
         helper.sticky = false
@@ -23,7 +30,12 @@ function share_work(action::F, count::Int, is_wanted::Bool) where {F}
         take_work(action, taken, count, 1)
     finally
         taken[] = count
-        helper === nothing || wait(helper)
+        # This does not `wait` for the task. That would run the tasks that the user's code has left, and one of
+        # those may keep the helper from ever starting.
+        while is_helping[]
+            Libc.systemsleep(0.0002)
+            GC.safepoint()
+        end
     end
     return nothing
 end
@@ -39,12 +51,12 @@ end
     return nothing
 end
 
-"A cache that both threads may add to."
+"A cache that both threads may add to. Its lock never yields to another task."
 struct SharedCache
-    lock::ReentrantLock
+    lock::Threads.SpinLock
     values::IdDict{Any,Any}
 end
-SharedCache() = SharedCache(ReentrantLock(), IdDict{Any,Any}())
+SharedCache() = SharedCache(Threads.SpinLock(), IdDict{Any,Any}())
 
 "Return the value for `key`, or `missing`."
 cached(cache::SharedCache, @nospecialize(key)) = @lock cache.lock get(cache.values, key, missing)

@@ -37,7 +37,7 @@ end
 function parts_of(@nospecialize(x))
     (x isa Dict || x isa IdDict || x isa Set) && return Base.invokelatest(collect, Any, x)::Vector{Any}
     x isa Array && return Any[x[i] for i in 1:min(length(x)::Int, 2000) if isassigned(x, i)]
-    return Any[getfield(x, i) for i in 1:nfields(x) if isdefined(x, i)]
+    return defined_fields(x)
 end
 
 "Return as JSON each name of the package, with whether it is exported and what it holds."
