@@ -44,6 +44,13 @@ struct Own end
         @test done == [i % 7 != 0 for i in 1:1000]
     end
 
+    @testset "source lines are those that Julia reads" begin
+        for text in ("", "\n", "a", " a\t\r\n\r\né \n", "\ufeffa\n\n\xff b\xc3\n c")
+            expected = [strip(line, [' ', '\t']) for line in readlines(IOBuffer(text))]
+            @test SnoopCollapse.trimmed_lines(text) == expected
+        end
+    end
+
     @testset "modules" begin
         outer = Core.eval(Main, :(module Outer; module Inner; const Again = Base; end; end))
         inner = Base.invokelatest(getglobal, outer, :Inner)
