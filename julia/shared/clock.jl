@@ -1,4 +1,4 @@
-# Run `action`, and return the seconds that it took. Every job that times something uses this.
+# Run `action`, and return the seconds that it took.
 function seconds_of(action)
     began = time_ns()
     action()

@@ -57,27 +57,26 @@ def _read(file: Path | None) -> Built | None:
     return None
 
 
-def _write(result: Built, *files: Path | None) -> bytes:
+def _write(result: Built, file: Path | None) -> bytes:
     data = msgspec.msgpack.encode(result)
-    for file in filter(None, files):
+    if file:
         with contextlib.suppress(InputError):
             write_atomically(file, _checksum(data) + data)
     return data
 
 
-def _build_and_keep(trace: Trace, mine: Sequence[str], *files: Path | None) -> Built:
-    """Build a report and write it to `files`. It is read back from its bytes, so that it cannot differ from a kept
-    one.
+def _kept(key: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Built:
+    """Return the report that is kept for `key`, and build it first if there is none.
+
+    A new report is read back from its bytes too, so that it cannot differ from a kept one.
     """
-    return msgspec.msgpack.decode(_write(_build(trace, mine), *files), type=Built)
+    file = _file(key, mine)
+    return _read(file) or msgspec.msgpack.decode(_write(_build(trace(), mine), file), type=Built)
 
 
 def built(content: bytes, mine: Sequence[str], trace: Callable[[], Trace]) -> Built:
     """Return the report of a capture. `trace` reads the capture, and is called only if no report is kept."""
-    if len(content) < _LEAST_BYTES:
-        return _build(trace(), mine)
-    file = _file(content, mine)
-    return _read(file) or _build_and_keep(trace(), mine, file)
+    return _build(trace(), mine) if len(content) < _LEAST_BYTES else _kept(content, mine, trace)
 
 
 def built_after_recording(content: bytes, trace: Trace) -> Built:
@@ -90,10 +89,7 @@ def built_after_recording(content: bytes, trace: Trace) -> Built:
     if len(content) < _LEAST_BYTES or capture.workload or capture.startup or capture.load_costs:
         return built(content, (), lambda: trace)
     untimed = replace(capture, run=replace(capture.run, timings={}))
-    own, shared = _file(content, ()), _file(msgspec.msgpack.encode(untimed), ())
-    if (earlier := _read(shared)) is None:
-        return _build_and_keep(trace, (), own, shared)
-    report, packages = earlier
+    report, packages = _kept(msgspec.msgpack.encode(untimed), (), lambda: trace)
     result = replace(report, run=replace(report.run, timings=capture.run.timings)), packages
-    _write(result, own)
+    _write(result, _file(content, ()))
     return result

@@ -68,23 +68,22 @@ function call_compiler(name::Symbol, arguments::Vector{Any})
     return ccall(:jl_call_in_typeinf_world, Any, (Ptr{Any}, Cint), call, length(call))
 end
 
-"Move the code that `interpreter` has compiled to the list of what may have to be withdrawn."
-function note_compiled!(interpreters::Interpreters, @nospecialize(interpreter))
-    KEEPS_SOURCES || return nothing
-    compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
-    LISTS_COMPILED && foreach(code -> push!(interpreters.compiled, code), keys(compiled))
-    empty!(compiled)
-    return nothing
-end
-
-"Return how many `CodeInstance`s an interpreter has made since this was last asked. Before Julia 1.12 that is 0."
-function take_compiled_count!(@nospecialize(interpreter))
+"""
+Return how many `CodeInstance`s an interpreter has made since this was last asked, and have it forget them. They are
+added to `list`, if there is one. Before Julia 1.12 there are none.
+"""
+function take_compiled!(@nospecialize(interpreter), list::Union{Nothing,Vector{CodeInstance}} = nothing)
     KEEPS_SOURCES || return 0
     compiled = getfield(interpreter, :codegen)::IdDict{CodeInstance,Core.CodeInfo}
+    list === nothing || foreach(code -> push!(list, code), keys(compiled))
     count = length(compiled)
     empty!(compiled)
     return count
 end
+
+"Move the code that `interpreter` has compiled to the list of what may have to be withdrawn."
+note_compiled!(interpreters::Interpreters, @nospecialize(interpreter)) =
+    take_compiled!(interpreter, LISTS_COMPILED ? interpreters.compiled : nothing)
 
 function infer_source!(
     reached::IdDict{Any,Any},

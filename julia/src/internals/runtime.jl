@@ -93,12 +93,13 @@ is_in_image(@nospecialize(object)) =
     GC.@preserve object unsafe_load(Ptr{UInt}(address(object) - sizeof(UInt))) & 0b100 != 0
 
 "Return an object's fields that have a value. A comprehension would be compiled anew for each type of object."
-function defined_fields(@nospecialize(object))
-    fields = Any[]
+defined_fields(@nospecialize(object)) = push_fields!(Any[], object)
+
+function push_fields!(parts::Vector{Any}, @nospecialize(object))
     for i in 1:nfields(object)
-        isdefined(object, i) && push!(fields, getfield(object, i))
+        isdefined(object, i) && push!(parts, getfield(object, i))
     end
-    return fields
+    return parts
 end
 
 """
@@ -106,7 +107,10 @@ Add to `parts` the objects that an array holds, or an object's fields. Nothing i
 """
 function push_parts!(parts::Vector{Any}, @nospecialize(object))
     is_storage = @static isdefined(Core, :GenericMemory) ? object isa Memory : object isa Array
-    is_storage || (append!(parts, defined_fields(object)); return nothing)
+    if !is_storage
+        push_fields!(parts, object)
+        return nothing
+    end
     element = (typeof(object)::DataType).parameters[isdefined(Core, :GenericMemory) ? 2 : 1]
     (element isa Type && !subtype(element, Union{String,Symbol,Nothing,Missing})) || return nothing
     (isbitstype(element) || Base.isbitsunion(element)) && return nothing

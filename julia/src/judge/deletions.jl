@@ -82,7 +82,7 @@ function judge_deletion!(judge::Judge, causes::Vector{Method}, gone::Vector{Meth
     any(is_inner_constructor, tried) &&
         return Verdict("differs", "It is an inner constructor, so its type would be made in another way.")
     sample = judge_samples!(fallbacks, judge, examples, tried, gone)
-    take_compiled_count!(judge.interpreter)  # which also frees the code
+    take_compiled!(judge.interpreter)  # which also frees the code
     sample.word == "differs" && return sample
     for (methods, instances) in judge.offered
         reaches(instances, gone) && reaches(fallbacks, methods) &&
@@ -122,7 +122,7 @@ function judge_whole_signatures!(
                 "Its calls take long to compile, so not all kinds were tried. A longer --sites tries more."
             )
             verdict = judge_call!(MethodInstance[], judge, method, others, calls[i])
-            inferred += take_compiled_count!(judge.interpreter)
+            inferred += take_compiled!(judge.interpreter)
             verdict === nothing && continue
             # The sample has agreed already.
             verdict.word == "differs" && return Verdict("differs", verdict.evidence, false, max(agreed, 1))
