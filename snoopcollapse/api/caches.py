@@ -37,9 +37,10 @@ def precompile(
 ) -> Precompilation:
     """Say why loading `packages`, or else the whole project, would precompile. That only reads the cache files.
 
-    With `time`, precompile them in a scratch depot, and say where that time goes.
-    In place of packages, a script and its arguments: that also finds the workloads that the script can spare.
-    A script runs once, unless `rerun`.
+    If `time` is true, they are precompiled in a scratch depot, and the result says where that time goes.
+
+    You can give a script and its arguments in place of packages. The result then also names the precompile workloads
+    that the script does not need. The script runs only once unless `rerun` is true.
     """
     from snoopcollapse.trials.precompile import job
 

@@ -40,7 +40,8 @@ def analyze(
 ) -> Report:
     """Load `packages` in order in a fresh Julia, then run `code`, and report what that invalidates.
 
-    The arguments are those of `snoopcollapse analyze`: in place of packages, a script and its arguments.
+    The arguments are those of `snoopcollapse analyze`. You can give a script and its arguments in place of packages.
+
     If the recorded code fails, the report holds what was recorded until then:
     see `report.summary.partial` and `report.run.error`, which has the error's type. Its message is in
     `report.error_message`, and is never saved. If a later stage fails, `report.run.missing`

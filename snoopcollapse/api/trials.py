@@ -112,12 +112,16 @@ def fix(
 ) -> Patch:
     """Edit a scratch copy of one package, record again, and keep what helped. The settings are those of `analyze`.
 
-    With `safe`, only the edits that are proved to keep behaviour are made. So it is with `apply`, unless `unsafe`.
-    With `precompile`, the patch adds a script or `workload` as a PrecompileTools workload. With `audit` too,
-    it then makes the edits that keep that valid beside other packages.
-    A script runs once, unless `rerun`. A `workload`, and the example for `precompile`, run several times.
-    A timeout or Ctrl-C gives the best patch so far: see `.data.stopped`. If it cannot be applied, the
-    error has it as `.report`.
+    If `safe` is true, the patch has only the edits that are proved to keep behaviour. `apply` writes the patch into
+    the package, and keeps to those edits too unless `unsafe` is true.
+
+    If `precompile` is true, the patch adds a script or `workload` to the package as a PrecompileTools workload. If
+    `audit` is true as well, the patch also has the edits that stop other packages from invalidating that code.
+
+    A script runs only once unless `rerun` is true. A `workload`, and the example for `precompile`, run several times.
+
+    After a timeout or Ctrl-C the result has the best patch so far, and `.data.stopped` says so. If the patch cannot
+    be applied, the error has the result as `.report`.
     """
     from snoopcollapse.trials import patch
     from snoopcollapse.trials.fix import job as editing
@@ -155,9 +159,11 @@ def heal(
 ) -> Startup:
     """Make a startup package in the folder `into` that precompiles what a script or `workload` needs, and measure it.
 
-    The settings are those of `analyze`. With `run_workload`, the package runs the workload whenever it precompiles.
-    A script runs once, and its gain is what is expected. With `rerun` it runs a second time, to measure that.
-    A `workload` runs several times.
+    The settings are those of `analyze`. If `run_workload` is true, the package runs the workload whenever it
+    precompiles.
+
+    A script runs only once, so its gain is an estimate. If `rerun` is true, it runs a second time and the gain is
+    measured. A `workload` runs several times.
     """
     from snoopcollapse.trials.heal import script, session
 

@@ -6,8 +6,8 @@ const BEFORE = Ref(Base.get_world_counter())
 const METHODS = Method[]
 
 """
-Make a call as if our methods were not there. A shape can match a call that has none of our types in it, such as
-one with `()`.
+Make a call as if this package's methods were not there. They need that, since one of them can match a real call
+that has none of this package's types in it, such as a call with an empty tuple.
 """
 passed_on(@nospecialize(values::Vector{Any})) =
     Core._apply_iterate(iterate, Base.invoke_in_world, (BEFORE[],), values)

@@ -1,5 +1,5 @@
-# Find what `fix` must know before it edits a package. That is the syntax of its files, and how each call in some
-# of its methods is inferred in every specialization that a call at run time can end in.
+# Find what `fix` must know before it edits a package. That is the syntax of its files, and the inferred types of
+# the calls in some of its methods. Each method is inferred in every specialization that could run.
 
 "The calls of one function in one statement, over all specializations of the methods around it."
 mutable struct CallFacts

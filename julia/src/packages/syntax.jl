@@ -91,8 +91,8 @@ function calls_named!(found::Vector{UnitRange{Int}}, node::Syntax, name::String,
 end
 
 """
-Return as JSON a range as offsets from 0, with the end left out. If it is not `exact`, it is that of the
-statements around the expression.
+Return as JSON the offset of an expression's first byte and the offset just after its last, counted from 0. If
+`exact` is false, the `bytes` are those of the statements around the expression.
 """
 range_json(bytes::UnitRange{Int}, exact::Bool) =
     json_array([json(first(bytes) - 1), json(last(bytes)), json(exact)])

@@ -1,9 +1,11 @@
 """The rows of a tree, which every view draws.
 
 A row is a method with its specializations. It is made from branches, which fold.py finds: a branch is some
-specializations of one method, with their callers. Calls in which nobody can edit anything get no rows of their own:
-a chain of Julia's own methods on the way to a package is one row, called a run, and the methods that Julia makes for keywords
-and default arguments go with the method that was written. Rows are made only when they are asked for.
+specializations of one method, with their callers. Rows are made only when they are asked for.
+
+Calls in which nobody can edit anything get no rows of their own. A chain of Julia's own methods on the way to a
+package is one row, called a run. The methods that Julia makes for keywords and default arguments share the row of
+the method that was written.
 """
 
 from collections.abc import Callable, Collection, Sequence
