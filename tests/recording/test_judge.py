@@ -48,6 +48,12 @@ CASES = {
         "differs",
         "inner constructor",
     ),
+    "TypedKeyword": (
+        "f(x::Thing; by::Int = 1) = 0.5",
+        "f(x::Sack; by::Int = 1) = x.kg * by",
+        "differs",
+        "would return type Float64, and not Int64.",
+    ),
     "Throws": ("f(x::Thing) = x.weight", "f(x::Sack) = x.kg", "differs", "f(::Sack) would always throw."),
     "Type": (
         "f(x::Thing) = x.kg::Int + 0.0",

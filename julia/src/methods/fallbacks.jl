@@ -48,19 +48,21 @@ lowered(method::Method) =
     (Base.uncompressed_ir(method)::Core.CodeInfo).code : Any[]
 
 """
-Return whether a method calls `new`, as only one inside a `struct` can. Lowering does so too for closures, whose
-names have a #.
+Return whether a method calls `new`, as only one inside a `struct` can.
+
+Lowering adds calls of `new` that do not count. It makes closures, whose names have a #, and a few of Core's types,
+such as the `TypeError` for a keyword argument of the wrong type.
 """
 function is_inner_constructor(method::Method)
     code = lowered(method)
-    function is_closure(@nospecialize(x))::Bool
-        x isa Core.SSAValue && return is_closure(code[x.id])
-        x isa Expr && return x.head === :call && length(x.args) > 1 && is_closure(x.args[2])
-        return x isa GlobalRef && startswith(String(x.name), '#')
+    function is_from_lowering(@nospecialize(x))::Bool
+        x isa Core.SSAValue && return is_from_lowering(code[x.id])
+        x isa Expr && return x.head === :call && length(x.args) > 1 && is_from_lowering(x.args[2])
+        return x isa GlobalRef && (x.mod === Core || startswith(String(x.name), '#'))
     end
     return any(1:length(code)) do i
         made = code[i] isa Expr && (code[i]::Expr).head === :(=) ? (code[i]::Expr).args[2] : code[i]
-        made isa Expr && (made.head === :new || made.head === :splatnew) && !is_closure(made.args[1])
+        made isa Expr && (made.head === :new || made.head === :splatnew) && !is_from_lowering(made.args[1])
     end
 end
 
