@@ -20,12 +20,6 @@ from snoopcollapse.files import unusable, version
 from snoopcollapse.flags import Command
 from snoopcollapse.render import json
 
-app = typer.Typer(
-    cls=GroupWithoutTypes,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 # The commands by task, each with the arguments of an example.
 _COMMANDS: dict[str, list[tuple[Command, str]]] = {
     "Find invalidations": [
@@ -50,10 +44,6 @@ _COMMANDS: dict[str, list[tuple[Command, str]]] = {
         (report.schema, "plan"),
     ],
 }
-for _panel, _commands in _COMMANDS.items():
-    for _command, _example in _commands:
-        _epilog = f"Example: snoopcollapse {_command.__name__} {_example}"
-        app.command(cls=CommandWithoutTypes, rich_help_panel=_panel, epilog=_epilog)(_command)
 
 
 class _Interrupted(SnoopCollapseError):
@@ -67,13 +57,28 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """See which compiled code Julia throws away when packages load, why, and what to change."""
+
+
+def application(named: str = "") -> typer.Typer:
+    """Return the command line. If a command is `named`, it has only that one, since typer is slow to set each up."""
+    app = typer.Typer(
+        cls=GroupWithoutTypes,
+        callback=_options,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    rows = [(command, example, panel) for panel, each in _COMMANDS.items() for command, example in each]
+    for command, example, panel in [row for row in rows if row[0].__name__ == named] or rows:
+        epilog = f"Example: snoopcollapse {command.__name__} {example}"
+        app.command(cls=CommandWithoutTypes, rich_help_panel=panel, epilog=epilog)(command)
+    return app
 
 
 def _wants_json() -> bool:
@@ -100,6 +105,7 @@ def _run() -> int:
         from snoopcollapse.cli import from_julia
 
         return from_julia.answer(sys.argv[2])
+    app = application(*sys.argv[1:2])
     status: int | None = app(prog_name="snoopcollapse", standalone_mode=False)
     if status == _Interrupted.exit_code:  # typer's answer to KeyboardInterrupt
         raise KeyboardInterrupt

@@ -9,7 +9,7 @@ import pytest
 import typer
 from support import CAPTURES, COMMAND, FIXTURES, PAIR, ROOT, cli
 
-from snoopcollapse.cli import app
+from snoopcollapse.cli import application
 
 CAPTURE = PAIR["1.10"]
 WHOLE = CAPTURES / "pair-whole-julia-1.12.capture"
@@ -173,7 +173,7 @@ def test_version_help_and_completion():
 
 
 def test_each_command_has_an_example_that_parses_and_the_everyday_options_come_first():
-    group = typer.main.get_command(app)
+    group = typer.main.get_command(application())
     for name, command in group.commands.items():
         program, named, *words = shlex.split(command.epilog.removeprefix("Example: "))
         assert (program, named) == ("snoopcollapse", name)

@@ -43,7 +43,7 @@ function Draft(path::String, recording::Recording, request::Request)
         package.name for package in tables.packages.list if is_developed(package)
     ]
     studied = vcat(named, request.mine, developed, String[something(own, "Main"), "Main"])
-    pending = String["graph"]
+    pending = String["matching", "graph"]
     request.workload !== nothing && recording.problem === nothing && push!(pending, "workload")
     request.site_seconds > 0 && push!(pending, "sites")
     sources = Sources(tables.packages)
@@ -56,7 +56,6 @@ function Draft(path::String, recording::Recording, request::Request)
         json_array([log_json!(tables, recording.logmeths), log_json!(tables, recording.logedges)])
     draft.fields["globals"] = @guarded gaps "globals" "[]" globals_json!(tables, logs)
     draft.fields["packages"] = packages_json(tables, studied, developed)
-    describe_calls!(draft, logs.broken, logs.deleted)
     return draft
 end
 

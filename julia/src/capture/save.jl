@@ -73,8 +73,12 @@ function first_stage(path::String, recording::Recording, request::Request, began
     return draft
 end
 
-"Add the graph to the capture, and return it. It is empty if it could not be read."
+"""
+Add to the capture the other methods that match the log's calls, and then the graph. Return the graph, which is
+empty if it could not be read.
+"""
 function graph_stage!(draft::Draft)
+    stage!(() -> describe_calls!(draft, draft.logs.broken, draft.logs.deleted), draft, "matching")
     graph = Ref(Graph(CodeNode[], false))
     stage!(() -> graph[] = add_graph!(draft), draft, "graph")
     return graph[]

@@ -71,14 +71,14 @@ function is_usable(@nospecialize(type))
     above === Any && return true
     dimensions = above.parameters[2]
     (above.parameters[1] isa Type && dimensions isa Int) || return false
-    sizes, ranges = result_or_none(size, type), result_or_none(axes, type)
-    return sizes !== Union{} && ranges !== Union{} &&
-           subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions})) &&
-           subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions}))
+    sizes = result_or_none(size, type)
+    sizes !== Union{} && subtype(sizes, Core.apply_type(Tuple, Vararg{Integer,dimensions})) || return false
+    ranges = result_or_none(axes, type)
+    return ranges !== Union{} && subtype(ranges, Core.apply_type(Tuple, Vararg{AbstractUnitRange,dimensions}))
 end
 
 function add_example!(found::Vector{Any}, @nospecialize(type), @nospecialize(bound))
-    is_usable(type) && subtype(type, bound) && !any(i -> found[i] === type, 1:length(found)) &&
+    type isa Type && subtype(type, bound) && !any(i -> found[i] === type, 1:length(found)) && is_usable(type) &&
         push!(found, type)
     return nothing
 end
