@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from builders import Builder
-from support import REDEFINE, ROOT, cli, run_julia, write_package
+from support import REDEFINE, ROOT, cli, run_julia, write_package, write_project
 
 import snoopcollapse
 from snoopcollapse.versions import TESTED
@@ -72,6 +72,41 @@ def test_the_log_is_used_where_julia_keeps_no_images(newest, project, tmp_path):
     script = f"using SnoopCollapse; SnoopCollapse.save(ARGS[1], @snoopr(begin {REDEFINE} end); sites = 0)"
     run_julia(newest, project, f"--code-coverage=@{tmp_path}", "-e", script, tmp_path / "c", checked=True)
     assert "under this Julia's options" in snoopcollapse.load(tmp_path / "c").run.why_log
+
+
+SHEDS = {
+    "Tools": "abstract type Tool end\n@noinline weight(::Tool) = 1",
+    "Shed": "import Tools\nstruct Rack\n    tool::Tools.Tool\nend\nload(rack) = Tools.weight(rack.tool) + 1\n"
+    "precompile(load, (Rack,))\nlabel(tools) = string(Tools.weight(tools[1]))\n"
+    "struct Peg <: Tools.Tool end\nconst LABEL = label(Tools.Tool[Peg()])",
+    "Saws": "import Tools\nstruct Saw <: Tools.Tool end\nTools.weight(::Saw) = 1",
+}
+
+
+def test_a_depot_that_has_moved_gives_the_same_report(newest, tmp_path):
+    """Julia goes on using the caches, whose methods still name the files by their old paths."""
+    own = os.environ["JULIA_DEPOT_PATH"].split(os.pathsep)[0]
+    for name, code in SHEDS.items():
+        needs = [] if name == "Tools" else ["Tools"]
+        write_package(tmp_path / "old/packages" / name / "slug", name, f"module {name}\n{code}\nend\n", needs)
+
+    def record(depot):
+        project = write_project(tmp_path / "env", sorted(depot.glob("packages/*/slug")))
+        variables = {
+            "JULIA_DEPOT_PATH": os.pathsep.join([own, str(depot), ""]),
+            "SNOOPCOLLAPSE_CACHE": str(tmp_path / f"cache-{depot.name}"),
+        }
+        done = cli(
+            "analyze", "Shed", "Saws", "--project", project, "--julia", newest, "-f", "json", env=variables
+        )
+        report = json.loads(done.stdout)
+        del report["run"]["timings"]
+        return report, "Precompiling" in done.stderr
+
+    before, precompiled = record(tmp_path / "old")
+    assert precompiled
+    assert {cause["file"] for cause in before["causes"]} == {"src/Saws.jl"}
+    assert record((tmp_path / "old").rename(tmp_path / "new")) == (before, False)
 
 
 def test_parts_that_do_not_load_cost_only_themselves(lts, tmp_path):

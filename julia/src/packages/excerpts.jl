@@ -49,5 +49,5 @@ function excerpts_json(parsed::Parsed)
         row = excerpt_json(parsed, file, line)
         row === nothing || push!(rows, row)
     end
-    return json_array(sort!(rows))
+    return json_array(unique!(sort!(rows)))  # a file in a moved depot has two names
 end

@@ -20,15 +20,29 @@ function locate(packages::Packages, file::Symbol)
                 ((best, longest) = (i, sizeof(package.folder)))
         end
         best > 0 && return (best, path[(longest + 1):end])
-        isabspath(path) && return (0, basename(path))
+        isabspath(path) && return something(locate_in_moved_depot(packages, path), (0, basename(path)))
         return isfile(base_file(path)) ? (BASE, startswith(path, "./") ? path[3:end] : path) : (0, path)
     end
 end
 
 """
-List the Julia files under a folder. The paths are as `include` writes them, so they equal a method's `file` on
-Windows too.
+Return the package that had the file `path` when its depot was somewhere else, and the path inside its folder.
+Return `nothing` if there is none.
+
+From Julia 1.11 on, a depot's caches still load once it has moved, and their methods keep the old paths.
 """
+function locate_in_moved_depot(packages::Packages, path::String)
+    for depot in DEPOT_PATH, (i, package) in enumerate(packages.list)
+        root = slashes(joinpath(abspath(depot), ""))
+        startswith(package.folder, root) || continue
+        found = findlast("/" * chopprefix(package.folder, root), path)
+        inside = found === nothing ? nothing : path[(last(found) + 1):end]
+        inside !== nothing && isfile(package.folder * inside) && return (i, inside)
+    end
+    return nothing
+end
+
+"List the Julia files under a folder. The paths are as `include` writes them, on Windows too."
 function julia_files_in(root::String)
     files, folders = String[], String[normpath(root)]
     while !isempty(folders)

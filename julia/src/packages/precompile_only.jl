@@ -89,7 +89,8 @@ function building_json!(draft::Draft, graph::Graph)
         packages.list[package].name in draft.studied || continue
         for (file, lines) in
             get!(() -> building_places(draft.parsed::Parsed, packages.list[package]), places, package)
-            file === method.file && method.line in lines && push!(rows, method_row!(draft.tables, method))
+            method.line in lines && locate(packages, file) == locate(packages, method.file) &&
+                push!(rows, method_row!(draft.tables, method))
         end
     end
     return json(sort!(collect(rows)))
