@@ -79,8 +79,14 @@ def shorten_types(sentence: str, width: int) -> str:
     """Fit a sentence to a width, by dropping the modules and the innermost parameters of the types in it."""
     text = unqualified(sentence.removesuffix(".")) + "."
     parts = _BRACE.split(text[:8000])
-    shorter = (_to_depth(parts, depth) for depth in (2, 1, 0))
-    return next((found for found in (text, *shorter) if len(found) <= width), text[: width - 1] + "…")
+    tries = (_told_apart(found) for found in (text, *(_to_depth(parts, depth) for depth in (2, 1, 0))))
+    return next((found for found in tries if len(found) <= width), text[: width - 1] + "…")
+
+
+def _told_apart(sentence: str) -> str:
+    """Reword a sentence that ends in "X, and not X.", as one does whose two types differ only in what was dropped."""
+    start, _, present = sentence.removesuffix(".").rpartition(", and not ")
+    return f"{start}, and not the {present} that it is now." if start.endswith(f" {present}") else sentence
 
 
 def _to_depth(parts: list[str], deepest: int) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snoopcollapse.analysis.names import called_function, function_label, method_name, shorten
+from snoopcollapse.analysis.names import called_function, function_label, method_name, shorten, shorten_types
 
 
 @pytest.mark.parametrize(
@@ -55,3 +55,20 @@ def test_called_function(call, function):
 
 def test_a_constructor_with_keywords_has_its_types_name():
     assert function_label(method_name("_", '(::P.var"#_#6#7")(::Any, ::Type{P.Box}, ::Int64)')) == "Box"
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "expected"),
+    [
+        ("Int64", "Bool", "Int64, and not Bool"),
+        ("A.Row", "B.Row", "Row, and not the Row that it is now"),
+        (
+            f"View{{{'Int8, ' * 20}true}}",
+            f"View{{{'Int8, ' * 20}false}}",
+            "View{…}, and not the View{…} that it is now",
+        ),
+    ],
+)
+def test_two_shortened_types_never_read_as_one(new, old, expected):
+    sentence = f"f() would return type {new}, and not {old}."
+    assert shorten_types(sentence, 80) == f"f() would return type {expected}."
