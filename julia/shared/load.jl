@@ -1,3 +1,5 @@
+# Load the recorder, once the user's code has run.
+
 # These are the depots at the start, since the recorded code may change where Julia looks for packages and keeps
 # their caches.
 const DEPOTS = copy(DEPOT_PATH)

@@ -14,10 +14,10 @@ function leads_to(home, folder, seen = Set{String}())
 end
 
 """
-Return the folder from which the tests take the project that is in `path`.
+Return the folder from which the copy's tests should load the project that is in `path`.
 
-`places` starts with the package's own folder and its copy. A package beside it that wants the original is copied
-too.
+`places` pairs each original folder with its copy, and begins with the package's own. Another package whose
+`[sources]` lead back to the original package is copied too, so that it can be pointed at the copy.
 """
 function placed!(places, path)
     project_file(path) === nothing && return path

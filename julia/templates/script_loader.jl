@@ -62,7 +62,7 @@ function use_what_is_due()
     end
 end
 
-"The script does not see the folder on its load path, and its workers are not told to load the cache."
+"Load a cache, after precompiling it if need be. The script's load path and its workers see nothing of that."
 function use(cache::Cache)
     folder, looked_up, tells_workers = joinpath(RUN.folder, "caches", cache.id.name), Base.LOADING_CACHE[], Base.toplevel_load[]
     Base.LOADING_CACHE[], Base.toplevel_load[] = nothing, false
@@ -90,7 +90,7 @@ function is_fresh(cache::Cache)
     return false
 end
 
-"Starting a process would move the random numbers of the script's later tasks, so those are put back."
+"Precompile a cache. That starts a process, which draws random numbers, so the script's generator is put back."
 function build(cache::Cache)
     Base.JLOptions().use_compiled_modules == 1 || error("this Julia is told not to precompile")
     for id in cache.packages
@@ -126,7 +126,7 @@ function give_up(reason)
     end
 end
 
-"A script may well load some of its packages only at times. That is worth a line if most of the gain went with them."
+"Tell the user if most of the gain was lost because this run of the script did not load one of its packages."
 function at_exit()
     balance = 0.0
     for cache in CACHES

@@ -9,13 +9,16 @@ class Name(Struct, frozen=True, array_like=True):
 
 
 class Variable(Struct, frozen=True, array_like=True):
-    """The variables of one name in a method's lowered code. julia/src/judge/variables.jl explains the flags."""
+    """The variables of one name in a method's lowered code."""
 
     slots: int
     boxes: int
     captures: int
+    # Whether it is boxed, and may be assigned once a closure holds it.
     shared: bool
+    # Whether it may be read before it is assigned.
     undefined: bool
+    # Whether a `let` copy of it is assigned again.
     reassigned: bool
 
 

@@ -136,8 +136,5 @@ def remedy(diff: Diff, finding: Finding) -> str:
 
 
 def other_failures(diff: Diff) -> tuple[str, ...]:
-    """Return the failures that no change explains.
-
-    In `diff.failures` they follow those that a change does explain.
-    """
+    """Return the failures that belong to no change, such as an exceeded budget. They come last in `diff.failures`."""
     return diff.failures[sum(change.fails for change in diff.changes) :]

@@ -61,7 +61,7 @@ def down_to(calls: Sequence[Row], depth: int | None) -> Chosen:
 
 
 def left_out(calls: Sequence[Row], chosen: Chosen) -> int:
-    """Count the instances that have no chosen row, and are in no chosen run."""
+    """Count the invalidated instances that the chosen rows do not account for."""
     in_runs = sum(branch.own for row in chosen if row.kind == "run" for branch in row.branches)
     return sum(call.lost for call in calls) - in_runs - sum(row.own for row in chosen)
 

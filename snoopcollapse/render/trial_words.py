@@ -147,8 +147,8 @@ def fix_facts(result: Fixed) -> list[str]:
 
 
 def little_precompiled(result: Fixed) -> str:
-    """Return the sentence that leads to `WORKLOAD_COMMAND`, if a precompile workload would help the package more
-    than this patch.
+    """Return a sentence that suggests a precompile workload if the package precompiles little, or else an empty
+    text.
     """
     if result.precompiled is None or result.precompiled >= LITTLE_PRECOMPILED:
         return ""

@@ -99,7 +99,7 @@ function newest_source(header)
     return Any[exact(newest), written]
 end
 
-"Describe one cache file. snoopcollapse/recording/protocol/caches.py explains the fields."
+"Return the fields that describe one cache file: what it was made with, and each reason why Julia would reject it."
 function cache_fields(id::Base.PkgId, source::String, path::String)
     # Julia touches the .ji file whenever it loads it, but leaves the library as it was written.
     library = splitext(path)[1] * "." * Base.Libc.Libdl.dlext

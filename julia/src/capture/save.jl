@@ -165,7 +165,7 @@ function add_sites!(draft::Draft, graph::Graph, folder::Union{Nothing,String})
     announce(folder, "sites")
     stage!(draft, "sites") do
         @guarded draft.tables.gaps "ranges" nothing draft.fields["building"] =
-            building_json!(draft, graph)::String
+            precompile_only_json!(draft, graph)::String
         @guarded draft.tables.gaps "sites" nothing draft.fields["call_lines"] = call_lines_json!(draft, graph)::String
         @guarded draft.tables.gaps "dependencies" nothing draft.fields["dependencies"] =
             dependencies_json(draft, graph)::String

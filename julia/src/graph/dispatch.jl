@@ -76,8 +76,10 @@ end
 covers(method::Method, rival::Rival) = subtype(rival.overlap, method.sig)
 
 """
-Return the methods that match a call in two lists: those that came after the world `since`, and the earlier ones
-except `strangers`.
+Return two lists of the methods that match a call.
+
+The first has those that were defined after the world `since`. The second has the earlier ones, except for the
+`strangers`, which the caller was compiled without.
 """
 function split_rivals(index::MethodIndex, @nospecialize(signature), since::UInt, strangers::Vector{Method})
     later, known, few = Rival[], Method[], few_methods!(index, signature)
@@ -185,10 +187,10 @@ function without_uncovered(
 end
 
 """
-Return `named`, and the methods from worlds later than `after` that they hide.
+Return the methods that Julia's log `named` for a call, and the others that would invalidate it without them.
 
-The result also has the methods that are ambiguous with a `displaced` one. Such a method takes that one out of a
-lookup's answer, and puts nothing in its place.
+Those others came after the world `after`, and a more specific method hides them. Methods that are ambiguous with a
+`displaced` one count too, since such a method removes that one from the call's matches.
 """
 function with_hidden(index::MethodIndex, @nospecialize(signature), expected::Vector{Method},
     named::Vector{Method},

@@ -4,10 +4,11 @@
 is_native(code::CodeInstance) = code.invoke != C_NULL
 
 """
-Return the package whose image has valid code for `instance` that does all that the invalidated code did, or
-`nothing`.
+Return the package whose image has valid code for an invalidated `instance`, or `nothing`.
+
+If the invalidated code was native code, the valid code has to be so too.
 """
-function healer(tables::Tables, instance::MethodInstance)
+function package_with_valid_copy(tables::Tables, instance::MethodInstance)
     invalid = invalidated_code(tables, instance)
     invalid === nothing && return nothing
     for code in cached_code(instance)
@@ -21,7 +22,7 @@ end
 function healed_json(tables::Tables)
     rows = String[]
     for (instance, row) in tables.instances.index
-        package = healer(tables, instance::MethodInstance)
+        package = package_with_valid_copy(tables, instance::MethodInstance)
         package === nothing || push!(rows, json(Int[row, package - 1]))
     end
     return json_array(sort!(rows))

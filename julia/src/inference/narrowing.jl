@@ -82,8 +82,8 @@ is_chosen_type(reason::Reason) =
 """
 Return whether a field or a container has to stay abstract.
 
-That shows if many types are stored in the field, or if the container's author has chosen an element type other
-than `Any`.
+A field has to if many types are stored in it. A container has to if its author has chosen an abstract element type
+other than `Any`.
 """
 function holds_many_types(finder::SiteFinder, reason::Reason)
     reason.kind == "container" && return element_type(reason.type) !== Any
@@ -155,8 +155,8 @@ function narrowed_json(narrower::Narrower, is_sound::Bool)
 end
 
 """
-Infer `code` again with a narrower type for the value of `reason`, and look at `call`. capture/schema.py describes
-the result, as `Narrowed`.
+Return as JSON a narrower type for the value of `reason`, and whether `call` would still be invalidated with it.
+To find that out, `code` is inferred again with that type.
 """
 function narrowed_json(finder::SiteFinder, code::Inferred, reason::Reason, narrower::Narrower, call::InferredCall,
     broken::BrokenCall)

@@ -18,7 +18,7 @@ struct Field
     name::Symbol
 end
 
-"This number of a statement stands for the method's first line."
+"This is used in place of a statement's number, to mean the method's first line."
 const OWN_LINE = -1
 
 "The functions that hand out what a container holds."

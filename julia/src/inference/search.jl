@@ -57,9 +57,9 @@ costs_code(finder::SiteFinder, call::BrokenCall) =
     weight!(finder.callers, call.dependent) > 1 || had_code(finder.tables, call.dependent)
 
 """
-Return the least weight that a call needs to be followed to its origin.
+Return how many instances a call must invalidate for its abstract argument to be followed to its origin.
 
-That infers many callers for one answer, so in a large recording only the costlier calls get it.
+Following one infers many callers, so in a large recording only the costlier calls are followed.
 """
 least_traced(callers::Callers, questions::Vector{Question}) =
     length(questions) > MOST_TRACED ? weight!(callers, questions[MOST_TRACED].call.dependent) : 0

@@ -44,7 +44,7 @@ function possible_callers!(read::IdDict{Method,LoweredCode}, nodes::Vector{Pair{
     return collect(keys(found))
 end
 
-"Return how well the best of the calls in `code` fits `callee`, as `fit` counts."
+"Return how well any call in `code` matches the signature of `callee`, from 0 if none does to 3 if one does exactly."
 function best_fit(code::Inferred, callee::MethodInstance)
     best, function_type = 0, parameters(callee.specTypes)[1]
     for i in 1:length(code.source.code)
@@ -56,11 +56,11 @@ function best_fit(code::Inferred, callee::MethodInstance)
 end
 
 """
-Return as JSON the capture's `abandoned_calls`. Each has an instance, and the uncalled one that was inferred for a
-call in it.
+Return as JSON the calls that Julia gave up on. Each is a pair of the caller, and the method instance that Julia
+had inferred for the call and has kept.
 
-Uncalled code gets all of its callers or none. With only some, it would seem to go while another caller still
-brings it.
+Either all the callers of such an instance are listed, or none is. With only some, an edit to those would seem to
+remove the instance, while Julia would still infer it for another caller.
 """
 function abandoned_calls_json!(finder::SiteFinder, graph::Graph, deadline::Float64)
     nodes, callers, rows = abstract_nodes(finder, graph), finder.callers, String[]

@@ -5,7 +5,11 @@
 # copied into a world in which nothing ever runs, and its invalidated calls are given the answers that they were
 # compiled with.
 
-"Fill a new world and return its number. Return `nothing` on a Julia whose code does not list its calls."
+"""
+Make a new world in which a copy of each rejected `CodeInstance` is valid, and return its number.
+
+Return `nothing` on a Julia whose code does not list its calls.
+"""
 function validate_in_past_world!(interpreters::Interpreters, graph::Graph)
     HAS_EDGES || return nothing
     world = next_world()

@@ -92,7 +92,7 @@ owner_of(name::GlobalRef) = isdefined(name.mod, name.name) ? Base.binding_module
 is_in_image(@nospecialize(object)) =
     GC.@preserve object unsafe_load(Ptr{UInt}(address(object) - sizeof(UInt))) & 0b100 != 0
 
-"Return an object's fields that have a value. A comprehension would be compiled anew for each type of object."
+"Return an object's fields that have a value. This uses no comprehension, which would be compiled for each type."
 defined_fields(@nospecialize(object)) = push_fields!(Any[], object)
 
 function push_fields!(parts::Vector{Any}, @nospecialize(object))

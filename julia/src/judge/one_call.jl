@@ -54,7 +54,7 @@ Return a verdict if `method` and its fallback `other` differ when they are compi
 This is for a fallback that returns a constant. It may agree with `method` on every concrete type that was tried,
 and still be wrong for the next type.
 """
-function ignores_more(judge::Judge, method::Method, other::Method)
+function judge_constant_fallback(judge::Judge, method::Method, other::Method)
     (Base.isdispatchtuple(method.sig) || !subtype(method.sig, other.sig)) && return nothing
     whole = Ref{Any}(method.sig)
     old, new = compile_call(judge, method, whole), compile_call(judge, other, whole)
@@ -108,7 +108,7 @@ function judge_call!(
         return Verdict("differs", text * " would call itself, and overflow the stack.")
     new.result === Union{} && return Verdict("differs", text * " would always throw.")
     if is_same_compiled(old, new)
-        doubt = only_constant(new.code) === nothing ? nothing : ignores_more(judge, method, other)
+        doubt = only_constant(new.code) === nothing ? nothing : judge_constant_fallback(judge, method, other)
         return something(doubt, Verdict("same", text * " compiles to the same code."))
     end
     difference = inferred_difference(judge, old, new, other)

@@ -1,9 +1,6 @@
 # Find whether two methods compile to the same code for a call.
 
-"""
-Return a number for each statement. With `any_order`, code that does the same in another order has the same
-numbers.
-"""
+"Return a hash of each statement. With `any_order`, code that does the same in another order has the same hashes."
 function fingerprint(code::Vector{Any}, any_order::Bool)
     numbers = UInt[]
     for i in 1:length(code)
@@ -12,7 +9,7 @@ function fingerprint(code::Vector{Any}, any_order::Bool)
     return any_order ? sort!(numbers[Bool[code[i] !== nothing for i in 1:length(code)]]) : numbers
 end
 
-"Return the number for a statement or a part of one. `earlier` has the numbers of the statements above it."
+"Return the hash of a statement or a part of one. `earlier` has the hashes of the statements above it."
 function hash_of_code(@nospecialize(x), earlier::Vector{UInt}, any_order::Bool)::UInt
     x isa Core.SSAValue && return any_order ? earlier[x.id] : objectid(x)
     x isa Expr && return hash_of_parts(x.args, objectid(x.head), earlier, any_order)

@@ -17,7 +17,7 @@ const OPAQUE = Union{
     Symbol
 }
 
-"Return a number for all that can be reached from `root`. It is only good for comparing within one process."
+"Return a hash of all that can be reached from `root`. It is only good for comparing within one process."
 function contents(@nospecialize(root), seen = IdDict{Any,Nothing}())
     number, pending = UInt(0), Any[root]
     while !isempty(pending)
@@ -69,8 +69,9 @@ function captured_values(root::Module)
 end
 
 """
-Return a number for the contents of each global and each captured variable, by its name. The module `own` is left
-out, if there is one.
+Return a hash of the contents of each global and each captured variable, by its name.
+
+The module `own` is left out, if there is one.
 """
 function state_of(root::Module, own::Union{Nothing,Module}, captured::Vector{Pair{String,Any}})
     state = Dict{String,UInt}(

@@ -50,7 +50,7 @@ end
 "Judge a catch-all together with its companions, if it has any. `done` receives the judgement for each of them."
 function judge_catch_all!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draft, method::Method, weights::IdDict{Method,Float64})
     others = companions(judge, draft, method, weights)
-    filter!(other -> !haskey(done, other) && length(fellows(draft, other)) == 1, others)
+    filter!(other -> !haskey(done, other) && length(deleted_with(draft, other)) == 1, others)
     isempty(others) && return nothing
     gone = vcat(others, method)
     together = Judgement(judge, draft, gone, gone, method)
@@ -69,10 +69,10 @@ function verdict_json!(done::IdDict{Method,Judgement}, judge::Judge, draft::Draf
     # A special case is judged with its catch-all, whichever of the two could save more.
     for other in (length(causes) == 1 ? methods_like(draft, method) : Method[])
         other.module === method.module && haskey(weights, other) && !haskey(done, other) && subtype(method.sig, other.sig) &&
-            length(fellows(draft, other)) == 1 && judge_catch_all!(done, judge, draft, other, weights)
+            length(deleted_with(draft, other)) == 1 && judge_catch_all!(done, judge, draft, other, weights)
     end
     if !haskey(done, method)
-        gone = fellows(draft, method)
+        gone = deleted_with(draft, method)
         length(joined(gone, causes)) == length(gone) || return nothing
         judgement = Judgement(judge, draft, causes, gone, nothing)
         foreach(fellow -> done[fellow] = judgement, gone)

@@ -38,12 +38,12 @@ name_source(draft::Draft, method::Method) =
     @guarded draft.tables.gaps "ranges" nothing name_source!(draft.parsed, method)
 
 """
-Return the methods of the same function that go if `method` does.
+Return the methods of the same function that the edit which deletes `method` would delete too.
 
-They have their name from the same list or loop. Where that does not show, they come from the same line, or from
-the neighbouring ones if that line interpolates.
+Those are the methods that get their name from the same list or loop. If no such list is found, they are the ones on
+the same line, or on the neighbouring lines if that line interpolates a value.
 """
-function fellows(draft::Draft, method::Method)
+function deleted_with(draft::Draft, method::Method)
     beside = Method[
         other for
         other in methods_like(draft, method) if other.name === method.name && other.file === method.file
@@ -55,7 +55,7 @@ function fellows(draft::Draft, method::Method)
 end
 
 function purpose_json!(draft::Draft, method::Method)
-    word, detail, other = purpose(draft.index::MethodIndex, draft.tables.packages, method, fellows(draft, method))
+    word, detail, other = purpose(draft.index::MethodIndex, draft.tables.packages, method, deleted_with(draft, method))
     return json_array([
         json(word),
         json(detail),
@@ -63,7 +63,7 @@ function purpose_json!(draft::Draft, method::Method)
     ])
 end
 
-"Return as JSON the causes that match an edge only for `()` or `Union{}`."
+"Return as JSON the causes that match an invalidated call only where an argument is `()` or its type is `Union{}`."
 function overlaps_json!(tables::Tables, graph::Graph)
     rows, asked = String[], IdDict{Any,Any}()
     for node in graph.nodes,

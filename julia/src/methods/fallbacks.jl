@@ -209,8 +209,9 @@ is_parameter(code::Vector{Any}, @nospecialize(x))::Bool =
     x isa Core.SSAValue ? is_parameter(code, code[x.id]) : x isa Expr && x.head === :static_parameter
 
 """
-Return what a method is for, as the capture's `standing` has it: a word that capture/schema.py explains, a detail,
-and the fallback.
+Return what a method is for: a word such as "repeats", "derived" or "broad", a detail, and its fallback.
+
+The comments on `StandingRow` in capture/schema.py list the words.
 """
 function purpose(
     index::MethodIndex,

@@ -58,7 +58,7 @@ Add to `found` each place from which the code at `node` gets `name`.
 That is an item of a list, or else the head of a loop over one of the `variables`. If the code is in a function,
 that is followed to its calls.
 """
-function feeding!(
+function add_name_sources!(
     found::Vector{Syntax},
     parsed::Parsed,
     file::Symbol,
@@ -75,7 +75,7 @@ function feeding!(
             callers =
                 depth == 0 || outer.parts[1] === path[i + 1] ? Syntax[] :
                 uses_of(tree, last_name(call.parts[call.operator], text), text)
-            foreach(use -> feeding!(found, parsed, file, use, name, String[], depth - 1), callers)
+            foreach(use -> add_name_sources!(found, parsed, file, use, name, String[], depth - 1), callers)
             return found
         elseif outer.kind == "for"
             for range in vcat(
@@ -109,7 +109,7 @@ function name_source!(parsed::Parsed, method::Method)
         callee = call.parts[call.operator]
         '$' in text_of(callee, text) || return nothing
         variables = String[text_of(use, text) for use in nodes_of_kind!(Syntax[], callee, "Identifier")]
-        found = feeding!(Syntax[], parsed, method.file, definition, String(method.name), variables, 4)
+        found = add_name_sources!(Syntax[], parsed, method.file, definition, String(method.name), variables, 4)
         return !isempty(found) && all(place -> place === found[1], found) ? found[1] : nothing
     end
 end

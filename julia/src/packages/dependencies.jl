@@ -26,7 +26,7 @@ function names_used(uses::Uses, dependency::Module)
     return sort!(unique!(identity, String[String(name) for name in vcat(plain, qualified)]))
 end
 
-"Return as JSON a row for each dependency. capture/schema.py describes it, as `DependencyUse`."
+"Return as JSON, for each of a package's dependencies, how much the package uses it and on which lines."
 function uses_json(sources::Sources, mod::Module, uses::Uses)
     place(at::LineNumberNode) = line_json(sources, mod, at.file::Symbol, at.line)
     rows = String[]

@@ -53,7 +53,7 @@ function reached_names(mentions::Mentions, start::Set{String})
 end
 
 "Return the files and lines of a package's functions that ran only while it was precompiled."
-function building_places(parsed::Parsed, package::Package)
+function precompile_only_places(parsed::Parsed, package::Package)
     mentions = Mentions(
         Set{String}(),
         Set{String}(["__init__"]),
@@ -79,7 +79,7 @@ end
 Return as JSON the rows of the invalidated methods in the studied packages that ran only while their package was
 precompiled.
 """
-function building_json!(draft::Draft, graph::Graph)
+function precompile_only_json!(draft::Draft, graph::Graph)
     packages, rows, places =
         draft.tables.packages, Set{Int}(), Dict{Int,Vector{Tuple{Symbol,UnitRange{Int}}}}()
     for invalid in graph.nodes
@@ -88,7 +88,7 @@ function building_json!(draft::Draft, graph::Graph)
         package = package_of(packages, method.module)
         packages.list[package].name in draft.studied || continue
         for (file, lines) in
-            get!(() -> building_places(draft.parsed::Parsed, packages.list[package]), places, package)
+            get!(() -> precompile_only_places(draft.parsed::Parsed, packages.list[package]), places, package)
             method.line in lines && locate(packages, file) == locate(packages, method.file) &&
                 push!(rows, method_row!(draft.tables, method))
         end

@@ -155,7 +155,7 @@ function written_call(instance::MethodInstance, is_one::Bool)
     return name * (is_keyword_call(method) && is_one ? "(…; " * keywords_text(types[2]) * ")" : "(…)")
 end
 
-"Return as JSON one row. capture/schema.py describes it, as `FirstCallRow`."
+"Return as JSON one method's first-time compiling: its call, its seconds, why no cache had it, and its lines."
 function row_json(run::FirstRun, row::FirstRow)
     packages, copies = run.sources.packages, copies_among(run, row.heads)
     costliest = row.heads[argmax(row.seconds)]

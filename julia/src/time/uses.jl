@@ -27,8 +27,8 @@ end
 """
 Return whether `name` in `mod` comes from `dependency`.
 
-It does if it is the dependency or is the dependency's own, or if that exports it for a package which only it
-brings.
+It does if it names the dependency, or something that the dependency defines. It also does if the dependency exports
+it from a package that `mod` does not depend on directly.
 """
 function is_from(uses::Uses, mod::Module, name::Symbol, dependency::Module)
     (isdefined(mod, name) && !Base.isdeprecated(mod, name)) || return false

@@ -22,7 +22,7 @@ class Problems(Struct, frozen=True):
 
     @property
     def steps(self) -> list[Step]:
-        """The steps of the plan that help. Against a budget, all of them do."""
+        """The steps of the plan that mend a finding. If a budget is exceeded, every step helps."""
         failing = set(self.groups)
         return [step for step in self.report.plan if self.overruns or not failing.isdisjoint(step.groups)]
 

@@ -51,7 +51,7 @@ def _conditions(run: Run) -> tuple[object, ...]:
 
 
 class Ownership:
-    """Decides whose change it is that `after` has a call or a method which `before` lacks.
+    """Decides which package is responsible for a call or a method that is in `after` and not in `before`.
 
     To judge what has gone, swap the two recordings.
     """

@@ -39,7 +39,7 @@ def for_added(cause: Cause, count: int, is_piracy: bool) -> str:
 
 
 def why_kept(cause: Cause) -> str:
-    """Explain why a method has no remedy. It is called needed only together with the call that would break."""
+    """Explain why a method has no remedy. The text says that it is needed only if it can name a call that needs it."""
     deletion = AddedMethod(cause).deletion
     if deletion.verdict == "differs":
         return f"It is needed. Without it: {deletion.evidence}"

@@ -229,7 +229,11 @@ class Planner:
         return best
 
     def _still_holding(self, outcome: Outcome, chosen: list[int]) -> list[int]:
-        """Return further edits that would cut the backedge through which most of the code is still invalidated."""
+        """Return the edits to add to the `chosen` ones, so that they save more.
+
+        Some of the code that those edits reach is still invalidated through other backedges. The result cuts the
+        one through which most of it is.
+        """
         simulation, backedges = self.simulation, self.simulation.backedges
         roots: dict[int, int] = {}
         loads: dict[int, int] = {}
@@ -323,8 +327,9 @@ class Planner:
     def _in_order(self, steps: list[list[int]], known: _KnownTrials) -> tuple[list[list[int]], bool]:
         """Sort the steps by what each is worth as a whole, and return whether that order is final.
 
-        It is not final if a step is worth far more than the one that made it possible. Those two are then joined,
-        and the steps have to be sorted again. That mostly begins as before, so the trials are kept in `known`.
+        It is not final if a step is worth far more than the one that made it possible. Those two are then
+        joined, and the steps have to be sorted again. The new order mostly begins as the old one did, so `known`
+        keeps the simulations.
         """
         ordered: list[list[int]] = []
 

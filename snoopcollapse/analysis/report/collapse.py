@@ -10,8 +10,9 @@ NO_CAUSE: Causes = frozenset()
 
 
 def costly(trace: Trace) -> set[int]:
-    """Return the instances whose code was invalidated, and those without code through which an invalidation
-    passed.
+    """Return the instances whose compiled code was invalidated.
+
+    An instance that had no code is included too if it passed the invalidation on to a caller that had some.
     """
     kept = {instance for instance, weight in trace.lost.items() if weight}
     callees: dict[int, list[int]] = {}

@@ -259,9 +259,9 @@ def _advice(kind: schema.ReasonKind, subject: str, type_: str, is_declaration: b
 
 
 def _workload_costs(workload: schema.WorkloadRow | None) -> dict[int, float]:
-    """Return the seconds that the workload spent on each instance.
+    """Return the seconds that the workload spent on compiling each instance again.
 
-    Julia's times for them overlap, so they are scaled to its total.
+    Julia's times for single instances overlap, so they are scaled to add up to the workload's total.
     """
     if workload is None:
         return {}

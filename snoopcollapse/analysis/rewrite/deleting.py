@@ -8,10 +8,10 @@ from snoopcollapse.analysis.rewrite.syntax import SyntaxNode
 
 
 def deletion(target: MethodTarget, twin: str = "") -> tuple[tuple[Splice, ...], str] | None:
-    """Return the splices that delete a method, with a description. Return None if they would delete methods that
-    were not judged.
+    """Return the splices that delete a method, and a description of them.
 
-    A loop that also generates the function `twin` gives it the same methods, so those need no judging.
+    The result is None if they would also delete methods that Julia has not judged. If the method's loop
+    generates the same methods for the function `twin`, all of them count as judged.
     """
     signature, name = target.definition.signature, function_label(target.cause.name)
     if signature is None or any(part.kind in ("=", "parameters") for part in signature.parts):

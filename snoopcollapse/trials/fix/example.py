@@ -39,9 +39,9 @@ class Example:
         return replace(self, data=tuple(sorted(files)))
 
     def staged(self, request: Request, package: Path, folder: Path) -> Request:
-        """Put the example into `folder` as it will be while precompiling, and return a request for that.
+        """Copy the example's data files into `folder`, and return a request that runs the example there.
 
-        It can then run any number of times.
+        The example can then run any number of times without touching the user's own files.
         """
         for file in self.data:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)

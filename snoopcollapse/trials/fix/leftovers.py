@@ -58,9 +58,9 @@ def failure(reason: str) -> str:
 def _sort_accesses(
     watched: Watched, example: Example, package: Path, temporary: Path
 ) -> dict[str, list[str]]:
-    """Sort the workload's uses of files and programs that speak against it by their kind.
+    """Return the files and programs that the workload used and should not have, by the kind of use.
 
-    The package's files that it may read are under "data".
+    The key "data" has the package's files that it read and may read.
     """
     found = defaultdict[str, list[str]](list)
     start = Path(watched.started_in)

@@ -108,7 +108,9 @@ def _module_end(copies: PackageCopies, entry: str) -> int:
 
 
 def _as_block(copies: PackageCopies, example: Example, indent: str) -> str | None:
-    """Return the example's statements, indented, if its names mean the same inside the package."""
+    """Return the example's statements, indented, or None if a name in them would mean something else in the
+    package.
+    """
     try:
         return copies.user.ask(
             WorkloadBlock(copies.package.name, example.code, indent), "Reading the example"

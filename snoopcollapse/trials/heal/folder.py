@@ -87,8 +87,10 @@ class HealFolder:
 
     @property
     def tree(self) -> Path | None:
-        """The folder that is taken to move as a whole: the project with this folder in it, or the parent of the
-        two.
+        """The folder within which paths are written as relative, since the user is likely to move it as a whole.
+
+        It is the user's project if this folder is in it, and otherwise the project's parent if this folder is in
+        that.
         """
         return next((at for at in (self.home, self.home.parent) if self.path.is_relative_to(at)), None)
 

@@ -102,9 +102,7 @@ def heal(request: ScriptRequest, runner: Runner, into: Path, run_workload: bool,
 
 
 def _spared_by_julia(run: ScriptRun, caches: list[Cache]) -> float:
-    """Return the seconds of the cached code that Julia's own cache already spares a plain run, from the second run
-    on.
-    """
+    """Return how much of these caches' gain, in seconds, a plain run gets anyway from Julia's own cache on disk."""
     with scratch_folder() as scratch:
         if not caches or (project := object_cache.switched_on(run.user, scratch)) is None:
             return 0
@@ -125,7 +123,7 @@ def _project_flag(user: Project) -> list[str]:
 
 
 def _caches(run: ScriptRun) -> list[Cache]:
-    """Return a cache for each point at which the script, having loaded some packages, sets to work."""
+    """Plan the script's caches. It gets one for each point between its loads at which it compiled enough code."""
     loads, stretches = run.loads, defaultdict(list)
     for stretch in run.compiled:
         stretches[len({load.name for load in loads[: stretch.loads]})].append(stretch)
@@ -135,7 +133,7 @@ def _caches(run: ScriptRun) -> list[Cache]:
 
 
 def _load(run: ScriptRun, folder: HealFolder, step: str) -> tuple[float, int]:
-    """Return the seconds that the folder adds to a start, and the bytes of its caches."""
+    """Return how many seconds loading the folder's caches adds to the script's start, and their size in bytes."""
     reply = run.user.ask(LoadHealed(folder.name, folder.uuid, folder.path / "start.jl", run.loads), step)
     if reply.problem is not None:
         raise JuliaError(

@@ -17,7 +17,8 @@ def collapse(
 ) -> tuple[StaleCause, ...]:
     """Return a cause for each difference, with the costliest first.
 
-    A package precompiles for its `own` differences, and for those of all the packages that it `follows`.
+    `own` has the differences in each package's own cache. `follows` has the packages whose precompiling makes it
+    precompile too, and it shares their causes.
     """
     reaching: dict[PackageKey, dict[CacheDifference, None]] = {}
     members: dict[CacheDifference, list[PackageKey]] = {}
@@ -83,8 +84,9 @@ def _best(loading: Loading, package: CachedPackage) -> CacheFile | None:
 
 
 def _of_dependencies(loading: Loading, cache: CacheFile, julia: str) -> Iterator[CacheDifference]:
-    """Yield why a valid cache cannot have the builds that it needs, for those dependencies that do not precompile
-    themselves.
+    """Yield the reasons why Julia cannot load the builds of the dependencies that a valid cache was made with.
+
+    A dependency that has to precompile is left out, since it has a reason of its own.
     """
     lacking = _lacking(loading, cache)
     for key, build in lacking.items():

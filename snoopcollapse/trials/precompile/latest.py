@@ -18,10 +18,10 @@ def _clock(time: float) -> str:
 
 
 def _members(loading: Loading, made_here: Mapping[PackageKey, CacheFile]) -> list[PackageKey]:
-    """Return the packages of the latest round.
+    """Return the packages that precompiled in the latest round.
 
-    Those have the newest caches, back to a pause or to the last change of a file, before which the round cannot
-    have begun.
+    The search goes back from the newest cache. It stops at a long pause between two caches, or at the last
+    change of a file.
     """
     newest_first = sorted(made_here, key=lambda key: -made_here[key].built)
     ended = made_here[newest_first[0]].built

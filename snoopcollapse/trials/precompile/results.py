@@ -39,10 +39,11 @@ class StaleCause(Struct, frozen=True):
 
 
 class LatestRound(Struct, frozen=True):
-    """The `packages` that precompiled last, and when that `ended`. The causes are read from the times of files."""
+    """The last time that Julia precompiled some of these packages."""
 
     ended: str
     packages: tuple[str, ...]
+    # These are inferred from the times at which files changed.
     causes: tuple[StaleCause, ...]
 
 

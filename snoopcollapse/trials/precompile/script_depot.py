@@ -55,8 +55,8 @@ def standing_for(depot: Path, first: Path) -> Iterator[None]:
 def depots_behind(caches: Caches, scratch: Path) -> dict[str, str]:
     """Return the depots to stack behind the scratch one, each with the user's depot that it stands for.
 
-    A Julia that overlooks a `false` preference would take the user's caches, workloads and all. So it gets links
-    to everything but those.
+    Some Julias do not notice that a preference has become `false`, and would use the user's caches, which have
+    the workloads. Such a Julia gets depots that link to everything except those caches.
     """
     found = {}
     for number, depot in enumerate(caches.depots):

@@ -37,7 +37,10 @@ def _piracy(case: AddedMethod) -> str | None:
 
 
 def _piracy_verdict(case: AddedMethod) -> Judged:
-    """Judge moving a method as deleting it, which it is until its new package is released."""
+    """Return the verdict on moving a method to another package.
+
+    That is the verdict on deleting it, since its calls go to the fallback until the other package is released.
+    """
     if (deletion := case.deletion).verdict == "unknown":
         return Judged(evidence="Check which of your calls, and your users', rely on it.")
     evidence = f"Without it: {deletion.evidence}"

@@ -51,9 +51,9 @@ def _sources(target: CallTarget) -> Iterator[SyntaxNode]:
 
 
 def _returning(target: CallTarget) -> SyntaxNode | None:
-    """Return the call whose result is abstract, if that is the reason.
+    """Return the call whose abstract result is the value, or None if the value comes from anywhere else.
 
-    An abstract field or container is meant to hold many types.
+    A read of a field or a container gets no assertion, since those are often meant to hold many types.
     """
     reason = target.site.reason
     node = (

@@ -107,7 +107,8 @@ class AddedMethod:
 
     @property
     def use(self) -> str | None:
-        """What the method is for, as its source suggests and as Julia's verdict on deleting it corrects.
+        """What the method is for. That is a guess from its source, which Julia's verdict on deleting it can
+        overrule.
 
         It is "needed" only if a call would break, and "unknown" if it may be needed and Julia could not tell.
         """
