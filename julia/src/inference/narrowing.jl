@@ -89,7 +89,7 @@ function holds_many_types(finder::SiteFinder, reason::Reason)
     reason.kind == "container" && return element_type(reason.type) !== Any
     (reason.kind == "field" && reason.holder isa Field) || return false
     stored = get(finder.stored, reason.holder, nothing)
-    return stored isa Stored && length(stored.types) > MOST_SPLIT
+    return stored isa Stored && has_many_types(stored)
 end
 
 "Replace `old` with `new` wherever a statement reads it."

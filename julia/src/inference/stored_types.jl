@@ -53,6 +53,20 @@ function note_store!(stored::Stored, code::Inferred, i::Int, field::Field)
     end
 end
 
+"Return whether more types are stored in a field than Julia would tell apart in a `Union`."
+has_many_types(stored::Stored) = length(stored.types) > MOST_SPLIT
+
+"Note what the `instances` store in `field`. Nothing more is inferred for a field that has many types already."
+function note_stores!(stored::Stored, finder::SiteFinder, instances::Vector{MethodInstance}, field::Field)
+    has_many_types(stored) && return
+    infer_all!(finder.inferences, instances, Inf)
+    for instance in instances
+        code = inferred!(finder, instance)
+        code === nothing ? (stored.complete = false) :
+        foreach(i -> note_store!(stored, code, i, field), 1:length(code.source.code))
+    end
+end
+
 """
 Return the types that the package stores in a field.
 
@@ -60,12 +74,7 @@ The methods that name the struct or set the field are inferred first. That gives
 for each way in which the package calls them, beside those that its workload made.
 """
 function stored_types(finder::SiteFinder, field::Field)
-    packages, stored, world = finder.tables.packages, Stored(Any[], true), Base.get_world_counter()
-    function scan!(instance::MethodInstance)
-        code = infer(finder.inferences.interpreters, instance, world)
-        code === nothing ? (stored.complete = false) :
-        foreach(i -> note_store!(stored, code, i, field), 1:length(code.source.code))
-    end
+    packages = finder.tables.packages
     function may_store(method::Method)
         names = names_in!(finder, method)
         return field.type.name in names || field.name in names && (:setproperty! in names || :setfield! in names)
@@ -74,15 +83,20 @@ function stored_types(finder::SiteFinder, field::Field)
     constructors = filter(method -> constructed_type(method) === field.type && is_inner_constructor(method), own)
     users = filter(method -> !among(method, constructors) && may_store(method), own)
     permute!(users, sortperm(String[String(method.file) * string(method.line; pad = 9) for method in users]))
-    stored.complete = length(users) <= STORING_METHODS
+    stored = Stored(Any[], length(users) <= STORING_METHODS)
+    concrete, declared = MethodInstance[], MethodInstance[]
     for method in first(users, STORING_METHODS)
-        concrete = filter(instance -> Base.isdispatchtuple(instance.specTypes), specializations_of(method))
-        foreach(scan!, push!(first(concrete, STORING_SPECIALIZATIONS), instance_for(method, method.sig)))
+        instances = filter(instance -> Base.isdispatchtuple(instance.specTypes), specializations_of(method))
+        append!(concrete, first(instances, STORING_SPECIALIZATIONS))
+        push!(declared, instance_for(method, method.sig))
     end
+    note_stores!(stored, finder, concrete, field)
+    # A method's own signature is mostly abstract, and so takes far longer to infer.
+    note_stores!(stored, finder, declared, field)
     for method in constructors
         instances = specializations_of(method)
         stored.complete &= length(instances) <= STORING_METHODS
-        foreach(scan!, first(instances, STORING_METHODS))
+        note_stores!(stored, finder, first(instances, STORING_METHODS), field)
     end
     return stored
 end
