@@ -56,6 +56,12 @@ end
 "Return whether more types are stored in a field than Julia would tell apart in a `Union`."
 has_many_types(stored::Stored) = length(stored.types) > MOST_SPLIT
 
+"""
+Return whether a narrower type may still be found for a field. Once a store has been missed, only a number's type
+will do.
+"""
+may_be_narrowed(stored::Stored) = stored.complete || all(i -> subtype(stored.types[i], Number), 1:length(stored.types))
+
 "Note what the `instances` store in `field`. Nothing more is inferred for a field that has many types already."
 function note_stores!(stored::Stored, finder::SiteFinder, instances::Vector{MethodInstance}, field::Field)
     has_many_types(stored) && return
@@ -92,7 +98,7 @@ function stored_types(finder::SiteFinder, field::Field)
     end
     note_stores!(stored, finder, concrete, field)
     # A method's own signature is mostly abstract, and so takes far longer to infer.
-    note_stores!(stored, finder, declared, field)
+    may_be_narrowed(stored) && note_stores!(stored, finder, declared, field)
     for method in constructors
         instances = specializations_of(method)
         stored.complete &= length(instances) <= STORING_METHODS
