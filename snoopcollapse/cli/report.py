@@ -125,6 +125,7 @@ def explore(settings: Settings, file: shared.File = "last") -> None:
     whole, _ = read(file, tuple(settings.get("mine", ())))
     from snoopcollapse.explore.app import Explorer
 
+    gc.freeze()  # The report stays to the end, so no collection need look through it.
     gc.enable()
     Explorer(whole.data).run()
 
