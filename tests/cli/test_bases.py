@@ -4,7 +4,7 @@ import json
 
 import pytest
 from registry import Registry
-from support import cli, commit, git, uuid_of, write_package
+from support import NEWEST, cli, commit, git, uuid_of, write_package
 
 KIT = "module Kit\n@noinline size_of(x) = 1\nend"
 WEAK = "@noinline first_size(items) = Kit.size_of(items[1]); precompile(first_size, (Vector{Any},))"
@@ -97,8 +97,8 @@ def test_preferences_and_a_versioned_manifest(check, tmp_path, env):
     versions = env["JULIA_DEPOT_PATH"].split(":")[1] + "/registries/Local/Kit/Versions.toml"
     with open(versions) as listed:  # noqa: PTH123
         entry = f'uuid = "{uuid_of("Kit")}"\nversion = "0.1.0"\n{listed.readlines()[1]}'
-    (folder / "Manifest-v1.12.toml").write_text(
-        f'julia_version = "1.12.0"\nmanifest_format = "2.0"\n[[deps.Kit]]\n{entry}'
+    (folder / f"Manifest-v{NEWEST}.toml").write_text(
+        f'julia_version = "{NEWEST}.0"\nmanifest_format = "2.0"\n[[deps.Kit]]\n{entry}'
     )
     (folder / ".gitignore").write_text("LocalPreferences.toml\n")
     (folder / "LocalPreferences.toml").write_text("[Kit]\nweak = true\n")

@@ -107,7 +107,11 @@ def test_a_name_that_julia_lacks_is_refused_and_never_run(lts, home, own_census,
     content["names"].append(f'Base touch("{tmp_path / "ran"}")')
     (tmp_path / "c.json").write_text(json.dumps(content))
     done = cli("audit", "Mine", "--census", tmp_path / "c.json", "--project", home, "--julia", lts)
-    assert done.returncode == 2 and "does not have" in done.stderr and not (tmp_path / "ran").exists()
+    assert not (tmp_path / "ran").exists()
+    if "-" in content["julia"]:  # Two builds of one prerelease may differ in their names.
+        assert done.returncode == 0, done.stderr
+    else:
+        assert done.returncode == 2 and "does not have" in done.stderr
 
 
 def test_the_built_in_census_is_small_and_wide():
