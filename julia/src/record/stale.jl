@@ -59,10 +59,15 @@ is not stale.
 """
 function reasons_to_precompile(ids::Vector{Base.PkgId})
     reasons = Dict{String,String}()
+    # Compiling the code that prints Julia's debug messages takes longer than starting Julia, so it is interpreted.
+    interpret!(Base, true)
+    interpret!(Base.CoreLogging, true)
     @guarded Gaps() "reasons" nothing foreach(
         id -> Base.in_sysimage(id) || (reasons[id.name] = why_stale(id)),
         with_dependencies(ids)
     )
+    interpret!(Base, false)
+    interpret!(Base.CoreLogging, false)
     return reasons
 end
 
