@@ -58,12 +58,43 @@ function resolve_if_possible()
     end
 end
 
+"""
+Return the paths that `start_from` reads for the projects in `folders`, of which the first gives the manifest.
+
+A member of a workspace counts even if it has no project yet, as a git submodule may not.
+"""
+function paths_read(folders)
+    paths = String[environment(project_file(folders[1])).manifest_file; folders]
+    for folder in folders
+        project_file(folder) === nothing && continue
+        for member in [folder; workspace_of(folder)]
+            workspace = get(read_project(member), "workspace", Table())
+            append!(paths, [member; normpath.(member, get(workspace, "projects", String[]))])
+        end
+    end
+    return paths
+end
+
+"Reply with what the project now depends on. Pkg has read the dev'ed packages, beside the paths in `read`."
+function reply_installed(read, repositories)
+    needed = String[]
+    for info in values(Pkg.dependencies())
+        push!(info.is_tracking_path ? read : needed, info.source)
+    end
+    for artifacts in filter(isdir, joinpath.(DEPOT_PATH, "artifacts"))
+        append!(needed, readdir(artifacts; join = true))
+    end
+    reply((; read = exact.(unique(read)), needed = exact.(needed), follows_repository = !isempty(repositories)))
+end
+
 attempt() do
     automatic = get(ENV, "JULIA_PKG_PRECOMPILE_AUTO", "1")
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
     sources, names, home = listed("develop"), listed("add"), setting("home")
     sources, repositories, deps =
         home === nothing ? (sources, [], Table()) : start_from(home, sources, setting("tests") !== nothing)
+    tests = setting("tests") === nothing ? String[] : [joinpath(home, "test")]
+    read = home === nothing ? copy(sources) : paths_read(unique([home; tests; sources]))
     asked(name) = any(wanted -> startswith(wanted, name * "@"), names)
     filter!(path -> !asked(read_project(path)["name"]), sources)
     isempty(repositories) || Pkg.add(repositories)
@@ -89,7 +120,7 @@ attempt() do
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
     end
-    reply(nothing)
+    reply_installed(read, repositories)
 end
 
 end

@@ -128,6 +128,7 @@ function prepare(folder::String)
             "found" => json_object(found),
             "absent" => json(absent), "known" => json(sort!(known)), "unknown" => json(unknown),
             "state" => json(state),
+            "load_path" => json(String[exact(path) for path in Base.load_path() if path != Sys.STDLIB]),
             "bridge" =>
                 json(bridge === nothing ? nothing : project_field(dirname(dirname(bridge)), "version"))])
     )

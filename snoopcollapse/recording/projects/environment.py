@@ -12,6 +12,7 @@ from snoopcollapse.recording import bridge
 from snoopcollapse.recording.julia.executable import Julia
 from snoopcollapse.recording.processes.phases import Phases
 from snoopcollapse.recording.processes.runner import Runner
+from snoopcollapse.recording.projects.changes import install_if_changed
 from snoopcollapse.recording.projects.names import name_in, project_file
 from snoopcollapse.recording.projects.scratch import install, kept_project
 from snoopcollapse.recording.projects.scripts import project_of
@@ -158,7 +159,8 @@ def _resolved(request: Request, home: Path | None, survey: Survey, julia: Julia,
         if (folder, request.code) in runner.resolved:
             return folder
         code = request.code if request.project is None else None
-        install(Install(add, others, code or "", home, request.test_env), folder, julia, runner, hint)
+        job = Install(add, others, code or "", home, request.test_env)
+        install_if_changed(job, folder, survey.load_path, julia, runner, hint)
     runner.resolved.add((folder, request.code))
     runner.progress.note(f"Resolved in {folder}. Delete that to update.")
     return folder

@@ -14,7 +14,7 @@ from snoopcollapse.recording.processes.failure import Failed
 from snoopcollapse.recording.processes.runner import Runner
 from snoopcollapse.recording.projects.names import name_in
 from snoopcollapse.recording.protocol.asking import Environment, ask
-from snoopcollapse.recording.protocol.jobs import Install
+from snoopcollapse.recording.protocol.jobs import Install, Installed
 from snoopcollapse.text import listing
 
 
@@ -37,13 +37,13 @@ def kept_project(julia: Julia, runner: Runner, contents: Iterable[str]) -> Itera
 
 def install(
     job: Install, project: Path, julia: Julia, runner: Runner, hint: str, precompile: bool = False
-) -> None:
+) -> Installed:
     """Have Pkg fill a project of ours. `hint` is the next step to show the user if that fails."""
     sources = [*filter(None, [job.home]), *map(Path, job.develop)]
     wanted = listing([*(name_in(source) or "the project's packages" for source in sources), *job.add])
     project.mkdir(parents=True, exist_ok=True)
     environment = Environment(str(project), {} if precompile else {"JULIA_PKG_PRECOMPILE_AUTO": "0"})
     try:
-        ask(job, f"Installing {wanted}", julia, runner, environment)
+        return ask(job, f"Installing {wanted}", julia, runner, environment)
     except Failed as error:
         raise InputError(f"Julia could not install {wanted}:\n{error.said or error.reason}", hint) from None

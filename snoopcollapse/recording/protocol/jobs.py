@@ -40,6 +40,8 @@ class Survey(Struct, frozen=True):
     bridge: str | None
     # The absent packages that only the user's code names.
     unknown: list[str]
+    # The project files and folders on the load path, without the standard libraries.
+    load_path: list[Exact]
 
 
 class Prepare(Job[Survey], frozen=True):
@@ -50,7 +52,18 @@ class Prepare(Job[Survey], frozen=True):
     only_look: bool
 
 
-class Install(Job[None], frozen=True):
+class Installed(Struct, frozen=True):
+    """What a project that Pkg has filled depends on."""
+
+    # The user's folders and files that were read, or would have been if they existed.
+    read: list[Exact]
+    # The folders of the packages, and of the artifacts that were there afterwards.
+    needed: list[Exact]
+    # Whether a package comes from a repository, whose branch may move.
+    follows_repository: bool
+
+
+class Install(Job[Installed], frozen=True):
     """Have Pkg fill a project of ours with packages by name, by folder, and those that `code` loads."""
 
     add: Sequence[str] = ()
