@@ -59,12 +59,13 @@ function resolve_if_possible()
 end
 
 """
-Return the paths that `start_from` reads for the projects in `folders`, of which the first gives the manifest.
+Return the paths that `start_from` has read for the project in `home`, its tests and the `sources` that it found.
 
 A member of a workspace counts even if it has no project yet, as a git submodule may not.
 """
-function paths_read(folders)
-    paths = String[environment(project_file(folders[1])).manifest_file; folders]
+function paths_read(home, sources, with_tests)
+    folders = unique([home; with_tests ? [joinpath(home, "test")] : String[]; sources])
+    paths = String[environment(project_file(home)).manifest_file; folders]
     for folder in folders
         project_file(folder) === nothing && continue
         for member in [folder; workspace_of(folder)]
@@ -75,26 +76,30 @@ function paths_read(folders)
     return paths
 end
 
-"Reply with what the project now depends on. Pkg has read the dev'ed packages, beside the paths in `read`."
-function reply_installed(read, repositories)
-    needed = String[]
+"Reply with what the project now depends on. Pkg has read the dev'ed packages, beside the `inputs`."
+function reply_installed(inputs, repositories)
+    developed, needed = String[], String[]
     for info in values(Pkg.dependencies())
-        push!(info.is_tracking_path ? read : needed, info.source)
+        push!(info.is_tracking_path ? developed : needed, info.source)
     end
     for artifacts in filter(isdir, joinpath.(DEPOT_PATH, "artifacts"))
         append!(needed, readdir(artifacts; join = true))
     end
-    reply((; read = exact.(unique(read)), needed = exact.(needed), follows_repository = !isempty(repositories)))
+    follows_repository = !isempty(repositories)
+    reply((; read = exact.(union(inputs, developed)), needed = exact.(needed), follows_repository))
 end
 
 attempt() do
     automatic = get(ENV, "JULIA_PKG_PRECOMPILE_AUTO", "1")
     ENV["JULIA_PKG_PRECOMPILE_AUTO"] = "0"
     sources, names, home = listed("develop"), listed("add"), setting("home")
-    sources, repositories, deps =
-        home === nothing ? (sources, [], Table()) : start_from(home, sources, setting("tests") !== nothing)
-    tests = setting("tests") === nothing ? String[] : [joinpath(home, "test")]
-    read = home === nothing ? copy(sources) : paths_read(unique([home; tests; sources]))
+    if home === nothing
+        repositories, deps, inputs = [], Table(), copy(sources)
+    else
+        with_tests = setting("tests") !== nothing
+        sources, repositories, deps = start_from(home, sources, with_tests)
+        inputs = paths_read(home, sources, with_tests)
+    end
     asked(name) = any(wanted -> startswith(wanted, name * "@"), names)
     filter!(path -> !asked(read_project(path)["name"]), sources)
     isempty(repositories) || Pkg.add(repositories)
@@ -120,7 +125,7 @@ attempt() do
     catch problem
         problem isa InterruptException && rethrow()  # the recording meets any other again, and reports it
     end
-    reply_installed(read, repositories)
+    reply_installed(inputs, repositories)
 end
 
 end
